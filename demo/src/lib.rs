@@ -1,0 +1,1 @@
+//! The demo's legacy app and its two rewrites.

@@ -1,0 +1,1 @@
+//! Values, symbols, patterns, matching and differences.

@@ -1,0 +1,1 @@
+//! Verdicts on a suite and its results.

@@ -1,0 +1,1 @@
+//! The HTTP boundary: requests out, observations back.

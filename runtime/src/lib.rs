@@ -1,0 +1,1 @@
+//! Starts or reaches a target, runs steps and yields observations.

@@ -1,0 +1,1 @@
+//! Read-only access to SQLite, PostgreSQL and MySQL, with values that compare across engines.

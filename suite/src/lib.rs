@@ -1,0 +1,1 @@
+//! The model of a yardstick suite, its loading and its digests.
