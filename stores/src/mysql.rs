@@ -14,13 +14,11 @@ pub(crate) async fn open(url: &StoreUrl, limits: &Limits) -> Result<Conn, StoreE
     let mut connection = connect::mysql(url, limits).await?;
     // Each of the two servers skips the other's name for the time limit: MySQL reads `/*M!` as a plain
     // comment, and MariaDB ignores comments marked for MySQL 5.7 or later.
-    // The session is read-only as well as its transaction, since DDL first ends the transaction.
     let settings = format!(
         "set names utf8mb4;
          set sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT', time_zone = '+00:00', lock_wait_timeout = {busy}
              /*M! , max_statement_time = {seconds} */ /*!50708 , max_execution_time = {milliseconds} */;
-         set session transaction read only;
-         start transaction read only",
+         set session transaction read only",
         busy = limits.busy.as_millis().div_ceil(1000).max(1),
         seconds = limits.statement.as_secs_f64(),
         milliseconds = limits.statement.as_millis(),
@@ -30,7 +28,12 @@ pub(crate) async fn open(url: &StoreUrl, limits: &Limits) -> Result<Conn, StoreE
         for setting in settings.split(';') {
             connection.query_drop(setting).await?;
         }
-        Ok::<_, Error>(())
+        // DDL and OPTIMIZE TABLE commit an ordinary transaction and so leave it, but cannot leave an XA
+        // one. Some clusters have no XA; there the session's read-only mode still stops DDL.
+        match connection.query_drop(format!("xa start 'yardstick-{}'", connection.id())).await {
+            Err(Error::Server(_)) => connection.query_drop("start transaction read only").await,
+            started => started,
+        }
     };
     match tokio::time::timeout(limits.connect, settle).await {
         Ok(Ok(())) => Ok(connection),
@@ -117,6 +120,7 @@ fn explain(error: &Error, url: &StoreUrl, limits: &Limits) -> StoreError {
     const EMPTY_QUERY: u16 = 1065;
     const PREVENTED_BY_OPTION: u16 = 1290;
     const CANNOT_BE_PREPARED: u16 = 1295;
+    const WOULD_END_XA_TRANSACTION: u16 = 1399;
     const READ_ONLY_TRANSACTION: u16 = 1792;
     const CONNECTION_KILLED: u16 = 1927;
     const MARIADB_TIME_LIMIT: u16 = 1969;
@@ -124,6 +128,7 @@ fn explain(error: &Error, url: &StoreUrl, limits: &Limits) -> StoreError {
     match error {
         Error::Server(refusal) => match refusal.code {
             READ_ONLY_TRANSACTION | PREVENTED_BY_OPTION => StoreError::refused(&refusal.message),
+            WOULD_END_XA_TRANSACTION => StoreError::refused("it would leave the read-only transaction"),
             CANNOT_BE_PREPARED | EMPTY_QUERY => StoreError::not_a_query(),
             MARIADB_TIME_LIMIT | MYSQL_TIME_LIMIT => StoreError::too_slow(limits),
             LOCK_WAIT_TIMEOUT => StoreError::busy(url, limits),

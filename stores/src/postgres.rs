@@ -16,8 +16,8 @@ use crate::rows::Grid;
 use crate::statement::{Argument, Statement};
 use crate::{Limits, StoreError, StoreUrl, value};
 
-/// Given at login, so that they are also what a reset of a setting goes back to.
-const SETTINGS: &str = "-c default_transaction_read_only=on -c transaction_read_only=on -c TimeZone=UTC \
+/// Fixes the text in which values arrive, whatever the defaults of the server or the role.
+const SETTINGS: &str = "-c default_transaction_read_only=on -c TimeZone=UTC \
     -c DateStyle=ISO -c IntervalStyle=postgres -c bytea_output=hex -c extra_float_digits=1 \
     -c standard_conforming_strings=on";
 
@@ -50,7 +50,7 @@ pub(crate) async fn read(
 
     let literals: Vec<_> = args.iter().map(literal).collect();
     let list = if args.is_empty() { String::new() } else { format!("({})", literals.join(", ")) };
-    let execute = format!("execute step{list}; rollback; deallocate step");
+    let execute = format!("execute step{list}");
     let mut messages = pin!(client.simple_query_raw(&execute).await.map_err(explain)?);
     let mut rows = Vec::new();
     while let Some(message) = messages.next().await {
@@ -62,6 +62,15 @@ pub(crate) async fn read(
             Ok(row.try_get(index)?.map_or(Value::Null, |text| cell(text, column.type_())))
         });
         rows.push(cells.collect::<Result<_, _>>().map_err(explain)?);
+    }
+    // Before version 16, a query can reset this setting. The rollback undoes what it then wrote.
+    let end = "show transaction_read_only; rollback; deallocate step";
+    let is_on = |message: &SimpleQueryMessage| match message {
+        SimpleQueryMessage::Row(row) => matches!(row.try_get(0), Ok(Some("on"))),
+        _ => false,
+    };
+    if !client.simple_query(end).await.map_err(explain)?.iter().any(is_on) {
+        return Err(StoreError::refused("it made its transaction writable"));
     }
     Ok(Grid { columns: described.columns().iter().map(|column| column.name().to_owned()).collect(), rows })
 }
