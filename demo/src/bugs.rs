@@ -1,0 +1,69 @@
+//! What is wrong with the buggy rewrite.
+
+/// A bug of the buggy rewrite, as told to the user.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Bug {
+    /// What the rewrite gets wrong.
+    pub what: &'static str,
+    /// The id of the one test that shows it.
+    pub caught_by: &'static str,
+    /// Whether that test is a browser flow.
+    pub needs_browser: bool,
+}
+
+/// Every bug of the buggy rewrite. Each makes one test differ, and no other test differs.
+pub const BUGS: &[Bug] = &[
+    Bug {
+        what: "a task that is handed over stays with its old owner",
+        caught_by: "probes/tasks: hand a task over",
+        needs_browser: false,
+    },
+    Bug {
+        what: "the closing time is in milliseconds, not seconds",
+        caught_by: "probes/tasks: close a task",
+        needs_browser: false,
+    },
+    Bug {
+        what: "a snooze expires after 2 hours, not 1",
+        caught_by: "probes/tasks: snooze a task for an hour",
+        needs_browser: false,
+    },
+    Bug {
+        what: "a rename writes no audit row",
+        caught_by: "probes/tasks: a rename is audited",
+        needs_browser: false,
+    },
+    Bug {
+        what: "any member may edit another member's task",
+        caught_by: "probes/access: only the owner edits a task",
+        needs_browser: false,
+    },
+    Bug {
+        what: "a share link's random key has 16 digits, not 32",
+        caught_by: "probes/access: a share link needs no login",
+        needs_browser: false,
+    },
+    Bug {
+        what: "the CSV export links to the old host",
+        caught_by: "probes/board: export the board as CSV",
+        needs_browser: false,
+    },
+    Bug {
+        what: "the new-task form writes no audit row, though the API does",
+        caught_by: "flows/board: add a task with the form",
+        needs_browser: true,
+    },
+];
+
+/// The cause of each of [`BUGS`], in the same order. Search for a name to see where it is planted.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Defect {
+    WrongOwner,
+    Milliseconds,
+    LongSnooze,
+    UnauditedRename,
+    UncheckedEdit,
+    ShortKey,
+    OldHost,
+    UnauditedForm,
+}

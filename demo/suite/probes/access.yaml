@@ -1,0 +1,34 @@
+# Denials are tested as real users who lack the right. A step's `as` overrides the probe's.
+probes:
+  - name: strangers are turned away
+    as: anonymous
+    steps:
+      - get: /api/tasks/${task:Audit}
+      - get: /board/${project:Web}
+
+  - name: only the owner edits a task
+    as: alice
+    steps:
+      - post: /api/tasks
+        json: { project_id: "${project:Web}", title: Plan the budget }
+        bind: { "task:Budget": $.id }
+      - patch: /api/tasks/${task:Budget}
+        as: bob
+        json: { title: Spend the budget }
+    finally:
+      - delete: /api/tasks/${task:Budget}
+
+  # The key is new every time. What is frozen is its shape, and that it opens the task.
+  - name: a share link needs no login
+    as: alice
+    steps:
+      - post: /api/tasks
+        json: { project_id: "${project:Web}", title: Review the logo }
+        bind: { "task:Logo": $.id }
+      - post: /api/tasks/${task:Logo}/share
+        bind: { "key:Logo": { path: $.url, regex: 'key=(\w+)' } }
+      - get: /shared/${task:Logo}
+        as: anonymous
+        query: { key: "${key:Logo}" }
+    finally:
+      - delete: /api/tasks/${task:Logo}

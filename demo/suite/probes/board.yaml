@@ -1,0 +1,20 @@
+# Headers, CSV and HTML are compared by meaning too.
+probes:
+  - name: page through the tasks
+    as: bob
+    steps:
+      - get: /api/projects/${project:Web}/tasks
+        query: { limit: 2 }
+        pages: link
+
+  - name: export the board as CSV
+    as: bob
+    steps:
+      - get: /api/projects/${project:Web}/export.csv
+
+  # Of a page, the text, links and fields count. The markup does not.
+  - name: read the pages after signing in
+    as: alice-web
+    steps:
+      - get: /board/${project:Web}
+      - get: /tasks/${task:Footer}

@@ -1,0 +1,68 @@
+# A probe has no expected values: `record` freezes every answer, and `replay` checks it.
+# Each probe deletes what it made in `finally`, so they pass in any order.
+probes:
+  # Frozen by meaning: the owner is alice, `created` is now, `due` is today plus 30 days.
+  - name: add a task
+    as: alice
+    steps:
+      - post: /api/tasks
+        json: { project_id: "${project:Web}", title: Launch }
+        bind: { "task:Launch": $.id }
+      - get: /api/tasks/${task:Launch}
+    finally:
+      - delete: /api/tasks/${task:Launch}
+
+  # An error is a result like any other.
+  - name: bad tasks are refused
+    as: alice
+    steps:
+      - post: /api/tasks
+        json: { project_id: "${project:Web}", title: "" }
+      - post: /api/tasks
+        json: { project_id: "${project:Web}", title: Someday, due: soon }
+
+  - name: hand a task over
+    as: alice
+    steps:
+      - post: /api/tasks
+        json: { project_id: "${project:Web}", title: Order stickers }
+        bind: { "task:Stickers": $.id }
+      - patch: /api/tasks/${task:Stickers}
+        json: { owner_id: "${user:bob}" }
+    finally:
+      - delete: /api/tasks/${task:Stickers}
+        as: admin
+
+  - name: close a task
+    as: alice
+    steps:
+      - post: /api/tasks
+        json: { project_id: "${project:Web}", title: Renew the domain }
+        bind: { "task:Domain": $.id }
+      - post: /api/tasks/${task:Domain}/close
+    finally:
+      - delete: /api/tasks/${task:Domain}
+
+  - name: snooze a task for an hour
+    as: alice
+    steps:
+      - post: /api/tasks
+        json: { project_id: "${project:Web}", title: Call the printer }
+        bind: { "task:Call": $.id }
+      - post: /api/tasks/${task:Call}/snooze
+    finally:
+      - delete: /api/tasks/${task:Call}
+
+  # No API call returns the audit trail, so this one reads the database.
+  - name: a rename is audited
+    as: alice
+    steps:
+      - post: /api/tasks
+        json: { project_id: "${project:Web}", title: Draft the post }
+        bind: { "task:Post": $.id }
+      - patch: /api/tasks/${task:Post}
+        json: { title: Publish the post }
+      - sql: select event, actor_id, summary, created from activity where task_id = ? order by id
+        args: ["${task:Post}"]
+    finally:
+      - delete: /api/tasks/${task:Post}
