@@ -1,0 +1,41 @@
+# The web UI without a browser. `submit` sends a form with the values that its page gave, the CSRF token
+# among them. Signing in changes the user's row, so each probe has a user of its own.
+probes:
+  - name: sign in and edit the profile
+    as: anonymous
+    steps:
+      - { use: make user, with: { name: visitor }, bind: { "user:own": "user:new", "token:own": "token:new" } }
+      - get: /user/login
+      - submit: Sign In
+        form: { user_name: visitor, password: example-user-password }
+      - get: /user/settings
+      - submit: Update Profile
+        form: { full_name: Vi Sitor, location: Porto }
+      - get: /api/v1/users/visitor
+    finally:
+      - { delete: /api/v1/admin/users/visitor, query: { purge: true }, as: admin }
+
+  - name: a post without its CSRF token changes nothing
+    as: anonymous
+    steps:
+      - { use: make user, with: { name: tokenless }, bind: { "user:own": "user:new", "token:own": "token:new" } }
+      - get: /user/login
+      - submit: Sign In
+        form: { user_name: tokenless, password: example-user-password }
+      - post: /user/settings
+        form: { name: tokenless, full_name: Never saved }
+      - get: /api/v1/users/tokenless
+    finally:
+      - { delete: /api/v1/admin/users/tokenless, query: { purge: true }, as: admin }
+
+  - name: a wrong password shows the form again
+    as: anonymous
+    steps:
+      - get: /user/login
+      - submit: Sign In
+        form: { user_name: carol, password: not-her-password }
+
+  - name: the settings page asks for a login
+    as: anonymous
+    steps:
+      - get: /user/settings
