@@ -1,1 +1,39 @@
 //! Values, symbols, patterns, matching and differences.
+//!
+//! An *observation* is a JSON tree, whatever boundary it came from. A [`Pattern`] is that tree with each
+//! volatile value replaced by its meaning. The [`Matcher`] holds an observation against a pattern and
+//! never guesses: all guessing is done when the pattern is written.
+
+mod describe;
+mod difference;
+mod digest;
+mod encoding;
+mod file;
+mod matcher;
+mod origin;
+mod path;
+mod pattern;
+mod reading;
+mod rule;
+mod shape;
+mod spelling;
+mod symbol;
+mod template;
+pub mod time;
+pub mod value;
+
+pub use describe::describe_reading;
+pub use difference::{Difference, DifferenceKind};
+pub use digest::digest;
+pub use encoding::Encoding;
+pub use file::{Evidence, FORMAT, Golden, GoldenError, GoldenStep};
+pub use matcher::{Judgement, Learned, Matcher, OverBudget, Scene};
+pub use origin::{Origin, OriginPart};
+pub use path::{JsonPath, Path, Segment};
+pub use pattern::{JsonType, Order, Pattern};
+pub use reading::{Class, Form, Reading};
+pub use rule::{Rule, RuleKind};
+pub use serde_json::Value;
+pub use shape::{Alphabet, Shape};
+pub use symbol::{Symbol, Symbols};
+pub use template::{Hole, Part, Template};

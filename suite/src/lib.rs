@@ -1,1 +1,39 @@
 //! The model of a yardstick suite, its loading and its digests.
+//!
+//! Loading is strict: [`Suite::load`] gives either a suite that can run, or errors that point at lines.
+
+mod bind;
+mod config;
+mod error;
+mod fields;
+mod fragment;
+mod goldens;
+mod identity;
+mod load;
+mod node;
+mod reading;
+mod request;
+mod rules;
+mod scope;
+mod selection;
+mod step;
+mod test;
+mod text;
+mod toml_source;
+mod yaml_source;
+
+pub use bind::{Bind, Source};
+pub use config::{Config, StoreSettings, TargetSettings};
+pub use error::{Invalid, Location, SuiteError};
+pub use fields::{Fields, suggestion};
+pub use goldens::{GOLDEN_DIR, GoldenProblem, golden_file};
+pub use identity::{Actor, Identity};
+pub use load::{CONFIG_FILE, OUTPUT_DIR, Suite};
+pub use node::{Node, NodeKind, parse_duration};
+pub use reading::read_text;
+pub use request::{Body, Call, FormPart, Request};
+pub use selection::{Selection, glob_matches};
+pub use step::{Action, Each, Pages, Query, Step, Until};
+pub use test::{Layer, Test};
+pub use text::{Data, DateRef, Piece, Text};
+pub use yaml_source::parse_yaml;

@@ -1,0 +1,146 @@
+//! Rules: the user's way to overrule `record` at one path.
+
+use std::fmt;
+
+use serde_json::Value;
+
+use crate::{JsonPath, JsonType, Order, Path, Pattern, Reading, Segment};
+
+/// What a rule asks for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum RuleKind {
+    /// Types and keys count, values do not.
+    Shape,
+    Unordered,
+    Ignore,
+    /// Only the rows that mention one of the suite's symbols count.
+    Own,
+    Literal,
+    Time,
+    /// An id of this kind.
+    Id(String),
+}
+
+/// A path, and how to match what is there.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rule {
+    /// A query into the body, or with `in_headers` into the headers.
+    pub path: JsonPath,
+    pub in_headers: bool,
+    pub kind: RuleKind,
+    pub reason: String,
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.kind {
+            RuleKind::Id(kind) => write!(f, "id of {kind}")?,
+            kind => f.write_str(&format!("{kind:?}").to_lowercase())?,
+        }
+        write!(f, "{} {}", if self.in_headers { " header" } else { "" }, self.path)
+    }
+}
+
+impl Rule {
+    /// Whether only `record` can apply it, since it needs the recorded value.
+    pub fn needs_recording(&self) -> bool {
+        matches!(self.kind, RuleKind::Literal | RuleKind::Time | RuleKind::Id(_))
+    }
+
+    /// The places that it selects in an observation, and in the further pages and reads that it holds.
+    pub fn locate(&self, observation: &Value) -> Vec<Path> {
+        let mut found = Vec::new();
+        self.locate_within(observation, &mut Vec::new(), &mut found);
+        found
+    }
+
+    fn locate_within(&self, value: &Value, here: &mut Vec<Segment>, found: &mut Vec<Path>) {
+        let children: Vec<_> = match value {
+            Value::Array(items) => {
+                items.iter().enumerate().map(|(i, item)| (Segment::Index(i), item)).collect()
+            }
+            Value::Object(map) => map.iter().map(|(key, item)| (Segment::Key(key.clone()), item)).collect(),
+            _ => vec![],
+        };
+        for (segment, child) in children {
+            let part =
+                if let Segment::Key(key) = &segment { Some((key == "body", key == "headers")) } else { None };
+            here.push(segment);
+            match (part, self.in_headers) {
+                (Some((true, _)), false) | (Some((_, true)), true) => {
+                    found.extend(
+                        self.path.locate(child).into_iter().map(|path| Path([&here[..], &path.0].concat())),
+                    );
+                }
+                (Some((true, _) | (_, true)), _) => {}
+                _ => self.locate_within(child, here, found),
+            }
+            here.pop();
+        }
+    }
+
+    /// Loosens `pattern` as the rule asks, and says whether the rule selected anything.
+    pub fn apply(&self, pattern: &mut Pattern) -> bool {
+        let places = self.locate(&pattern.view());
+        // Children first: dropping rows from a list would move what is inside it.
+        for place in places.iter().rev() {
+            let Some(mut target) = pattern.at_mut(place) else { continue };
+            match self.kind {
+                RuleKind::Ignore => *target = Pattern::Ignored,
+                RuleKind::Shape => keep_shape(target),
+                RuleKind::Unordered | RuleKind::Own => {
+                    while let Pattern::Encoded(_, inner) = target {
+                        target = inner;
+                    }
+                    let Pattern::List(items, order) = target else { continue };
+                    if self.kind == RuleKind::Own {
+                        items.retain(is_own);
+                        *order = Order::Among;
+                    } else if *order != Order::Among {
+                        *order = Order::Free;
+                    }
+                }
+                RuleKind::Literal | RuleKind::Time | RuleKind::Id(_) => {}
+            }
+        }
+        !places.is_empty()
+    }
+
+    /// Removes the keys that an `ignore` rule selects, so that one that only the rewrite has is ignored too.
+    pub fn strip(&self, observation: &mut Value) {
+        if self.kind != RuleKind::Ignore {
+            return;
+        }
+        for Path(place) in self.locate(observation) {
+            let Some((Segment::Key(key), parents)) = place.split_last() else { continue };
+            let parent = parents.iter().try_fold(&mut *observation, |value, segment| match segment {
+                Segment::Key(key) => value.get_mut(key),
+                Segment::Index(index) => value.get_mut(index),
+                Segment::Each => None,
+            });
+            if let Some(Value::Object(map)) = parent {
+                map.shift_remove(key);
+            }
+        }
+    }
+}
+
+/// Whether a row surely mentions something that the suite bound or made up.
+fn is_own(row: &Pattern) -> bool {
+    let mut own = false;
+    row.walk(&mut Path::default(), &mut |_, pattern| {
+        let symbols =
+            pattern.own_holes().into_iter().filter_map(|hole| hole.definite().and_then(Reading::as_symbol));
+        own |= symbols.into_iter().any(|symbol| !symbol.is_generated());
+    });
+    own
+}
+
+fn keep_shape(pattern: &mut Pattern) {
+    pattern.walk_mut(&mut Path::default(), &mut |_, pattern| match pattern {
+        Pattern::Scalar(value) => *pattern = Pattern::Typed(JsonType::of(value)),
+        Pattern::Number(_) => *pattern = Pattern::Typed(JsonType::Number),
+        Pattern::Text(_) | Pattern::Prose(_) => *pattern = Pattern::Typed(JsonType::String),
+        _ => {}
+    });
+}

@@ -1,0 +1,384 @@
+//! How patterns are written in a golden file.
+//!
+//! A pattern is JSON. In a string, `${…}` is a hole, and the dollar signs of literal text are doubled
+//! where they come before a `{`. An object with one key such as `${unordered}` wraps a value.
+
+use std::fmt;
+
+use jiff::civil;
+use serde_json::{Value, json};
+
+use crate::time::{Age, Anchor, Format, Offset, Shift, Time, Zone};
+use crate::{
+    Encoding, Form, Hole, JsonType, Order, OriginPart, Part, Pattern, Reading, Shape, Symbol, Template,
+};
+
+const AS_NUMBER: &str = " as number";
+
+fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
+}
+
+fn unquoted(text: &str) -> Option<String> {
+    Some(text.strip_prefix('\'')?.strip_suffix('\'')?.replace("''", "'"))
+}
+
+/// The position of the first `mark` that is not inside quotes.
+fn find_unquoted(text: &str, mark: char) -> Option<usize> {
+    let mut inside = false;
+    text.find(|c| {
+        inside ^= c == '\'';
+        c == mark && !inside
+    })
+}
+
+fn split_unquoted(mut text: &str, mark: char) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    while let Some(end) = find_unquoted(text, mark) {
+        pieces.push(text[..end].trim());
+        text = &text[end + 1..];
+    }
+    pieces.push(text.trim());
+    pieces
+}
+
+impl fmt::Display for Form {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Form::Plain => Ok(()),
+            Form::Padded(width) => write!(f, ", padded {width}"),
+            Form::Encoded => f.write_str(", url-encoded"),
+            Form::First(count) => write!(f, ", first {count}"),
+            Form::Last(count) => write!(f, ", last {count}"),
+            Form::Upper => f.write_str(", upper case"),
+        }
+    }
+}
+
+fn parse_form(text: &str) -> Option<Form> {
+    match text.split_once(' ').unwrap_or((text, "")) {
+        ("url-encoded", "") => Some(Form::Encoded),
+        ("upper", "case") => Some(Form::Upper),
+        ("padded", width) => width.parse().ok().map(Form::Padded),
+        ("first", count) => count.parse().ok().map(Form::First),
+        ("last", count) => count.parse().ok().map(Form::Last),
+        _ => None,
+    }
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (_, moment, day) = Anchor::NAMES[self.anchor as usize];
+        match self.shift {
+            Shift::Moment(offset) => write!(f, "{moment}{offset}")?,
+            Shift::Day(offset, civil::Time::MIN) => write!(f, "{day}{offset}")?,
+            Shift::Day(offset, at) => write!(f, "{day}{offset} at {at}")?,
+            Shift::FixedDay(date) => write!(f, "{date} at {moment}")?,
+        }
+        write!(
+            f,
+            ", {}",
+            self.format.unix_name().map_or_else(|| quoted(self.format.as_str()), str::to_owned)
+        )?;
+        if self.zone != Zone::UTC {
+            write!(f, ", in {}", self.zone)?;
+        }
+        Ok(())
+    }
+}
+
+fn parse_anchor(name: &str) -> Option<Anchor> {
+    Anchor::NAMES.iter().find(|(_, moment, _)| *moment == name).map(|(anchor, ..)| *anchor)
+}
+
+fn parse_time(head: &str, modifiers: &[&str]) -> Option<Time> {
+    let (when, at) = head.split_once(" at ").map_or((head, None), |(when, at)| (when, Some(at)));
+    let (anchor, shift) = if let Ok(date) = when.parse() {
+        (parse_anchor(at?)?, Shift::FixedDay(date))
+    } else {
+        let (name, offset) = when.split_at(when.find(['+', '-']).unwrap_or(when.len()));
+        let offset = Offset::parse(offset)?;
+        match Anchor::NAMES.iter().find(|(_, _, day)| *day == name) {
+            Some((anchor, ..)) => (*anchor, Shift::Day(offset, at.unwrap_or("00:00").parse().ok()?)),
+            None => (parse_anchor(name).filter(|_| at.is_none())?, Shift::Moment(offset)),
+        }
+    };
+    let (format, zone) = match modifiers {
+        [format] => (format, Zone::UTC),
+        [format, zone] => (format, Zone::parse(zone.strip_prefix("in ")?)?),
+        _ => return None,
+    };
+    let format = Format::from_unix_name(format).or_else(|| unquoted(format).map(Format::new))?;
+    Some(Time { anchor, shift, format, zone })
+}
+
+impl fmt::Display for Reading {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Reading::Literal(text) if Shape::Number.fits(text) => f.write_str(text),
+            Reading::Literal(text) => f.write_str(&quoted(text)),
+            Reading::Symbol { symbol, shape, form } => {
+                match symbol.as_str().split_once(':') {
+                    Some((kind, name))
+                        if name.contains([',', '|', '\'', '}'])
+                            || name.ends_with(AS_NUMBER)
+                            || name.trim() != name =>
+                    {
+                        write!(f, "{kind}:{}", quoted(name))?;
+                    }
+                    _ => write!(f, "{symbol}")?,
+                }
+                shape.iter().try_for_each(|shape| write!(f, ", {shape}"))?;
+                write!(f, "{form}")
+            }
+            Reading::Origin(part, form) => write!(f, "{}{form}", OriginPart::NAMES[*part as usize].1),
+            Reading::Time(time) => write!(f, "{time}"),
+            Reading::Elapsed { anchor, millis, from } => {
+                let unit = if *millis { "milliseconds" } else { "seconds" };
+                write!(f, "elapsed {unit}, anchor {}", Anchor::NAMES[*anchor as usize].1)?;
+                from.iter().try_for_each(|from| write!(f, ", down from {from}"))
+            }
+            Reading::Age(Age::Run) => f.write_str("age"),
+            Reading::Age(Age::Any) => f.write_str("any age"),
+            Reading::Age(Age::Since(day)) => write!(f, "age since {day}"),
+            Reading::Any(shape) => write!(f, "any {shape}"),
+        }
+    }
+}
+
+fn parse_symbol(head: &str, modifiers: &[&str]) -> Option<Reading> {
+    let symbol = match head.split_once(':') {
+        Some((kind, name)) if !kind.contains(' ') => {
+            Symbol::new(&format!("{kind}:{}", unquoted(name).as_deref().unwrap_or(name)))
+        }
+        Some(_) => return None,
+        None => Some(Symbol::new(head)).filter(|symbol| symbol.is_generated() || symbol.is_given())?,
+    };
+    let (mut shape, mut form) = (None, Form::Plain);
+    for modifier in modifiers {
+        match Shape::parse(modifier) {
+            Some(parsed) => shape = Some(parsed),
+            None => form = parse_form(modifier)?,
+        }
+    }
+    Some(Reading::Symbol { symbol, shape, form })
+}
+
+fn parse_reading(text: &str) -> Option<Reading> {
+    let pieces = split_unquoted(text, ',');
+    let (&head, modifiers) = pieces.split_first()?;
+    if let Some((part, _)) = OriginPart::NAMES.iter().find(|(_, name)| *name == head) {
+        return Some(Reading::Origin(
+            *part,
+            modifiers.first().map_or(Some(Form::Plain), |form| parse_form(form))?,
+        ));
+    }
+    match (head.split_once(' ').unwrap_or((head, "")), modifiers) {
+        _ if head.starts_with('\'') => unquoted(text).map(Reading::Literal),
+        _ if Shape::Number.fits(text) => Some(Reading::Literal(text.to_owned())),
+        (("age", ""), []) => Some(Reading::Age(Age::Run)),
+        (("age", since), []) => Some(Reading::Age(Age::Since(since.strip_prefix("since ")?.parse().ok()?))),
+        (("any", "age"), []) => Some(Reading::Age(Age::Any)),
+        (("any", shape), []) => Shape::parse(shape).map(Reading::Any),
+        (("elapsed", unit @ ("seconds" | "milliseconds")), [anchor, rest @ ..]) => Some(Reading::Elapsed {
+            anchor: parse_anchor(anchor.strip_prefix("anchor ")?)?,
+            millis: unit == "milliseconds",
+            from: match rest {
+                [from] => Some(from.strip_prefix("down from ")?.parse().ok()?),
+                _ => None,
+            },
+        }),
+        _ => parse_symbol(head, modifiers)
+            .or_else(|| parse_time(head, modifiers).map(|time| Reading::Time(time.into()))),
+    }
+}
+
+impl fmt::Display for Hole {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.readings.iter().map(Reading::to_string).collect::<Vec<_>>().join(" | "))
+    }
+}
+
+fn parse_hole(text: &str) -> Result<Hole, String> {
+    let reading =
+        |text| parse_reading(text).ok_or_else(|| format!("`{text}` is no reading that this release knows"));
+    Ok(Hole::new(split_unquoted(text, '|').into_iter().map(reading).collect::<Result<_, _>>()?, ""))
+}
+
+impl fmt::Display for Template {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let dollars = |text: &str| text.len() - text.trim_end_matches('$').len();
+        let mut before_hole = 0;
+        for part in self.parts() {
+            match part {
+                Part::Text(text) => {
+                    for piece in text.split_inclusive('{') {
+                        match piece.strip_suffix('{') {
+                            Some(piece) => write!(f, "{piece}{}{{", "$".repeat(dollars(piece)))?,
+                            None => f.write_str(piece)?,
+                        }
+                    }
+                    before_hole = dollars(text);
+                }
+                Part::Hole(hole) => write!(f, "{}${{{hole}}}", "$".repeat(std::mem::take(&mut before_hole)))?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Template {
+    /// Reads a template as a golden file spells it.
+    pub fn parse(mut text: &str) -> Result<Template, String> {
+        let mut template = Template::default();
+        while let Some(start) = text.find("${") {
+            let before = text[..start].trim_end_matches('$');
+            let dollars = start + 1 - before.len();
+            template.push_text(before);
+            template.push_text(&"$".repeat(dollars / 2));
+            text = &text[start + 2..];
+            if dollars % 2 == 0 {
+                template.push_text("{");
+            } else {
+                let end = find_unquoted(text, '}').ok_or("a `${` has no closing `}`")?;
+                template.push(Part::Hole(parse_hole(&text[..end])?));
+                text = &text[end + 1..];
+            }
+        }
+        template.push_text(text);
+        Ok(template)
+    }
+}
+
+/// What is between the braces, if all of `text` is one `${…}`.
+fn braced(text: &str) -> Option<&str> {
+    let inside = text.strip_prefix("${")?;
+    (find_unquoted(inside, '}')? + 1 == inside.len()).then(|| &inside[..inside.len() - 1])
+}
+
+impl Pattern {
+    /// The pattern as a golden file holds it.
+    pub fn to_json(&self) -> Value {
+        let wrapped = |name: &str, inner: Value| json!({ format!("${{{name}}}"): inner });
+        match self {
+            Pattern::Scalar(value) => value.clone(),
+            Pattern::Number(hole) => format!("${{{hole}{AS_NUMBER}}}").into(),
+            Pattern::Text(template) => template.to_string().into(),
+            Pattern::Prose(lines) => wrapped("prose", lines.iter().map(Template::to_string).collect()),
+            Pattern::List(items, order) => {
+                let items = items.iter().map(Pattern::to_json).collect();
+                match order {
+                    Order::Fixed => items,
+                    Order::Free => wrapped("unordered", items),
+                    Order::Among => wrapped("among others", items),
+                    Order::SortedBy { key, descending } => wrapped(
+                        &format!(
+                            "{} by {}",
+                            if *descending { "descending" } else { "ascending" },
+                            quoted(key)
+                        ),
+                        items,
+                    ),
+                }
+            }
+            Pattern::Map { entries, open } => {
+                let map = entries.iter().map(|(key, pattern)| (key.to_string(), pattern.to_json())).collect();
+                if *open { wrapped("at least", map) } else { map }
+            }
+            Pattern::Encoded(encoding, inner) => wrapped(encoding.name(), inner.to_json()),
+            Pattern::Typed(json_type) => format!("${{type {}}}", json_type.name()).into(),
+            Pattern::Ignored => "${ignored}".into(),
+        }
+    }
+
+    /// Reads a pattern from a golden file.
+    pub fn from_json(value: &Value) -> Result<Pattern, String> {
+        match value {
+            Value::String(text) => Self::from_string(text),
+            Value::Array(items) => {
+                Ok(Pattern::List(items.iter().map(Self::from_json).collect::<Result<_, _>>()?, Order::Fixed))
+            }
+            Value::Object(map) => {
+                let only = map.iter().next().filter(|_| map.len() == 1);
+                if let Some(pattern) = only.and_then(|(key, inner)| Self::from_wrapper(braced(key)?, inner)) {
+                    return pattern;
+                }
+                let entry = |(key, value): (&String, _)| Ok((Template::parse(key)?, Self::from_json(value)?));
+                Ok(Pattern::map(map.iter().map(entry).collect::<Result<_, String>>()?))
+            }
+            scalar => Ok(Pattern::Scalar(scalar.clone())),
+        }
+    }
+
+    fn from_string(text: &str) -> Result<Pattern, String> {
+        let inside = braced(text).unwrap_or("");
+        let typed = inside
+            .strip_prefix("type ")
+            .and_then(|name| JsonType::NAMES.iter().find(|known| known.1 == name));
+        Ok(match (inside.strip_suffix(AS_NUMBER), typed) {
+            (Some(hole), _) => Pattern::number(parse_hole(hole)?),
+            (_, Some((json_type, _))) => Pattern::Typed(*json_type),
+            _ if inside == "ignored" => Pattern::Ignored,
+            _ => Pattern::Text(Template::parse(text)?),
+        })
+    }
+
+    /// `None` if `name` names no wrapper, and so is a key with a hole.
+    fn from_wrapper(name: &str, inner: &Value) -> Option<Result<Pattern, String>> {
+        let wrong = || format!("`${{{name}}}` wraps a value of the wrong type");
+        if let Some((encoding, _)) = Encoding::NAMES.iter().find(|(_, known)| *known == name) {
+            return Some(Self::from_json(inner).map(|inner| Pattern::Encoded(*encoding, inner.into())));
+        }
+        let order = match name.split_once(" by ").unwrap_or((name, "")) {
+            ("prose", "") => {
+                let line = |line: &Value| Template::parse(line.as_str().ok_or_else(wrong)?);
+                let lines =
+                    inner.as_array().ok_or_else(wrong).and_then(|lines| lines.iter().map(line).collect());
+                return Some(lines.map(Pattern::Prose));
+            }
+            ("at least", "") => None,
+            ("unordered", "") => Some(Order::Free),
+            ("among others", "") => Some(Order::Among),
+            (direction @ ("ascending" | "descending"), key) => {
+                Some(Order::SortedBy { key: unquoted(key)?, descending: direction == "descending" })
+            }
+            _ => return None,
+        };
+        Some(Self::from_json(inner).and_then(|inner| match (inner, order) {
+            (Pattern::List(items, _), Some(order)) => Ok(Pattern::List(items, order)),
+            (Pattern::Map { entries, .. }, None) => Ok(Pattern::Map { entries, open: true }),
+            _ => Err(wrong()),
+        }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_reads_back_as_itself() {
+        let spelled = json!({
+            "a": "${user:alice | 2 as number}",
+            "b": "${origin}/t/${task:'One, two', padded 5}?k=${seed.random#1, 32 hex}",
+            "c": "${now+1h+30m, '%Y-%m-%dT%H:%M:%S%:z', in +02:00}",
+            "d": "${'2027-01-24' | today+30d, '%Y-%m-%d'} ${seed day+1mo at 23:59:59, unix seconds}",
+            "e": "${2030-05-01 at now, unix milliseconds as number}",
+            "f": {"${descending by 'created'}": [{"${user:bob}": "${'<15m' | age}"}]},
+            "g": {"${json}": {"${at least}": {"x": "${elapsed seconds, anchor seed, down from 3600 as number}"}}},
+            "h": ["${ignored}", "${type string}", "${any 20-30 base64}", {"${prose}": ["${unique}"]}],
+        });
+        assert_eq!(Pattern::from_json(&spelled).unwrap().to_json(), spelled);
+    }
+
+    #[test]
+    fn text_that_looks_like_a_hole_stays_text() {
+        for text in ["${ignored}", "$${x}", "a$$${", "${now as number}", "$", "{$}", "${a}${b}$"] {
+            let pattern = Pattern::literal(&json!({ text: text }));
+            assert_eq!(Pattern::from_json(&pattern.to_json()).unwrap(), pattern, "{text}");
+        }
+        let mut price = Template::literal("costs $");
+        price.push(Part::Hole(Hole::new(vec![Reading::Any(Shape::Number)], "")));
+        assert_eq!(Template::parse(&price.to_string()).unwrap(), price);
+    }
+}

@@ -1,0 +1,128 @@
+//! Text with holes.
+
+use crate::Reading;
+
+/// A volatile stretch of text, with every reading that has evidence.
+#[derive(Clone, Debug)]
+pub struct Hole {
+    /// One must hold. More than one makes the hole ambiguous.
+    pub readings: Vec<Reading>,
+    /// The evidence, in words. `record` fills it in; a golden file does not keep it.
+    pub why: &'static str,
+}
+
+impl Hole {
+    pub fn new(readings: Vec<Reading>, why: &'static str) -> Self {
+        Hole { readings, why }
+    }
+
+    /// The reading of a hole that is not ambiguous.
+    pub fn definite(&self) -> Option<&Reading> {
+        match self.readings.as_slice() {
+            [reading] => Some(reading),
+            _ => None,
+        }
+    }
+}
+
+impl PartialEq for Hole {
+    fn eq(&self, other: &Self) -> bool {
+        self.readings == other.readings
+    }
+}
+
+/// A piece of a [`Template`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Part {
+    Text(String),
+    Hole(Hole),
+}
+
+/// Literal text and holes. No two pieces of literal text are neighbours.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Template {
+    parts: Vec<Part>,
+}
+
+impl Template {
+    pub fn literal(text: &str) -> Self {
+        let mut template = Template::default();
+        template.push_text(text);
+        template
+    }
+
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    pub fn push_text(&mut self, text: &str) {
+        match self.parts.last_mut() {
+            Some(Part::Text(last)) => last.push_str(text),
+            _ if text.is_empty() => {}
+            _ => self.parts.push(Part::Text(text.to_owned())),
+        }
+    }
+
+    /// Appends a part. A hole whose one reading is literal becomes text.
+    pub fn push(&mut self, part: Part) {
+        match &part {
+            Part::Text(text) => self.push_text(text),
+            Part::Hole(hole) => match hole.definite() {
+                Some(Reading::Literal(text)) => self.push_text(text),
+                _ => self.parts.push(part),
+            },
+        }
+    }
+
+    /// The text of a template that has no holes.
+    pub fn as_literal(&self) -> Option<&str> {
+        match self.parts.as_slice() {
+            [] => Some(""),
+            [Part::Text(text)] => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The hole that is all of this template.
+    pub fn as_hole(&self) -> Option<&Hole> {
+        match self.parts.as_slice() {
+            [Part::Hole(hole)] => Some(hole),
+            _ => None,
+        }
+    }
+
+    pub fn holes(&self) -> impl Iterator<Item = &Hole> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Hole(hole) => Some(hole),
+            Part::Text(_) => None,
+        })
+    }
+
+    /// Changes each hole, given with its number.
+    pub fn edit_holes(&mut self, mut edit: impl FnMut(usize, &mut Hole)) {
+        if self.as_literal().is_some() {
+            return;
+        }
+        let mut number = 0;
+        for mut part in std::mem::take(&mut self.parts) {
+            if let Part::Hole(hole) = &mut part {
+                edit(number, hole);
+                number += 1;
+            }
+            self.push(part);
+        }
+    }
+
+    /// The literal text, with a NUL for each hole. Rows of one path and skeleton mean the same thing.
+    pub fn skeleton(&self) -> String {
+        self.parts.iter().map(|part| if let Part::Text(text) = part { text.as_str() } else { "\0" }).collect()
+    }
+}
+
+impl From<Hole> for Template {
+    fn from(hole: Hole) -> Self {
+        let mut template = Template::default();
+        template.push(Part::Hole(hole));
+        template
+    }
+}

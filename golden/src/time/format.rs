@@ -1,0 +1,197 @@
+//! How a time is written: a `strftime` dialect that can also say "padded or not".
+
+use std::fmt;
+
+use crate::value::run_length;
+
+const MONTHS: [&str; 12] = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+];
+const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+const UNIX: [(&str, &str); 4] = [
+    ("%s", "unix seconds"),
+    ("%3s", "unix milliseconds"),
+    ("%6s", "unix microseconds"),
+    ("%9s", "unix nanoseconds"),
+];
+
+/// The fields read from one written time.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Stamp {
+    pub year: Option<i16>,
+    pub month: Option<i8>,
+    pub day: Option<i8>,
+    pub hour: Option<i8>,
+    pub minute: Option<i8>,
+    pub second: Option<i8>,
+    pub nanosecond: Option<i32>,
+    /// Days since Monday.
+    pub weekday: Option<i8>,
+    /// Seconds east of UTC.
+    pub offset: Option<i32>,
+    pub abbreviation: Option<String>,
+    /// Seconds since 1970, for a Unix time.
+    pub unix: Option<i64>,
+}
+
+/// A time's format.
+///
+/// Beside the usual directives, `%-d` is unpadded and `%?d` is either. `%.3f` is a fraction of three
+/// digits (up to two trailing zeros may be left off), `%.f` is any fraction or none, `%o` is an English
+/// ordinal ending, and `%3s`, `%6s` and `%9s` are Unix milli-, micro- and nanoseconds.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Format(String);
+
+impl Format {
+    pub fn new(directives: impl Into<String>) -> Self {
+        Format(directives.into())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The name of a Unix format, such as `unix seconds`.
+    pub fn unix_name(&self) -> Option<&'static str> {
+        UNIX.into_iter().find(|(directives, _)| *directives == self.0).map(|(_, name)| name)
+    }
+
+    pub(crate) fn from_unix_name(name: &str) -> Option<Format> {
+        UNIX.into_iter().find(|(_, known)| *known == name).map(|(directives, _)| Format::new(directives))
+    }
+
+    /// Reads a time from the beginning of `text`, and says how many bytes it took.
+    pub fn read(&self, text: &str) -> Option<(Stamp, usize)> {
+        let mut stamp = Stamp::default();
+        let length = read_into(&self.0, text, &mut stamp)?;
+        Some((stamp, length))
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.unix_name().unwrap_or(&self.0))
+    }
+}
+
+/// Reads the fields that `directives` name from the beginning of `text`.
+pub(super) fn read_into(mut directives: &str, text: &str, stamp: &mut Stamp) -> Option<usize> {
+    let mut input = Input(text);
+    let (mut twelve_hour, mut afternoon) = (false, false);
+    while let Some((literal, rest)) = directives.split_once('%') {
+        input.literal(literal)?;
+        let flags = &rest[..run_length(rest, |byte| !byte.is_ascii_alphabetic() && byte.is_ascii())];
+        let letter = rest[flags.len()..].chars().next()?;
+        directives = &rest[flags.len() + letter.len_utf8()..];
+        match letter {
+            'Y' => stamp.year = Some(input.digits(4)? as i16),
+            'y' => stamp.year = Some(2000 + input.digits(2)? as i16),
+            'm' => stamp.month = Some(input.field(flags, 1, 12)?),
+            'd' => stamp.day = Some(input.field(flags, 1, 31)?),
+            'e' => {
+                input.0 = input.0.strip_prefix(' ').unwrap_or(input.0);
+                stamp.day = Some(input.field("-", 1, 31)?);
+            }
+            'H' => stamp.hour = Some(input.field(flags, 0, 23)?),
+            'I' => (stamp.hour, twelve_hour) = (Some(input.field(flags, 1, 12)? % 12), true),
+            'M' => stamp.minute = Some(input.field(flags, 0, 59)?),
+            'S' => stamp.second = Some(input.field(flags, 0, 59)?),
+            'p' => afternoon = input.name(&["AM", "PM"], usize::MAX)? == 1,
+            'P' => afternoon = input.name(&["am", "pm"], usize::MAX)? == 1,
+            'B' | 'b' => stamp.month = Some(input.name(&MONTHS, if letter == 'b' { 3 } else { 9 })? + 1),
+            'A' | 'a' => stamp.weekday = Some(input.name(&WEEKDAYS, if letter == 'a' { 3 } else { 9 })?),
+            'o' => drop(input.name(&["st", "nd", "rd", "th"], 2)?),
+            'f' => stamp.nanosecond = Some(input.fraction(flags)?),
+            'z' => stamp.offset = Some(input.offset(flags)?),
+            'Z' => stamp.abbreviation = Some(input.run(|byte| byte.is_ascii_uppercase())?.to_owned()),
+            's' => {
+                let scale =
+                    10_i64.checked_pow(flags.parse().unwrap_or(0)).filter(|scale| *scale <= 1_000_000_000)?;
+                let ticks: i64 = input.run(|byte| byte.is_ascii_digit())?.parse().ok()?;
+                stamp.unix = Some(ticks / scale);
+                stamp.nanosecond = (scale > 1).then_some((ticks % scale * (1_000_000_000 / scale)) as i32);
+            }
+            _ => return None,
+        }
+    }
+    input.literal(directives)?;
+    if twelve_hour && afternoon {
+        stamp.hour = stamp.hour.map(|hour| hour + 12);
+    }
+    Some(text.len() - input.0.len())
+}
+
+/// What is left of the text being read.
+struct Input<'t>(&'t str);
+
+impl<'t> Input<'t> {
+    fn literal(&mut self, literal: &str) -> Option<()> {
+        self.0 = self.0.strip_prefix(literal)?;
+        Some(())
+    }
+
+    fn run(&mut self, test: impl Fn(u8) -> bool) -> Option<&'t str> {
+        let (run, rest) = self.0.split_at(run_length(self.0, test));
+        self.0 = rest;
+        (!run.is_empty()).then_some(run)
+    }
+
+    fn digits(&mut self, count: usize) -> Option<i32> {
+        let (digits, rest) =
+            self.0.split_at_checked(count).filter(|(digits, _)| crate::value::is_digits(digits))?;
+        self.0 = rest;
+        digits.parse().ok()
+    }
+
+    fn field(&mut self, padding: &str, min: i32, max: i32) -> Option<i8> {
+        let available = self.0.bytes().take(2).take_while(u8::is_ascii_digit).count();
+        let value = match padding {
+            "" => self.digits(2)?,
+            "-" if available == 2 && self.0.starts_with('0') => return None,
+            _ => self.digits(available)?,
+        };
+        (min..=max).contains(&value).then_some(value as i8)
+    }
+
+    fn name(&mut self, names: &[&str], length: usize) -> Option<i8> {
+        let index = names.iter().position(|name| self.literal(&name[..length.min(name.len())]).is_some())?;
+        Some(index as i8)
+    }
+
+    fn fraction(&mut self, flags: &str) -> Option<i32> {
+        let width: Option<usize> = flags.trim_start_matches('.').parse().ok();
+        let Some(mut after) = self.0.strip_prefix('.').map(Input) else {
+            return width.is_none().then_some(0);
+        };
+        let Some(digits) = after.run(|byte| byte.is_ascii_digit()) else {
+            return width.is_none().then_some(0);
+        };
+        let trimmed = |width| digits.len() < width && digits.len() + 2 >= width && !digits.ends_with('0');
+        if width.is_some_and(|width| digits.len() != width && !trimmed(width)) {
+            return None;
+        }
+        self.0 = after.0;
+        format!("{digits:0<9}")[..9].parse().ok()
+    }
+
+    fn offset(&mut self, flags: &str) -> Option<i32> {
+        let sign = if self.name(&["+", "-"], 1)? == 0 { 1 } else { -1 };
+        let hours = self.digits(2).filter(|hours| *hours <= 14)?;
+        let minutes = match flags {
+            "#" => 0,
+            colon => self.literal(colon).and_then(|()| self.digits(2)).filter(|minutes| minutes % 15 == 0)?,
+        };
+        Some(sign * (hours * 3600 + minutes * 60))
+    }
+}

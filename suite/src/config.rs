@@ -1,0 +1,195 @@
+//! `yardstick.toml`.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use yardstick_golden::time::Zone;
+use yardstick_golden::{FORMAT, Rule};
+
+use crate::fragment::Fragments;
+use crate::request::header_pairs;
+use crate::rules::parse_rules;
+use crate::step::StepReader;
+use crate::{Actor, Fields, Identity, Node, SuiteError, Text};
+
+/// How to reach the app, unless the command line says otherwise.
+#[derive(Clone, Debug)]
+pub struct TargetSettings {
+    pub base_urls: Vec<Text>,
+    pub start: Option<String>,
+    pub reset: Option<String>,
+    pub rpc_path: Option<String>,
+    pub graphql_path: String,
+    /// What is asked for to learn that an instance is up.
+    pub ready_path: String,
+    /// How long an instance may take to come up.
+    pub wait: Option<Duration>,
+    /// How long one response may take.
+    pub timeout: Duration,
+    /// A PEM file with further certificate authorities.
+    pub ca_file: Option<PathBuf>,
+    /// Sent with every request.
+    pub headers: Vec<(Text, Text)>,
+    /// The most bytes in one response, after decompression.
+    pub max_body: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct StoreSettings {
+    pub url: Text,
+    /// `record` may move its sequences.
+    pub disposable: bool,
+    /// `replay` holds its schema against the recorded one.
+    pub compare_schema: bool,
+}
+
+#[derive(Debug)]
+pub struct Config {
+    pub target: TargetSettings,
+    /// With `anonymous`.
+    pub identities: BTreeMap<String, Actor>,
+    /// Who a test acts as unless it says otherwise.
+    pub default_actor: Actor,
+    pub stores: BTreeMap<String, StoreSettings>,
+    pub rules: Vec<Rule>,
+    /// The zone in which the app writes times that name none.
+    pub zone: Zone,
+    /// How far a time may lie from what was frozen.
+    pub tolerance: Duration,
+}
+
+impl Config {
+    pub(crate) fn parse(node: &Node, fragments: &Fragments) -> Result<Config, SuiteError> {
+        let format = node.get("format").ok_or_else(|| {
+            node.error("`format` is missing").help(format!("start the file with `format = {FORMAT}`"))
+        })?;
+        if format.count()? as u64 != FORMAT {
+            return Err(format
+                .error(format!("this yardstick reads suites of format {FORMAT}, not {}", format.key()))
+                .help("upgrade yardstick"));
+        }
+        let fields =
+            node.fields(crate::CONFIG_FILE, &["format", "target", "identities", "stores", "rules", "time"])?;
+        let empty = Node { at: node.at.clone(), kind: crate::NodeKind::Map(vec![]) };
+        let store = |(name, node): &(Node, Node)| Ok((name.key().to_owned(), StoreSettings::parse(node)?));
+        let stores: BTreeMap<_, _> =
+            fields.entries("stores")?.iter().map(store).collect::<Result<_, SuiteError>>()?;
+        let (identities, default_actor) = identities(fields, &stores, fragments)?;
+        let time = fields.get("time").unwrap_or(&empty).fields("`[time]`", &["zone", "tolerance"])?;
+        let zone = time.optional("zone", |node| {
+            Zone::parse(node.str()?).ok_or_else(|| {
+                node.error("this is no time zone")
+                    .help("write a name such as `Europe/Berlin`, or an offset such as `+02:00`")
+            })
+        })?;
+        Ok(Config {
+            target: TargetSettings::parse(fields.get("target").unwrap_or(&empty))?,
+            rules: parse_rules(fields.list("rules")?)?,
+            zone: zone.unwrap_or(Zone::UTC),
+            tolerance: time.optional("tolerance", Node::duration)?.unwrap_or(Duration::from_secs(2)),
+            identities,
+            default_actor,
+            stores,
+        })
+    }
+}
+
+fn identities(
+    fields: Fields,
+    stores: &BTreeMap<String, StoreSettings>,
+    fragments: &Fragments,
+) -> Result<(BTreeMap<String, Actor>, Actor), SuiteError> {
+    let anonymous = Identity::anonymous();
+    let built_in = BTreeMap::from([(anonymous.name.clone(), anonymous.clone())]);
+    let stores: Vec<_> = stores.keys().map(String::as_str).collect();
+    let reader = StepReader { identities: &built_in, stores: &stores, fragments, inline: RefCell::default() };
+    let (mut all, mut default) = (built_in.clone(), None::<Actor>);
+    for (name, node) in fields.entries("identities")? {
+        fragments.start_test();
+        let actor = Arc::new(Identity::parse(Some(name.key()), node, &reader)?);
+        if let Some(flag) = node.get("default")
+            && flag.bool()?
+            && let Some(first) = default.replace(actor.clone())
+        {
+            return Err(flag
+                .error(format!("`{}` is the default identity already", first.name))
+                .help("keep one default"));
+        }
+        if all.insert(name.key().to_owned(), actor).is_some() {
+            return Err(name.error("`anonymous` is built in").help("give this identity another name"));
+        }
+    }
+    Ok((all, default.unwrap_or(anonymous)))
+}
+
+/// Reads a text that is filled before the seed runs, and so can hold nothing that a step binds.
+fn setting(text: Text) -> Result<Text, SuiteError> {
+    let bound = text.symbols().find(|symbol| !symbol.is_given()).cloned();
+    match bound {
+        Some(symbol) => Err(text
+            .at
+            .error(format!("`${{{symbol}}}` is not bound yet here"))
+            .help("a setting can use `${env:NAME}` and `${data_dir}`")),
+        None => Ok(text),
+    }
+}
+
+impl TargetSettings {
+    fn parse(node: &Node) -> Result<Self, SuiteError> {
+        let keys = [
+            "base_url",
+            "start",
+            "reset",
+            "rpc_path",
+            "graphql_path",
+            "ready_path",
+            "wait",
+            "timeout",
+            "ca_file",
+            "headers",
+            "max_body_mb",
+        ];
+        let fields = node.fields("`[target]`", &keys)?;
+        fields.one_of(&["base_url", "start"])?;
+        fields.one_of(&["reset", "start"])?;
+        let base_urls = fields.get("base_url").map_or(&[][..], Node::one_or_many);
+        Ok(TargetSettings {
+            base_urls: base_urls.iter().map(|node| setting(Text::parse(node)?)).collect::<Result<_, _>>()?,
+            start: fields.string("start")?,
+            reset: fields.string("reset")?,
+            rpc_path: fields.string("rpc_path")?,
+            graphql_path: fields.string("graphql_path")?.unwrap_or_else(|| "/graphql".to_owned()),
+            ready_path: fields.string("ready_path")?.unwrap_or_else(|| "/".to_owned()),
+            wait: fields.optional("wait", Node::duration)?,
+            timeout: fields.optional("timeout", Node::duration)?.unwrap_or(Duration::from_secs(30)),
+            ca_file: fields.string("ca_file")?.map(PathBuf::from),
+            headers: header_pairs(fields)?
+                .into_iter()
+                .map(|(name, value)| Ok((name, setting(value)?)))
+                .collect::<Result<_, SuiteError>>()?,
+            max_body: fields.optional("max_body_mb", Node::count)?.unwrap_or(128).saturating_mul(1 << 20),
+        })
+    }
+}
+
+impl StoreSettings {
+    fn parse(node: &Node) -> Result<Self, SuiteError> {
+        let fields = node.fields("a store", &["url", "disposable", "compare_schema"])?;
+        let url = setting(Text::parse(fields.required("url")?)?)?;
+        let schemes = ["sqlite:", "postgres://", "postgresql://", "mysql://", "mariadb://", "${"];
+        if !schemes.iter().any(|scheme| url.source.starts_with(scheme)) {
+            return Err(url
+                .at
+                .error("this is no database URL")
+                .help("start it with `sqlite:`, `postgres://` or `mysql://`"));
+        }
+        Ok(StoreSettings {
+            url,
+            disposable: fields.flag("disposable")?,
+            compare_schema: fields.flag("compare_schema")?,
+        })
+    }
+}

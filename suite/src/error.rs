@@ -1,0 +1,92 @@
+//! What is wrong with a suite, and where.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+/// A place in one of a suite's files.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Location {
+    /// Relative to the suite's folder, with `/` on every system.
+    pub file: Arc<str>,
+    /// Counted from 1; 0 for the file as a whole.
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Location {
+    /// A file as a whole.
+    pub fn file(file: &str) -> Self {
+        Location { file: file.into(), line: 0, column: 0 }
+    }
+
+    pub fn error(&self, message: impl Into<String>) -> SuiteError {
+        SuiteError { at: self.clone(), message: message.into(), help: None, excerpt: None }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.line == 0 { f.write_str(&self.file) } else { write!(f, "{}:{}", self.file, self.line) }
+    }
+}
+
+/// One mistake in a suite.
+#[derive(Clone, Debug, thiserror::Error)]
+pub struct SuiteError {
+    pub at: Location,
+    pub message: String,
+    /// What to do about it.
+    pub help: Option<String>,
+    excerpt: Option<String>,
+}
+
+impl SuiteError {
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// Adds the offending line, unless it may hold a credential.
+    pub fn quoting(mut self, root: &Path) -> Self {
+        let text = crate::read_text(&root.join(&*self.at.file)).unwrap_or_default();
+        let line = self.at.line.checked_sub(1).and_then(|index| text.lines().nth(index)).unwrap_or("");
+        let lower = line.to_lowercase();
+        let sensitive = ["pass", "secret", "bearer", "authorization", "key", "token =", "://"]
+            .iter()
+            .any(|word| lower.contains(word));
+        if !sensitive && !line.trim().is_empty() && line.len() < 200 {
+            self.excerpt = Some(line.replace(char::is_control, " "));
+        }
+        self
+    }
+}
+
+impl fmt::Display for SuiteError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}\n  --> {}", self.message, self.at)?;
+        if self.at.line > 0 {
+            write!(f, ":{}", self.at.column)?;
+        }
+        if let Some(excerpt) = &self.excerpt {
+            write!(f, "\n   | {excerpt}\n   | {}^", " ".repeat(self.at.column.saturating_sub(1).min(200)))?;
+        }
+        self.help.iter().try_for_each(|help| write!(f, "\n  help: {help}"))
+    }
+}
+
+/// All the mistakes found in a suite; at least one.
+#[derive(Debug, thiserror::Error)]
+pub struct Invalid(pub Vec<SuiteError>);
+
+impl From<SuiteError> for Invalid {
+    fn from(error: SuiteError) -> Self {
+        Invalid(vec![error])
+    }
+}
+
+impl fmt::Display for Invalid {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0.iter().map(SuiteError::to_string).collect::<Vec<_>>().join("\n\nerror: "))
+    }
+}

@@ -1,0 +1,105 @@
+//! Where a test's golden lives, and whether it still belongs to the test.
+
+use std::collections::HashSet;
+
+use yardstick_golden::{Golden, Rule, digest};
+
+use crate::{Location, Step, Suite, SuiteError, Test, read_text};
+
+pub const GOLDEN_DIR: &str = "golden";
+
+/// Why a test has no golden to be judged by.
+#[derive(Debug, thiserror::Error)]
+pub enum GoldenProblem {
+    #[error("it has no golden")]
+    Missing,
+    #[error("its golden is older than its steps")]
+    StepsChanged,
+    #[error("its golden is older than its rules ({0})")]
+    RulesChanged(String),
+    #[error(transparent)]
+    Unreadable(SuiteError),
+}
+
+/// The golden file of the test `id`, as a path from the suite's folder.
+///
+/// A name that is not plain lower-case words gains a hash, so that no two names share a file even where
+/// case does not count.
+pub fn golden_file(id: &str) -> String {
+    let Some((folder, name)) = id.split_once(": ") else { return format!("{GOLDEN_DIR}/{id}.json") };
+    let lower = name.to_ascii_lowercase();
+    let words: Vec<_> =
+        lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let mut slug = words.join("-");
+    let device = ["con", "prn", "aux", "nul", "com", "lpt"]
+        .contains(&slug.trim_end_matches(|c: char| c.is_ascii_digit()));
+    if words.join(" ") != name || slug.len() > 80 || device {
+        slug = format!("{}_{}", &slug[..slug.len().min(70)], &digest(name)[..8]);
+    }
+    format!("{GOLDEN_DIR}/{folder}/{slug}.json")
+}
+
+impl Suite {
+    /// The rules in force on `step`: the suite's, then its own.
+    pub fn rules_of<'s>(&'s self, step: &'s Step) -> impl Iterator<Item = &'s Rule> {
+        self.config.rules.iter().chain(&step.rules)
+    }
+
+    /// The golden of `test` as it is on disk, whether or not it is current.
+    pub fn stored_golden(&self, test: &Test) -> Result<Golden, GoldenProblem> {
+        let file = golden_file(&test.id);
+        let unreadable = |line: Option<usize>, message: String| {
+            let at = Location { line: line.unwrap_or(0), column: 1, ..Location::file(&file) };
+            let error = at.error(format!("this golden cannot be read: {message}"));
+            GoldenProblem::Unreadable(error.help("restore it from version control, or record the test again"))
+        };
+        match read_text(&self.root.join(&file)) {
+            Ok(text) => Golden::parse(&text).map_err(|error| unreadable(error.line, error.message)),
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Err(GoldenProblem::Missing),
+            Err(error) => Err(unreadable(None, error.to_string())),
+        }
+    }
+
+    /// The golden that `test` is judged by, with the rules that were added since it was recorded applied.
+    pub fn golden(&self, test: &Test) -> Result<Golden, GoldenProblem> {
+        let mut golden = self.stored_golden(test)?;
+        if golden.steps_digest != test.digest || golden.steps.len() != test.frozen_steps().count() {
+            return Err(GoldenProblem::StepsChanged);
+        }
+        let mut unaccounted: HashSet<_> = golden.rules.iter().cloned().collect();
+        for (number, (step, frozen)) in test.frozen_steps().zip(&mut golden.steps).enumerate() {
+            for rule in self.rules_of(step) {
+                let name = Suite::rule_name(number, rule);
+                unaccounted.remove(&name);
+                if !golden.rules.contains(&name) && rule.apply(&mut frozen.pattern) && rule.needs_recording()
+                {
+                    return Err(GoldenProblem::RulesChanged(format!("`{rule}` is new")));
+                }
+            }
+        }
+        match unaccounted.into_iter().min() {
+            Some(rule) => Err(GoldenProblem::RulesChanged(format!("`{rule}` is gone"))),
+            None => Ok(golden),
+        }
+    }
+
+    /// How a golden notes that `rule` shaped its frozen step number `step`, counted from 0.
+    pub fn rule_name(step: usize, rule: &Rule) -> String {
+        format!("step {}: {rule}", step + 1)
+    }
+
+    /// Every golden file, as a path from the suite's folder.
+    pub fn golden_files(&self) -> Vec<String> {
+        Suite::files(&self.root, GOLDEN_DIR, &["json"]).unwrap_or_default()
+    }
+
+    /// The golden files that belong to no test.
+    pub fn orphans(&self) -> Vec<String> {
+        let owned: HashSet<_> = self
+            .all_tests()
+            .filter(|test| !test.steps.is_empty())
+            .map(|test| golden_file(&test.id))
+            .collect();
+        self.golden_files().into_iter().filter(|file| !owned.contains(file)).collect()
+    }
+}

@@ -1,0 +1,22 @@
+//! Reading text files as people save them.
+
+use std::io;
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+/// Reads a text file in UTF-8, UTF-16 or Windows-1252, with or without a BOM, and with any line ending.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    let bytes = std::fs::read(path)?;
+    let encoding = match (Encoding::for_bom(&bytes), bytes.as_slice()) {
+        (Some((encoding, _)), _) => encoding,
+        (None, [1..=255, 0, ..]) => UTF_16LE,
+        (None, [0, 1..=255, ..]) => UTF_16BE,
+        _ if str::from_utf8(&bytes).is_ok() => UTF_8,
+        _ => WINDOWS_1252,
+    };
+    let text = encoding.decode_with_bom_removal(&bytes).0;
+    // DOS editors end a file with Ctrl-Z.
+    let text = text.trim_end_matches('\u{1a}');
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() })
+}

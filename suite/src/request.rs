@@ -1,0 +1,309 @@
+//! Steps that send one HTTP request.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::{Data, Fields, Node, SuiteError, Text};
+
+pub(crate) const METHODS: [&str; 7] = ["get", "post", "put", "patch", "delete", "head", "options"];
+const BODIES: [&str; 4] = ["json", "form", "multipart", "body"];
+
+/// What a request asks for.
+#[derive(Clone, Debug)]
+pub enum Call {
+    /// `method` is in lower case.
+    Http {
+        method: &'static str,
+        path: Text,
+        body: Option<Body>,
+    },
+    /// JSON-RPC 2.0.
+    Rpc {
+        method: Text,
+        params: Option<Data>,
+        path: Option<Text>,
+    },
+    Graphql {
+        query: Text,
+        variables: Option<Data>,
+        path: Option<Text>,
+    },
+    /// A form of the last page, named by its button or its action, with its own values and these.
+    Submit {
+        form: Text,
+        fields: Vec<(Text, FormPart)>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum Body {
+    Json(Data),
+    Form(Vec<(Text, Text)>),
+    Multipart(Vec<(Text, FormPart)>),
+    Text(Text),
+    /// A file of the suite, relative to its folder.
+    File(PathBuf),
+}
+
+/// A field of a form that may carry files.
+#[derive(Clone, Debug)]
+pub enum FormPart {
+    Value(Text),
+    /// `content` is a [`Body::Text`] or a [`Body::File`].
+    Upload {
+        filename: Text,
+        media_type: Option<String>,
+        content: Box<Body>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub call: Call,
+    pub query: Vec<(Text, Text)>,
+    pub headers: Vec<(Text, Text)>,
+    /// Follow redirects, and freeze where they lead.
+    pub follow: bool,
+}
+
+/// Reads the path of a file inside the suite.
+pub(crate) fn suite_file(node: &Node) -> Result<PathBuf, SuiteError> {
+    let path = Path::new(node.str()?);
+    if path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+        Ok(path.to_owned())
+    } else {
+        Err(node
+            .error("a file must lie inside the suite")
+            .help("give its path from the suite's folder, without `..`"))
+    }
+}
+
+fn path(node: &Node) -> Result<Text, SuiteError> {
+    let text = Text::parse(node)?;
+    if text.source.starts_with("http://") || text.source.starts_with("https://") {
+        return Err(node
+            .error("a request names a path, not a host")
+            .help("leave the host to the target, and start with `/`"));
+    }
+    Ok(text)
+}
+
+fn form_parts(node: &Node) -> Result<Vec<(Text, FormPart)>, SuiteError> {
+    let mut parts = Vec::new();
+    for (key, value) in node.entries()? {
+        let name = Text::from_source(key.key(), &key.at)?;
+        if value.is_null() {
+            parts.push((name.clone(), FormPart::Value(Text::from_source("", &key.at)?)));
+        }
+        for item in value.one_or_many() {
+            parts.push((
+                name.clone(),
+                if item.is_map() { upload(item)? } else { FormPart::Value(Text::parse(item)?) },
+            ));
+        }
+    }
+    Ok(parts)
+}
+
+fn upload(node: &Node) -> Result<FormPart, SuiteError> {
+    let fields = node.fields("an upload", &["file", "content", "filename", "type"])?;
+    let (content, filename) = match fields.one_of(&["file", "content"])? {
+        Some(("file", file)) => {
+            let own_name = || Text::from_source(file.str()?.rsplit('/').next().unwrap_or(""), &file.at);
+            (Body::File(suite_file(file)?), fields.get("filename").map_or_else(own_name, Text::parse)?)
+        }
+        Some((_, content)) => (Body::Text(Text::parse(content)?), Text::parse(fields.required("filename")?)?),
+        None => return Err(node.error("an upload needs a `file`, or a `content` and a `filename`")),
+    };
+    Ok(FormPart::Upload { filename, media_type: fields.string("type")?, content: content.into() })
+}
+
+impl Request {
+    /// The keys that go with `verb`, if it is a request.
+    pub(crate) fn keys(verb: &str) -> Option<Vec<&'static str>> {
+        let own: &[&str] = match verb {
+            "rpc" => &["params", "path"],
+            "graphql" => &["variables", "path"],
+            "submit" => &["form"],
+            _ if METHODS.contains(&verb) => &BODIES,
+            _ => return None,
+        };
+        Some([own, &["query", "headers", "follow"]].concat())
+    }
+
+    pub(crate) fn parse(verb: &str, fields: Fields) -> Result<Request, SuiteError> {
+        let subject = fields.required(verb)?;
+        let call = match METHODS.into_iter().find(|method| *method == verb) {
+            Some(method) => Call::Http { method, path: path(subject)?, body: Self::body(fields)? },
+            None if verb == "rpc" => Call::Rpc {
+                method: Text::parse(subject)?,
+                params: fields.optional("params", Data::parse)?,
+                path: fields.optional("path", path)?,
+            },
+            None if verb == "graphql" => Call::Graphql {
+                query: Text::parse(subject)?,
+                variables: fields.optional("variables", Data::parse)?,
+                path: fields.optional("path", path)?,
+            },
+            None => Call::Submit {
+                form: Text::parse(subject)?,
+                fields: fields.optional("form", form_parts)?.unwrap_or_default(),
+            },
+        };
+        let pairs = |key| Ok::<_, SuiteError>(fields.optional(key, Text::pairs)?.unwrap_or_default());
+        Ok(Request {
+            call,
+            query: pairs("query")?,
+            headers: header_pairs(fields)?,
+            follow: fields.flag("follow")?,
+        })
+    }
+
+    fn body(fields: Fields) -> Result<Option<Body>, SuiteError> {
+        let Some((kind, node)) = fields.one_of(&BODIES)? else { return Ok(None) };
+        Ok(Some(match kind {
+            "json" => Body::Json(Data::parse(node)?),
+            "form" => Body::Form(Text::pairs(node)?),
+            "multipart" => Body::Multipart(form_parts(node)?),
+            _ if node.is_map() => {
+                let fields = node.fields("a body", &["file"]).map_err(|error| {
+                    error.help("`body` takes text or `{ file: … }`; for an object, use `json`")
+                })?;
+                Body::File(suite_file(fields.required("file")?)?)
+            }
+            _ => Body::Text(Text::parse(node)?),
+        }))
+    }
+
+    /// Whether it looks safe to send again. In JSON-RPC everything is a POST, so the method's name decides.
+    pub fn is_read(&self) -> bool {
+        const READS: [&str; 10] =
+            ["get", "list", "find", "search", "is", "has", "count", "read", "fetch", "show"];
+        match &self.call {
+            Call::Http { method, .. } => ["get", "head", "options"].contains(method),
+            Call::Rpc { method, .. } => {
+                let name = method.source.rsplit(['.', '/']).next().unwrap_or("");
+                let first_word = name
+                    .char_indices()
+                    .skip(1)
+                    .find(|(_, c)| !c.is_lowercase())
+                    .map_or(name, |(end, _)| &name[..end]);
+                READS.contains(&first_word.to_lowercase().as_str())
+            }
+            Call::Graphql { query, .. } => {
+                !query.source.split(|c: char| !c.is_alphanumeric()).any(|word| word == "mutation")
+            }
+            Call::Submit { .. } => false,
+        }
+    }
+
+    /// What the request is, in a few words.
+    pub(crate) fn label(&self) -> String {
+        match &self.call {
+            Call::Http { method, path, .. } => format!("{method} {}", path.source),
+            Call::Rpc { method, .. } => format!("rpc {}", method.source),
+            Call::Graphql { query, .. } => format!("graphql {}", query.source),
+            Call::Submit { form, .. } => format!("submit {}", form.source),
+        }
+    }
+
+    fn parts(&self) -> &[(Text, FormPart)] {
+        match &self.call {
+            Call::Submit { fields: parts, .. } | Call::Http { body: Some(Body::Multipart(parts)), .. } => {
+                parts
+            }
+            _ => &[],
+        }
+    }
+
+    fn data(&self) -> Option<&Data> {
+        match &self.call {
+            Call::Http { body: Some(Body::Json(data)), .. } => Some(data),
+            Call::Rpc { params: data, .. } | Call::Graphql { variables: data, .. } => data.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// Its body, and the content of each upload.
+    fn bodies(&self) -> impl Iterator<Item = &Body> {
+        let own = if let Call::Http { body, .. } = &self.call { body.as_ref() } else { None };
+        let uploads = self.parts().iter().filter_map(|(_, part)| match part {
+            FormPart::Upload { content, .. } => Some(&**content),
+            FormPart::Value(_) => None,
+        });
+        own.into_iter().chain(uploads)
+    }
+
+    /// The names and values of its query and its form.
+    fn fields(&self) -> impl Iterator<Item = (&Text, &Text)> {
+        let form = if let Call::Http { body: Some(Body::Form(form)), .. } = &self.call {
+            form.as_slice()
+        } else {
+            &[]
+        };
+        let parts = self
+            .parts()
+            .iter()
+            .map(|(name, FormPart::Value(value) | FormPart::Upload { filename: value, .. })| (name, value));
+        self.query.iter().chain(form).map(|(name, value)| (name, value)).chain(parts)
+    }
+
+    pub(crate) fn texts(&self) -> Vec<&Text> {
+        let mut texts = match &self.call {
+            Call::Http { path: subject, .. } | Call::Submit { form: subject, .. } => vec![subject],
+            Call::Rpc { method: subject, path, .. } | Call::Graphql { query: subject, path, .. } => {
+                [subject].into_iter().chain(path).collect()
+            }
+        };
+        texts.extend(
+            self.fields()
+                .chain(self.headers.iter().map(|(name, value)| (name, value)))
+                .flat_map(<[_; 2]>::from),
+        );
+        texts.extend(self.data().into_iter().flat_map(Data::texts));
+        texts.extend(
+            self.bodies().filter_map(|body| if let Body::Text(text) = body { Some(text) } else { None }),
+        );
+        texts
+    }
+
+    pub(crate) fn files(&self) -> Vec<&Path> {
+        self.bodies()
+            .filter_map(|body| if let Body::File(path) = body { Some(path.as_path()) } else { None })
+            .collect()
+    }
+
+    /// Each value that it sends, with its name. A path's segment is named by the one before it.
+    pub(crate) fn named_values(&self) -> Vec<(String, Text)> {
+        let mut found: Vec<_> =
+            self.fields().map(|(name, value)| (name.source.clone(), value.clone())).collect();
+        self.data().into_iter().for_each(|data| data.named_values("", &mut found));
+        if let Call::Http { path, .. } = &self.call {
+            let (route, query) = path.source.split_once('?').unwrap_or((&path.source, ""));
+            let segments: Vec<_> = route.split('/').collect();
+            let pairs = segments
+                .windows(2)
+                .map(|pair| (pair[0], pair[1]))
+                .chain(query.split('&').filter_map(|pair| pair.split_once('=')));
+            found.extend(pairs.filter_map(|(name, value)| {
+                Some((name.to_owned(), Text::from_source(value, &path.at).ok()?))
+            }));
+        }
+        found
+    }
+}
+
+/// Reads the `headers` of a request, an identity or the target.
+pub(crate) fn header_pairs(fields: Fields) -> Result<Vec<(Text, Text)>, SuiteError> {
+    let pairs = fields.optional("headers", Text::pairs)?.unwrap_or_default();
+    let is_token = |name: &str| {
+        !name.is_empty()
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte))
+    };
+    match pairs.iter().find(|(name, _)| !is_token(&name.source)) {
+        Some((name, _)) => Err(name
+            .at
+            .error(format!("`{}` is not a header's name", name.source))
+            .help("use letters, digits and `-`")),
+        None => Ok(pairs),
+    }
+}

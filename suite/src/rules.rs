@@ -1,0 +1,47 @@
+//! Reading rules.
+
+use yardstick_golden::{JsonPath, Rule, RuleKind};
+
+use crate::{Node, SuiteError, suggestion};
+
+const KINDS: [&str; 7] = ["shape", "unordered", "ignore", "own", "literal", "time", "id"];
+
+pub(crate) fn parse_rules(nodes: &[Node]) -> Result<Vec<Rule>, SuiteError> {
+    nodes.iter().map(parse_rule).collect()
+}
+
+fn parse_rule(node: &Node) -> Result<Rule, SuiteError> {
+    let fields = node.fields("a rule", &["path", "header", "match", "kind", "reason"])?;
+    let (place, path) = fields
+        .one_of(&["path", "header"])?
+        .ok_or_else(|| node.error("a rule needs a `path` or a `header`"))?;
+    let in_headers = place == "header";
+    let query = if in_headers {
+        format!("$['{}']", path.str()?.to_ascii_lowercase())
+    } else {
+        path.str()?.to_owned()
+    };
+    let path = JsonPath::parse(&query).map_err(|message| path.error(message))?;
+    let matching = fields.required("match").map_err(|error| error.help(suggestion("", KINDS)))?;
+    let kind = match matching.str()? {
+        "shape" => RuleKind::Shape,
+        "unordered" => RuleKind::Unordered,
+        "ignore" | "ignored" => RuleKind::Ignore,
+        "own" => RuleKind::Own,
+        "literal" => RuleKind::Literal,
+        "time" => RuleKind::Time,
+        "id" => RuleKind::Id(fields.required("kind")?.words("the kind")?.to_owned()),
+        other => {
+            return Err(matching
+                .error(format!("a rule cannot match `{other}`"))
+                .help(suggestion(other, KINDS)));
+        }
+    };
+    if let Some(node) = fields.get("kind").filter(|_| !matches!(kind, RuleKind::Id(_))) {
+        return Err(node.error("`kind` goes only with `match: id`"));
+    }
+    let reason = fields.required("reason").and_then(|reason| reason.words("the reason"));
+    let reason =
+        reason.map_err(|error| error.help("say why this value cannot be compared as `record` would"))?;
+    Ok(Rule { path, in_headers, kind, reason: reason.to_owned() })
+}

@@ -1,0 +1,87 @@
+//! Finding unbound references before any request is sent.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use yardstick_golden::Symbol;
+
+use crate::{Action, Actor, Step, SuiteError, Test, Text, suggestion};
+
+/// What is bound at one point of one test.
+struct Scope<'s> {
+    seeded: &'s BTreeSet<Symbol>,
+    own: BTreeSet<Symbol>,
+    /// Who has signed in, and whether in the browser.
+    signed_in: Vec<(Actor, bool)>,
+    needs: BTreeSet<Symbol>,
+}
+
+/// Checks every reference of `test`, notes what it needs, and gives the symbols that its steps bind.
+pub(crate) fn resolve(test: &mut Test, seeded: &BTreeSet<Symbol>) -> Result<BTreeSet<Symbol>, SuiteError> {
+    let mut scope = Scope { seeded, own: BTreeSet::new(), signed_in: Vec::new(), needs: BTreeSet::new() };
+    test.steps.iter().try_for_each(|step| scope.step(step))?;
+    // A clean-up is skipped if a symbol is missing, so it does not make the test need one from the seed.
+    let needs = scope.needs.clone();
+    test.finally.iter().try_for_each(|step| scope.step(step))?;
+    test.needs =
+        scope.needs.into_iter().filter(|symbol| symbol.is_given() || needs.contains(symbol)).collect();
+    Ok(test.steps.iter().flat_map(|step| &step.binds).map(|bind| bind.symbol.clone()).collect())
+}
+
+impl Scope<'_> {
+    fn step(&mut self, step: &Step) -> Result<(), SuiteError> {
+        let in_browser = match step.action {
+            Action::Request(_) => false,
+            Action::Query { .. } => return self.references(step),
+        };
+        if !self
+            .signed_in
+            .iter()
+            .any(|(actor, known)| Arc::ptr_eq(actor, &step.actor) && *known == in_browser)
+        {
+            self.signed_in.push((step.actor.clone(), in_browser));
+            self.sign_in(&step.actor, in_browser).map_err(|mut error| {
+                error.message += &format!(", where {} acts as {}", step.at, step.actor.name);
+                error
+            })?;
+        }
+        self.references(step)
+    }
+
+    fn sign_in(&mut self, actor: &Actor, in_browser: bool) -> Result<(), SuiteError> {
+        let login = if in_browser { &actor.browser_login } else { &actor.login };
+        login.iter().try_for_each(|step| self.references(step))?;
+        actor.credentials().filter(|_| !in_browser).try_for_each(|text| self.text(text))
+    }
+
+    fn references(&mut self, step: &Step) -> Result<(), SuiteError> {
+        step.texts().into_iter().try_for_each(|text| self.text(text))?;
+        for bind in &step.binds {
+            bind.path().into_iter().try_for_each(|path| self.text(path))?;
+            self.own.insert(bind.symbol.clone());
+        }
+        if let Some(each) = &step.each {
+            let outer = self.own.clone();
+            each.binds.iter().filter_map(crate::Bind::path).try_for_each(|path| self.text(path))?;
+            self.own.extend(each.binds.iter().map(|bind| bind.symbol.clone()));
+            each.steps.iter().try_for_each(|step| self.step(step))?;
+            self.own = outer;
+        }
+        Ok(())
+    }
+
+    fn text(&mut self, text: &Text) -> Result<(), SuiteError> {
+        for symbol in text.symbols().filter(|symbol| !self.own.contains(symbol)) {
+            if !self.seeded.contains(symbol) && (!symbol.is_given() || symbol.kind() == "secret") {
+                let known = self.own.iter().chain(self.seeded).map(Symbol::as_str);
+                let help = format!(
+                    "bind it in the seed or in an earlier step of this test; {}",
+                    suggestion(symbol.as_str(), known)
+                );
+                return Err(text.at.error(format!("`${{{symbol}}}` is not bound")).help(help));
+            }
+            self.needs.insert(symbol.clone());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,50 @@
+//! Choosing tests by their ids.
+
+use crate::{Suite, Test};
+
+/// Whether `text` matches `glob`, in which `*` is any run of characters, `/` too, and `?` is any one.
+pub fn glob_matches(glob: &str, text: &str) -> bool {
+    let (glob, text): (Vec<_>, Vec<_>) = (glob.chars().collect(), text.chars().collect());
+    let (mut g, mut t, mut last_star) = (0, 0, None);
+    while t < text.len() {
+        match (glob.get(g), last_star) {
+            (Some('*'), _) => (g, last_star) = (g + 1, Some((g + 1, t))),
+            (Some(c), _) if *c == '?' || *c == text[t] => (g, t) = (g + 1, t + 1),
+            (_, Some((after_star, from))) => {
+                (g, t, last_star) = (after_star, from + 1, Some((after_star, from + 1)))
+            }
+            (_, None) => return false,
+        }
+    }
+    glob[g..].iter().all(|c| *c == '*')
+}
+
+/// The tests that a run is asked for. The seed runs whatever is asked.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// No globs select every test.
+    pub globs: Vec<String>,
+}
+
+impl Selection {
+    pub fn includes(&self, test: &Test) -> bool {
+        self.globs.is_empty() || self.globs.iter().any(|glob| glob_matches(glob, &test.id))
+    }
+
+    /// Why this selection gives no verdict: a glob that selects nothing, or a suite with nothing to run.
+    pub fn emptiness(&self, suite: &Suite) -> Option<String> {
+        let tests = || suite.all_tests().filter(|test| !test.steps.is_empty());
+        if tests().next().is_none() {
+            return Some(
+                "the suite has no tests; add steps to seed.yaml, or a file under probes/".to_owned(),
+            );
+        }
+        let glob = self.globs.iter().find(|glob| !tests().any(|test| glob_matches(glob, &test.id)))?;
+        let help = if tests().any(|test| test.id.contains(glob.as_str())) {
+            format!("a glob must match a whole id, so try '*{glob}*'")
+        } else {
+            crate::suggestion(glob, tests().map(|test| test.id.as_str()))
+        };
+        Some(format!("no test matches '{glob}'; {help}"))
+    }
+}

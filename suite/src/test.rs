@@ -1,0 +1,116 @@
+//! A test: the seed, the snapshot, a probe or a flow.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use yardstick_golden::{Symbol, digest};
+
+use crate::step::StepReader;
+use crate::{Actor, Location, Node, Step, SuiteError};
+
+/// Which part of a suite a test belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Layer {
+    Seed,
+    Snapshot,
+    Probe,
+    Flow,
+}
+
+#[derive(Clone, Debug)]
+pub struct Test {
+    /// `seed`, `snapshot`, or `<file without extension>: <name>`.
+    pub id: String,
+    pub layer: Layer,
+    pub at: Location,
+    /// The inventory's items that it covers.
+    pub covers: Vec<(String, Location)>,
+    pub steps: Vec<Step>,
+    /// Unfrozen steps that run whatever happened.
+    pub finally: Vec<Step>,
+    /// The symbols that it needs from the seed or from the run.
+    pub needs: BTreeSet<Symbol>,
+    /// Changes when what the steps observe could.
+    pub digest: String,
+}
+
+impl Test {
+    pub(crate) fn new(id: &str, layer: Layer, at: &Location, steps: Vec<Step>, finally: Vec<Step>) -> Test {
+        Test {
+            id: id.to_owned(),
+            layer,
+            at: at.clone(),
+            covers: vec![],
+            steps,
+            finally,
+            needs: BTreeSet::new(),
+            digest: String::new(),
+        }
+    }
+
+    /// Reads a probe or a flow of the file `stem`.
+    pub(crate) fn parse(
+        node: &Node,
+        layer: Layer,
+        stem: &str,
+        reader: &StepReader,
+        default: &Actor,
+    ) -> Result<Test, SuiteError> {
+        let what = if layer == Layer::Flow { "a flow" } else { "a probe" };
+        let fields = node.fields(what, &["name", "covers", "as", "steps", "finally"])?;
+        let name =
+            fields.required("name")?.words("the name")?.split_whitespace().collect::<Vec<_>>().join(" ");
+        reader.fragments.start_test();
+        let actor = fields.get("as").map_or(Ok(default.clone()), |node| reader.actor(node))?;
+        let steps = reader.steps(fields.required("steps")?.list()?, &actor)?;
+        if steps.is_empty() {
+            return Err(node
+                .error(format!("`{name}` has no steps, so it could never fail"))
+                .help("add a step, or remove the test"));
+        }
+        let finally = reader.steps(fields.list("finally")?, &actor)?;
+        let covered = |item: &Node| Ok((item.words("the feature's id")?.to_owned(), item.at.clone()));
+        let covers = fields
+            .get("covers")
+            .map_or(&[][..], Node::one_or_many)
+            .iter()
+            .map(covered)
+            .collect::<Result<_, SuiteError>>()?;
+        Ok(Test { covers, ..Test::new(&format!("{stem}: {name}"), layer, &node.at, steps, finally) })
+    }
+
+    /// Its steps and clean-up, with the reads inside `each`.
+    pub fn all_steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().chain(&self.finally).flat_map(Step::with_inner)
+    }
+
+    /// The steps whose observations its golden holds.
+    pub fn frozen_steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().filter(|step| step.is_frozen())
+    }
+
+    /// Works out the digest, which takes in the files that the steps send.
+    pub(crate) fn seal(&mut self, root: &Path) -> Result<(), SuiteError> {
+        let mut content = Vec::new();
+        for step in self.steps.iter().flat_map(Step::with_inner) {
+            content.extend(step.definition.to_string().bytes());
+            for file in step.files() {
+                // A checkout may change a text file's line endings.
+                content.extend(read_sent_file(step, root, file)?.into_iter().filter(|byte| *byte != b'\r'));
+            }
+        }
+        for step in &self.finally {
+            step.files().into_iter().try_for_each(|file| read_sent_file(step, root, file).map(drop))?;
+        }
+        self.digest = digest(content)[..16].to_owned();
+        Ok(())
+    }
+}
+
+fn read_sent_file(step: &Step, root: &Path, file: &Path) -> Result<Vec<u8>, SuiteError> {
+    std::fs::read(root.join(file)).map_err(|error| {
+        step.at
+            .error(format!("cannot read `{}`: {error}", file.display()))
+            .help("give its path from the suite's folder")
+    })
+}
