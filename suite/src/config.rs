@@ -13,7 +13,7 @@ use crate::fragment::Fragments;
 use crate::request::header_pairs;
 use crate::rules::parse_rules;
 use crate::step::StepReader;
-use crate::{Actor, Fields, Identity, Node, SuiteError, Text};
+use crate::{Actor, BrowserSettings, Fields, Identity, Node, SuiteError, Text};
 
 /// How to reach the app, unless the command line says otherwise.
 #[derive(Clone, Debug)]
@@ -49,6 +49,7 @@ pub struct StoreSettings {
 #[derive(Debug)]
 pub struct Config {
     pub target: TargetSettings,
+    pub browser: BrowserSettings,
     /// With `anonymous`.
     pub identities: BTreeMap<String, Actor>,
     /// Who a test acts as unless it says otherwise.
@@ -71,8 +72,10 @@ impl Config {
                 .error(format!("this yardstick reads suites of format {FORMAT}, not {}", format.key()))
                 .help("upgrade yardstick"));
         }
-        let fields =
-            node.fields(crate::CONFIG_FILE, &["format", "target", "identities", "stores", "rules", "time"])?;
+        let fields = node.fields(
+            crate::CONFIG_FILE,
+            &["format", "target", "identities", "stores", "rules", "time", "browser"],
+        )?;
         let empty = Node { at: node.at.clone(), kind: crate::NodeKind::Map(vec![]) };
         let store = |(name, node): &(Node, Node)| Ok((name.key().to_owned(), StoreSettings::parse(node)?));
         let stores: BTreeMap<_, _> =
@@ -87,6 +90,7 @@ impl Config {
         })?;
         Ok(Config {
             target: TargetSettings::parse(fields.get("target").unwrap_or(&empty))?,
+            browser: BrowserSettings::parse(fields.get("browser").unwrap_or(&empty))?,
             rules: parse_rules(fields.list("rules")?)?,
             zone: zone.unwrap_or(Zone::UTC),
             tolerance: time.optional("tolerance", Node::duration)?.unwrap_or(Duration::from_secs(2)),
@@ -126,7 +130,7 @@ fn identities(
 }
 
 /// Reads a text that is filled before the seed runs, and so can hold nothing that a step binds.
-fn setting(text: Text) -> Result<Text, SuiteError> {
+pub(crate) fn setting(text: Text) -> Result<Text, SuiteError> {
     let bound = text.symbols().find(|symbol| !symbol.is_given()).cloned();
     match bound {
         Some(symbol) => Err(text

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::browser::vacuity;
 use crate::request::header_pairs;
 use crate::step::StepReader;
 use crate::{Location, Node, Step, SuiteError, Text};
@@ -63,13 +64,16 @@ impl Identity {
                 None => Ok(steps),
             }
         };
+        let (login, browser_login) = (own_steps("login")?, own_steps("browser_login")?);
+        vacuity::refuse_browser(&login, "`login`")?;
+        vacuity::check_gone(&browser_login)?;
         let user = basic.as_ref().map(|(user, _)| user.source.as_str());
         Ok(Identity {
             name: name.or(user).unwrap_or("the test's own user").to_owned(),
             bearer: fields.optional("bearer", Text::parse)?,
             headers: header_pairs(fields)?,
-            login: own_steps("login")?,
-            browser_login: own_steps("browser_login")?,
+            login,
+            browser_login,
             reuse_login: fields.flag("reuse_login")?,
             at: node.at.clone(),
             basic,

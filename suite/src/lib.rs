@@ -3,6 +3,7 @@
 //! Loading is strict: [`Suite::load`] gives either a suite that can run, or errors that point at lines.
 
 mod bind;
+mod browser;
 mod config;
 mod error;
 mod fields;
@@ -23,6 +24,10 @@ mod toml_source;
 mod yaml_source;
 
 pub use bind::{Bind, Source};
+pub use browser::{
+    BrowserSettings, BrowserStep, By, Containing, Dialog, Expectation, Gesture, Locator, Nth, Reading,
+    STATES, Tab,
+};
 pub use config::{Config, StoreSettings, TargetSettings};
 pub use error::{Invalid, Location, SuiteError};
 pub use fields::{Fields, suggestion};

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use crate::browser::vacuity;
 use crate::fragment::Fragments;
 use crate::scope::resolve;
 use crate::step::StepReader;
@@ -214,6 +215,7 @@ fn finish(
                 .help("set `rpc_path` under `[target]` in yardstick.toml"));
         }
     }
+    vacuity::check_test(test)?;
     test.seal(root)?;
     resolve(test, seeded)
 }

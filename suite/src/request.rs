@@ -106,15 +106,20 @@ fn form_parts(node: &Node) -> Result<Vec<(Text, FormPart)>, SuiteError> {
 
 fn upload(node: &Node) -> Result<FormPart, SuiteError> {
     let fields = node.fields("an upload", &["file", "content", "filename", "type"])?;
-    let (content, filename) = match fields.one_of(&["file", "content"])? {
+    let (content, filename) = upload_of(fields)?;
+    Ok(FormPart::Upload { filename, media_type: fields.string("type")?, content: content.into() })
+}
+
+/// The content and the name of a file to send.
+pub(crate) fn upload_of(fields: Fields) -> Result<(Body, Text), SuiteError> {
+    Ok(match fields.one_of(&["file", "content"])? {
         Some(("file", file)) => {
             let own_name = || Text::from_source(file.str()?.rsplit('/').next().unwrap_or(""), &file.at);
             (Body::File(suite_file(file)?), fields.get("filename").map_or_else(own_name, Text::parse)?)
         }
         Some((_, content)) => (Body::Text(Text::parse(content)?), Text::parse(fields.required("filename")?)?),
-        None => return Err(node.error("an upload needs a `file`, or a `content` and a `filename`")),
-    };
-    Ok(FormPart::Upload { filename, media_type: fields.string("type")?, content: content.into() })
+        None => return Err(fields.node.error("an upload needs a `file`, or a `content` and a `filename`")),
+    })
 }
 
 impl Request {

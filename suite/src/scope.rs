@@ -32,6 +32,7 @@ impl Scope<'_> {
     fn step(&mut self, step: &Step) -> Result<(), SuiteError> {
         let in_browser = match step.action {
             Action::Request(_) => false,
+            Action::Browser(_) => true,
             Action::Query { .. } => return self.references(step),
         };
         if !self
@@ -51,7 +52,9 @@ impl Scope<'_> {
     fn sign_in(&mut self, actor: &Actor, in_browser: bool) -> Result<(), SuiteError> {
         let login = if in_browser { &actor.browser_login } else { &actor.login };
         login.iter().try_for_each(|step| self.references(step))?;
-        actor.credentials().filter(|_| !in_browser).try_for_each(|text| self.text(text))
+        // A browser that signs in by its own steps is not given the credentials of the API.
+        let sends_credentials = !in_browser || actor.browser_login.is_empty();
+        actor.credentials().filter(|_| sends_credentials).try_for_each(|text| self.text(text))
     }
 
     fn references(&mut self, step: &Step) -> Result<(), SuiteError> {

@@ -10,10 +10,13 @@ use serde_json::Value;
 use yardstick_golden::Rule;
 
 use crate::bind::json_path;
+use crate::browser::{self, vacuity};
 use crate::fragment::Fragments;
 use crate::request::METHODS;
 use crate::rules::parse_rules;
-use crate::{Actor, Bind, Data, Fields, Identity, Location, Node, Request, SuiteError, Text, suggestion};
+use crate::{
+    Actor, Bind, BrowserStep, Data, Fields, Identity, Location, Node, Request, SuiteError, Text, suggestion,
+};
 
 const OTHER_VERBS: [&str; 6] = ["rpc", "graphql", "submit", "sql", "table", "use"];
 /// Keys that do not change what a step observes, and so do not make its golden stale.
@@ -34,6 +37,7 @@ pub enum Action {
         store: String,
         query: Query,
     },
+    Browser(Box<BrowserStep>),
 }
 
 /// Repeat a read until a JSONPath selects something.
@@ -84,13 +88,22 @@ pub struct Step {
 impl Step {
     /// Whether its observation goes into the golden.
     pub fn is_frozen(&self) -> bool {
-        true
+        self.browser().is_none_or(BrowserStep::is_frozen)
+    }
+
+    /// What it does in the browser, if it is a browser step.
+    pub fn browser(&self) -> Option<&BrowserStep> {
+        match &self.action {
+            Action::Browser(step) => Some(step),
+            _ => None,
+        }
     }
 
     /// Whether it looks as if it changes nothing.
     pub fn is_read(&self) -> bool {
         match &self.action {
             Action::Request(request) => request.is_read(),
+            Action::Browser(step) => step.is_read(),
             Action::Query { .. } => true,
         }
     }
@@ -99,6 +112,7 @@ impl Step {
     pub fn texts(&self) -> Vec<&Text> {
         let mut texts = match &self.action {
             Action::Request(request) => request.texts(),
+            Action::Browser(step) => step.texts(),
             Action::Query { query: Query::Sql { args, .. }, .. } => {
                 args.iter().flat_map(Data::texts).collect()
             }
@@ -112,6 +126,7 @@ impl Step {
     pub fn named_values(&self) -> Vec<(String, Text)> {
         match &self.action {
             Action::Request(request) => request.named_values(),
+            Action::Browser(step) => step.named_values(),
             Action::Query { query, .. } => {
                 let mut found = Vec::new();
                 if let Query::Sql { args, .. } = query {
@@ -126,6 +141,7 @@ impl Step {
     pub fn files(&self) -> Vec<&Path> {
         match &self.action {
             Action::Request(request) => request.files(),
+            Action::Browser(step) => step.files(),
             Action::Query { .. } => vec![],
         }
     }
@@ -170,6 +186,7 @@ impl StepReader<'_> {
     pub fn steps(&self, nodes: &[Node], actor: &Actor) -> Result<Vec<Step>, SuiteError> {
         let mut steps = Vec::new();
         for node in nodes {
+            vacuity::refuse_sleep(node)?;
             let verb = verb_of(node)?;
             let actor = node.get("as").map_or(Ok(actor.clone()), |node| self.actor(node))?;
             match verb {
@@ -186,10 +203,21 @@ impl StepReader<'_> {
                         steps.push(Step { at: table.at.clone(), ..step });
                     }
                 }
+                _ if browser::VERBS.contains(&verb) => steps.push(self.in_browser(verb, node, &actor)?),
                 _ => steps.push(self.single(verb, node, &actor)?),
             }
         }
         Ok(steps)
+    }
+
+    fn in_browser(&self, verb: &'static str, node: &Node, actor: &Actor) -> Result<Step, SuiteError> {
+        let keys = [&[verb], &BrowserStep::keys(verb)[..], &["as", "name", "timeout"]].concat();
+        let fields = node.fields(&format!("a `{verb}` step"), &keys)?;
+        let browser = BrowserStep::parse(verb, fields)?;
+        let label = browser.label();
+        let step = self.step(fields, Action::Browser(browser.into()), label, actor)?;
+        vacuity::check_binds(&step)?;
+        Ok(step)
     }
 
     fn single(&self, verb: &str, node: &Node, actor: &Actor) -> Result<Step, SuiteError> {
@@ -290,6 +318,7 @@ impl StepReader<'_> {
             binds: Bind::parse_all(fields.required("bind")?)?,
             steps: self.steps(fields.required("steps")?.list()?, actor)?,
         };
+        vacuity::refuse_browser(&each.steps, "`each`")?;
         if each.binds.is_empty() || each.binds.iter().any(|bind| bind.path().is_none()) {
             return Err(node
                 .error("`each` binds by a JSONPath that selects every item")
@@ -305,15 +334,16 @@ impl StepReader<'_> {
     }
 }
 
-fn verb_of(node: &Node) -> Result<&str, SuiteError> {
+fn verb_of(node: &Node) -> Result<&'static str, SuiteError> {
     let entries = node.entries().map_err(|_| node.expected("a step, such as `get: /path`"))?;
-    let verbs = || METHODS.into_iter().chain(OTHER_VERBS);
-    let mut found = entries.iter().map(|(key, _)| key).filter(|key| verbs().any(|verb| verb == key.key()));
+    let verbs = || METHODS.into_iter().chain(OTHER_VERBS).chain(browser::VERBS);
+    let mut found =
+        entries.iter().filter_map(|(key, _)| Some((verbs().find(|verb| *verb == key.key())?, key)));
     match (found.next(), found.next(), entries.first()) {
-        (Some(first), Some(second), _) => Err(second
-            .error(format!("one step has both `{}` and `{}`", first.key(), second.key()))
+        (Some((first, _)), Some((second, key)), _) => Err(key
+            .error(format!("one step has both `{first}` and `{second}`"))
             .help("start each step with `- `")),
-        (Some(verb), None, _) => Ok(verb.key()),
+        (Some((verb, _)), None, _) => Ok(verb),
         (None, _, Some((key, _))) => Err(key
             .error(format!("`{}` is not a kind of step", key.key()))
             .help(suggestion(key.key(), verbs()))),

@@ -79,7 +79,7 @@ fn reference(text: &str) -> Result<Piece, &'static str> {
                 None if base == "today" => "%Y-%m-%d",
                 None => "%Y-%m-%dT%H:%M:%S%:z",
             };
-            jiff::fmt::strtime::format(format, &jiff::Zoned::default())
+            jiff::fmt::strtime::format(format, &jiff::ZonedDateTime::default())
                 .map_err(|_| "after `as`, write `unix` or strftime directives such as `%m/%d/%Y`")?;
             Ok(Piece::Date(DateRef { whole_day: base == "today", offset, format: format.to_owned() }))
         }
