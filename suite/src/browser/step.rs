@@ -45,7 +45,7 @@ pub enum Reading {
     Url,
     /// The attribute if one is named; else a field's value, or any other element's text.
     Element {
-        locator: Locator,
+        locator: Box<Locator>,
         attribute: Option<String>,
     },
 }
@@ -174,8 +174,8 @@ impl BrowserStep {
             | Gesture::Download(locator)
             | Gesture::See { locator, .. }
             | Gesture::Gone(locator)
-            | Gesture::Absent { locator, .. }
-            | Gesture::Read(Reading::Element { locator, .. }) => vec![locator],
+            | Gesture::Absent { locator, .. } => vec![locator],
+            Gesture::Read(Reading::Element { locator, .. }) => vec![locator],
             Gesture::Press { on: locator, .. } | Gesture::Snapshot(locator) => locator.iter().collect(),
             Gesture::Drag { locator, to } => vec![locator, to],
             Gesture::Goto(_)
@@ -302,7 +302,7 @@ fn gesture(verb: &str, fields: Fields) -> Result<Gesture, SuiteError> {
         },
         "snapshot" => Gesture::Snapshot(word_or_locator(subject, "page")?),
         _ => Gesture::Read(match (word_or_locator(subject, "url")?, fields.string("attribute")?) {
-            (Some(locator), attribute) => Reading::Element { locator, attribute },
+            (Some(locator), attribute) => Reading::Element { locator: locator.into(), attribute },
             (None, None) => Reading::Url,
             (None, Some(_)) => {
                 return Err(subject.error("a URL has no attributes").help("remove `attribute`"));
