@@ -1,1 +1,63 @@
 //! The browser boundary.
+//!
+//! A [`Browser`] is one Chromium, and a [`Visitor`] is one identity's clean context in it. Playwright moves
+//! the pointer and the keys. What a locator means is decided by the scripts under `page/`, so that steps,
+//! snapshots, diagnoses and `look` all agree on it.
+
+mod action;
+mod address;
+mod artifact;
+mod autopsy;
+mod browser;
+mod check;
+mod credentials;
+mod dialogs;
+mod doctor;
+mod failure;
+mod installation;
+mod link;
+mod look;
+mod question;
+mod tabs;
+mod traffic;
+mod visitor;
+mod waiting;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub use autopsy::Autopsy;
+pub use browser::{Browser, Launch};
+pub use credentials::Credentials;
+pub use doctor::{Check, doctor};
+pub use failure::{Failure, Unavailable};
+pub use look::Usable;
+pub use traffic::SeenRequest;
+pub use visitor::{Fill, Performed, StorageState, Visitor};
+
+/// State that Playwright's event handlers write and a step reads.
+#[derive(Debug, Default)]
+struct Shared<T>(Arc<Mutex<T>>);
+
+impl<T> Shared<T> {
+    fn lock(&self) -> MutexGuard<'_, T> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// An event handler that applies `note` to the state.
+    fn handler<E>(
+        &self,
+        note: fn(&mut T, E),
+    ) -> impl Fn(E) -> std::future::Ready<playwright_rs::Result<()>> + use<T, E> {
+        let state = self.clone();
+        move |event| {
+            note(&mut state.lock(), event);
+            std::future::ready(Ok(()))
+        }
+    }
+}
+
+impl<T> Clone for Shared<T> {
+    fn clone(&self) -> Self {
+        Shared(self.0.clone())
+    }
+}

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Checks the types, style and layout of the scripts that run in pages. With --write, mends the layout.
+set -euo pipefail
+
+cd "$(dirname "$0")"
+tools=$PWD/../target/page-lint
+packages=(typescript@7.1.2 eslint@9.39.5 @eslint/js@9.39.5 prettier@3.6.2)
+
+if [[ $(cat "$tools/installed" 2>/dev/null) != "${packages[*]}" ]]; then
+  mkdir -p "$tools"
+  npm install --prefix "$tools" --ignore-scripts --no-audit --no-fund --loglevel=error "${packages[@]}"
+  echo "${packages[*]}" >"$tools/installed"
+fi
+
+export NODE_PATH=$tools/node_modules PATH=$tools/node_modules/.bin:$PATH
+prettier --print-width 110 --log-level warn "${1:---check}" page/*.js
+tsc --checkJs --project page/jsconfig.json
+eslint --max-warnings 0 page

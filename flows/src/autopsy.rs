@@ -1,0 +1,81 @@
+//! What is kept of a flow that failed.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use playwright_rs::protocol::{ScreenshotOptions, TracingStartOptions};
+use playwright_rs::server::channel_owner::ChannelOwner;
+use serde_json::{Value, json};
+
+use crate::question::Target;
+use crate::{Failure, Visitor, artifact};
+
+/// How long each part may take. The page may have failed by hanging.
+const PART_PATIENCE: Duration = Duration::from_secs(15);
+
+/// A part that could not be had is `None`: the failure matters more than its evidence.
+#[derive(Clone, Debug, Default)]
+pub struct Autopsy {
+    pub screenshot: Option<PathBuf>,
+    pub accessibility_tree: Option<PathBuf>,
+    /// Only after [`Visitor::start_tracing`]. It is not redacted, and holds the session's cookies.
+    pub trace: Option<PathBuf>,
+    pub console_errors: Vec<String>,
+    pub failed_requests: Vec<String>,
+}
+
+impl Visitor {
+    /// Starts the trace. A trace holds all that is typed, so call this after the login.
+    pub async fn start_tracing(&mut self) -> Result<(), Failure> {
+        if !self.is_tracing {
+            let options = TracingStartOptions::default().snapshots(true);
+            let start = async { Ok(self.context.tracing().await?.start(options).await?) };
+            self.lifeline.guard(self.wait(None).patience, start).await?;
+            self.is_tracing = true;
+        }
+        Ok(())
+    }
+
+    /// Writes the evidence into `dir`, and ends the trace.
+    pub async fn autopsy(&mut self, dir: &Path, redact: &dyn Fn(&str) -> String) -> Autopsy {
+        let was_tracing = std::mem::take(&mut self.is_tracing);
+        let screenshot = async { Ok(self.page()?.screenshot(ScreenshotOptions::default()).await?) };
+        let outline = async {
+            let tree: String =
+                self.ask(&Target::default(), json!({ "ask": "outline" }), self.wait(None)).await?;
+            Ok(redact(&format!("# {}\n{tree}\n", self.url())).into_bytes())
+        };
+        let screenshot = self.keep(dir, "screenshot.png", screenshot).await;
+        let accessibility_tree = self.keep(dir, "accessibility.txt", outline).await;
+        let trace = if was_tracing { self.keep(dir, "trace.zip", self.finish_trace()).await } else { None };
+        let redacted = |lines: &[String]| lines.iter().map(|line| redact(line)).collect();
+        let traffic = self.traffic.lock();
+        Autopsy {
+            screenshot,
+            accessibility_tree,
+            trace,
+            console_errors: redacted(&traffic.console_errors),
+            failed_requests: redacted(&traffic.failed),
+        }
+    }
+
+    async fn finish_trace(&self) -> Result<Vec<u8>, Failure> {
+        let tracing = self.context.tracing().await?;
+        let chunk: Value = tracing.channel().send("tracingStopChunk", json!({ "mode": "archive" })).await?;
+        let bytes =
+            artifact::read(&self.context, chunk["artifact"]["guid"].as_str().unwrap_or_default()).await;
+        tracing.channel().send_no_result("tracingStop", json!({})).await?;
+        bytes
+    }
+
+    async fn keep(
+        &self,
+        dir: &Path,
+        name: &str,
+        part: impl Future<Output = Result<Vec<u8>, Failure>>,
+    ) -> Option<PathBuf> {
+        let bytes = self.lifeline.guard(PART_PATIENCE, part).await.ok()?;
+        let path = dir.join(name);
+        std::fs::create_dir_all(dir).and_then(|()| std::fs::write(&path, bytes)).ok().map(|()| path)
+    }
+}
