@@ -29,6 +29,16 @@ function forget() {
   for (const memory of memories) memory.clear();
 }
 
+/**
+ * A form's fields take the place of its properties of the same name, such as `matches` or `labels`.
+ * @param {Element} element
+ * @param {string} selector
+ * @returns {boolean}
+ */
+function is(element, selector) {
+  return Element.prototype.matches.call(element, selector);
+}
+
 /** @param {string | null | undefined} text */
 function tidy(text) {
   return (text ?? "").replace(GLYPHS, "").replace(/\s+/g, " ").trim().toWellFormed().normalize();
@@ -89,7 +99,7 @@ const descendantsOf = remembered((/** @type {Element} */ root) => {
 /** @param {Element} element */
 function labelsOf(element) {
   const { labels } = /** @type {HTMLInputElement} */ (element);
-  return labels ? [...labels] : [];
+  return labels instanceof NodeList ? [...labels] : [];
 }
 
 /** Whether the element and all inside it are out of the page's content. */
@@ -97,7 +107,7 @@ const isRemoved = remembered((/** @type {Element} */ element) => {
   if (["script", "style", "noscript", "template"].includes(element.localName)) return true;
   if (styleOf(element).display === "none") return true;
   // `aria-hidden` is believed only of decoration: old modals keep it while they are open.
-  const isDecoration = () => !element.matches(FOCUSABLE) && !element.querySelector(FOCUSABLE);
+  const isDecoration = () => !is(element, FOCUSABLE) && !element.querySelector(FOCUSABLE);
   return element.getAttribute("aria-hidden") === "true" && isDecoration();
 });
 
@@ -123,7 +133,7 @@ const isDrawn = remembered((element) => {
 function isShown(element) {
   if (isDrawn(element)) return true;
   return (
-    element.matches("input:is([type=checkbox], [type=radio], [type=file])") && labelsOf(element).some(isDrawn)
+    is(element, "input:is([type=checkbox], [type=radio], [type=file])") && labelsOf(element).some(isDrawn)
   );
 }
 
@@ -139,7 +149,7 @@ const rawTextOf = remembered((element) => {
   let text = "";
   if (isButtonInput(element)) {
     text = isVisible ? /** @type {HTMLInputElement} */ (element).value : "";
-  } else if (!element.matches("select, textarea, iframe, svg title, svg desc")) {
+  } else if (!is(element, "select, textarea, iframe, svg title, svg desc")) {
     for (const child of childrenOf(element)) {
       if (child instanceof Element) text += rawTextOf(child);
       else if (child instanceof Text && isVisible) text += child.data.replace(/\s+/g, " ");

@@ -76,6 +76,6 @@ function uncovered(matches) {
  * @param {Element} element
  */
 function handleOf(element) {
-  if (!element.matches("input:is([type=checkbox], [type=radio])")) return element;
+  if (!is(element, "input:is([type=checkbox], [type=radio])")) return element;
   return stackAt(element)[0] === element ? element : (labelsOf(element).find(isDrawn) ?? element);
 }

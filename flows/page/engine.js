@@ -26,7 +26,7 @@ function inspect(element, { attribute }) {
     options: optionsOf(element) ?? null,
     states: statesOf(element),
     secret: isSecret(element),
-    takes_files: element.matches("input[type=file]"),
+    takes_files: is(element, "input[type=file]"),
     veiled: isVeiled(handleOf(element)),
   };
 }

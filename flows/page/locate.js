@@ -67,7 +67,7 @@ function innermost(elements) {
  * @param {string} text
  */
 function hasText(element, text) {
-  if (element.matches("textarea, head *")) return false;
+  if (is(element, "textarea, head *")) return false;
   return (
     reads(textOf(element), text) ||
     childrenOf(element).some((node) => node instanceof Text && reads(node.data, text))

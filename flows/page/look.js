@@ -118,8 +118,8 @@ function notableElements() {
   const roles = ["heading", "alert", "status", "dialog", "alertdialog", "main", "iframe"];
   const isPointer = (/** @type {Element} */ element) => styleOf(element).cursor === "pointer";
   const isScripted = (/** @type {Element} */ element) =>
-    element.matches("[onclick], [draggable=true]") ||
-    (isPointer(element) && !element.matches("label") && !ancestorsOf(element).some(isPointer));
+    is(element, "[onclick], [draggable=true]") ||
+    (isPointer(element) && !is(element, "label") && !ancestorsOf(element).some(isPointer));
   return pageElements()
     .filter(isShown)
     .filter((element) => isControl(element) || roles.includes(roleOf(element)) || isScripted(element));

@@ -84,7 +84,7 @@ const NAMED_BY_CONTENT = [...ACTION_ROLES, ...CELL_ROLES, "heading", "row", "too
 const roleOf = remembered((element) => {
   const [given] = tidy(element.getAttribute("role")).toLowerCase().split(" ");
   if (given === "none" || given === "presentation") {
-    if (!element.matches(FOCUSABLE)) return "";
+    if (!is(element, FOCUSABLE)) return "";
   } else if (given) {
     return given === "image" ? "img" : given;
   }
@@ -92,17 +92,17 @@ const roleOf = remembered((element) => {
     return INPUT_ROLES[element.type] ?? (element.list ? "combobox" : "textbox");
   if (element instanceof HTMLSelectElement)
     return element.multiple || element.size > 1 ? "listbox" : "combobox";
-  if (element.matches("[contenteditable]:read-write")) return "textbox";
+  if (is(element, "[contenteditable]:read-write")) return "textbox";
   switch (element.localName) {
     case "a":
     case "area":
-      return element.matches("[href], [onclick]") ? "link" : "";
+      return is(element, "[href], [onclick]") ? "link" : "";
     case "img":
       return element.getAttribute("alt") === "" ? "" : "img";
     case "th":
       return headsRow(element) ? "rowheader" : "columnheader";
     case "section":
-      return element.matches("[aria-label], [aria-labelledby]") ? "region" : "";
+      return is(element, "[aria-label], [aria-labelledby]") ? "region" : "";
     case "header":
     case "footer":
       if (element.closest("article, aside, main, nav, section")) return "";
@@ -114,7 +114,7 @@ const roleOf = remembered((element) => {
 
 /** @param {Element} header */
 function headsRow(header) {
-  if (header.hasAttribute("scope")) return header.matches("[scope^=row]");
+  if (header.hasAttribute("scope")) return is(header, "[scope^=row]");
   return !header.closest("thead") && Boolean(header.parentElement?.querySelector(":scope > td"));
 }
 
@@ -129,7 +129,7 @@ const spokenTextOf = remembered((element) =>
       if (child instanceof Text) return child.data;
       if (!(child instanceof Element) || isRemoved(child) || styleOf(child).visibility !== "visible")
         return "";
-      if (child.matches("input, select, textarea, br")) return " ";
+      if (is(child, "input, select, textarea, br")) return " ";
       const label = tidy(child.getAttribute("aria-label") ?? child.getAttribute("alt"));
       const text = label ? ` ${label} ` : spokenTextOf(child);
       if (!tidy(text) && child.hasAttribute("title")) return ` ${child.getAttribute("title")} `;
@@ -152,7 +152,7 @@ const labelTextsOf = remembered((/** @type {Element} */ element) => {
 });
 
 const nameOf = remembered((/** @type {Element} */ element) => {
-  const caption = element.matches("fieldset, table, figure")
+  const caption = is(element, "fieldset, table, figure")
     ? element.querySelector(":scope > :is(legend, caption, figcaption)")
     : null;
   const names = [
@@ -170,8 +170,8 @@ const nameOf = remembered((/** @type {Element} */ element) => {
 
 /** @param {Element} button */
 function defaultCaptionOf(button) {
-  if (button.matches("[type=submit]")) return "Submit";
-  return button.matches("[type=reset]") ? "Reset" : "";
+  if (is(button, "[type=submit]")) return "Submit";
+  return is(button, "[type=reset]") ? "Reset" : "";
 }
 
 /**
@@ -194,7 +194,7 @@ function fieldValueOf(element) {
 
 /** @param {Element} element */
 function isSecret(element) {
-  return element.matches("input:is([type=password], [autocomplete$=password])");
+  return is(element, "input:is([type=password], [autocomplete$=password])");
 }
 
 /**
@@ -205,11 +205,10 @@ function isSecret(element) {
 function statesOf(element) {
   const aria = (/** @type {string} */ state) =>
     element.hasAttribute(`aria-${state}`) ? element.getAttribute(`aria-${state}`) === "true" : null;
-  const disabled =
-    element.matches(":disabled, [disabled]") || element.closest("[aria-disabled=true]") !== null;
+  const disabled = is(element, ":disabled, [disabled]") || element.closest("[aria-disabled=true]") !== null;
   const role = roleOf(element);
   let checked = CHECKABLE_ROLES.includes(role) ? Boolean(aria("checked")) : null;
-  if (element.matches("input:is([type=checkbox], [type=radio])")) checked = element.matches(":checked");
+  if (is(element, "input:is([type=checkbox], [type=radio])")) checked = is(element, ":checked");
   let selected = aria("selected") ?? (["tab", "option", "treeitem"].includes(role) ? false : null);
   if (element instanceof HTMLOptionElement) selected = element.selected;
   const details = element.localName === "summary" ? element.parentElement : element;

@@ -65,7 +65,7 @@ function snapshotOf(region) {
  */
 function outlineOf(element) {
   if (isRemoved(element)) return [];
-  const isLeaf = element.matches("select, textarea, iframe");
+  const isLeaf = is(element, "select, textarea, iframe");
   const inside = (isLeaf ? [] : childrenOf(element)).flatMap((child) => {
     if (child instanceof Element) return outlineOf(child);
     const text = child instanceof Text && styleOf(element).visibility === "visible" ? tidy(child.data) : "";

@@ -176,7 +176,7 @@ impl Visitor {
 
     pub(crate) async fn download(&self, target: &Target, wait: Wait) -> Result<Performed, Failure> {
         self.usable(target, wait).await?;
-        let earlier = artifact::of_pages(&self.context);
+        let earlier = artifact::held_by(&self.context);
         self.downloads.lock().clear();
         self.work("click", target, json!({}), wait).await?;
         let has_started = async || Ok(self.downloads.lock().pop());
@@ -190,8 +190,9 @@ impl Visitor {
         if let Some(why) = download.failure().await? {
             return Err(Failure::new(expected(), format!("the download failed: {why}")));
         }
-        let file = artifact::of_pages(&self.context).into_iter().find(|guid| !earlier.contains(guid));
-        let bytes = artifact::read(&self.context, &file.unwrap_or_default()).await?;
+        let file = artifact::held_by(&self.context).into_iter().find(|guid| !earlier.contains(guid));
+        let file = file.ok_or_else(|| Failure::new(expected(), "the browser did not keep it"))?;
+        let bytes = artifact::read(&self.context, &file).await?;
         Ok(Performed::Download { filename: download.suggested_filename().to_owned(), bytes })
     }
 }

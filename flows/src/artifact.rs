@@ -13,15 +13,13 @@ use crate::Failure;
 const CHUNK: usize = 1 << 20;
 const LARGEST: usize = 256 << 20;
 
-/// The ids of the files that the context's pages have downloaded. A `Download` keeps its own private.
-pub(crate) fn of_pages(context: &BrowserContext) -> Vec<String> {
-    let is_own = |page: std::sync::Arc<dyn ChannelOwner>| {
-        page.parent().is_some_and(|owner| owner.guid() == context.guid())
-    };
+/// The ids of the files that belong to the context. A `Download` keeps its own private.
+pub(crate) fn held_by(context: &BrowserContext) -> Vec<String> {
     let objects = context.connection().all_objects_sync();
-    let files = objects
-        .iter()
-        .filter(|object| object.type_name() == "Artifact" && object.parent().is_some_and(is_own));
+    let files = objects.iter().filter(|object| {
+        object.type_name() == "Artifact"
+            && object.parent().is_some_and(|owner| owner.guid() == context.guid())
+    });
     files.map(|file| file.guid().to_owned()).collect()
 }
 

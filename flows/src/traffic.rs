@@ -62,6 +62,12 @@ fn is_data(request: &Request) -> bool {
     ["xhr", "fetch"].contains(&request.resource_type())
 }
 
+/// A shared worker's script is never reported as loaded. Its first headers are all that tell it from a page's.
+fn is_worker_script(request: &Request) -> bool {
+    let headers = request.headers();
+    request.resource_type() == "script" && headers.contains_key("accept") && !headers.contains_key("referer")
+}
+
 fn frame_of(request: &Request) -> &serde_json::Value {
     &request.initializer()["frame"]
 }
@@ -88,7 +94,8 @@ impl Traffic {
     }
 
     fn start(&mut self, request: Request) {
-        if is_data(&request) || ["document", "script", "stylesheet"].contains(&request.resource_type()) {
+        let shapes_page = ["document", "script", "stylesheet"].contains(&request.resource_type());
+        if is_data(&request) || shapes_page && !is_worker_script(&request) {
             *self.started.entry(kind(&request)).or_default() += 1;
             self.changes += usize::from(!self.is_long_poll(&request));
             self.open.push(Open { request, answered: None });
@@ -108,7 +115,7 @@ impl Traffic {
         }
         if let Some(index) = self.open.iter().position(|open| open.request.guid() == request.guid()) {
             self.open[index].answered = Some(Instant::now());
-            if request.is_navigation_request() && status == 200 {
+            if request.is_navigation_request() && !matches!(status, 204 | 205 | 300..400) {
                 // The requests of the document that this one replaces may never be reported as ended.
                 let later = self.open.split_off(index);
                 self.open.retain(|open| frame_of(&open.request) != frame_of(request));
