@@ -35,21 +35,22 @@ function reads(actual, wanted) {
   return actual !== null && squeezed(wanted) !== "" && squeezed(actual) === squeezed(wanted);
 }
 
+/** Matches the words with any spacing, but not inside a longer word: "Task 1" is not in "Task 12". */
+const patternFor = remembered((/** @type {string} */ words) => {
+  // Scripts that are written without spaces have no word boundaries to respect.
+  const letter = "[\\p{sc=Latin}\\p{sc=Greek}\\p{sc=Cyrillic}\\p{N}]";
+  const boundary = `(?:(?<!${letter})|(?!${letter}))`;
+  const escaped = [...squeezed(words)].map((character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+  return new RegExp(boundary + escaped.join(" ?") + boundary, "u");
+});
+
 /**
- * Whether the words stand in the element's text. "Task 1" is not in "Task 12".
+ * Whether the words stand in the element's text.
  * @param {Element} element
  * @param {string} words
  */
 function says(element, words) {
-  const [text, wanted] = [textOf(element), tidy(words)];
-  // Scripts that are written without spaces have no word boundaries to respect.
-  const joins = (/** @type {string} */ pair) =>
-    /^[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{N}]{2}$/u.test(pair);
-  for (let at = wanted ? text.indexOf(wanted) : -1; at >= 0; at = text.indexOf(wanted, at + 1)) {
-    const end = at + wanted.length;
-    if (!joins(text.substring(at - 1, at + 1)) && !joins(text.substring(end - 1, end + 1))) return true;
-  }
-  return false;
+  return squeezed(words) !== "" && patternFor(words).test(textOf(element));
 }
 
 /**

@@ -48,7 +48,7 @@ function plainLocatorsFor(element) {
 const scopesFor = remembered((/** @type {Element} */ container) => {
   const [role, name] = [roleOf(container), nameOf(container)];
   /** @type {Locator[]} */
-  const options = ["row", "listitem"].includes(role) ? [] : [{ role, name: name || undefined }];
+  const options = ["row", "listitem"].includes(role) ? [] : [{ role }, ...(name ? [{ role, name }] : [])];
   // Numbers are often ids or counts, which differ between runs.
   const parts = [...descendantsOf(container).filter(isControl).map(textOf), ...linesOf(container)];
   const texts = [...new Set(parts)].filter((text) => text.length > 1 && text.length <= LONGEST_NAME);
@@ -79,7 +79,7 @@ function locatorFor(element) {
   const scopes = containers.flatMap(scopesFor);
   const column = columnHeadersOf(element).map(textOf).find(Boolean);
   const options = [
-    ...(CONTAINER_ROLES.includes(roleOf(element)) ? scopesFor(element) : []),
+    ...(roleOf(element) && !nameOf(element) ? scopesFor(element) : []),
     ...scopes.flatMap((within) => plain.map((locator) => ({ ...locator, within }))),
     ...(column ? [undefined, ...scopes].map((within) => ({ ...plain[0], column, within })) : []),
   ];

@@ -16,7 +16,8 @@ fn an_unnamed_control_is_reached_through_its_row_inside_a_layout_table() {
             "click: { role: link, within: { role: row, containing: Ready } }
              see: { text: menu 1 }
              click: { role: link, within: { role: row, containing: { text: '5' } } }
-             see: { text: menu 2 }",
+             see: { text: menu 2 }
+             see: { role: row, containing: Limit(tasks) }",
         )
         .await;
     });
