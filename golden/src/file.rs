@@ -47,6 +47,8 @@ pub struct Golden {
     pub rules: Vec<String>,
     /// Symbols that shared a value with another of their kind, and so need not differ from it.
     pub may_equal: Vec<Symbol>,
+    /// The locators of the suite's `absent` steps that matched something in this test.
+    pub witnesses: Vec<String>,
     /// One for each frozen step, in order.
     pub steps: Vec<GoldenStep>,
     /// The file's content no longer has the digest that `record` sealed it with.
@@ -108,6 +110,7 @@ impl Golden {
         put("needs_file_order", self.needs_file_order.into());
         put("rules", self.rules.as_slice().into());
         put("may_equal", self.may_equal.iter().map(Symbol::as_str).collect());
+        put("witnesses", self.witnesses.as_slice().into());
         put("steps", self.steps.iter().map(GoldenStep::to_json).collect());
         content.insert("seal".to_owned(), seal(&content).into());
         format!("{:#}\n", Value::Object(content))
@@ -131,7 +134,8 @@ impl Golden {
             Some(Value::Array(items)) => items,
             _ => vec![],
         };
-        let (steps, rules, may_equal) = (list("steps"), list("rules"), list("may_equal"));
+        let [steps, rules, may_equal, witnesses] =
+            ["steps", "rules", "may_equal", "witnesses"].map(&mut list);
         let text =
             |key: &str| content.get(key).and_then(Value::as_str).ok_or_else(|| format!("it has no `{key}`"));
         let evidence = text("evidence")?;
@@ -145,6 +149,7 @@ impl Golden {
             needs_file_order: content.get("needs_file_order") == Some(&true.into()),
             rules: rules.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
             may_equal: may_equal.iter().filter_map(Value::as_str).map(Symbol::new).collect(),
+            witnesses: witnesses.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
             steps: steps.into_iter().map(GoldenStep::from_json).collect::<Result<_, _>>()?,
             edited,
         })

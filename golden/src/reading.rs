@@ -60,6 +60,11 @@ impl Reading {
         }
     }
 
+    /// Whether it checks no more than a value's type.
+    pub fn is_noise(&self) -> bool {
+        matches!(self, Reading::Any(Shape::Integer | Shape::Number | Shape::Text))
+    }
+
     /// The symbol that this reading names, if any.
     pub fn as_symbol(&self) -> Option<&Symbol> {
         match self {

@@ -237,7 +237,7 @@ impl Template {
             template.push_text(before);
             template.push_text(&"$".repeat(dollars / 2));
             text = &text[start + 2..];
-            if dollars % 2 == 0 {
+            if dollars.is_multiple_of(2) {
                 template.push_text("{");
             } else {
                 let end = find_unquoted(text, '}').ok_or("a `${` has no closing `}`")?;

@@ -10,6 +10,9 @@ use serde_json::{Map, Number, Value};
 /// The deepest nesting that an observation may have.
 pub const MAX_DEPTH: usize = 100;
 
+/// The key under which a page gives its readable text, whose line breaks depend on its markup.
+pub const PROSE_KEY: &str = "readable_text";
+
 /// What a repeated key's name gains, before its number.
 pub const DUPLICATE_MARK: &str = " (duplicate key ";
 

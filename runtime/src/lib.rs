@@ -1,1 +1,32 @@
-//! Starts or reaches a target, runs steps and yields observations.
+//! Starts or reaches a target, runs steps, and yields observations and events.
+//!
+//! There is one [`Runner`], with one [`Hook`]. [`replay`] judges what it yields against goldens; recording
+//! infers goldens from the same thing. Nothing here prints, guesses, or writes to the target's database.
+
+mod binding;
+mod browsing;
+mod causes;
+mod clock;
+mod exchange;
+mod fill;
+mod judge;
+mod process;
+mod replay;
+mod request;
+mod result;
+mod run;
+mod runner;
+mod schema;
+mod secrets;
+mod target;
+mod walk;
+
+pub use browsing::doctor;
+pub use judge::{Judge, Judged};
+pub use replay::{Event, ReplayOptions, plan, replay};
+pub use result::{Artifact, Blocker, Finding, Report, TestResult, Verdict};
+pub use run::{Exchange, Failure, Sent, StepRun, TestRun};
+pub use runner::{Hook, Intercept, RunError, Runner, proceed};
+pub use schema::SCHEMA_FILE;
+pub use secrets::{Secrets, is_secret_name};
+pub use target::{Instance, Target, TargetError, TargetOptions};

@@ -75,6 +75,8 @@ pub struct OverBudget {
 #[derive(Debug, Default)]
 pub struct Judgement {
     pub differences: Vec<Difference>,
+    /// The symbols that had the value of another; each has a difference too.
+    pub collisions: Vec<Symbol>,
     /// For each ambiguous hole, by its address, which of its readings held.
     held: HashMap<usize, Vec<bool>>,
 }
@@ -302,6 +304,7 @@ impl<'m, 'p> Matcher<'m, 'p> {
                 } else {
                     format!("{value}, the id of {owner}")
                 };
+                self.judgement.collisions.extend([owner.clone(), symbol.clone()]);
                 self.report_at(path, format!("{symbol}, with a value of its own"), actual);
             }
         }

@@ -54,9 +54,9 @@ pub enum Anchor {
 impl Anchor {
     /// Each anchor's name as a moment, and as a day.
     pub(crate) const NAMES: [(Anchor, &str, &str); 4] = [
-        (Anchor::Now, "now", "today"),
+        (Anchor::Now, "now", "test day"),
         (Anchor::Seed, "seed", "seed day"),
-        (Anchor::Run, "run", "run day"),
+        (Anchor::Run, "run", "today"),
         (Anchor::Before, "before", "before day"),
     ];
 

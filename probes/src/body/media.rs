@@ -1,0 +1,72 @@
+//! Media types, and turning bytes into text.
+
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, WINDOWS_1252};
+
+/// A parsed `Content-Type`.
+#[derive(Clone, Debug, Default)]
+pub struct Media {
+    /// Such as `text/html`, in lower case; empty if none was given.
+    pub essence: String,
+    parameters: Vec<(String, String)>,
+}
+
+impl Media {
+    pub fn parse(header: &str) -> Media {
+        let mut pieces = header.split(';');
+        let essence = pieces.next().unwrap_or("").trim().to_ascii_lowercase();
+        let parameter = |piece: &str| {
+            let (name, value) = piece.split_once('=')?;
+            Some((name.trim().to_ascii_lowercase(), value.trim().trim_matches('"').to_owned()))
+        };
+        Media { essence, parameters: pieces.filter_map(parameter).collect() }
+    }
+
+    pub fn parameter(&self, name: &str) -> Option<&str> {
+        self.parameters.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+
+    pub(crate) fn is(&self, word: &str) -> bool {
+        self.essence.split(['/', '+', '-']).any(|part| part == word)
+    }
+
+    /// `bytes` as text: by the header's charset, else by a BOM or a declaration inside, else by the bytes
+    /// themselves. `None` if they are binary.
+    pub fn decode<'b>(&self, bytes: &'b [u8]) -> Option<Cow<'b, str>> {
+        let textual = ["text", "json", "xml", "html", "csv", "javascript", "urlencoded"]
+            .iter()
+            .any(|word| self.is(word));
+        let stated = self.parameter("charset").and_then(|label| Encoding::for_label(label.as_bytes()));
+        let encoding = stated
+            .or_else(|| Some(Encoding::for_bom(bytes)?.0))
+            .or_else(|| declared(bytes).filter(|_| textual));
+        let text = match (encoding, str::from_utf8(bytes)) {
+            (Some(encoding), _) => match encoding.decode(bytes) {
+                // Replacement characters would make different bytes compare equal.
+                (_, _, true) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
+                (text, ..) => text,
+            },
+            (None, Ok(text)) => text.into(),
+            (None, Err(_)) if textual => WINDOWS_1252.decode_without_bom_handling(bytes).0,
+            (None, Err(_)) => return None,
+        };
+        (textual || !text.contains(|c: char| c.is_control() && !c.is_whitespace() && c != '\u{1b}'))
+            .then_some(text)
+    }
+}
+
+/// The encoding that a `<meta>` tag or an XML declaration names.
+fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
+    if !bytes.trim_ascii_start().starts_with(b"<") {
+        return None;
+    }
+    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(2048)]).to_ascii_lowercase();
+    let mut tags = head.split('<').filter(|tag| tag.starts_with("meta") || tag.starts_with("?xml"));
+    tags.find_map(|tag| {
+        let (_, rest) = tag.split_once("charset").or_else(|| tag.split_once("encoding"))?;
+        let label =
+            rest.trim_start_matches([' ', '=', '"', '\'']).split(['"', '\'', ' ', ';', '>', '/']).next()?;
+        Encoding::for_label(label.as_bytes()).map(Encoding::output_encoding)
+    })
+}

@@ -1,0 +1,98 @@
+//! Bodies by meaning: each format is parsed into a tree, so that spelling which means nothing is free.
+
+mod html;
+mod media;
+mod multipart;
+mod table;
+mod xml;
+
+use serde_json::{Map, Value, json};
+use url::Url;
+use yardstick_golden::digest;
+use yardstick_golden::value::{JsonError, parse_json};
+
+pub(crate) use html::{parse_html, squeeze};
+pub use media::Media;
+pub use multipart::write_multipart;
+
+use crate::ProbeError;
+
+/// The parts of an observation that a body gives: `body`, and for some formats one more. An empty body
+/// gives none. Relative links resolve against `url`.
+pub fn read_body(media: &Media, bytes: &[u8], url: &Url) -> Result<Map<String, Value>, ProbeError> {
+    let only = |body: Value| Ok(Map::from_iter([("body".to_owned(), body)]));
+    if bytes.is_empty() {
+        return Ok(Map::new());
+    }
+    if let Some(parts) = multipart::read(media, bytes, url) {
+        return only(parts?);
+    }
+    let Some(text) = media.decode(bytes) else {
+        return only(json!({"bytes": bytes.len(), "sha256": digest(bytes)}));
+    };
+    if media.is("json") || text.trim_start().starts_with(['{', '[']) {
+        match parse_json(&text) {
+            Ok(value) => return only(value),
+            Err(JsonError::TooDeep) => return Err(ProbeError::TooDeep),
+            Err(JsonError::Invalid(_)) => {}
+        }
+    }
+    if (media.is("json") || media.is("html"))
+        && let Some((before, value)) = json_after_a_warning(&text)
+    {
+        return Ok(Map::from_iter([
+            ("text_before_json".to_owned(), squeeze(before).into()),
+            ("body".to_owned(), value),
+        ]));
+    }
+    if media.is("html") || media.is("xhtml") {
+        return only(html::read(&parse_html(&text)?, url));
+    }
+    if (media.is("xml") || text.starts_with("<?xml"))
+        && let Some(tree) = xml::read(&text, url)?
+    {
+        return only(tree);
+    }
+    if (media.is("csv") || media.is("separated"))
+        && let Some(parts) = table::read(&text)
+    {
+        return Ok(parts);
+    }
+    if media.is("urlencoded") {
+        let mut fields = Map::new();
+        url::form_urlencoded::parse(text.trim().as_bytes())
+            .for_each(|(name, value)| append(&mut fields, &name, value.into()));
+        return only(fields.into());
+    }
+    only(lines(&text))
+}
+
+/// Adds a value under a name that may repeat; the second makes the entry a list.
+fn append(map: &mut Map<String, Value>, name: &str, value: Value) {
+    match map.get_mut(name) {
+        Some(Value::Array(values)) => values.push(value),
+        Some(first) => *first = json!([first.take(), value]),
+        None => drop(map.insert(name.to_owned(), value)),
+    }
+}
+
+/// JSON that follows something else, as when PHP prints a warning first.
+fn json_after_a_warning(text: &str) -> Option<(&str, Value)> {
+    if !text.trim_end().ends_with(['}', ']']) {
+        return None;
+    }
+    let starts = text.match_indices(['{', '[']).filter(|(start, _)| text[..*start].ends_with(['\n', '>']));
+    starts.take(50).find_map(|(start, _)| Some((&text[..start], parse_json(&text[start..]).ok()?)))
+}
+
+/// One line as a string, several as a list. Folded iCalendar and vCard lines are joined first.
+fn lines(text: &str) -> Value {
+    let mut text = text.replace("\r\n", "\n");
+    if text.starts_with("BEGIN:V") {
+        text = text.replace("\n ", "").replace("\n\t", "");
+    }
+    match text.lines().collect::<Vec<_>>().as_slice() {
+        [only] => (*only).into(),
+        all => all.into(),
+    }
+}

@@ -1,0 +1,212 @@
+//! Sending requests to one target.
+
+use std::time::Duration;
+
+use cookie_store::{CookieStore, RawCookie};
+use reqwest::{Certificate, Method, redirect};
+use url::Url;
+use yardstick_golden::Origin;
+
+use crate::compression::{ACCEPTED, decompress};
+use crate::{Media, ProbeError};
+
+const MAX_REDIRECTS: usize = 20;
+
+#[derive(Clone, Debug)]
+pub struct ClientSettings {
+    pub base_url: Url,
+    /// Further certificate authorities, in PEM.
+    pub authorities: Option<Vec<u8>>,
+    pub max_body: usize,
+}
+
+/// A request with everything filled in.
+#[derive(Clone, Debug)]
+pub struct Outgoing {
+    /// In upper case.
+    pub method: String,
+    pub url: Url,
+    /// Names are in lower case.
+    pub headers: Vec<(String, String)>,
+    pub body: Option<Vec<u8>>,
+    pub follow: bool,
+    pub timeout: Duration,
+}
+
+#[derive(Clone, Debug)]
+pub struct Response {
+    /// Where it came from, after any redirects.
+    pub url: Url,
+    pub status: u16,
+    /// Names are in lower case, and may repeat.
+    pub headers: Vec<(String, String)>,
+    /// Decompressed.
+    pub body: Vec<u8>,
+    /// The status and destination of each redirect that was followed.
+    pub redirects: Vec<(u16, Url)>,
+}
+
+impl Response {
+    pub fn headers<'r>(&'r self, name: &'r str) -> impl Iterator<Item = &'r str> {
+        self.headers.iter().filter(move |(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+
+    fn location(&self) -> Option<Url> {
+        self.url.join(self.headers("location").next()?).ok()
+    }
+
+    pub fn media(&self) -> Media {
+        Media::parse(self.headers("content-type").last().unwrap_or(""))
+    }
+
+    /// The body as text, if it is text.
+    pub fn text(&self) -> Option<std::borrow::Cow<'_, str>> {
+        self.media().decode(&self.body)
+    }
+}
+
+/// The cookies of one session.
+#[derive(Clone, Debug, Default)]
+pub struct Jar(CookieStore);
+
+impl Jar {
+    /// The value of a cookie, whatever its path.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.iter_unexpired().filter(|cookie| cookie.name() == name).map(|cookie| cookie.value()).last()
+    }
+}
+
+/// An HTTP client for one target. It never leaves the target's origin.
+#[derive(Debug)]
+pub struct Client {
+    inner: reqwest::Client,
+    settings: ClientSettings,
+}
+
+impl Client {
+    pub fn new(settings: ClientSettings) -> Result<Client, ProbeError> {
+        // This fails only if a provider is installed already.
+        #[expect(
+            deprecated,
+            reason = "the other provider needs CMake, and triples the time of a first build"
+        )]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let mut builder = reqwest::Client::builder()
+            .redirect(redirect::Policy::none())
+            .user_agent("yardstick")
+            .http1_title_case_headers()
+            // A server may close an idle connection just as it is used again; Node does so after 5 s.
+            .pool_idle_timeout(Duration::from_millis(900))
+            .connect_timeout(Duration::from_secs(4));
+        if settings
+            .base_url
+            .host_str()
+            .is_some_and(|host| Origin::is_loopback(host) || host.starts_with("127."))
+        {
+            builder = builder.no_proxy();
+        }
+        let authorities = settings.authorities.as_deref().map(Certificate::from_pem_bundle).transpose()?;
+        builder = match authorities {
+            Some(authorities) if authorities.is_empty() => {
+                return Err(ProbeError::Unsendable("`ca_file` holds no certificate".into()));
+            }
+            // Loading the system's certificates takes longer than a small suite does.
+            _ if settings.base_url.scheme() == "http" => builder.tls_certs_only([]),
+            authorities => builder.tls_certs_merge(authorities.unwrap_or_default()),
+        };
+        Ok(Client { inner: builder.build()?, settings })
+    }
+
+    /// `url` on the target's own origin, if it is a URL of the target under any of its names. An app
+    /// that does not know its address calls itself `http://localhost`.
+    pub fn own(&self, url: &Url) -> Option<Url> {
+        let base = &self.settings.base_url;
+        let on_loopback = |url: &Url| url.host_str().is_some_and(Origin::is_loopback);
+        let is_alias =
+            on_loopback(url) && (url.port().is_none() || (on_loopback(base) && url.port() == base.port()));
+        (url.origin() == base.origin() || is_alias).then(|| {
+            let mut own = base.clone();
+            own.set_path(url.path());
+            own.set_query(url.query());
+            own
+        })
+    }
+
+    /// Sends a request, and follows redirects within the target if it asks for that.
+    pub async fn send(&self, request: &Outgoing, jar: &mut Jar) -> Result<Response, ProbeError> {
+        tokio::time::timeout(request.timeout, self.follow(request, jar))
+            .await
+            .map_err(|_| ProbeError::TimedOut(request.timeout))?
+    }
+
+    async fn follow(&self, request: &Outgoing, jar: &mut Jar) -> Result<Response, ProbeError> {
+        let mut response = self.once(request, jar).await?;
+        let (mut request, mut redirects) = (std::borrow::Cow::Borrowed(request), Vec::new());
+        while request.follow
+            && matches!(response.status, 301..=303 | 307 | 308)
+            && let Some(location) = response.location()
+            && let Some(url) = self.own(&location)
+        {
+            if redirects.len() == MAX_REDIRECTS {
+                return Err(ProbeError::TooManyRedirects(MAX_REDIRECTS));
+            }
+            redirects.push((response.status, location));
+            let next = request.to_mut();
+            next.url = url;
+            if response.status <= 303 && next.method != "HEAD" {
+                (next.method, next.body) = ("GET".to_owned(), None);
+                next.headers.retain(|(name, _)| name != "content-type");
+            }
+            response = self.once(&request, jar).await?;
+        }
+        Ok(Response { redirects, ..response })
+    }
+
+    async fn once(&self, request: &Outgoing, jar: &mut Jar) -> Result<Response, ProbeError> {
+        let method = Method::from_bytes(request.method.as_bytes())
+            .map_err(|error| ProbeError::Unsendable(error.to_string()))?;
+        let expects_body = matches!(method, Method::POST | Method::PUT | Method::PATCH);
+        let mut builder = self.inner.request(method, request.url.clone());
+        let mut cookies: Vec<_> =
+            jar.0.get_request_values(&request.url).map(|(name, value)| format!("{name}={value}")).collect();
+        for (name, value) in &request.headers {
+            if name == "cookie" {
+                cookies.push(value.clone());
+            } else {
+                builder = builder.header(name, value.as_bytes());
+            }
+        }
+        if !cookies.is_empty() {
+            builder = builder.header("cookie", cookies.join("; "));
+        }
+        if !request.headers.iter().any(|(name, _)| name == "accept-encoding") {
+            builder = builder.header("accept-encoding", ACCEPTED);
+        }
+        builder = match &request.body {
+            Some(body) if !body.is_empty() => builder.body(body.clone()),
+            _ if expects_body => builder.header("content-length", "0"),
+            _ => builder,
+        };
+        let mut incoming = builder.send().await?;
+        let header = |(name, value): (&reqwest::header::HeaderName, &reqwest::header::HeaderValue)| {
+            let latin1 = |_| value.as_bytes().iter().map(|byte| char::from(*byte)).collect();
+            (name.as_str().to_owned(), str::from_utf8(value.as_bytes()).map_or_else(latin1, str::to_owned))
+        };
+        let (status, headers) = (incoming.status().as_u16(), incoming.headers().iter().map(header).collect());
+        let mut response =
+            Response { url: request.url.clone(), status, headers, body: Vec::new(), redirects: Vec::new() };
+        let cookies =
+            response.headers("set-cookie").filter_map(|cookie| RawCookie::parse(cookie.to_owned()).ok());
+        jar.0.store_response_cookies(cookies, &request.url);
+        let (mut body, limit) = (Vec::new(), self.settings.max_body);
+        while let Some(chunk) = incoming.chunk().await? {
+            if body.len() + chunk.len() > limit {
+                return Err(ProbeError::TooLarge(limit));
+            }
+            body.extend_from_slice(&chunk);
+        }
+        response.body =
+            decompress(body, &response.headers("content-encoding").collect::<Vec<_>>().join(","), limit)?;
+        Ok(response)
+    }
+}

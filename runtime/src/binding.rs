@@ -1,0 +1,119 @@
+//! Taking symbols' values from what a step got back.
+
+use serde_json::Value;
+use yardstick_golden::{JsonPath, Path, Segment};
+use yardstick_probes::{Jar, Page, Response};
+use yardstick_suite::{Bind, Source, Text};
+
+use crate::Failure;
+use crate::fill::{Values, plain};
+
+/// What a step got back.
+#[derive(Debug)]
+pub(crate) struct Reply {
+    pub observation: Value,
+    /// If it came by HTTP.
+    pub response: Option<Response>,
+}
+
+impl Reply {
+    pub fn body(&self) -> &Value {
+        &self.observation["body"]
+    }
+
+    /// Its status and the start of its body.
+    pub fn summary(&self) -> String {
+        let body = self.body().get(yardstick_golden::value::PROSE_KEY).unwrap_or(self.body()).to_string();
+        let end = body
+            .char_indices()
+            .nth(200)
+            .map_or(body.len(), |(end, _)| body[..end].trim_end_matches(char::is_alphanumeric).len());
+        let body = format!("{}{}", &body[..end], if end < body.len() { "…" } else { "" });
+        match &self.response {
+            Some(response) if response.body.is_empty() => format!("status {}", response.status),
+            Some(response) => format!("status {} with {body}", response.status),
+            None => body,
+        }
+    }
+
+    /// Whether the target said no: by its status, or by a JSON-RPC or GraphQL error.
+    pub fn is_refusal(&self) -> bool {
+        let body = self.body();
+        self.response.as_ref().is_some_and(|response| response.status >= 400)
+            || (body.get("jsonrpc").is_some() && !body["error"].is_null())
+            || (body["errors"].is_array() && body["data"].is_null() && body.get("data").is_some())
+    }
+}
+
+pub(crate) fn query(path: &Text, values: &Values) -> Result<JsonPath, Failure> {
+    JsonPath::parse(&values.text(path)?)
+        .map_err(|message| Failure::target(format!("values that fit into {}", path.source), message))
+}
+
+/// Whether a value is something to bind or to wait for: apps say "no" with `null` and `false`.
+pub(crate) fn is_something(value: &Value) -> bool {
+    !matches!(value, Value::Null | Value::Bool(false))
+}
+
+/// Every value that `bind` selects, each with its place in the observation where it has one.
+pub(crate) fn select(
+    bind: &Bind,
+    reply: &Reply,
+    jar: &Jar,
+    values: &Values,
+) -> Result<Vec<(Value, Option<Path>)>, Failure> {
+    let response = reply.response.as_ref();
+    let unplaced = |text: Option<String>| text.map(|text| (text.into(), None)).into_iter().collect();
+    let found: Vec<(Value, Option<Path>)> = match &bind.source {
+        Source::Path(path) | Source::Key(path) => {
+            let found = |place: Path| {
+                let value = match (&bind.source, place.0.last()) {
+                    (Source::Key(_), Some(Segment::Key(key))) => return Some((key.as_str().into(), None)),
+                    (Source::Key(_), _) => return None,
+                    _ => place.get(reply.body())?.clone(),
+                };
+                Some((value, Some(Path([Path::of("body").0, place.0].concat()))))
+            };
+            query(path, values)?.locate(reply.body()).into_iter().filter_map(found).collect()
+        }
+        Source::Header(name) => {
+            let own = response.and_then(|response| response.headers(name).next()).map(str::to_owned);
+            let followed =
+                response.and_then(|response| response.redirects.last()).filter(|_| name == "location");
+            unplaced(own.or(followed.map(|(_, url)| url.to_string())))
+        }
+        Source::Cookie(name) => unplaced(jar.get(name).map(str::to_owned)),
+        Source::Field(name) => {
+            unplaced(response.and_then(Page::read).and_then(|page| page.field(name).map(str::to_owned)))
+        }
+        Source::Body => unplaced(
+            response.map_or_else(|| Some(plain(reply.body())), |response| response.text().map(String::from)),
+        ),
+    };
+    let Some(regex) = &bind.regex else { return Ok(found) };
+    let narrowed = |(value, _): (Value, _)| {
+        let text = plain(&value);
+        let groups = regex.captures(&text)?;
+        Some((groups.get(1).or(groups.get(0))?.as_str().into(), None))
+    };
+    Ok(found.into_iter().filter_map(narrowed).collect())
+}
+
+/// The one value that `bind` selects.
+pub(crate) fn select_one(
+    bind: &Bind,
+    reply: &Reply,
+    jar: &Jar,
+    values: &Values,
+) -> Result<(Value, Option<Path>), Failure> {
+    let mut found = select(bind, reply, jar, values)?;
+    found.dedup_by(|a, b| a.0 == b.0);
+    let regex = bind.regex.as_ref().map(|regex| format!(", matching {regex}")).unwrap_or_default();
+    let actual = match found.as_slice() {
+        [(value, _)] if is_something(value) => return Ok(found.remove(0)),
+        [] => format!("nothing there, in {}", reply.summary()),
+        [(value, _)] => format!("{value} there, in {}", reply.summary()),
+        several => format!("{} different values; narrow it with an index or a filter", several.len()),
+    };
+    Err(Failure::target(format!("a value for {} at {}{regex}", bind.symbol, bind.source), actual))
+}

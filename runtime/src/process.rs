@@ -1,0 +1,99 @@
+//! A command that yardstick started, and everything that it starts in turn.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+/// How long a process group has to end by itself.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// Ends its whole process group when dropped.
+#[derive(Debug)]
+pub(crate) struct Process {
+    child: Child,
+    pub log: PathBuf,
+    /// A command that has finished may leave a server running on purpose.
+    released: bool,
+}
+
+impl Process {
+    /// Runs `command` in a shell, in a process group of its own, with its output in `log`.
+    pub fn start(
+        command: &str,
+        folder: &Path,
+        environment: &[(&str, &std::ffi::OsStr)],
+        log: PathBuf,
+    ) -> io::Result<Process> {
+        let output = File::create(&log)?;
+        let mut shell = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
+        shell
+            .arg(if cfg!(windows) { "/C" } else { "-c" })
+            .arg(command)
+            .current_dir(folder)
+            .envs(environment.iter().copied());
+        shell.stdin(Stdio::null()).stderr(output.try_clone()?).stdout(output);
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut shell, 0);
+        Ok(Process { child: shell.spawn()?, log, released: false })
+    }
+
+    /// How the shell ended, if it has.
+    pub fn exit_status(&mut self) -> Option<ExitStatus> {
+        self.child.try_wait().ok().flatten()
+    }
+
+    /// Leaves whatever the finished command started running.
+    pub fn release(mut self) {
+        self.released = true;
+    }
+
+    /// The last lines of its output.
+    pub fn log_tail(&self) -> String {
+        let log = String::from_utf8_lossy(&std::fs::read(&self.log).unwrap_or_default()).into_owned();
+        let lines: Vec<_> = log.lines().collect();
+        lines[lines.len().saturating_sub(15)..].iter().map(|line| format!("\n  | {line}")).collect()
+    }
+
+    /// Whether anything in its group is left.
+    #[cfg(unix)]
+    pub fn is_alive(&mut self) -> bool {
+        self.exit_status().is_none()
+            || rustix::process::test_kill_process_group(rustix::process::Pid::from_child(&self.child)).is_ok()
+    }
+
+    #[cfg(unix)]
+    fn signal(&mut self, forcefully: bool) {
+        use rustix::process::{Pid, Signal, kill_process_group};
+        let _ = kill_process_group(
+            Pid::from_child(&self.child),
+            if forcefully { Signal::KILL } else { Signal::TERM },
+        );
+    }
+
+    #[cfg(not(unix))]
+    pub fn is_alive(&mut self) -> bool {
+        self.exit_status().is_none()
+    }
+
+    #[cfg(not(unix))]
+    fn signal(&mut self, _forcefully: bool) {
+        let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &self.child.id().to_string()]).output();
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        if self.released {
+            return;
+        }
+        self.signal(false);
+        let asked = Instant::now();
+        while self.is_alive() && asked.elapsed() < GRACE {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        self.signal(true);
+        let _ = self.child.wait();
+    }
+}

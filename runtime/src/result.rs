@@ -1,0 +1,138 @@
+//! The verdicts of a run, which guards and reports consume.
+
+use std::time::Duration;
+
+use yardstick_golden::Difference;
+use yardstick_suite::{Location, Step, Test};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Pass,
+    Differs,
+    /// A step of the seed did not bind a symbol that the test needs.
+    Blocked,
+    /// Nothing is known: there is no golden, store or browser.
+    NoVerdict,
+}
+
+impl Verdict {
+    pub const ALL: [Verdict; 4] = [Verdict::Pass, Verdict::Differs, Verdict::Blocked, Verdict::NoVerdict];
+
+    pub fn name(self) -> &'static str {
+        ["pass", "differs", "blocked", "no-verdict"][self as usize]
+    }
+}
+
+/// One difference, and the step that showed it.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// Counted from 1.
+    pub step_number: usize,
+    pub step: String,
+    pub at: Location,
+    /// Who the step acted as; `None` for a read of a store.
+    pub actor: Option<String>,
+    pub difference: Difference,
+}
+
+impl Finding {
+    /// A finding of the step with this `index`, counted from 0.
+    pub fn new(index: usize, step: &Step, difference: Difference) -> Self {
+        let actor =
+            (!matches!(step.action, yardstick_suite::Action::Query { .. })).then(|| step.actor.name.clone());
+        Finding { step_number: index + 1, step: step.label.clone(), at: step.at.clone(), actor, difference }
+    }
+}
+
+/// The step of the seed that keeps a test from running.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Blocker {
+    pub step: String,
+    pub at: Location,
+}
+
+#[derive(Clone, Debug)]
+pub struct TestResult {
+    pub id: String,
+    pub at: Location,
+    pub verdict: Verdict,
+    pub duration: Duration,
+    pub findings: Vec<Finding>,
+    pub blocked_by: Option<Blocker>,
+    /// Why there is no verdict.
+    pub reason: Option<String>,
+    /// The reason is a mistake in the suite that only running it could show, such as a query that writes.
+    pub is_invalid: bool,
+    /// What else helps to read the result, such as the clean-up that may have caused it.
+    pub notes: Vec<String>,
+    /// It passed only on a retry.
+    pub flaky: bool,
+    pub artifacts: Vec<Artifact>,
+}
+
+/// A file that shows how a flow failed.
+#[derive(Clone, Debug)]
+pub struct Artifact {
+    /// `screenshot`, `accessibility tree` or `trace`.
+    pub kind: &'static str,
+    pub path: std::path::PathBuf,
+}
+
+impl TestResult {
+    /// A result with no findings.
+    pub fn new(test: &Test, verdict: Verdict) -> Self {
+        TestResult::named(&test.id, &test.at, verdict)
+    }
+
+    pub(crate) fn named(id: &str, at: &Location, verdict: Verdict) -> Self {
+        let (id, at) = (id.to_owned(), at.clone());
+        TestResult {
+            id,
+            at,
+            verdict,
+            duration: Duration::ZERO,
+            findings: vec![],
+            blocked_by: None,
+            reason: None,
+            is_invalid: false,
+            notes: vec![],
+            flaky: false,
+            artifacts: vec![],
+        }
+    }
+
+    pub(crate) fn without_verdict(self, reason: String) -> Self {
+        TestResult { verdict: Verdict::NoVerdict, reason: Some(reason), ..self }
+    }
+}
+
+/// A whole replay.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    pub tests: Vec<TestResult>,
+    /// What explains many differences at once, and so is to be said first.
+    pub diagnosis: Option<String>,
+    pub warnings: Vec<String>,
+    /// Why the run could not begin.
+    pub error: Option<String>,
+    /// That error is the user's: bad usage or an invalid suite.
+    pub is_invalid: bool,
+    pub duration: Duration,
+}
+
+impl Report {
+    pub fn count(&self, verdict: Verdict) -> usize {
+        self.tests.iter().filter(|test| test.verdict == verdict).count()
+    }
+
+    /// A difference is a verdict whatever else is unknown. An empty run is never a pass.
+    pub fn verdict(&self) -> Verdict {
+        if self.count(Verdict::Differs) + self.count(Verdict::Blocked) > 0 {
+            Verdict::Differs
+        } else if self.tests.is_empty() || self.error.is_some() || self.count(Verdict::NoVerdict) > 0 {
+            Verdict::NoVerdict
+        } else {
+            Verdict::Pass
+        }
+    }
+}

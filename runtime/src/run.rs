@@ -1,0 +1,119 @@
+//! What running a test yields.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+use yardstick_golden::time::Timeline;
+use yardstick_golden::{Path, Symbol, Symbols};
+use yardstick_probes::{Jar, Outgoing};
+use yardstick_suite::{Location, Text};
+
+/// Why a step did not do all that it was asked.
+#[derive(Clone, Debug)]
+pub enum Failure {
+    /// It was not sent, since this symbol has no value.
+    Unbound(Symbol),
+    /// The target did not do what the step needs.
+    Target { expected: String, actual: String },
+    /// A store or the browser is missing, so nothing is known about the target.
+    Unavailable(String),
+    /// The step itself is wrong, in a way that only running it shows.
+    Invalid(String),
+}
+
+impl Failure {
+    pub(crate) fn target(expected: impl Into<String>, actual: impl ToString) -> Self {
+        Failure::Target { expected: expected.into(), actual: actual.to_string() }
+    }
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Failure::Unbound(symbol) => write!(f, "${{{symbol}}} was never bound"),
+            Failure::Target { expected, actual } => write!(f, "expected {expected}, but got {actual}"),
+            Failure::Unavailable(reason) | Failure::Invalid(reason) => f.write_str(reason),
+        }
+    }
+}
+
+/// One value that a step sent.
+#[derive(Clone, Debug)]
+pub struct Sent {
+    /// The key, parameter or path segment that it came under.
+    pub name: String,
+    /// What the suite says.
+    pub text: Text,
+    /// What that came to.
+    pub value: String,
+}
+
+/// One request that was really sent and answered.
+#[derive(Clone, Debug)]
+pub struct Exchange {
+    /// In upper case.
+    pub method: String,
+    /// Path and query, without the base URL's prefix.
+    pub path: String,
+    /// The JSON-RPC method or the GraphQL document that it carried.
+    pub call: Option<String>,
+    pub status: u16,
+    /// The `error` of a JSON-RPC reply, or the `errors` of a GraphQL one.
+    pub error: Option<Value>,
+    /// A JSON-RPC reply's `result` was `null` or `false`.
+    pub is_empty: bool,
+    pub in_browser: bool,
+}
+
+/// What one step did.
+#[derive(Clone, Debug, Default)]
+pub struct StepRun {
+    /// A step can have an observation and a failure, as when a bind finds nothing in it.
+    pub observation: Option<Value>,
+    pub failure: Option<Failure>,
+    /// Each symbol that it bound, with its place in the observation where it has one.
+    pub bound: Vec<(Symbol, Value, Option<Path>)>,
+    /// The test's symbols, with the values that hold at this step. Those bound later are here too.
+    pub symbols: Arc<Symbols>,
+    pub timeline: Timeline,
+    /// With those of any login that it needed, its further pages and its reads for each item.
+    pub exchanges: Vec<Exchange>,
+    /// Its rows came from a query with no `ORDER BY`.
+    pub unordered: bool,
+    /// What it sent; kept only for a runner that is asked to keep requests.
+    pub sent: Vec<Sent>,
+    pub(crate) request: Option<Box<(Outgoing, Jar)>>,
+}
+
+/// What one test did.
+#[derive(Clone, Debug, Default)]
+pub struct TestRun {
+    /// One for each step. A test other than the seed stops at its first failure, so there may be fewer.
+    pub steps: Vec<StepRun>,
+    /// Each clean-up step that failed, and how.
+    pub failed_cleanups: Vec<(Location, String)>,
+    pub duration: Duration,
+    /// The locators of the suite's `absent` steps that matched something in this test.
+    pub witnessed: std::collections::BTreeSet<String>,
+    /// For a flow that failed, the files that show how, and what the browser complained of.
+    pub artifacts: Vec<crate::Artifact>,
+    pub notes: Vec<String>,
+}
+
+impl TestRun {
+    /// Gives each step the symbols that hold there: the latest binding, or else the first one to come.
+    pub(crate) fn share_symbols(&mut self) {
+        let all = self.steps.iter().rev().flat_map(|step| &step.bound);
+        let mut current: Arc<Symbols> =
+            Arc::new(all.map(|(symbol, value, _)| (symbol.clone(), value.clone())).collect());
+        for step in &mut self.steps {
+            for (symbol, value, _) in &step.bound {
+                if current.get(symbol) != Some(value) {
+                    Arc::make_mut(&mut current).insert(symbol.clone(), value.clone());
+                }
+            }
+            step.symbols = current.clone();
+        }
+    }
+}

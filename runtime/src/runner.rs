@@ -1,0 +1,236 @@
+//! The one runner, which record and replay share.
+
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use yardstick_golden::time::{Timeline, Window};
+use yardstick_golden::{Symbol, Symbols};
+use yardstick_probes::observe;
+use yardstick_suite::{Layer, Location, Suite, Test};
+
+use crate::browsing::Browsing;
+use crate::clock::local_now;
+use crate::exchange::{TestState, refusal};
+use crate::{Failure, Instance, Secrets, StepRun, TargetError, TestRun};
+
+/// What a hook wants done about the step that is next.
+#[derive(Clone, Debug)]
+pub enum Intercept {
+    Proceed,
+    /// Wait, then proceed.
+    Pause(Duration),
+}
+
+/// Called before each step, with its test and its number from 0.
+pub type Hook<'h> = &'h mut dyn FnMut(&Test, usize) -> Intercept;
+
+/// The hook that changes nothing.
+pub fn proceed(_: &Test, _: usize) -> Intercept {
+    Intercept::Proceed
+}
+
+/// Why a run could not begin.
+#[derive(Debug, thiserror::Error)]
+pub enum RunError {
+    #[error(transparent)]
+    Target(#[from] TargetError),
+    #[error("{0}")]
+    NothingSelected(String),
+}
+
+/// Runs the tests of one suite on one instance. The seed must come first.
+#[derive(Debug)]
+pub struct Runner<'s> {
+    pub(crate) suite: &'s Suite,
+    pub(crate) instance: Instance,
+    /// What the run gave, and what the seed bound.
+    pub(crate) global: Symbols,
+    pub(crate) state: TestState,
+    pub(crate) browsing: Browsing,
+    pub(crate) keeps_requests: bool,
+    /// When the seed ran, by this machine's clock.
+    seed: Window,
+}
+
+impl<'s> Runner<'s> {
+    /// The environment variables that `tests` need. Ask before starting an instance.
+    pub fn environment<'t>(
+        suite: &'t Suite,
+        tests: impl Iterator<Item = &'t Test>,
+    ) -> Result<Symbols, TargetError> {
+        let in_headers = suite
+            .config
+            .target
+            .headers
+            .iter()
+            .flat_map(|(_, value)| value.symbols())
+            .map(|symbol| (symbol, "[target]"));
+        let needed = tests
+            .flat_map(|test| test.needs.iter().map(|symbol| (symbol, test.id.as_str())))
+            .chain(in_headers);
+        let variable = |(symbol, user): (&Symbol, &str)| {
+            let name = symbol.as_str().strip_prefix("env:")?;
+            let unset = |_| {
+                TargetError::Usage(format!(
+                    "the environment variable {name} is not set, and `{user}` needs it"
+                ))
+            };
+            Some(std::env::var(name).map(|value| (symbol.clone(), value.into())).map_err(unset))
+        };
+        needed.filter_map(variable).collect()
+    }
+
+    pub fn new(suite: &'s Suite, instance: Instance, environment: &Symbols) -> Self {
+        let mut global = instance.secrets.given();
+        global.extend(environment.clone());
+        let unique: String =
+            std::iter::once('u').chain(std::iter::repeat_with(|| fastrand::digit(36)).take(9)).collect();
+        global.insert(Symbol::new("unique"), unique.into());
+        global.extend(
+            instance
+                .data_dir
+                .iter()
+                .map(|folder| (Symbol::new("data_dir"), folder.display().to_string().into())),
+        );
+        let now = local_now();
+        Runner {
+            suite,
+            instance,
+            global,
+            state: TestState::default(),
+            browsing: Browsing::default(),
+            keeps_requests: false,
+            seed: Window { start: now, end: now },
+        }
+    }
+
+    /// Keeps what each step sent, as evidence and for [`ask_again`](Self::ask_again), and looks out for
+    /// witnesses of the suite's `absent` steps.
+    pub fn gathering_evidence(mut self) -> Self {
+        let absences = self
+            .suite
+            .tests
+            .iter()
+            .flat_map(|test| &test.steps)
+            .filter_map(|step| step.browser()?.needs_witness());
+        self.browsing.unwitnessed = absences.cloned().collect();
+        self.browsing.unwitnessed.sort_by_cached_key(ToString::to_string);
+        self.browsing.unwitnessed.dedup_by_key(|locator| locator.to_string());
+        Runner { keeps_requests: true, ..self }
+    }
+
+    /// Shows the browser's window.
+    pub fn headed(mut self, headed: bool) -> Self {
+        self.browsing.headed = headed;
+        self
+    }
+
+    pub fn instance(&self) -> &Instance {
+        &self.instance
+    }
+
+    /// What the run gave, and what the seed bound.
+    pub fn global(&self) -> &Symbols {
+        &self.global
+    }
+
+    pub fn secrets(&self) -> &Secrets {
+        &self.instance.secrets
+    }
+
+    /// The target's time, in milliseconds since 1970.
+    pub fn now(&self) -> i64 {
+        self.instance.clock.now()
+    }
+
+    /// Runs a test and its clean-up. The seed goes on past a failure as far as its symbols allow, and its
+    /// clean-up waits for [`finish`](Self::finish).
+    pub async fn run(&mut self, test: &Test, hook: Hook<'_>) -> TestRun {
+        let mut run = self.run_steps(test, hook).await;
+        let failed = run.steps.iter().any(|step| matches!(step.failure, Some(Failure::Target { .. })));
+        self.end(test, &mut run, failed).await;
+        run
+    }
+
+    /// The first half of [`run`](Self::run). The browser's pages stay open until [`end`](Self::end), so
+    /// that they can be examined if judging finds a difference.
+    pub async fn run_steps(&mut self, test: &Test, hook: Hook<'_>) -> TestRun {
+        let (began, start) = (Instant::now(), local_now());
+        let mut run = TestRun::default();
+        for (number, step) in test.steps.iter().enumerate() {
+            if let Intercept::Pause(pause) = hook(test, number) {
+                tokio::time::sleep(pause).await;
+            }
+            let (mut done, session) = (StepRun::default(), self.state.session(&step.actor));
+            done.failure = self.perform(step, session, &mut done).await.err();
+            done.exchanges = std::mem::take(&mut self.state.exchanges);
+            done.timeline.now = Window { start, end: local_now() };
+            let failed = done.failure.is_some();
+            run.steps.push(done);
+            if failed && test.layer != Layer::Seed {
+                break;
+            }
+        }
+        if test.layer == Layer::Seed {
+            self.seed = Window { start, end: local_now() };
+            let bound = test.steps.iter().flat_map(|step| &step.binds).map(|bind| &bind.symbol);
+            self.global.extend(bound.filter_map(|symbol| self.state.symbols.remove_entry(symbol)));
+        }
+        let (clock, tolerance) = (self.instance.clock, self.suite.config.tolerance.as_millis() as i64);
+        for step in &mut run.steps {
+            step.timeline =
+                Timeline { seed: clock.window(self.seed), now: clock.window(step.timeline.now), tolerance };
+        }
+        run.share_symbols();
+        run.duration = began.elapsed();
+        run
+    }
+
+    /// The second half of [`run`](Self::run): the evidence of a flow that `failed`, and the clean-up.
+    pub async fn end(&mut self, test: &Test, run: &mut TestRun, failed: bool) {
+        if failed {
+            self.autopsy(test, run).await;
+        }
+        if test.layer != Layer::Seed {
+            run.failed_cleanups = self.clean_up(test).await;
+        }
+        run.witnessed = self.close_visitors().await;
+        self.state.clear();
+    }
+
+    /// Runs the seed's clean-up, closes the browser, and gives each clean-up step that failed.
+    pub async fn finish(&mut self) -> Vec<(Location, String)> {
+        let failed = self.clean_up(&self.suite.seed).await;
+        self.close_browser().await;
+        failed
+    }
+
+    async fn clean_up(&mut self, test: &Test) -> Vec<(Location, String)> {
+        let mut failed = Vec::new();
+        for step in &test.finally {
+            let (mut done, session) = (StepRun::default(), self.state.session(&step.actor));
+            let problem = match self.perform(step, session, &mut done).await {
+                Ok(true) | Err(Failure::Unbound(_)) => continue,
+                // What the test deleted itself needs no cleaning up.
+                Ok(false)
+                    if done
+                        .observation
+                        .as_ref()
+                        .is_some_and(|seen| seen["status"] == 404 || seen["status"] == 410) =>
+                {
+                    continue;
+                }
+                Ok(false) => refusal(&done),
+                Err(failure) => failure.to_string(),
+            };
+            failed.push((step.at.clone(), self.secrets().hide(&problem)));
+        }
+        failed
+    }
+
+    /// Sends a safe read again just as `step` sent it. `None` if it was no read, or gave no observation.
+    pub async fn ask_again(&mut self, step: &StepRun) -> Option<Value> {
+        let (outgoing, jar) = &**step.request.as_ref()?;
+        observe(&self.instance.client.send(outgoing, &mut jar.clone()).await.ok()?).ok()
+    }
+}

@@ -1,0 +1,435 @@
+//! Getting a fresh instance of the app.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+use url::Url;
+use yardstick_golden::time::Window;
+use yardstick_golden::{Origin, Symbol, Symbols};
+use yardstick_probes::{Client, ClientSettings, Jar, Outgoing, ProbeError};
+use yardstick_stores::StoreUrl;
+use yardstick_suite::{Suite, Text};
+
+use crate::Secrets;
+use crate::clock::{Clock, local_now};
+use crate::fill::given_text;
+use crate::process::Process;
+
+/// How long a started or reset instance may take to answer, unless told otherwise.
+const START_WAIT: Duration = Duration::from_secs(60);
+/// How long a reset command may run.
+const RESET_LIMIT: Duration = Duration::from_secs(600);
+
+/// What the command line says about the target. It overrules `yardstick.toml`.
+#[derive(Clone, Debug, Default)]
+pub struct TargetOptions {
+    pub base_urls: Vec<String>,
+    pub start: Option<String>,
+    pub reset: Option<String>,
+    pub wait: Option<Duration>,
+    /// `${data_dir}` of a running instance.
+    pub data_dir: Option<PathBuf>,
+    /// Names and URLs. A name that comes several times goes with the base URLs, in order.
+    pub stores: Vec<(String, String)>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum TargetError {
+    /// The user must say something else.
+    #[error("{0}")]
+    Usage(String),
+    /// There is no instance to ask.
+    #[error("{0}")]
+    Unreachable(String),
+}
+
+#[derive(Debug)]
+enum Source {
+    Running { urls: Vec<Url>, reset: Option<(String, PathBuf)> },
+    Started { command: String, folder: PathBuf },
+}
+
+/// Where fresh instances come from.
+#[derive(Debug)]
+pub struct Target<'s> {
+    suite: &'s Suite,
+    source: Source,
+    options: TargetOptions,
+    /// How many instances have been handed out.
+    used: usize,
+}
+
+/// One fresh instance. Dropping one that yardstick started ends it.
+#[derive(Debug)]
+pub struct Instance {
+    pub base_url: Url,
+    pub origin: Origin,
+    /// Each store's URL, or why it has none here.
+    pub stores: BTreeMap<String, Result<StoreUrl, String>>,
+    pub(crate) data_dir: Option<PathBuf>,
+    pub(crate) client: Client,
+    pub(crate) clock: Clock,
+    /// To be taken out of its log.
+    pub(crate) secrets: Secrets,
+    started: Option<(Process, TempDir)>,
+}
+
+fn base_url(text: &str) -> Result<Url, TargetError> {
+    let usage = |problem: &str| {
+        TargetError::Usage(format!("the base URL {problem}; write it like http://127.0.0.1:8080"))
+    };
+    let url = Url::parse(text.trim()).map_err(|error| usage(&format!("cannot be read ({error})")))?;
+    if !["http", "https"].contains(&url.scheme()) {
+        Err(usage("must start with http:// or https://"))
+    } else if url.password().is_some() || !url.username().is_empty() {
+        Err(usage("holds credentials, which belong in an identity"))
+    } else if url.query().is_some() || url.fragment().is_some() {
+        Err(usage("cannot have a query or a fragment"))
+    } else {
+        Ok(url)
+    }
+}
+
+/// Fills a setting from the environment and the instance's data folder.
+pub(crate) fn setting(text: &Text, data_dir: Option<&Path>) -> Result<String, String> {
+    let mut given = Symbols::new();
+    for symbol in text.symbols() {
+        let value = match symbol.as_str().strip_prefix("env:") {
+            Some(name) => std::env::var(name)
+                .map_err(|_| format!("the environment variable {name} is not set ({})", text.at))?,
+            None if *symbol == Symbol::new("data_dir") => data_dir
+                .ok_or_else(|| {
+                    format!("`${{data_dir}}` is not known without `--start` or `--data-dir` ({})", text.at)
+                })?
+                .display()
+                .to_string(),
+            None => return Err(format!("`${{{symbol}}}` cannot be used in a setting ({})", text.at)),
+        };
+        given.insert(symbol.clone(), value.into());
+    }
+    Ok(given_text(text, &given).unwrap_or_default())
+}
+
+impl<'s> Target<'s> {
+    pub fn new(suite: &'s Suite, options: TargetOptions) -> Result<Self, TargetError> {
+        let settings = &suite.config.target;
+        // A command from the command line runs where the user is; one from the suite runs in the suite.
+        let command = |given: &Option<String>, configured: &Option<String>| {
+            given
+                .clone()
+                .map(|command| (command, PathBuf::from(".")))
+                .or(configured.clone().map(|command| (command, suite.root.clone())))
+        };
+        let source = match command(&options.start, &settings.start) {
+            Some((command, folder)) if options.start.is_some() || options.base_urls.is_empty() => {
+                if options.reset.is_some() {
+                    return Err(TargetError::Usage(
+                        "`--reset` goes with `--base-url`; a started instance is always fresh".into(),
+                    ));
+                }
+                Source::Started { command, folder }
+            }
+            _ => {
+                let configured = settings.base_urls.iter().filter(|_| options.base_urls.is_empty());
+                let mut urls = configured
+                    .map(|url| setting(url, None))
+                    .collect::<Result<Vec<_>, _>>()
+                    .map_err(TargetError::Usage)?;
+                urls.extend(options.base_urls.iter().cloned());
+                if urls.is_empty() {
+                    return Err(TargetError::Usage(
+                        "there is no target; give `--base-url URL` for a running instance, or `--start CMD` to start one".into(),
+                    ));
+                }
+                // The suite's reset command resets the suite's instance, and no other.
+                let own_reset = settings
+                    .reset
+                    .clone()
+                    .filter(|_| options.base_urls.is_empty() || settings.base_urls.is_empty());
+                let urls = urls.iter().map(|url| base_url(url)).collect::<Result<_, _>>()?;
+                Source::Running { urls, reset: command(&options.reset, &own_reset) }
+            }
+        };
+        for (name, url) in &options.stores {
+            if !suite.config.stores.contains_key(name) {
+                let help = yardstick_suite::suggestion(name, suite.config.stores.keys().map(String::as_str));
+                return Err(TargetError::Usage(format!("yardstick.toml has no store `{name}`; {help}")));
+            } else if !url.starts_with("${") {
+                StoreUrl::parse(url, Path::new("."))
+                    .map_err(|error| TargetError::Usage(error.to_string()))?;
+            }
+        }
+        Ok(Target { suite, source, options, used: 0 })
+    }
+
+    /// Whether [`fresh`](Self::fresh) has another instance to give.
+    pub fn has_fresh(&self) -> bool {
+        self.renews() || matches!(&self.source, Source::Running { urls, .. } if self.used < urls.len())
+    }
+
+    /// Whether yardstick itself makes each instance fresh, by starting or resetting it.
+    pub fn renews(&self) -> bool {
+        !matches!(self.source, Source::Running { reset: None, .. })
+    }
+
+    /// The next fresh instance, once it answers.
+    pub async fn fresh(&mut self) -> Result<Instance, TargetError> {
+        let number = self.used;
+        self.used += 1;
+        let failed = |error: std::io::Error| {
+            TargetError::Unreachable(format!("cannot run the target's command: {error}"))
+        };
+        let wait = self.options.wait.or(self.suite.config.target.wait);
+        match &self.source {
+            Source::Started { command, folder } => {
+                let port = std::net::TcpListener::bind("127.0.0.1:0")
+                    .and_then(|listener| listener.local_addr())
+                    .map_err(failed)?
+                    .port()
+                    .to_string();
+                let data = tempfile::Builder::new().prefix("yardstick-data-").tempdir().map_err(failed)?;
+                let environment = [("PORT", port.as_ref()), ("DATA_DIR", data.path().as_os_str())];
+                let process =
+                    Process::start(command, folder, &environment, self.log("start", number).map_err(failed)?)
+                        .map_err(failed)?;
+                let mut instance = self.instance(
+                    base_url(&format!("http://127.0.0.1:{port}"))?,
+                    Some(data.path().to_owned()),
+                    number,
+                )?;
+                instance.started = Some((process, data));
+                instance.await_ready(self.suite, wait.unwrap_or(START_WAIT)).await?;
+                Ok(instance)
+            }
+            Source::Running { urls, reset } => {
+                let mut instance = self.instance(
+                    urls[number % urls.len()].clone(),
+                    self.options.data_dir.clone(),
+                    number % urls.len(),
+                )?;
+                if let Some((command, folder)) = reset {
+                    let environment =
+                        [("YARDSTICK_BASE_URL", instance.base_url.as_str().trim_end_matches('/').as_ref())];
+                    let process = Process::start(
+                        command,
+                        folder,
+                        &environment,
+                        self.log("reset", number).map_err(failed)?,
+                    );
+                    instance.await_reset(process.map_err(failed)?).await?;
+                }
+                instance
+                    .await_ready(
+                        self.suite,
+                        wait.unwrap_or(if reset.is_some() { START_WAIT } else { Duration::ZERO }),
+                    )
+                    .await?;
+                Ok(instance)
+            }
+        }
+    }
+
+    /// Where a command's output goes. Two runs at once have two logs; those of earlier days are removed.
+    fn log(&self, what: &str, number: usize) -> std::io::Result<PathBuf> {
+        let folder = self.suite.output_dir("logs").unwrap_or_else(|_| std::env::temp_dir());
+        for old in std::fs::read_dir(&folder)?.flatten().filter(|_| folder.starts_with(&self.suite.root)) {
+            if old.metadata()?.modified()?.elapsed().is_ok_and(|age| age.as_secs() > 86_400) {
+                let _ = std::fs::remove_file(old.path());
+            }
+        }
+        Ok(folder.join(format!("{what}-{}-{}.log", std::process::id(), number + 1)))
+    }
+
+    fn instance(
+        &self,
+        base_url: Url,
+        data_dir: Option<PathBuf>,
+        number: usize,
+    ) -> Result<Instance, TargetError> {
+        let settings = &self.suite.config.target;
+        let read = |file: &PathBuf| {
+            std::fs::read(self.suite.root.join(file)).map_err(|error| {
+                TargetError::Usage(format!("cannot read `ca_file` {}: {error}", file.display()))
+            })
+        };
+        let authorities = settings.ca_file.as_ref().map(read).transpose()?;
+        let client = Client::new(ClientSettings {
+            base_url: base_url.clone(),
+            authorities,
+            max_body: settings.max_body,
+        })
+        .map_err(|error| TargetError::Usage(error.to_string()))?;
+        let store = |name: &String| (name.clone(), self.store_url(name, data_dir.as_deref(), number));
+        let stores: BTreeMap<_, _> = self.suite.config.stores.keys().map(store).collect();
+        let origin = Origin::new(
+            base_url.scheme(),
+            base_url.host_str().unwrap_or(""),
+            base_url.port(),
+            base_url.path(),
+        );
+        let secrets = Secrets::of(self.suite, stores.values().flatten());
+        Ok(Instance {
+            base_url,
+            origin,
+            stores,
+            data_dir,
+            client,
+            clock: Clock::default(),
+            secrets,
+            started: None,
+        })
+    }
+
+    fn store_url(&self, name: &str, data_dir: Option<&Path>, number: usize) -> Result<StoreUrl, String> {
+        let given: Vec<_> =
+            self.options.stores.iter().filter(|(known, _)| known == name).map(|(_, url)| url).collect();
+        let instances = if let Source::Running { urls, .. } = &self.source { urls.len() } else { 1 };
+        let configured = &self.suite.config.stores[name].url;
+        let (url, folder) = match given.get(if instances == 1 {
+            given.len().saturating_sub(1)
+        } else {
+            number
+        }) {
+            Some(url) => {
+                (Text::from_source(url, &configured.at).map_err(|error| error.message)?, Path::new("."))
+            }
+            None if number == 0 || instances == 1 => (configured.clone(), self.suite.root.as_path()),
+            None => {
+                return Err(format!(
+                    "the store `{name}` has no URL for base URL {}; give `--store {name}=URL` once for each",
+                    number + 1
+                ));
+            }
+        };
+        let url = setting(&url, data_dir).map_err(|problem| {
+            format!("the store `{name}` has no URL: {problem}; or give `--store {name}=URL`")
+        })?;
+        StoreUrl::parse(&url, folder).map_err(|error| error.to_string())
+    }
+}
+
+impl Instance {
+    /// The data folder that yardstick made for this instance alone.
+    pub fn own_folder(&self) -> Option<&Path> {
+        self.started.as_ref().map(|(_, data)| data.path())
+    }
+
+    /// Whether `store` is a file in the data folder that yardstick made for this instance alone.
+    pub fn owns(&self, store: &StoreUrl) -> bool {
+        let real = |path: &Path| path.canonicalize().ok();
+        let folder = self.own_folder().and_then(real);
+        store.file().and_then(real).zip(folder).is_some_and(|(file, folder)| file.starts_with(folder))
+    }
+
+    /// The URL of `path` under the base URL.
+    pub(crate) fn url(&self, path: &str) -> Result<Url, url::ParseError> {
+        Url::parse(&format!(
+            "{}/{}",
+            self.base_url.as_str().trim_end_matches('/'),
+            path.strip_prefix('/').unwrap_or(path)
+        ))
+    }
+
+    /// The path and query of one of the instance's URLs, without the base URL's prefix.
+    pub(crate) fn path_of(&self, url: &str) -> String {
+        let parts = [yardstick_golden::OriginPart::Base, yardstick_golden::OriginPart::Root];
+        parts.into_iter().find_map(|part| url.strip_prefix(self.origin.get(part))).unwrap_or(url).to_owned()
+    }
+
+    /// If yardstick started the instance and it has ended since, where its log is.
+    pub(crate) fn death(&mut self) -> Option<String> {
+        let (process, _) = self.started.as_mut()?;
+        (!process.is_alive()).then(|| format!("the target has exited; its log is {}", process.log.display()))
+    }
+
+    /// Asks for `path`, and takes in the target's clock.
+    pub(crate) async fn ask(&mut self, path: &str, timeout: Duration) -> Result<u16, ProbeError> {
+        let url = self.url(path).map_err(|error| ProbeError::Unsendable(error.to_string()))?;
+        let request =
+            Outgoing { method: "GET".into(), url, headers: vec![], body: None, follow: false, timeout };
+        let start = local_now();
+        let response = self.client.send(&request, &mut Jar::default()).await?;
+        response
+            .headers("date")
+            .for_each(|date| self.clock.observe(date, Window { start, end: local_now() }));
+        Ok(response.status)
+    }
+
+    async fn await_reset(&self, mut process: Process) -> Result<(), TargetError> {
+        let began = Instant::now();
+        let problem = loop {
+            match process.exit_status() {
+                Some(status) if status.success() => {
+                    self.secrets.scrub(&process.log);
+                    process.release();
+                    return Ok(());
+                }
+                Some(status) => break format!("failed ({status})"),
+                None if began.elapsed() > RESET_LIMIT => {
+                    break format!("ran for more than the limit of {RESET_LIMIT:?}");
+                }
+                None => tokio::time::sleep(Duration::from_millis(10)).await,
+            }
+        };
+        self.secrets.scrub(&process.log);
+        Err(TargetError::Unreachable(format!("the reset command {problem}{}", process.log_tail())))
+    }
+
+    async fn await_ready(&mut self, suite: &Suite, wait: Duration) -> Result<(), TargetError> {
+        let began = Instant::now();
+        loop {
+            let limit = wait
+                .saturating_sub(began.elapsed())
+                .max(Duration::from_secs(4))
+                .min(suite.config.target.timeout);
+            let problem = match self.ask(&suite.config.target.ready_path, limit).await {
+                Ok(status @ 502..=504) if !wait.is_zero() => format!("status {status}"),
+                Err(ProbeError::Unreachable(cause)) => cause,
+                Err(error @ (ProbeError::Broken(_) | ProbeError::TimedOut(_))) if !wait.is_zero() => {
+                    error.to_string()
+                }
+                // Something listens. Whether it behaves is for the tests to say.
+                _ => return Ok(()),
+            };
+            let waited = if wait.is_zero() { String::new() } else { format!(" within {wait:?}") };
+            let mut message = format!("nothing answers at {}{waited}: {problem}", self.base_url);
+            if let Some((process, _)) = &mut self.started {
+                let status = process.exit_status().filter(|status| !status.success() || !process.is_alive());
+                if status.is_some() || began.elapsed() >= wait {
+                    message = status.map_or(message, |status| {
+                        format!("the start command ended ({status}) before anything answered on $PORT")
+                    });
+                    let tail = self.secrets.hide(&process.log_tail());
+                    return Err(TargetError::Unreachable(format!(
+                        "{message}{tail}\n  its log is {}",
+                        process.log.display()
+                    )));
+                }
+            } else if began.elapsed() >= wait {
+                let help = if problem.contains("certificate") {
+                    "set `ca_file` under `[target]`"
+                } else {
+                    "start the app, or give `--wait 30s` if it is still starting"
+                };
+                return Err(TargetError::Unreachable(format!("{message}\n  help: {help}")));
+            }
+            tokio::time::sleep(
+                (began.elapsed() / 10).clamp(Duration::from_millis(5), Duration::from_millis(100)),
+            )
+            .await;
+        }
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // The data folder goes after the process, and the log is whole only then.
+        if let Some((process, _data)) = self.started.take() {
+            let log = process.log.clone();
+            drop(process);
+            self.secrets.scrub(&log);
+        }
+    }
+}
