@@ -1,1 +1,22 @@
 //! All that makes a suite: recording, inference and calibration.
+//!
+//! This is the only crate that guesses, and the only one that writes to a store. Nothing that a replay
+//! runs depends on it.
+
+pub mod colour;
+mod continuity;
+mod draft;
+mod echo;
+mod explain;
+mod infer;
+mod pass;
+mod record;
+mod tables;
+mod typed_ids;
+mod warnings;
+mod writing;
+
+pub use explain::{Explanation, explain};
+pub use record::{Progress, RecordError, RecordOptions, Recording, record};
+pub use tables::StoreUse;
+pub use writing::Change;

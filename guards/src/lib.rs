@@ -1,1 +1,11 @@
-//! Verdicts on a suite and its results.
+//! Verdicts on a suite and its results. A guard fails a run whose behaviour matched.
+
+mod account;
+mod leaks;
+mod violation;
+mod witness;
+
+pub use account::Account;
+pub use leaks::{Leak, LeakGuard, LeakKind};
+pub use violation::Violation;
+pub use witness::Witnesses;

@@ -1,0 +1,125 @@
+//! Safe reads asked again, to find what changes by itself.
+//!
+//! The reads are repeated after the whole pass, so that they cannot disturb it. By then the data may have
+//! changed, so only what differs between the repeats counts as noise.
+
+use serde_json::Value;
+use yardstick_golden::value::same;
+use yardstick_runtime::Runner;
+
+use crate::pass::Pass;
+
+/// A counter moves by the same step each time, and noise does not; that takes three to tell. A short
+/// list that is shuffled needs more, since it often comes the same way by luck.
+const REPEATS: (usize, usize) = (3, 7);
+
+fn has_short_list(value: &Value) -> bool {
+    match value {
+        Value::Array(rows) => (2..=3).contains(&rows.len()) || rows.iter().take(5).any(has_short_list),
+        Value::Object(map) => map.values().any(has_short_list),
+        _ => false,
+    }
+}
+
+/// `first` with the noise and the shuffles that its reads showed when asked again; `None` if they showed none.
+pub(crate) async fn echo(runner: &mut Runner<'_>, first: &Pass) -> Option<Pass> {
+    let (mut echo, mut changed) = (first.clone(), false);
+    for step in echo.runs.values_mut().flat_map(|run| &mut run.steps) {
+        let mut repeats: Vec<Value> = Vec::new();
+        while repeats.len()
+            < if repeats
+                .first()
+                .is_some_and(|seen| has_short_list(&seen["body"]) && seen["body"].get("links").is_none())
+            {
+                REPEATS.1
+            } else {
+                REPEATS.0
+            }
+        {
+            let status = step.observation.as_ref().map(|seen| &seen["status"]);
+            match runner.ask_again(step).await {
+                Some(again) if Some(&again["status"]) == status => repeats.push(again),
+                _ => break,
+            }
+        }
+        if let Some(observation) = step.observation.as_mut().filter(|_| repeats.len() >= REPEATS.0)
+            && add_noise(observation, &repeats.iter().collect::<Vec<_>>())
+        {
+            (changed, step.timeline.now.end) = (true, runner.now() + 1000);
+        }
+    }
+    changed.then_some(echo)
+}
+
+fn is_counter(repeats: &[&Value]) -> bool {
+    let numbers: Option<Vec<i64>> =
+        repeats.iter().map(|value| yardstick_golden::value::text_of(value)?.parse().ok()).collect();
+    numbers.is_some_and(|numbers| {
+        numbers.windows(2).all(|pair| pair[1].checked_sub(pair[0]) == numbers[1].checked_sub(numbers[0]))
+    })
+}
+
+fn is_shuffle(a: &[Value], b: &[Value]) -> bool {
+    let sorted = |rows: &[Value]| {
+        let mut rows: Vec<_> = rows.iter().map(Value::to_string).collect();
+        rows.sort_unstable();
+        rows
+    };
+    a != b && a.len() == b.len() && sorted(a) == sorted(b)
+}
+
+/// Changes `original` where the repeats differ among themselves, and says whether they did.
+fn add_noise(original: &mut Value, repeats: &[&Value]) -> bool {
+    if repeats.iter().all(|repeat| same(repeat, repeats[0])) {
+        return false;
+    }
+    match original {
+        Value::Object(map) => map.iter_mut().fold(false, |changed, (key, value)| {
+            let inner: Option<Vec<_>> = repeats.iter().map(|repeat| repeat.get(key)).collect();
+            inner.is_some_and(|inner| add_noise(value, &inner)) || changed
+        }),
+        Value::Array(rows) => {
+            let lists: Option<Vec<_>> = repeats.iter().map(|repeat| repeat.as_array()).collect();
+            let Some(lists) = lists else { return false };
+            if lists.iter().any(|list| is_shuffle(lists[0], list)) {
+                match lists.iter().find(|list| is_shuffle(rows, list)) {
+                    Some(shuffled) => rows.clone_from(shuffled),
+                    None => rows.reverse(),
+                }
+                return rows.len() > 1;
+            } else if lists.iter().any(|list| list.len() != rows.len()) {
+                return false;
+            }
+            // Rows that are both shuffled and noisy are left for the pairing of rows to sort out.
+            let moved = |list: &&&Vec<Value>| list.iter().zip(rows.iter()).any(|(a, b)| label(a) != label(b));
+            if let Some(list) =
+                lists.iter().find(moved).filter(|list| is_shuffle(&labels(list), &labels(rows)))
+            {
+                rows.clone_from(list);
+                return true;
+            }
+            let noisy = |(index, row): (usize, &mut Value)| {
+                add_noise(row, &lists.iter().map(|list| &list[index]).collect::<Vec<_>>())
+            };
+            rows.iter_mut().enumerate().map(noisy).filter(|changed| *changed).count() > 0
+        }
+        // A fresh instance counts the same way again, so a count of reads stays literal.
+        _ if is_counter(repeats) => false,
+        leaf => repeats
+            .iter()
+            .find(|repeat| !same(repeat, leaf))
+            .map(|repeat| *leaf = (*repeat).clone())
+            .is_some(),
+    }
+}
+
+/// What tells a row from the others, whatever noise it has: its id, or else its words.
+fn label(row: &Value) -> Value {
+    row.get("id").cloned().unwrap_or_else(|| {
+        row.to_string().split('"').filter(|piece| !piece.contains(|c: char| c.is_ascii_digit())).collect()
+    })
+}
+
+fn labels(rows: &[Value]) -> Vec<Value> {
+    rows.iter().map(label).collect()
+}

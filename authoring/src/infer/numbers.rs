@@ -1,0 +1,106 @@
+//! Numbers: ids, Unix times, ports, durations and noise.
+
+use yardstick_golden::time::Anchor;
+use yardstick_golden::value::is_digits;
+use yardstick_golden::{Form, Hole, OriginPart, Reading, Shape};
+
+use super::{Inference, Place, Seen, is_constant, names};
+
+/// Names for how long the server worked, which no two runs agree on except by luck.
+const TIMINGS: [&str; 9] = [
+    "took",
+    "latency",
+    "rendertime",
+    "responsetime",
+    "querytime",
+    "executiontime",
+    "processingtime",
+    "elapsedms",
+    "durationms",
+];
+const DURATIONS: [&str; 7] = ["spent", "elapsed", "age", "duration", "since", "ago", "seconds"];
+const COUNTDOWNS: [&str; 3] = ["expires", "ttl", "seconds"];
+
+impl Inference<'_> {
+    /// The meaning of a number, or of a number inside text. `None` leaves it literal.
+    pub(super) fn number(&mut self, texts: &Seen<&str>, place: Place) -> Option<Hole> {
+        let whole = texts.iter().all(|(_, text)| is_digits(text));
+        let port =
+            |(sample, text): &(usize, &str)| self.samples[*sample].origin.get(OriginPart::Port) == *text;
+        if texts.iter().all(port) && (!is_constant(texts) || names::has_word(place.key, &["port"])) {
+            return Some(Hole::new(
+                vec![Reading::Origin(OriginPart::Port, Form::Plain)],
+                "it is the target's port",
+            ));
+        }
+        self.time(texts, place)
+            .or_else(|| whole.then(|| self.id(texts, place)).flatten())
+            .or_else(|| self.year(texts, place))
+            .or_else(|| self.elapsed(texts, place))
+            .or_else(|| self.noise(texts, place))
+    }
+
+    fn elapsed(&self, texts: &Seen<&str>, place: Place) -> Option<Hole> {
+        let (first, constant) = (texts[0].1, is_constant(texts));
+        let value: f64 = first.parse().ok()?;
+        let counts_down = names::has_word(place.key, &COUNTDOWNS) && value >= 30.0;
+        if !(counts_down || names::has_word(place.key, &DURATIONS))
+            || is_timing(place)
+            || (constant
+                && (self.sending.typed(place.key, first)
+                    || (value == 0.0 && self.survey.resting.contains(place.key))))
+        {
+            return None;
+        }
+        let millis = names::has_word(place.key, &["ms", "millis", "milliseconds"]);
+        let from = counts_down.then(|| (value / 60.0).ceil() as i64 * 60);
+        // A value that stayed 0 may belong to this test's rows or to the seed's.
+        let anchors =
+            if constant && !self.in_seed { &[Anchor::Run][..] } else { &[Anchor::Now, Anchor::Run] };
+        let holds = |reading: &Reading| self.holds_by_the_clock(reading, texts);
+        let short = Reading::Elapsed { anchor: Anchor::Now, millis, from };
+        if constant && !holds(&short) {
+            return None;
+        }
+        let reading =
+            anchors.iter().map(|anchor| Reading::Elapsed { anchor: *anchor, millis, from }).find(holds)?;
+        let literal = constant.then(|| Reading::Literal(first.to_owned()));
+        Some(Hole::new(
+            literal.into_iter().chain([reading]).collect(),
+            "it is named like a duration, and is no longer than the run",
+        ))
+    }
+
+    pub(super) fn holds_by_the_clock(&self, reading: &Reading, texts: &Seen<&str>) -> bool {
+        texts.iter().all(|(sample, text)| {
+            reading.clock_length(text, self.samples[*sample].timeline()) == Some(text.len())
+        })
+    }
+
+    fn noise(&mut self, texts: &Seen<&str>, place: Place) -> Option<Hole> {
+        let first = texts[0].1;
+        if is_timing(place) && !self.sending.typed(place.key, first) {
+            return Some(Hole::new(
+                vec![Reading::Any(Shape::Number)],
+                "it is named like a measure of the server's speed",
+            ));
+        } else if is_constant(texts) {
+            return None;
+        }
+        let whole = texts.iter().all(|(_, text)| Shape::Integer.fits(text));
+        let is_code =
+            whole && names::has_word(place.key, &["code", "pin", "otp", "token", "nonce", "key", "secret"]);
+        if let Some(hole) = is_code.then(|| self.random(texts, place)).flatten() {
+            return Some(hole);
+        }
+        Some(Hole::new(
+            vec![Reading::Any(if whole { Shape::Integer } else { Shape::Number })],
+            "it changed between passes, and nothing explains how",
+        ))
+    }
+}
+
+fn is_timing(place: Place) -> bool {
+    let name = names::words(place.key).concat();
+    TIMINGS.iter().any(|timing| name.contains(timing))
+}

@@ -1,0 +1,48 @@
+//! One reading must hold for all rows of a path.
+
+use std::collections::{BTreeSet, HashMap};
+
+use yardstick_golden::value::{is_digits, text_of};
+use yardstick_golden::{Class, Path, Pattern, Segment};
+
+use super::ids::EQUAL_VALUE;
+
+/// Drops each reading that rests on an equal value alone, if another row of the same path cannot have it.
+pub(super) fn make_consistent(pattern: &mut Pattern) {
+    let mut shared: HashMap<Path, BTreeSet<Class>> = HashMap::new();
+    let is_field = |path: &Path| matches!(path.0.last(), Some(Segment::Key(_)));
+    pattern.walk(&mut Path::default(), &mut |path, leaf| {
+        let classes: BTreeSet<_> = match (leaf, whole_hole(leaf)) {
+            (_, Some(hole)) => hole.readings.iter().map(|reading| reading.class()).collect(),
+            // 0 is how a row says "none", whatever the others hold.
+            (Pattern::Scalar(_) | Pattern::Text(_), _)
+                if text_of(&leaf.view()).is_some_and(|text| is_digits(&text) && text != "0") =>
+            {
+                [Class::Literal].into()
+            }
+            _ => return,
+        };
+        if is_field(path) {
+            shared
+                .entry(path.general())
+                .and_modify(|shared| shared.retain(|class| classes.contains(class)))
+                .or_insert_with(|| classes.clone());
+        }
+    });
+    pattern.walk_mut(&mut Path::default(), &mut |path, leaf| {
+        if whole_hole(leaf).is_some_and(|hole| hole.why == EQUAL_VALUE)
+            && let Some(shared) = shared.get(&path.general()).filter(|shared| !shared.is_empty())
+        {
+            leaf.edit_own_holes(|_, hole| hole.readings.retain(|reading| shared.contains(&reading.class())));
+        }
+    });
+}
+
+/// The hole that is all of a leaf.
+pub(super) fn whole_hole(leaf: &Pattern) -> Option<&yardstick_golden::Hole> {
+    match leaf {
+        Pattern::Number(hole) => Some(hole),
+        Pattern::Text(template) => template.as_hole(),
+        _ => None,
+    }
+}

@@ -1,0 +1,97 @@
+//! Which tables a pass changes. One that no test changes or reads points to a feature that nobody listed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+use yardstick_golden::digest;
+use yardstick_runtime::Instance;
+use yardstick_stores::{Schema, Store, quote_identifier};
+
+/// One store, as it was before the seed.
+#[derive(Debug)]
+struct Watched {
+    store: Store,
+    schema: Schema,
+    /// For each table that has not changed yet, its row count and a digest of its rows.
+    unchanged: BTreeMap<String, (Value, Option<String>)>,
+}
+
+/// Watches each store that can be read.
+#[derive(Debug, Default)]
+pub(crate) struct TableWatch(BTreeMap<String, Watched>);
+
+/// A store's schema, and the tables that the seed or a test changed.
+#[derive(Clone, Debug)]
+pub struct StoreUse {
+    pub schema: Schema,
+    pub changed: BTreeSet<String>,
+}
+
+/// The row count of each of `tables`, by name. Many are asked for at once, since this follows every test.
+async fn counts(store: &mut Store, tables: Vec<&String>) -> BTreeMap<String, Value> {
+    let mut counts = BTreeMap::new();
+    for tables in tables.chunks(200) {
+        let columns: Vec<_> = tables
+            .iter()
+            .enumerate()
+            .map(|(i, table)| format!("(select count(*) from {}) as t{i}", quote_identifier(table)))
+            .collect();
+        let rows = store
+            .query(&format!("select {}", columns.join(", ")), &[])
+            .await
+            .map(|rows| rows.rows)
+            .unwrap_or_default();
+        counts.extend(rows.iter().flat_map(|row| {
+            tables.iter().enumerate().map(|(i, table)| ((*table).clone(), row[format!("t{i}")].clone()))
+        }));
+    }
+    counts
+}
+
+async fn content(store: &mut Store, table: &str) -> Option<String> {
+    Some(digest(Value::from(store.table(table).await.ok()?.rows).to_string()))
+}
+
+impl TableWatch {
+    pub async fn start(instance: &Instance) -> TableWatch {
+        let mut watch = TableWatch::default();
+        for (name, url) in &instance.stores {
+            if let Ok(url) = url
+                && let Ok(mut store) = Store::open(url).await
+                && let Ok(schema) = store.schema().await
+            {
+                let mut unchanged = BTreeMap::new();
+                for (table, count) in counts(&mut store, schema.tables.keys().collect()).await {
+                    let rows = if count == 0 { None } else { content(&mut store, &table).await };
+                    unchanged.insert(table, (count, rows));
+                }
+                watch.0.insert(name.clone(), Watched { store, schema, unchanged });
+            }
+        }
+        watch
+    }
+
+    /// Notes the tables that have gained or lost rows. Call it before a clean-up takes them away again.
+    pub async fn look(&mut self) {
+        for Watched { store, unchanged, .. } in self.0.values_mut() {
+            let now = counts(store, unchanged.keys().collect()).await;
+            unchanged.retain(|table, (count, _)| now.get(table).is_none_or(|now| now == count));
+        }
+    }
+
+    /// What became of each store, by its name.
+    pub async fn finish(self) -> BTreeMap<String, StoreUse> {
+        let mut uses = BTreeMap::new();
+        for (name, Watched { mut store, schema, unchanged }) in self.0 {
+            let mut changed: BTreeSet<_> =
+                schema.tables.keys().filter(|table| !unchanged.contains_key(*table)).cloned().collect();
+            for (table, (_, rows)) in unchanged {
+                if rows.is_some() && content(&mut store, &table).await != rows {
+                    changed.insert(table);
+                }
+            }
+            uses.insert(name, StoreUse { schema, changed });
+        }
+        uses
+    }
+}

@@ -1,0 +1,121 @@
+//! Putting a recording on disk, all at once or not at all.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::Path;
+
+use serde_json::{Value, json};
+use yardstick_golden::FORMAT;
+use yardstick_runtime::SCHEMA_FILE;
+use yardstick_suite::{GOLDEN_DIR, Suite, golden_file, read_text};
+
+use crate::Recording;
+
+/// One file that a recording would write or remove.
+#[derive(Clone, Debug)]
+pub struct Change {
+    /// From the suite's folder.
+    pub file: String,
+    pub old: Option<String>,
+    pub new: Option<String>,
+}
+
+impl Recording {
+    /// The files whose text would change. With `prune`, goldens that belong to no test are removed.
+    pub fn changes(&self, suite: &Suite, prune: bool) -> Vec<Change> {
+        let old = |file: &str| read_text(&suite.root.join(file)).ok();
+        let mut files: Vec<_> =
+            self.goldens.iter().map(|golden| (golden_file(&golden.test), Some(golden.render()))).collect();
+        files.extend(suite.orphans().into_iter().filter(|_| prune).map(|file| (file, None)));
+        if !self.stores.is_empty() {
+            let recorded: Value =
+                old(SCHEMA_FILE).and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+            let schema = |name: &String| {
+                Some((
+                    name.clone(),
+                    self.stores
+                        .get(name)
+                        .map(|store| json!(store.schema))
+                        .or_else(|| recorded["stores"].get(name).cloned())?,
+                ))
+            };
+            let stores: BTreeMap<_, _> = suite.config.stores.keys().filter_map(schema).collect();
+            files.push((
+                SCHEMA_FILE.to_owned(),
+                Some(format!("{:#}\n", json!({"format": FORMAT, "stores": stores}))),
+            ));
+        }
+        files
+            .into_iter()
+            .map(|(file, new)| Change { old: old(&file), file, new })
+            .filter(|change| change.old != change.new)
+            .collect()
+    }
+
+    /// Makes `changes`. If this is interrupted, the goldens are the old set or the new one, never a mix.
+    pub fn write(&self, suite: &Suite, changes: &[Change]) -> io::Result<()> {
+        let staging = tempfile::tempdir_in(suite.output_dir("staging")?)?;
+        let (goldens, others): (Vec<_>, Vec<_>) =
+            changes.iter().partition(|change| Path::new(&change.file).starts_with(GOLDEN_DIR));
+        if !goldens.is_empty() {
+            link_tree(&suite.root.join(GOLDEN_DIR), &staging.path().join(GOLDEN_DIR))?;
+        }
+        for change in changes {
+            let path = staging.path().join(&change.file);
+            // The staged file is a link to the old one, which must not be written through.
+            if path.exists() {
+                std::fs::remove_file(&path)?;
+            }
+            if let Some(text) = &change.new {
+                path.parent().map(std::fs::create_dir_all).transpose()?;
+                let mut file = std::fs::File::create(&path)?;
+                file.write_all(text.as_bytes())?;
+                file.sync_all()?;
+            }
+        }
+        if !goldens.is_empty() {
+            swap(&staging.path().join(GOLDEN_DIR), &suite.root.join(GOLDEN_DIR))?;
+        }
+        for change in others {
+            let path = suite.root.join(&change.file);
+            path.parent().map(std::fs::create_dir_all).transpose()?;
+            std::fs::rename(staging.path().join(&change.file), path)?;
+        }
+        crate::explain::keep_evidence(suite, self)
+    }
+}
+
+/// Makes `to` a copy of the folder `from`, by links where the file system has them.
+fn link_tree(from: &Path, to: &Path) -> io::Result<()> {
+    std::fs::create_dir_all(to)?;
+    if !from.exists() {
+        return Ok(());
+    }
+    for entry in std::fs::read_dir(from)? {
+        let entry = entry?;
+        let (source, target) = (entry.path(), to.join(entry.file_name()));
+        if entry.file_type()?.is_dir() {
+            link_tree(&source, &target)?;
+        } else if std::fs::hard_link(&source, &target).is_err() {
+            std::fs::copy(&source, &target)?;
+        }
+    }
+    Ok(())
+}
+
+/// Puts the folder `new` in the place of `old`, in one step where the system can.
+fn swap(new: &Path, old: &Path) -> io::Result<()> {
+    if !old.exists() {
+        return std::fs::rename(new, old);
+    }
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if renameat_with(CWD, new, CWD, old, RenameFlags::EXCHANGE).is_ok() {
+            return Ok(());
+        }
+    }
+    let aside = new.with_extension("old");
+    std::fs::rename(old, &aside)?;
+    std::fs::rename(new, old).or_else(|error| std::fs::rename(&aside, old).and(Err(error)))
+}
