@@ -1,1 +1,14 @@
-fn main() {}
+//! The `yardstick` binary: arguments, progress and exit codes.
+
+mod arguments;
+mod commands;
+mod lifetime;
+mod output;
+mod problem;
+
+use clap::Parser;
+
+fn main() -> std::process::ExitCode {
+    let command = arguments::Arguments::parse().command;
+    lifetime::run(move || commands::dispatch(command)).into()
+}

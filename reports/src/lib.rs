@@ -1,1 +1,64 @@
-//! Terminal and file reports of a run.
+//! Reports of a run. Each is a function from an [`Outcome`] to text; none prints or writes a file.
+
+mod json;
+mod kind;
+pub mod terminal;
+
+use yardstick_guards::Violation;
+use yardstick_runtime::{Report, Verdict};
+
+pub use kind::ReportKind;
+
+/// All that a replay found.
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    pub report: Report,
+    pub violations: Vec<Violation>,
+    /// The command that repeats the run, to which `--only` can be added.
+    pub command: String,
+}
+
+/// How a command ends. The numbers are a contract.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    /// Every selected test matched, and every guard holds.
+    Success = 0,
+    /// The target behaves differently.
+    Differs = 1,
+    /// Bad usage, or an invalid suite.
+    Usage = 2,
+    /// There is no verdict.
+    NoVerdict = 3,
+    /// Behaviour matched, but a guard failed.
+    Guard = 4,
+}
+
+impl Outcome {
+    pub fn exit(&self) -> Exit {
+        match self.report.verdict() {
+            _ if self.report.is_invalid || self.report.tests.iter().any(|test| test.is_invalid) => {
+                Exit::Usage
+            }
+            Verdict::Differs | Verdict::Blocked => Exit::Differs,
+            Verdict::NoVerdict => Exit::NoVerdict,
+            Verdict::Pass if self.violations.is_empty() => Exit::Success,
+            Verdict::Pass => Exit::Guard,
+        }
+    }
+
+    /// The command that repeats one test.
+    pub fn again(&self, test: &str) -> String {
+        if test == "schema" {
+            self.command.clone()
+        } else {
+            format!("{} --only {}", self.command, shell_quoted(test))
+        }
+    }
+}
+
+/// `word` as a POSIX shell reads it back.
+pub fn shell_quoted(word: &str) -> String {
+    let is_plain =
+        !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:=@,+".contains(c));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}

@@ -1,0 +1,169 @@
+//! The command line, and the groups of flags that several commands share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand};
+use yardstick_reports::shell_quoted;
+use yardstick_runtime::TargetOptions;
+use yardstick_suite::{CONFIG_FILE, Selection, Suite, parse_duration};
+
+use crate::commands::{check, demo, doctor, explain, init, look, record, replay};
+use crate::problem::Problem;
+
+const EXIT_CODES: &str = "Exit codes:
+  0  every selected test matched and every guard holds
+  1  the target behaves differently
+  2  bad usage or an invalid suite
+  3  no verdict: no target, browser, store, golden or test
+  4  behaviour matched but a guard failed";
+
+/// Freeze what a legacy web app does, and gate its rewrite.
+#[derive(Debug, Parser)]
+#[command(name = "yardstick", version, after_help = EXIT_CODES, max_term_width = 110)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Record a small built-in app, then replay a faithful rewrite and a buggy one
+    Demo(demo::Demo),
+    /// Start a suite
+    Init(init::Init),
+    /// Run the suite on the legacy app, and freeze what it does
+    Record(record::Record),
+    /// Run the suite on a rewrite, and compare
+    #[command(after_help = EXIT_CODES)]
+    Replay(replay::Replay),
+    /// Check the suite and its goldens, with no target and no secrets
+    Check(check::Check),
+    /// Tell why a leaf was frozen as it was
+    Explain(explain::Explain),
+    /// Print the locators that a page offers, for whoever writes a flow
+    Look(look::Look),
+    /// Name whatever browser flows need that is missing here
+    Doctor(doctor::Doctor),
+    /// Serve one edition of the demo's app on $PORT, with its database in $DATA_DIR
+    DemoApp(demo::DemoApp),
+}
+
+#[derive(Clone, Debug, Default, Args)]
+pub struct SuiteFlag {
+    /// The suite's folder [default: the nearest one with a yardstick.toml]
+    #[arg(long, value_name = "DIR")]
+    pub suite: Option<PathBuf>,
+}
+
+impl SuiteFlag {
+    pub fn root(&self) -> Result<PathBuf, Problem> {
+        let here = std::env::current_dir()
+            .map_err(|error| Problem::usage(format!("cannot find the current folder: {error}")))?;
+        match &self.suite {
+            Some(folder) if folder.join(CONFIG_FILE).is_file() => Ok(here.join(folder)),
+            Some(file) if file.ends_with(CONFIG_FILE) && file.is_file() => Ok(here.join(file).with_file_name("")),
+            Some(folder) => Err(Problem::usage(format!("{} has no {CONFIG_FILE}\n  help: `yardstick init {0}` starts a suite there", folder.display()))),
+            None => Suite::find(&here).map(PathBuf::from).ok_or_else(|| {
+                Problem::usage(format!("there is no {CONFIG_FILE} here or above\n  help: give `--suite DIR`, or start a suite with `yardstick init`"))
+            }),
+        }
+    }
+
+    pub fn load(&self) -> Result<Suite, Problem> {
+        Ok(Suite::load(&self.root()?)?)
+    }
+
+    /// The flag as it was given, with a space before it.
+    pub fn spelled(&self) -> String {
+        self.suite
+            .iter()
+            .map(|folder| format!(" --suite {}", shell_quoted(&folder.to_string_lossy())))
+            .collect()
+    }
+}
+
+#[derive(Clone, Debug, Default, Args)]
+#[command(next_help_heading = "Target (or `[target]` in yardstick.toml)")]
+pub struct TargetFlags {
+    /// A running, fresh instance; repeat it for several [env: YARDSTICK_BASE_URL]
+    #[arg(long, value_name = "URL")]
+    pub base_url: Vec<String>,
+    /// A shell command that makes the running instance fresh again
+    #[arg(long, value_name = "CMD", conflicts_with = "start")]
+    pub reset: Option<String>,
+    /// A shell command that starts a fresh instance on $PORT, with its data in $DATA_DIR
+    #[arg(long, value_name = "CMD", conflicts_with = "base_url")]
+    pub start: Option<String>,
+    /// How long to wait for an instance to answer, such as 30s
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    pub wait: Option<Duration>,
+    /// Another URL for one of the suite's stores; with several base URLs, once for each
+    #[arg(long, value_name = "NAME=URL")]
+    pub store: Vec<String>,
+    /// What ${data_dir} is for a running instance
+    #[arg(long, value_name = "DIR", conflicts_with = "start")]
+    pub data_dir: Option<PathBuf>,
+}
+
+impl TargetFlags {
+    pub fn options(&self) -> Result<TargetOptions, Problem> {
+        let from_environment = std::env::var("YARDSTICK_BASE_URL")
+            .ok()
+            .filter(|url| !url.is_empty() && self.base_url.is_empty() && self.start.is_none());
+        // The argument is not repeated in the error, since it may hold a password.
+        let store = |store: &String| {
+            let (name, url) =
+                store.split_once('=').filter(|(name, _)| !name.contains(':')).ok_or_else(|| {
+                    Problem::usage("`--store` takes NAME=URL, as in `--store main=sqlite:app.db`")
+                })?;
+            Ok((name.to_owned(), url.to_owned()))
+        };
+        Ok(TargetOptions {
+            base_urls: self.base_url.iter().cloned().chain(from_environment).collect(),
+            start: self.start.clone(),
+            reset: self.reset.clone(),
+            wait: self.wait,
+            data_dir: self
+                .data_dir
+                .as_deref()
+                .map(std::path::absolute)
+                .transpose()
+                .map_err(|error| Problem::usage(format!("`--data-dir`: {error}")))?,
+            stores: self.store.iter().map(store).collect::<Result<_, Problem>>()?,
+        })
+    }
+
+    /// The flags as they were given, each with a space before it. A database server's URL is left out.
+    pub fn spelled(&self) -> String {
+        let data_dir = self.data_dir.as_ref().map(|folder| folder.display().to_string());
+        let stores = self.store.iter().map(|store| match store.split_once('=') {
+            Some((name, url)) if !url.starts_with("sqlite:") => format!("{name}=URL"),
+            _ => store.clone(),
+        });
+        let flags = [
+            ("base-url", self.base_url.first()),
+            ("reset", self.reset.as_ref()),
+            ("start", self.start.as_ref()),
+            ("data-dir", data_dir.as_ref()),
+        ];
+        let flags = flags
+            .into_iter()
+            .filter_map(|(flag, value)| Some((flag, value?.clone())))
+            .chain(stores.map(|store| ("store", store)));
+        flags.map(|(flag, value)| format!(" --{flag} {}", shell_quoted(&value))).collect()
+    }
+}
+
+#[derive(Clone, Debug, Default, Args)]
+pub struct SelectionFlags {
+    /// Only the tests whose id matches; `*` crosses `/`. The seed always runs
+    #[arg(long, value_name = "GLOB")]
+    pub only: Vec<String>,
+}
+
+impl SelectionFlags {
+    pub fn selection(&self) -> Selection {
+        Selection { globs: self.only.clone() }
+    }
+}

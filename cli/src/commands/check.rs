@@ -1,0 +1,85 @@
+//! `yardstick check`.
+
+use clap::Args;
+use console::style;
+use yardstick_guards::{Account, LeakGuard, Violation, Witnesses};
+use yardstick_reports::{Exit, terminal};
+use yardstick_suite::{GoldenProblem, Selection};
+
+use crate::arguments::SuiteFlag;
+use crate::output::say;
+use crate::problem::Problem;
+
+#[derive(Debug, Args)]
+pub struct Check {
+    #[command(flatten)]
+    suite: SuiteFlag,
+}
+
+impl Check {
+    pub fn run(self) -> Result<Exit, Problem> {
+        let suite = self.suite.load()?;
+        if let Some(problem) = Selection::default().emptiness(&suite) {
+            return Err(Problem::no_verdict(problem));
+        }
+        let (mut leaks, mut account, mut witnesses) =
+            (LeakGuard::new(&suite), Account::default(), Witnesses::default());
+        let (mut tests, mut unrecorded, mut warnings) = (0, Vec::new(), Vec::new());
+        for test in suite.all_tests().filter(|test| !test.steps.is_empty()) {
+            tests += 1;
+            let golden = match suite.golden(test) {
+                Ok(golden) => Some(golden),
+                Err(GoldenProblem::Unreadable(error)) => return Err(error.into()),
+                Err(problem) => {
+                    unrecorded.push(format!(
+                        "{}  {}: {problem}\n",
+                        style("NO VERDICT").yellow().bold(),
+                        terminal::printable(&test.id)
+                    ));
+                    // What an old golden shows is still evidence, if its steps line up.
+                    suite
+                        .stored_golden(test)
+                        .ok()
+                        .filter(|golden| golden.steps.len() == test.frozen_steps().count())
+                }
+            };
+            if let Some(golden) = golden {
+                leaks.inspect(test, &golden);
+                witnesses.add(&golden.witnesses);
+                account += Account::of(&golden);
+                warnings.extend(
+                    Violation::edited(&golden).map(|edited| {
+                        format!("{}: {}, so `replay` will not pass", edited.at, edited.message)
+                    }),
+                );
+            }
+        }
+        let mut violations: Vec<_> = leaks.finish().into_iter().map(Violation::from).collect();
+        let leaked = violations.len();
+        if unrecorded.is_empty() {
+            violations.extend(witnesses.lacking(suite.tests.iter()));
+        }
+        warnings
+            .extend(suite.orphans().iter().map(|file| format!("{file} is an orphan: it belongs to no test")));
+        violations.iter().for_each(|violation| say(&format!("{}\n", terminal::violation(violation))));
+        unrecorded.iter().for_each(|line| say(line));
+        warnings.iter().for_each(|warning| say(&terminal::warning(warning)));
+        let (exit, heading) = match (violations.len(), unrecorded.len()) {
+            (0, 0) => (Exit::Success, style("OK").green()),
+            (0, _) => (Exit::NoVerdict, style("NO VERDICT").yellow()),
+            _ => (Exit::Guard, style("FAILED").red()),
+        };
+        let to_record = if unrecorded.is_empty() {
+            String::new()
+        } else {
+            format!(", {} to be recorded", unrecorded.len())
+        };
+        let (tests, leaks) = (terminal::counted(tests, "test"), terminal::counted(leaked, "leak"));
+        say(&format!(
+            "{}  the suite is valid: {tests}{to_record}, {leaks}\n  {}",
+            heading.bold(),
+            terminal::account(&account)
+        ));
+        Ok(exit)
+    }
+}

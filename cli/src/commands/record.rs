@@ -1,0 +1,165 @@
+//! `yardstick record`.
+
+use clap::Args;
+use console::style;
+use yardstick_authoring::{Change, Progress, RecordError, RecordOptions, Recording, record};
+use yardstick_golden::Evidence;
+use yardstick_guards::Account;
+use yardstick_reports::{Exit, terminal};
+use yardstick_runtime::{Target, TestResult, Verdict};
+use yardstick_suite::Suite;
+
+use crate::arguments::{SelectionFlags, SuiteFlag, TargetFlags};
+use crate::output::{self, say};
+use crate::problem::Problem;
+
+#[derive(Clone, Debug, Default, Args)]
+pub struct Record {
+    #[command(flatten)]
+    pub suite: SuiteFlag,
+    #[command(flatten)]
+    pub selection: SelectionFlags,
+    /// Show what would change in the goldens, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Remove the goldens that belong to no test
+    #[arg(long)]
+    pub prune: bool,
+    /// Do not move any table's sequence to find out which numbers are ids
+    #[arg(long, alias = "no-color-ids")]
+    pub no_colour_ids: bool,
+    /// Show the browser's window
+    #[arg(long)]
+    pub headed: bool,
+    #[command(flatten)]
+    pub target: TargetFlags,
+}
+
+impl Record {
+    pub async fn run(self) -> Result<Exit, Problem> {
+        let suite = self.suite.load()?;
+        let mut target = Target::new(&suite, self.target.options()?)?;
+        let options = RecordOptions {
+            selection: self.selection.selection(),
+            no_colour: self.no_colour_ids,
+            headed: self.headed,
+        };
+        let (progress, mut passes) = (output::Progress::new(), 0);
+        let mut on_progress = |event: Progress| match event {
+            Progress::Pass(purpose, tests) => {
+                passes += 1;
+                progress.say(&format!("{} {purpose}\n", style(format!("pass {passes}:")).dim()));
+                progress.begin(purpose, tests);
+            }
+            Progress::Test(id) => progress.test(id),
+        };
+        let recorded = record(&suite, &mut target, &options, &mut on_progress).await;
+        drop(progress);
+        match recorded {
+            Ok(recording) => self.write(&suite, &recording),
+            Err(error) => Err(refusal(error)),
+        }
+    }
+
+    fn write(&self, suite: &Suite, recording: &Recording) -> Result<Exit, Problem> {
+        let changes = recording.changes(suite, self.prune);
+        changes.iter().for_each(|change| say(&shown(change, self.dry_run)));
+        if !self.dry_run {
+            let unwritten = |error| {
+                Problem::no_verdict(format!(
+                    "cannot write the goldens: {error}; the old ones are as they were"
+                ))
+            };
+            recording.write(suite, &changes).map_err(unwritten)?;
+        }
+        for file in suite.orphans().iter().filter(|_| !self.prune) {
+            say(&terminal::warning(&format!(
+                "{file} is an orphan: it belongs to no test; `--prune` removes it"
+            )));
+        }
+        recording.warnings.iter().for_each(|warning| say(&terminal::warning(warning)));
+
+        let mut account = Account::default();
+        recording.goldens.iter().for_each(|golden| account += Account::of(golden));
+        let count = |is: fn(&&Change) -> bool| changes.iter().filter(is).count();
+        let (new, changed) = (
+            count(|change| change.old.is_none()),
+            count(|change| change.old.is_some() && change.new.is_some()),
+        );
+        let heading = style(if self.dry_run { "DRY RUN" } else { "RECORDED" }).green().bold();
+        let tests = terminal::counted(recording.goldens.len(), "test");
+        say(&format!(
+            "\n{heading}  {tests}: {}, {changed} changed\n  {}",
+            terminal::counted(new, "new file"),
+            terminal::account(&account)
+        ));
+        say(match (recording.evidence, recording.replayed) {
+            (Evidence::OneInstance, _) => {
+                "  not calibrated: with `--start` or `--reset`, further passes would show what is volatile\n"
+            }
+            (_, false) => {
+                "  calibrated, but not replayed in another order: that takes a third fresh instance\n"
+            }
+            (Evidence::FreshInstances, _) => {
+                "  calibrated on fresh instances, and replayed in another order\n"
+            }
+            (Evidence::ColouredIds, _) => "  calibrated with coloured ids, and replayed in another order\n",
+        });
+        if account.noise + account.ambiguous > 0 {
+            say("  `yardstick explain --unsure` lists the noisy and the ambiguous leaves\n");
+        }
+        Ok(Exit::Success)
+    }
+}
+
+/// A changed file as a diff. New files are only counted, unless this is a dry run.
+fn shown(change: &Change, dry_run: bool) -> String {
+    // The seal changes with every other change, and says nothing.
+    let content = |text: &str| {
+        text.lines().filter(|line| !line.starts_with("  \"seal\"")).collect::<Vec<_>>().join("\n")
+    };
+    match (&change.old, &change.new) {
+        (Some(old), Some(new)) => {
+            format!(
+                "{} {}\n{}",
+                style("changed").yellow().bold(),
+                change.file,
+                terminal::diff(&content(old), &content(new), 2, if dry_run { 1000 } else { 30 })
+            )
+        }
+        (Some(_), None) => format!("{} {}\n", style("removed").red().bold(), change.file),
+        _ if dry_run => format!("{} {}\n", style("new").green().bold(), change.file),
+        _ => String::new(),
+    }
+}
+
+/// Shows what kept a recording from being written, and gives the closing error.
+fn refusal(error: RecordError) -> Problem {
+    let show = |results: &[TestResult], heading: &str| {
+        results.iter().for_each(|result| {
+            say(&format!("\n{}", terminal::test(result, None).replacen("DIFFERS", heading, 1)))
+        });
+        match results {
+            _ if results.iter().any(|result| result.is_invalid) => Exit::Usage,
+            _ if results.iter().any(|result| result.verdict == Verdict::Differs) => Exit::Differs,
+            _ => Exit::NoVerdict,
+        }
+    };
+    let message = format!("{error}, so nothing was written");
+    let (exit, help) = match error {
+        RecordError::Run(error) => return error.into(),
+        RecordError::Failed(results) => {
+            (show(&results, "FAILED"), "mend the steps above, and check that the instance is fresh")
+        }
+        RecordError::Unstable(results) => (
+            show(&results, "UNSTABLE"),
+            "wait for background work with `until`, or give each leaf above a rule with its reason",
+        ),
+        RecordError::Guards(violations) => {
+            violations.iter().for_each(|violation| say(&format!("\n{}", terminal::violation(violation))));
+            (Exit::Guard, "mend each place above, then record again")
+        }
+    };
+    say("\n");
+    Problem { exit, message: format!("{message}\n  help: {help}") }
+}

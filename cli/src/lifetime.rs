@@ -1,0 +1,59 @@
+//! Running a command so that whatever it started ends with it.
+
+use yardstick_reports::Exit;
+
+use crate::output;
+use crate::problem::Problem;
+
+/// Patterns and documents are walked by recursion, and a text can have thousands of holes.
+const STACK: usize = 512 << 20;
+
+/// Runs `command` to its end or until a signal comes, and gives the exit code. On a signal the command is
+/// dropped, which ends its instances and its browser.
+pub fn run<F: Future<Output = Result<Exit, Problem>>>(command: impl FnOnce() -> F + Send + 'static) -> u8 {
+    let work = move || {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let code = runtime.block_on(async {
+            tokio::select! {
+                // The signals come first, so that they are being listened for before anything is started.
+                biased;
+                code = signal() => code,
+                result = command() => result.unwrap_or_else(|problem| problem.show()) as u8,
+            }
+        });
+        runtime.shutdown_background();
+        Ok::<_, std::io::Error>(code)
+    };
+    match std::thread::Builder::new().stack_size(STACK).spawn(work).map(std::thread::JoinHandle::join) {
+        Ok(Ok(Ok(code))) => code,
+        Ok(Ok(Err(error))) | Err(error) => {
+            output::error(&format!("cannot start: {error}"));
+            Exit::NoVerdict as u8
+        }
+        Ok(Err(_panic)) => Exit::NoVerdict as u8,
+    }
+}
+
+/// Waits for a request to stop, and gives the exit code that shells use for it.
+#[cfg(unix)]
+async fn signal() -> u8 {
+    use tokio::signal::unix::{SignalKind, signal};
+    let wait = |kind: SignalKind| async move {
+        match signal(kind) {
+            Ok(mut signals) => drop(signals.recv().await),
+            Err(_) => std::future::pending().await,
+        }
+        128 + kind.as_raw_value() as u8
+    };
+    tokio::select! {
+        code = wait(SignalKind::interrupt()) => code,
+        code = wait(SignalKind::terminate()) => code,
+        code = wait(SignalKind::hangup()) => code,
+    }
+}
+
+#[cfg(not(unix))]
+async fn signal() -> u8 {
+    let _ = tokio::signal::ctrl_c().await;
+    130
+}

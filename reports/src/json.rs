@@ -1,0 +1,55 @@
+//! The JSON report. Its fields are a contract: they may gain siblings, and never change or go.
+
+use serde_json::{Value, json};
+use yardstick_golden::FORMAT;
+use yardstick_guards::Violation;
+use yardstick_runtime::{Finding, TestResult, Verdict};
+
+use crate::Outcome;
+
+pub(crate) fn render(outcome: &Outcome) -> String {
+    let report = &outcome.report;
+    let violation = |found: &Violation| json!({"guard": found.guard, "file": &*found.at.file, "line": found.at.line, "message": found.message, "cure": found.cure});
+    let json = json!({
+        "format": FORMAT,
+        "verdict": report.verdict().name(),
+        "exit_code": outcome.exit() as u8,
+        "duration_ms": report.duration.as_millis() as u64,
+        "counts": Verdict::ALL.map(|verdict| (verdict.name(), report.count(verdict))).into_iter().collect::<Value>(),
+        "error": report.error,
+        "diagnosis": report.diagnosis,
+        "warnings": report.warnings,
+        "guards": outcome.violations.iter().map(violation).collect::<Value>(),
+        "tests": report.tests.iter().map(test).collect::<Value>(),
+    });
+    format!("{json:#}\n")
+}
+
+fn test(result: &TestResult) -> Value {
+    json!({
+        "id": result.id,
+        "verdict": result.verdict.name(),
+        "duration_ms": result.duration.as_millis() as u64,
+        "file": &*result.at.file,
+        "line": result.at.line,
+        "differences": result.findings.iter().map(difference).collect::<Value>(),
+        "blocked_by": result.blocked_by.as_ref().map(|blocker| json!({"step": blocker.step, "file": &*blocker.at.file, "line": blocker.at.line})),
+        "reason": result.reason,
+        "notes": result.notes,
+        "flaky": result.flaky,
+        "artifacts": result.artifacts.iter().map(|artifact| (artifact.kind, artifact.path.display().to_string())).collect::<Value>(),
+    })
+}
+
+fn difference(finding: &Finding) -> Value {
+    json!({
+        "step": finding.step,
+        "path": finding.difference.path.to_string(),
+        "expected": finding.difference.expected,
+        "actual": finding.difference.actual,
+        "step_number": finding.step_number,
+        "file": &*finding.at.file,
+        "line": finding.at.line,
+        "as": finding.actor,
+    })
+}

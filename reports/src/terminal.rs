@@ -1,0 +1,264 @@
+//! What a person, or a coding agent, reads in the terminal.
+
+use std::fmt::Write;
+
+use console::{measure_text_width, style};
+use similar::{ChangeTag, TextDiff};
+use yardstick_golden::DifferenceKind;
+use yardstick_guards::{Account, Violation};
+use yardstick_runtime::{Finding, TestResult, Verdict};
+
+use crate::Outcome;
+
+/// How many differences of one step are shown, and how many characters of one value.
+const SHOWN: (usize, usize) = (12, 400);
+/// The widest path that shares its line with the values.
+const PATH_WIDTH: usize = 40;
+
+/// `text` with its control characters spelled out, so that a response cannot drive the terminal.
+pub fn printable(text: &str) -> String {
+    let is_hidden =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().map(|c| if is_hidden(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// Like [`printable`], but lines stay lines.
+pub fn printable_lines(text: &str) -> String {
+    text.lines().map(printable).collect::<Vec<_>>().join("\n")
+}
+
+/// "1 test" or "2 tests".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The two values, cut to the stretch around the first place where they differ.
+fn excerpts(expected: &str, actual: &str) -> [String; 2] {
+    let shared = expected.chars().zip(actual.chars()).take_while(|(a, b)| a == b).count();
+    [expected, actual].map(|text| {
+        let skipped = if expected.len().max(actual.len()) > SHOWN.1 { shared.saturating_sub(60) } else { 0 };
+        let shown: String = text.chars().skip(skipped).take(SHOWN.1).collect();
+        let mark = |is_cut| if is_cut { "…" } else { "" };
+        format!(
+            "{}{}{}",
+            mark(skipped > 0),
+            printable(&shown),
+            mark(text.chars().nth(skipped + SHOWN.1).is_some())
+        )
+    })
+}
+
+/// The lines that differ, with `context` lines around them, at most `most` in all.
+pub fn diff(old: &str, new: &str, context: usize, most: usize) -> String {
+    let (old, new) = (old.lines().collect::<Vec<_>>(), new.lines().collect::<Vec<_>>());
+    let diff = TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_slices(&old, &new);
+    let changes: Vec<_> = diff
+        .grouped_ops(context)
+        .concat()
+        .iter()
+        .flat_map(|op| diff.iter_changes(op).collect::<Vec<_>>())
+        .collect();
+    let mut text = String::new();
+    for change in changes.iter().take(most) {
+        let line = printable(&change.value().chars().take(SHOWN.1).collect::<String>());
+        let _ = match change.tag() {
+            ChangeTag::Delete => writeln!(text, "    {}", style(format!("- {line}")).green()),
+            ChangeTag::Insert => writeln!(text, "    {}", style(format!("+ {line}")).red()),
+            ChangeTag::Equal => writeln!(text, "      {}", style(line).dim()),
+        };
+    }
+    if changes.len() > most {
+        let _ = writeln!(text, "      … and {}", counted(changes.len() - most, "more line"));
+    }
+    text
+}
+
+fn step(text: &mut String, findings: &[Finding]) {
+    let first = &findings[0];
+    let actor = first.actor.as_ref().map(|actor| format!("  (as {})", printable(actor))).unwrap_or_default();
+    let _ = writeln!(text, "  {} {}  {}{actor}", style("-->").blue(), first.at, printable(&first.step));
+    // With another status the body is another thing altogether, and its leaves would bury the cause.
+    let limit = if first.difference.path.to_string() == "status" { SHOWN.0 / 3 } else { SHOWN.0 };
+    let (failures, others): (Vec<_>, Vec<_>) = findings
+        .iter()
+        .map(|finding| &finding.difference)
+        .partition(|difference| difference.kind == DifferenceKind::Failed);
+    let shown: Vec<_> = others
+        .iter()
+        .take(limit)
+        .chain(&failures)
+        .map(|difference| (printable(&difference.path.to_string()), difference))
+        .collect();
+    let width = shown
+        .iter()
+        .map(|(path, _)| measure_text_width(path))
+        .filter(|width| *width <= PATH_WIDTH)
+        .max()
+        .unwrap_or(0);
+    for (path, difference) in shown {
+        if difference.kind == DifferenceKind::Lines {
+            let _ = write!(
+                text,
+                "  {}  (- expected, + actual)\n{}",
+                style(path).bold(),
+                diff(&difference.expected, &difference.actual, 1, 20)
+            );
+            continue;
+        }
+        let [expected, actual] = match difference.kind {
+            // A browser's failure lists its candidates, a line each.
+            DifferenceKind::Failed => [&difference.expected, &difference.actual]
+                .map(|text| printable_lines(text).replace('\n', &format!("\n{:1$}", "", width + 15))),
+            _ => excerpts(&difference.expected, &difference.actual),
+        };
+        let gap = width
+            .checked_sub(measure_text_width(&path))
+            .map_or_else(|| format!("\n  {:width$}", ""), |gap| " ".repeat(gap));
+        let _ = writeln!(text, "  {}{gap}   expected  {}", style(path).bold(), style(expected).green());
+        let _ = writeln!(text, "  {:width$}   actual    {}", "", style(actual).red());
+    }
+    if others.len() > limit {
+        let _ = writeln!(text, "  … and {} in this step", counted(others.len() - limit, "more difference"));
+    }
+}
+
+/// A test that did not plainly pass, with the command that repeats it.
+pub fn test(result: &TestResult, again: Option<&str>) -> String {
+    let heading = match result.verdict {
+        Verdict::Pass if result.flaky => style("FLAKY").yellow(),
+        Verdict::Pass => style("PASS").green(),
+        Verdict::Differs => style("DIFFERS").red(),
+        Verdict::Blocked => style("BLOCKED").yellow(),
+        Verdict::NoVerdict => style("NO VERDICT").yellow(),
+    };
+    let mut text = format!("{}  {}\n", heading.bold(), style(printable(&result.id)).bold());
+    result
+        .findings
+        .chunk_by(|a, b| a.step_number == b.step_number)
+        .for_each(|findings| step(&mut text, findings));
+    text.extend(result.reason.iter().map(|reason| format!("  {}\n", printable_lines(reason))));
+    text.extend(result.notes.iter().map(|note| format!("  note: {}\n", printable(note))));
+    text.extend(
+        result.artifacts.iter().map(|artifact| format!("  {}: {}\n", artifact.kind, artifact.path.display())),
+    );
+    text.extend(
+        again
+            .filter(|_| !result.findings.is_empty())
+            .map(|again| format!("  {} {}\n", style("again:").dim(), printable(again))),
+    );
+    text
+}
+
+/// The ids of `tests`, a line each, as far as that is worth reading.
+fn listed(tests: &[&TestResult]) -> String {
+    let lines = tests.iter().take(10).map(|test| format!("    {}\n", printable(&test.id)));
+    lines.chain((tests.len() > 10).then(|| format!("    … and {} more\n", tests.len() - 10))).collect()
+}
+
+/// `items` by their keys, in the order in which those first come.
+fn grouped<T, K: PartialEq>(items: impl Iterator<Item = (K, T)>) -> Vec<(K, Vec<T>)> {
+    let mut groups: Vec<(K, Vec<T>)> = Vec::new();
+    for (key, item) in items {
+        match groups.iter_mut().find(|(known, _)| *known == key) {
+            Some((_, group)) => group.push(item),
+            None => groups.push((key, vec![item])),
+        }
+    }
+    groups
+}
+
+pub fn violation(violation: &Violation) -> String {
+    let heading = style(violation.guard.to_uppercase()).red().bold();
+    format!(
+        "{heading}  {}\n  {} {}\n  help: {}\n",
+        printable(&violation.message),
+        style("-->").blue(),
+        violation.at,
+        printable(&violation.cure)
+    )
+}
+
+pub fn warning(message: &str) -> String {
+    format!("{} {}\n", style("warning:").yellow().bold(), printable_lines(message))
+}
+
+/// A whole replay: the likeliest cause first, then each difference, then one line of counts.
+pub fn outcome(outcome: &Outcome) -> String {
+    let report = &outcome.report;
+    let mut blocks: Vec<_> = report
+        .diagnosis
+        .iter()
+        .map(|diagnosis| format!("{}  {diagnosis}\n", style("USED INSTANCE").yellow().bold()))
+        .collect();
+    let shown = report.tests.iter().filter(|result| result.verdict == Verdict::Differs || result.flaky);
+    blocks.extend(shown.map(|result| test(result, Some(&outcome.again(&result.id)))));
+    for (blocker, tests) in
+        grouped(report.tests.iter().filter_map(|test| Some((test.blocked_by.as_ref()?, test))))
+    {
+        let (heading, count) = (style("BLOCKED").yellow().bold(), counted(tests.len(), "test"));
+        blocks.push(format!(
+            "{heading}  {count}, by the seed's step at {} ({})\n{}",
+            blocker.at,
+            printable(&blocker.step),
+            listed(&tests)
+        ));
+    }
+    let unjudged = report.tests.iter().filter(|test| test.verdict == Verdict::NoVerdict);
+    for (reason, tests) in grouped(unjudged.filter_map(|test| Some((test.reason.as_deref()?, test)))) {
+        blocks.push(match tests.as_slice() {
+            [only] => test(only, None),
+            _ => format!(
+                "{}  {} tests, each because {}\n{}",
+                style("NO VERDICT").yellow().bold(),
+                tests.len(),
+                printable_lines(reason),
+                listed(&tests)
+            ),
+        });
+    }
+    blocks.extend(outcome.violations.iter().map(violation));
+    blocks.extend(
+        Some(report.warnings.iter().map(|message| warning(message)).collect::<String>())
+            .filter(|text| !text.is_empty()),
+    );
+    blocks.push(summary(outcome));
+    blocks.join("\n")
+}
+
+fn summary(outcome: &Outcome) -> String {
+    let report = &outcome.report;
+    let flaky = report.tests.iter().filter(|test| test.flaky).count();
+    let counts = [
+        (report.count(Verdict::Differs), "differing"),
+        (report.count(Verdict::Blocked), "blocked"),
+        (report.count(Verdict::NoVerdict), "without a verdict"),
+        (flaky, "flaky"),
+        (outcome.violations.len(), "found by guards"),
+    ];
+    let others: String = counts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| format!(", {count} {what}"))
+        .collect();
+    let heading = match outcome.exit() {
+        crate::Exit::Success => style("PASSED").green(),
+        crate::Exit::NoVerdict => style("NO VERDICT").yellow(),
+        _ => style("FAILED").red(),
+    };
+    let (passed, all) = (report.count(Verdict::Pass), counted(report.tests.len(), "test"));
+    format!(
+        "{}  {passed} of {all} matched{others} ({:.1} s)\n",
+        heading.bold(),
+        report.duration.as_secs_f64()
+    )
+}
+
+/// What a suite's leaves were frozen as.
+pub fn account(account: &Account) -> String {
+    let Account { literal, symbol, time, random, noise, ambiguous, ambiguous_ids, ruled } = account;
+    format!(
+        "{} leaves: {literal} literal, {symbol} symbol, {time} time, {random} random, {noise} noise, \
+         {ambiguous} ambiguous ({ambiguous_ids} of them ids), {ruled} under a rule\n",
+        account.total()
+    )
+}
