@@ -16,16 +16,19 @@ pub enum OriginPart {
     Port,
     /// The base URL's path, which may be empty.
     Prefix,
+    /// The base URL, or `http://localhost`, as an app that does not know its address calls itself.
+    BaseOrLocalhost,
 }
 
 impl OriginPart {
-    pub(crate) const NAMES: [(OriginPart, &str); 6] = [
+    pub(crate) const NAMES: [(OriginPart, &str); 7] = [
         (OriginPart::Base, "origin"),
         (OriginPart::Root, "origin root"),
         (OriginPart::Host, "host"),
         (OriginPart::Hostname, "hostname"),
         (OriginPart::Port, "port"),
         (OriginPart::Prefix, "path prefix"),
+        (OriginPart::BaseOrLocalhost, "origin or localhost"),
     ];
 }
 
@@ -33,7 +36,7 @@ impl OriginPart {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Origin {
     /// For each part, its spellings; the base URL's own comes first.
-    spellings: [Vec<String>; 6],
+    spellings: [Vec<String>; 7],
 }
 
 impl Origin {
@@ -49,9 +52,16 @@ impl Origin {
             .map(|name| port.map_or_else(|| name.clone(), |port| format!("{name}:{port}")))
             .collect();
         let roots: Vec<_> = hosts.iter().map(|host| format!("{scheme}://{host}")).collect();
-        let bases = roots.iter().map(|root| format!("{root}{prefix}")).collect();
+        let bases: Vec<_> = roots.iter().map(|root| format!("{root}{prefix}")).collect();
         let port = port.unwrap_or(if scheme == "https" { 443 } else { 80 });
-        Origin { spellings: [bases, roots, hosts, names, vec![port.to_string()], vec![prefix.to_owned()]] }
+        let unaware = bases
+            .iter()
+            .cloned()
+            .chain(["http://localhost".to_owned(), "https://localhost".to_owned()])
+            .collect();
+        Origin {
+            spellings: [bases, roots, hosts, names, vec![port.to_string()], vec![prefix.to_owned()], unaware],
+        }
     }
 
     /// Every way to write `part` that means this instance.

@@ -8,6 +8,8 @@ mod namer;
 pub(crate) mod names;
 mod numbers;
 mod order;
+#[cfg(test)]
+mod properties;
 mod random;
 mod rows;
 mod survey;
@@ -130,13 +132,18 @@ impl Inference<'_> {
             .find_map(|length| self.directed.get(&Path(self.here.0[..length].to_vec())).copied())
     }
 
+    /// Whether this is the part `name` of an observation, and not a field of that name in a body.
+    fn is_at_part(&self, name: &str) -> bool {
+        self.here.keys().next() == Some(name) && !self.in_body()
+    }
+
     fn in_body(&self) -> bool {
         self.here.keys().any(|key| key == "body")
     }
 
     fn value(&mut self, all: &Seen<&Value>, place: Place) -> Pattern {
         let first = all[0].1;
-        let is_exact = (place.key == "status" && !self.in_body())
+        let is_exact = self.is_at_part("status")
             || (place.key == "id" && place.siblings.is_some_and(|map| map.contains_key("jsonrpc")));
         if is_exact || self.direction() == Some(&RuleKind::Literal) {
             return Pattern::literal(first);
@@ -238,7 +245,7 @@ impl Inference<'_> {
     fn map(&mut self, first: &Map<String, Value>, seen: &Seen<&Value>, place: Place) -> Pattern {
         let maps: Vec<_> =
             seen.iter().filter_map(|(sample, value)| Some((*sample, value.as_object()?))).collect();
-        let is_headers = place.key == "headers" && !self.in_body();
+        let is_headers = self.is_at_part("headers");
         let owner = if names::is_wrapper(place.key) { place.owner } else { place.key };
         // Keys that some pass lacks are volatile, and are paired as rows of key and value are.
         let is_shared = |key: &str| is_headers || maps.iter().all(|(_, map)| map.contains_key(key));

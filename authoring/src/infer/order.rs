@@ -10,7 +10,7 @@ use yardstick_golden::value::{compare_keys, each_scalar, is_digits, text_of};
 use yardstick_golden::{Order, OriginPart, Path, Pattern, Reading, Segment};
 
 use super::rows::whole_hole;
-use super::{Sample, Seen};
+use super::{Sample, Seen, names};
 
 /// The most pairs of rows that are compared for likeness; beyond it they are paired as they come.
 const MAX_PAIRS: usize = 250_000;
@@ -149,7 +149,14 @@ pub(super) fn explain(items: &[Pattern], lists: &Seen<&[Value]>, moved: bool) ->
         {
             (order(key, by_time), false)
         }
-        _ => (unsorted, by_random.is_some()),
+        // Only a random id is a likely thing to sort by.
+        _ => (
+            unsorted,
+            by_random.is_some_and(|(key, _)| {
+                names::subject(key).is_none()
+                    && keys().all(|other| other == key || names::subject(other).is_some())
+            }),
+        ),
     }
 }
 

@@ -165,7 +165,7 @@ impl Inference<'_> {
                 })
             }
             Look::Localhost if !is_typed => Some(Hole::new(
-                vec![Reading::Origin(OriginPart::Base, Form::Plain), literal],
+                vec![Reading::Origin(OriginPart::BaseOrLocalhost, Form::Plain)],
                 "the app calls itself this, whatever its address",
             )),
             Look::Time if values.iter().all(|(_, value)| Shape::Number.fits(value)) => {

@@ -102,10 +102,9 @@ impl Inference<'_> {
             .into_iter()
             .filter_map(|format| self.meanings(&self.written(format, texts)?, place))
             .collect();
-        // Of `05/01` as two dates, the one that needs no literal beside it is the one with evidence.
-        let has_literal = |hole: &Hole| matches!(hole.readings.first(), Some(Reading::Literal(_)));
-        if holes.iter().any(|hole| !has_literal(hole)) {
-            holes.retain(|hole| !has_literal(hole));
+        // Of `05/01` as two dates, one that is sure of its meaning is the one with evidence.
+        if holes.iter().any(|hole| hole.definite().is_some()) {
+            holes.retain(|hole| hole.definite().is_some());
         }
         holes.into_iter().reduce(|mut all, hole| {
             let new: Vec<_> =
