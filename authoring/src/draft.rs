@@ -140,7 +140,14 @@ impl Material<'_> {
                 .iter()
                 .any(|earlier| !matches!(earlier.layer, Layer::Seed | Layer::Snapshot));
         let (mut steps, mut rules, mut doubts) = (Vec::new(), Vec::new(), 0);
+        let (mut deleted, mut reusable) = (Vec::new(), Vec::new());
         for (index, step) in test.steps.iter().enumerate() {
+            let deletes = names::has_word(&step.label, &["delete", "remove", "destroy"]);
+            if deletes {
+                deleted.extend(step.texts().into_iter().flat_map(|text| text.symbols()).last().cloned());
+            } else if !step.is_read() {
+                reusable.append(&mut deleted);
+            }
             let samples = self.passes.iter().filter_map(|Pass { origin, global, palette, runs, .. }| {
                 let step = runs.get(&test.id)?.steps.get(index).filter(|step| step.observation.is_some())?;
                 Some(Sample { origin, global, palette, step })
@@ -163,6 +170,7 @@ impl Material<'_> {
                     sending,
                     zone: &self.suite.config.zone,
                     directed,
+                    reusable: &reusable,
                     in_seed: test.layer == Layer::Seed,
                     may_see_earlier_tests: follows_tests
                         && test.steps[..=index].iter().all(|step| step.is_read()),
@@ -175,9 +183,7 @@ impl Material<'_> {
                 rules.extend(applied.map(|rule| Suite::rule_name(steps.len(), rule)));
                 steps.push(GoldenStep { label: step.label.clone(), pattern });
             }
-            if self.evidence != Evidence::ColouredIds
-                && names::has_word(&step.label, &["delete", "remove", "destroy"])
-            {
+            if deletes && self.evidence != Evidence::ColouredIds {
                 namer.forget_ids();
             }
         }

@@ -195,6 +195,16 @@ impl Inference<'_> {
         place: Place,
     ) -> Option<Hole> {
         let is_id = names::is_id(place.key);
+        if let Some(deleted) =
+            named.first().filter(|_| named.iter().all(|symbol| self.reusable.contains(symbol)))
+        {
+            let successor = self.namer.name(deleted.kind(), &digits.values);
+            return digits.hole(
+                &[named, &[successor]].concat(),
+                false,
+                "it equals the id of a deleted row, which a new row may have got",
+            );
+        }
         // `/issues/1` may count within one project, so in text only `issue_id=1` is sure.
         if let Some(hole) = digits.hole(
             named,
@@ -238,7 +248,13 @@ impl Inference<'_> {
             return digits.hole(&related, true, "it equals an id of the kind that it is named after");
         }
         // An unbound symbol that has no value yet accepts any, so it needs more than an equal value.
-        bound.extend(unrelated.into_iter().filter(|_| is_id || (place.in_text && place.in_list)));
+        let replaces =
+            |new: &Symbol| bound.iter().any(|old| old.kind() == new.kind() && self.reusable.contains(old));
+        let unrelated: Vec<_> = unrelated
+            .into_iter()
+            .filter(|new| is_id || (place.in_text && place.in_list) || replaces(new))
+            .collect();
+        bound.extend(unrelated);
         digits.hole(&bound, true, EQUAL_VALUE)
     }
 }

@@ -93,6 +93,8 @@ pub(crate) struct Inference<'i> {
     pub zone: &'i Zone,
     /// The places that a rule decides.
     pub directed: HashMap<Path, &'i RuleKind>,
+    /// Symbols whose rows were deleted before something else was made, which may have got their ids.
+    pub reusable: &'i [Symbol],
     pub in_seed: bool,
     /// The test has changed nothing so far, and others have run before it.
     pub may_see_earlier_tests: bool,
@@ -112,6 +114,7 @@ impl Inference<'_> {
             .collect();
         let mut pattern = self.value(&seen, Place { key: resource, ..Place::default() });
         rows::make_consistent(&mut pattern);
+        rows::spread_noise(&mut pattern);
         if samples[0].step.unordered {
             order::free_rows(&mut pattern);
         }

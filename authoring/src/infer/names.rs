@@ -55,11 +55,11 @@ const WRAPPERS: [&str; 16] = [
     "each",
     "attributes",
 ];
-const AMOUNTS: [&str; 37] = [
-    "count", "total", "num", "size", "length", "page", "pages", "limit", "offset", "position", "order",
-    "rank", "priority", "level", "score", "amount", "price", "quantity", "qty", "version", "is", "has", "nb",
-    "max", "min", "code", "status", "state", "type", "mode", "enabled", "active", "width", "height", "bytes",
-    "days", "percent",
+const AMOUNTS: [&str; 42] = [
+    "spent", "elapsed", "age", "duration", "seconds", "count", "total", "num", "size", "length", "page",
+    "pages", "limit", "offset", "position", "order", "rank", "priority", "level", "score", "amount", "price",
+    "quantity", "qty", "version", "is", "has", "nb", "max", "min", "code", "status", "state", "type", "mode",
+    "enabled", "active", "width", "height", "bytes", "days", "percent",
 ];
 /// Things that are numbered by the app's code more often than by its database.
 const ENUMS: [&str; 11] =

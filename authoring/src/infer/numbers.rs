@@ -19,6 +19,8 @@ const TIMINGS: [&str; 9] = [
     "durationms",
 ];
 const DURATIONS: [&str; 7] = ["spent", "elapsed", "age", "duration", "since", "ago", "seconds"];
+/// Words that make a duration something that is set, and not measured.
+const SETTINGS: [&str; 7] = ["max", "min", "limit", "estimated", "default", "timeout", "interval"];
 const COUNTDOWNS: [&str; 3] = ["expires", "ttl", "seconds"];
 
 impl Inference<'_> {
@@ -46,6 +48,7 @@ impl Inference<'_> {
         let counts_down = names::has_word(place.key, &COUNTDOWNS) && value >= 30.0;
         if !(counts_down || names::has_word(place.key, &DURATIONS))
             || is_timing(place)
+            || (constant && (!self.in_body() || names::has_word(place.key, &SETTINGS)))
             || (constant
                 && (self.sending.typed(place.key, first)
                     || (value == 0.0 && self.survey.resting.contains(place.key))))

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use serde_json::Value;
 use yardstick_golden::value::{is_digits, text_of};
-use yardstick_golden::{Class, Path, Pattern, Segment};
+use yardstick_golden::{Class, Path, Pattern, Reading, Segment};
 
 use super::ids::EQUAL_VALUE;
 
 /// Drops each reading that rests on an equal value alone, if another row of the same path cannot have it.
 pub(super) fn make_consistent(pattern: &mut Pattern) {
     let mut shared: HashMap<Path, BTreeSet<Class>> = HashMap::new();
-    let is_field = |path: &Path| matches!(path.0.last(), Some(Segment::Key(_)));
     pattern.walk(&mut Path::default(), &mut |path, leaf| {
         let classes: BTreeSet<_> = match (leaf, whole_hole(leaf)) {
             (_, Some(hole)) => hole.readings.iter().map(|reading| reading.class()).collect(),
@@ -36,6 +36,33 @@ pub(super) fn make_consistent(pattern: &mut Pattern) {
             leaf.edit_own_holes(|_, hole| hole.readings.retain(|reading| shared.contains(&reading.class())));
         }
     });
+}
+
+/// Makes a field noise in every row if it is in one: the other rows only agreed by luck. A 0 stays, since
+/// it says that there is nothing to measure.
+pub(super) fn spread_noise(pattern: &mut Pattern) {
+    let mut noisy = HashMap::new();
+    pattern.walk(&mut Path::default(), &mut |path, leaf| {
+        if matches!(leaf, Pattern::Number(hole) if hole.definite().is_some_and(Reading::is_noise))
+            && is_field(path)
+        {
+            noisy.insert(path.general(), leaf.clone());
+        }
+    });
+    pattern.walk_mut(&mut Path::default(), &mut |path, leaf| {
+        if let Pattern::Scalar(Value::Number(number)) = leaf
+            && !noisy.is_empty()
+            && number.as_str() != "0"
+            && let Some(Pattern::Number(hole)) = noisy.get(&path.general())
+            && matches!(hole.definite(), Some(Reading::Any(shape)) if shape.fits(number.as_str()))
+        {
+            *leaf = Pattern::Number(hole.clone());
+        }
+    });
+}
+
+fn is_field(path: &Path) -> bool {
+    matches!(path.0.last(), Some(Segment::Key(_)))
 }
 
 /// The hole that is all of a leaf.

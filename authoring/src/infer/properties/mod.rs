@@ -32,6 +32,7 @@ fn record(document: &Document, now: i64, calibrated: bool) -> Pattern {
         sending: &Sending::default(),
         zone: &Zone::UTC,
         directed: Default::default(),
+        reusable: &[],
         in_seed: false,
         may_see_earlier_tests: false,
         doubts: 0,

@@ -1,0 +1,259 @@
+//! What `record` finds out by experiment, and what the leak guard makes of a suite.
+
+mod support;
+
+use std::sync::LazyLock;
+
+use support::{App, BINARY, Reply, Request, Run, Suite, json};
+
+/// Records against as many fresh apps as calibration asks for.
+fn calibrate(suite: &Suite, app: impl Fn() -> App, more: &[&str]) -> Run {
+    let apps: Vec<_> = (0..8).map(|_| app()).collect();
+    let flags = apps.iter().flat_map(|app| ["--base-url", app.url.as_str()]);
+    suite.run(&["record"].into_iter().chain(flags).chain(more.iter().copied()).collect::<Vec<_>>())
+}
+
+fn edition(flags: &str) -> String {
+    format!("'{BINARY}' demo-app {flags}")
+}
+
+fn demo_suite() -> Suite {
+    Suite::new(yardstick_demo::SUITE)
+}
+
+/// The demo's suite, recorded with coloured ids.
+static RECORDED: LazyLock<Suite> = LazyLock::new(|| {
+    let suite = demo_suite();
+    suite
+        .run(&["record", "--start", &edition("legacy")])
+        .exits(0)
+        .says("calibrated with coloured ids")
+        .says("(0 of them ids), 0 under a rule");
+    suite
+});
+
+#[test]
+fn goldens_hold_with_other_ids_and_a_clock_40_days_ahead() {
+    RECORDED.copy().run(&["replay", "--start", &edition("faithful --clock +40d")]).exits(0);
+}
+
+#[test]
+fn recording_again_changes_no_byte_and_a_later_day_only_rules_readings_out() {
+    let suite = RECORDED.copy();
+    suite.run(&["record", "--start", &edition("legacy")]).exits(0);
+    assert_eq!(suite.files("golden"), RECORDED.files("golden"));
+    assert!(suite.goldens().contains("' | today+30d"));
+    suite.run(&["record", "--start", &edition("legacy --clock +40d")]).exits(0);
+    assert!(suite.goldens().contains("${today+30d, ") && !suite.goldens().contains("' | today+30d"));
+}
+
+#[test]
+fn explain_says_why_a_leaf_was_frozen_as_it_was() {
+    RECORDED
+        .run(&["explain", "*hand a task over", "$.owner_id"])
+        .exits(0)
+        .says("the id of user:bob")
+        .says("when ids were coloured");
+    RECORDED
+        .run(&["explain", "*hand a task over", "$.priority"])
+        .exits(0)
+        .says("this literal")
+        .says("also with coloured ids");
+    RECORDED.run(&["explain", "seed", "$.nowhere"]).exits(2).says("no leaf is at");
+}
+
+#[test]
+fn a_leak_planted_in_a_golden_is_named_with_its_line() {
+    let file = "golden/probes/tasks/hand-a-task-over.json";
+    let just_now = jiff::Timestamp::now().as_second() / 900 * 900 - 7;
+    for (old, new, says) in [
+        ("\"${user:bob as number}\"", "3".to_owned(), "a raw id (3) at $.owner_id"),
+        ("\"${now, unix seconds as number}\"", just_now.to_string(), "a wall-clock time"),
+        ("\"${now, unix seconds as number}\"", "1600000000".to_owned(), "a wall-clock time"),
+        ("${origin}", "http://127.0.0.1:8123".to_owned(), "a host (127.0.0.1:8123)"),
+        ("Order stickers", "demo-admin-password".to_owned(), "a secret"),
+    ] {
+        let suite = RECORDED.copy();
+        suite.edit(file, old, &new);
+        let line = suite
+            .read(file)
+            .lines()
+            .position(|line| line.contains(&format!(": {new}")) || line.contains(&format!("\"{new}")))
+            .unwrap()
+            + 1;
+        let run = suite
+            .run(&["check"])
+            .exits(4)
+            .says(says)
+            .says("help: record the test again")
+            .never_says("demo-admin-password");
+        assert!(says == "a secret" || run.stdout.contains(&format!("{file}:{line}")), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn look_alikes_are_no_leaks_but_replay_notices_the_edit() {
+    let suite = RECORDED.copy();
+    suite.run(&["check"]).exits(0).says("0 leaks");
+    let file = "golden/probes/tasks/hand-a-task-over.json";
+    suite.edit(
+        file,
+        "\"status\": 200,",
+        "\"status\": 200, \"note\": [\"2020-01-01T00:00:00Z\", \"2011-03-04\", 2],",
+    );
+    suite.run(&["check"]).exits(0).says("0 leaks").says("changed after it was recorded");
+
+    let loosened = RECORDED.copy();
+    loosened.edit(file, "${user:bob as number}", "${ignored}");
+    loosened.run(&["replay", "--start", &edition("faithful")]).exits(4).says("changed after it was recorded");
+}
+
+#[test]
+fn an_id_typed_into_a_request_is_a_leak_and_a_missing_one_is_not() {
+    let suite = demo_suite();
+    suite.write(
+        "probes/typed.yaml",
+        "probes:\n  - name: typed\n    steps:\n      - get: /api/tasks/1\n      - get: /api/tasks/99999\n",
+    );
+    let run = suite.run(&["record", "--start", &edition("legacy"), "--only", "probes/typed*"]).exits(4);
+    run.says("a typed id (1) at tasks")
+        .says("probes/typed.yaml:4")
+        .says("write `${task:")
+        .never_says("99999");
+    assert!(suite.files("golden").is_empty());
+}
+
+#[test]
+fn a_time_that_a_rule_makes_literal_is_a_leak() {
+    let probe = "probes: [{ name: a, steps: [{ post: /, rules: [{ path: $.at, match: literal, reason: a mistake }] }] }]";
+    let app = App::new(|_| Reply::json(json!({"at": jiff::Timestamp::now().as_second()})));
+    Suite::new(&[("probes/a.yaml", probe)]).record(&app).exits(4).says("a wall-clock time").says("$.at");
+}
+
+#[test]
+fn a_store_outside_the_data_folder_is_written_only_if_it_is_disposable() {
+    for disposable in [false, true] {
+        let config = format!("format = 1\n[stores.main]\nurl = 'sqlite:app.db'\ndisposable = {disposable}\n");
+        let suite = Suite::new(&[
+            ("yardstick.toml", &config),
+            ("probes/a.yaml", "probes: [{ name: a, steps: [{ table: notes }] }]"),
+        ]);
+        rusqlite::Connection::open(suite.path("app.db"))
+            .unwrap()
+            .execute_batch("create table notes (id integer primary key)")
+            .unwrap();
+        let before = std::fs::read(suite.path("app.db")).unwrap();
+        let run = suite
+            .run(&["record", "--base-url", &App::new(|_| Reply::empty(200)).url, "--reset", "true"])
+            .exits(0);
+        assert_eq!(std::fs::read(suite.path("app.db")).unwrap() != before, disposable);
+        assert_eq!(run.stdout.contains("give it `disposable = true`"), !disposable);
+    }
+}
+
+/// Notes with ids from `offset`. A deleted last id is used again if `reuses`, as SQLite does.
+fn notes(offset: i64, reuses: bool) -> App {
+    App::with_state((Vec::<(i64, String)>::new(), offset), move |(notes, last), request: &Request| {
+        match request.method.as_str() {
+            "POST" => {
+                *last = if reuses { notes.last().map_or(offset, |note| note.0) } else { *last } + 1;
+                notes.push((*last, request.text()));
+                Reply::json(json!({"id": last, "lead": last, "rank": 1}))
+            }
+            "DELETE" => Reply::json(json!(notes.pop().is_some())),
+            _ => Reply::json(
+                notes.iter().map(|(id, text)| json!({"id": id, "text": text})).collect::<support::Value>(),
+            ),
+        }
+    })
+}
+
+#[test]
+fn an_id_used_again_after_a_delete_is_two_symbols() {
+    let steps = "[{ post: /notes, body: a, bind: { 'note:a': $.id } }, { get: /notes }, { delete: '/notes/${note:a}' }, { post: /notes, body: b }, { get: /notes }]";
+    let suite = Suite::new(&[("probes/a.yaml", &format!("probes: [{{ name: a, steps: {steps} }}]"))]);
+    suite.record(&notes(0, true)).exits(0);
+    suite.replay(&notes(40, false)).exits(0);
+}
+
+#[test]
+fn a_test_that_needs_the_ones_before_it_is_marked_and_they_run_too() {
+    let probes = "probes:\n  - { name: writes, steps: [{ post: /notes, body: a }] }\n  - { name: reads, steps: [{ get: /notes }] }\n";
+    let suite = Suite::new(&[("probes/a.yaml", probes)]);
+    calibrate(&suite, || notes(0, false), &[])
+        .exits(0)
+        .says("`probes/a: reads` passes only in file order")
+        .never_says("writes` passes only");
+    assert!(suite.read("golden/probes/a/reads.json").contains("\"needs_file_order\": true"));
+    let alone = suite.run(&["replay", "--base-url", &notes(7, false).url, "--only", "*reads"]).exits(0);
+    assert_eq!(alone.ids(), ["probes/a: reads"]);
+}
+
+#[test]
+fn another_order_rules_out_a_reading_where_there_is_no_store() {
+    let probe = |name| {
+        format!("  - {{ name: {name}, steps: [{{ post: /notes, body: x, bind: {{ 'note:x': $.id }} }}] }}\n")
+    };
+    let suite = Suite::new(&[("probes/a.yaml", &format!("probes:\n{}{}", probe("a"), probe("b")))]);
+    calibrate(&suite, || notes(0, false), &[]).exits(0).says("0 ambiguous");
+    assert!(suite.read("golden/probes/a/a.json").contains("\"lead\": \"${note:x as number}\""));
+}
+
+#[test]
+fn a_test_that_is_unstable_is_named_with_its_leaves_and_nothing_is_written() {
+    let instances = std::sync::atomic::AtomicUsize::new(0);
+    let app = || {
+        let side = ["heads", "tails"][instances.fetch_add(1, std::sync::atomic::Ordering::Relaxed) % 2];
+        App::new(move |_| Reply::json(json!({"coin": side, "fair": true})))
+    };
+    let suite = Suite::new(&[("probes/a.yaml", "probes: [{ name: toss, steps: [{ post: /toss }] }]")]);
+    calibrate(&suite, app, &[]).exits(1).says("UNSTABLE  probes/a: toss").says("$.coin").never_says("$.fair");
+    assert!(suite.files("golden").is_empty());
+    suite.edit(
+        "probes/a.yaml",
+        "post: /toss",
+        "post: /toss, rules: [{ path: $.coin, match: shape, reason: it is a coin }]",
+    );
+    calibrate(&suite, app, &[]).exits(0).says("1 under a rule");
+}
+
+#[test]
+fn a_feed_that_two_fast_passes_would_agree_on_is_found_to_be_sorted_by_time() {
+    let feed = |newest_first: bool, slow: bool| {
+        App::with_state(Vec::new(), move |rows, request| {
+            if request.method == "POST" {
+                std::thread::sleep(std::time::Duration::from_millis(if slow { 1000 } else { 0 }));
+                rows.push((jiff::Timestamp::now().as_second(), request.text()));
+                return Reply::empty(204);
+            }
+            let mut rows = rows.clone();
+            rows.sort_by_key(|(at, _)| if newest_first { -at } else { *at });
+            Reply::json(
+                rows.iter().map(|(at, text)| json!({"at": at, "text": text})).collect::<support::Value>(),
+            )
+        })
+    };
+    let steps = "[{ post: /, body: a }, { post: /, body: b }, { post: /, body: c }, { get: /feed }]";
+    let suite = Suite::new(&[("probes/a.yaml", &format!("probes: [{{ name: a, steps: {steps} }}]"))]);
+    calibrate(&suite, || feed(true, false), &[]).exits(0);
+    assert!(suite.goldens().contains("${descending by 'at'}"), "{}", suite.goldens());
+    suite.replay(&feed(true, true)).exits(0);
+    suite.replay(&feed(false, true)).exits(1).says("rows sorted by at, descending");
+}
+
+#[test]
+fn one_missing_row_is_one_difference() {
+    let rows = |skipped: usize| {
+        App::new(move |_| {
+            Reply::json(
+                (0..50)
+                    .filter(|row| *row != skipped)
+                    .map(|row| json!({"name": format!("row-{row}x"), "ok": true}))
+                    .collect::<support::Value>(),
+            )
+        })
+    };
+    let suite = Suite::new(&[("probes/a.yaml", "probes: [{ name: a, steps: [{ get: /rows }] }]")]);
+    suite.record(&rows(99)).exits(0);
+    assert_eq!(suite.replay(&rows(7)).exits(1).paths("a"), ["$[7]"]);
+}
