@@ -1,5 +1,5 @@
 flows:
-  - name: merge a pull request
+  - name: read the changes and mark a file as viewed
     as: dana
     steps:
       - use: make dana's repo
@@ -9,17 +9,12 @@ flows:
       - post: /api/v1/repos/dana/app/pulls
         json: { title: Greet the reader, head: topic, base: main }
         bind: { "pull:own": $.id }
-      - get: /api/v1/repos/dana/app/pulls
-        until: $[?@.mergeable == true]
-        timeout: 20s
-      - goto: /dana/app/pulls/1
-      # The first click opens the form, and the second sends it.
-      - click: { role: button, name: Create merge commit }
-      - see: { role: button, name: Cancel }
-      - click: { role: button, name: Create merge commit }
-      - see: { text: Pull request successfully merged and closed }
-      - sql: select has_merged, merger_id from pull_request where id = ?
+      - goto: /dana/app/pulls/1/files
+      - snapshot: { role: row, containing: Hello }
+      - see: { text: 0 / 1 files viewed }
+      - check: { role: checkbox, name: Viewed }
+      - see: { text: 1 / 1 files viewed }
+      - sql: select user_id, updated_files from review_state where pull_id = ?
         args: ["${pull:own}"]
-      - get: /api/v1/repos/dana/app/raw/greeting.txt
     finally:
       - use: purge dana
