@@ -170,7 +170,11 @@ impl Client {
         let mut cookies: Vec<_> =
             jar.0.get_request_values(&request.url).map(|(name, value)| format!("{name}={value}")).collect();
         for (name, value) in &request.headers {
-            if name == "cookie" {
+            if value.contains(|c: char| c.is_ascii_control() && c != '\t') {
+                return Err(ProbeError::Unsendable(format!(
+                    "the header `{name}` holds a line break or another control character"
+                )));
+            } else if name == "cookie" {
                 cookies.push(value.clone());
             } else {
                 builder = builder.header(name, value.as_bytes());

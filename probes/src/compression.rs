@@ -1,6 +1,8 @@
 //! Undoing `Content-Encoding`, under a size limit.
 
-use std::io::Read;
+use std::io::{self, Read};
+
+use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
 
 use crate::ProbeError;
 
@@ -21,9 +23,7 @@ pub(crate) fn decompress(mut bytes: Vec<u8>, encodings: &str, limit: usize) -> R
             // Some servers leave the zlib wrapper off.
             ("deflate", _) => Box::new(flate2::read::DeflateDecoder::new(input)),
             ("br", _) => Box::new(brotli::Decompressor::new(input, 8192)),
-            ("zstd", _) => {
-                Box::new(ruzstd::decoding::StreamingDecoder::new(input).map_err(|error| broken(&error))?)
-            }
+            ("zstd", _) => Box::new(ZstdFrames { rest: input, frame: None }),
             _ => continue,
         };
         let mut plain = Vec::new();
@@ -37,4 +37,27 @@ pub(crate) fn decompress(mut bytes: Vec<u8>, encodings: &str, limit: usize) -> R
         bytes = plain;
     }
     Ok(bytes)
+}
+
+/// A zstd body is any number of frames, and a server that flushes as it goes writes several.
+struct ZstdFrames<'b> {
+    rest: &'b [u8],
+    frame: Option<StreamingDecoder<&'b [u8], FrameDecoder>>,
+}
+
+impl Read for ZstdFrames<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            if let Some(frame) = &mut self.frame {
+                match frame.read(buffer)? {
+                    0 => self.rest = frame.get_ref(),
+                    count => return Ok(count),
+                }
+            }
+            if self.rest.is_empty() {
+                return Ok(0);
+            }
+            self.frame = Some(StreamingDecoder::new(self.rest).map_err(io::Error::other)?);
+        }
+    }
 }

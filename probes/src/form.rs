@@ -1,5 +1,6 @@
 //! The forms of an HTML page, with the values that a browser would send.
 
+use encoding_rs::{Encoding, UTF_8};
 use scraper::{ElementRef, Html};
 use url::Url;
 
@@ -41,6 +42,7 @@ pub struct Form {
 pub struct Page {
     pub url: Url,
     pub(crate) base: Url,
+    encoding: &'static Encoding,
     pub(crate) forms: Vec<Form>,
     /// Every named field and `<meta>` tag, inside a form or not.
     named: Vec<(String, String)>,
@@ -80,11 +82,23 @@ fn values_of(control: ElementRef) -> Vec<String> {
 impl Page {
     /// The page that `response` holds, if it is HTML.
     pub fn read(response: &Response) -> Option<Page> {
-        Some(Page::of(&parse_html(&response.text()?).ok()?, &response.url))
+        let page = Page::of(&parse_html(&response.text()?).ok()?, &response.url);
+        Some(Page { encoding: response.media().encoding(&response.body).unwrap_or(UTF_8), ..page })
+    }
+
+    /// `text` as a browser sends it from this page, which is in the page's own encoding.
+    pub fn encode(&self, text: &str) -> Vec<u8> {
+        self.encoding.encode(text).0.into_owned()
     }
 
     pub(crate) fn of(html: &Html, url: &Url) -> Page {
-        let mut page = Page { url: url.clone(), base: url.clone(), forms: Vec::new(), named: Vec::new() };
+        let mut page = Page {
+            url: url.clone(),
+            base: url.clone(),
+            encoding: UTF_8,
+            forms: Vec::new(),
+            named: Vec::new(),
+        };
         let forms: Vec<_> =
             html.root_element().descendent_elements().filter(|element| tag(element) == "form").collect();
         // A form that is opened between a table's rows is left empty by the parser, but owns what follows.

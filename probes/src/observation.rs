@@ -88,6 +88,7 @@ fn headers(response: &Response) -> Map<String, Value> {
             ("location" | "content-location", [location]) => {
                 response.url.join(location).map_or_else(|_| (*location).into(), |url| url.as_str().into())
             }
+            ("content-disposition", [only]) => Media::respelled(only).into(),
             ("link", _) => values.join(", ").into(),
             (_, [only]) => (*only).into(),
             _ => values.into(),

@@ -33,7 +33,12 @@ pub(crate) fn given_text(text: &Text, given: &Symbols) -> Option<String> {
 
 impl Values<'_> {
     pub fn symbol(&self, symbol: &Symbol) -> Result<&Value, Failure> {
-        self.scopes.iter().find_map(|scope| scope.get(symbol)).ok_or_else(|| Failure::Unbound(symbol.clone()))
+        self.scopes.iter().find_map(|scope| scope.get(symbol)).ok_or_else(|| match symbol.as_str() {
+            "data_dir" => {
+                Failure::Invalid("`${data_dir}` is not known without `--start` or `--data-dir`".into())
+            }
+            _ => Failure::Unbound(symbol.clone()),
+        })
     }
 
     pub fn piece(&self, piece: &Piece) -> Result<String, Failure> {

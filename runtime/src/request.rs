@@ -27,9 +27,14 @@ fn json_content(value: &Value) -> Content {
     Some((value.to_string().into_bytes(), "application/json".to_owned()))
 }
 
-fn form_content<'f>(fields: impl Iterator<Item = (&'f str, &'f str)>) -> Content {
-    let body = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
-    Some((body.into_bytes(), "application/x-www-form-urlencoded".to_owned()))
+fn urlencoded<'f>(fields: impl Iterator<Item = (&'f str, &'f [u8])>) -> String {
+    let encoded = |bytes| url::form_urlencoded::byte_serialize(bytes).collect::<String>();
+    let pairs = fields.map(|(name, value)| format!("{}={}", encoded(name.as_bytes()), encoded(value)));
+    pairs.collect::<Vec<_>>().join("&")
+}
+
+fn form_content<'f>(fields: impl Iterator<Item = (&'f str, &'f [u8])>) -> Content {
+    Some((urlencoded(fields).into_bytes(), "application/x-www-form-urlencoded".to_owned()))
 }
 
 pub(crate) fn media_type_of(filename: &str) -> &'static str {
@@ -145,7 +150,7 @@ impl Builder<'_> {
         Ok(match body {
             Body::Json(data) => json_content(&self.values.data(data)?),
             Body::Form(pairs) => form_content(
-                self.values.pairs(pairs)?.iter().map(|(name, value)| (name.as_str(), value.as_str())),
+                self.values.pairs(pairs)?.iter().map(|(name, value)| (name.as_str(), value.as_bytes())),
             ),
             Body::Multipart(parts) => Some(write_multipart(&self.fields(parts)?)),
             Body::Text(text) => {
@@ -199,16 +204,18 @@ impl Builder<'_> {
             })
             .collect();
         fields.extend(given);
+        for field in fields.iter_mut().filter(|field| field.file.is_none()) {
+            field.value = page.encode(&String::from_utf8_lossy(&field.value));
+        }
         // Some apps refuse a form that does not say where it came from.
         headers.extend([
             ("origin".to_owned(), page.url.origin().ascii_serialization()),
             ("referer".to_owned(), page.url.to_string()),
         ]);
         let mut url = own_link(self.instance, &page.url, form.action.as_str())?;
-        let pairs =
-            fields.iter().map(|field| (field.name.as_str(), str::from_utf8(&field.value).unwrap_or("")));
+        let pairs = fields.iter().map(|field| (field.name.as_str(), field.value.as_slice()));
         let content = if form.method == "GET" {
-            url.query_pairs_mut().clear().extend_pairs(pairs);
+            url.set_query(Some(&urlencoded(pairs)));
             None
         } else if form.multipart || fields.iter().any(|field| field.file.is_some()) {
             Some(write_multipart(&fields))

@@ -10,7 +10,8 @@ use yardstick_suite::{Layer, Location, Suite, Test};
 
 use crate::browsing::Browsing;
 use crate::clock::local_now;
-use crate::exchange::{TestState, refusal};
+use crate::exchange::refusal;
+use crate::session::TestState;
 use crate::{Failure, Instance, Secrets, StepRun, TargetError, TestRun};
 
 /// What a hook wants done about the step that is next.

@@ -2,25 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use tempfile::TempDir;
 use url::Url;
-use yardstick_golden::time::Window;
 use yardstick_golden::{Origin, Symbol, Symbols};
-use yardstick_probes::{Client, ClientSettings, Jar, Outgoing, ProbeError};
+use yardstick_probes::{Client, ClientSettings};
 use yardstick_stores::StoreUrl;
 use yardstick_suite::{Suite, Text};
 
-use crate::Secrets;
-use crate::clock::{Clock, local_now};
+use crate::clock::Clock;
 use crate::fill::given_text;
 use crate::process::Process;
+use crate::{Instance, Secrets};
 
 /// How long a started or reset instance may take to answer, unless told otherwise.
 const START_WAIT: Duration = Duration::from_secs(60);
-/// How long a reset command may run.
-const RESET_LIMIT: Duration = Duration::from_secs(600);
 
 /// What the command line says about the target. It overrules `yardstick.toml`.
 #[derive(Clone, Debug, Default)]
@@ -59,21 +55,6 @@ pub struct Target<'s> {
     options: TargetOptions,
     /// How many instances have been handed out.
     used: usize,
-}
-
-/// One fresh instance. Dropping one that yardstick started ends it.
-#[derive(Debug)]
-pub struct Instance {
-    pub base_url: Url,
-    pub origin: Origin,
-    /// Each store's URL, or why it has none here.
-    pub stores: BTreeMap<String, Result<StoreUrl, String>>,
-    pub(crate) data_dir: Option<PathBuf>,
-    pub(crate) client: Client,
-    pub(crate) clock: Clock,
-    /// To be taken out of its log.
-    pub(crate) secrets: Secrets,
-    started: Option<(Process, TempDir)>,
 }
 
 fn base_url(text: &str) -> Result<Url, TargetError> {
@@ -148,7 +129,12 @@ impl<'s> Target<'s> {
                     .reset
                     .clone()
                     .filter(|_| options.base_urls.is_empty() || settings.base_urls.is_empty());
-                let urls = urls.iter().map(|url| base_url(url)).collect::<Result<_, _>>()?;
+                let urls: Vec<_> = urls.iter().map(|url| base_url(url)).collect::<Result<_, _>>()?;
+                if let Some((_, url)) = urls.iter().enumerate().find(|(n, url)| urls[..*n].contains(url)) {
+                    return Err(TargetError::Usage(format!(
+                        "the base URL {url} comes twice, and each must be a fresh instance; to use one again, give `--reset CMD`"
+                    )));
+                }
                 Source::Running { urls, reset: command(&options.reset, &own_reset) }
             }
         };
@@ -235,7 +221,8 @@ impl<'s> Target<'s> {
     fn log(&self, what: &str, number: usize) -> std::io::Result<PathBuf> {
         let folder = self.suite.output_dir("logs").unwrap_or_else(|_| std::env::temp_dir());
         for old in std::fs::read_dir(&folder)?.flatten().filter(|_| folder.starts_with(&self.suite.root)) {
-            if old.metadata()?.modified()?.elapsed().is_ok_and(|age| age.as_secs() > 86_400) {
+            let written = old.metadata().and_then(|metadata| metadata.modified());
+            if written.is_ok_and(|time| time.elapsed().is_ok_and(|age| age.as_secs() > 86_400)) {
                 let _ = std::fs::remove_file(old.path());
             }
         }
@@ -278,6 +265,7 @@ impl<'s> Target<'s> {
             client,
             clock: Clock::default(),
             secrets,
+            timeouts: 0,
             started: None,
         })
     }
@@ -307,129 +295,5 @@ impl<'s> Target<'s> {
             format!("the store `{name}` has no URL: {problem}; or give `--store {name}=URL`")
         })?;
         StoreUrl::parse(&url, folder).map_err(|error| error.to_string())
-    }
-}
-
-impl Instance {
-    /// The data folder that yardstick made for this instance alone.
-    pub fn own_folder(&self) -> Option<&Path> {
-        self.started.as_ref().map(|(_, data)| data.path())
-    }
-
-    /// Whether `store` is a file in the data folder that yardstick made for this instance alone.
-    pub fn owns(&self, store: &StoreUrl) -> bool {
-        let real = |path: &Path| path.canonicalize().ok();
-        let folder = self.own_folder().and_then(real);
-        store.file().and_then(real).zip(folder).is_some_and(|(file, folder)| file.starts_with(folder))
-    }
-
-    /// The URL of `path` under the base URL.
-    pub(crate) fn url(&self, path: &str) -> Result<Url, url::ParseError> {
-        Url::parse(&format!(
-            "{}/{}",
-            self.base_url.as_str().trim_end_matches('/'),
-            path.strip_prefix('/').unwrap_or(path)
-        ))
-    }
-
-    /// The path and query of one of the instance's URLs, without the base URL's prefix.
-    pub(crate) fn path_of(&self, url: &str) -> String {
-        let parts = [yardstick_golden::OriginPart::Base, yardstick_golden::OriginPart::Root];
-        parts.into_iter().find_map(|part| url.strip_prefix(self.origin.get(part))).unwrap_or(url).to_owned()
-    }
-
-    /// If yardstick started the instance and it has ended since, where its log is.
-    pub(crate) fn death(&mut self) -> Option<String> {
-        let (process, _) = self.started.as_mut()?;
-        (!process.is_alive()).then(|| format!("the target has exited; its log is {}", process.log.display()))
-    }
-
-    /// Asks for `path`, and takes in the target's clock.
-    pub(crate) async fn ask(&mut self, path: &str, timeout: Duration) -> Result<u16, ProbeError> {
-        let url = self.url(path).map_err(|error| ProbeError::Unsendable(error.to_string()))?;
-        let request =
-            Outgoing { method: "GET".into(), url, headers: vec![], body: None, follow: false, timeout };
-        let start = local_now();
-        let response = self.client.send(&request, &mut Jar::default()).await?;
-        response
-            .headers("date")
-            .for_each(|date| self.clock.observe(date, Window { start, end: local_now() }));
-        Ok(response.status)
-    }
-
-    async fn await_reset(&self, mut process: Process) -> Result<(), TargetError> {
-        let began = Instant::now();
-        let problem = loop {
-            match process.exit_status() {
-                Some(status) if status.success() => {
-                    self.secrets.scrub(&process.log);
-                    process.release();
-                    return Ok(());
-                }
-                Some(status) => break format!("failed ({status})"),
-                None if began.elapsed() > RESET_LIMIT => {
-                    break format!("ran for more than the limit of {RESET_LIMIT:?}");
-                }
-                None => tokio::time::sleep(Duration::from_millis(10)).await,
-            }
-        };
-        self.secrets.scrub(&process.log);
-        Err(TargetError::Unreachable(format!("the reset command {problem}{}", process.log_tail())))
-    }
-
-    async fn await_ready(&mut self, suite: &Suite, wait: Duration) -> Result<(), TargetError> {
-        let began = Instant::now();
-        loop {
-            let limit = wait
-                .saturating_sub(began.elapsed())
-                .max(Duration::from_secs(4))
-                .min(suite.config.target.timeout);
-            let problem = match self.ask(&suite.config.target.ready_path, limit).await {
-                Ok(status @ 502..=504) if !wait.is_zero() => format!("status {status}"),
-                Err(ProbeError::Unreachable(cause)) => cause,
-                Err(error @ (ProbeError::Broken(_) | ProbeError::TimedOut(_))) if !wait.is_zero() => {
-                    error.to_string()
-                }
-                // Something listens. Whether it behaves is for the tests to say.
-                _ => return Ok(()),
-            };
-            let waited = if wait.is_zero() { String::new() } else { format!(" within {wait:?}") };
-            let mut message = format!("nothing answers at {}{waited}: {problem}", self.base_url);
-            if let Some((process, _)) = &mut self.started {
-                let status = process.exit_status().filter(|status| !status.success() || !process.is_alive());
-                if status.is_some() || began.elapsed() >= wait {
-                    message = status.map_or(message, |status| {
-                        format!("the start command ended ({status}) before anything answered on $PORT")
-                    });
-                    let tail = self.secrets.hide(&process.log_tail());
-                    return Err(TargetError::Unreachable(format!(
-                        "{message}{tail}\n  its log is {}",
-                        process.log.display()
-                    )));
-                }
-            } else if began.elapsed() >= wait {
-                let help = if problem.contains("certificate") {
-                    "set `ca_file` under `[target]`"
-                } else {
-                    "start the app, or give `--wait 30s` if it is still starting"
-                };
-                return Err(TargetError::Unreachable(format!("{message}\n  help: {help}")));
-            }
-            tokio::time::sleep(
-                (began.elapsed() / 10).clamp(Duration::from_millis(5), Duration::from_millis(100)),
-            )
-            .await;
-        }
-    }
-}
-
-impl Drop for Instance {
-    fn drop(&mut self) {
-        // The data folder goes after the process, and the log is whole only then.
-        if let Some((process, _data)) = self.started.take() {
-            let log = process.log.clone();
-            drop(process);
-            self.secrets.scrub(&log);
-        }
     }
 }

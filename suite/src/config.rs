@@ -12,7 +12,7 @@ use yardstick_golden::{FORMAT, Rule};
 use crate::fragment::Fragments;
 use crate::request::header_pairs;
 use crate::rules::parse_rules;
-use crate::step::StepReader;
+use crate::step_reader::StepReader;
 use crate::{Actor, BrowserSettings, Fields, Identity, Node, SuiteError, Text};
 
 /// How to reach the app, unless the command line says otherwise.

@@ -51,8 +51,9 @@ impl SuiteError {
     pub fn quoting(mut self, root: &Path) -> Self {
         let text = crate::read_text(&root.join(&*self.at.file)).unwrap_or_default();
         let line = self.at.line.checked_sub(1).and_then(|index| text.lines().nth(index)).unwrap_or("");
-        let lower = line.to_lowercase();
-        let sensitive = ["pass", "secret", "bearer", "authorization", "key", "token =", "://"]
+        // `token:alice`, with no space, names a symbol and shows no value.
+        let lower = line.to_lowercase().replace("token: ", "token ").replace("token:", "");
+        let sensitive = ["pass", "secret", "bearer", "authorization", "key", "token", "cookie", "://"]
             .iter()
             .any(|word| lower.contains(word));
         if !sensitive && !line.trim().is_empty() && line.len() < 200 {

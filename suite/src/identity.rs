@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::browser::vacuity;
 use crate::request::header_pairs;
-use crate::step::StepReader;
+use crate::step_reader::StepReader;
 use crate::{Location, Node, Step, SuiteError, Text};
 
 /// A way to be someone.

@@ -18,6 +18,7 @@ mod rules;
 mod scope;
 mod selection;
 mod step;
+mod step_reader;
 mod test;
 mod text;
 mod toml_source;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::browser::vacuity;
 use crate::fragment::Fragments;
 use crate::scope::resolve;
-use crate::step::StepReader;
+use crate::step_reader::StepReader;
 use crate::toml_source::parse_toml;
 use crate::{Action, Call, Config, Invalid, Layer, Location, Node, SuiteError, Test, parse_yaml, read_text};
 

@@ -1,26 +1,12 @@
 //! One step of a test.
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
 use yardstick_golden::Rule;
 
-use crate::bind::json_path;
-use crate::browser::{self, vacuity};
-use crate::fragment::Fragments;
-use crate::request::METHODS;
-use crate::rules::parse_rules;
-use crate::{
-    Actor, Bind, BrowserStep, Data, Fields, Identity, Location, Node, Request, SuiteError, Text, suggestion,
-};
-
-const OTHER_VERBS: [&str; 6] = ["rpc", "graphql", "submit", "sql", "table", "use"];
-/// Keys that do not change what a step observes, and so do not make its golden stale.
-const UNDIGESTED: [&str; 3] = ["name", "rules", "timeout"];
+use crate::{Actor, Bind, BrowserStep, Data, Location, Request, Text};
 
 /// A read of a store.
 #[derive(Clone, Debug)]
@@ -119,6 +105,11 @@ impl Step {
             Action::Query { .. } => vec![],
         };
         texts.extend(self.until.iter().map(|until| &until.path));
+        texts.extend(self.pages.iter().filter_map(|pages| match pages {
+            Pages::Link => None,
+            Pages::Next(path) | Pages::Cursor { from: path, .. } => Some(path),
+            Pages::Count { rows, .. } => rows.as_ref(),
+        }));
         texts
     }
 
@@ -153,227 +144,4 @@ impl Step {
             .chain(self.each.iter().flat_map(|each| &each.steps).flat_map(Step::with_inner))
             .collect()
     }
-}
-
-/// Reads steps, with what they may refer to.
-pub(crate) struct StepReader<'r> {
-    pub identities: &'r BTreeMap<String, Actor>,
-    pub stores: &'r [&'r str],
-    pub fragments: &'r Fragments,
-    /// Identities written inside tests. Two that read the same are one, and share a session.
-    pub inline: RefCell<HashMap<String, Actor>>,
-}
-
-impl StepReader<'_> {
-    pub fn anonymous(&self) -> Actor {
-        self.identities.get("anonymous").cloned().unwrap_or_else(Identity::anonymous)
-    }
-
-    /// The actor that an `as` names or spells out.
-    pub fn actor(&self, node: &Node) -> Result<Actor, SuiteError> {
-        if node.is_map() {
-            let actor = Arc::new(Identity::parse(None, node, self)?);
-            return Ok(self.inline.borrow_mut().entry(node.to_json().to_string()).or_insert(actor).clone());
-        }
-        let name = node.str()?;
-        self.identities.get(name).cloned().ok_or_else(|| {
-            node.error(format!("yardstick.toml has no identity `{name}`"))
-                .help(suggestion(name, self.identities.keys().map(String::as_str)))
-        })
-    }
-
-    /// Reads a list of steps, with each fragment's steps in place of its `use`.
-    pub fn steps(&self, nodes: &[Node], actor: &Actor) -> Result<Vec<Step>, SuiteError> {
-        let mut steps = Vec::new();
-        for node in nodes {
-            vacuity::refuse_sleep(node)?;
-            let verb = verb_of(node)?;
-            let actor = node.get("as").map_or(Ok(actor.clone()), |node| self.actor(node))?;
-            match verb {
-                "use" => steps.extend(self.fragments.expand(node, |nodes| self.steps(nodes, &actor))?),
-                "table" => {
-                    let fields = node.fields("a `table` step", &["table", "store", "name", "rules", "as"])?;
-                    for table in fields.required("table")?.one_or_many() {
-                        let name = table.words("the table's name")?;
-                        let action = Action::Query {
-                            store: self.store(fields)?,
-                            query: Query::Table(name.to_owned()),
-                        };
-                        let step = self.step(fields, action, format!("table {name}"), &actor)?;
-                        steps.push(Step { at: table.at.clone(), ..step });
-                    }
-                }
-                _ if browser::VERBS.contains(&verb) => steps.push(self.in_browser(verb, node, &actor)?),
-                _ => steps.push(self.single(verb, node, &actor)?),
-            }
-        }
-        Ok(steps)
-    }
-
-    fn in_browser(&self, verb: &'static str, node: &Node, actor: &Actor) -> Result<Step, SuiteError> {
-        let keys = [&[verb], &BrowserStep::keys(verb)[..], &["as", "name", "timeout"]].concat();
-        let fields = node.fields(&format!("a `{verb}` step"), &keys)?;
-        let browser = BrowserStep::parse(verb, fields)?;
-        let label = browser.label();
-        let step = self.step(fields, Action::Browser(browser.into()), label, actor)?;
-        vacuity::check_binds(&step)?;
-        Ok(step)
-    }
-
-    fn single(&self, verb: &str, node: &Node, actor: &Actor) -> Result<Step, SuiteError> {
-        let fields = |own: &[&str]| {
-            let keys = [&[verb], own, &["as", "bind", "name", "rules", "until", "timeout", "each"]].concat();
-            node.fields(&format!("a `{verb}` step"), &keys).map_err(|error| {
-                let is_check = ["expect", "assert", "status"]
-                    .iter()
-                    .any(|word| error.message.contains(&format!("key `{word}")));
-                if is_check {
-                    error.help(
-                        "a suite holds no expected values: `yardstick record` freezes the whole response",
-                    )
-                } else {
-                    error
-                }
-            })
-        };
-        if let Some(keys) = Request::keys(verb) {
-            let fields = fields(&[&keys[..], &["pages"]].concat())?;
-            let request = Request::parse(verb, fields)?;
-            let label = request.label();
-            return self.step(fields, Action::Request(request.into()), label, actor);
-        }
-        let fields = fields(&["args", "store"])?;
-        let sql = fields.required("sql")?;
-        let text = sql.words("the query")?.to_owned();
-        if text.contains("${") {
-            return Err(sql
-                .error("a query cannot hold a symbol")
-                .help("write `?` in its place, and give the symbol in `args`"));
-        }
-        let args = fields
-            .get("args")
-            .map_or(&[][..], Node::one_or_many)
-            .iter()
-            .map(Data::parse)
-            .collect::<Result<_, _>>()?;
-        let label = format!("sql {text}");
-        self.step(
-            fields,
-            Action::Query { store: self.store(fields)?, query: Query::Sql { text, args } },
-            label,
-            actor,
-        )
-    }
-
-    fn store(&self, fields: Fields) -> Result<String, SuiteError> {
-        match (fields.get("store"), self.stores) {
-            (None, [only]) => Ok((*only).to_owned()),
-            (_, []) => Err(fields
-                .node
-                .error("this step reads a database, and the suite has none")
-                .help("add `[stores.main]` with a `url` to yardstick.toml")),
-            (None, _) => Err(fields
-                .node
-                .error("there are several stores")
-                .help(format!("add `store`, and {}", suggestion("", self.stores.iter().copied())))),
-            (Some(node), _) if self.stores.contains(&node.str()?) => Ok(node.str()?.to_owned()),
-            (Some(node), _) => Err(node
-                .error(format!("yardstick.toml has no store `{}`", node.str()?))
-                .help(suggestion(node.str()?, self.stores.iter().copied()))),
-        }
-    }
-
-    fn step(&self, fields: Fields, action: Action, label: String, actor: &Actor) -> Result<Step, SuiteError> {
-        let mut definition = fields.node.to_json();
-        if let Some(map) = definition.as_object_mut() {
-            map.retain(|key, _| !UNDIGESTED.contains(&key.as_str()));
-            map.entry("as").or_insert_with(|| actor.name.as_str().into());
-        }
-        let step = Step {
-            at: fields.node.at.clone(),
-            label: one_line(&fields.string("name")?.unwrap_or(label)),
-            actor: actor.clone(),
-            binds: fields.optional("bind", Bind::parse_all)?.unwrap_or_default(),
-            rules: parse_rules(fields.list("rules")?)?,
-            until: fields.optional("until", |node| Ok(Until { path: json_path(node)? }))?,
-            timeout: fields.optional("timeout", Node::duration)?,
-            pages: fields.optional("pages", pages)?,
-            each: fields.optional("each", |node| self.each(node, actor))?,
-            action,
-            definition,
-        };
-        // Some apps read by POST, and nothing says what an RPC method does, so only sure writes are refused.
-        let writes = ["put", "patch", "delete", "submit"].iter().any(|verb| fields.get(verb).is_some());
-        match ["until", "pages"].into_iter().find_map(|key| Some((key, fields.get(key)?))) {
-            Some((key, node)) if writes => {
-                Err(node.error(format!("`{key}` repeats its step, so it goes only with a read")))
-            }
-            _ => Ok(step),
-        }
-    }
-
-    fn each(&self, node: &Node, actor: &Actor) -> Result<Each, SuiteError> {
-        let fields = node.fields("`each`", &["bind", "steps"])?;
-        let each = Each {
-            binds: Bind::parse_all(fields.required("bind")?)?,
-            steps: self.steps(fields.required("steps")?.list()?, actor)?,
-        };
-        vacuity::refuse_browser(&each.steps, "`each`")?;
-        if each.binds.is_empty() || each.binds.iter().any(|bind| bind.path().is_none()) {
-            return Err(node
-                .error("`each` binds by a JSONPath that selects every item")
-                .help("as in `bind: { \"task:each\": \"$[*].id\" }`"));
-        }
-        match each.steps.iter().find(|step| !step.rules.is_empty()) {
-            Some(step) => Err(step
-                .at
-                .error("a step inside `each` has no rules of its own")
-                .help("move them to the outer step, whose rules reach its reads")),
-            None => Ok(each),
-        }
-    }
-}
-
-fn verb_of(node: &Node) -> Result<&'static str, SuiteError> {
-    let entries = node.entries().map_err(|_| node.expected("a step, such as `get: /path`"))?;
-    let verbs = || METHODS.into_iter().chain(OTHER_VERBS).chain(browser::VERBS);
-    let mut found =
-        entries.iter().filter_map(|(key, _)| Some((verbs().find(|verb| *verb == key.key())?, key)));
-    match (found.next(), found.next(), entries.first()) {
-        (Some((first, _)), Some((second, key)), _) => Err(key
-            .error(format!("one step has both `{first}` and `{second}`"))
-            .help("start each step with `- `")),
-        (Some((verb, _)), None, _) => Ok(verb),
-        (None, _, Some((key, _))) => Err(key
-            .error(format!("`{}` is not a kind of step", key.key()))
-            .help(suggestion(key.key(), verbs()))),
-        (None, _, None) => {
-            Err(node.error("this step is empty").help("remove it, or write one such as `get: /path`"))
-        }
-    }
-}
-
-fn pages(node: &Node) -> Result<Pages, SuiteError> {
-    const FORMS: &str =
-        "write `link`, `{ next: $.next }`, `{ param: page }` or `{ param: cursor, from: $.cursor }`";
-    if !node.is_map() {
-        return if node.str()? == "link" {
-            Ok(Pages::Link)
-        } else {
-            Err(node.error("this is no way to page").help(FORMS))
-        };
-    }
-    let fields = node.fields("`pages`", &["next", "param", "from", "rows"])?;
-    let path = |key| fields.optional(key, json_path);
-    match (path("next")?, fields.string("param")?, path("from")?, path("rows")?) {
-        (Some(next), None, None, None) => Ok(Pages::Next(next)),
-        (None, Some(param), Some(from), None) => Ok(Pages::Cursor { param, from }),
-        (None, Some(param), None, rows) => Ok(Pages::Count { param, rows }),
-        _ => Err(node.error("this is no way to page").help(FORMS)),
-    }
-}
-
-fn one_line(text: &str) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    line.char_indices().nth(120).map_or_else(|| line.clone(), |(end, _)| format!("{}…", &line[..end]))
 }

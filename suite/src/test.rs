@@ -5,7 +5,7 @@ use std::path::Path;
 
 use yardstick_golden::{Symbol, digest};
 
-use crate::step::StepReader;
+use crate::step_reader::StepReader;
 use crate::{Actor, Location, Node, Step, SuiteError};
 
 /// Which part of a suite a test belongs to.

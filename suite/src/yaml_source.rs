@@ -11,6 +11,7 @@ use crate::{Location, Node, NodeKind, SuiteError};
 
 /// The most nodes that aliases may add to one file.
 const MAX_ALIASED: usize = 1_000_000;
+const CORE_TAGS: [&str; 7] = ["str", "int", "float", "bool", "null", "seq", "map"];
 
 /// Parses one YAML document. An empty file gives a null node.
 pub fn parse_yaml(file: &str, text: &str) -> Result<Node, SuiteError> {
@@ -87,6 +88,15 @@ impl<'t> Reader<'t> {
     fn node(&mut self, event: Event<'t>, at: Location, depth: usize) -> Result<Node, SuiteError> {
         if depth > MAX_DEPTH {
             return Err(at.error(format!("this nests deeper than the limit of {MAX_DEPTH} levels")));
+        }
+        if let Event::Scalar(.., Some(tag))
+        | Event::SequenceStart(_, Some(tag))
+        | Event::MappingStart(_, Some(tag)) = &event
+            && !(tag.is_yaml_core_schema() && CORE_TAGS.contains(&tag.suffix.as_str()))
+        {
+            return Err(at
+                .error(format!("the YAML tag `!{}` means nothing here", tag.suffix))
+                .help("quote text that starts with `!`; use `${env:NAME}` for a variable, and `use` for shared steps"));
         }
         let before = self.made;
         self.made += 1;

@@ -14,7 +14,11 @@ pub struct Media {
 
 impl Media {
     pub fn parse(header: &str) -> Media {
-        let mut pieces = header.split(';');
+        let mut quoted = false;
+        let mut pieces = header.split(|c| {
+            quoted ^= c == '"';
+            c == ';' && !quoted
+        });
         let essence = pieces.next().unwrap_or("").trim().to_ascii_lowercase();
         let parameter = |piece: &str| {
             let (name, value) = piece.split_once('=')?;
@@ -27,6 +31,29 @@ impl Media {
         self.parameters.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
     }
 
+    /// A header of the same form, such as `Content-Disposition`, in one spelling whatever its quoting,
+    /// spacing and order.
+    pub(crate) fn respelled(header: &str) -> String {
+        let Media { essence, mut parameters } = Media::parse(header);
+        parameters.sort();
+        let parameter = |(name, value): &(String, String)| {
+            if name.ends_with('*') { format!("; {name}={value}") } else { format!("; {name}=\"{value}\"") }
+        };
+        [essence].into_iter().chain(parameters.iter().map(parameter)).collect()
+    }
+
+    /// The encoding that the header, a BOM or a declaration inside gives to `bytes`.
+    pub(crate) fn encoding(&self, bytes: &[u8]) -> Option<&'static Encoding> {
+        let stated = self.parameter("charset").and_then(|label| Encoding::for_label(label.as_bytes()));
+        stated
+            .or_else(|| Some(Encoding::for_bom(bytes)?.0))
+            .or_else(|| declared(bytes).filter(|_| self.is_text()))
+    }
+
+    fn is_text(&self) -> bool {
+        ["text", "json", "xml", "html", "csv", "javascript", "urlencoded"].iter().any(|word| self.is(word))
+    }
+
     pub(crate) fn is(&self, word: &str) -> bool {
         self.essence.split(['/', '+', '-']).any(|part| part == word)
     }
@@ -34,14 +61,8 @@ impl Media {
     /// `bytes` as text: by the header's charset, else by a BOM or a declaration inside, else by the bytes
     /// themselves. `None` if they are binary.
     pub fn decode<'b>(&self, bytes: &'b [u8]) -> Option<Cow<'b, str>> {
-        let textual = ["text", "json", "xml", "html", "csv", "javascript", "urlencoded"]
-            .iter()
-            .any(|word| self.is(word));
-        let stated = self.parameter("charset").and_then(|label| Encoding::for_label(label.as_bytes()));
-        let encoding = stated
-            .or_else(|| Some(Encoding::for_bom(bytes)?.0))
-            .or_else(|| declared(bytes).filter(|_| textual));
-        let text = match (encoding, str::from_utf8(bytes)) {
+        let textual = self.is_text();
+        let text = match (self.encoding(bytes), str::from_utf8(bytes)) {
             (Some(encoding), _) => match encoding.decode(bytes) {
                 // Replacement characters would make different bytes compare equal.
                 (_, _, true) => WINDOWS_1252.decode_without_bom_handling(bytes).0,

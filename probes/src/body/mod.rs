@@ -30,6 +30,11 @@ pub fn read_body(media: &Media, bytes: &[u8], url: &Url) -> Result<Map<String, V
     let Some(text) = media.decode(bytes) else {
         return only(json!({"bytes": bytes.len(), "sha256": digest(bytes)}));
     };
+    if (media.is("ndjson") || media.is("jsonl") || media.is("jsonlines"))
+        && let Ok(rows) = text.lines().filter(|line| !line.trim().is_empty()).map(parse_json).collect()
+    {
+        return only(rows);
+    }
     if media.is("json") || text.trim_start().starts_with(['{', '[']) {
         match parse_json(&text) {
             Ok(value) => return only(value),

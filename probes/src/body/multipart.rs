@@ -29,6 +29,9 @@ pub(super) fn read(media: &Media, bytes: &[u8], url: &Url) -> Option<Result<Valu
                 "content-length" => {}
                 // A part inside a part is not taken apart, so that nesting has an end.
                 "content-type" => inner = Media::parse(&value.replace("boundary", "")),
+                name @ "content-disposition" => {
+                    headers.insert(name.to_owned(), Media::respelled(value).into());
+                }
                 name => drop(headers.insert(name.to_owned(), value.trim().into())),
             }
         }
