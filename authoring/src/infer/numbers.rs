@@ -62,7 +62,11 @@ impl Inference<'_> {
             if constant && !self.in_seed { &[Anchor::Run][..] } else { &[Anchor::Now, Anchor::Run] };
         let holds = |reading: &Reading| self.holds_by_the_clock(reading, texts);
         let short = Reading::Elapsed { anchor: Anchor::Now, millis, from };
-        if constant && !holds(&short) {
+        let timeline = self.samples[0].timeline();
+        let is_seeds_age = value * if millis { 1.0 } else { 1000.0 }
+            >= (timeline.now.start - timeline.seed.end - 1000) as f64;
+        // Any other constant is less than the run's length only because the run is long.
+        if constant && !holds(&short) && (counts_down || !is_seeds_age) {
             return None;
         }
         let reading =
