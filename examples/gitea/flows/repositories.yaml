@@ -33,10 +33,11 @@ flows:
     as: anonymous
     steps:
       - goto: /explore/repos
-      - { fill: { role: searchbox }, with: a }
-      - press: Enter
-      - url: /explore/repos?*q=a*
       - see: { role: link, name: handbook }
+      - { fill: { role: searchbox }, with: payroll }
+      - press: Enter
+      - url: /explore/repos?*q=payroll*
+      - gone: { role: link, name: handbook }
       - absent: { role: link, name: payroll }
         reason: no flow signs in as a member of acme
 
@@ -49,6 +50,6 @@ flows:
       - see: { role: textbox, name: Leave a comment }
       - absent: { role: button, name: Close Issue }
       - goto: /acme/handbook/settings
-      - snapshot: { role: main }
+      - see: { text: 404 Not Found }
     finally:
       - use: purge dana
