@@ -1,11 +1,11 @@
 //! Keeping passwords and tokens out of reports and logs.
 
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use base64::Engine;
 use regex::Regex;
-use yardstick_golden::{Form, Symbol, Symbols};
+use yardstick_golden::{Symbol, Symbols};
 use yardstick_stores::StoreUrl;
 use yardstick_suite::Suite;
 
@@ -26,7 +26,36 @@ pub fn is_secret_name(name: &str) -> bool {
 #[derive(Clone, Debug, Default)]
 pub struct Secrets {
     /// Longest first, so that one inside another is not left half hidden.
-    known: Vec<(String, Symbol)>,
+    known: Vec<Secret>,
+}
+
+#[derive(Clone, Debug)]
+struct Secret {
+    value: String,
+    symbol: Symbol,
+    /// Made on first need, which a green run never has.
+    spellings: OnceLock<Option<Regex>>,
+}
+
+/// Matches `value` however each of its characters is escaped: for a URL, a form, JSON or HTML.
+fn spellings(value: &str) -> Option<Regex> {
+    let one = |c: char| {
+        if c.is_ascii_alphanumeric() {
+            return c.to_string();
+        }
+        let percent: String = c.to_string().bytes().map(|byte| format!("%(?:25)?{byte:02x}")).collect();
+        let units: String =
+            c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!(r"\\+u{unit:04x}")).collect();
+        let short = match c {
+            ' ' => r"|\+",
+            '\n' => r"|\\+n",
+            '\r' => r"|\\+r",
+            '\t' => r"|\\+t",
+            _ => "",
+        };
+        format!(r"(?:(?i:{percent}|{units}|&#?[a-z0-9]+;){short}|\\*{})", regex::escape(&c.to_string()))
+    };
+    Regex::new(&value.chars().map(one).collect::<String>()).ok()
 }
 
 impl Secrets {
@@ -69,27 +98,27 @@ impl Secrets {
             .chain(suite.config.identities.keys().cloned())
             .chain(["password".to_owned(), "secret".to_owned()])
             .collect();
-        secrets.known.retain(|(value, _)| !names.contains(value));
+        secrets.known.retain(|secret| !names.contains(&secret.value));
         secrets
     }
 
     pub(crate) fn add(&mut self, value: String, symbol: Symbol) {
-        if value.len() >= SHORTEST && !self.known.iter().any(|(known, _)| *known == value) {
-            let place = self.known.partition_point(|(known, _)| known.len() >= value.len());
-            self.known.insert(place, (value, symbol));
+        if value.len() >= SHORTEST && !self.known.iter().any(|known| known.value == value) {
+            let place = self.known.partition_point(|known| known.value.len() >= value.len());
+            self.known.insert(place, Secret { value, symbol, spellings: OnceLock::new() });
         }
     }
 
     pub fn values(&self) -> Vec<String> {
-        self.known.iter().map(|(value, _)| value.clone()).collect()
+        self.known.iter().map(|secret| secret.value.clone()).collect()
     }
 
     /// Those that the run gave, as symbols for patterns to use.
     pub fn given(&self) -> Symbols {
         self.known
             .iter()
-            .filter(|(_, symbol)| symbol.is_given())
-            .map(|(value, symbol)| (symbol.clone(), value.as_str().into()))
+            .filter(|secret| secret.symbol.is_given())
+            .map(|secret| (secret.symbol.clone(), secret.value.as_str().into()))
             .collect()
     }
 
@@ -104,12 +133,14 @@ impl Secrets {
             .ok()
         });
         let mut text = text.to_owned();
-        for (value, symbol) in &self.known {
-            let escaped = serde_json::Value::from(value.as_str()).to_string();
-            for spelling in [value.as_str(), &escaped[1..escaped.len() - 1], &Form::Encoded.apply(value)] {
-                if text.contains(spelling) {
-                    text = text.replace(spelling, &format!("${{{symbol}}}"));
-                }
+        for secret in &self.known {
+            // No escaping touches letters and digits.
+            if secret.value.split(|c: char| !c.is_ascii_alphanumeric()).all(|run| text.contains(run)) {
+                let shown = format!("${{{}}}", secret.symbol);
+                text = match secret.spellings.get_or_init(|| spellings(&secret.value)) {
+                    Some(spellings) => spellings.replace_all(&text, regex::NoExpand(&shown)).into_owned(),
+                    None => text.replace(&secret.value, &shown),
+                };
             }
         }
         let hidden =

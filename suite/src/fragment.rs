@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 use crate::text::bindable;
-use crate::{Node, NodeKind, SuiteError, suggestion};
+use crate::{Location, Node, NodeKind, SuiteError, suggestion};
 
 /// The most `use` steps that one test may expand, however they nest.
 const MAX_USES: usize = 10_000;
@@ -12,7 +12,7 @@ const MAX_USES: usize = 10_000;
 #[derive(Debug)]
 struct Fragment {
     inputs: Vec<String>,
-    outputs: Vec<String>,
+    outputs: BTreeMap<String, Location>,
     steps: Vec<Node>,
 }
 
@@ -32,6 +32,24 @@ fn bound_in(nodes: &[Node]) -> Vec<String> {
     binds.filter_map(|(name, _)| bindable(name).ok()).map(|symbol| symbol.to_string()).collect()
 }
 
+/// Makes a `use` step bind, under its own name, each of `outputs` that it does not rename.
+fn bind_as_named(step: &mut Node, outputs: &[String]) -> Result<(), SuiteError> {
+    let node = |kind| Node { at: step.at.clone(), kind };
+    let text = |text: &str| node(NodeKind::Scalar(text.to_owned(), None));
+    let mut binds = step.get("bind").map_or(Ok(&[][..]), Node::entries)?.to_vec();
+    for output in outputs {
+        if binds.iter().all(|(_, renamed)| renamed.key() != output) {
+            binds.push((text(output), text(output)));
+        }
+    }
+    let entry = (text("bind"), node(NodeKind::Map(binds)));
+    if let NodeKind::Map(entries) = &mut step.kind {
+        entries.retain(|(key, _)| key.key() != "bind");
+        entries.push(entry);
+    }
+    Ok(())
+}
+
 impl Fragments {
     pub fn add(&mut self, node: &Node) -> Result<(), SuiteError> {
         let fields = node.fields("a fragment", &["name", "inputs", "outputs", "steps"])?;
@@ -42,20 +60,38 @@ impl Fragments {
             .iter()
             .map(|input| input.str().map(str::to_owned))
             .collect::<Result<_, _>>()?;
-        let mut outputs = Vec::new();
-        for output in fields.list("outputs")? {
-            let symbol = bindable(output)?.to_string();
-            if !bound_in(&steps).contains(&symbol) {
-                return Err(output.error(format!("no step of this fragment binds its output `{symbol}`")));
-            }
-            outputs.push(symbol);
-        }
+        let output = |node: &Node| Ok((bindable(node)?.to_string(), node.at.clone()));
+        let outputs = fields.list("outputs")?.iter().map(output).collect::<Result<_, SuiteError>>()?;
         match self.by_name.insert(name.words("the name")?.to_owned(), Fragment { inputs, outputs, steps }) {
             Some(_) => {
                 Err(name.error(format!("there are two fragments named `{}`", name.key())).help("rename one"))
             }
             None => Ok(()),
         }
+    }
+
+    /// Call once all are added. A `use` inside a fragment then binds each of its outputs in so many words,
+    /// so that they are the outer fragment's own like any other symbol.
+    pub fn link(&mut self) -> Result<(), SuiteError> {
+        let offered: BTreeMap<_, Vec<_>> = self
+            .by_name
+            .iter()
+            .map(|(name, fragment)| (name.clone(), fragment.outputs.keys().cloned().collect()))
+            .collect();
+        for fragment in self.by_name.values_mut() {
+            for step in &mut fragment.steps {
+                if let Some(outputs) = step.get("use").and_then(|name| offered.get(name.key())) {
+                    bind_as_named(step, outputs)?;
+                }
+            }
+            let bound = bound_in(&fragment.steps);
+            if let Some((symbol, at)) = fragment.outputs.iter().find(|(symbol, _)| !bound.contains(symbol)) {
+                return Err(at
+                    .error(format!("no step of this fragment binds its output `{symbol}`"))
+                    .help(suggestion(symbol, bound.iter().map(String::as_str))));
+            }
+        }
+        Ok(())
     }
 
     /// Call before reading a test, so that its symbols do not depend on the tests before it.
@@ -94,13 +130,13 @@ impl Fragments {
         };
         let inputs = names.iter().map(input).collect::<Result<_, _>>()?;
         let private =
-            bound_in(&fragment.steps).into_iter().filter(|symbol| !fragment.outputs.contains(symbol));
+            bound_in(&fragment.steps).into_iter().filter(|symbol| !fragment.outputs.contains_key(symbol));
         let mut renames: BTreeMap<_, _> =
             private.map(|symbol| (symbol.clone(), format!("{symbol} (use {})", self.uses.get()))).collect();
         for (symbol, output) in fields.entries("bind")? {
             let (symbol, wanted) = (bindable(symbol)?, output.str()?);
-            if !fragment.outputs.iter().any(|known| known == wanted) {
-                let help = suggestion(wanted, fragment.outputs.iter().map(String::as_str));
+            if !fragment.outputs.contains_key(wanted) {
+                let help = suggestion(wanted, fragment.outputs.keys().map(String::as_str));
                 return Err(output
                     .error(format!("the fragment `{name}` has no output `{wanted}`"))
                     .help(help));

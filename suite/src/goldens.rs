@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use yardstick_golden::{Golden, Rule, digest};
+use yardstick_golden::{Golden, Order, Pattern, Rule, digest};
 
 use crate::{Location, Step, Suite, SuiteError, Test, read_text};
 
@@ -39,6 +39,15 @@ pub fn golden_file(id: &str) -> String {
     format!("{GOLDEN_DIR}/{folder}/{slug}.json")
 }
 
+/// How many of the lists in `pattern` any list would match.
+fn vacuous_lists(pattern: &Pattern) -> usize {
+    let mut count = 0;
+    pattern.walk(&mut Default::default(), &mut |_, pattern| {
+        count += usize::from(matches!(pattern, Pattern::List(rows, Order::Among) if rows.is_empty()));
+    });
+    count
+}
+
 impl Suite {
     /// The rules in force on `step`: the suite's, then its own.
     pub fn rules_of<'s>(&'s self, step: &'s Step) -> impl Iterator<Item = &'s Rule> {
@@ -71,9 +80,16 @@ impl Suite {
             for rule in self.rules_of(step) {
                 let name = Suite::rule_name(number, rule);
                 unaccounted.remove(&name);
-                if !golden.rules.contains(&name) && rule.apply(&mut frozen.pattern) && rule.needs_recording()
-                {
+                if golden.rules.contains(&name) {
+                    continue;
+                }
+                let vacuous = vacuous_lists(&frozen.pattern);
+                if rule.apply(&mut frozen.pattern) && rule.needs_recording() {
                     return Err(GoldenProblem::RulesChanged(format!("`{rule}` is new")));
+                } else if vacuous_lists(&frozen.pattern) > vacuous {
+                    return Err(GoldenProblem::RulesChanged(format!(
+                        "`{rule}` is new, and leaves no row to check"
+                    )));
                 }
             }
         }

@@ -123,6 +123,7 @@ impl Suite {
                 .iter()
                 .try_for_each(|node| fragments.add(node))?;
         }
+        fragments.link()?;
         let config = Config::parse(&config, &fragments)?;
         let stores: Vec<_> = config.stores.keys().map(String::as_str).collect();
         let reader = StepReader {

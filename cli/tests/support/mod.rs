@@ -11,12 +11,14 @@
 #![allow(dead_code, unused_imports, clippy::unwrap_used)]
 
 mod app;
+mod cases;
 mod message;
 mod run;
 mod suite;
 
 pub use app::{App, closed_port};
+pub use cases::{Case, compare, compare_in, probes};
 pub use message::{Reply, Request};
-pub use run::{BINARY, Run, Running, command, eventually, is_running, yardstick};
+pub use run::{BINARY, Run, Running, command, eventually, is_running, skip, yardstick};
 pub use serde_json::{Value, json};
 pub use suite::Suite;

@@ -1,6 +1,7 @@
 //! Running the real binary, and reading what it said.
 
 use std::fmt;
+use std::io::Write;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -62,6 +63,10 @@ impl Running {
         let file = |name| std::fs::File::create(output.path().join(name)).unwrap();
         let child = command.stdin(Stdio::null()).stdout(file("out")).stderr(file("err")).spawn().unwrap();
         Running { child, output }
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
     }
 
     /// As Ctrl-C does.
@@ -167,10 +172,24 @@ impl Run {
     pub fn paths(&self, name: &str) -> Vec<&str> {
         self.differences(name).into_iter().map(|(path, ..)| path).collect()
     }
+
+    /// Asserts that the test differs at `path`, and that what it got there holds `text`.
+    #[track_caller]
+    pub fn got(&self, name: &str, path: &str, text: &str) {
+        let found = self.differences(name).iter().any(|(at, _, actual)| *at == path && actual.contains(text));
+        assert!(found, "expected {text:?} at {path} in {name:?}, got {:#?}", self.differences(name));
+    }
 }
 
 impl fmt::Display for Run {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "exit {}\n--- stdout\n{}--- stderr\n{}", self.code, self.stdout, self.stderr)
     }
+}
+
+/// Notes that a test is skipped for want of something, which CI must never do.
+pub fn skip(why: &str) {
+    assert!(std::env::var("CI").as_deref() != Ok("true"), "{why}");
+    // Written directly, because the harness hides what a passing test prints.
+    let _ = writeln!(std::io::stderr(), "skipped: {why}");
 }

@@ -16,6 +16,36 @@ const INLINE: [&str; 27] = [
 ];
 /// Elements whose content is not text for a reader. A text area's is its value.
 const UNREAD: [&str; 8] = ["head", "iframe", "noscript", "script", "style", "svg", "template", "textarea"];
+/// Elements that nest, and that must be closed.
+const NESTING: [&str; 27] = [
+    "article",
+    "aside",
+    "b",
+    "blockquote",
+    "center",
+    "code",
+    "details",
+    "div",
+    "dl",
+    "em",
+    "fieldset",
+    "figure",
+    "footer",
+    "header",
+    "i",
+    "label",
+    "main",
+    "nav",
+    "ol",
+    "pre",
+    "section",
+    "small",
+    "span",
+    "strong",
+    "table",
+    "u",
+    "ul",
+];
 
 pub(crate) fn parse_html(text: &str) -> Result<Html, ProbeError> {
     // Parsing takes time in the square of the depth. Only tags that must be closed are counted.
@@ -23,10 +53,7 @@ pub(crate) fn parse_html(text: &str) -> Result<Html, ProbeError> {
     for tag in text.split('<') {
         let name =
             tag.trim_start_matches('/').split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or("");
-        if ["div", "span", "ul", "ol", "table", "section", "blockquote", "b", "i"]
-            .iter()
-            .any(|known| known.eq_ignore_ascii_case(name))
-        {
+        if NESTING.iter().any(|known| known.eq_ignore_ascii_case(name)) {
             depth = if tag.starts_with('/') { depth.saturating_sub(1) } else { depth + 1 };
         }
         if depth > 50 * MAX_DEPTH {

@@ -1,0 +1,171 @@
+//! Browser flows through the binary, and the demo.
+
+#![allow(clippy::unwrap_used)]
+
+mod support;
+
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use support::*;
+
+/// A turn with the browser, or `None` if there is none. Several at once starve a small machine.
+fn browser() -> Option<MutexGuard<'static, ()>> {
+    static TURN: Mutex<()> = Mutex::new(());
+    static DOCTOR: LazyLock<Run> = LazyLock::new(|| yardstick(&["doctor"]));
+    if DOCTOR.code != 0 {
+        skip(&DOCTOR.stdout);
+        return None;
+    }
+    Some(TURN.lock().unwrap_or_else(PoisonError::into_inner))
+}
+
+const CONFIG: &str = "format = 1\n[browser]\ntimeout = '3s'\n[identities.ann]\nbearer = 'token-of-ann'\n";
+const FLOW: &str = "flows:
+  - name: export
+    steps:
+      - goto: /board
+      - see: { role: heading, name: Board }
+      - download: { role: link, name: Export }
+";
+
+/// The board has the first of `headings` when first asked, then the next, and at last stays as it is.
+fn app(headings: &'static [&'static str], city: &'static str) -> App {
+    App::with_state(0, move |asked, request| match request.path.as_str() {
+        "/board" => {
+            *asked += 1;
+            let heading = headings[(*asked - 1).min(headings.len() - 1)];
+            let own = request.header("authorization").map_or("", |_| "<button>Sign out</button>");
+            Reply::html(format!(
+                "<h1>{heading}</h1><a href=/export>Export</a>{own}<script>console.error('no chart')</script>"
+            ))
+        }
+        "/export" => Reply::bytes("text/csv", format!("name,city\nAnn,{city}\n"))
+            .header("Content-Disposition", "attachment; filename=people.csv"),
+        _ => Reply::empty(204),
+    })
+}
+
+/// A copy of the suite of `FLOW`. The caller holds the browser.
+fn recorded() -> Suite {
+    static FILES: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
+        let probe = probes(&[("ping", "get: /ping")]);
+        let suite =
+            Suite::new(&[("yardstick.toml", CONFIG), ("flows/a.yaml", FLOW), ("probes/a.yaml", &probe)]);
+        suite.record(&app(&["Board"], "Oslo")).exits(0);
+        suite.files("").into_iter().collect()
+    });
+    Suite::new(&FILES.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect::<Vec<_>>())
+}
+
+#[test]
+fn the_demo_catches_every_bug_and_leaves_a_valid_suite() {
+    let Some(_turn) = browser() else { return };
+    let folder = Suite::new(&[]);
+    folder.run(&["demo"]).exits(0).says("caught").never_says("MISSED").never_says("not run");
+    folder.run(&["check", "--suite", "yardstick-demo"]).exits(0).says("0 leaks");
+    assert!(!folder.files("yardstick-demo/golden/flows").is_empty());
+}
+
+#[test]
+fn without_a_browser_the_demo_runs_the_other_layers_and_says_so() {
+    let folder = Suite::new(&[]).env("YARDSTICK_BROWSER", "/nonexistent");
+    folder.run(&["demo", "new"]).exits(0).says("flows are left out").says("not run").never_says("MISSED");
+    folder.run(&["explain", "--suite", "new", "snapshot"]).exits(0).says("user:alice");
+    folder.run(&["demo", "."]).exits(2).says("holds another suite");
+}
+
+#[test]
+fn no_browser_is_exit_3_but_only_for_a_run_with_flows() {
+    let Some(_turn) = browser() else { return };
+    let (suite, app) = (recorded().env("YARDSTICK_BROWSER", "/nonexistent"), app(&["Board"], "Oslo"));
+    let run = suite.replay(&app).exits(3).says("there is no browser");
+    assert_eq!((run.verdict("ping"), run.verdict("export")), ("pass", "no-verdict"));
+    suite.record(&app).exits(3).says("nothing was written");
+    suite.run(&["doctor"]).exits(3).says("/nonexistent").says("help:");
+    suite.env("PATH", "/nonexistent").run(&["replay", "--base-url", &app.url, "--only", "probes/*"]).exits(0);
+}
+
+#[test]
+fn a_download_is_frozen_and_a_failed_flow_leaves_its_evidence() {
+    let Some(_turn) = browser() else { return };
+    let suite = recorded();
+    let run = suite.replay(&app(&["Board"], "Rome"));
+    for kind in ["screenshot", "accessibility tree", "trace"] {
+        let path = run.test("export")["artifacts"][kind].as_str().unwrap();
+        assert!(std::fs::metadata(path).unwrap().len() > 0, "{path}");
+    }
+    assert_eq!(run.differences("export"), [("$[0].city", "\"Oslo\"", "\"Rome\"")]);
+    run.exits(1).says("console error: no chart");
+}
+
+#[test]
+fn a_flow_that_passes_only_on_a_retry_is_flaky() {
+    let Some(_turn) = browser() else { return };
+    let suite = recorded();
+    suite.edit("yardstick.toml", "[browser]", "[browser]\nretries = 1");
+    let run = suite.replay(&app(&["Loading", "Board"], "Oslo")).exits(0);
+    assert_eq!((&run.test("export")["flaky"], &run.test("ping")["flaky"]), (&json!(true), &json!(false)));
+    assert!(run.stdout.to_lowercase().contains("flaky"), "{run}");
+}
+
+#[test]
+fn an_absent_with_no_witness_is_refused_by_record_and_by_check() {
+    let Some(_turn) = browser() else { return };
+    let absent =
+        "flows:\n  - { name: out, steps: [goto: /board, absent: { role: button, name: Sign out }] }\n";
+    let witness = "  - { name: in, as: ann, steps: [goto: /board, see: { role: heading, name: Board }] }\n";
+    let (suite, app) =
+        (Suite::new(&[("yardstick.toml", CONFIG), ("flows/a.yaml", absent)]), app(&["Board"], ""));
+    suite.record(&app).exits(4).says("flows/a.yaml:2").says("nothing was written");
+    suite.write("flows/a.yaml", format!("{absent}{witness}"));
+    suite.record(&app).exits(0);
+    suite.run(&["check"]).exits(0);
+    suite.write("flows/a.yaml", absent);
+    suite.run(&["check"]).exits(4).says("flows/a.yaml:2");
+}
+
+#[test]
+fn look_prints_the_locators_that_an_identity_sees() {
+    let Some(_turn) = browser() else { return };
+    let (suite, app) = (Suite::new(&[("yardstick.toml", CONFIG)]), app(&["Board"], ""));
+    let url = format!("{}/board", app.url);
+    suite.run(&["look", &url, "--as", "ann"]).exits(0).says("{ role: button, name: Sign out }");
+    suite.run(&["look", &url, "--as", "anne"]).exits(2).says("did you mean `ann`?");
+}
+
+/// The process `id` and all that it has started.
+#[cfg(target_os = "linux")]
+fn family(id: u32) -> Vec<u32> {
+    let threads = std::fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten().flatten();
+    let children: String =
+        threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok()).collect();
+    [id].into_iter()
+        .chain(children.split_whitespace().flat_map(|child| family(child.parse().unwrap())))
+        .collect()
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn no_process_outlives_a_run_that_ends_or_is_interrupted() {
+    let Some(_turn) = browser() else { return };
+    for interrupted in [false, true] {
+        let suite = recorded();
+        let (release, released) = std::sync::mpsc::channel::<()>();
+        let held = App::with_state(released, |released, request| {
+            if request.path == "/board" {
+                let _ = released.recv();
+            }
+            Reply::html("<h1>Board</h1>")
+        });
+        let running = suite.start(&["replay", "--base-url", &held.url, "--only", "flows/*"]);
+        eventually("the browser asked for the page", || !held.requests_to("/board").is_empty());
+        let processes = family(running.id());
+        assert!(processes.len() >= 3, "there is a driver and a browser: {processes:?}");
+        if interrupted {
+            running.interrupt();
+        }
+        drop(release);
+        running.finish().exits(if interrupted { 130 } else { 1 });
+        eventually("every process ended", || !processes.iter().copied().any(is_running));
+    }
+}
