@@ -1,0 +1,84 @@
+//! Putting a draft into a suite.
+//!
+//! A draft's first line holds a digest of the rest. While that fits, nobody has edited the file.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use yardstick_golden::digest;
+use yardstick_suite::{OUTPUT_DIR, read_text};
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write {}: {source}", path.display())]
+pub struct WriteError {
+    pub path: PathBuf,
+    pub source: io::Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Created,
+    Unchanged,
+    /// It took the place of an earlier draft that nobody had edited.
+    Replaced,
+    /// The file is its owner's. The draft is at this path from the suite's folder instead.
+    Kept { draft: String },
+}
+
+#[derive(Clone, Debug)]
+pub struct Written {
+    /// From the suite's folder.
+    pub path: String,
+    pub outcome: Outcome,
+}
+
+fn stamp(body: &str) -> String {
+    format!("# Drafted by yardstick ({}). Once edited, it is never overwritten.", &digest(body)[..12])
+}
+
+fn put(path: &Path, content: &[u8]) -> Result<(), WriteError> {
+    let write = || {
+        std::fs::create_dir_all(path.parent().unwrap_or(path))?;
+        let partial = path.with_extension("partial");
+        std::fs::write(&partial, content)?;
+        std::fs::rename(&partial, path)
+    };
+    write().map_err(|source| WriteError { path: path.to_owned(), source })
+}
+
+/// Writes `body`, in a format with `#` comments, to `path` under `root`, unless a person wrote or edited
+/// what is there. A checkout's change of line endings is no edit.
+pub fn write_draft(root: &Path, path: &str, body: &str) -> Result<Written, WriteError> {
+    let (file, text) = (root.join(path), format!("{}\n{body}", stamp(body)));
+    let outcome = match read_text(&file) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Outcome::Created,
+        Err(source) => return Err(WriteError { path: file, source }),
+        Ok(old) if old == text => Outcome::Unchanged,
+        Ok(old) if old.split_once('\n').is_some_and(|(first, rest)| first == stamp(rest)) => Outcome::Replaced,
+        Ok(_) => Outcome::Kept { draft: format!("{OUTPUT_DIR}/drafts/{path}") },
+    };
+    match &outcome {
+        Outcome::Created | Outcome::Replaced => put(&file, text.as_bytes())?,
+        Outcome::Unchanged => {}
+        Outcome::Kept { draft } => {
+            write_new(root, &format!("{OUTPUT_DIR}/.gitignore"), b"*\n")?;
+            put(&root.join(draft), text.as_bytes())?;
+        }
+    }
+    Ok(Written { path: path.to_owned(), outcome })
+}
+
+/// Writes a file that cannot hold a comment, unless there is one at `path`.
+pub fn write_new(root: &Path, path: &str, content: &[u8]) -> Result<Written, WriteError> {
+    let outcome = if root.join(path).exists() { Outcome::Unchanged } else { Outcome::Created };
+    if outcome == Outcome::Created {
+        put(&root.join(path), content)?;
+    }
+    Ok(Written { path: path.to_owned(), outcome })
+}
+
+/// The first of `stem`, `stem-2` and so on that names no YAML file in `folder`.
+pub fn unused_name(folder: &Path, stem: &str) -> String {
+    let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}-{number}")));
+    names.find(|name| !folder.join(format!("{name}.yaml")).exists()).unwrap_or_default()
+}

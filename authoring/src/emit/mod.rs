@@ -1,0 +1,7 @@
+//! Writing a suite's files for its owner: as a person would write them, and never over a person's edits.
+
+mod file;
+mod yaml;
+
+pub use file::{Outcome, WriteError, Written, unused_name, write_draft, write_new};
+pub use yaml::{literal, to_yaml};
