@@ -1,17 +1,20 @@
-//! All that makes a suite: recording, inference and calibration.
+//! All that makes a suite: recording, inference, calibration, discovery and imports.
 //!
 //! This is the only crate that guesses, and the only one that writes to a store. Nothing that a replay
 //! runs depends on it.
 
 pub mod colour;
 mod continuity;
+pub mod discover;
 mod draft;
 mod echo;
 mod explain;
+pub mod features;
 mod infer;
 mod pass;
 mod record;
 mod tables;
+mod traffic;
 mod typed_ids;
 mod warnings;
 mod writing;

@@ -8,7 +8,7 @@ use yardstick_reports::shell_quoted;
 use yardstick_runtime::TargetOptions;
 use yardstick_suite::{CONFIG_FILE, Selection, Suite, parse_duration};
 
-use crate::commands::{check, demo, doctor, explain, init, look, record, replay};
+use crate::commands::{check, coverage, demo, discover, doctor, explain, import, init, look, record, replay};
 use crate::problem::Problem;
 
 const EXIT_CODES: &str = "Exit codes:
@@ -39,6 +39,14 @@ pub enum Command {
     Replay(replay::Replay),
     /// Check the suite and its goldens, with no target and no secrets
     Check(check::Check),
+    /// Show what the suite covers, item by item, with no target
+    Coverage(coverage::Coverage),
+    /// Fill the inventory of API operations or of journeys
+    #[command(subcommand)]
+    Discover(discover::Discover),
+    /// Bring in what other tools wrote
+    #[command(subcommand)]
+    Import(import::Import),
     /// Tell why a leaf was frozen as it was
     Explain(explain::Explain),
     /// Print the locators that a page offers, for whoever writes a flow

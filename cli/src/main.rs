@@ -2,6 +2,7 @@
 
 mod arguments;
 mod commands;
+mod inventories;
 mod lifetime;
 mod output;
 mod problem;

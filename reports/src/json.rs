@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 use yardstick_golden::FORMAT;
 use yardstick_guards::Violation;
+use yardstick_inventory::{Coverage, Entry, Figures, Kind, Section};
 use yardstick_runtime::{Finding, TestResult, Verdict};
 
-use crate::Outcome;
+use crate::{Cause, Outcome, causes};
 
 pub(crate) fn render(outcome: &Outcome) -> String {
     let report = &outcome.report;
@@ -20,6 +21,8 @@ pub(crate) fn render(outcome: &Outcome) -> String {
         "diagnosis": report.diagnosis,
         "warnings": report.warnings,
         "guards": outcome.violations.iter().map(violation).collect::<Value>(),
+        "coverage": coverage(&outcome.coverage),
+        "causes": causes(report).iter().map(cause).collect::<Value>(),
         "tests": report.tests.iter().map(test).collect::<Value>(),
     });
     format!("{json:#}\n")
@@ -52,4 +55,59 @@ fn difference(finding: &Finding) -> Value {
         "line": finding.at.line,
         "as": finding.actor,
     })
+}
+
+fn cause(cause: &Cause) -> Value {
+    json!({
+        "title": cause.title(),
+        "count": cause.places.len(),
+        "tests": cause.tests().iter().map(|test| test.id.as_str()).collect::<Value>(),
+        "paths": cause.paths(),
+        "example": difference(cause.example().finding),
+    })
+}
+
+fn coverage(coverage: &Coverage) -> Value {
+    if !coverage.is_known() {
+        return Value::Null;
+    }
+    let of = |kind| coverage.sections.iter().find(|section| section.kind == kind).map(section);
+    json!({
+        "features": of(Kind::Feature),
+        "operations": of(Kind::Operation),
+        "journeys": of(Kind::Journey),
+        "untouched_tables": coverage.untouched_tables,
+    })
+}
+
+fn figures(figures: Figures) -> Value {
+    let Figures { total, covered, partial, excluded, gaps, passing, failing } = figures;
+    json!({
+        "total": total, "covered": covered, "partial": partial, "excluded": excluded, "gaps": gaps,
+        "passing": passing, "failing": failing,
+    })
+}
+
+fn section(section: &Section) -> Value {
+    let group = |(name, entries): (&str, Vec<&Entry>)| {
+        let mut group = figures(Figures::of(entries));
+        group["name"] = name.into();
+        group
+    };
+    let item = |entry: &Entry| {
+        json!({
+            "id": entry.item.id,
+            "group": entry.item.group,
+            "title": entry.item.title,
+            "standing": entry.standing.name(),
+            "reason": entry.reason,
+            "progress": entry.progress.map(|progress| progress.name()),
+            "outcomes": entry.answers,
+            "tests": entry.tests,
+        })
+    };
+    let mut json = figures(section.figures());
+    json["groups"] = section.groups().into_iter().map(group).collect();
+    json["items"] = section.entries.iter().map(item).collect();
+    json
 }

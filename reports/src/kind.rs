@@ -7,6 +7,9 @@ use crate::Outcome;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ReportKind {
     Json,
+    Junit,
+    Html,
+    Markdown,
 }
 
 impl FromStr for ReportKind {
@@ -15,9 +18,13 @@ impl FromStr for ReportKind {
     fn from_str(name: &str) -> Result<Self, String> {
         match name {
             "json" => Ok(ReportKind::Json),
-            _ => {
-                Err(format!("`{name}` is no kind of report; {}", yardstick_suite::suggestion(name, ["json"])))
-            }
+            "junit" => Ok(ReportKind::Junit),
+            "html" => Ok(ReportKind::Html),
+            "markdown" => Ok(ReportKind::Markdown),
+            _ => Err(format!(
+                "`{name}` is no kind of report; {}",
+                yardstick_suite::suggestion(name, ["json", "junit", "html", "markdown"])
+            )),
         }
     }
 }
@@ -26,6 +33,9 @@ impl ReportKind {
     pub fn render(self, outcome: &Outcome) -> String {
         match self {
             ReportKind::Json => crate::json::render(outcome),
+            ReportKind::Junit => crate::junit::render(outcome),
+            ReportKind::Html => crate::html::render(outcome),
+            ReportKind::Markdown => crate::markdown::render(outcome),
         }
     }
 }

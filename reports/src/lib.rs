@@ -1,12 +1,19 @@
 //! Reports of a run. Each is a function from an [`Outcome`] to text; none prints or writes a file.
 
+mod cause;
+pub mod coverage;
+mod html;
 mod json;
+mod junit;
 mod kind;
+pub mod markdown;
 pub mod terminal;
 
 use yardstick_guards::Violation;
+use yardstick_inventory::Coverage;
 use yardstick_runtime::{Report, Verdict};
 
+pub use cause::{Cause, Place, causes};
 pub use kind::ReportKind;
 
 /// All that a replay found.
@@ -14,6 +21,10 @@ pub use kind::ReportKind;
 pub struct Outcome {
     pub report: Report,
     pub violations: Vec<Violation>,
+    /// With each item's progress on this target.
+    pub coverage: Coverage,
+    /// The name of the suite's folder.
+    pub suite: String,
     /// The command that repeats the run, to which `--only` can be added.
     pub command: String,
 }
@@ -44,6 +55,31 @@ impl Outcome {
             Verdict::Pass if self.violations.is_empty() => Exit::Success,
             Verdict::Pass => Exit::Guard,
         }
+    }
+
+    /// The verdict in a word or two.
+    pub(crate) fn headline(&self) -> &'static str {
+        match self.exit() {
+            Exit::Success => "Passed",
+            Exit::NoVerdict => "No verdict",
+            _ => "Failed",
+        }
+    }
+
+    /// How many tests matched, and what became of the others.
+    pub(crate) fn tally(&self) -> String {
+        let report = &self.report;
+        let counts = [
+            (report.count(Verdict::Differs), "differing"),
+            (report.count(Verdict::Blocked), "blocked"),
+            (report.count(Verdict::NoVerdict), "without a verdict"),
+            (report.tests.iter().filter(|test| test.flaky).count(), "flaky"),
+            (self.violations.len(), "found by guards"),
+        ];
+        let others = counts.iter().filter(|(count, _)| *count > 0);
+        let others: String = others.map(|(count, what)| format!(", {count} {what}")).collect();
+        let (passed, all) = (report.count(Verdict::Pass), terminal::counted(report.tests.len(), "test"));
+        format!("{passed} of {all} matched{others}")
     }
 
     /// The command that repeats one test.

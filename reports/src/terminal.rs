@@ -1,5 +1,6 @@
 //! What a person, or a coding agent, reads in the terminal.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use console::{measure_text_width, style};
@@ -8,12 +9,16 @@ use yardstick_golden::DifferenceKind;
 use yardstick_guards::{Account, Violation};
 use yardstick_runtime::{Finding, TestResult, Verdict};
 
-use crate::Outcome;
+use crate::{Cause, Outcome, causes};
 
 /// How many differences of one step are shown, and how many characters of one value.
 const SHOWN: (usize, usize) = (12, 400);
 /// The widest path that shares its line with the values.
 const PATH_WIDTH: usize = 40;
+/// From how many places on a cause is shown once, and not in each test.
+const WIDESPREAD: usize = 4;
+/// How many gaps of one sort are listed.
+const GAPS: usize = 15;
 
 /// `text` with its control characters spelled out, so that a response cannot drive the terminal.
 pub fn printable(text: &str) -> String {
@@ -33,7 +38,7 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 /// The two values, cut to the stretch around the first place where they differ.
-fn excerpts(expected: &str, actual: &str) -> [String; 2] {
+pub(crate) fn excerpts(expected: &str, actual: &str) -> [String; 2] {
     let shared = expected.chars().zip(actual.chars()).take_while(|(a, b)| a == b).count();
     [expected, actual].map(|text| {
         let skipped = if expected.len().max(actual.len()) > SHOWN.1 { shared.saturating_sub(60) } else { 0 };
@@ -136,15 +141,22 @@ pub fn test(result: &TestResult, again: Option<&str>) -> String {
         .findings
         .chunk_by(|a, b| a.step_number == b.step_number)
         .for_each(|findings| step(&mut text, findings));
-    text.extend(result.reason.iter().map(|reason| format!("  {}\n", printable_lines(reason))));
-    text.extend(result.notes.iter().map(|note| format!("  note: {}\n", printable(note))));
-    text.extend(
-        result.artifacts.iter().map(|artifact| format!("  {}: {}\n", artifact.kind, artifact.path.display())),
-    );
+    text += &details(result);
     text.extend(
         again
             .filter(|_| !result.findings.is_empty())
             .map(|again| format!("  {} {}\n", style("again:").dim(), printable(again))),
+    );
+    text
+}
+
+/// The reason, the notes and the files of a result.
+fn details(result: &TestResult) -> String {
+    let mut text = String::new();
+    text.extend(result.reason.iter().map(|reason| format!("  {}\n", printable_lines(reason))));
+    text.extend(result.notes.iter().map(|note| format!("  note: {}\n", printable(note))));
+    text.extend(
+        result.artifacts.iter().map(|artifact| format!("  {}: {}\n", artifact.kind, artifact.path.display())),
     );
     text
 }
@@ -178,6 +190,60 @@ pub fn violation(violation: &Violation) -> String {
     )
 }
 
+/// A block for each violation, but only one for all the gaps that have one cure.
+pub fn violations(found: &[Violation]) -> Vec<String> {
+    let (gaps, others): (Vec<_>, Vec<_>) = found.iter().partition(|found| found.guard == "gap");
+    let block = |(cure, gaps): (&String, Vec<&Violation>)| match gaps.as_slice() {
+        [only] => violation(only),
+        _ => {
+            let line = |gap: &&Violation| format!("    {}  {}\n", gap.at, printable(&gap.message));
+            let mut lines: String = gaps.iter().take(GAPS).map(line).collect();
+            if gaps.len() > GAPS {
+                let _ =
+                    writeln!(lines, "    … and {} more; `yardstick coverage` lists all", gaps.len() - GAPS);
+            }
+            format!("{}  {} gaps\n{lines}  help: {cure}\n", style("GAP").red().bold(), gaps.len())
+        }
+    };
+    let gaps = grouped(gaps.into_iter().map(|gap| (&gap.cure, gap)));
+    others.into_iter().map(violation).chain(gaps.into_iter().map(block)).collect()
+}
+
+/// A cause with many places: one of them in full, then where the others are.
+fn widespread(cause: &Cause, outcome: &Outcome) -> String {
+    let (example, tests, paths) = (cause.example(), cause.tests(), cause.paths());
+    let mut text =
+        format!("{}  {}\n", style("DIFFERS").red().bold(), style(printable(&example.test.id)).bold());
+    step(&mut text, std::slice::from_ref(example.finding));
+    text += &details(example.test);
+    let _ = writeln!(text, "  {} {}", style("one cause:").yellow().bold(), cause.extent());
+    if paths.len() > 1 {
+        let more = if paths.len() > 6 { ", …" } else { "" };
+        let _ = writeln!(text, "    at {}{more}", printable(&paths[..paths.len().min(6)].join(", ")));
+    }
+    if tests.len() > 1 {
+        text += &listed(&tests);
+    }
+    text + &format!("  {} {}\n", style("again:").dim(), printable(&outcome.again(&example.test.id)))
+}
+
+/// The widespread causes, then what is left of each test.
+fn differences(outcome: &Outcome) -> Vec<String> {
+    let mut causes = causes(&outcome.report);
+    causes.retain(|cause| cause.places.len() >= WIDESPREAD);
+    let explained: HashSet<_> = causes.iter().flat_map(Cause::findings).map(std::ptr::from_ref).collect();
+    let rest = |result: &TestResult| {
+        let left =
+            result.findings.iter().filter(|finding| !explained.contains(&std::ptr::from_ref(*finding)));
+        let findings: Vec<_> = left.cloned().collect();
+        (!findings.is_empty() || result.findings.is_empty())
+            .then(|| test(&TestResult { findings, ..result.clone() }, Some(&outcome.again(&result.id))))
+    };
+    let shown =
+        outcome.report.tests.iter().filter(|result| result.verdict == Verdict::Differs || result.flaky);
+    causes.iter().map(|cause| widespread(cause, outcome)).chain(shown.filter_map(rest)).collect()
+}
+
 pub fn warning(message: &str) -> String {
     format!("{} {}\n", style("warning:").yellow().bold(), printable_lines(message))
 }
@@ -190,8 +256,7 @@ pub fn outcome(outcome: &Outcome) -> String {
         .iter()
         .map(|diagnosis| format!("{}  {diagnosis}\n", style("USED INSTANCE").yellow().bold()))
         .collect();
-    let shown = report.tests.iter().filter(|result| result.verdict == Verdict::Differs || result.flaky);
-    blocks.extend(shown.map(|result| test(result, Some(&outcome.again(&result.id)))));
+    blocks.extend(differences(outcome));
     for (blocker, tests) in
         grouped(report.tests.iter().filter_map(|test| Some((test.blocked_by.as_ref()?, test))))
     {
@@ -216,41 +281,24 @@ pub fn outcome(outcome: &Outcome) -> String {
             ),
         });
     }
-    blocks.extend(outcome.violations.iter().map(violation));
+    blocks.extend(violations(&outcome.violations));
     blocks.extend(
         Some(report.warnings.iter().map(|message| warning(message)).collect::<String>())
             .filter(|text| !text.is_empty()),
     );
+    blocks.push(crate::coverage::summary(&outcome.coverage, true));
     blocks.push(summary(outcome));
     blocks.join("\n")
 }
 
 fn summary(outcome: &Outcome) -> String {
-    let report = &outcome.report;
-    let flaky = report.tests.iter().filter(|test| test.flaky).count();
-    let counts = [
-        (report.count(Verdict::Differs), "differing"),
-        (report.count(Verdict::Blocked), "blocked"),
-        (report.count(Verdict::NoVerdict), "without a verdict"),
-        (flaky, "flaky"),
-        (outcome.violations.len(), "found by guards"),
-    ];
-    let others: String = counts
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, what)| format!(", {count} {what}"))
-        .collect();
+    let heading = style(outcome.headline().to_uppercase()).bold();
     let heading = match outcome.exit() {
-        crate::Exit::Success => style("PASSED").green(),
-        crate::Exit::NoVerdict => style("NO VERDICT").yellow(),
-        _ => style("FAILED").red(),
+        crate::Exit::Success => heading.green(),
+        crate::Exit::NoVerdict => heading.yellow(),
+        _ => heading.red(),
     };
-    let (passed, all) = (report.count(Verdict::Pass), counted(report.tests.len(), "test"));
-    format!(
-        "{}  {passed} of {all} matched{others} ({:.1} s)\n",
-        heading.bold(),
-        report.duration.as_secs_f64()
-    )
+    format!("{heading}  {} ({:.1} s)\n", outcome.tally(), outcome.report.duration.as_secs_f64())
 }
 
 /// What a suite's leaves were frozen as.

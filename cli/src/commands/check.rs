@@ -3,10 +3,11 @@
 use clap::Args;
 use console::style;
 use yardstick_guards::{Account, LeakGuard, Violation, Witnesses};
-use yardstick_reports::{Exit, terminal};
+use yardstick_reports::{Exit, coverage, terminal};
 use yardstick_suite::{GoldenProblem, Selection};
 
 use crate::arguments::SuiteFlag;
+use crate::inventories::Measured;
 use crate::output::say;
 use crate::problem::Problem;
 
@@ -19,6 +20,7 @@ pub struct Check {
 impl Check {
     pub fn run(self) -> Result<Exit, Problem> {
         let suite = self.suite.load()?;
+        let measured = Measured::of(&suite)?;
         if let Some(problem) = Selection::default().emptiness(&suite) {
             return Err(Problem::no_verdict(problem));
         }
@@ -59,11 +61,15 @@ impl Check {
         if unrecorded.is_empty() {
             violations.extend(witnesses.lacking(suite.tests.iter()));
         }
+        violations.extend(measured.gaps(&suite, unrecorded.is_empty()));
+        warnings.extend(measured.warnings(&suite));
+        warnings.extend(measured.outdated_report(&suite));
         warnings
             .extend(suite.orphans().iter().map(|file| format!("{file} is an orphan: it belongs to no test")));
-        violations.iter().for_each(|violation| say(&format!("{}\n", terminal::violation(violation))));
+        terminal::violations(&violations).iter().for_each(|block| say(&format!("{block}\n")));
         unrecorded.iter().for_each(|line| say(line));
         warnings.iter().for_each(|warning| say(&terminal::warning(warning)));
+        say(&format!("{}\n", coverage::summary(&measured.coverage, false)));
         let (exit, heading) = match (violations.len(), unrecorded.len()) {
             (0, 0) => (Exit::Success, style("OK").green()),
             (0, _) => (Exit::NoVerdict, style("NO VERDICT").yellow()),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use console::style;
-use yardstick_demo::{BUGS, Edition, FLOWS, SUITE, Settings};
+use yardstick_demo::{BUGS, Edition, FLOWS, INVENTORY, SUITE, Settings};
 use yardstick_golden::time::Offset;
 use yardstick_reports::{Exit, Outcome, shell_quoted, terminal};
 use yardstick_runtime::Verdict;
@@ -159,7 +159,7 @@ impl Demo {
         }
         let (flags, buggy) = (suite.spelled(), shell_quoted(&start(Edition::Buggy)));
         say(&format!(
-            "\nThe faithful rewrite passed and the buggy one did not. Change the suite, and try:\n  yardstick record{flags}\n  yardstick explain{flags} snapshot\n  yardstick replay{flags} --start {buggy}\n"
+            "\nThe faithful rewrite passed and the buggy one did not. Change the suite, and try:\n  yardstick record{flags}\n  yardstick explain{flags} snapshot\n  yardstick replay{flags} --start {buggy} --report html=report.html\n"
         ));
         Ok(Exit::Success)
     }
@@ -180,5 +180,5 @@ fn write_suite(folder: &Path) -> Result<(), Problem> {
         .find(|(name, _)| *name == CONFIG_FILE)
         .map_or(String::new(), |(_, text)| text.replacen("format = 1\n", &target, 1));
     write_missing(folder, &[(CONFIG_FILE, &config)])?;
-    write_missing(folder, &[SUITE, FLOWS].concat()).map(drop)
+    write_missing(folder, &[SUITE, FLOWS, INVENTORY].concat()).map(drop)
 }

@@ -1,9 +1,12 @@
 //! One module for each command.
 
 pub mod check;
+pub mod coverage;
 pub mod demo;
+pub mod discover;
 pub mod doctor;
 pub mod explain;
+pub mod import;
 pub mod init;
 pub mod look;
 pub mod record;
@@ -21,6 +24,9 @@ pub async fn dispatch(command: Command) -> Result<Exit, Problem> {
         Command::Record(record) => record.run().await,
         Command::Replay(replay) => replay.run().await,
         Command::Check(check) => check.run(),
+        Command::Coverage(coverage) => coverage.run(),
+        Command::Discover(discover) => discover.run().await,
+        Command::Import(import) => import.run(),
         Command::Explain(explain) => explain.run(),
         Command::Look(look) => look.run().await,
         Command::Doctor(doctor) => doctor.run().await,

@@ -5,11 +5,13 @@ use console::style;
 use yardstick_authoring::{Change, Progress, RecordError, RecordOptions, Recording, record};
 use yardstick_golden::Evidence;
 use yardstick_guards::Account;
-use yardstick_reports::{Exit, terminal};
+use yardstick_guards::inventory::{Inventory, TRAFFIC_FILE, Traffic};
+use yardstick_reports::{Exit, coverage, terminal};
 use yardstick_runtime::{Target, TestResult, Verdict};
-use yardstick_suite::Suite;
+use yardstick_suite::{Suite, read_text};
 
 use crate::arguments::{SelectionFlags, SuiteFlag, TargetFlags};
+use crate::inventories::Measured;
 use crate::output::{self, say};
 use crate::problem::Problem;
 
@@ -38,6 +40,11 @@ pub struct Record {
 impl Record {
     pub async fn run(self) -> Result<Exit, Problem> {
         let suite = self.suite.load()?;
+        let inventory = Inventory::load(&suite)?;
+        let earlier = match Traffic::load(&suite) {
+            Err(_) if self.selection.only.is_empty() => Traffic::default(),
+            earlier => earlier?,
+        };
         let mut target = Target::new(&suite, self.target.options()?)?;
         let options = RecordOptions {
             selection: self.selection.selection(),
@@ -56,12 +63,15 @@ impl Record {
         let recorded = record(&suite, &mut target, &options, &mut on_progress).await;
         drop(progress);
         match recorded {
-            Ok(recording) => self.write(&suite, &recording),
+            Ok(recording) => {
+                let traffic = recording.traffic(&suite, earlier, self.selection.only.is_empty());
+                self.write(&suite, &recording, &Measured::new(&suite, &inventory, traffic))
+            }
             Err(error) => Err(refusal(error)),
         }
     }
 
-    fn write(&self, suite: &Suite, recording: &Recording) -> Result<Exit, Problem> {
+    fn write(&self, suite: &Suite, recording: &Recording, measured: &Measured) -> Result<Exit, Problem> {
         let changes = recording.changes(suite, self.prune);
         changes.iter().for_each(|change| say(&shown(change, self.dry_run)));
         if !self.dry_run {
@@ -70,14 +80,28 @@ impl Record {
                     "cannot write the goldens: {error}; the old ones are as they were"
                 ))
             };
-            recording.write(suite, &changes).map_err(unwritten)?;
+            let kept = [(TRAFFIC_FILE, measured.traffic.render())].into_iter().chain(measured.report());
+            let kept = kept.map(|(file, text)| Change {
+                file: file.to_owned(),
+                old: read_text(&suite.root.join(file)).ok(),
+                new: Some(text),
+            });
+            let all: Vec<_> = changes.iter().cloned().chain(kept.filter(|it| it.old != it.new)).collect();
+            recording.write(suite, &all).map_err(unwritten)?;
         }
         for file in suite.orphans().iter().filter(|_| !self.prune) {
             say(&terminal::warning(&format!(
                 "{file} is an orphan: it belongs to no test; `--prune` removes it"
             )));
         }
-        recording.warnings.iter().for_each(|warning| say(&terminal::warning(warning)));
+        recording
+            .warnings
+            .iter()
+            .chain(&measured.warnings(suite))
+            .for_each(|warning| say(&terminal::warning(warning)));
+        if measured.coverage.is_known() {
+            say(&format!("\n{}", coverage::summary(&measured.coverage, false)));
+        }
 
         let mut account = Account::default();
         recording.goldens.iter().for_each(|golden| account += Account::of(golden));

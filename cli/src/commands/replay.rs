@@ -1,11 +1,13 @@
 //! `yardstick replay`.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use yardstick_guards::{LeakGuard, Violation};
+use yardstick_guards::inventory::{Coverage, Inventory, Kind, Traffic};
+use yardstick_guards::{LeakGuard, TrafficReader, Violation, gaps};
 use yardstick_reports::{Exit, Outcome, ReportKind, terminal};
-use yardstick_runtime::{Event, ReplayOptions, Report, Secrets, Target, replay};
+use yardstick_runtime::{Event, ReplayOptions, Report, Secrets, Target, Verdict, replay};
 
 use crate::arguments::{SelectionFlags, SuiteFlag, TargetFlags};
 use crate::output::{self, Progress};
@@ -17,7 +19,7 @@ pub struct Replay {
     pub suite: SuiteFlag,
     #[command(flatten)]
     pub selection: SelectionFlags,
-    /// Write a report; KIND is json. A PATH of `-` is standard output
+    /// Write a report; KIND is json, junit, html or markdown. A PATH of `-` is standard output
     #[arg(long, value_name = "KIND=PATH", value_parser = report)]
     pub report: Vec<(ReportKind, PathBuf)>,
     /// Show the browser's window
@@ -57,18 +59,26 @@ impl Replay {
 
     pub async fn outcome(&self) -> Result<Outcome, Problem> {
         let suite = self.suite.load()?;
+        let (inventory, mut traffic) = (Inventory::load(&suite)?, Traffic::load(&suite)?);
         let mut target = Target::new(&suite, self.target.options()?)?;
         let (progress, mut leaks, mut edited) = (Progress::new(), LeakGuard::new(&suite), Vec::new());
         let mut on_event = |event: Event| match event {
             Event::Planned(tests) => progress.begin("replaying", tests),
             Event::Started(test) => progress.test(&test.id),
-            Event::Ran(..) => {}
+            // What the legacy app answered counts, since a half-built target reaches less. This run only
+            // stands in where that was not kept.
+            Event::Ran(test, run) => {
+                traffic
+                    .tests
+                    .entry(test.id.clone())
+                    .or_insert_with(|| TrafficReader::default().read(test, run));
+            }
             Event::Loaded(test, golden) => {
                 leaks.inspect(test, golden);
                 edited.extend(Violation::edited(golden));
             }
         };
-        let report = replay(
+        let mut report = replay(
             &suite,
             &mut target,
             &ReplayOptions { selection: self.selection.selection(), headed: self.headed },
@@ -76,8 +86,25 @@ impl Replay {
         )
         .await?;
         let command = format!("yardstick replay{}{}", self.suite.spelled(), self.target.spelled());
-        let violations = leaks.finish().into_iter().map(Violation::from).chain(edited).collect();
-        Ok(Outcome { report, violations, command: Secrets::of(&suite, std::iter::empty()).hide(&command) })
+        let mut violations: Vec<_> = leaks.finish().into_iter().map(Violation::from).chain(edited).collect();
+        let mut coverage = Coverage::measure(&suite, &inventory, &traffic);
+        let verdicts: HashMap<_, _> =
+            report.tests.iter().map(|test| (test.id.as_str(), test.verdict)).collect();
+        coverage.judge(|id| {
+            verdicts.get(id).filter(|it| **it != Verdict::NoVerdict).map(|it| *it == Verdict::Pass)
+        });
+        if self.selection.only.is_empty() {
+            violations.extend(gaps(&coverage, &Kind::ALL));
+        }
+        report.warnings.extend(coverage.stale.iter().cloned());
+        let folder = suite.root.canonicalize().unwrap_or_default();
+        Ok(Outcome {
+            report,
+            violations,
+            coverage,
+            suite: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            command: Secrets::of(&suite, std::iter::empty()).hide(&command),
+        })
     }
 
     fn write_reports(&self, outcome: &Outcome) -> Result<(), Problem> {

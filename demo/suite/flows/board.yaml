@@ -1,6 +1,7 @@
 # Flows run in a real browser. They find things by role and name, so they outlive the markup.
 flows:
   - name: filter the board
+    covers: [board.filter]
     as: alice
     steps:
       - goto: /board/${project:Web}
@@ -11,6 +12,7 @@ flows:
       - snapshot: { role: list }
 
   - name: open a task
+    covers: [board.view]
     as: alice
     steps:
       - goto: /
@@ -21,6 +23,7 @@ flows:
 
   # Requests and database reads mix with browser steps. Here they check the form's side effect.
   - name: add a task with the form
+    covers: [tasks.add, audit.trail]
     as: alice
     steps:
       - goto: /board/${project:Web}
@@ -36,6 +39,7 @@ flows:
       - delete: /api/tasks/${task:Venue}
 
   - name: delete a task after confirming
+    covers: [tasks.delete]
     as: alice
     steps:
       - post: /api/tasks

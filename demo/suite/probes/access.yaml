@@ -1,12 +1,14 @@
 # Denials are tested as real users who lack the right. A step's `as` overrides the probe's.
 probes:
   - name: strangers are turned away
+    covers: [access.strangers]
     as: anonymous
     steps:
       - get: /api/tasks/${task:Audit}
       - get: /board/${project:Web}
 
   - name: only the owner edits a task
+    covers: [access.owner]
     as: alice
     steps:
       - post: /api/tasks
@@ -20,6 +22,7 @@ probes:
 
   # The key is new every time. What is frozen is its shape, and that it opens the task.
   - name: a share link needs no login
+    covers: [access.share]
     as: alice
     steps:
       - post: /api/tasks

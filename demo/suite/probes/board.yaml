@@ -1,6 +1,7 @@
 # Headers, CSV and HTML are compared by meaning too.
 probes:
   - name: page through the tasks
+    covers: [board.paging]
     as: bob
     steps:
       - get: /api/projects/${project:Web}/tasks
@@ -8,12 +9,14 @@ probes:
         pages: link
 
   - name: export the board as CSV
+    covers: [board.export]
     as: bob
     steps:
       - get: /api/projects/${project:Web}/export.csv
 
   # Of a page, the text, links and fields count. The markup does not.
   - name: read the pages after signing in
+    covers: [access.sign-in, board.view]
     as: alice-web
     steps:
       - get: /board/${project:Web}

@@ -3,6 +3,7 @@
 probes:
   # Frozen by meaning: the owner is alice, `created` is now, `due` is today plus 30 days.
   - name: add a task
+    covers: [tasks.add]
     as: alice
     steps:
       - post: /api/tasks
@@ -14,6 +15,7 @@ probes:
 
   # An error is a result like any other.
   - name: bad tasks are refused
+    covers: [tasks.validate]
     as: alice
     steps:
       - post: /api/tasks
@@ -22,6 +24,7 @@ probes:
         json: { project_id: "${project:Web}", title: Someday, due: soon }
 
   - name: hand a task over
+    covers: [tasks.edit]
     as: alice
     steps:
       - post: /api/tasks
@@ -34,6 +37,7 @@ probes:
         as: admin
 
   - name: close a task
+    covers: [tasks.close]
     as: alice
     steps:
       - post: /api/tasks
@@ -44,6 +48,7 @@ probes:
       - delete: /api/tasks/${task:Domain}
 
   - name: snooze a task for an hour
+    covers: [tasks.snooze]
     as: alice
     steps:
       - post: /api/tasks
@@ -55,6 +60,7 @@ probes:
 
   # No API call returns the audit trail, so this one reads the database.
   - name: a rename is audited
+    covers: [tasks.edit, audit.trail]
     as: alice
     steps:
       - post: /api/tasks

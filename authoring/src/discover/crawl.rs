@@ -1,0 +1,125 @@
+//! Finding an app's pages by following its plain links, as each identity.
+
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+
+use serde_json::Value;
+use yardstick_golden::{OriginPart, Symbol};
+use yardstick_inventory::Item;
+use yardstick_suite::{Actor, Text, glob_matches};
+
+use super::links::{PageNames, is_safe};
+use super::{Found, Visit};
+
+/// How many addresses of one page are opened. Another row's page may have other links.
+const SAMPLES: usize = 2;
+
+#[derive(Clone, Debug)]
+pub struct CrawlOptions {
+    pub actors: Vec<Actor>,
+    /// Paths, which may hold the seed's symbols.
+    pub starts: Vec<Text>,
+    /// Globs over paths with their queries, for links that must not be followed.
+    pub skip: Vec<String>,
+    /// The most requests for one identity.
+    pub limit: usize,
+}
+
+struct Crawler<'c> {
+    options: &'c CrawlOptions,
+    base: String,
+    names: PageNames,
+    pages: BTreeMap<String, Item>,
+    warnings: Vec<String>,
+}
+
+/// What one identity has yet to open.
+#[derive(Default)]
+struct Frontier {
+    queue: VecDeque<String>,
+    seen: HashSet<String>,
+    samples: HashMap<String, usize>,
+}
+
+/// The pages that the identities can reach. `on_page` is told of each request.
+pub async fn crawl(visit: &mut Visit<'_>, options: &CrawlOptions, on_page: &mut dyn FnMut(&str)) -> Found {
+    let unique = visit.runner.global().get(&Symbol::new("unique")).and_then(Value::as_str);
+    let mut crawler = Crawler {
+        options,
+        base: visit.runner.instance().origin.get(OriginPart::Base).trim_end_matches('/').to_owned(),
+        names: PageNames::new(visit.suite, unique),
+        pages: BTreeMap::new(),
+        warnings: vec![],
+    };
+    for actor in &options.actors {
+        if actor.login.is_empty() && !actor.browser_login.is_empty() {
+            crawler.warnings.push(format!(
+                "`{}` signs in only in a browser, which the crawler does not use; give it a `login` to reach its pages",
+                actor.name
+            ));
+        }
+        crawler.follow(visit, actor, on_page).await;
+    }
+    let hidden = crawler.warnings.iter().map(|warning| visit.runner.secrets().hide(warning)).collect();
+    Found::new(crawler.pages.into_values().collect(), hidden)
+}
+
+impl Crawler<'_> {
+    async fn follow(&mut self, visit: &mut Visit<'_>, actor: &Actor, on_page: &mut dyn FnMut(&str)) {
+        let mut frontier = Frontier::default();
+        for start in &self.options.starts {
+            match visit.get(actor, start.clone(), false).await {
+                Ok(seen) => {
+                    let is_symbol = |piece: &str| piece.split_once('}').map(|(_, rest)| format!("0{rest}"));
+                    let path: String =
+                        start.source.split("${").map(|it| is_symbol(it).unwrap_or(it.to_owned())).collect();
+                    frontier.seen.insert(path.clone());
+                    self.read(visit, actor, &path, &seen, &mut frontier);
+                }
+                Err(problem) => self.warnings.push(format!("as {}, {}: {problem}", actor.name, start.source)),
+            }
+        }
+        for _ in self.options.starts.len()..self.options.limit {
+            let Some(path) = frontier.queue.pop_front() else { return };
+            on_page(&format!("{}: {}", actor.name, self.names.of(&path)));
+            match visit.open(actor, &path).await {
+                Ok(seen) => self.read(visit, actor, &path, &seen, &mut frontier),
+                Err(problem) => self.warnings.push(format!("as {}, {path}: {problem}", actor.name)),
+            }
+        }
+        if !frontier.queue.is_empty() {
+            let (name, left) = (&actor.name, frontier.queue.len());
+            self.warnings.push(format!("as {name}, {left} links were left unopened; raise `--max-pages`"));
+        }
+    }
+
+    /// Notes the page at `path`, and where it leads. A redirect is vetted like any link.
+    fn read(&mut self, visit: &Visit, actor: &Actor, path: &str, seen: &Value, frontier: &mut Frontier) {
+        let is_page = seen["status"] == 200 && seen["body"]["links"].is_array();
+        if is_page {
+            let hide = |text: &str| visit.runner.secrets().hide(text);
+            let id = self.names.of(&hide(path).replace("${", "{"));
+            let tag = id.split(['/', '?']).find(|part| !part.is_empty() && !part.contains(['{', '=']));
+            let new = Item::new(&id, tag.unwrap_or(""), &hide(seen["body"]["title"].as_str().unwrap_or("")));
+            let page = self.pages.entry(id).or_insert(new);
+            if !page.identities.contains(&actor.name) {
+                page.identities.push(actor.name.clone());
+            }
+        }
+        let links = seen["body"]["links"].as_array().filter(|_| is_page).into_iter().flatten();
+        let links = links.filter_map(|link| Some((link["url"].as_str()?, link["text"].as_str()?)));
+        for (url, label) in links.chain(seen["headers"]["location"].as_str().map(|url| (url, ""))) {
+            let own = url.split('#').next().and_then(|url| url.strip_prefix(&self.base));
+            let Some(target) = own.filter(|rest| rest.starts_with('/') && !rest.starts_with("//")) else {
+                continue;
+            };
+            let is_skipped = self.options.skip.iter().any(|glob| glob_matches(glob, target));
+            if frontier.seen.insert(target.to_owned()) && is_safe(target, label) && !is_skipped {
+                let samples = frontier.samples.entry(self.names.of(target)).or_default();
+                *samples += 1;
+                if *samples <= SAMPLES {
+                    frontier.queue.push_back(target.to_owned());
+                }
+            }
+        }
+    }
+}

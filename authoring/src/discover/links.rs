@@ -1,0 +1,132 @@
+//! Which links a crawler may follow, and which page each of them is.
+
+use std::collections::HashSet;
+
+use yardstick_inventory::{VARIABLE, generalised};
+use yardstick_suite::Suite;
+
+/// Words of links that sign out or change data.
+const UNSAFE: [&str; 48] = [
+    "accept",
+    "activate",
+    "approve",
+    "archive",
+    "ban",
+    "cancel",
+    "clear",
+    "close",
+    "deactivate",
+    "decline",
+    "delete",
+    "destroy",
+    "disable",
+    "disconnect",
+    "dismiss",
+    "duplicate",
+    "empty",
+    "enable",
+    "erase",
+    "flush",
+    "follow",
+    "impersonate",
+    "leave",
+    "lock",
+    "logoff",
+    "logout",
+    "mark",
+    "move",
+    "publish",
+    "purge",
+    "reject",
+    "remove",
+    "reopen",
+    "reset",
+    "restore",
+    "revoke",
+    "signoff",
+    "signout",
+    "star",
+    "subscribe",
+    "toggle",
+    "trash",
+    "unfollow",
+    "unlock",
+    "unsubscribe",
+    "unwatch",
+    "vote",
+    "watch",
+];
+/// Parts of the names of parameters that authorise a change.
+const TOKENS: [&str; 7] = ["csrf", "xsrf", "token", "nonce", "sesskey", "signature", "secret"];
+
+/// The words of `text` in lower case, with those in `camelCase` apart.
+fn words(text: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for c in text.chars() {
+        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(c);
+    }
+    spaced
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
+}
+
+/// Whether a link looks as if it only shows something. A long label is content, such as a task's title.
+pub(super) fn is_safe(target: &str, label: &str) -> bool {
+    let acts = |words: &[String]| {
+        words.iter().any(|word| UNSAFE.contains(&word.as_str()))
+            || words.windows(2).any(|pair| UNSAFE.contains(&pair.concat().as_str()))
+    };
+    let query = target.split_once('?').map_or("", |(_, query)| query).to_lowercase();
+    let mut names = query.split('&').filter_map(|pair| pair.split('=').next());
+    let label = words(label);
+    !(acts(&words(target))
+        || (label.len() <= 3 && acts(&label))
+        || names.any(|name| TOKENS.iter().any(|token| name.contains(token))))
+}
+
+/// Names pages, so that those which differ only in their data are one journey.
+pub(super) struct PageNames {
+    /// What the seed sent as names, such as a user's or a project's.
+    seeded: HashSet<String>,
+}
+
+impl PageNames {
+    pub fn new(suite: &Suite, unique: Option<&str>) -> Self {
+        let sent =
+            suite.seed.steps.iter().filter(|step| !step.is_read()).flat_map(|step| step.named_values());
+        let is_name = |key: &str| ["name", "login", "slug", "title"].iter().any(|word| key.contains(word));
+        let names = sent.filter(|(key, _)| is_name(&key.to_lowercase()));
+        let filled =
+            names.map(|(_, text)| text.source.replace("${unique}", unique.unwrap_or("")).to_lowercase());
+        // An app may have pages of its own under these.
+        PageNames { seeded: filled.filter(|name| !["admin", "user"].contains(&name.as_str())).collect() }
+    }
+
+    pub fn of(&self, target: &str) -> String {
+        let (path, query) = target.split_once('?').unwrap_or((target, ""));
+        let named =
+            |segment| if self.seeded.contains(&str::to_lowercase(segment)) { "{name}" } else { segment };
+        let path: Vec<_> = path.split('/').map(named).collect();
+        generalised(&format!("{}?{query}", path.join("/")), &|_| false).replace(VARIABLE, "{id}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_safe;
+
+    #[test]
+    fn links_that_sign_out_or_change_data_are_not_safe() {
+        for target in ["/users/sign_out", "/?action=removeTask", "/t/1/close", "/up?csrf_token=1", "/LogOut"]
+        {
+            assert!(!is_safe(target, ""), "{target}");
+        }
+        assert!(!is_safe("/session/end", "Log out"));
+        assert!(is_safe("/issues?state=closed", "Remove the old footer soon"));
+    }
+}

@@ -1,0 +1,132 @@
+//! The route listings that Rails, Laravel and Flask print.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use serde_json::Value;
+use yardstick_inventory::Item;
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("a fixed pattern")
+}
+
+/// Methods, a path, and what stands before and after them.
+static ROUTE: LazyLock<Regex> = LazyLock::new(|| {
+    let method = "(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|ANY)";
+    regex(&format!(r"^(.*?)\b({method}(?:(?:\||, ?){method})*)[\s|]+([^\s|]+)(.*)$"))
+});
+static FLASK: LazyLock<Regex> = LazyLock::new(|| regex(r"<(?:(\w+)(?:\([^>]*\))?:)?(\w+)>"));
+static RAILS: LazyLock<Regex> = LazyLock::new(|| regex(r"(^|[^\w{])([:*])([A-Za-z_]\w*)"));
+/// Laravel's `{post:slug}`, and the `{id:[0-9]+}` of others.
+static QUALIFIED: LazyLock<Regex> = LazyLock::new(|| regex(r"\{(\w+):(?:[^{}?]|\{[^{}]*\})*(\??)\}"));
+static OPTIONAL: LazyLock<Regex> = LazyLock::new(|| regex(r"\(([^()]*)\)|(/\{\w+)\?\}"));
+
+/// A framework's pattern as the inventory spells it: one path, or one for each choice of optional parts.
+pub(super) fn paths(pattern: &str) -> Vec<String> {
+    let path = format!("/{}", pattern.replace("(.:format)", "").trim_start_matches('/'));
+    let path = FLASK.replace_all(&path, |found: &Captures| {
+        format!(
+            "{{{}{}}}",
+            &found[2],
+            if found.get(1).is_some_and(|it| it.as_str() == "path") { "*" } else { "" }
+        )
+    });
+    let path = QUALIFIED.replace_all(&path, "{$1$2}");
+    let path = RAILS.replace_all(&path, |found: &Captures| {
+        format!("{}{{{}{}}}", &found[1], &found[3], found[2].trim_matches(':'))
+    });
+    let (mut pending, mut paths) = (vec![path.into_owned()], Vec::new());
+    while let Some(path) = pending.pop().filter(|_| paths.len() < 64) {
+        let Some(found) = OPTIONAL.captures(&path) else {
+            paths.push(format!("/{}", path.trim_start_matches('/')));
+            continue;
+        };
+        let part = found.get(1).map_or_else(|| format!("{}}}", &found[2]), |part| part.as_str().to_owned());
+        pending.extend([part.as_str(), ""].map(|choice| path.replacen(&found[0], choice, 1)));
+    }
+    paths
+}
+
+fn items(methods: &str, pattern: &str, handler: &str) -> Vec<Item> {
+    let all: Vec<_> = methods.split(['|', ',']).map(str::trim).collect();
+    // Frameworks add these two by themselves.
+    let own: Vec<_> =
+        all.iter().filter(|method| all.len() == 1 || !["HEAD", "OPTIONS"].contains(method)).collect();
+    let handler = handler.rsplit('\\').next().unwrap_or("");
+    let tag = handler.rsplit_once(['#', '@', '.']).map_or("", |(owner, _)| owner);
+    let paths = paths(pattern);
+    let ids = own.iter().flat_map(|method| paths.iter().map(move |path| format!("{method} {path}")));
+    ids.map(|id| Item::new(&id, tag, handler)).collect()
+}
+
+/// What `artisan route:list --json` prints.
+pub(super) fn from_json(document: &Value) -> Option<Vec<Item>> {
+    let route = |route: &Value| {
+        Some(items(route["method"].as_str()?, route["uri"].as_str()?, route["action"].as_str().unwrap_or("")))
+    };
+    Some(document.as_array()?.iter().filter_map(route).flatten().collect())
+}
+
+pub(super) fn from_text(text: &str) -> Vec<Item> {
+    // `rails routes --expanded` gives each column a line.
+    let text = regex(r"\n(?:URI|Controller#Action) +\|").replace_all(text, " ");
+    let text = regex("\x1b\\[[0-9;]*m").replace_all(&text, "");
+    // Only Laravel leaves out the first slash, and it always names both of these.
+    let is_laravel = text.contains("GET|HEAD") || text.contains("Controller@");
+    let route = |line: &str| {
+        let found = ROUTE.captures(line)?;
+        let (before, after) = (found[1].split_whitespace(), found[4].split_whitespace());
+        // Flask prints a subdomain or a host before the rule.
+        let mut rest = [&found[3]].into_iter().chain(after.clone().take(1));
+        let pattern = if is_laravel { &found[3] } else { rest.find(|word| word.starts_with(['/', '(']))? };
+        let handler = after.clone().find(|word| word.contains(['#', '@'])).or(before.clone().next());
+        Some(items(&found[2], pattern, handler.filter(|word| *word != "|").unwrap_or("")))
+    };
+    text.lines().filter_map(route).flatten().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ids(text: &str) -> Vec<String> {
+        from_text(text).into_iter().map(|item| format!("{} [{}]", item.id, item.group)).collect()
+    }
+
+    #[test]
+    fn rails_routes_lose_their_format_and_spell_out_optional_parts() {
+        let listing = "Prefix Verb URI Pattern Controller#Action\n posts GET /posts/:id(/:tab)(.:format) posts#show\n \
+            GET|POST /files/*path(.:format) admin/files#get {:format=>/x/}\n sidekiq /sidekiq Sidekiq::Web\n";
+        let files = ["GET /files/{path*} [admin/files]", "POST /files/{path*} [admin/files]"];
+        assert_eq!(
+            ids(listing),
+            [["GET /posts/{id} [posts]", "GET /posts/{id}/{tab} [posts]"], files].concat()
+        );
+        assert_eq!(
+            ids("Verb | GET\nURI | /up(.:format)\nController#Action | health#show"),
+            ["GET /up [health]"]
+        );
+    }
+
+    #[test]
+    fn laravel_routes_are_read_as_lines_as_a_table_and_as_json() {
+        let expected =
+            ["GET /api/posts/{post} [PostController]", "GET /api/posts/{post}/{tab} [PostController]"];
+        assert_eq!(
+            ids("  GET|HEAD  api/posts/{post:slug}/{tab?} ..... posts.show › PostController@show"),
+            expected
+        );
+        assert_eq!(
+            ids("|  | GET|HEAD | api/posts/{post}/{tab?} | x | App\\PostController@show | api |"),
+            expected
+        );
+        let json = serde_json::json!([{"method": "PUT|PATCH", "uri": "a/{b}", "action": "Closure"}]);
+        assert_eq!(from_json(&json).unwrap()[1].id, "PATCH /a/{b}");
+    }
+
+    #[test]
+    fn flask_routes_lose_their_converters() {
+        let listing = "Endpoint Methods Rule\n---- --- ---\nblog.edit GET, POST /<int:id>/edit\nstatic GET /s/<path:name>";
+        assert_eq!(ids(listing), ["GET /{id}/edit [blog]", "POST /{id}/edit [blog]", "GET /s/{name*} []"]);
+    }
+}

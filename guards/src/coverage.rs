@@ -1,0 +1,168 @@
+//! The coverage guard: what the tests really sent, the gaps that this leaves, and denials that were none.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+use yardstick_inventory::{
+    Answer, Coverage, Entry, Kind, Standing, TestTraffic, Traffic, generalised, graphql_operations,
+};
+use yardstick_runtime::{Exchange, TestRun};
+use yardstick_suite::{Suite, Test};
+
+use crate::Violation;
+
+/// Words by which an error's message, or a test's name, tells of a denial.
+const DENIALS: [&str; 7] =
+    ["not allowed", "not permitted", "not authori", "unauthori", "unauthenticated", "denied", "forbidden"];
+/// Further words by which a test's name does.
+const PROMISES: [&str; 9] = [
+    "cannot",
+    "can't",
+    "may not",
+    "must not",
+    "denies",
+    "denial",
+    "turned away",
+    "only the owner",
+    "only admin",
+];
+
+fn mentions(text: &str, words: &[&str]) -> bool {
+    let text = text.to_lowercase();
+    words.iter().any(|word| text.contains(word))
+}
+
+/// Turns runs into [`TestTraffic`] that holds no value of one run, and so no secret.
+#[derive(Debug, Default)]
+pub struct TrafficReader {
+    volatile: HashSet<String>,
+}
+
+impl TrafficReader {
+    /// Notes the long values that `run` bound or filled in. Show it every run before reading any.
+    pub fn survey(&mut self, run: &TestRun) {
+        let words = |text: &str| -> Vec<String> {
+            text.split(|c: char| !c.is_ascii_alphanumeric()).map(str::to_owned).collect()
+        };
+        for step in &run.steps {
+            for sent in step.sent.iter().filter(|sent| sent.text.as_literal().is_none()) {
+                let filled = words(&sent.value).into_iter().chain([sent.value.clone()]);
+                self.volatile
+                    .extend(filled.filter(|word| word.len() >= 10 && !sent.text.source.contains(word)));
+            }
+            let bound = step.bound.iter().filter_map(|(_, value, _)| value.as_str());
+            self.volatile.extend(bound.filter(|text| text.len() >= 16).map(str::to_owned));
+        }
+    }
+
+    pub fn read(&self, test: &Test, run: &TestRun) -> TestTraffic {
+        let mut sent = TestTraffic { steps: test.digest.clone(), ..TestTraffic::default() };
+        for step in &run.steps {
+            let location = step.observation.as_ref().and_then(|seen| {
+                seen["headers"]["location"].as_str().or(seen["redirects"][0]["location"].as_str())
+            });
+            for (number, exchange) in step.exchanges.iter().enumerate().filter(|(_, it)| is_the_apps(it)) {
+                let answer = answer(exchange, location.filter(|_| number + 1 == step.exchanges.len()));
+                let path = generalised(&exchange.path, &|word| self.volatile.contains(word));
+                let list = if exchange.in_browser { &mut sent.browser } else { &mut sent.requests };
+                for request in calls(exchange).into_iter().chain([format!("{} {path}", exchange.method)]) {
+                    list.entry(request).or_default().insert(answer);
+                }
+            }
+        }
+        sent
+    }
+}
+
+fn is_the_apps(exchange: &Exchange) -> bool {
+    (exchange.path.is_empty() || exchange.path.starts_with(['/', '?'])) && exchange.status >= 200
+}
+
+fn calls(exchange: &Exchange) -> Vec<String> {
+    match &exchange.call {
+        Some(document) if document.contains('{') => graphql_operations(document).into_iter().collect(),
+        Some(method) => vec![format!("rpc {method}")],
+        None => vec![],
+    }
+}
+
+/// How the app took a request. `location` is where it was sent on to, if that is known.
+fn answer(exchange: &Exchange, location: Option<&str>) -> Answer {
+    let is_login = |url: &str| mentions(url, &["login", "signin", "sign_in", "sign-in"]);
+    let error = exchange.error.as_ref().filter(|error| error.as_array().is_none_or(|list| !list.is_empty()));
+    match (exchange.status, error) {
+        (401 | 403, _) => Answer::Denied,
+        (404 | 410, _) => Answer::NotFound,
+        (_, Some(error)) => match (error.get("code").and_then(Value::as_i64), error.to_string()) {
+            (Some(401 | 403), _) => Answer::Denied,
+            (Some(404 | -32601), _) => Answer::NotFound,
+            (Some(-32603), _) => Answer::Error,
+            (_, text) if mentions(&text, &DENIALS) => Answer::Denied,
+            (_, text) if mentions(&text, &["not found", "not_found"]) => Answer::NotFound,
+            _ => Answer::Invalid,
+        },
+        (500.., _) => Answer::Error,
+        (400.., _) => Answer::Invalid,
+        (300.., _) if location.is_some_and(is_login) && !mentions(&exchange.path, &["log", "sign"]) => {
+            Answer::Denied
+        }
+        // An empty JSON-RPC result is a miss if the method reads, a plain no if it asks, and else a refusal.
+        _ => match exchange.call.as_deref().filter(|_| exchange.is_empty) {
+            Some(method) if method.starts_with("get") || method.starts_with("find") => Answer::NotFound,
+            Some(method) if !method.starts_with("is") && !method.starts_with("has") => Answer::Invalid,
+            _ => Answer::Success,
+        },
+    }
+}
+
+/// A warning for each probe whose name promises a denial, though all that it sent succeeded.
+pub fn false_denials(suite: &Suite, traffic: &Traffic) -> Vec<String> {
+    let is_false = |test: &&Test| {
+        let sent =
+            traffic.tests.get(&test.id).filter(|sent| sent.browser.is_empty() && !sent.requests.is_empty());
+        (mentions(&test.id, &DENIALS) || mentions(&test.id, &PROMISES))
+            && sent.is_some_and(|sent| sent.requests.values().flatten().all(|it| *it == Answer::Success))
+    };
+    let warning = |test: &Test| {
+        format!(
+            "{}: `{}` reads like a denial, but all of its requests succeeded on the legacy app; if its \
+             credentials skip permission checks, act as a user who lacks the right",
+            test.at, test.id
+        )
+    };
+    suite.tests.iter().filter(is_false).map(warning).collect()
+}
+
+/// A violation for each gap in the inventories of these `kinds`.
+pub fn gaps(coverage: &Coverage, kinds: &[Kind]) -> Vec<Violation> {
+    let sections = coverage.sections.iter().filter(|section| kinds.contains(&section.kind));
+    let entries = sections.flat_map(|section| section.entries.iter().map(|entry| (section.kind, entry)));
+    entries
+        .filter(|(_, entry)| entry.standing == Standing::Gap)
+        .map(|(kind, entry)| gap(kind, entry))
+        .collect()
+}
+
+fn gap(kind: Kind, entry: &Entry) -> Violation {
+    let (noun, id) = (kind.noun(), &entry.item.id);
+    let answers: Vec<_> = entry.answers.iter().map(|answer| answer.name()).collect();
+    let (message, cure) = match kind {
+        _ if !answers.is_empty() => (
+            format!("the {noun} `{id}` never succeeds in a test (only {})", answers.join(", ")),
+            "record a test in which it succeeds, or give it `partial: <reason>`",
+        ),
+        Kind::Feature => (
+            format!("no test covers the feature `{id}`"),
+            "name it in a test's `covers`, or give it `excluded: <reason>`",
+        ),
+        Kind::Operation => (
+            format!("no test sends the operation `{id}`"),
+            "record a test that sends it, or give it `excluded: <reason>`; `exclude:` takes globs and tags",
+        ),
+        Kind::Journey => (
+            format!("no test takes the journey `{id}`"),
+            "record a test that opens its page or names it in `covers`, or give it `excluded: <reason>`",
+        ),
+    };
+    Violation { guard: "gap", at: entry.item.at.clone(), message, cure: cure.to_owned() }
+}

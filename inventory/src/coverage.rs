@@ -1,0 +1,213 @@
+//! What a suite covers, and how much of that a target passes.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use yardstick_suite::Suite;
+
+use crate::{Answer, Inventory, Item, Kind, List, Router, Traffic};
+
+/// How the suite stands to one item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Covered,
+    Partial,
+    Excluded,
+    Gap,
+}
+
+impl Standing {
+    pub fn name(self) -> &'static str {
+        ["covered", "partial", "excluded", "gap"][self as usize]
+    }
+}
+
+/// How a target stands to an item that the suite covers, wholly or in part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// Every one of its tests passed.
+    Passing,
+    Failing,
+    /// None of its tests failed, but some did not run or have no verdict.
+    Unknown,
+}
+
+impl Progress {
+    pub fn name(self) -> &'static str {
+        ["passing", "failing", "unknown"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub item: Item,
+    pub standing: Standing,
+    /// Why it is partial or excluded.
+    pub reason: Option<String>,
+    /// The ids of its tests, in the suite's order.
+    pub tests: Vec<String>,
+    /// How the app took the requests for it.
+    pub answers: BTreeSet<Answer>,
+    /// `None` for an item that is not covered, and before [`Coverage::judge`].
+    pub progress: Option<Progress>,
+}
+
+/// Counts of entries.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Figures {
+    pub total: usize,
+    pub covered: usize,
+    pub partial: usize,
+    pub excluded: usize,
+    pub gaps: usize,
+    pub passing: usize,
+    pub failing: usize,
+}
+
+impl Figures {
+    pub fn of<'e>(entries: impl IntoIterator<Item = &'e Entry>) -> Figures {
+        let mut sum = Figures::default();
+        for entry in entries {
+            sum.total += 1;
+            *[&mut sum.covered, &mut sum.partial, &mut sum.excluded, &mut sum.gaps]
+                [entry.standing as usize] += 1;
+            sum.passing += usize::from(entry.progress == Some(Progress::Passing));
+            sum.failing += usize::from(entry.progress == Some(Progress::Failing));
+        }
+        sum
+    }
+
+    /// Those that are covered, wholly or in part.
+    pub fn tested(&self) -> usize {
+        self.covered + self.partial
+    }
+}
+
+/// The coverage of one inventory.
+#[derive(Clone, Debug)]
+pub struct Section {
+    pub kind: Kind,
+    /// In the file's order.
+    pub entries: Vec<Entry>,
+}
+
+impl Section {
+    pub fn figures(&self) -> Figures {
+        Figures::of(&self.entries)
+    }
+
+    /// The entries by domain or tag, in the order in which those first come. Those with none are `Other`.
+    pub fn groups(&self) -> Vec<(&str, Vec<&Entry>)> {
+        let (mut groups, mut places) = (Vec::<(&str, Vec<_>)>::new(), HashMap::new());
+        for entry in &self.entries {
+            let name = if entry.item.group.is_empty() { "Other" } else { &entry.item.group };
+            let place = *places.entry(name).or_insert(groups.len());
+            if place == groups.len() {
+                groups.push((name, vec![]));
+            }
+            groups[place].1.push(entry);
+        }
+        groups
+    }
+
+    /// How many entries got `answer` at least once.
+    pub fn answered(&self, answer: Answer) -> usize {
+        self.entries.iter().filter(|entry| entry.answers.contains(&answer)).count()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Coverage {
+    /// Features first. With no inventory there are none, and coverage is unknown.
+    pub sections: Vec<Section>,
+    /// Exclusions that have outlived their reasons, each as a sentence with its place.
+    pub stale: Vec<String>,
+    /// The tables that no test changes or reads, by store.
+    pub untouched_tables: BTreeMap<String, Vec<String>>,
+}
+
+impl Coverage {
+    pub fn measure(suite: &Suite, inventory: &Inventory, traffic: &Traffic) -> Coverage {
+        let mut coverage =
+            Coverage { untouched_tables: traffic.untouched_tables(suite), ..Coverage::default() };
+        for list in &inventory.lists {
+            let section = Section { kind: list.kind, entries: entries(suite, list, traffic) };
+            coverage.stale.extend(stale(list, &section.entries));
+            coverage.sections.push(section);
+        }
+        coverage
+    }
+
+    pub fn is_known(&self) -> bool {
+        !self.sections.is_empty()
+    }
+
+    /// Works out each entry's progress from whether each test passed, which is `None` where unknown.
+    pub fn judge(&mut self, passed: impl Fn(&str) -> Option<bool>) {
+        for entry in self.sections.iter_mut().flat_map(|section| &mut section.entries) {
+            let verdicts = || entry.tests.iter().map(|id| passed(id));
+            entry.progress = match entry.standing {
+                Standing::Excluded | Standing::Gap => None,
+                _ if verdicts().any(|passed| passed == Some(false)) => Some(Progress::Failing),
+                _ if verdicts().any(|passed| passed.is_none()) => Some(Progress::Unknown),
+                _ => Some(Progress::Passing),
+            };
+        }
+    }
+}
+
+fn entries(suite: &Suite, list: &List, traffic: &Traffic) -> Vec<Entry> {
+    let ids = || list.items.iter().map(|item| item.id.as_str());
+    let by_id: HashMap<_, _> = ids().zip(0..).filter(|_| list.kind != Kind::Operation).collect();
+    let (router, mut routed) = (Router::new(ids().filter(|_| list.kind != Kind::Feature)), HashMap::new());
+    let blank = |item: &Item| Entry {
+        item: item.clone(),
+        standing: Standing::Gap,
+        reason: None,
+        tests: vec![],
+        answers: BTreeSet::new(),
+        progress: None,
+    };
+    let mut entries: Vec<_> = list.items.iter().map(blank).collect();
+    for test in suite.all_tests() {
+        let mut touched: BTreeSet<usize> =
+            test.covers.iter().filter_map(|(id, _)| by_id.get(&**id).copied()).collect();
+        touched.iter().for_each(|index| entries[*index].standing = Standing::Covered);
+        for (request, answers) in traffic.tests.get(&test.id).into_iter().flat_map(|sent| sent.all()) {
+            if let Some(index) = *routed.entry(request).or_insert_with(|| router.find(request)) {
+                entries[index].answers.extend(answers);
+                touched.insert(index);
+            }
+        }
+        touched.into_iter().for_each(|index| entries[index].tests.push(test.id.clone()));
+    }
+    for entry in &mut entries {
+        // Refusals alone say nothing of what an operation does.
+        let is_covered = entry.standing == Standing::Covered || entry.answers.contains(&Answer::Success);
+        (entry.standing, entry.reason) = match (&entry.item.partial, list.excuse(&entry.item)) {
+            (Some(reason), _) if !entry.tests.is_empty() => (Standing::Partial, Some(reason.clone())),
+            _ if is_covered => (Standing::Covered, None),
+            (_, Some(reason)) => (Standing::Excluded, Some(reason.clone())),
+            _ => (Standing::Gap, None),
+        };
+    }
+    entries
+}
+
+fn stale(list: &List, entries: &[Entry]) -> Vec<String> {
+    let covered = entries.iter().filter(|entry| entry.standing == Standing::Covered);
+    let own = covered.filter(|entry| entry.item.excluded.is_some()).filter_map(|entry| {
+        let (Item { at, id, .. }, test) = (&entry.item, entry.tests.first()?);
+        Some(format!("{at}: the exclusion of `{id}` is stale, since `{test}` covers it; remove `excluded`"))
+    });
+    let idle = list.exclusions.iter().filter(|rule| {
+        !entries.iter().any(|entry| entry.standing == Standing::Excluded && rule.matches(&entry.item))
+    });
+    let noun = list.kind.noun();
+    own.chain(idle.map(|rule| {
+        format!(
+            "{}: this exclusion is stale, since it matches no {noun} that lacks a test; remove it",
+            rule.at
+        )
+    }))
+    .collect()
+}

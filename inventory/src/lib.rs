@@ -1,0 +1,23 @@
+//! Features, API operations and journeys, and how far a suite covers them.
+//!
+//! An [`Inventory`] is the denominator. [`Traffic`] is what the tests were seen to do. [`Coverage`] holds
+//! one against the other, and needs no target.
+
+mod coverage;
+mod graphql;
+mod item;
+mod listing;
+mod load;
+mod route;
+mod traffic;
+
+pub use coverage::{Coverage, Entry, Figures, Progress, Section, Standing};
+pub use graphql::graphql_operations;
+pub use item::{Exclusion, Item, Kind, SpecSource};
+pub use listing::{Listing, Merged};
+pub use load::{Inventory, List};
+pub use route::{Router, VARIABLE, generalised};
+pub use traffic::{Answer, Requests, TRAFFIC_FILE, TableUse, TestTraffic, Traffic};
+
+/// The committed report of what the suite covers.
+pub const COVERAGE_FILE: &str = "inventory/coverage.md";

@@ -1,0 +1,231 @@
+//! Which listed operation or page a request belongs to.
+
+use std::collections::HashMap;
+
+use yardstick_golden::value::is_digits;
+use yardstick_suite::glob_matches;
+
+/// What stands in a request's path for a part that changes from run to run.
+pub const VARIABLE: &str = "{}";
+
+const METHODS: [&str; 9] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "ANY"];
+/// Query parameters by which a front controller chooses its page.
+const ROUTING: [&str; 16] = [
+    "act",
+    "action",
+    "cmd",
+    "controller",
+    "do",
+    "method",
+    "mod",
+    "module",
+    "op",
+    "option",
+    "page",
+    "plugin",
+    "r",
+    "route",
+    "task",
+    "view",
+];
+
+/// The sort of an id, which one source lists all of.
+pub(crate) fn protocol(id: &str) -> Option<&'static str> {
+    match id.split_once(' ') {
+        _ if id.starts_with('/') => Some("page"),
+        Some((method, path)) if METHODS.contains(&method) && path.starts_with('/') => Some("http"),
+        Some(("rpc", _)) => Some("rpc"),
+        Some(("query" | "mutation" | "subscription", _)) => Some("graphql"),
+        _ => None,
+    }
+}
+
+pub(crate) fn is_operation(id: &str) -> bool {
+    protocol(id).is_some_and(|protocol| protocol != "page")
+}
+
+/// `id` without the names of its parameters, which do not make it another route.
+pub(crate) fn key(id: &str) -> String {
+    without_parameters(id, VARIABLE)
+}
+
+fn without_parameters(text: &str, mark: &str) -> String {
+    let mut pieces = text.split('{');
+    let first = pieces.next().unwrap_or("").to_owned();
+    pieces.fold(first, |all, piece| all + mark + piece.split_once('}').map_or("", |(_, rest)| rest))
+}
+
+fn replace_words(text: &str, is_variable: &dyn Fn(&str) -> bool) -> String {
+    let is_end = |c: char| !c.is_ascii_alphanumeric();
+    let replaced = |piece: &str| {
+        let word = piece.trim_end_matches(is_end);
+        if is_variable(word) { piece.replacen(word, VARIABLE, 1) } else { piece.to_owned() }
+    };
+    text.split_inclusive(is_end).map(replaced).collect()
+}
+
+/// Whether `word` looks like a hash or a key.
+fn is_random(word: &str) -> bool {
+    let changes =
+        word.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit());
+    (word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        || (word.len() >= 16 && changes.count() >= 2)
+}
+
+/// A path and query with nothing left that changes from run to run: numbers, keys and the words for which
+/// `is_volatile` holds become [`VARIABLE`], and only the parameters that choose a page stay.
+pub fn generalised(target: &str, is_volatile: &dyn Fn(&str) -> bool) -> String {
+    let target = target.split('#').next().unwrap_or("");
+    let (path, query) = target.split_once('?').unwrap_or((target, ""));
+    let is_variable =
+        |word: &str| !word.is_empty() && (is_digits(word) || is_random(word) || is_volatile(word));
+    let segment = |segment: &str| {
+        let is_uuid = segment.len() == 36 && segment.bytes().all(|b| b.is_ascii_hexdigit() || b == b'-');
+        if is_uuid || is_volatile(segment) {
+            VARIABLE.to_owned()
+        } else {
+            replace_words(segment, &is_variable)
+        }
+    };
+    let path: Vec<_> = path.split('/').filter(|segment| !segment.is_empty()).map(segment).collect();
+    let chooses_page = |pair: &&str| {
+        pair.split_once('=').is_some_and(|(name, value)| {
+            ROUTING.contains(&name) && !value.is_empty() && replace_words(value, &is_variable) == value
+        })
+    };
+    let mut query: Vec<_> = query.split('&').filter(chooses_page).collect();
+    query.sort_unstable();
+    format!("/{}{}{}", path.join("/"), if query.is_empty() { "" } else { "?" }, query.join("&"))
+}
+
+/// A method, the segments of a path, and the pairs of a query.
+fn parts(text: &str) -> (&str, Vec<&str>, Vec<&str>) {
+    let (method, target) = text.split_once(' ').filter(|_| !text.starts_with('/')).unwrap_or(("GET", text));
+    let (path, query) = target.split_once('?').unwrap_or((target, ""));
+    let [path, query] = [(path, '/'), (query, '&')]
+        .map(|(text, separator)| text.split(separator).filter(|part| !part.is_empty()).collect());
+    (method, path, query)
+}
+
+#[derive(Debug)]
+struct Route {
+    index: usize,
+    method: String,
+    /// A glob for each segment.
+    segments: Vec<String>,
+    /// Its last parameter may hold slashes.
+    is_open: bool,
+    query: Vec<String>,
+    is_page: bool,
+}
+
+impl Route {
+    fn new(index: usize, id: &str) -> Route {
+        let (method, segments, query) = parts(id);
+        let last = segments.last().map(|last| last.to_lowercase()).unwrap_or_default();
+        Route {
+            index,
+            method: method.to_owned(),
+            is_open: last.ends_with("*}") || last.ends_with("path}"),
+            segments: segments
+                .iter()
+                .map(|part| replace_words(&without_parameters(part, "?*"), &is_digits))
+                .collect(),
+            query: query.into_iter().map(str::to_owned).collect(),
+            is_page: id.starts_with('/'),
+        }
+    }
+
+    fn matches(&self, method: &str, segments: &[&str], query: &[&str]) -> bool {
+        let fits = |(glob, segment): (&String, &&str)| {
+            glob == segment || (glob.contains('*') && glob_matches(glob, segment))
+        };
+        (self.method == method || self.method == "ANY")
+            && (self.segments.len() == segments.len()
+                || (self.is_open && self.segments.len() < segments.len()))
+            && self.segments.iter().zip(segments).all(fits)
+            && self.query.iter().all(|pair| query.contains(&pair.as_str()))
+            && (!self.is_page || self.query.len() == query.len())
+    }
+
+    /// Greater for the route that an app would choose: fixed segments beat parameters, from the left.
+    fn rank(&self) -> (Vec<u8>, bool, usize, bool) {
+        let fixedness = |glob: &String| u8::from(glob != "?*") + u8::from(!glob.contains('*'));
+        (self.segments.iter().map(fixedness).collect(), !self.is_open, self.query.len(), self.method != "ANY")
+    }
+}
+
+/// Finds the id that a request belongs to.
+#[derive(Debug)]
+pub struct Router {
+    /// The most specific first.
+    routes: Vec<Route>,
+    /// JSON-RPC methods and GraphQL fields.
+    named: HashMap<String, usize>,
+}
+
+impl Router {
+    pub fn new<'i>(ids: impl Iterator<Item = &'i str>) -> Router {
+        let (mut routes, mut named) = (Vec::new(), HashMap::new());
+        for (index, id) in ids.enumerate() {
+            match protocol(id) {
+                Some("http" | "page") => routes.push(Route::new(index, id)),
+                Some(_) => drop(named.insert(id.to_owned(), index)),
+                None => {}
+            }
+        }
+        routes.sort_by_cached_key(|route| std::cmp::Reverse(route.rank()));
+        Router { routes, named }
+    }
+
+    /// The index of the id for a request such as `GET /tasks/{}` or `rpc createTask`.
+    pub fn find(&self, request: &str) -> Option<usize> {
+        let (method, segments, query) = parts(request);
+        let routed = || self.routes.iter().find(|route| route.matches(method, &segments, &query));
+        match protocol(request) {
+            Some("rpc" | "graphql") => self.named.get(request).copied(),
+            _ => routed().map(|route| route.index),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn found<'i>(ids: &[&'i str], method: &str, target: &str) -> Option<&'i str> {
+        let request = format!("{method} {}", generalised(target, &|_| false));
+        Router::new(ids.iter().copied()).find(&request).map(|index| ids[index])
+    }
+
+    #[test]
+    fn a_fixed_segment_beats_a_parameter() {
+        let ids = ["GET /pulls/{n}", "GET /pulls/{n}.{type}", "GET /pulls/pinned", "ANY /2/pulls"];
+        assert_eq!(found(&ids, "GET", "/pulls/7/?page=2"), Some(ids[0]));
+        assert_eq!(found(&ids, "GET", "/pulls/7.diff"), Some(ids[1]));
+        assert_eq!(found(&ids, "GET", "/pulls/pinned"), Some(ids[2]));
+        assert_eq!(found(&ids, "PUT", "/2/pulls"), Some(ids[3]));
+        assert_eq!(found(&ids, "POST", "/pulls/7"), None);
+    }
+
+    #[test]
+    fn only_a_parameter_for_a_path_takes_in_slashes() {
+        let ids = ["GET /raw/{filepath}", "GET /refs/{ref*}", "GET /users/{name}"];
+        assert_eq!(found(&ids, "GET", "/raw/docs/a.md"), Some(ids[0]));
+        assert_eq!(found(&ids, "GET", "/refs/heads/main"), Some(ids[1]));
+        assert_eq!(found(&ids, "GET", "/users/bob/keys"), None);
+    }
+
+    #[test]
+    fn a_front_controllers_pages_are_told_apart_by_their_query() {
+        let ids = ["/", "/?action=show&controller=Board"];
+        assert_eq!(found(&ids, "GET", "/?controller=Board&action=show&id=1"), Some(ids[1]));
+        assert_eq!(found(&ids, "GET", "/?controller=Task&action=show"), None);
+    }
+
+    #[test]
+    fn numbers_hashes_and_uuids_do_not_stay_in_a_path() {
+        let target = "/v1/7/9fceb02/123e4567-e89b-12d3-a456-426614174000/é?token=abc#top";
+        assert_eq!(generalised(target, &|_| false), "/v1/{}/{}/{}/é");
+    }
+}

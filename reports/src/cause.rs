@@ -1,0 +1,164 @@
+//! Differences that have one cause, so that one wrong date format is one finding.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use yardstick_golden::{Difference, DifferenceKind, Segment};
+use yardstick_runtime::{Finding, Report, TestResult};
+
+use crate::terminal::counted;
+
+/// One difference in one test.
+#[derive(Clone, Copy, Debug)]
+pub struct Place<'r> {
+    pub test: &'r TestResult,
+    pub finding: &'r Finding,
+}
+
+/// Differences that one change would probably mend.
+#[derive(Debug)]
+pub struct Cause<'r> {
+    /// At least one, in the order of the run.
+    pub places: Vec<Place<'r>>,
+    /// What differs only because a status does.
+    consequences: Vec<&'r Finding>,
+}
+
+impl<'r> Cause<'r> {
+    pub fn example(&self) -> Place<'r> {
+        self.places[0]
+    }
+
+    pub fn tests(&self) -> Vec<&'r TestResult> {
+        let mut seen = HashSet::new();
+        self.places.iter().map(|place| place.test).filter(|test| seen.insert(&test.id)).collect()
+    }
+
+    /// Its paths, with `[*]` for any row.
+    pub fn paths(&self) -> Vec<String> {
+        let paths = self.places.iter().map(|place| place.finding.difference.path.general().to_string());
+        paths.collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    pub(crate) fn findings(&self) -> impl Iterator<Item = &'r Finding> {
+        self.places.iter().map(|place| place.finding).chain(self.consequences.iter().copied())
+    }
+
+    /// "12 differences in 3 tests".
+    pub fn extent(&self) -> String {
+        format!("{} in {}", counted(self.places.len(), "difference"), counted(self.tests().len(), "test"))
+    }
+
+    /// What is wrong, in a few words.
+    pub fn title(&self) -> String {
+        let Finding { step, difference, .. } = self.example().finding;
+        let (path, Difference { expected, actual, .. }) = (difference.path.general(), difference);
+        match difference.kind {
+            _ if is_status(difference) => format!("{step} answers {actual}, not {expected}"),
+            DifferenceKind::Failed => format!("{step} fails"),
+            DifferenceKind::Missing => format!("{path} is missing"),
+            DifferenceKind::Extra | DifferenceKind::Twin => format!("{path} is not expected"),
+            DifferenceKind::Order => format!("{path} is in another order"),
+            DifferenceKind::Lines => format!("{step} reads differently"),
+            _ if is_respelled_time(difference) => "Times are written in another way".to_owned(),
+            _ if is_foreign_host(difference) => "Links point to another host".to_owned(),
+            _ if sort(expected).is_some_and(|sort_of| Some(sort_of) != sort(actual)) => {
+                format!("{path} has another type")
+            }
+            DifferenceKind::Changed => format!("{path} has another value"),
+        }
+    }
+}
+
+fn is_status(difference: &Difference) -> bool {
+    difference.kind != DifferenceKind::Failed
+        && matches!(difference.path.0.as_slice(), [Segment::Key(key)] if key == "status")
+}
+
+fn is_respelled_time(difference: &Difference) -> bool {
+    [", which is the right time", ", which is now in "].iter().any(|words| difference.actual.contains(words))
+}
+
+fn is_foreign_host(difference: &Difference) -> bool {
+    difference.actual.ends_with(", which points to another host")
+}
+
+/// The JSON type that `text` shows, unless it is a meaning in words.
+fn sort(text: &str) -> Option<&'static str> {
+    match text.chars().next()? {
+        '"' => Some("string"),
+        '[' => Some("array"),
+        '{' => Some("object"),
+        '-' | '0'..='9' if !text.contains(" random ") => Some("number"),
+        _ if text == "null" => Some("null"),
+        _ if text == "true" || text == "false" => Some("boolean"),
+        _ => None,
+    }
+}
+
+/// `text` without its numbers and the names of its symbols.
+fn blurred(text: &str) -> String {
+    let (mut blurred, mut in_name) = (String::new(), false);
+    for c in text.chars() {
+        in_name = (in_name && (c.is_alphanumeric() || c == '_'))
+            || (c == ':' && blurred.ends_with(char::is_alphabetic));
+        match c {
+            _ if in_name => {}
+            '0'..='9' if blurred.ends_with('0') => {}
+            '0'..='9' => blurred.push('0'),
+            _ => blurred.push(c),
+        }
+    }
+    blurred
+}
+
+/// Equal for findings with one cause. Where that is in doubt they stay apart, since a group shows only one.
+fn signature(finding: &Finding) -> String {
+    let Finding { step, difference, .. } = finding;
+    let Difference { kind, expected, actual, .. } = difference;
+    let path = difference.path.general();
+    let field = match path.0.last() {
+        Some(Segment::Key(key)) => key.clone(),
+        _ => format!("{} {path}", blurred(step)),
+    };
+    let parts = match kind {
+        _ if is_status(difference) => [blurred(step), expected.clone(), actual.clone()],
+        DifferenceKind::Failed => [blurred(step), blurred(expected), blurred(actual)],
+        DifferenceKind::Missing | DifferenceKind::Extra | DifferenceKind::Twin | DifferenceKind::Order => {
+            [field, String::new(), String::new()]
+        }
+        _ if is_respelled_time(difference) => {
+            let format = expected.split_once(", ").map_or("", |(_, format)| format);
+            let value = actual.split(", which").next().unwrap_or("");
+            ["a time".to_owned(), blurred(format), blurred(value)]
+        }
+        _ if is_foreign_host(difference) => ["a host".to_owned(), String::new(), String::new()],
+        _ => match (sort(expected), sort(actual)) {
+            (Some(was), Some(is)) if was != is => [field, was.to_owned(), is.to_owned()],
+            (Some(_), _) => [field, expected.clone(), actual.clone()],
+            (None, _) => [field, blurred(expected), blurred(actual)],
+        },
+    };
+    format!("{kind:?} {parts:?}")
+}
+
+/// The causes of all of `report`'s differences, the most widespread first.
+pub fn causes(report: &Report) -> Vec<Cause<'_>> {
+    let (mut causes, mut known) = (Vec::<Cause>::new(), HashMap::new());
+    for test in &report.tests {
+        for step in test.findings.chunk_by(|a, b| a.step_number == b.step_number) {
+            // With another status the body is another thing altogether.
+            let (own, consequences) =
+                step.split_at(if is_status(&step[0].difference) { 1 } else { step.len() });
+            for finding in own {
+                let index = *known.entry(signature(finding)).or_insert(causes.len());
+                if index == causes.len() {
+                    causes.push(Cause { places: vec![], consequences: vec![] });
+                }
+                causes[index].places.push(Place { test, finding });
+                causes[index].consequences.extend(consequences);
+            }
+        }
+    }
+    causes.sort_by_key(|cause| std::cmp::Reverse(cause.places.len()));
+    causes
+}
