@@ -2,8 +2,8 @@
 # Checks the types, style and layout of the scripts that run in pages. With --write, mends the layout.
 set -euo pipefail
 
-cd "$(dirname "$0")"
-tools=$PWD/../target/page-lint
+cd "$(dirname "$0")/.."
+tools=$PWD/target/page-lint
 packages=(typescript@7.1.2 eslint@9.39.5 @eslint/js@9.39.5 prettier@3.6.2)
 
 if [[ $(cat "$tools/installed" 2>/dev/null) != "${packages[*]}" ]]; then
@@ -13,6 +13,8 @@ if [[ $(cat "$tools/installed" 2>/dev/null) != "${packages[*]}" ]]; then
 fi
 
 export NODE_PATH=$tools/node_modules PATH=$tools/node_modules/.bin:$PATH
-prettier --print-width 110 --log-level warn "${1:---check}" page/*.js
-tsc --checkJs --project page/jsconfig.json
-eslint --max-warnings 0 page
+for page in flows/page reports/page; do
+  prettier --print-width 110 --log-level warn "${1:---check}" "$page"/*.js
+  tsc --checkJs --project "$page/jsconfig.json"
+  eslint --config flows/eslint.config.cjs --max-warnings 0 "$page"
+done

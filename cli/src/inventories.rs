@@ -115,9 +115,10 @@ impl MergeFlags {
         for (mark, items) in [(style("new").green(), &merged.new), (style(gone).red(), &merged.gone)] {
             let named = if self.dry_run { items.len() } else { NAMED };
             for item in items.iter().take(named) {
-                let excuse = listing.list.excuse(item).map(|reason| format!("  (excluded: {reason})"));
-                let line = format!("{}  {}{}", item.id, item.title, excuse.unwrap_or_default());
-                say(&format!("{mark}  {}\n", printable(line.trim_end())));
+                let excuse = listing.list.excuse(item).map(|reason| format!("(excluded: {reason})"));
+                let parts = [item.id.as_str(), &item.title, excuse.as_deref().unwrap_or("")];
+                let line: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+                say(&format!("{mark}  {}\n", printable(&line.join("  "))));
             }
             if items.len() > named {
                 say(&format!("{mark}  … and {} more\n", items.len() - named));

@@ -8,6 +8,7 @@ use similar::{ChangeTag, TextDiff};
 use yardstick_golden::DifferenceKind;
 use yardstick_guards::{Account, Violation};
 use yardstick_runtime::{Finding, TestResult, Verdict};
+use yardstick_suite::Location;
 
 use crate::{Cause, Outcome, causes};
 
@@ -30,6 +31,10 @@ pub fn printable(text: &str) -> String {
 /// Like [`printable`], but lines stay lines.
 pub fn printable_lines(text: &str) -> String {
     text.lines().map(printable).collect::<Vec<_>>().join("\n")
+}
+
+pub(crate) fn place(at: &Location) -> String {
+    printable(&at.to_string())
 }
 
 /// "1 test" or "2 tests".
@@ -81,7 +86,8 @@ pub fn diff(old: &str, new: &str, context: usize, most: usize) -> String {
 fn step(text: &mut String, findings: &[Finding]) {
     let first = &findings[0];
     let actor = first.actor.as_ref().map(|actor| format!("  (as {})", printable(actor))).unwrap_or_default();
-    let _ = writeln!(text, "  {} {}  {}{actor}", style("-->").blue(), first.at, printable(&first.step));
+    let _ =
+        writeln!(text, "  {} {}  {}{actor}", style("-->").blue(), place(&first.at), printable(&first.step));
     // With another status the body is another thing altogether, and its leaves would bury the cause.
     let limit = if first.difference.path.to_string() == "status" { SHOWN.0 / 3 } else { SHOWN.0 };
     let (failures, others): (Vec<_>, Vec<_>) = findings
@@ -185,7 +191,7 @@ pub fn violation(violation: &Violation) -> String {
         "{heading}  {}\n  {} {}\n  help: {}\n",
         printable(&violation.message),
         style("-->").blue(),
-        violation.at,
+        place(&violation.at),
         printable(&violation.cure)
     )
 }
@@ -196,7 +202,7 @@ pub fn violations(found: &[Violation]) -> Vec<String> {
     let block = |(cure, gaps): (&String, Vec<&Violation>)| match gaps.as_slice() {
         [only] => violation(only),
         _ => {
-            let line = |gap: &&Violation| format!("    {}  {}\n", gap.at, printable(&gap.message));
+            let line = |gap: &&Violation| format!("    {}  {}\n", place(&gap.at), printable(&gap.message));
             let mut lines: String = gaps.iter().take(GAPS).map(line).collect();
             if gaps.len() > GAPS {
                 let _ =
@@ -245,7 +251,7 @@ fn differences(outcome: &Outcome) -> Vec<String> {
 }
 
 pub fn warning(message: &str) -> String {
-    format!("{} {}\n", style("warning:").yellow().bold(), printable_lines(message))
+    format!("{} {}\n", style("warning:").yellow().bold(), printable_lines(message).replace('\n', "\n  "))
 }
 
 /// A whole replay: the likeliest cause first, then each difference, then one line of counts.
@@ -263,7 +269,7 @@ pub fn outcome(outcome: &Outcome) -> String {
         let (heading, count) = (style("BLOCKED").yellow().bold(), counted(tests.len(), "test"));
         blocks.push(format!(
             "{heading}  {count}, by the seed's step at {} ({})\n{}",
-            blocker.at,
+            place(&blocker.at),
             printable(&blocker.step),
             listed(&tests)
         ));
