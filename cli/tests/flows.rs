@@ -19,7 +19,7 @@ fn browser() -> Option<MutexGuard<'static, ()>> {
     Some(TURN.lock().unwrap_or_else(PoisonError::into_inner))
 }
 
-const CONFIG: &str = "format = 1\n[browser]\ntimeout = '3s'\n[identities.ann]\nbearer = 'token-of-ann'\n";
+const CONFIG: &str = "format = 1\n[browser]\n[identities.ann]\nbearer = 'token-of-ann'\n";
 const FLOW: &str = "flows:
   - name: export
     steps:

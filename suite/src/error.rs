@@ -47,6 +47,19 @@ impl SuiteError {
         self
     }
 
+    /// For a syntax error in `text`, names what pasting from a page or a chat left there, if anything.
+    pub(crate) fn or_pasted(self, text: &str) -> Self {
+        // A parser may notice one line late.
+        let mut near = text.lines().take(self.at.line).skip(self.at.line.saturating_sub(2));
+        if text.trim_start().starts_with("```") {
+            self.help("remove the Markdown fence (```) around the file")
+        } else if near.any(|line| line.contains('\u{a0}')) {
+            self.help("there is a no-break space at or just above this line; use plain spaces")
+        } else {
+            self
+        }
+    }
+
     /// Adds the offending line, unless it may hold a credential.
     pub fn quoting(mut self, root: &Path) -> Self {
         let text = crate::read_text(&root.join(&*self.at.file)).unwrap_or_default();

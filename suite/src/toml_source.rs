@@ -14,7 +14,8 @@ pub(crate) fn parse_toml(file: &str, text: &str) -> Result<Node, SuiteError> {
             let at = source.location(error.span().map_or(0, |span| span.start));
             Err(at
                 .error(format!("this is not valid TOML: {}", error.message()))
-                .help("write `key = \"value\"`, with straight quotes around text"))
+                .help("write `key = \"value\"`, with straight quotes around text")
+                .or_pasted(text))
         }
     }
 }

@@ -60,7 +60,9 @@ impl<'t> Reader<'t> {
     fn next(&mut self) -> Result<(Event<'t>, Location), SuiteError> {
         match self.parser.next() {
             Some(Ok((event, span))) => Ok((event, self.location(&span.start))),
-            Some(Err(error)) => Err(self.explain(self.location(error.marker()), error.info())),
+            Some(Err(error)) => {
+                Err(self.explain(self.location(error.marker()), error.info()).or_pasted(self.text))
+            }
             None => Ok((Event::StreamEnd, Location::file(&self.file))),
         }
     }

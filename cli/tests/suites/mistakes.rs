@@ -58,6 +58,8 @@ fn a_mistaken_step_names_its_line_and_its_cure() {
 #[test]
 fn a_mistaken_file_of_probes_names_its_line_and_its_cure() {
     for (text, line, help) in [
+        ("```yaml\nprobes: []\n```", 1, "Markdown fence"),
+        ("probes:\n  - name:\u{a0}one\n    steps: []", 3, "no-break space"),
         ("probe: []", 1, "did you mean `probes`?"),
         ("- name: one\n  steps: []", 1, "put `probes:` above"),
         ("probes:\n  - { name: one, steps: [] }", 2, "could never fail"),
@@ -95,6 +97,7 @@ fn a_mistaken_file_of_probes_names_its_line_and_its_cure() {
 #[test]
 fn a_mistaken_setting_names_its_line_and_its_cure() {
     for (text, help) in [
+        ("[target]\nstart\u{a0}= 'x'", "no-break space"),
         ("[target]\nbaseurl = 'x'", "did you mean `base_url`?"),
         ("[target]\nstart = ./run", "straight quotes"),
         ("[target]\nbase_url = '${a:b}'", "`${env:NAME}`"),
