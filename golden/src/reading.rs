@@ -107,6 +107,25 @@ pub enum Form {
 }
 
 impl Form {
+    /// Every way to write `value` in this form. Forms, paths and scripts each escape a few marks their own way.
+    pub fn spellings(self, value: &str) -> Vec<Cow<'_, str>> {
+        let usual = self.apply(value);
+        if self != Form::Encoded || !value.contains([' ', '*', '~', '!', '\'', '(', ')']) {
+            return vec![usual];
+        }
+        let in_form = usual.replace("%20", "+");
+        let marks = [("%21", "!"), ("%2A", "*"), ("%27", "'"), ("%28", "("), ("%29", ")")];
+        let in_script =
+            marks.iter().fold(usual.to_string(), |text, (escape, mark)| text.replace(escape, mark));
+        let others = [
+            in_form.replace('~', "%7E").replace("%2A", "*"),
+            in_form.replace('~', "%7E"),
+            in_form,
+            in_script,
+        ];
+        [usual].into_iter().chain(others.map(Cow::from)).collect()
+    }
+
     /// `value` in this form.
     pub fn apply(self, value: &str) -> Cow<'_, str> {
         const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');

@@ -94,7 +94,9 @@ impl Rule {
                     }
                     let Pattern::List(items, order) = target else { continue };
                     if self.kind == RuleKind::Own {
-                        items.retain(is_own);
+                        // The rule itself says that some rows are the suite's, so a possible id will do where none is sure.
+                        let is_sure = items.iter().any(|row| is_own(row, true));
+                        items.retain(|row| is_own(row, is_sure));
                         *order = Order::Among;
                     } else if *order != Order::Among {
                         *order = Order::Free;
@@ -125,13 +127,15 @@ impl Rule {
     }
 }
 
-/// Whether a row surely mentions something that the suite bound or made up.
-fn is_own(row: &Pattern) -> bool {
+/// Whether a row mentions something that the suite bound or made up; if `surely`, by its only reading.
+fn is_own(row: &Pattern, surely: bool) -> bool {
     let mut own = false;
     row.walk(&mut Path::default(), &mut |_, pattern| {
-        let symbols =
-            pattern.own_holes().into_iter().filter_map(|hole| hole.definite().and_then(Reading::as_symbol));
-        own |= symbols.into_iter().any(|symbol| !symbol.is_generated());
+        let holes = pattern.own_holes().into_iter().filter(|hole| !surely || hole.definite().is_some());
+        own |= holes
+            .flat_map(|hole| &hole.readings)
+            .filter_map(Reading::as_symbol)
+            .any(|symbol| !symbol.is_generated());
     });
     own
 }

@@ -23,6 +23,20 @@ fn name_before(before: &str) -> (&str, bool) {
     (if marks.len() <= 3 { &gap[start..] } else { "" }, marks.contains(['/', '#', '-', '%']))
 }
 
+/// The place of the stretch `range` of a `text` that stands at `whole`. A number is named by the word
+/// before it, and anything else only by a parameter's name.
+fn place_within<'p>(text: &'p str, range: &Range<usize>, look: &Look, whole: Place<'p>) -> Place<'p> {
+    let (before, is_number) = (&text[..range.start], *look == Look::Number);
+    let (name, names_one) = name_before(before);
+    let key = match name {
+        _ if is_number && text[range.end..].trim_start().starts_with("ms") => "took",
+        "" if is_number && !before.is_empty() => "",
+        name if !name.is_empty() && (is_number || before.ends_with('=')) => name,
+        _ => return Place { in_text: true, in_list: names_one, key_of: None, ..whole },
+    };
+    Place { key, owner: whole.owner, in_list: names_one, in_text: true, ..Place::default() }
+}
+
 impl Inference<'_> {
     pub(super) fn template(&mut self, texts: &Seen<&str>, place: Place) -> Template {
         let first = texts[0].1;
@@ -45,30 +59,18 @@ impl Inference<'_> {
                 .map(|((sample, text), range)| (*sample, &text[range.clone()]))
                 .collect();
             let range = ranges[0].clone();
-            let (name, names_one) = name_before(&first[..range.start]);
-            let place = match columns.len() > 1 || place.in_text {
-                true if first[range.end..].trim_start().starts_with("ms") && *look == Look::Number => {
-                    Place { key: "took", in_text: true, ..Place::default() }
-                }
-                true if name.is_empty() || *look != Look::Number && !first[..range.start].ends_with('=') => {
-                    Place {
-                        in_text: true,
-                        in_list: names_one,
-                        key: if *look == Look::Number && range.start > 0 { "" } else { place.key },
-                        key_of: None,
-                        ..place
-                    }
-                }
-                true => Place {
-                    key: name,
-                    in_list: names_one,
-                    in_text: true,
-                    owner: place.owner,
-                    ..Place::default()
-                },
-                false => place,
+            let place = if columns.len() > 1 || place.in_text {
+                place_within(first, &range, look, place)
+            } else {
+                place
             };
-            let is_typed = *look != Look::Mark && is_constant(&values) && self.sending.covers(first, range);
+            let is_negative = *look == Look::Number
+                && first[..range.start]
+                    .strip_suffix('-')
+                    .is_some_and(|before| !before.ends_with(char::is_alphanumeric));
+            let is_typed = *look != Look::Mark
+                && is_constant(&values)
+                && (is_negative || self.sending.covers(first, range));
             match look {
                 Look::Known(..) => template.push(Part::Hole(self.known(look))),
                 Look::Mark => template.push_text(values[0].1),

@@ -128,7 +128,11 @@ pub(super) fn tokens(text: &str, sample: &Sample, known: &[Symbol]) -> Vec<Token
         .iter()
         .filter_map(|symbol| Some((symbol, sample.value(symbol)?)))
         .flat_map(|(symbol, value)| {
-            [(symbol, false, value.to_string()), (symbol, true, Form::Encoded.apply(&value).into_owned())]
+            let encoded = Form::Encoded
+                .spellings(&value)
+                .into_iter()
+                .map(|spelling| (symbol, true, spelling.into_owned()));
+            encoded.chain([(symbol, false, value.to_string())]).collect::<Vec<_>>()
         })
         .filter(|(.., value)| text.contains(value.as_str()))
         .collect();

@@ -67,6 +67,7 @@ pub const CASES: &[Case] = &[
         Reply::json(json!({"owner": i.pick(json!(i.alice()), json!(i.alice().to_string()))}))
     }),
     ("a number that equals an id", |i| Reply::json(json!({"priority": i.pick(2, i.alice())}))),
+    ("a negative number", |i| Reply::json(json!({"note": format!("floor -{}", i.pick(2, i.alice()))}))),
     ("an enum named like an id", |i| Reply::json(json!({"color_id": i.pick(2, 3)}))),
     ("an id with no suffix", |i| Reply::json(json!({"lead": i.pick(i.bob(), i.alice())}))),
     ("ids as keys", |i| {

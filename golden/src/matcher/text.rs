@@ -183,7 +183,7 @@ impl<'p> Matcher<'_, 'p> {
             Reading::Any(shape) => shape.lengths(text),
             Reading::Symbol { symbol, shape, form } => match self.learned.value(self.scene, symbol) {
                 Some(value) if shape.is_some_and(|shape| !shape.fits(&value)) => vec![],
-                Some(value) => known(&form.apply(&value)).into_iter().collect(),
+                Some(value) => form.spellings(&value).iter().filter_map(|spelling| known(spelling)).collect(),
                 None => first_sight(symbol, *shape, *form, text),
             },
             by_the_clock => by_the_clock.clock_length(text, &self.scene.timeline).into_iter().collect(),
