@@ -129,7 +129,7 @@ fn a_suite_with_no_inventory_runs_and_is_told_so_once() {
 
 #[test]
 fn recording_again_or_in_part_changes_no_byte_and_keeps_no_value_of_the_run() {
-    let suite = unrecorded().env("SHARE_KEY", "opensesameplease");
+    let suite = unrecorded().env("SHARE_KEY", "open sesame");
     suite.edit(
         "probes/a.yaml",
         "{ post: /tasks }",
@@ -137,7 +137,7 @@ fn recording_again_or_in_part_changes_no_byte_and_keeps_no_value_of_the_run() {
     );
     suite.record(&app(1)).exits(0);
     let (before, app) = (suite.files("inventory"), app(1));
-    assert!(before["inventory/traffic.json"].contains(r#""GET /s/{}/{}": ["success"]"#), "{before:?}");
+    assert!(before["inventory/traffic.json"].contains(r#""GET /s/{}/x-{}": ["success"]"#), "{before:?}");
     suite.record(&app).exits(0);
     suite.run(&["record", "--base-url", &app.url, "--only", "*add"]).exits(0);
     assert_eq!(suite.files("inventory"), before);

@@ -27,6 +27,10 @@ fn every_form_of_one_list_gives_the_same_inventory() {
         ("a.md", "# App\n## Tasks\n- [x] **T-1** Add, or copy\n  - a detail\n- T-2: Café\n```\n- code\n```"),
         ("a.md", "## Tasks\n| ID | Feature |\n|--|--|\n| T-1 | Add, or copy |\n| T-2 | Café |"),
         ("a.md", "# Tasks\n## T-1 Add, or copy\n### Rules\n- one\n## T-2 Café"),
+        (
+            "a.json",
+            "```json\n// exported\n{\"Tasks\": {\"T-1\": \"Add, or copy\", \"T-2\": \"Cafe\u{301}\"}}\n```",
+        ),
         ("a.yaml", "Tasks:\n  T-1: Add, or copy\n  T-2: { title: Café }"),
         (
             "a.json",

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use serde_json::Value;
+use yardstick_golden::Form;
 use yardstick_inventory::{
     Answer, Coverage, Entry, Kind, Standing, TestTraffic, Traffic, generalised, graphql_operations,
 };
-use yardstick_runtime::{Exchange, TestRun};
-use yardstick_suite::{Suite, Test};
+use yardstick_runtime::{Exchange, Sent, TestRun, is_secret_name};
+use yardstick_suite::{Piece, Suite, Test};
 
 use crate::Violation;
 
@@ -41,17 +42,23 @@ pub struct TrafficReader {
 impl TrafficReader {
     /// Notes the long values that `run` bound or filled in. Show it every run before reading any.
     pub fn survey(&mut self, run: &TestRun) {
-        let words = |text: &str| -> Vec<String> {
-            text.split(|c: char| !c.is_ascii_alphanumeric()).map(str::to_owned).collect()
-        };
         for step in &run.steps {
-            for sent in step.sent.iter().filter(|sent| sent.text.as_literal().is_none()) {
-                let filled = words(&sent.value).into_iter().chain([sent.value.clone()]);
-                self.volatile
-                    .extend(filled.filter(|word| word.len() >= 10 && !sent.text.source.contains(word)));
-            }
+            step.sent.iter().for_each(|sent| self.note(sent));
             let bound = step.bound.iter().filter_map(|(_, value, _)| value.as_str());
             self.volatile.extend(bound.filter(|text| text.len() >= 16).map(str::to_owned));
+        }
+    }
+
+    fn note(&mut self, Sent { text, value, .. }: &Sent) {
+        let filled = text.pieces.iter().fold(value.clone(), |rest, piece| match piece {
+            Piece::Literal(literal) if !literal.is_empty() => rest.replacen(literal, "\0", 1),
+            _ => rest,
+        });
+        // A shorter value may well be one of the app's own words too.
+        let shortest = if text.symbols().any(|symbol| is_secret_name(symbol.as_str())) { 6 } else { 10 };
+        for value in filled.split('\0').filter(|value| value.len() >= shortest) {
+            let words = value.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| word.len() >= 10);
+            self.volatile.extend(words.chain([value, &Form::Encoded.apply(value)]).map(str::to_owned));
         }
     }
 

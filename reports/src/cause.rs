@@ -55,6 +55,10 @@ impl<'r> Cause<'r> {
         match difference.kind {
             _ if is_status(difference) => format!("{step} answers {actual}, not {expected}"),
             DifferenceKind::Failed => format!("{step} fails"),
+            DifferenceKind::Missing if is_row(difference) => format!("A row of {path} is missing"),
+            DifferenceKind::Extra | DifferenceKind::Twin if is_row(difference) => {
+                format!("A row of {path} is extra")
+            }
             DifferenceKind::Missing => format!("{path} is missing"),
             DifferenceKind::Extra | DifferenceKind::Twin => format!("{path} is not expected"),
             DifferenceKind::Order => format!("{path} is in another order"),
@@ -72,6 +76,10 @@ impl<'r> Cause<'r> {
 fn is_status(difference: &Difference) -> bool {
     difference.kind != DifferenceKind::Failed
         && matches!(difference.path.0.as_slice(), [Segment::Key(key)] if key == "status")
+}
+
+fn is_row(difference: &Difference) -> bool {
+    matches!(difference.path.0.last(), Some(Segment::Index(_) | Segment::Each))
 }
 
 fn is_respelled_time(difference: &Difference) -> bool {
@@ -123,6 +131,9 @@ fn signature(finding: &Finding) -> String {
     let parts = match kind {
         _ if is_status(difference) => [blurred(step), expected.clone(), actual.clone()],
         DifferenceKind::Failed => [blurred(step), blurred(expected), blurred(actual)],
+        DifferenceKind::Missing | DifferenceKind::Extra if is_row(difference) => {
+            [field, blurred(expected), blurred(actual)]
+        }
         DifferenceKind::Missing | DifferenceKind::Extra | DifferenceKind::Twin | DifferenceKind::Order => {
             [field, String::new(), String::new()]
         }

@@ -8,6 +8,7 @@ mod tree;
 use std::collections::HashMap;
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
 use yardstick_inventory::Item;
 use yardstick_suite::{Location, SuiteError, read_text};
 
@@ -43,9 +44,11 @@ pub fn import(path: &Path) -> Result<Found, SuiteError> {
     Ok(Found { items: identified(items, &mut warnings)?, warnings })
 }
 
+/// With accents composed, so that an id made from a title does not depend on who saved the file.
 fn text(path: &Path) -> Result<String, SuiteError> {
-    read_text(path)
-        .map_err(|error| Location::file(&path.to_string_lossy()).error(format!("cannot read this: {error}")))
+    let unreadable =
+        |error| Location::file(&path.to_string_lossy()).error(format!("cannot read this: {error}"));
+    Ok(read_text(path).map_err(unreadable)?.nfc().collect())
 }
 
 /// Each `domain-<slug>/features.md` under `folder`. Their numbers start again, so each id gets its slug.

@@ -9,10 +9,18 @@ use super::columns::Columns;
 const HOLDERS: [&str; 7] = ["features", "domains", "items", "data", "results", "records", "rows"];
 
 pub(super) fn read(file: &str, text: &str) -> Result<Vec<Item>, SuiteError> {
+    // Comments, and the fence of a pasted answer, become empty lines.
+    let content = text
+        .lines()
+        .map(|line| if line.starts_with("```") || line.trim_start().starts_with("//") { "" } else { line });
+    let text = &content.collect::<Vec<_>>().join("\n");
     // JSON may be indented with tabs and escape a character as two halves, and YAML may do neither.
     let plain = serde_json::from_str::<serde_json::Value>(text).map(|json| format!("{json:#}"));
     let node =
         parse_yaml(file, text).or_else(|error| plain.map_or(Err(error), |json| parse_yaml(file, &json)))?;
+    if node.str().is_ok() {
+        return Err(node.expected("a list or a mapping").help("remove any text around the list"));
+    }
     let mut items = Vec::new();
     walk(&node, "", None, &mut items)?;
     Ok(items)

@@ -1,5 +1,6 @@
 flows:
   - name: sign in and out
+    covers: [accounts.sign-in]
     as: anonymous
     steps:
       - use: make dana
@@ -17,6 +18,7 @@ flows:
       - use: purge dana
 
   - name: a wrong password is refused
+    covers: [accounts.sign-in]
     as: anonymous
     steps:
       - goto: /user/login
@@ -28,6 +30,7 @@ flows:
       - absent: { role: menu, name: Profile and Settings… }
 
   - name: edit the profile
+    covers: [accounts.profile]
     as: dana
     steps:
       - use: make dana

@@ -1,5 +1,6 @@
 flows:
   - name: upload a file
+    covers: [code.edit]
     as: dana
     steps:
       - use: make dana's repo
@@ -15,6 +16,7 @@ flows:
       - use: purge dana
 
   - name: read and download a file
+    covers: [code.read]
     as: anonymous
     steps:
       - goto: /acme/handbook/src/branch/main/README.md

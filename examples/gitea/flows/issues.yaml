@@ -1,5 +1,6 @@
 flows:
   - name: open an issue
+    covers: [issues.lifecycle]
     as: dana
     steps:
       - use: make dana's empty repo
@@ -16,6 +17,7 @@ flows:
       - use: purge dana
 
   - name: close an issue with a comment
+    covers: [issues.lifecycle, issues.comments]
     as: dana
     steps:
       - use: make dana's issue
@@ -32,6 +34,7 @@ flows:
       - use: purge dana
 
   - name: label an issue
+    covers: [issues.labels]
     as: dana
     steps:
       - use: make dana's issue
@@ -52,6 +55,7 @@ flows:
       - use: purge dana
 
   - name: filter issues by label
+    covers: [issues.filter]
     as: anonymous
     steps:
       - goto: /acme/handbook/issues
@@ -63,6 +67,7 @@ flows:
       - gone: { role: link, name: The index is out of date }
 
   - name: plan a milestone
+    covers: [issues.milestones]
     as: dana
     steps:
       - use: make dana's empty repo

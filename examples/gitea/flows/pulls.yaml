@@ -1,5 +1,6 @@
 flows:
   - name: read the changes and mark a file as viewed
+    covers: [pulls.changes]
     as: dana
     steps:
       - use: make dana's repo

@@ -1,5 +1,6 @@
 flows:
   - name: create a private repository
+    covers: [repos.create]
     as: dana
     steps:
       - use: make dana
@@ -16,6 +17,7 @@ flows:
       - use: purge dana
 
   - name: star a repository
+    covers: [repos.stars]
     as: dana
     steps:
       - use: make dana's empty repo
@@ -30,6 +32,7 @@ flows:
       - use: purge dana
 
   - name: a search finds only public repositories
+    covers: [access.private, repos.search]
     as: anonymous
     steps:
       - goto: /explore/repos
@@ -42,6 +45,7 @@ flows:
         reason: no flow signs in as a member of acme
 
   - name: a stranger may read but not manage
+    covers: [access.anonymous, access.roles]
     as: dana
     steps:
       - use: make dana

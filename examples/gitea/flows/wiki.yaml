@@ -1,5 +1,6 @@
 flows:
   - name: write the first page
+    covers: [wiki.pages]
     as: dana
     steps:
       - use: make dana's empty repo

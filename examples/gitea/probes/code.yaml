@@ -1,6 +1,7 @@
 # File contents are base64: SGVsbG8K is "Hello", and R29vZGJ5ZQo= is "Goodbye".
 probes:
   - name: read a file
+    covers: [code.read]
     as: anonymous
     steps:
       - get: /api/v1/repos/acme/handbook/contents
@@ -8,6 +9,7 @@ probes:
       - get: /api/v1/repos/acme/handbook/raw/README.md
 
   - name: create, change and delete a file
+    covers: [code.edit]
     steps:
       - { use: make repo, with: { org: code-file }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/code-file/app/contents/docs/note.txt
@@ -25,6 +27,7 @@ probes:
       - delete: /api/v1/orgs/code-file
 
   - name: a change to a stale file is refused
+    covers: [code.edit]
     steps:
       - { use: make repo, with: { org: code-stale }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - put: /api/v1/repos/code-stale/app/contents/README.md
@@ -36,6 +39,7 @@ probes:
       - delete: /api/v1/orgs/code-stale
 
   - name: commit several files at once
+    covers: [code.edit]
     steps:
       - { use: make repo, with: { org: code-commit }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/code-commit/app/contents
@@ -53,6 +57,7 @@ probes:
       - delete: /api/v1/orgs/code-commit
 
   - name: create, compare and delete a branch
+    covers: [code.branches]
     steps:
       - { use: make repo, with: { org: code-branch }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/code-branch/app/branches
@@ -68,6 +73,7 @@ probes:
       - delete: /api/v1/orgs/code-branch
 
   - name: a protected branch refuses commits
+    covers: [code.protection]
     steps:
       - { use: make repo, with: { org: code-protected }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/code-protected/app/branch_protections
@@ -80,6 +86,7 @@ probes:
       - delete: /api/v1/orgs/code-protected
 
   - name: tag a commit
+    covers: [code.tags]
     steps:
       - { use: make repo, with: { org: code-tag }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/code-tag/app/tags
@@ -92,6 +99,7 @@ probes:
       - delete: /api/v1/orgs/code-tag
 
   - name: report a commit's status
+    covers: [code.statuses]
     steps:
       - { use: make repo, with: { org: code-status }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - get: /api/v1/repos/code-status/app/branches/main

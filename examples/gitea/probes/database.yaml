@@ -2,6 +2,7 @@
 # The queries run on SQLite and on PostgreSQL.
 probes:
   - name: a new user has an address and a hashed token
+    covers: [accounts.emails, accounts.tokens]
     steps:
       - { use: make user, with: { name: db-user }, bind: { "user:own": "user:new", "token:own": "token:new" } }
       - sql: select lower_name, type, is_active, is_admin, passwd_hash_algo, created_unix from "user" where id = ?
@@ -14,6 +15,7 @@ probes:
       - { delete: /api/v1/admin/users/db-user, query: { purge: true }, as: admin }
 
   - name: a new repository has units and a branch
+    covers: [repos.create]
     steps:
       - { use: make repo, with: { org: db-repo }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - sql: select repo_id, type, config from repo_unit where repo_id = ? order by type
@@ -25,6 +27,7 @@ probes:
       - delete: /api/v1/orgs/db-repo
 
   - name: closing an issue updates the counters
+    covers: [issues.lifecycle]
     steps:
       - { use: make empty repo, with: { org: db-counters }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/db-counters/app/issues
@@ -43,6 +46,7 @@ probes:
       - delete: /api/v1/orgs/db-counters
 
   - name: an edit keeps the old text
+    covers: [issues.comments]
     steps:
       - { use: make empty repo, with: { org: db-history }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/db-history/app/issues
@@ -59,6 +63,7 @@ probes:
       - delete: /api/v1/orgs/db-history
 
   - name: an action is copied to each watcher
+    covers: [activity.feed]
     steps:
       - { use: make empty repo, with: { org: db-actions }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - put: /api/v1/repos/db-actions/app/subscription
@@ -73,6 +78,7 @@ probes:
       - delete: /api/v1/orgs/db-actions
 
   - name: a collaborator gets an access row
+    covers: [access.collaborators]
     steps:
       - { use: make empty repo, with: { org: db-access }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - put: /api/v1/repos/db-access/app/collaborators/carol
@@ -87,6 +93,7 @@ probes:
       - delete: /api/v1/orgs/db-access
 
   - name: a deleted branch is only marked
+    covers: [code.branches]
     steps:
       - { use: make repo, with: { org: db-branch }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/db-branch/app/branches
@@ -99,6 +106,7 @@ probes:
       - delete: /api/v1/orgs/db-branch
 
   - name: a merge records who merged
+    covers: [pulls.merge]
     steps:
       - { use: make repo, with: { org: db-merge }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - { use: open pull, with: { org: db-merge }, bind: { "pull:own": "pull:new" } }
@@ -111,6 +119,7 @@ probes:
       - delete: /api/v1/orgs/db-merge
 
   - name: deleting an issue deletes its comments
+    covers: [issues.lifecycle]
     steps:
       - { use: make empty repo, with: { org: db-cascade }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/db-cascade/app/issues

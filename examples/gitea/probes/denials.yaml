@@ -1,6 +1,7 @@
 # Every request here is refused, so the seed's rows are safe to aim at.
 probes:
   - name: anonymous callers cannot write
+    covers: [access.anonymous]
     as: anonymous
     steps:
       - get: /api/v1/user
@@ -10,6 +11,7 @@ probes:
         json: { username: unsigned }
 
   - name: a private repository is hidden from outsiders
+    covers: [access.private]
     as: carol
     steps:
       - get: /api/v1/repos/acme/payroll
@@ -19,6 +21,7 @@ probes:
         as: anonymous
 
   - name: a reader cannot change a repository
+    covers: [access.roles]
     as: carol
     steps:
       - post: /api/v1/repos/acme/handbook/contents/graffiti.txt
@@ -29,6 +32,7 @@ probes:
         json: { tag_name: graffiti }
 
   - name: a reader cannot change what others wrote
+    covers: [access.roles]
     as: carol
     steps:
       - patch: /api/v1/repos/acme/handbook/issues/1
@@ -37,6 +41,7 @@ probes:
         json: { body: I will not. }
 
   - name: a writer cannot administer
+    covers: [access.roles]
     as: bob
     steps:
       - patch: /api/v1/repos/acme/handbook
@@ -45,6 +50,7 @@ probes:
       - put: /api/v1/teams/${team:Owners}/members/bob
 
   - name: only admins reach the admin API
+    covers: [instance.users]
     steps:
       - get: /api/v1/admin/users
       - delete: /api/v1/admin/users/carol
@@ -52,6 +58,7 @@ probes:
         headers: { Sudo: bob }
 
   - name: wrong credentials are refused
+    covers: [access.anonymous]
     steps:
       - get: /api/v1/user
         as: { basic: { user: carol, password: not-her-password } }
@@ -59,6 +66,7 @@ probes:
         as: { bearer: not-a-token }
 
   - name: a token is held to its scopes
+    covers: [accounts.tokens]
     steps:
       - { use: make user, with: { name: scoped }, bind: { "user:own": "user:new", "token:own": "token:new" } }
       - post: /api/v1/users/scoped/tokens

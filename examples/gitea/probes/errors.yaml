@@ -1,5 +1,6 @@
 probes:
   - name: missing things are not found
+    covers: [instance.errors]
     steps:
       - get: /api/v1/users/nobody-here
       - get: /api/v1/repos/acme/nothing-here
@@ -7,6 +8,7 @@ probes:
       - get: /api/v1/repos/acme/handbook/branches/nothing-here
 
   - name: invalid fields are refused
+    covers: [instance.errors]
     steps:
       - post: /api/v1/repos/acme/handbook/issues
         json: { body: No title }
@@ -16,12 +18,14 @@ probes:
         json: { name: no spaces allowed }
 
   - name: broken JSON is refused
+    covers: [instance.errors]
     steps:
       - post: /api/v1/repos/acme/handbook/issues
         headers: { Content-Type: application/json }
         body: '{"title": unquoted}'
 
   - name: names are unique
+    covers: [repos.create]
     steps:
       - post: /api/v1/orgs
         json: { username: acme }
@@ -29,10 +33,12 @@ probes:
         json: { name: handbook }
 
   - name: an unknown method is refused
+    covers: [instance.errors]
     steps:
       - put: /api/v1/settings/api
 
   - name: the owner of a repository cannot be deleted
+    covers: [instance.users]
     steps:
       - { use: make user, with: { name: homeowner }, bind: { "user:own": "user:new", "token:own": "token:new" } }
       - post: /api/v1/user/repos

@@ -1,5 +1,6 @@
 probes:
   - name: the activity feed tells what happened
+    covers: [activity.feed]
     steps:
       - { use: make empty repo, with: { org: feed-activity }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/feed-activity/app/issues
@@ -14,6 +15,7 @@ probes:
       - delete: /api/v1/orgs/feed-activity
 
   - name: a repository has RSS and Atom feeds
+    covers: [activity.syndication]
     steps:
       - { use: make empty repo, with: { org: feed-repository }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/feed-repository/app/issues
@@ -28,6 +30,7 @@ probes:
       - delete: /api/v1/orgs/feed-repository
 
   - name: releases have a feed
+    covers: [activity.syndication]
     steps:
       - { use: make repo, with: { org: feed-releases }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/feed-releases/app/releases
@@ -40,6 +43,7 @@ probes:
       - delete: /api/v1/orgs/feed-releases
 
   - name: a mention sends a notification
+    covers: [activity.notifications]
     steps:
       - { use: make empty repo, with: { org: feed-mention }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - { use: make user, with: { name: mentioned }, bind: { "user:own": "user:new", "token:own": "token:new" } }

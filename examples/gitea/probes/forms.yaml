@@ -2,6 +2,7 @@
 # among them. Signing in changes the user's row, so each probe has a user of its own.
 probes:
   - name: sign in and edit the profile
+    covers: [accounts.sign-in, accounts.profile]
     as: anonymous
     steps:
       - { use: make user, with: { name: visitor }, bind: { "user:own": "user:new", "token:own": "token:new" } }
@@ -16,6 +17,7 @@ probes:
       - { delete: /api/v1/admin/users/visitor, query: { purge: true }, as: admin }
 
   - name: a post without its CSRF token changes nothing
+    covers: [access.csrf]
     as: anonymous
     steps:
       - { use: make user, with: { name: tokenless }, bind: { "user:own": "user:new", "token:own": "token:new" } }
@@ -29,6 +31,7 @@ probes:
       - { delete: /api/v1/admin/users/tokenless, query: { purge: true }, as: admin }
 
   - name: a wrong password shows the form again
+    covers: [accounts.sign-in]
     as: anonymous
     steps:
       - get: /user/login
@@ -36,6 +39,7 @@ probes:
         form: { user_name: carol, password: not-her-password }
 
   - name: the settings page asks for a login
+    covers: [accounts.sign-in]
     as: anonymous
     steps:
       - get: /user/settings

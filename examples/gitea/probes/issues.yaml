@@ -1,5 +1,6 @@
 probes:
   - name: edit, close and reopen an issue
+    covers: [issues.lifecycle]
     steps:
       - { use: make empty repo, with: { org: issue-edit }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/issue-edit/app/issues
@@ -16,6 +17,7 @@ probes:
       - delete: /api/v1/orgs/issue-edit
 
   - name: write, edit and delete a comment
+    covers: [issues.comments]
     steps:
       - { use: make empty repo, with: { org: issue-comments }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/issue-comments/app/issues
@@ -36,6 +38,7 @@ probes:
       - delete: /api/v1/orgs/issue-comments
 
   - name: exclusive labels replace each other
+    covers: [issues.labels]
     steps:
       - { use: make empty repo, with: { org: issue-labels }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/issue-labels/app/labels
@@ -55,6 +58,7 @@ probes:
       - delete: /api/v1/orgs/issue-labels
 
   - name: a milestone counts its issues
+    covers: [issues.milestones]
     steps:
       - { use: make empty repo, with: { org: issue-milestone }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/issue-milestone/app/milestones
@@ -72,6 +76,7 @@ probes:
       - delete: /api/v1/orgs/issue-milestone
 
   - name: set a deadline
+    covers: [issues.deadlines]
     steps:
       - { use: make empty repo, with: { org: issue-deadline }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/issue-deadline/app/issues
@@ -85,6 +90,7 @@ probes:
       - delete: /api/v1/orgs/issue-deadline
 
   - name: react to an issue
+    covers: [issues.reactions]
     steps:
       - { use: make empty repo, with: { org: issue-reactions }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/issue-reactions/app/issues
@@ -102,6 +108,7 @@ probes:
       - delete: /api/v1/orgs/issue-reactions
 
   - name: track time
+    covers: [issues.time]
     steps:
       - { use: make empty repo, with: { org: issue-times }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/issue-times/app/issues
@@ -118,6 +125,7 @@ probes:
       - delete: /api/v1/orgs/issue-times
 
   - name: an open dependency keeps an issue open
+    covers: [issues.dependencies]
     steps:
       - { use: make empty repo, with: { org: issue-dependencies }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/issue-dependencies/app/issues
@@ -136,6 +144,7 @@ probes:
       - delete: /api/v1/orgs/issue-dependencies
 
   - name: a locked issue takes no comments from outsiders
+    covers: [issues.locking]
     steps:
       - { use: make empty repo, with: { org: issue-lock }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/issue-lock/app/issues
@@ -152,6 +161,7 @@ probes:
       - delete: /api/v1/orgs/issue-lock
 
   - name: a commit message closes an issue
+    covers: [issues.keywords]
     steps:
       - { use: make repo, with: { org: issue-keyword }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/issue-keyword/app/issues
@@ -168,6 +178,7 @@ probes:
       - delete: /api/v1/orgs/issue-keyword
 
   - name: filter issues
+    covers: [issues.filter]
     steps:
       - get: /api/v1/repos/acme/handbook/issues
         query: { labels: idea }

@@ -1,5 +1,6 @@
 probes:
   - name: edit an organization
+    covers: [orgs.edit]
     steps:
       - post: /api/v1/orgs
         json: { username: org-edit }
@@ -13,6 +14,7 @@ probes:
       - delete: /api/v1/orgs/org-edit
 
   - name: a team opens a private repository to its members
+    covers: [orgs.teams]
     steps:
       - { use: make empty repo, with: { org: org-team }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - patch: /api/v1/repos/org-team/app
@@ -32,6 +34,7 @@ probes:
       - delete: /api/v1/orgs/org-team
 
   - name: membership is private until it is published
+    covers: [orgs.members]
     steps:
       - post: /api/v1/orgs
         json: { username: org-members }
@@ -43,6 +46,7 @@ probes:
       - delete: /api/v1/orgs/org-members
 
   - name: an organization's label serves its repositories
+    covers: [orgs.labels]
     steps:
       - { use: make empty repo, with: { org: org-labels }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/orgs/org-labels/labels
@@ -58,6 +62,7 @@ probes:
       - delete: /api/v1/orgs/org-labels
 
   - name: permissions follow from teams
+    covers: [orgs.teams]
     as: admin
     steps:
       - get: /api/v1/users/alice/orgs/acme/permissions

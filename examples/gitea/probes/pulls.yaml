@@ -1,5 +1,6 @@
 probes:
   - name: read a pull request's changes
+    covers: [pulls.changes]
     steps:
       - { use: make repo, with: { org: pull-read }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - { use: open pull, with: { org: pull-read }, bind: { "pull:own": "pull:new" } }
@@ -11,6 +12,7 @@ probes:
       - delete: /api/v1/orgs/pull-read
 
   - name: squash and merge
+    covers: [pulls.merge]
     steps:
       - { use: make repo, with: { org: pull-merge }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - { use: open pull, with: { org: pull-merge }, bind: { "pull:own": "pull:new" } }
@@ -25,6 +27,7 @@ probes:
       - delete: /api/v1/orgs/pull-merge
 
   - name: close without merging
+    covers: [pulls.lifecycle]
     steps:
       - { use: make repo, with: { org: pull-close }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - { use: open pull, with: { org: pull-close }, bind: { "pull:own": "pull:new" } }
@@ -36,6 +39,7 @@ probes:
       - delete: /api/v1/orgs/pull-close
 
   - name: anyone but the author may approve
+    covers: [pulls.reviews]
     steps:
       - { use: make repo, with: { org: pull-review }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - { use: open pull, with: { org: pull-review }, bind: { "pull:own": "pull:new" } }
@@ -54,6 +58,7 @@ probes:
       - delete: /api/v1/orgs/pull-review
 
   - name: a merge needs the right to write and the required approval
+    covers: [code.protection, pulls.reviews, pulls.merge]
     steps:
       - { use: make repo, with: { org: pull-guarded }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/pull-guarded/app/branch_protections
@@ -69,6 +74,7 @@ probes:
       - delete: /api/v1/orgs/pull-guarded
 
   - name: a branch has one open pull request
+    covers: [pulls.lifecycle]
     steps:
       - { use: make repo, with: { org: pull-twice }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - { use: open pull, with: { org: pull-twice }, bind: { "pull:own": "pull:new" } }

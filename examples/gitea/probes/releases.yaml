@@ -1,5 +1,6 @@
 probes:
   - name: publish a release with an asset
+    covers: [releases.publish]
     steps:
       - { use: make repo, with: { org: release-asset }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/release-asset/app/releases
@@ -19,6 +20,7 @@ probes:
       - delete: /api/v1/orgs/release-asset
 
   - name: a draft is hidden until it is published
+    covers: [releases.drafts]
     steps:
       - { use: make repo, with: { org: release-draft }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/release-draft/app/releases
@@ -35,6 +37,7 @@ probes:
       - delete: /api/v1/orgs/release-draft
 
   - name: a tag has one release
+    covers: [releases.publish]
     steps:
       - { use: make repo, with: { org: release-twice }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/release-twice/app/releases

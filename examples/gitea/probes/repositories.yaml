@@ -1,5 +1,6 @@
 probes:
   - name: edit a repository
+    covers: [repos.edit]
     steps:
       - { use: make empty repo, with: { org: repo-edit }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - patch: /api/v1/repos/repo-edit/app
@@ -10,6 +11,7 @@ probes:
       - delete: /api/v1/orgs/repo-edit
 
   - name: a renamed repository redirects
+    covers: [repos.edit]
     steps:
       - { use: make empty repo, with: { org: repo-rename }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - patch: /api/v1/repos/repo-rename/app
@@ -22,6 +24,7 @@ probes:
       - delete: /api/v1/orgs/repo-rename
 
   - name: an archived repository takes no issues
+    covers: [repos.archive]
     steps:
       - { use: make empty repo, with: { org: repo-archive }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - patch: /api/v1/repos/repo-archive/app
@@ -33,6 +36,7 @@ probes:
       - delete: /api/v1/orgs/repo-archive
 
   - name: set topics
+    covers: [repos.topics]
     steps:
       - { use: make empty repo, with: { org: repo-topics }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - put: /api/v1/repos/repo-topics/app/topics
@@ -46,6 +50,7 @@ probes:
       - delete: /api/v1/orgs/repo-topics
 
   - name: star and watch
+    covers: [repos.stars]
     steps:
       - { use: make empty repo, with: { org: repo-stars }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - { use: make user, with: { name: stargazer }, bind: { "user:own": "user:new", "token:own": "token:new" } }
@@ -61,6 +66,7 @@ probes:
       - delete: /api/v1/orgs/repo-stars
 
   - name: fork a repository
+    covers: [repos.forks]
     steps:
       - { use: make repo, with: { org: repo-fork }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - { use: make user, with: { name: forker }, bind: { "user:own": "user:new", "token:own": "token:new" } }
@@ -78,6 +84,7 @@ probes:
       - delete: /api/v1/orgs/repo-fork
 
   - name: a collaborator may write until removed
+    covers: [access.collaborators]
     steps:
       - { use: make repo, with: { org: repo-collaborators }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - put: /api/v1/repos/repo-collaborators/app/collaborators/carol
@@ -95,6 +102,7 @@ probes:
       - delete: /api/v1/orgs/repo-collaborators
 
   - name: search for a repository
+    covers: [repos.search]
     as: bob
     steps:
       - get: /api/v1/repos/search

@@ -1,5 +1,6 @@
 probes:
   - name: a profile is public but its email is not
+    covers: [accounts.profile]
     steps:
       - get: /api/v1/users/bob
         as: anonymous
@@ -7,11 +8,13 @@ probes:
         as: bob
 
   - name: search for a user
+    covers: [accounts.search]
     steps:
       - get: /api/v1/users/search
         query: { q: caro }
 
   - name: change one's settings
+    covers: [accounts.profile]
     steps:
       - { use: make user, with: { name: settler }, bind: { "user:own": "user:new", "token:own": "token:new" } }
       - patch: /api/v1/user/settings
@@ -22,6 +25,7 @@ probes:
       - { delete: /api/v1/admin/users/settler, query: { purge: true }, as: admin }
 
   - name: add and remove an email address
+    covers: [accounts.emails]
     steps:
       - { use: make user, with: { name: mailer }, bind: { "user:own": "user:new", "token:own": "token:new" } }
       - post: /api/v1/user/emails
@@ -38,6 +42,7 @@ probes:
       - { delete: /api/v1/admin/users/mailer, query: { purge: true }, as: admin }
 
   - name: follow and unfollow
+    covers: [accounts.follow]
     steps:
       - { use: make user, with: { name: follower }, bind: { "user:own": "user:new", "token:own": "token:new" } }
       - { use: make user, with: { name: followed }, bind: { "user:other": "user:new", "token:other": "token:new" } }
@@ -52,6 +57,7 @@ probes:
       - { delete: /api/v1/admin/users/followed, query: { purge: true }, as: admin }
 
   - name: a deleted token stops working
+    covers: [accounts.tokens]
     steps:
       - { use: make user, with: { name: revoker }, bind: { "user:own": "user:new", "token:own": "token:new" } }
       - get: /api/v1/users/revoker/tokens
@@ -65,6 +71,7 @@ probes:
       - { delete: /api/v1/admin/users/revoker, query: { purge: true }, as: admin }
 
   - name: an admin suspends an account
+    covers: [instance.users]
     steps:
       - { use: make user, with: { name: suspended }, bind: { "user:own": "user:new", "token:own": "token:new" } }
       - patch: /api/v1/admin/users/suspended

@@ -1,6 +1,7 @@
 # Page contents are base64: SGVsbG8K is "Hello", and R29vZGJ5ZQo= is "Goodbye".
 probes:
   - name: write and revise a page
+    covers: [wiki.pages]
     steps:
       - { use: make empty repo, with: { org: wiki-revise }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/wiki-revise/app/wiki/new
@@ -14,6 +15,7 @@ probes:
       - delete: /api/v1/orgs/wiki-revise
 
   - name: delete a page
+    covers: [wiki.pages]
     steps:
       - { use: make empty repo, with: { org: wiki-delete }, bind: { "user:org": "user:new", "repo:own": "repo:new" } }
       - post: /api/v1/repos/wiki-delete/app/wiki/new

@@ -1,0 +1,486 @@
+# Each operation needs a test, or `excluded: <reason>`. With `partial: <reason>`, its tests leave something out.
+spec: { get: /swagger.v1.json }
+# These apply only to what no test covers.
+exclude:
+  - { match: ["*/actions/*", "*/admin/runners/*"], reason: start.sh turns Actions off }
+  - { tag: activitypub, reason: federation is off by default }
+  - { match: "*/nodeinfo", reason: federation is off by default }
+  - { tag: package, reason: "the example uploads no package, which takes a package manager's client" }
+  - { match: "*/hooks*", reason: "the example has no server to receive webhooks, and Git hooks are off by default" }
+  - { match: ["*mirror*", "*/repos/migrate"], reason: needs a second Git server }
+  - match: ["*/keys*", "*/gpg_key*", "*/signing-key.*"]
+    reason: start.sh turns SSH off, and the example has no signing key
+  - { match: "*/applications/oauth2*", reason: the example has no client application }
+  - match: "DELETE /api/v1/orgs/{org}"
+    reason: only clean-ups send it, and their answers are not frozen
+  # A real migration would have no such line: each of these would be a gap until it had a test.
+  - tag: [admin, issue, miscellaneous, notification, organization, repository, settings, user]
+    reason: outside the example's sample
+operations:
+  - { id: "GET /api/v1/activitypub/user-id/{user-id}", tag: activitypub, title: Returns the Person actor for a user }
+  - { id: "POST /api/v1/activitypub/user-id/{user-id}/inbox", tag: activitypub, title: Send to the inbox }
+  - { id: GET /api/v1/admin/actions/jobs, tag: admin, title: Lists all jobs }
+  - { id: GET /api/v1/admin/actions/runners, tag: admin, title: Get all runners }
+  - { id: POST /api/v1/admin/actions/runners/registration-token, tag: admin, title: Get an global actions runner registration token }
+  - { id: "GET /api/v1/admin/actions/runners/{runner_id}", tag: admin, title: Get an global runner }
+  - { id: "DELETE /api/v1/admin/actions/runners/{runner_id}", tag: admin, title: Delete an global runner }
+  - { id: GET /api/v1/admin/actions/runs, tag: admin, title: Lists all runs }
+  - { id: GET /api/v1/admin/cron, tag: admin, title: List cron tasks }
+  - { id: "POST /api/v1/admin/cron/{task}", tag: admin, title: Run cron task }
+  - { id: GET /api/v1/admin/emails, tag: admin, title: List all emails }
+  - { id: GET /api/v1/admin/emails/search, tag: admin, title: Search all emails }
+  - { id: GET /api/v1/admin/hooks, tag: admin, title: List system's webhooks }
+  - { id: POST /api/v1/admin/hooks, tag: admin, title: Create a hook }
+  - { id: "GET /api/v1/admin/hooks/{id}", tag: admin, title: Get a hook }
+  - { id: "PATCH /api/v1/admin/hooks/{id}", tag: admin, title: Update a hook }
+  - { id: "DELETE /api/v1/admin/hooks/{id}", tag: admin, title: Delete a hook }
+  - { id: GET /api/v1/admin/orgs, tag: admin, title: List all organizations }
+  - { id: GET /api/v1/admin/runners/registration-token, tag: admin, title: Get an global actions runner registration token }
+  - { id: GET /api/v1/admin/unadopted, tag: admin, title: List unadopted repositories }
+  - { id: "POST /api/v1/admin/unadopted/{owner}/{repo}", tag: admin, title: Adopt unadopted files as a repository }
+  - { id: "DELETE /api/v1/admin/unadopted/{owner}/{repo}", tag: admin, title: Delete unadopted files }
+  - { id: GET /api/v1/admin/users, tag: admin, title: Search users according filter conditions }
+  - { id: POST /api/v1/admin/users, tag: admin, title: Create a user }
+  - { id: "PATCH /api/v1/admin/users/{username}", tag: admin, title: Edit an existing user }
+  - { id: "DELETE /api/v1/admin/users/{username}", tag: admin, title: Delete a user, partial: only refusals are frozen }
+  - { id: "GET /api/v1/admin/users/{username}/badges", tag: admin, title: List a user's badges }
+  - { id: "POST /api/v1/admin/users/{username}/badges", tag: admin, title: Add a badge to a user }
+  - { id: "DELETE /api/v1/admin/users/{username}/badges", tag: admin, title: Remove a badge from a user }
+  - { id: "POST /api/v1/admin/users/{username}/keys", tag: admin, title: Add a public key on behalf of a user }
+  - { id: "DELETE /api/v1/admin/users/{username}/keys/{id}", tag: admin, title: Delete a user's public key }
+  - { id: "POST /api/v1/admin/users/{username}/orgs", tag: admin, title: Create an organization }
+  - { id: "POST /api/v1/admin/users/{username}/rename", tag: admin, title: Rename a user }
+  - { id: "POST /api/v1/admin/users/{username}/repos", tag: admin, title: Create a repository on behalf of a user }
+  - { id: GET /api/v1/repos/issues/search, tag: issue, title: Search for issues across the repositories that the user has access to }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issues", tag: issue, title: List a repository's issues }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/issues", tag: issue, title: "Create an issue. If using deadline only the date will be taken into account, and time of day ignored." }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issues/comments", tag: issue, title: List all comments in a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issues/comments/{id}", tag: issue, title: Get a comment }
+  - { id: "PATCH /api/v1/repos/{owner}/{repo}/issues/comments/{id}", tag: issue, title: Edit a comment }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/issues/comments/{id}", tag: issue, title: Delete a comment }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issues/comments/{id}/assets", tag: issue, title: List comment's attachments }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/issues/comments/{id}/assets", tag: issue, title: Create a comment attachment }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issues/comments/{id}/assets/{attachment_id}", tag: issue, title: Get a comment attachment }
+  - { id: "PATCH /api/v1/repos/{owner}/{repo}/issues/comments/{id}/assets/{attachment_id}", tag: issue, title: Edit a comment attachment }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/issues/comments/{id}/assets/{attachment_id}", tag: issue, title: Delete a comment attachment }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issues/comments/{id}/reactions", tag: issue, title: Get a list of reactions from a comment of an issue }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/issues/comments/{id}/reactions", tag: issue, title: Add a reaction to a comment of an issue }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/issues/comments/{id}/reactions", tag: issue, title: Remove a reaction from a comment of an issue }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issues/{index}", tag: issue, title: Get an issue }
+  - { id: "PATCH /api/v1/repos/{owner}/{repo}/issues/{index}", tag: issue, title: "Edit an issue. If using deadline only the date will be taken into account, and time of day ignored." }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/issues/{index}", tag: issue, title: Delete an issue }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issues/{index}/assets", tag: issue, title: List issue's attachments }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/issues/{index}/assets", tag: issue, title: Create an issue attachment }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issues/{index}/assets/{attachment_id}", tag: issue, title: Get an issue attachment }
+  - { id: "PATCH /api/v1/repos/{owner}/{repo}/issues/{index}/assets/{attachment_id}", tag: issue, title: Edit an issue attachment }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/issues/{index}/assets/{attachment_id}", tag: issue, title: Delete an issue attachment }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issues/{index}/blocks", tag: issue, title: List issues that are blocked by this issue }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/issues/{index}/blocks", tag: issue, title: Block the issue given in the body by the issue in path }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/issues/{index}/blocks", tag: issue, title: Unblock the issue given in the body by the issue in path }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issues/{index}/comments", tag: issue, title: List all comments on an issue }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/issues/{index}/comments", tag: issue, title: Add a comment to an issue }
+  - { id: "PATCH /api/v1/repos/{owner}/{repo}/issues/{index}/comments/{id}", tag: issue, title: Edit a comment }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/issues/{index}/comments/{id}", tag: issue, title: Delete a comment }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/issues/{index}/deadline", tag: issue, title: "Set an issue deadline. If set to null, the deadline is deleted. If using deadline only the date will be taken into account, and time of day ignored." }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issues/{index}/dependencies", tag: issue, title: "List an issue's dependencies, i.e all issues that block this issue." }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/issues/{index}/dependencies", tag: issue, title: Make the issue in the url depend on the issue in the form. }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/issues/{index}/dependencies", tag: issue, title: Remove an issue dependency }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issues/{index}/labels", tag: issue, title: Get an issue's labels }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/issues/{index}/labels", tag: issue, title: Add a label to an issue }
+  - { id: "PUT /api/v1/repos/{owner}/{repo}/issues/{index}/labels", tag: issue, title: Replace an issue's labels }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/issues/{index}/labels", tag: issue, title: Remove all labels from an issue }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/issues/{index}/labels/{id}", tag: issue, title: Remove a label from an issue }
+  - { id: "PUT /api/v1/repos/{owner}/{repo}/issues/{index}/lock", tag: issue, title: Lock an issue }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/issues/{index}/lock", tag: issue, title: Unlock an issue }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/issues/{index}/pin", tag: issue, title: Pin an Issue }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/issues/{index}/pin", tag: issue, title: Unpin an Issue }
+  - { id: "PATCH /api/v1/repos/{owner}/{repo}/issues/{index}/pin/{position}", tag: issue, title: Moves the Pin to the given Position }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issues/{index}/reactions", tag: issue, title: Get a list reactions of an issue }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/issues/{index}/reactions", tag: issue, title: Add a reaction to an issue }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/issues/{index}/reactions", tag: issue, title: Remove a reaction from an issue }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/issues/{index}/stopwatch/delete", tag: issue, title: Delete an issue's existing stopwatch. }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/issues/{index}/stopwatch/start", tag: issue, title: Start stopwatch on an issue. }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/issues/{index}/stopwatch/stop", tag: issue, title: Stop an issue's existing stopwatch. }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issues/{index}/subscriptions", tag: issue, title: Get users who subscribed on an issue. }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issues/{index}/subscriptions/check", tag: issue, title: Check if user is subscribed to an issue }
+  - { id: "PUT /api/v1/repos/{owner}/{repo}/issues/{index}/subscriptions/{user}", tag: issue, title: Subscribe user to issue }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/issues/{index}/subscriptions/{user}", tag: issue, title: Unsubscribe user from issue }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issues/{index}/timeline", tag: issue, title: List all comments and events on an issue }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issues/{index}/times", tag: issue, title: List an issue's tracked times }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/issues/{index}/times", tag: issue, title: Add tracked time to a issue }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/issues/{index}/times", tag: issue, title: Reset a tracked time of an issue }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/issues/{index}/times/{id}", tag: issue, title: Delete specific tracked time }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/labels", tag: issue, title: Get all of a repository's labels }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/labels", tag: issue, title: Create a label }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/labels/{id}", tag: issue, title: Get a single label }
+  - { id: "PATCH /api/v1/repos/{owner}/{repo}/labels/{id}", tag: issue, title: Update a label }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/labels/{id}", tag: issue, title: Delete a label }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/milestones", tag: issue, title: Get all of a repository's opened milestones }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/milestones", tag: issue, title: Create a milestone }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/milestones/{id}", tag: issue, title: Get a milestone }
+  - { id: "PATCH /api/v1/repos/{owner}/{repo}/milestones/{id}", tag: issue, title: Update a milestone }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/milestones/{id}", tag: issue, title: Delete a milestone }
+  - { id: GET /api/v1/gitignore/templates, tag: miscellaneous, title: Returns a list of all gitignore templates }
+  - { id: "GET /api/v1/gitignore/templates/{name}", tag: miscellaneous, title: Returns information about a gitignore template }
+  - { id: GET /api/v1/label/templates, tag: miscellaneous, title: Returns a list of all label templates }
+  - { id: "GET /api/v1/label/templates/{name}", tag: miscellaneous, title: Returns all labels in a template }
+  - { id: GET /api/v1/licenses, tag: miscellaneous, title: Returns a list of all license templates }
+  - { id: "GET /api/v1/licenses/{name}", tag: miscellaneous, title: Returns information about a license template, partial: only a licence that does not exist }
+  - { id: POST /api/v1/markdown, tag: miscellaneous, title: Render a markdown document as HTML }
+  - { id: POST /api/v1/markdown/raw, tag: miscellaneous, title: Render raw markdown as HTML }
+  - { id: POST /api/v1/markup, tag: miscellaneous, title: Render a markup document as HTML }
+  - { id: GET /api/v1/nodeinfo, tag: miscellaneous, title: Returns the nodeinfo of the Gitea application }
+  - { id: GET /api/v1/signing-key.gpg, tag: miscellaneous, title: Get default signing-key.gpg }
+  - { id: GET /api/v1/signing-key.pub, tag: miscellaneous, title: Get default signing-key.pub }
+  - { id: GET /api/v1/version, tag: miscellaneous, title: Returns the version of the Gitea application }
+  - { id: GET /api/v1/notifications, tag: notification, title: List users's notification threads }
+  - { id: PUT /api/v1/notifications, tag: notification, title: "Mark notification threads as read, pinned or unread" }
+  - { id: GET /api/v1/notifications/new, tag: notification, title: Check if unread notifications exist }
+  - { id: "GET /api/v1/notifications/threads/{id}", tag: notification, title: Get notification thread by ID }
+  - { id: "PATCH /api/v1/notifications/threads/{id}", tag: notification, title: Mark notification thread as read by ID }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/notifications", tag: notification, title: List users's notification threads on a specific repo }
+  - { id: "PUT /api/v1/repos/{owner}/{repo}/notifications", tag: notification, title: "Mark notification threads as read, pinned or unread on a specific repo" }
+  - { id: "POST /api/v1/org/{org}/repos", tag: organization, title: Create a repository in an organization }
+  - { id: GET /api/v1/orgs, tag: organization, title: Get list of organizations }
+  - { id: POST /api/v1/orgs, tag: organization, title: Create an organization }
+  - { id: "GET /api/v1/orgs/{org}", tag: organization, title: Get an organization }
+  - { id: "PATCH /api/v1/orgs/{org}", tag: organization, title: Edit an organization }
+  - { id: "DELETE /api/v1/orgs/{org}", tag: organization, title: Delete an organization }
+  - { id: "GET /api/v1/orgs/{org}/actions/jobs", tag: organization, title: Get org-level workflow jobs }
+  - { id: "GET /api/v1/orgs/{org}/actions/runners", tag: organization, title: Get org-level runners }
+  - { id: "GET /api/v1/orgs/{org}/actions/runners/registration-token", tag: organization, title: Get an organization's actions runner registration token }
+  - { id: "POST /api/v1/orgs/{org}/actions/runners/registration-token", tag: organization, title: Get an organization's actions runner registration token }
+  - { id: "GET /api/v1/orgs/{org}/actions/runners/{runner_id}", tag: organization, title: Get an org-level runner }
+  - { id: "DELETE /api/v1/orgs/{org}/actions/runners/{runner_id}", tag: organization, title: Delete an org-level runner }
+  - { id: "GET /api/v1/orgs/{org}/actions/runs", tag: organization, title: Get org-level workflow runs }
+  - { id: "GET /api/v1/orgs/{org}/actions/secrets", tag: organization, title: List an organization's actions secrets }
+  - { id: "PUT /api/v1/orgs/{org}/actions/secrets/{secretname}", tag: organization, title: Create or Update a secret value in an organization }
+  - { id: "DELETE /api/v1/orgs/{org}/actions/secrets/{secretname}", tag: organization, title: Delete a secret in an organization }
+  - { id: "GET /api/v1/orgs/{org}/actions/variables", tag: organization, title: Get an org-level variables list }
+  - { id: "GET /api/v1/orgs/{org}/actions/variables/{variablename}", tag: organization, title: Get an org-level variable }
+  - { id: "POST /api/v1/orgs/{org}/actions/variables/{variablename}", tag: organization, title: Create an org-level variable }
+  - { id: "PUT /api/v1/orgs/{org}/actions/variables/{variablename}", tag: organization, title: Update an org-level variable }
+  - { id: "DELETE /api/v1/orgs/{org}/actions/variables/{variablename}", tag: organization, title: Delete an org-level variable }
+  - { id: "GET /api/v1/orgs/{org}/activities/feeds", tag: organization, title: List an organization's activity feeds }
+  - { id: "POST /api/v1/orgs/{org}/avatar", tag: organization, title: Update Avatar }
+  - { id: "DELETE /api/v1/orgs/{org}/avatar", tag: organization, title: Delete Avatar }
+  - { id: "GET /api/v1/orgs/{org}/blocks", tag: organization, title: List users blocked by the organization }
+  - { id: "GET /api/v1/orgs/{org}/blocks/{username}", tag: organization, title: Check if a user is blocked by the organization }
+  - { id: "PUT /api/v1/orgs/{org}/blocks/{username}", tag: organization, title: Block a user }
+  - { id: "DELETE /api/v1/orgs/{org}/blocks/{username}", tag: organization, title: Unblock a user }
+  - { id: "GET /api/v1/orgs/{org}/hooks", tag: organization, title: List an organization's webhooks }
+  - { id: "POST /api/v1/orgs/{org}/hooks", tag: organization, title: Create a hook }
+  - { id: "GET /api/v1/orgs/{org}/hooks/{id}", tag: organization, title: Get a hook }
+  - { id: "PATCH /api/v1/orgs/{org}/hooks/{id}", tag: organization, title: Update a hook }
+  - { id: "DELETE /api/v1/orgs/{org}/hooks/{id}", tag: organization, title: Delete a hook }
+  - { id: "GET /api/v1/orgs/{org}/labels", tag: organization, title: List an organization's labels }
+  - { id: "POST /api/v1/orgs/{org}/labels", tag: organization, title: Create a label for an organization }
+  - { id: "GET /api/v1/orgs/{org}/labels/{id}", tag: organization, title: Get a single label }
+  - { id: "PATCH /api/v1/orgs/{org}/labels/{id}", tag: organization, title: Update a label }
+  - { id: "DELETE /api/v1/orgs/{org}/labels/{id}", tag: organization, title: Delete a label }
+  - { id: "GET /api/v1/orgs/{org}/members", tag: organization, title: List an organization's members }
+  - { id: "GET /api/v1/orgs/{org}/members/{username}", tag: organization, title: Check if a user is a member of an organization }
+  - { id: "DELETE /api/v1/orgs/{org}/members/{username}", tag: organization, title: Remove a member from an organization }
+  - { id: "GET /api/v1/orgs/{org}/public_members", tag: organization, title: List an organization's public members }
+  - { id: "GET /api/v1/orgs/{org}/public_members/{username}", tag: organization, title: Check if a user is a public member of an organization }
+  - { id: "PUT /api/v1/orgs/{org}/public_members/{username}", tag: organization, title: Publicize a user's membership }
+  - { id: "DELETE /api/v1/orgs/{org}/public_members/{username}", tag: organization, title: Conceal a user's membership }
+  - { id: "POST /api/v1/orgs/{org}/rename", tag: organization, title: Rename an organization }
+  - { id: "GET /api/v1/orgs/{org}/repos", tag: organization, title: List an organization's repos }
+  - { id: "POST /api/v1/orgs/{org}/repos", tag: organization, title: Create a repository in an organization }
+  - { id: "GET /api/v1/orgs/{org}/teams", tag: organization, title: List an organization's teams }
+  - { id: "POST /api/v1/orgs/{org}/teams", tag: organization, title: Create a team }
+  - { id: "GET /api/v1/orgs/{org}/teams/search", tag: organization, title: Search for teams within an organization }
+  - { id: "GET /api/v1/teams/{id}", tag: organization, title: Get a team }
+  - { id: "PATCH /api/v1/teams/{id}", tag: organization, title: Edit a team }
+  - { id: "DELETE /api/v1/teams/{id}", tag: organization, title: Delete a team }
+  - { id: "GET /api/v1/teams/{id}/activities/feeds", tag: organization, title: List a team's activity feeds }
+  - { id: "GET /api/v1/teams/{id}/members", tag: organization, title: List a team's members }
+  - { id: "GET /api/v1/teams/{id}/members/{username}", tag: organization, title: List a particular member of team }
+  - { id: "PUT /api/v1/teams/{id}/members/{username}", tag: organization, title: Add a team member }
+  - { id: "DELETE /api/v1/teams/{id}/members/{username}", tag: organization, title: Remove a team member }
+  - { id: "GET /api/v1/teams/{id}/repos", tag: organization, title: List a team's repos }
+  - { id: "GET /api/v1/teams/{id}/repos/{org}/{repo}", tag: organization, title: List a particular repo of team }
+  - { id: "PUT /api/v1/teams/{id}/repos/{org}/{repo}", tag: organization, title: Add a repository to a team }
+  - { id: "DELETE /api/v1/teams/{id}/repos/{org}/{repo}", tag: organization, title: Remove a repository from a team }
+  - { id: GET /api/v1/user/orgs, tag: organization, title: List the current user's organizations }
+  - { id: "GET /api/v1/users/{username}/orgs", tag: organization, title: List a user's organizations }
+  - { id: "GET /api/v1/users/{username}/orgs/{org}/permissions", tag: organization, title: Get user permissions in organization }
+  - { id: "GET /api/v1/packages/{owner}", tag: package, title: Gets all packages of an owner }
+  - { id: "GET /api/v1/packages/{owner}/{type}/{name}", tag: package, title: Gets all versions of a package }
+  - { id: "GET /api/v1/packages/{owner}/{type}/{name}/-/latest", tag: package, title: Gets the latest version of a package }
+  - { id: "POST /api/v1/packages/{owner}/{type}/{name}/-/link/{repo_name}", tag: package, title: Link a package to a repository }
+  - { id: "POST /api/v1/packages/{owner}/{type}/{name}/-/unlink", tag: package, title: Unlink a package from a repository }
+  - { id: "GET /api/v1/packages/{owner}/{type}/{name}/{version}", tag: package, title: Gets a package }
+  - { id: "DELETE /api/v1/packages/{owner}/{type}/{name}/{version}", tag: package, title: Delete a package }
+  - { id: "GET /api/v1/packages/{owner}/{type}/{name}/{version}/files", tag: package, title: Gets all files of a package }
+  - { id: POST /api/v1/repos/migrate, tag: repository, title: Migrate a remote git repository }
+  - { id: GET /api/v1/repos/search, tag: repository, title: Search for repositories }
+  - { id: "GET /api/v1/repos/{owner}/{repo}", tag: repository, title: Get a repository }
+  - { id: "PATCH /api/v1/repos/{owner}/{repo}", tag: repository, title: Edit a repository's properties. Only fields that are set will be changed. }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}", tag: repository, title: Delete a repository, partial: only a refusal is frozen }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/actions/artifacts", tag: repository, title: Lists all artifacts for a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/actions/artifacts/{artifact_id}", tag: repository, title: Gets a specific artifact for a workflow run }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/actions/artifacts/{artifact_id}", tag: repository, title: Deletes a specific artifact for a workflow run }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/actions/artifacts/{artifact_id}/zip", tag: repository, title: Downloads a specific artifact for a workflow run redirects to blob url }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/actions/jobs", tag: repository, title: Lists all jobs for a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/actions/jobs/{job_id}", tag: repository, title: Gets a specific workflow job for a workflow run }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/actions/jobs/{job_id}/logs", tag: repository, title: Downloads the job logs for a workflow run }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/actions/runners", tag: repository, title: Get repo-level runners }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/actions/runners/registration-token", tag: repository, title: Get a repository's actions runner registration token }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/actions/runners/registration-token", tag: repository, title: Get a repository's actions runner registration token }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/actions/runners/{runner_id}", tag: repository, title: Get an repo-level runner }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/actions/runners/{runner_id}", tag: repository, title: Delete an repo-level runner }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/actions/runs", tag: repository, title: Lists all runs for a repository run }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/actions/runs/{run}", tag: repository, title: Gets a specific workflow run }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/actions/runs/{run}", tag: repository, title: Delete a workflow run }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/actions/runs/{run}/artifacts", tag: repository, title: Lists all artifacts for a repository run }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/actions/runs/{run}/jobs", tag: repository, title: Lists all jobs for a workflow run }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/actions/secrets", tag: repository, title: List an repo's actions secrets }
+  - { id: "PUT /api/v1/repos/{owner}/{repo}/actions/secrets/{secretname}", tag: repository, title: Create or Update a secret value in a repository }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/actions/secrets/{secretname}", tag: repository, title: Delete a secret in a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/actions/tasks", tag: repository, title: List a repository's action tasks }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/actions/variables", tag: repository, title: Get repo-level variables list }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/actions/variables/{variablename}", tag: repository, title: Get a repo-level variable }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/actions/variables/{variablename}", tag: repository, title: Create a repo-level variable }
+  - { id: "PUT /api/v1/repos/{owner}/{repo}/actions/variables/{variablename}", tag: repository, title: Update a repo-level variable }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/actions/variables/{variablename}", tag: repository, title: Delete a repo-level variable }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/actions/workflows", tag: repository, title: List repository workflows }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/actions/workflows/{workflow_id}", tag: repository, title: Get a workflow }
+  - { id: "PUT /api/v1/repos/{owner}/{repo}/actions/workflows/{workflow_id}/disable", tag: repository, title: Disable a workflow }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/actions/workflows/{workflow_id}/dispatches", tag: repository, title: Create a workflow dispatch event }
+  - { id: "PUT /api/v1/repos/{owner}/{repo}/actions/workflows/{workflow_id}/enable", tag: repository, title: Enable a workflow }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/activities/feeds", tag: repository, title: List a repository's activity feeds }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/archive/{archive}", tag: repository, title: Get an archive of a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/assignees", tag: repository, title: Return all users that have write access and can be assigned to issues }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/avatar", tag: repository, title: Update avatar }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/avatar", tag: repository, title: Delete avatar }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/branch_protections", tag: repository, title: List branch protections for a repository }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/branch_protections", tag: repository, title: Create a branch protections for a repository }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/branch_protections/priority", tag: repository, title: Update the priorities of branch protections for a repository. }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/branch_protections/{name}", tag: repository, title: Get a specific branch protection for the repository }
+  - { id: "PATCH /api/v1/repos/{owner}/{repo}/branch_protections/{name}", tag: repository, title: Edit a branch protections for a repository. Only fields that are set will be changed }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/branch_protections/{name}", tag: repository, title: Delete a specific branch protection for the repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/branches", tag: repository, title: List a repository's branches }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/branches", tag: repository, title: Create a branch }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/branches/{branch}", tag: repository, title: "Retrieve a specific branch from a repository, including its effective branch protection" }
+  - { id: "PATCH /api/v1/repos/{owner}/{repo}/branches/{branch}", tag: repository, title: Rename a branch }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/branches/{branch}", tag: repository, title: Delete a specific branch from a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/collaborators", tag: repository, title: List a repository's collaborators }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/collaborators/{collaborator}", tag: repository, title: Check if a user is a collaborator of a repository }
+  - { id: "PUT /api/v1/repos/{owner}/{repo}/collaborators/{collaborator}", tag: repository, title: Add or Update a collaborator to a repository }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/collaborators/{collaborator}", tag: repository, title: Delete a collaborator from a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/collaborators/{collaborator}/permission", tag: repository, title: Get repository permissions for a user }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/commits", tag: repository, title: Get a list of all commits from a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/commits/{ref}/status", tag: repository, title: "Get a commit's combined status, by branch/tag/commit reference" }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/commits/{ref}/statuses", tag: repository, title: "Get a commit's statuses, by branch/tag/commit reference" }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/commits/{sha}/pull", tag: repository, title: Get the merged pull request of the commit }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/compare/{basehead}", tag: repository, title: Get commit comparison information }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/contents", tag: repository, title: Gets the metadata of all the entries of the root dir. }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/contents", tag: repository, title: Modify multiple files in a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/contents-ext/{filepath}", tag: repository, title: "The extended \"contents\" API, to get file metadata and/or content, or list a directory." }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/contents/{filepath}", tag: repository, title: "Gets the metadata and contents (if a file) of an entry in a repository, or a list of entries if a dir." }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/contents/{filepath}", tag: repository, title: Create a file in a repository }
+  - { id: "PUT /api/v1/repos/{owner}/{repo}/contents/{filepath}", tag: repository, title: Update a file in a repository }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/contents/{filepath}", tag: repository, title: Delete a file in a repository }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/diffpatch", tag: repository, title: Apply diff patch to repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/editorconfig/{filepath}", tag: repository, title: Get the EditorConfig definitions of a file in a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/file-contents", tag: repository, title: Get the metadata and contents of requested files }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/file-contents", tag: repository, title: Get the metadata and contents of requested files }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/forks", tag: repository, title: List a repository's forks }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/forks", tag: repository, title: Fork a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/git/blobs/{sha}", tag: repository, title: Gets the blob of a repository. }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/git/commits/{sha}", tag: repository, title: Get a single commit from a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/git/commits/{sha}.{diffType}", tag: repository, title: Get a commit's diff or patch }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/git/notes/{sha}", tag: repository, title: Get a note corresponding to a single commit from a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/git/refs", tag: repository, title: Get specified ref or filtered repository's refs }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/git/refs/{ref}", tag: repository, title: Get specified ref or filtered repository's refs }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/git/tags/{sha}", tag: repository, title: Gets the tag object of an annotated tag (not lightweight tags) }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/git/trees/{sha}", tag: repository, title: Gets the tree of a repository. }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/hooks", tag: repository, title: List the hooks in a repository }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/hooks", tag: repository, title: Create a hook }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/hooks/git", tag: repository, title: List the Git hooks in a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/hooks/git/{id}", tag: repository, title: Get a Git hook }
+  - { id: "PATCH /api/v1/repos/{owner}/{repo}/hooks/git/{id}", tag: repository, title: Edit a Git hook in a repository }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/hooks/git/{id}", tag: repository, title: Delete a Git hook in a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/hooks/{id}", tag: repository, title: Get a hook }
+  - { id: "PATCH /api/v1/repos/{owner}/{repo}/hooks/{id}", tag: repository, title: Edit a hook in a repository }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/hooks/{id}", tag: repository, title: Delete a hook in a repository }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/hooks/{id}/tests", tag: repository, title: Test a push webhook }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issue_config", tag: repository, title: Returns the issue config for a repo }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issue_config/validate", tag: repository, title: Returns the validation information for a issue config }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issue_templates", tag: repository, title: Get available issue templates for a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/issues/pinned", tag: repository, title: List a repo's pinned issues }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/keys", tag: repository, title: List a repository's keys }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/keys", tag: repository, title: Add a key to a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/keys/{id}", tag: repository, title: Get a repository's key by id }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/keys/{id}", tag: repository, title: Delete a key from a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/languages", tag: repository, title: Get languages and number of bytes of code written }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/licenses", tag: repository, title: Get repo licenses }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/media/{filepath}", tag: repository, title: Get a file or it's LFS object from a repository }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/merge-upstream", tag: repository, title: Merge a branch from upstream }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/mirror-sync", tag: repository, title: Sync a mirrored repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/new_pin_allowed", tag: repository, title: Returns if new Issue Pins are allowed }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/pulls", tag: repository, title: List a repo's pull requests }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/pulls", tag: repository, title: Create a pull request }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/pulls/pinned", tag: repository, title: List a repo's pinned pull requests }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/pulls/{base}/{head}", tag: repository, title: Get a pull request by base and head }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/pulls/{index}", tag: repository, title: Get a pull request }
+  - { id: "PATCH /api/v1/repos/{owner}/{repo}/pulls/{index}", tag: repository, title: "Update a pull request. If using deadline only the date will be taken into account, and time of day ignored." }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/pulls/{index}.{diffType}", tag: repository, title: Get a pull request diff or patch }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/pulls/{index}/commits", tag: repository, title: Get commits for a pull request }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/pulls/{index}/files", tag: repository, title: Get changed files for a pull request }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/pulls/{index}/merge", tag: repository, title: Check if a pull request has been merged }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/pulls/{index}/merge", tag: repository, title: Merge a pull request }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/pulls/{index}/merge", tag: repository, title: Cancel the scheduled auto merge for the given pull request }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/pulls/{index}/requested_reviewers", tag: repository, title: create review requests for a pull request }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/pulls/{index}/requested_reviewers", tag: repository, title: cancel review requests for a pull request }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/pulls/{index}/reviews", tag: repository, title: List all reviews for a pull request }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/pulls/{index}/reviews", tag: repository, title: Create a review to an pull request }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/pulls/{index}/reviews/{id}", tag: repository, title: Get a specific review for a pull request }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/pulls/{index}/reviews/{id}", tag: repository, title: Submit a pending review to an pull request }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/pulls/{index}/reviews/{id}", tag: repository, title: Delete a specific review from a pull request }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/pulls/{index}/reviews/{id}/comments", tag: repository, title: Get a specific review for a pull request }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/pulls/{index}/reviews/{id}/dismissals", tag: repository, title: Dismiss a review for a pull request }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/pulls/{index}/reviews/{id}/undismissals", tag: repository, title: Cancel to dismiss a review for a pull request }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/pulls/{index}/update", tag: repository, title: Merge PR's baseBranch into headBranch }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/push_mirrors", tag: repository, title: Get all push mirrors of the repository }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/push_mirrors", tag: repository, title: add a push mirror to the repository }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/push_mirrors-sync", tag: repository, title: Sync all push mirrored repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/push_mirrors/{name}", tag: repository, title: Get push mirror of the repository by remoteName }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/push_mirrors/{name}", tag: repository, title: deletes a push mirror from a repository by remoteName }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/raw/{filepath}", tag: repository, title: Get a file from a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/releases", tag: repository, title: List a repo's releases }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/releases", tag: repository, title: Create a release }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/releases/latest", tag: repository, title: "Gets the most recent non-prerelease, non-draft release of a repository, sorted by created_at" }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/releases/tags/{tag}", tag: repository, title: Get a release by tag name }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/releases/tags/{tag}", tag: repository, title: Delete a release by tag name }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/releases/{id}", tag: repository, title: Get a release }
+  - { id: "PATCH /api/v1/repos/{owner}/{repo}/releases/{id}", tag: repository, title: Update a release }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/releases/{id}", tag: repository, title: Delete a release }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/releases/{id}/assets", tag: repository, title: List release's attachments }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/releases/{id}/assets", tag: repository, title: Create a release attachment }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/releases/{id}/assets/{attachment_id}", tag: repository, title: Get a release attachment }
+  - { id: "PATCH /api/v1/repos/{owner}/{repo}/releases/{id}/assets/{attachment_id}", tag: repository, title: Edit a release attachment }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/releases/{id}/assets/{attachment_id}", tag: repository, title: Delete a release attachment }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/reviewers", tag: repository, title: Return all users that can be requested to review in this repo }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/signing-key.gpg", tag: repository, title: Get signing-key.gpg for given repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/signing-key.pub", tag: repository, title: Get signing-key.pub for given repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/stargazers", tag: repository, title: List a repo's stargazers }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/statuses/{sha}", tag: repository, title: Get a commit's statuses }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/statuses/{sha}", tag: repository, title: Create a commit status }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/subscribers", tag: repository, title: List a repo's watchers }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/subscription", tag: repository, title: Check if the current user is watching a repo }
+  - { id: "PUT /api/v1/repos/{owner}/{repo}/subscription", tag: repository, title: Watch a repo }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/subscription", tag: repository, title: Unwatch a repo }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/tag_protections", tag: repository, title: List tag protections for a repository }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/tag_protections", tag: repository, title: Create a tag protections for a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/tag_protections/{id}", tag: repository, title: Get a specific tag protection for the repository }
+  - { id: "PATCH /api/v1/repos/{owner}/{repo}/tag_protections/{id}", tag: repository, title: Edit a tag protections for a repository. Only fields that are set will be changed }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/tag_protections/{id}", tag: repository, title: Delete a specific tag protection for the repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/tags", tag: repository, title: List a repository's tags }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/tags", tag: repository, title: Create a new git tag in a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/tags/{tag}", tag: repository, title: Get the tag of a repository by tag name, partial: only a deleted tag }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/tags/{tag}", tag: repository, title: Delete a repository's tag by name }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/teams", tag: repository, title: List a repository's teams }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/teams/{team}", tag: repository, title: Check if a team is assigned to a repository }
+  - { id: "PUT /api/v1/repos/{owner}/{repo}/teams/{team}", tag: repository, title: Add a team to a repository }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/teams/{team}", tag: repository, title: Delete a team from a repository }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/times", tag: repository, title: List a repo's tracked times }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/times/{user}", tag: repository, title: List a user's tracked times in a repo }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/topics", tag: repository, title: Get list of topics that a repository has }
+  - { id: "PUT /api/v1/repos/{owner}/{repo}/topics", tag: repository, title: Replace list of topics for a repository }
+  - { id: "PUT /api/v1/repos/{owner}/{repo}/topics/{topic}", tag: repository, title: Add a topic to a repository }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/topics/{topic}", tag: repository, title: Delete a topic from a repository }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/transfer", tag: repository, title: Transfer a repo ownership }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/transfer/accept", tag: repository, title: Accept a repo transfer }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/transfer/reject", tag: repository, title: Reject a repo transfer }
+  - { id: "POST /api/v1/repos/{owner}/{repo}/wiki/new", tag: repository, title: Create a wiki page }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/wiki/page/{pageName}", tag: repository, title: Get a wiki page }
+  - { id: "PATCH /api/v1/repos/{owner}/{repo}/wiki/page/{pageName}", tag: repository, title: Edit a wiki page }
+  - { id: "DELETE /api/v1/repos/{owner}/{repo}/wiki/page/{pageName}", tag: repository, title: Delete a wiki page }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/wiki/pages", tag: repository, title: Get all wiki pages }
+  - { id: "GET /api/v1/repos/{owner}/{repo}/wiki/revisions/{pageName}", tag: repository, title: Get revisions of a wiki page }
+  - { id: "POST /api/v1/repos/{template_owner}/{template_repo}/generate", tag: repository, title: Create a repository using a template }
+  - { id: "GET /api/v1/repositories/{id}", tag: repository, title: Get a repository by id }
+  - { id: GET /api/v1/topics/search, tag: repository, title: search topics via keyword }
+  - { id: POST /api/v1/user/repos, tag: repository, title: Create a repository }
+  - { id: GET /api/v1/settings/api, tag: settings, title: Get instance's global settings for api }
+  - { id: GET /api/v1/settings/attachment, tag: settings, title: Get instance's global settings for Attachment }
+  - { id: GET /api/v1/settings/repository, tag: settings, title: Get instance's global settings for repositories }
+  - { id: GET /api/v1/settings/ui, tag: settings, title: Get instance's global settings for ui }
+  - { id: GET /api/v1/user, tag: user, title: Get the authenticated user }
+  - { id: GET /api/v1/user/actions/jobs, tag: user, title: Get workflow jobs }
+  - { id: GET /api/v1/user/actions/runners, tag: user, title: Get user-level runners }
+  - { id: GET /api/v1/user/actions/runners/registration-token, tag: user, title: Get an user's actions runner registration token }
+  - { id: POST /api/v1/user/actions/runners/registration-token, tag: user, title: Get an user's actions runner registration token }
+  - { id: "GET /api/v1/user/actions/runners/{runner_id}", tag: user, title: Get an user-level runner }
+  - { id: "DELETE /api/v1/user/actions/runners/{runner_id}", tag: user, title: Delete an user-level runner }
+  - { id: GET /api/v1/user/actions/runs, tag: user, title: Get workflow runs }
+  - { id: "PUT /api/v1/user/actions/secrets/{secretname}", tag: user, title: Create or Update a secret value in a user scope }
+  - { id: "DELETE /api/v1/user/actions/secrets/{secretname}", tag: user, title: Delete a secret in a user scope }
+  - { id: GET /api/v1/user/actions/variables, tag: user, title: Get the user-level list of variables which is created by current doer }
+  - { id: "GET /api/v1/user/actions/variables/{variablename}", tag: user, title: Get a user-level variable which is created by current doer }
+  - { id: "POST /api/v1/user/actions/variables/{variablename}", tag: user, title: Create a user-level variable }
+  - { id: "PUT /api/v1/user/actions/variables/{variablename}", tag: user, title: Update a user-level variable which is created by current doer }
+  - { id: "DELETE /api/v1/user/actions/variables/{variablename}", tag: user, title: Delete a user-level variable which is created by current doer }
+  - { id: GET /api/v1/user/applications/oauth2, tag: user, title: List the authenticated user's oauth2 applications }
+  - { id: POST /api/v1/user/applications/oauth2, tag: user, title: creates a new OAuth2 application }
+  - { id: "GET /api/v1/user/applications/oauth2/{id}", tag: user, title: get an OAuth2 Application }
+  - { id: "PATCH /api/v1/user/applications/oauth2/{id}", tag: user, title: "update an OAuth2 Application, this includes regenerating the client secret" }
+  - { id: "DELETE /api/v1/user/applications/oauth2/{id}", tag: user, title: delete an OAuth2 Application }
+  - { id: POST /api/v1/user/avatar, tag: user, title: Update Avatar }
+  - { id: DELETE /api/v1/user/avatar, tag: user, title: Delete Avatar }
+  - { id: GET /api/v1/user/blocks, tag: user, title: List users blocked by the authenticated user }
+  - { id: "GET /api/v1/user/blocks/{username}", tag: user, title: Check if a user is blocked by the authenticated user }
+  - { id: "PUT /api/v1/user/blocks/{username}", tag: user, title: Block a user }
+  - { id: "DELETE /api/v1/user/blocks/{username}", tag: user, title: Unblock a user }
+  - { id: GET /api/v1/user/emails, tag: user, title: List the authenticated user's email addresses }
+  - { id: POST /api/v1/user/emails, tag: user, title: Add email addresses }
+  - { id: DELETE /api/v1/user/emails, tag: user, title: Delete email addresses }
+  - { id: GET /api/v1/user/followers, tag: user, title: List the authenticated user's followers }
+  - { id: GET /api/v1/user/following, tag: user, title: List the users that the authenticated user is following }
+  - { id: "GET /api/v1/user/following/{username}", tag: user, title: Check whether a user is followed by the authenticated user }
+  - { id: "PUT /api/v1/user/following/{username}", tag: user, title: Follow a user }
+  - { id: "DELETE /api/v1/user/following/{username}", tag: user, title: Unfollow a user }
+  - { id: GET /api/v1/user/gpg_key_token, tag: user, title: Get a Token to verify }
+  - { id: POST /api/v1/user/gpg_key_verify, tag: user, title: Verify a GPG key }
+  - { id: GET /api/v1/user/gpg_keys, tag: user, title: List the authenticated user's GPG keys }
+  - { id: POST /api/v1/user/gpg_keys, tag: user, title: Create a GPG key }
+  - { id: "GET /api/v1/user/gpg_keys/{id}", tag: user, title: Get a GPG key }
+  - { id: "DELETE /api/v1/user/gpg_keys/{id}", tag: user, title: Remove a GPG key }
+  - { id: GET /api/v1/user/hooks, tag: user, title: List the authenticated user's webhooks }
+  - { id: POST /api/v1/user/hooks, tag: user, title: Create a hook }
+  - { id: "GET /api/v1/user/hooks/{id}", tag: user, title: Get a hook }
+  - { id: "PATCH /api/v1/user/hooks/{id}", tag: user, title: Update a hook }
+  - { id: "DELETE /api/v1/user/hooks/{id}", tag: user, title: Delete a hook }
+  - { id: GET /api/v1/user/keys, tag: user, title: List the authenticated user's public keys }
+  - { id: POST /api/v1/user/keys, tag: user, title: Create a public key }
+  - { id: "GET /api/v1/user/keys/{id}", tag: user, title: Get a public key }
+  - { id: "DELETE /api/v1/user/keys/{id}", tag: user, title: Delete a public key }
+  - { id: GET /api/v1/user/repos, tag: user, title: List the repos that the authenticated user owns }
+  - { id: GET /api/v1/user/settings, tag: user, title: Get user settings }
+  - { id: PATCH /api/v1/user/settings, tag: user, title: Update user settings }
+  - { id: GET /api/v1/user/starred, tag: user, title: The repos that the authenticated user has starred }
+  - { id: "GET /api/v1/user/starred/{owner}/{repo}", tag: user, title: Whether the authenticated is starring the repo }
+  - { id: "PUT /api/v1/user/starred/{owner}/{repo}", tag: user, title: Star the given repo }
+  - { id: "DELETE /api/v1/user/starred/{owner}/{repo}", tag: user, title: Unstar the given repo }
+  - { id: GET /api/v1/user/stopwatches, tag: user, title: Get list of all existing stopwatches }
+  - { id: GET /api/v1/user/subscriptions, tag: user, title: List repositories watched by the authenticated user }
+  - { id: GET /api/v1/user/teams, tag: user, title: List all the teams a user belongs to }
+  - { id: GET /api/v1/user/times, tag: user, title: List the current user's tracked times }
+  - { id: GET /api/v1/users/search, tag: user, title: Search for users }
+  - { id: "GET /api/v1/users/{username}", tag: user, title: Get a user }
+  - { id: "GET /api/v1/users/{username}/activities/feeds", tag: user, title: List a user's activity feeds }
+  - { id: "GET /api/v1/users/{username}/followers", tag: user, title: List the given user's followers }
+  - { id: "GET /api/v1/users/{username}/following", tag: user, title: List the users that the given user is following }
+  - { id: "GET /api/v1/users/{username}/following/{target}", tag: user, title: Check if one user is following another user }
+  - { id: "GET /api/v1/users/{username}/gpg_keys", tag: user, title: List the given user's GPG keys }
+  - { id: "GET /api/v1/users/{username}/heatmap", tag: user, title: Get a user's heatmap }
+  - { id: "GET /api/v1/users/{username}/keys", tag: user, title: List the given user's public keys }
+  - { id: "GET /api/v1/users/{username}/repos", tag: user, title: List the repos owned by the given user }
+  - { id: "GET /api/v1/users/{username}/starred", tag: user, title: The repos that the given user has starred }
+  - { id: "GET /api/v1/users/{username}/subscriptions", tag: user, title: List the repositories watched by a user }
+  - { id: "GET /api/v1/users/{username}/tokens", tag: user, title: List the authenticated user's access tokens }
+  - { id: "POST /api/v1/users/{username}/tokens", tag: user, title: Create an access token }
+  - { id: "DELETE /api/v1/users/{username}/tokens/{token}", tag: user, title: delete an access token }

@@ -1,0 +1,112 @@
+# Found by `yardstick discover journeys` as anonymous and as alice, who was given a form login for it.
+# Variants of one page were then removed, and the tags set (model-labelled).
+exclude:
+  - { match: "*/hooks", reason: the example has no server to receive webhooks }
+  - { match: "*/packages*", reason: "the example uploads no package, which takes a package manager's client" }
+  - { match: /user/forgot_password, reason: start.sh sets up no mail server }
+  - { match: "*/two_factor/*", reason: needs an authenticator }
+  # A real migration would have no such line: each of these would be a gap until it had a flow.
+  - { tag: [account, organization, repository, site], reason: outside the example's sample }
+journeys:
+  - { id: /, tag: site, as: [anonymous, alice] }
+  - { id: /explore/organizations, tag: site, as: [anonymous, alice] }
+  - { id: /explore/repos, tag: site, as: [anonymous, alice] }
+  - { id: /explore/users, tag: site, as: [anonymous, alice] }
+  - { id: /issues, tag: site, as: [alice] }
+  - { id: /milestones, tag: site, as: [alice] }
+  - { id: /notifications, tag: site, as: [alice] }
+  - { id: /notifications/subscriptions, tag: site, as: [alice] }
+  - { id: /notifications/watching, tag: site, as: [alice] }
+  - { id: /org/create, tag: organization, as: [alice] }
+  - { id: "/org/{name}/dashboard", tag: organization, as: [alice] }
+  - { id: "/org/{name}/issues", tag: organization, as: [alice] }
+  - { id: "/org/{name}/members", tag: organization, as: [alice] }
+  - { id: "/org/{name}/milestones", tag: organization, as: [alice] }
+  - { id: "/org/{name}/pulls", tag: organization, as: [alice] }
+  - { id: "/org/{name}/settings", tag: organization, as: [alice] }
+  - { id: "/org/{name}/settings/applications", tag: organization, as: [alice] }
+  - { id: "/org/{name}/settings/blocked_users", tag: organization, as: [alice] }
+  - { id: "/org/{name}/settings/hooks", tag: organization, as: [alice] }
+  - { id: "/org/{name}/settings/labels", tag: organization, as: [alice] }
+  - { id: "/org/{name}/settings/packages", tag: organization, as: [alice] }
+  - { id: "/org/{name}/settings/packages/rules/add", tag: organization, as: [alice] }
+  - { id: "/org/{name}/teams", tag: organization, as: [alice] }
+  - { id: "/org/{name}/teams/new", tag: organization, as: [alice] }
+  - { id: "/org/{name}/teams/{name}", tag: organization, as: [alice] }
+  - { id: "/org/{name}/teams/{name}/edit", tag: organization, as: [alice] }
+  - { id: "/org/{name}/teams/{name}/repositories", tag: organization, as: [alice] }
+  - { id: "/org/{name}/worktime", tag: organization, as: [alice] }
+  - { id: /pulls, tag: site, as: [alice] }
+  - { id: /repo/create, tag: repository, as: [alice] }
+  - { id: /repo/migrate, tag: repository, as: [alice] }
+  - { id: /user/forgot_password, tag: account, as: [anonymous, alice] }
+  - { id: /user/login, tag: account, as: [anonymous] }
+  - { id: /user/settings, tag: account, as: [alice] }
+  - { id: /user/settings/account, tag: account, as: [alice] }
+  - { id: /user/settings/appearance, tag: account, as: [alice] }
+  - { id: /user/settings/applications, tag: account, as: [alice] }
+  - { id: /user/settings/blocked_users, tag: account, as: [alice] }
+  - { id: /user/settings/hooks, tag: account, as: [alice] }
+  - { id: /user/settings/keys, tag: account, as: [alice] }
+  - { id: /user/settings/organization, tag: account, as: [alice] }
+  - { id: /user/settings/packages, tag: account, as: [alice] }
+  - { id: /user/settings/packages/rules/add, tag: account, as: [alice] }
+  - { id: /user/settings/repos, tag: account, as: [alice] }
+  - { id: /user/settings/security, tag: account, as: [alice] }
+  - { id: /user/settings/security/two_factor/enroll, tag: account, as: [alice] }
+  - { id: /user/sign_up, tag: account, as: [anonymous] }
+  - { id: "/{name}", tag: site, as: [anonymous, alice] }
+  - { id: "/{name}/-/packages", tag: site, as: [anonymous, alice] }
+  - { id: "/{name}/-/projects", tag: site, as: [anonymous, alice] }
+  - { id: "/{name}/-/projects/new", tag: site, as: [alice] }
+  - { id: "/{name}/{name}", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/_diffpatch/main", tag: repository, as: [alice] }
+  - { id: "/{name}/{name}/_edit/main/README.md", tag: repository, as: [alice] }
+  - { id: "/{name}/{name}/_new/main", tag: repository, as: [alice] }
+  - { id: "/{name}/{name}/_upload/main", tag: repository, as: [alice] }
+  - { id: "/{name}/{name}/activity", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/activity/code-frequency", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/activity/contributors", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/activity/recent-commits", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/blame/branch/main/README.md", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/branches", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/commit/{id}", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/commits/branch/main", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/commits/branch/main/README.md", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/commits/commit/{id}", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/compare/main...main", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/find/branch/main", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/find/commit/{id}", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/fork", tag: repository, as: [alice] }
+  - { id: "/{name}/{name}/forks", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/graph", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/issues", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/issues/new", tag: repository, as: [alice] }
+  - { id: "/{name}/{name}/issues/{id}", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/labels", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/milestone/{id}", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/milestones", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/milestones/new", tag: repository, as: [alice] }
+  - { id: "/{name}/{name}/milestones/{id}/edit", tag: repository, as: [alice] }
+  - { id: "/{name}/{name}/packages", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/projects", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/projects/new", tag: repository, as: [alice] }
+  - { id: "/{name}/{name}/pulls", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/releases", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/releases/new", tag: repository, as: [alice] }
+  - { id: "/{name}/{name}/settings", tag: repository, as: [alice] }
+  - { id: "/{name}/{name}/settings/branches", tag: repository, as: [alice] }
+  - { id: "/{name}/{name}/settings/branches/edit", tag: repository, as: [alice] }
+  - { id: "/{name}/{name}/settings/collaboration", tag: repository, as: [alice] }
+  - { id: "/{name}/{name}/settings/hooks", tag: repository, as: [alice] }
+  - { id: "/{name}/{name}/settings/keys", tag: repository, as: [alice] }
+  - { id: "/{name}/{name}/settings/public_access", tag: repository, as: [alice] }
+  - { id: "/{name}/{name}/settings/tags", tag: repository, as: [alice] }
+  - { id: "/{name}/{name}/src/branch/main", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/src/branch/main/README.md", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/src/commit/{id}", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/stars", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/tags", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/watchers", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/wiki", tag: repository, as: [anonymous, alice] }
+  - { id: "/{name}/{name}/wiki?action=_new", tag: repository, as: [alice] }
