@@ -83,7 +83,8 @@ function hasText(element, text) {
 function candidatesFor({ role, name, label, text, placeholder, title, test_id }) {
   if (role) return withRole(role).filter((element) => name === undefined || reads(nameOf(element), name));
   return pageElements().filter((element) => {
-    if (label !== undefined) return labelTextsOf(element).some((own) => reads(own, label));
+    if (label !== undefined)
+      return [...labelTextsOf(element), ...captionsOf(element)].some((own) => reads(own, label));
     if (text !== undefined) return hasText(element, text);
     if (placeholder !== undefined) return reads(element.getAttribute("placeholder"), placeholder);
     if (title !== undefined) return reads(element.getAttribute("title"), title);

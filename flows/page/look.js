@@ -3,6 +3,7 @@
 /** Longer texts make poor locators. */
 const LONGEST_NAME = 80;
 const CONTAINER_ROLES = [
+  "heading",
   "row",
   "listitem",
   "dialog",
@@ -21,6 +22,11 @@ const CONTAINER_ROLES = [
   "main",
 ];
 
+/** What suits a `snapshot`. */
+const REGION_ROLES = ["main", "dialog", "alertdialog", "region", "article", "form", "table", "tabpanel"];
+/** How many items of a closed menu are named. */
+const MENU_SAMPLE = 8;
+
 /**
  * The ways to name the element by itself, best first.
  * @param {Element} element
@@ -35,6 +41,7 @@ function plainLocatorsFor(element) {
   ];
   return [
     ...(role && name ? [{ role, name }] : []),
+    ...captionsOf(element).map((label) => ({ label })),
     ...attributes.flatMap(([key, attribute]) => {
       const value = tidy(element.getAttribute(attribute));
       return value ? [{ [key]: value }] : [];
@@ -48,7 +55,9 @@ function plainLocatorsFor(element) {
 const scopesFor = remembered((/** @type {Element} */ container) => {
   const [role, name] = [roleOf(container), nameOf(container)];
   /** @type {Locator[]} */
-  const options = ["row", "listitem"].includes(role) ? [] : [{ role }, ...(name ? [{ role, name }] : [])];
+  const options = ["heading", "row", "listitem"].includes(role)
+    ? []
+    : [{ role }, ...(name ? [{ role, name }] : [])];
   // Numbers are often ids or counts, which differ between runs.
   const parts = [...descendantsOf(container).filter(isControl).map(textOf), ...linesOf(container)];
   const texts = [...new Set(parts)].filter((text) => text.length > 1 && text.length <= LONGEST_NAME);
@@ -89,15 +98,31 @@ function locatorFor(element) {
 }
 
 /**
+ * The texts of the items that would show if this control were opened.
+ * @param {Element} control
+ */
+function closedItemsOf(control) {
+  const menu = document.getElementById(control.getAttribute("aria-controls") ?? "") ?? control;
+  const items = descendantsOf(menu).filter(
+    (item) => is(item, "[role^=menuitem], [role=option]") && !isShown(item),
+  );
+  return items.map((item) => tidy(item.textContent)).filter((text) => text && text.length <= LONGEST_NAME);
+}
+
+/**
  * What tells the element from its neighbours, besides its locator.
  * @param {Element} element
  */
 function noteOn(element) {
   const { name, url, value, checked, disabled } = entryFor(element);
+  const items = isControl(element) ? closedItemsOf(element) : [];
   const notes = [
     !name && isControl(element) && "no name",
     url && `to ${url.replace(location.origin, "")}`,
     value && `holds ${JSON.stringify(value.slice(0, LONGEST_NAME).toWellFormed())}`,
+    items.length > 0 &&
+      `opens ${items.slice(0, MENU_SAMPLE).join(" | ")}${items.length > MENU_SAMPLE ? " | …" : ""}`,
+    REGION_ROLES.includes(roleOf(element)) && "a region for `snapshot`",
     checked && "checked",
     disabled && "disabled",
     isVeiled(element) && "under a modal",
@@ -115,7 +140,7 @@ function usablesOf(elements) {
 
 /** What a flow would act on or check, including what only a script makes clickable. */
 function notableElements() {
-  const roles = ["heading", "alert", "status", "dialog", "alertdialog", "main", "iframe"];
+  const roles = ["heading", "alert", "status", "iframe", ...REGION_ROLES];
   const isPointer = (/** @type {Element} */ element) => styleOf(element).cursor === "pointer";
   const isScripted = (/** @type {Element} */ element) =>
     is(element, "[onclick], [draggable=true]") ||

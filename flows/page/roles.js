@@ -151,6 +151,27 @@ const labelTextsOf = remembered((/** @type {Element} */ element) => {
   return texts.map(tidy).filter(Boolean);
 });
 
+/**
+ * The other texts that a person would take for a field's label: its label without the links and buttons in
+ * it, and a label that stands just before it and is tied to nothing in sight.
+ */
+const captionsOf = remembered((/** @type {Element} */ field) => {
+  if (![...FIELD_ROLES, ...CHECKABLE_ROLES].includes(roleOf(field))) return [];
+  const ownText = (/** @type {Element} */ label) =>
+    childrenOf(label)
+      .map((child) => {
+        if (child instanceof Text) return child.data;
+        return child instanceof Element && !is(child, `a, ${FOCUSABLE}`) ? rawTextOf(child) : " ";
+      })
+      .join("");
+  const isLoose = (/** @type {Element | null} */ label) =>
+    label instanceof HTMLLabelElement && !(label.control && isShown(label.control));
+  const wrappers = [field, ...ancestorsOf(field).slice(0, 2)];
+  const loose = wrappers.map((wrapper) => wrapper.previousElementSibling).find(isLoose);
+  const labels = labelsOf(field).length === 0 && loose ? [loose] : labelsOf(field);
+  return labels.map(ownText).map(tidy).filter(Boolean);
+});
+
 const nameOf = remembered((/** @type {Element} */ element) => {
   const caption = is(element, "fieldset, table, figure")
     ? element.querySelector(":scope > :is(legend, caption, figcaption)")

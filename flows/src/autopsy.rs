@@ -45,8 +45,14 @@ impl Visitor {
                 self.ask(&Target::default(), json!({ "ask": "outline" }), self.wait(None)).await?;
             Ok(redact(&format!("# {}\n{tree}\n", self.url())).into_bytes())
         };
-        let screenshot = self.keep(dir, "screenshot.png", screenshot).await;
-        let accessibility_tree = self.keep(dir, "accessibility.txt", outline).await;
+        // A tab that is waiting for a page would only use up the time that each part has.
+        let (screenshot, accessibility_tree) = match self.unanswered()(self.settings.timeout) {
+            Some(_) => (None, None),
+            None => (
+                self.keep(dir, "screenshot.png", screenshot).await,
+                self.keep(dir, "accessibility.txt", outline).await,
+            ),
+        };
         let trace = if was_tracing { self.keep(dir, "trace.zip", self.finish_trace()).await } else { None };
         let redacted = |lines: &[String]| lines.iter().map(|line| redact(line)).collect();
         let traffic = self.traffic.lock();

@@ -38,6 +38,8 @@ pub struct Launch {
     /// `settings.server`, filled in.
     pub server: Option<String>,
     pub zone: Zone,
+    /// A port on loopback at which another program may drive a local browser.
+    pub debugging_port: Option<u16>,
 }
 
 impl Launch {
@@ -52,13 +54,20 @@ impl Launch {
             server: settings.server.as_ref().map(fill),
             settings,
             zone: config.zone.clone(),
+            debugging_port: None,
         }
     }
 }
 
 impl Default for Launch {
     fn default() -> Self {
-        Launch { headed: false, settings: BrowserSettings::default(), server: None, zone: Zone::UTC }
+        Launch {
+            headed: false,
+            settings: BrowserSettings::default(),
+            server: None,
+            zone: Zone::UTC,
+            debugging_port: None,
+        }
     }
 }
 
@@ -89,10 +98,11 @@ impl Browser {
         };
         let failed = |why: String| Unavailable::new(format!("the browser did not start: {why}"), &cure);
         let link = Link::spawn(&node, &script).map_err(|error| failed(summary(&error)))?;
+        let debugging = launch.debugging_port.map(|port| format!("--remote-debugging-port={port}"));
         let options = LaunchOptions::new()
             .executable_path(executable.to_string_lossy().into_owned())
             .headless(!launch.headed)
-            .args(QUIET_FLAGS.map(str::to_owned).into());
+            .args(QUIET_FLAGS.map(str::to_owned).into_iter().chain(debugging).collect());
         let start = async { Ok(playwright(&link).await?.chromium().launch_with_options(options).await?) };
         let chromium =
             link.lifeline.guard(START_PATIENCE, start).await.map_err(|failure| failed(failure.actual))?;
@@ -123,7 +133,10 @@ impl Browser {
     }
 
     async fn equip(link: Link, chromium: protocol::Browser, launch: &Launch) -> Result<Browser, Failure> {
-        link.connection.selectors().register(question::ENGINE, question::ENGINE_SOURCE, Some(true)).await?;
+        link.connection
+            .selectors()
+            .register(question::ENGINE, &question::engine_source(), Some(true))
+            .await?;
         let lifeline = link.lifeline.clone();
         let on_disconnected = move || {
             lifeline.cut();

@@ -17,6 +17,8 @@ pub(crate) struct Dialogs {
     pub expected: Option<Reply>,
     /// The first dialog that no step asked for.
     pub unexpected: Option<String>,
+    /// A person is at the browser, and answers them.
+    pub is_attended: bool,
 }
 
 impl Dialogs {
@@ -25,13 +27,15 @@ impl Dialogs {
         let dialogs = Shared::<Dialogs>::default();
         let shared = dialogs.clone();
         let answer = move |dialog: Dialog| {
-            let reply = shared.lock().reply_to(&dialog);
+            let mut dialogs = shared.lock();
+            let reply = (!dialogs.is_attended).then(|| dialogs.reply_to(&dialog));
             async move {
                 match reply {
-                    Reply::Accept(answer) => {
+                    None => Ok(()),
+                    Some(Reply::Accept(answer)) => {
                         dialog.accept(answer.as_deref().or(Some(dialog.default_value()))).await
                     }
-                    Reply::Dismiss => dialog.dismiss().await,
+                    Some(Reply::Dismiss) => dialog.dismiss().await,
                 }
             }
         };

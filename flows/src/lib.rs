@@ -18,6 +18,7 @@ mod installation;
 mod link;
 mod look;
 mod question;
+mod recorder;
 mod tabs;
 mod traffic;
 mod visitor;
@@ -31,6 +32,7 @@ pub use credentials::Credentials;
 pub use doctor::{Check, doctor};
 pub use failure::{Failure, Unavailable};
 pub use look::Usable;
+pub use recorder::{Happening, Recorder, Subject, View};
 pub use traffic::SeenRequest;
 pub use visitor::{Fill, Performed, StorageState, Visitor};
 

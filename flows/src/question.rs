@@ -13,17 +13,20 @@ use crate::waiting::Wait;
 use crate::{Failure, Fill, Visitor};
 
 pub(crate) const ENGINE: &str = "yardstick";
-pub(crate) const ENGINE_SOURCE: &str = concat!(
-    "(() => {\n",
+/// What locators mean, for the engine and for the recorder.
+pub(crate) const PAGE_SCRIPTS: &str = concat!(
     include_str!("../page/content.js"),
     include_str!("../page/roles.js"),
     include_str!("../page/cover.js"),
     include_str!("../page/locate.js"),
     include_str!("../page/snapshot.js"),
     include_str!("../page/look.js"),
-    include_str!("../page/engine.js"),
-    "return { queryAll, query: (root, selector) => queryAll(root, selector)[0] };\n})()",
 );
+
+pub(crate) fn engine_source() -> String {
+    let exports = "return { queryAll, query: (root, selector) => queryAll(root, selector)[0] };";
+    format!("(() => {{\n{PAGE_SCRIPTS}{}{exports}\n}})()", include_str!("../page/engine.js"))
+}
 
 /// A locator with its symbols filled in. A `null` locator stands for the whole document.
 #[derive(Clone, Debug, Default)]

@@ -38,6 +38,8 @@ struct Open {
 #[derive(Default)]
 pub(crate) struct Traffic {
     open: Vec<Open>,
+    /// The pages that have been asked for and not yet given, with when.
+    loading: Vec<(Request, Instant)>,
     long_polls: LongPolls,
     /// How often each kind was started since the current wait began.
     started: HashMap<String, usize>,
@@ -94,6 +96,10 @@ impl Traffic {
     }
 
     fn start(&mut self, request: Request) {
+        if request.is_navigation_request() {
+            self.loading.retain(|(earlier, _)| frame_of(earlier) != frame_of(&request));
+            self.loading.push((request.clone(), Instant::now()));
+        }
         let shapes_page = ["document", "script", "stylesheet"].contains(&request.resource_type());
         if is_data(&request) || shapes_page && !is_worker_script(&request) {
             *self.started.entry(kind(&request)).or_default() += 1;
@@ -110,6 +116,7 @@ impl Traffic {
         };
         let (method, url, status) =
             (request.method().to_owned(), request.url().to_owned(), response.status());
+        self.loading.retain(|(loading, _)| loading.guid() != request.guid());
         if status >= 400 {
             note(&mut self.failed, format!("{method} {url}: {status}"));
         }
@@ -128,6 +135,7 @@ impl Traffic {
     }
 
     fn end(&mut self, request: Request) {
+        self.loading.retain(|(loading, _)| loading.guid() != request.guid());
         if let Some(why) = request.failure().filter(|why| why != "net::ERR_ABORTED") {
             note(&mut self.failed, format!("{} {}: {why}", request.method(), request.url()));
         }
@@ -164,6 +172,12 @@ impl Traffic {
         let open =
             self.open.iter().filter(|open| open.answered.is_none_or(|at| at.elapsed() < BODY_PATIENCE));
         open.map(|open| &open.request).filter(move |request| is_live(request) && !self.is_long_poll(request))
+    }
+
+    /// The request for a page that `frame` has been waiting for, and for how long.
+    pub fn unanswered(&self, frame: &str) -> Option<(&Request, Duration)> {
+        let (request, since) = self.loading.iter().find(|(request, _)| frame_of(request)["guid"] == frame)?;
+        Some((request, since.elapsed()))
     }
 
     pub fn is_quiet(&self) -> bool {

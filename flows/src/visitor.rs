@@ -53,7 +53,7 @@ pub struct Visitor {
     pub(crate) traffic: Shared<Traffic>,
     pub(crate) downloads: Shared<Vec<Download>>,
     pub(crate) is_tracing: bool,
-    dialogs: Shared<Dialogs>,
+    pub(crate) dialogs: Shared<Dialogs>,
     courier: Option<Courier>,
 }
 
@@ -111,7 +111,12 @@ impl Visitor {
             Dialog::Accept { answer } => Reply::Accept(answer.as_ref().map(fill)),
             Dialog::Dismiss => Reply::Dismiss,
         });
-        let result = lifeline.guard(wait.limit(), self.gesture(&step.gesture, fill, suite_root, wait)).await;
+        let stall = self.stall(wait.patience);
+        let result = tokio::select! {
+            biased;
+            failure = stall => Err(failure),
+            result = lifeline.guard(wait.limit(), self.gesture(&step.gesture, fill, suite_root, wait)) => result,
+        };
         let unexpected = std::mem::take(&mut *self.dialogs.lock()).unexpected;
         match (unexpected, result) {
             // A dialog that was turned away is the likely cause of whatever else went wrong.
@@ -120,6 +125,7 @@ impl Visitor {
                 format!("{dialog}; if it belongs, add `dialog: accept` to its action"),
             )),
             (None, Err(_)) if !self.is_alive().await => Err(Failure::lost()),
+            (None, Err(failure)) => Err(self.unanswered()(wait.timeout).unwrap_or(failure)),
             (None, result) => result,
         }
     }

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use playwright_rs::server::channel_owner::ChannelOwner;
 use serde_json::json;
 
 use crate::question::{Element, Target};
@@ -58,6 +59,38 @@ impl Visitor {
     pub(crate) fn wait(&self, timeout: Option<Duration>) -> Wait {
         let timeout = timeout.unwrap_or(self.settings.timeout);
         Wait { timeout, patience: timeout.max(PAGE_PATIENCE) }
+    }
+
+    /// A test for whether the current tab has waited at least so long for a page. While it does, it answers
+    /// no question, so the request is all there is to report.
+    pub(crate) fn unanswered(&self) -> impl Fn(Duration) -> Option<Failure> + use<> {
+        let frame =
+            self.page().map(|page| page.initializer()["mainFrame"]["guid"].clone()).unwrap_or_default();
+        let (traffic, base) = (self.traffic.clone(), self.base.clone());
+        move |least| {
+            let traffic = traffic.lock();
+            let (request, waited) =
+                traffic.unanswered(frame.as_str()?).filter(|(_, waited)| *waited >= least)?;
+            let (method, path) = (request.method(), base.relative(request.url()));
+            let seconds = waited.as_secs_f64().round();
+            Some(Failure::new(
+                "a page",
+                format!("{method} {path} gave no answer in {seconds} s; see the app's log"),
+            ))
+        }
+    }
+
+    /// Ends when a page has not come within `limit`, however many waits of a step that spans.
+    pub(crate) fn stall(&self, limit: Duration) -> impl Future<Output = Failure> + use<> {
+        let unanswered = self.unanswered();
+        async move {
+            loop {
+                match unanswered(limit) {
+                    Some(failure) => return failure,
+                    None => tokio::time::sleep(LONGEST_PAUSE).await,
+                }
+            }
+        }
     }
 
     /// Waits until no request is open and the page has nothing in hand. A page that never gets there is

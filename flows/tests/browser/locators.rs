@@ -148,3 +148,28 @@ fn matches_finds_witnesses_among_what_is_shown() {
         }
     });
 }
+
+#[test]
+fn a_label_is_what_a_person_would_take_for_one() {
+    let page = "<label for=due>Due <a href=#>Clear</a></label><input id=due>
+        <label>Owner</label><div><input role=combobox></div><input role=combobox>";
+    on_page(page, async |flow| {
+        flow.passes("{ fill: { label: Due }, with: soon }\n{ see: { label: Due Clear }, value: soon }").await;
+        let found = flow.visitor.look().await.unwrap();
+        assert!(found.iter().any(|usable| usable.yaml == "{ label: Owner }"), "{found:#?}");
+    });
+}
+
+#[test]
+fn look_names_regions_and_closed_menus_and_narrows_by_heading() {
+    let page = "<h2>Ann <button>Edit</button></h2><h2>Bo <button>Edit</button></h2><table><tr><td>1</table>
+        <button aria-controls=m>More</button><div id=m hidden><a role=menuitem>Delete</a></div>";
+    on_page(page, async |flow| {
+        let found = flow.visitor.look().await.unwrap();
+        let lines: Vec<_> = found.iter().map(|usable| format!("{} {}", usable.yaml, usable.note)).collect();
+        for wanted in ["within: { role: heading, containing: Bo }", "More } opens Delete", "table } a region"]
+        {
+            assert!(lines.iter().any(|line| line.contains(wanted)), "{wanted} in {lines:#?}");
+        }
+    });
+}

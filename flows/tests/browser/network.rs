@@ -94,3 +94,12 @@ fn a_visitor_starts_clean_unless_it_is_given_a_saved_state() {
         first.visitor.close().await;
     });
 }
+
+#[test]
+fn a_page_that_never_comes_is_named_after_one_limit() {
+    on_page("<a href='/away?/poll'>Merge</a>", async |flow| {
+        let began = std::time::Instant::now();
+        flow.fails("click: { role: link, name: Merge }", "GET /poll gave no answer in 30 s").await;
+        assert!(began.elapsed().as_secs() < 45);
+    });
+}
