@@ -3,13 +3,17 @@
 //! This is the only crate that guesses, and the only one that writes to a store. Nothing that a replay
 //! runs depends on it.
 
+pub mod capture;
 pub mod colour;
 mod continuity;
 pub mod discover;
 mod draft;
 mod echo;
+pub mod emit;
+pub mod exchanges;
 mod explain;
 pub mod features;
+pub mod import;
 mod infer;
 mod pass;
 mod record;

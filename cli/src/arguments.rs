@@ -8,7 +8,9 @@ use yardstick_reports::shell_quoted;
 use yardstick_runtime::TargetOptions;
 use yardstick_suite::{CONFIG_FILE, Selection, Suite, parse_duration};
 
-use crate::commands::{check, coverage, demo, discover, doctor, explain, import, init, look, record, replay};
+use crate::commands::{
+    capture, check, coverage, demo, discover, doctor, explain, import, init, look, record, replay,
+};
 use crate::problem::Problem;
 
 const EXIT_CODES: &str = "Exit codes:
@@ -32,6 +34,8 @@ pub enum Command {
     Demo(demo::Demo),
     /// Start a suite
     Init(init::Init),
+    /// Draft a probe or a flow from what a person or a client does with the app
+    Capture(capture::Capture),
     /// Run the suite on the legacy app, and freeze what it does
     Record(record::Record),
     /// Run the suite on a rewrite, and compare

@@ -22,7 +22,9 @@ pub enum Outcome {
     /// It took the place of an earlier draft that nobody had edited.
     Replaced,
     /// The file is its owner's. The draft is at this path from the suite's folder instead.
-    Kept { draft: String },
+    Kept {
+        draft: String,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -54,7 +56,9 @@ pub fn write_draft(root: &Path, path: &str, body: &str) -> Result<Written, Write
         Err(error) if error.kind() == io::ErrorKind::NotFound => Outcome::Created,
         Err(source) => return Err(WriteError { path: file, source }),
         Ok(old) if old == text => Outcome::Unchanged,
-        Ok(old) if old.split_once('\n').is_some_and(|(first, rest)| first == stamp(rest)) => Outcome::Replaced,
+        Ok(old) if old.split_once('\n').is_some_and(|(first, rest)| first == stamp(rest)) => {
+            Outcome::Replaced
+        }
         Ok(_) => Outcome::Kept { draft: format!("{OUTPUT_DIR}/drafts/{path}") },
     };
     match &outcome {

@@ -29,7 +29,9 @@ fn write_map(out: &mut String, map: &Map<String, Value>, indent: usize) {
         let name = key_text(key);
         *out += &format!("{}{name}:", " ".repeat(if index == 0 { 0 } else { indent }));
         match value {
-            Value::Array(items) if OUTLINE_KEYS.contains(&key.as_str()) && items.iter().any(Value::is_object) => {
+            Value::Array(items)
+                if OUTLINE_KEYS.contains(&key.as_str()) && items.iter().any(Value::is_object) =>
+            {
                 out.push('\n');
                 write_outline(out, items, indent + 2);
             }
@@ -143,7 +145,8 @@ mod tests {
 
     #[test]
     fn a_probe_reads_as_one_written_by_hand() {
-        let step = json!({"post": "/p/${p:Web}", "json": {"title": "no", "n": 1}, "bind": {"task:a": "$.id"}});
+        let step =
+            json!({"post": "/p/${p:Web}", "json": {"title": "no", "n": 1}, "bind": {"task:a": "$.id"}});
         assert_eq!(
             to_yaml(&json!({"probes": [{"name": "add one", "steps": [step]}]})),
             "probes:\n  - name: add one\n    steps:\n      - post: /p/${p:Web}\n        \

@@ -6,6 +6,7 @@ use clap::{Args, Subcommand};
 use yardstick_guards::inventory::{Kind, Listing};
 use yardstick_reports::Exit;
 
+use super::import_traffic::{Collection, TrafficFile};
 use crate::arguments::SuiteFlag;
 use crate::inventories::MergeFlags;
 use crate::problem::Problem;
@@ -14,6 +15,10 @@ use crate::problem::Problem;
 pub enum Import {
     /// Add a list of features to inventory/features.yaml
     Features(Features),
+    /// Draft a probe from the traffic in an HTTP archive
+    Har(TrafficFile),
+    /// Draft probes from a Postman collection
+    Postman(Collection),
 }
 
 #[derive(Debug, Args)]
@@ -28,7 +33,11 @@ pub struct Features {
 
 impl Import {
     pub fn run(self) -> Result<Exit, Problem> {
-        let Import::Features(Features { file, suite, merge }) = self;
+        let Features { file, suite, merge } = match self {
+            Import::Features(features) => features,
+            Import::Har(archive) => return archive.run_har(),
+            Import::Postman(collection) => return collection.run(),
+        };
         let root = suite.root()?;
         let listing = Listing::open(&root, Kind::Feature)?;
         let mut found = yardstick_authoring::features::import(&file)?;

@@ -1,5 +1,6 @@
 //! One module for each command.
 
+pub mod capture;
 pub mod check;
 pub mod coverage;
 pub mod demo;
@@ -7,6 +8,7 @@ pub mod discover;
 pub mod doctor;
 pub mod explain;
 pub mod import;
+pub mod import_traffic;
 pub mod init;
 pub mod look;
 pub mod record;
@@ -21,6 +23,7 @@ pub async fn dispatch(command: Command) -> Result<Exit, Problem> {
     match command {
         Command::Demo(demo) => demo.run().await,
         Command::Init(init) => init.run(),
+        Command::Capture(capture) => capture.run().await,
         Command::Record(record) => record.run().await,
         Command::Replay(replay) => replay.run().await,
         Command::Check(check) => check.run(),

@@ -1,0 +1,118 @@
+//! A browser that a person, or a script of theirs, works while it is watched.
+
+use std::net::{Ipv4Addr, TcpListener};
+
+use serde_json::json;
+use url::Url;
+use yardstick_flows::{Browser, Credentials, Launch, Recorder, Visitor};
+use yardstick_golden::Symbols;
+use yardstick_suite::{Actor, BrowserStep, Suite, Text, parse_yaml};
+
+use super::CaptureError;
+use super::flow::Transcript;
+use crate::exchanges::{Draft, resolve};
+
+#[derive(Clone, Debug)]
+pub struct WindowOptions {
+    pub base_url: Url,
+    /// What the seed bound on that instance.
+    pub seeded: Symbols,
+    /// It is signed in before the watching starts.
+    pub actor: Actor,
+    /// The page to open, as a flow would write it.
+    pub path: String,
+    pub headless: bool,
+    /// Let another program drive the browser.
+    pub is_driven: bool,
+}
+
+#[derive(Debug)]
+pub struct Window {
+    /// Where a program connects to drive it, by the Chrome DevTools Protocol.
+    pub debugging_url: Option<String>,
+    options: WindowOptions,
+    recorder: Recorder,
+    visitor: Visitor,
+    _browser: Browser,
+}
+
+impl Window {
+    pub async fn open(suite: &Suite, options: WindowOptions) -> Result<Window, CaptureError> {
+        let (actor, seeded) = (&options.actor, &options.seeded);
+        let goto = parse_yaml("the page", &json!({"goto": options.path}).to_string())
+            .and_then(|node| BrowserStep::from_node(&node));
+        let goto = goto.map_err(|error| CaptureError::Usage(error.to_string()))?;
+        let login: Option<Vec<_>> = actor.browser_login.iter().map(|step| step.browser()).collect();
+        let login = login.ok_or_else(|| {
+            CaptureError::Usage(format!(
+                "the `browser_login` of {} has requests; leave out `--as`, and sign in by hand",
+                actor.name
+            ))
+        })?;
+        let own = actor.credentials().filter(|_| login.is_empty());
+        let mut texts = login.iter().copied().chain([&goto]).flat_map(BrowserStep::texts).chain(own);
+        if let Some(text) = texts.find(|text| resolve(text, seeded).is_none()) {
+            let problem = format!(
+                "{}: `{}` has no value here\n  help: set its variable, or run the seed with `--seed`",
+                text.at, text.source
+            );
+            return Err(CaptureError::Usage(problem));
+        }
+        let fill = |text: &Text| resolve(text, seeded).unwrap_or_default();
+        let pair = |(name, value): &(Text, Text)| (fill(name), fill(value));
+        let mut credentials =
+            Credentials { basic: None, headers: suite.config.target.headers.iter().map(pair).collect() };
+        if login.is_empty() {
+            credentials.basic = actor.basic.as_ref().map(pair);
+            let bearer = actor
+                .bearer
+                .iter()
+                .map(|token| ("Authorization".to_owned(), format!("Bearer {}", fill(token))));
+            credentials.headers.extend(bearer.chain(actor.headers.iter().map(pair)));
+        }
+        let unavailable = |error: &dyn std::fmt::Display| CaptureError::Unavailable(error.to_string());
+        let free_port = || Ok(TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port());
+        let debugging_port = options
+            .is_driven
+            .then(free_port)
+            .transpose()
+            .map_err(|error: std::io::Error| unavailable(&error))?;
+        let launch = Launch {
+            headed: !options.headless,
+            debugging_port,
+            server: None,
+            ..Launch::new(&suite.config, &suite.root, &fill)
+        };
+        let browser = Browser::launch(&launch).await.map_err(|mut problem| {
+            problem.cure =
+                problem.cure.replace("leave out --headed", "give `--headless` and a command that drives it");
+            unavailable(&problem)
+        })?;
+        let mut visitor = browser
+            .visitor(options.base_url.as_str(), &credentials, None)
+            .await
+            .map_err(|error| unavailable(&error))?;
+        for step in login.into_iter().chain([&goto]) {
+            let performed = visitor.perform(step, &fill, &suite.root, None).await;
+            performed.map_err(|failure| unavailable(&format!("{}: {failure}", step.label())))?;
+        }
+        let recorder = visitor.record().await.map_err(|error| unavailable(&error))?;
+        let debugging_url = debugging_port.map(|port| format!("http://127.0.0.1:{port}"));
+        Ok(Window { debugging_url, options: options.clone(), recorder, visitor, _browser: browser })
+    }
+
+    /// Waits until the person has closed it.
+    pub async fn closed(&self) {
+        self.visitor.abandoned().await;
+    }
+
+    /// Waits for what the last action led to.
+    pub async fn linger(&self) {
+        self.visitor.linger().await;
+    }
+
+    /// What has been done so far, as a flow. `None` if nothing has.
+    pub fn flow(&self, suite: &Suite, name: &str) -> Option<Draft> {
+        Transcript::new(suite, &self.options).draft(name, self.recorder.happenings())
+    }
+}

@@ -1,0 +1,76 @@
+//! What an import or a capture adds to a suite.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
+use std::path::Path;
+
+use serde_json::Value;
+use yardstick_suite::CONFIG_FILE;
+
+use super::Vault;
+use crate::emit::{WriteError, Written, to_yaml, write_draft, write_new};
+
+#[derive(Clone, Debug, Default)]
+pub struct Draft {
+    pub(crate) yaml: String,
+    pub steps: usize,
+    /// The name of each new identity, and the lines of TOML under it.
+    pub identities: Vec<(String, String)>,
+    /// The environment variables that it reads, each with what it must hold.
+    pub variables: BTreeMap<String, String>,
+    /// Uploads, by their path in the suite.
+    pub(crate) files: BTreeMap<String, Vec<u8>>,
+    /// What its owner should know or look at.
+    pub notes: Vec<String>,
+}
+
+/// `name` as the name of a file on any system.
+pub fn file_stem(name: &str) -> String {
+    let words: Vec<_> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() {
+        "traffic".to_owned()
+    } else {
+        words.join("-").to_lowercase().chars().take(60).collect()
+    }
+}
+
+impl Draft {
+    pub(crate) fn with_document(mut self, document: Value, vault: &Vault) -> Draft {
+        self.yaml = to_yaml(&document);
+        let is_read = |name: &str| {
+            let reference = format!("${{env:{name}}}");
+            self.yaml.contains(&reference)
+                || self.identities.iter().any(|(_, toml)| toml.contains(&reference))
+        };
+        self.variables = vault.variables().filter(|(name, _)| is_read(name)).collect();
+        let mut seen = BTreeSet::new();
+        self.notes.retain(|note| seen.insert(note.clone()));
+        self
+    }
+
+    /// Keeps the bytes of an upload, and gives their path in the suite.
+    pub(crate) fn keep_file(&mut self, filename: &str, bytes: &[u8]) -> String {
+        let (stem, extension) = filename.rsplit_once('.').unwrap_or((filename, "bin"));
+        let digest = yardstick_golden::digest(bytes);
+        let path = format!("files/{}-{}.{}", file_stem(stem), &digest[..8], file_stem(extension));
+        self.files.insert(path.clone(), bytes.to_vec());
+        path
+    }
+
+    /// Writes the tests to `path`, then their uploads. New identities go to the end of `yardstick.toml`.
+    pub fn write(&self, root: &Path, path: &str) -> Result<Vec<Written>, WriteError> {
+        let mut written = vec![write_draft(root, path, &self.yaml)?];
+        for (path, bytes) in &self.files {
+            written.push(write_new(root, path, bytes)?);
+        }
+        if !self.identities.is_empty() {
+            let table = |(name, toml): &(String, String)| format!("\n[identities.{name}]\n{toml}");
+            let (path, tables) =
+                (root.join(CONFIG_FILE), self.identities.iter().map(table).collect::<String>());
+            let file = std::fs::OpenOptions::new().append(true).open(&path);
+            file.and_then(|mut file| file.write_all(tables.as_bytes()))
+                .map_err(|source| WriteError { path, source })?;
+        }
+        Ok(written)
+    }
+}

@@ -1,0 +1,56 @@
+//! The one thing that is taken from Postman's scripts: variables that are set from a response.
+
+use std::collections::HashMap;
+
+use regex::Regex;
+use serde_json::{Value, json};
+
+const BODIES: [&str; 3] =
+    ["pm.response.json()", "JSON.parse(responseBody)", "JSON.parse(pm.response.text())"];
+const SETTER: &str = r#"(?:pm\.\w+\.set|postman\.set\w+Variable)\(\s*["'`]([^"'`]+)["'`]\s*,\s*([^;\n]+)"#;
+const DECLARATION: &str = r"\b(?:var|let|const)\s+(\w+)\s*=\s*([^;\n]+)";
+const ACCESSORS: &str = r#"^(\.[A-Za-z_]\w*|\[\d+\]|\["[^"]*"\]|\['[^']*'\])*$"#;
+const LOOKUP: &str =
+    r#"^(pm\.response\.headers\.get|postman\.getResponseHeader|pm\.cookies\.get)\(["']([^"']+)["']\)$"#;
+
+/// Each variable that `script` sets, with the source of a `bind` if it is read straight from the response.
+pub(super) fn assignments(script: &str) -> Vec<(String, Option<Value>)> {
+    let [Ok(setter), Ok(declaration), Ok(accessors), Ok(lookup)] =
+        [SETTER, DECLARATION, ACCESSORS, LOOKUP].map(Regex::new)
+    else {
+        return vec![];
+    };
+    let script =
+        script.lines().filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n");
+    let expanded = |expression: &str, names: &HashMap<String, String>| {
+        let expression = expression.trim().replace("?.", ".");
+        let (first, rest) = expression.split_at(expression.find(['.', '[']).unwrap_or(expression.len()));
+        names.get(first).map_or(expression.clone(), |known| format!("{known}{rest}"))
+    };
+    let mut names = HashMap::new();
+    for found in declaration.captures_iter(&script) {
+        names.insert(found[1].to_owned(), expanded(&found[2], &names));
+    }
+    let source = |expression: String| match lookup.captures(&expression) {
+        Some(found) => {
+            Some(json!({if found[1].contains("cookies") { "cookie" } else { "header" }: &found[2]}))
+        }
+        None => {
+            let rest = BODIES.iter().find_map(|body| expression.strip_prefix(body))?;
+            (accessors.is_match(rest) && !rest.ends_with(".length")).then(|| json!(format!("${rest}")))
+        }
+    };
+    let assignment =
+        |found: regex::Captures| (found[1].to_owned(), source(expanded(argument(&found[2]), &names)));
+    setter.captures_iter(&script).map(assignment).collect()
+}
+
+/// `text` up to the parenthesis that closes its call.
+fn argument(text: &str) -> &str {
+    let mut depth = 0;
+    let end = text.find(|c| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        depth < 0
+    });
+    &text[..end.unwrap_or(text.len())]
+}

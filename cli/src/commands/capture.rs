@@ -1,0 +1,178 @@
+//! `yardstick capture`.
+
+use clap::Args;
+use yardstick_authoring::capture::{CaptureError, Proxy, Window, WindowOptions};
+use yardstick_authoring::emit::unused_name;
+use yardstick_authoring::exchanges::{self, Setting, file_stem};
+use yardstick_reports::Exit;
+use yardstick_runtime::{Runner, Target, proceed};
+use yardstick_suite::Suite;
+
+use super::import_traffic::{deliver, identity};
+use crate::arguments::{SuiteFlag, TargetFlags};
+use crate::output::{aside, say};
+use crate::problem::Problem;
+
+#[derive(Debug, Args)]
+pub struct Capture {
+    #[command(flatten)]
+    suite: SuiteFlag,
+    /// What to call the test and its file [default: capture, capture-2 and so on]
+    #[arg(long)]
+    name: Option<String>,
+    /// The proxy's port on 127.0.0.1 [default: a free one]
+    #[arg(long, conflicts_with = "browser")]
+    port: Option<u16>,
+    /// Open a browser at this page, and write a flow in place of a probe
+    #[arg(long, value_name = "PATH", num_args = 0..=1, default_missing_value = "/")]
+    browser: Option<String>,
+    /// Show no window; COMMAND drives the browser
+    #[arg(long, requires_all = ["browser", "command"])]
+    headless: bool,
+    /// The identity that the browser starts as, or that owns any token that the traffic does not explain
+    #[arg(long = "as", value_name = "NAME")]
+    identity: Option<String>,
+    /// Run the seed first. This is implied by a started or reset target
+    #[arg(long)]
+    seed: bool,
+    /// Capture until this ends. It finds the proxy at $YARDSTICK_PROXY_URL, or the browser at $YARDSTICK_CDP_URL
+    #[arg(last = true)]
+    command: Vec<String>,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+impl From<CaptureError> for Problem {
+    fn from(error: CaptureError) -> Self {
+        match error {
+            CaptureError::Usage(message) => Problem::usage(message),
+            CaptureError::Unavailable(message) => Problem::no_verdict(message),
+        }
+    }
+}
+
+/// The writing of what was captured. A signal drops the command, so being dropped does it too.
+struct Ending<F: FnOnce() -> Result<Exit, Problem>>(Option<F>);
+
+impl<F: FnOnce() -> Result<Exit, Problem>> Ending<F> {
+    fn now(&mut self) -> Result<Exit, Problem> {
+        self.0.take().map_or(Ok(Exit::Success), |write| write())
+    }
+
+    fn cancel(&mut self, problem: Problem) -> Problem {
+        self.0 = None;
+        problem
+    }
+}
+
+impl<F: FnOnce() -> Result<Exit, Problem>> Drop for Ending<F> {
+    fn drop(&mut self) {
+        self.now().unwrap_or_else(Problem::show);
+    }
+}
+
+impl Capture {
+    pub async fn run(self) -> Result<Exit, Problem> {
+        let suite = self.suite.load()?;
+        let actor = identity(&suite, self.identity.as_deref().unwrap_or("anonymous"))?.clone();
+        let mut target = Target::new(&suite, self.target.options()?)?;
+        let needs_seed = self.seed || target.renews();
+        let environment = Runner::environment(&suite, needs_seed.then_some(&suite.seed).into_iter())?;
+        let instance = target.fresh().await?;
+        let base_url = instance.base_url.clone();
+        let mut runner = Runner::new(&suite, instance, &environment);
+        let mut seeded = yardstick_golden::Symbols::new();
+        if needs_seed {
+            for (step, run) in suite.seed.steps.iter().zip(runner.run(&suite.seed, &mut proceed).await.steps)
+            {
+                if let Some(failure) = run.failure {
+                    return Err(Problem::no_verdict(
+                        runner.secrets().hide(&format!("the seed failed at {}: {failure}", step.at)),
+                    ));
+                }
+                seeded.extend(run.bound.into_iter().map(|(symbol, value, _)| (symbol, value)));
+            }
+        }
+        let result = match self.browser.clone() {
+            Some(path) => {
+                let (headless, is_driven) = (self.headless, !self.command.is_empty());
+                self.in_browser(&suite, WindowOptions { base_url, seeded, actor, path, headless, is_driven })
+                    .await
+            }
+            None => self.by_proxy(&suite, base_url, seeded).await,
+        };
+        if needs_seed {
+            runner.finish().await;
+        }
+        result
+    }
+
+    /// The test's name, and its file under `folder`.
+    fn place(&self, suite: &Suite, folder: &str) -> (String, String) {
+        let given = self.name.clone().filter(|name| !name.trim().is_empty());
+        let name = given.unwrap_or_else(|| unused_name(&suite.root.join(folder), "capture"));
+        let path = format!("{folder}/{}.yaml", file_stem(&name));
+        (name, path)
+    }
+
+    async fn by_proxy(
+        &self,
+        suite: &Suite,
+        base_url: url::Url,
+        seeded: yardstick_golden::Symbols,
+    ) -> Result<Exit, Problem> {
+        let proxy = Proxy::start(suite, &base_url, self.port.unwrap_or(0)).await?;
+        let setting = Setting { base_url: Some(base_url), identity: self.identity.clone(), seeded };
+        let mut ending = Ending(Some(|| {
+            let (name, path) = self.place(suite, "probes");
+            let draft = exchanges::probes(suite, proxy.traffic(&name), &setting).map_err(|error| {
+                Problem::no_verdict(format!("{error}\n  help: send the app's requests to {}", proxy.url))
+            })?;
+            deliver(&draft, &suite.root, &path)
+        }));
+        if self.command.is_empty() {
+            say(&format!("Use the app at {}\nCtrl-C ends the capture and writes the probe.\n", proxy.url));
+            std::future::pending::<()>().await;
+        }
+        self.run_command("YARDSTICK_PROXY_URL", &proxy.url)
+            .await
+            .map_err(|problem| ending.cancel(problem))?;
+        ending.now()
+    }
+
+    async fn in_browser(&self, suite: &Suite, options: WindowOptions) -> Result<Exit, Problem> {
+        let window = Window::open(suite, options).await?;
+        let mut ending = Ending(Some(|| {
+            let (name, path) = self.place(suite, "flows");
+            let draft = window
+                .flow(suite, &name)
+                .ok_or_else(|| Problem::no_verdict("nothing was done in the browser"))?;
+            deliver(&draft, &suite.root, &path)
+        }));
+        match &window.debugging_url {
+            Some(url) => {
+                self.run_command("YARDSTICK_CDP_URL", url).await.map_err(|problem| ending.cancel(problem))?;
+                window.linger().await;
+            }
+            None => {
+                say(
+                    "Use the app in the window. Closing it, or Ctrl-C, ends the capture and writes the flow.\n",
+                );
+                window.closed().await;
+            }
+        }
+        ending.now()
+    }
+
+    /// An old test suite may well fail, and its traffic is still what the app did.
+    async fn run_command(&self, variable: &str, url: &str) -> Result<(), Problem> {
+        let Some((program, arguments)) = self.command.split_first() else { return Ok(()) };
+        let mut command = tokio::process::Command::new(program);
+        let status = command.args(arguments).env(variable, url).kill_on_drop(true).status().await;
+        let status = status.map_err(|error| Problem::usage(format!("cannot run `{program}`: {error}")))?;
+        if !status.success() {
+            aside(&format!("warning: `{program}` ended with {status}\n"));
+        }
+        Ok(())
+    }
+}
