@@ -240,6 +240,33 @@ fn credentials_map_to_identities_and_are_never_written() {
 }
 
 #[test]
+fn a_password_that_is_a_common_word_is_hidden_only_as_a_password() {
+    let sent = "grant_type=password&username=admin&password=password";
+    let text = draft(&[entry("POST /password/check", sent.into(), json!({}))]);
+    has(
+        &text,
+        &[
+            "/password/check",
+            "{ grant_type: password, username: admin, password: \"${env:ADMIN_PASSWORD}\" }",
+        ],
+    );
+}
+
+#[test]
+fn an_upload_keeps_its_content() {
+    let mut upload = entry("POST /files", Value::Null, json!({}));
+    let body =
+        b"--b\r\nContent-Disposition: form-data; name=\"f\"; filename=\"../Logo.PNG\"\r\n\r\n\xff\0\r\n--b--";
+    upload["request"]["postData"] = json!({"mimeType": "multipart/form-data; boundary=b", "encoding": "base64", "text": BASE64_STANDARD.encode(body)});
+    upload["response"]["status"] = 201.0.into();
+    let suite = Suite::new(&[]);
+    import(&suite, &[upload]).exits(0);
+    let path = suite.files("files").into_keys().next().unwrap();
+    assert_eq!(std::fs::read(suite.path(&path)).unwrap(), b"\xff\0");
+    has(&suite.read("probes/t.yaml"), &[&format!("file: {path}")]);
+}
+
+#[test]
 fn two_clients_keep_their_own_cookies() {
     let visit = |path, id: &str| with(get(path, json!({})), "response", "Set-Cookie", &format!("sid={id}"));
     let again = |path, id: &str| with(get(path, json!({})), "request", "Cookie", &format!("sid={id}"));

@@ -44,7 +44,14 @@ pub struct Exchange {
 
 impl Exchange {
     pub(crate) fn new(method: &str, url: Url, headers: Vec<(String, String)>, payload: Payload) -> Self {
-        let method = method.to_ascii_uppercase();
+        let method = method.trim().to_ascii_uppercase();
+        // HTTP/2's `:authority` and its like are no headers, and could not be sent as such.
+        let is_name = |name: &str| {
+            !name.is_empty()
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
+        };
+        let trimmed = headers.iter().map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()));
+        let headers = trimmed.filter(|(name, _)| is_name(name)).collect();
         Exchange { method, url, headers, payload, response: None, name: None, binds: vec![], follow: false }
     }
 

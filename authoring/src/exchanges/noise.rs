@@ -73,7 +73,7 @@ const NOISE_HEADERS: [&str; 25] = [
     "via",
     "x-request-id",
 ];
-const NOISE_PREFIXES: [&str; 7] = [":", "sec-", "proxy-", "x-forwarded-", "upgrade", "trace", "x-b3-"];
+const NOISE_PREFIXES: [&str; 6] = ["sec-", "proxy-", "x-forwarded-", "upgrade", "trace", "x-b3-"];
 /// How many requests may come between a redirect and the request that follows it.
 const REDIRECT_REACH: usize = 8;
 

@@ -18,6 +18,7 @@ use super::nouns::{is_credential, is_csrf, is_opaque, is_user};
 use super::provenance::{Carrier, Provenance, Slot};
 use super::replies::{Reply, subject};
 use super::submission::{masked_fields, recognise};
+use super::vault::is_a_word;
 use super::{Draft, Exchange, Payload, Vault, is_password};
 use crate::emit::literal;
 
@@ -118,9 +119,8 @@ impl<'s> Script<'s> {
         };
         let mut headers = Map::new();
         for (name, value) in &exchange.headers {
-            let is_token = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
             let is_implied = name == "content-type" && implies_type(&exchange.payload, value);
-            if is_token && !name.is_empty() && !is_noise_header(name, value) && !is_implied {
+            if !is_noise_header(name, value) && !is_implied {
                 let (scheme, rest) =
                     if is_credential(name) { scheme_and_token(value) } else { ("", value.as_str()) };
                 let text = if name == "content-type" {
@@ -242,7 +242,9 @@ impl<'s> Script<'s> {
     /// The reference that stands for a whole value, if one does.
     fn reference(&mut self, name: &str, value: &str, carrier: Carrier) -> Option<String> {
         // In admin/admin, only the password is a secret.
-        let is_distinct = value.len() >= 6 && !is_user(name) || is_password(name) || is_credential(name);
+        let is_distinct = value.len() >= 6 && !is_user(name) && !is_a_word(value)
+            || is_password(name)
+            || is_credential(name);
         if let Some(reference) = self.vault.reference(value).filter(|_| is_distinct) {
             return Some(reference);
         }

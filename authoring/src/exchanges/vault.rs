@@ -13,6 +13,11 @@ use crate::emit::literal;
 /// A shorter secret is replaced only where it is a whole value: inside others it would be chance.
 const SHORTEST_INSIDE: usize = 8;
 
+/// Whether a secret is one of the words that requests are made of, as in `grant_type=password`.
+pub(super) fn is_a_word(secret: &str) -> bool {
+    ["password", "secret"].iter().any(|word| secret.eq_ignore_ascii_case(word))
+}
+
 /// What a suite's text stands for, if the environment and the seed are enough to tell.
 pub(crate) fn resolve(text: &Text, seeded: &Symbols) -> Option<String> {
     let piece = |piece: &Piece| match piece {
@@ -66,7 +71,9 @@ impl Vault {
         }
         for (_, reference) in &placeholders {
             if let Some(name) = reference.strip_prefix("${env:").and_then(|rest| rest.strip_suffix('}')) {
-                vault.variables.insert(name.to_owned(), "the value of the variable by that name".to_owned());
+                vault
+                    .variables
+                    .insert(name.to_owned(), "what the collection's variable of that name holds".to_owned());
             }
         }
         Vault { placeholders, ..vault }
@@ -122,7 +129,8 @@ impl Vault {
 
     /// `value` as a suite spells it, with a reference for each secret and placeholder inside it.
     pub fn text(&self, value: &str) -> String {
-        let long = self.secrets.iter().filter(|(secret, _)| secret.len() >= SHORTEST_INSIDE);
+        let long =
+            self.secrets.iter().filter(|(secret, _)| secret.len() >= SHORTEST_INSIDE && !is_a_word(secret));
         let mut swaps: Vec<_> = long
             .flat_map(|(secret, reference)| {
                 [secret.clone(), byte_serialize(secret.as_bytes()).collect()]

@@ -92,7 +92,13 @@ fn exchange(entry: &Value) -> Result<Option<Exchange>, &'static str> {
         if !redirect.is_empty() && headers.iter().all(|(name, _)| name != "location") {
             headers.push(("location".to_owned(), redirect));
         }
-        let status = text(&answer["status"]).parse().unwrap_or(0);
+        let status = match text(&answer["status"]).trim() {
+            "" => 0,
+            // Some tools write -1 for a request that was never answered, and some write every number with a point.
+            status => {
+                status.parse::<f64>().map_err(|_| "has a `response.status` that is not a number")? as u16
+            }
+        };
         exchange.response = Some(Response { url, status, headers, body: bytes(content)?, redirects: vec![] });
     }
     Ok(Some(exchange))

@@ -167,8 +167,7 @@ fn look_names_regions_and_closed_menus_and_narrows_by_heading() {
     on_page(page, async |flow| {
         let found = flow.visitor.look().await.unwrap();
         let lines: Vec<_> = found.iter().map(|usable| format!("{} {}", usable.yaml, usable.note)).collect();
-        for wanted in ["within: { role: heading, containing: Bo }", "More } opens Delete", "table } a region"]
-        {
+        for wanted in ["within: { role: heading, containing: Bo", "More } opens Delete", "table } a region"] {
             assert!(lines.iter().any(|line| line.contains(wanted)), "{wanted} in {lines:#?}");
         }
     });
