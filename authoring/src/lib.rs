@@ -16,6 +16,7 @@ pub mod features;
 pub mod import;
 mod infer;
 mod pass;
+mod pins;
 mod record;
 mod tables;
 mod traffic;
@@ -24,6 +25,7 @@ mod warnings;
 mod writing;
 
 pub use explain::{Explanation, explain};
+pub use pins::pins;
 pub use record::{Progress, RecordError, RecordOptions, Recording, record};
 pub use tables::StoreUse;
 pub use writing::Change;

@@ -6,10 +6,11 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand};
 use yardstick_reports::shell_quoted;
 use yardstick_runtime::TargetOptions;
-use yardstick_suite::{CONFIG_FILE, Selection, Suite, parse_duration};
+use yardstick_suite::{CONFIG_FILE, Suite, parse_duration};
 
 use crate::commands::{
-    capture, check, coverage, demo, discover, doctor, explain, import, init, look, record, replay,
+    accept, capture, check, coverage, demo, discover, doctor, drive, explain, import, init, look, record,
+    replay, verify,
 };
 use crate::problem::Problem;
 
@@ -51,6 +52,18 @@ pub enum Command {
     /// Bring in what other tools wrote
     #[command(subcommand)]
     Import(import::Import),
+    /// Walk through the latest replay's differences, grouped by cause, and accept the intended ones
+    Review(accept::Review),
+    /// Accept differences of the latest replay, with a reason and with no terminal
+    Accept(accept::Accept),
+    /// Print a card for the most useful next piece of work
+    Next(drive::Next),
+    /// Hand cards to a coding agent until the rewrite passes, keeping only what does
+    Drive(drive::Drive),
+    /// Check that evidence of a replay is whole, and is about this suite and this rewrite
+    Verify(verify::Verify),
+    /// Print the suite's digest, to pin a replay to
+    Digest(verify::Digest),
     /// Tell why a leaf was frozen as it was
     Explain(explain::Explain),
     /// Print the locators that a page offers, for whoever writes a flow
@@ -164,18 +177,5 @@ impl TargetFlags {
             .filter_map(|(flag, value)| Some((flag, value?.clone())))
             .chain(stores.map(|store| ("store", store)));
         flags.map(|(flag, value)| format!(" --{flag} {}", shell_quoted(&value))).collect()
-    }
-}
-
-#[derive(Clone, Debug, Default, Args)]
-pub struct SelectionFlags {
-    /// Only the tests whose id matches; `*` crosses `/`. The seed always runs
-    #[arg(long, value_name = "GLOB")]
-    pub only: Vec<String>,
-}
-
-impl SelectionFlags {
-    pub fn selection(&self) -> Selection {
-        Selection { globs: self.only.clone() }
     }
 }

@@ -4,10 +4,10 @@ use std::io::Write;
 use std::path::Path;
 
 use console::style;
-use yardstick_guards::inventory::{
+use yardstick_guards::{Violation, false_denials, gaps};
+use yardstick_inventory::{
     COVERAGE_FILE, Coverage, Inventory, Item, Kind, Listing, SpecSource, TRAFFIC_FILE, Traffic,
 };
-use yardstick_guards::{Violation, false_denials, gaps};
 use yardstick_reports::terminal::{self, counted, printable};
 use yardstick_reports::{Exit, markdown};
 use yardstick_suite::{Suite, read_text};

@@ -6,6 +6,7 @@ mod inventories;
 mod lifetime;
 mod output;
 mod problem;
+mod selection;
 
 use clap::Parser;
 

@@ -6,12 +6,18 @@ use support::*;
 
 const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/json-server");
 
-fn replay(edition: &str) -> Option<Run> {
-    if !std::path::Path::new(EXAMPLE).join("node_modules").exists() {
+fn is_installed() -> bool {
+    let is_installed = std::path::Path::new(EXAMPLE).join("node_modules").exists();
+    if !is_installed {
         skip("json-server is not installed; run `npm ci` in examples/json-server");
-        return None;
     }
-    Some(Run::of(command(&["replay", "--start", &format!("./start.sh {edition}")]).current_dir(EXAMPLE)))
+    is_installed
+}
+
+fn replay(edition: &str) -> Option<Run> {
+    is_installed().then(|| {
+        Run::of(command(&["replay", "--start", &format!("./start.sh {edition}")]).current_dir(EXAMPLE))
+    })
 }
 
 #[test]
@@ -50,4 +56,30 @@ fn the_rewrite_shows_each_of_its_eleven_regressions() {
     for test in ["a filter that matches nothing gives an empty list", "a slice past the end is empty"] {
         assert!(run.paths(test).iter().all(|path| path.starts_with("headers.")), "{run}");
     }
+}
+
+#[test]
+fn the_regressions_can_be_accepted_and_a_twelfth_then_fails() {
+    if !is_installed() {
+        return;
+    }
+    // A copy whose guards and data may change, with a link to the installed packages.
+    let (suite, example) = (Suite::new(&[]), std::path::Path::new(EXAMPLE));
+    for file in ["yardstick.toml", "db.json", "start.sh", "loopback.cjs"] {
+        suite.write(file, std::fs::read(example.join(file)).unwrap());
+    }
+    for folder in ["probes", "golden"] {
+        let files = Suite::copy_of(&example.join(folder)).files("");
+        files.iter().for_each(|(file, text)| suite.write(&format!("{folder}/{file}"), text));
+    }
+    std::os::unix::fs::symlink(example.join("node_modules"), suite.path("node_modules")).unwrap();
+    let replay = || suite.run(&["replay", "--start", "bash start.sh rewrite"]);
+    replay().exits(1);
+    suite.run(&["review"]).exits(0).says("headers.x-total-count is missing").says("$.id has another type");
+    suite.run(&["accept", "--path", "headers.*", "--reason", "1.x sends other headers"]).exits(0);
+    suite.run(&["accept", "--all", "--reason", "1.x behaves so"]).exits(0).never_says("not accepted");
+    replay().exits(0).says("13 with accepted differences").never_says("stale");
+
+    suite.edit("db.json", "gamma", "epsilon");
+    assert_eq!(replay().exits(1).verdict("a search finds part of a title"), "differs");
 }

@@ -1,5 +1,7 @@
 //! What the matcher reports.
 
+use serde_json::Value;
+
 use crate::Path;
 
 /// The sort of a difference.
@@ -28,4 +30,22 @@ pub struct Difference {
     pub expected: String,
     /// What came instead, and what that seems to be.
     pub actual: String,
+    /// The two sides as data. A difference that no one value shows, such as two rows with one id, has none.
+    pub sides: Option<Box<Sides>>,
+}
+
+/// What was frozen at a difference's place, and what came instead. Secrets are not hidden in it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sides {
+    /// As a golden file spells it; `None` where the golden has nothing.
+    pub frozen: Option<Value>,
+    /// `None` where the observation has nothing.
+    pub seen: Option<Value>,
+}
+
+impl Difference {
+    /// A difference that is known only in words.
+    pub fn in_words(path: Path, kind: DifferenceKind, expected: String, actual: String) -> Self {
+        Difference { path, kind, expected, actual, sides: None }
+    }
 }

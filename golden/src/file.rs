@@ -73,7 +73,10 @@ impl<S: Into<String>> From<S> for GoldenError {
 const LEADING_PARTS: [&str; 2] = ["status", "headers"];
 
 fn seal(content: &Map<String, Value>) -> String {
-    digest(serde_json::to_vec(content).unwrap_or_default())[..16].to_owned()
+    // A formatter may sort the keys, and that changes nothing.
+    let mut content = Value::Object(content.clone());
+    content.sort_all_objects();
+    digest(content.to_string())[..16].to_owned()
 }
 
 impl GoldenStep {

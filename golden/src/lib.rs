@@ -23,7 +23,7 @@ pub mod time;
 pub mod value;
 
 pub use describe::describe_reading;
-pub use difference::{Difference, DifferenceKind};
+pub use difference::{Difference, DifferenceKind, Sides};
 pub use digest::digest;
 pub use encoding::Encoding;
 pub use file::{Evidence, FORMAT, Golden, GoldenError, GoldenStep};

@@ -1,14 +1,30 @@
 //! Verdicts on a suite and its results. A guard fails a run whose behaviour matched.
 
+mod accepted;
 mod account;
 mod coverage;
+mod evidence;
+mod files;
+mod git;
+mod last_run;
 mod leaks;
+mod ratchet;
+mod signature;
 mod violation;
+mod weakening;
 mod witness;
 
+pub use accepted::{ACCEPTED_FILE, Acceptance, Accepted, Pardons, Pin};
 pub use account::Account;
 pub use coverage::{TrafficReader, false_denials, gaps};
+pub use evidence::{KEY_VARIABLE, Rewrite, RunEvidence, suite_digest, unpinned};
+use files::read_optional;
+pub use files::write_whole;
+pub use git::{GitError, Repository};
+pub use last_run::{Group, LastDifference, LastRun, LastTest};
 pub use leaks::{Leak, LeakGuard, LeakKind};
+pub use ratchet::{RATCHET_FILE, Ratchet, RatchetStanding};
+pub use signature::{signature, steady};
 pub use violation::Violation;
+pub use weakening::{WeakeningError, weakenings};
 pub use witness::Witnesses;
-pub use yardstick_inventory as inventory;

@@ -33,6 +33,11 @@ impl<'r> Cause<'r> {
         self.places.iter().map(|place| place.test).filter(|test| seen.insert(&test.id)).collect()
     }
 
+    /// A short name that stays the same from one run to the next.
+    pub fn key(&self) -> String {
+        yardstick_golden::digest(signature(self.example().finding))[..6].to_owned()
+    }
+
     /// Its paths, with `[*]` for any row.
     pub fn paths(&self) -> Vec<String> {
         let paths = self.places.iter().map(|place| place.finding.difference.path.general().to_string());

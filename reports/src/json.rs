@@ -18,6 +18,7 @@ pub(crate) fn render(outcome: &Outcome) -> String {
         "duration_ms": report.duration.as_millis() as u64,
         "counts": Verdict::ALL.map(|verdict| (verdict.name(), report.count(verdict))).into_iter().collect::<Value>(),
         "error": report.error,
+        "ratchet": outcome.ratchet.as_ref().map(|standing| json!({"held": standing.held, "broken": standing.broken, "newly_green": standing.newly_green})),
         "diagnosis": report.diagnosis,
         "warnings": report.warnings,
         "guards": outcome.violations.iter().map(violation).collect::<Value>(),
@@ -40,6 +41,8 @@ fn test(result: &TestResult) -> Value {
         "reason": result.reason,
         "notes": result.notes,
         "flaky": result.flaky,
+        "accepted": result.accepted,
+        "signature": (result.verdict != Verdict::Pass).then(|| yardstick_guards::signature(result)),
         "artifacts": result.artifacts.iter().map(|artifact| (artifact.kind, artifact.path.display().to_string())).collect::<Value>(),
     })
 }

@@ -1,20 +1,23 @@
 //! Reports of a run. Each is a function from an [`Outcome`] to text; none prints or writes a file.
 
 mod cause;
+pub mod compact;
 pub mod coverage;
 mod html;
 mod json;
 mod junit;
 mod kind;
 pub mod markdown;
+mod record;
 pub mod terminal;
 
-use yardstick_guards::Violation;
+use yardstick_guards::{LastRun, RatchetStanding, Violation};
 use yardstick_inventory::Coverage;
 use yardstick_runtime::{Report, Verdict};
 
 pub use cause::{Cause, Place, causes};
 pub use kind::ReportKind;
+pub use record::last_run;
 
 /// All that a replay found.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +26,10 @@ pub struct Outcome {
     pub violations: Vec<Violation>,
     /// With each item's progress on this target.
     pub coverage: Coverage,
+    /// Only under `--ratchet`, where it decides the exit code.
+    pub ratchet: Option<RatchetStanding>,
+    /// The run as later commands see it.
+    pub last: LastRun,
     /// The name of the suite's folder.
     pub suite: String,
     /// The command that repeats the run, to which `--only` can be added.
@@ -50,16 +57,21 @@ impl Outcome {
             _ if self.report.is_invalid || self.report.tests.iter().any(|test| test.is_invalid) => {
                 Exit::Usage
             }
-            Verdict::Differs | Verdict::Blocked => Exit::Differs,
-            Verdict::NoVerdict => Exit::NoVerdict,
-            Verdict::Pass if self.violations.is_empty() => Exit::Success,
-            Verdict::Pass => Exit::Guard,
+            Verdict::Differs if self.ratchet.as_ref().is_none_or(|standing| !standing.broken.is_empty()) => {
+                Exit::Differs
+            }
+            verdict if verdict == Verdict::NoVerdict || self.report.count(Verdict::NoVerdict) > 0 => {
+                Exit::NoVerdict
+            }
+            _ if self.violations.is_empty() => Exit::Success,
+            _ => Exit::Guard,
         }
     }
 
     /// The verdict in a word or two.
     pub(crate) fn headline(&self) -> &'static str {
         match self.exit() {
+            Exit::Success if self.report.verdict() != Verdict::Pass => "Ratchet holds",
             Exit::Success => "Passed",
             Exit::NoVerdict => "No verdict",
             _ => "Failed",
@@ -73,6 +85,7 @@ impl Outcome {
             (report.count(Verdict::Differs), "differing"),
             (report.count(Verdict::Blocked), "blocked"),
             (report.count(Verdict::NoVerdict), "without a verdict"),
+            (report.tests.iter().filter(|test| test.accepted > 0).count(), "with accepted differences"),
             (report.tests.iter().filter(|test| test.flaky).count(), "flaky"),
             (self.violations.len(), "found by guards"),
         ];

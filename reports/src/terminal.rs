@@ -6,7 +6,7 @@ use std::fmt::Write;
 use console::{measure_text_width, style};
 use similar::{ChangeTag, TextDiff};
 use yardstick_golden::DifferenceKind;
-use yardstick_guards::{Account, Violation};
+use yardstick_guards::{Account, RatchetStanding, Violation};
 use yardstick_runtime::{Finding, TestResult, Verdict};
 use yardstick_suite::Location;
 
@@ -297,14 +297,42 @@ pub fn outcome(outcome: &Outcome) -> String {
     blocks.join("\n")
 }
 
-fn summary(outcome: &Outcome) -> String {
+/// What the ratchet makes of a run.
+fn ratchet(standing: &RatchetStanding) -> String {
+    let named = |ids: &[String]| {
+        let lines = ids.iter().take(5).map(|id| format!("\n    {}", printable(id)));
+        lines
+            .chain((ids.len() > 5).then(|| format!("\n    … and {} more", ids.len() - 5)))
+            .collect::<String>()
+    };
+    let mut text = format!("{}  {} passed before and still pass\n", style("RATCHET").bold(), standing.held);
+    if !standing.broken.is_empty() {
+        text += &format!(
+            "  {} passed before and no longer pass:{}\n",
+            standing.broken.len(),
+            named(&standing.broken)
+        );
+    }
+    if !standing.newly_green.is_empty() {
+        let next = if standing.is_updated { "now in the ratchet" } else { "`--update` adds them" };
+        text += &format!(
+            "  {} newly green ({next}):{}\n",
+            standing.newly_green.len(),
+            named(&standing.newly_green)
+        );
+    }
+    text
+}
+
+pub(crate) fn summary(outcome: &Outcome) -> String {
     let heading = style(outcome.headline().to_uppercase()).bold();
     let heading = match outcome.exit() {
         crate::Exit::Success => heading.green(),
         crate::Exit::NoVerdict => heading.yellow(),
         _ => heading.red(),
     };
-    format!("{heading}  {} ({:.1} s)\n", outcome.tally(), outcome.report.duration.as_secs_f64())
+    let ratchet = outcome.ratchet.as_ref().map(ratchet).unwrap_or_default();
+    format!("{ratchet}{heading}  {} ({:.1} s)\n", outcome.tally(), outcome.report.duration.as_secs_f64())
 }
 
 /// What a suite's leaves were frozen as.

@@ -105,7 +105,7 @@ fn add_step(
         Some(Failure::Unbound(_)) if test.layer == Layer::Seed => {}
         Some(Failure::Target { expected, actual }) => {
             let (kind, expected, actual) = (DifferenceKind::Failed, expected.clone(), actual.clone());
-            differences.push(Difference { path: Path::of("step"), kind, expected, actual });
+            differences.push(Difference::in_words(Path::of("step"), kind, expected, actual));
         }
         // A missing browser or store is no fault of this step, and is one reason for many tests.
         Some(Failure::Unavailable(reason)) => result.reason = Some(secrets.hide(reason)),

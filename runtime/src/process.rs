@@ -11,11 +11,29 @@ const GRACE: Duration = Duration::from_secs(2);
 
 /// Ends its whole process group when dropped.
 #[derive(Debug)]
-pub(crate) struct Process {
+pub struct Process {
     child: Child,
+    /// Ends the group if yardstick is killed before it can: it waits for a pipe from here to close.
+    watchdog: Option<Child>,
     pub log: PathBuf,
     /// A command that has finished may leave a server running on purpose.
     released: bool,
+}
+
+#[cfg(unix)]
+fn watchdog(group: u32) -> Option<Child> {
+    let mut shell = Command::new("sh");
+    shell
+        .args(["-c", &format!("read -r _; kill -KILL -{group}")])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    std::os::unix::process::CommandExt::process_group(&mut shell, 0).spawn().ok()
+}
+
+#[cfg(not(unix))]
+fn watchdog(_group: u32) -> Option<Child> {
+    None
 }
 
 impl Process {
@@ -36,7 +54,8 @@ impl Process {
         shell.stdin(Stdio::null()).stderr(output.try_clone()?).stdout(output);
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut shell, 0);
-        Ok(Process { child: shell.spawn()?, log, released: false })
+        let child = shell.spawn()?;
+        Ok(Process { watchdog: watchdog(child.id()), child, log, released: false })
     }
 
     /// How the shell ended, if it has.
@@ -85,6 +104,9 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
+        if let Some(watchdog) = &mut self.watchdog {
+            let _ = watchdog.kill().and_then(|()| watchdog.wait());
+        }
         if self.released {
             return;
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use yardstick_golden::{Golden, Symbol};
+use yardstick_golden::{Golden, Origin, Scene, Symbol, Symbols};
 use yardstick_suite::{GoldenProblem, Layer, Selection, Suite, Test};
 
 use crate::causes::{Causes, USED_INSTANCE, looks_used};
@@ -16,6 +16,23 @@ pub struct ReplayOptions {
     pub selection: Selection,
     /// Show the browser's window.
     pub headed: bool,
+}
+
+/// A test that has just been judged, with all that it was judged by.
+#[derive(Clone, Copy, Debug)]
+pub struct Review<'r> {
+    pub test: &'r Test,
+    pub run: &'r TestRun,
+    pub origin: &'r Origin,
+    pub global: &'r Symbols,
+}
+
+impl Review<'_> {
+    /// What was known at the step with this index, counted from 0.
+    pub fn scene(&self, step: usize) -> Scene<'_> {
+        let step = &self.run.steps[step];
+        Scene { origin: self.origin, global: self.global, local: &step.symbols, timeline: step.timeline }
+    }
 }
 
 /// What a replay tells whoever shows its progress.
@@ -33,7 +50,7 @@ pub enum Event<'e> {
 /// The tests to run after the seed: those selected, and all that come before one that needs file order.
 pub fn plan<'s>(suite: &'s Suite, selection: &Selection) -> Vec<&'s Test> {
     let needs_order = |test: &Test| suite.stored_golden(test).is_ok_and(|golden| golden.needs_file_order);
-    let last_ordered = if selection.globs.is_empty() {
+    let last_ordered = if selection.is_whole() {
         None
     } else {
         suite.tests.iter().rposition(|test| selection.includes(test) && needs_order(test))
@@ -86,14 +103,17 @@ struct Replay<'r> {
     causes: Causes,
     blockers: BTreeMap<Symbol, Blocker>,
     report: Report,
+    review: &'r mut dyn FnMut(&Review, &mut TestResult),
 }
 
-/// Replays the selected tests on a fresh instance of `target`.
+/// Replays the selected tests on a fresh instance of `target`. `review` may take accepted differences out
+/// of each result.
 pub async fn replay(
     suite: &Suite,
     target: &mut Target<'_>,
     options: &ReplayOptions,
     on_event: &mut dyn FnMut(Event),
+    review: &mut dyn FnMut(&Review, &mut TestResult),
 ) -> Result<Report, RunError> {
     let selection = &options.selection;
     if let Some(problem) = selection.emptiness(suite) {
@@ -112,6 +132,7 @@ pub async fn replay(
         causes: Causes::new(suite),
         blockers: BTreeMap::new(),
         report: Report::default(),
+        review,
     };
     for test in [&suite.seed].into_iter().chain(tests) {
         on_event(Event::Started(test));
@@ -122,7 +143,7 @@ pub async fn replay(
         let result = replay.test(test, on_event).await;
         replay.report.tests.push(result);
     }
-    if selection.globs.is_empty()
+    if selection.is_whole()
         && let Some(result) = schema::compare(suite, replay.runner.instance()).await
     {
         replay.report.tests.push(result);
@@ -204,6 +225,8 @@ impl Replay<'_> {
             }
             Err(problem) => no_golden(test, problem),
         };
+        let (origin, global) = (&self.runner.instance().origin, self.runner.global());
+        (self.review)(&Review { test, run: &run, origin, global }, &mut result);
         self.runner.end(test, &mut run, result.verdict == Verdict::Differs).await;
         (result.artifacts, result.notes) = (run.artifacts.clone(), run.notes.clone());
         (result, run)

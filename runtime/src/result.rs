@@ -65,6 +65,8 @@ pub struct TestResult {
     pub is_invalid: bool,
     /// What else helps to read the result, such as the clean-up that may have caused it.
     pub notes: Vec<String>,
+    /// How many of its differences are accepted, and so are not among the findings.
+    pub accepted: usize,
     /// It passed only on a retry.
     pub flaky: bool,
     pub artifacts: Vec<Artifact>,
@@ -96,6 +98,7 @@ impl TestResult {
             reason: None,
             is_invalid: false,
             notes: vec![],
+            accepted: 0,
             flaky: false,
             artifacts: vec![],
         }

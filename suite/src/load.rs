@@ -59,7 +59,7 @@ impl Suite {
     }
 
     /// The files under `folder` that have one of `extensions`, sorted, as paths from the suite's folder.
-    pub(crate) fn files(root: &Path, folder: &str, extensions: &[&str]) -> Result<Vec<String>, SuiteError> {
+    pub fn files(root: &Path, folder: &str, extensions: &[&str]) -> Result<Vec<String>, SuiteError> {
         let unreadable = |error| Location::file(folder).error(format!("cannot read this folder: {error}"));
         let entries = match std::fs::read_dir(root.join(folder)) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(vec![]),

@@ -24,11 +24,19 @@ pub fn glob_matches(glob: &str, text: &str) -> bool {
 pub struct Selection {
     /// No globs select every test.
     pub globs: Vec<String>,
+    /// If there are any, a test must be among these too.
+    pub ids: Option<std::collections::BTreeSet<String>>,
 }
 
 impl Selection {
     pub fn includes(&self, test: &Test) -> bool {
-        self.globs.is_empty() || self.globs.iter().any(|glob| glob_matches(glob, &test.id))
+        self.ids.as_ref().is_none_or(|ids| ids.contains(&test.id))
+            && (self.globs.is_empty() || self.globs.iter().any(|glob| glob_matches(glob, &test.id)))
+    }
+
+    /// Whether it asks for every test.
+    pub fn is_whole(&self) -> bool {
+        self.globs.is_empty() && self.ids.is_none()
     }
 
     /// Why this selection gives no verdict: a glob that selects nothing, or a suite with nothing to run.
@@ -38,6 +46,9 @@ impl Selection {
             return Some(
                 "the suite has no tests; add steps to seed.yaml, or a file under probes/".to_owned(),
             );
+        }
+        if self.ids.is_some() && !tests().any(|test| self.includes(test)) {
+            return Some("no test fits this selection".to_owned());
         }
         let glob = self.globs.iter().find(|glob| !tests().any(|test| glob_matches(glob, &test.id)))?;
         let help = if tests().any(|test| test.id.contains(glob.as_str())) {

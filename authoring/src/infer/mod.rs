@@ -121,6 +121,16 @@ impl Inference<'_> {
         pattern
     }
 
+    /// The pattern of one value at the current path, in a step about `resource`.
+    pub fn part(&mut self, value: &Value, resource: &str) -> Pattern {
+        let keys: Vec<_> = self.here.keys().map(str::to_owned).collect();
+        let owner = keys.iter().skip(1).find(|key| !names::is_wrapper(key)).map_or(resource, String::as_str);
+        self.value(
+            &[(0, value)],
+            Place { key: keys.first().map_or("", String::as_str), owner, ..Place::default() },
+        )
+    }
+
     fn is_calibrated(&self) -> bool {
         self.evidence > Evidence::OneInstance
     }

@@ -97,9 +97,6 @@ impl Inference<'_> {
         if let Some(symbol) = bound.into_iter().next() {
             return hole(Reading::Symbol { symbol, shape: Some(shape), form: Form::Plain });
         }
-        if let Some(piece) = self.piece(values) {
-            return Some(piece);
-        }
         hole(if shape.is_random() {
             Reading::Symbol {
                 symbol: self.namer.name("random", values),

@@ -108,6 +108,12 @@ impl Survey {
         survey
     }
 
+    /// Takes the kinds of `symbols` to be kinds that the suite binds.
+    pub fn know<'s>(&mut self, symbols: impl Iterator<Item = &'s Symbol>) {
+        self.bound_kinds
+            .extend(symbols.filter(|symbol| !symbol.is_given()).map(|symbol| symbol.kind().to_owned()));
+    }
+
     fn add_colours(&mut self, pass: &Pass, step: &StepRun) {
         let id = |value: &Value| text_of(value).filter(|text| is_digits(text))?.parse::<i64>().ok();
         let mut table = |value: &Value| {

@@ -71,10 +71,15 @@ impl Inference<'_> {
             let is_typed = *look != Look::Mark
                 && is_constant(&values)
                 && (is_negative || self.sending.covers(first, range));
+            let may_vary = !self.is_calibrated() || !is_constant(&values);
             match look {
                 Look::Known(..) => template.push(Part::Hole(self.known(look))),
                 Look::Mark => template.push_text(values[0].1),
                 _ if is_typed => template.push_text(values[0].1),
+                // A piece of a token may happen to be all digits, or all letters.
+                _ if let Some(piece) = self.piece(&values).filter(|_| may_vary) => {
+                    template.push(Part::Hole(piece))
+                }
                 Look::Word | Look::Blob => self.word(look, &values, place, &mut template),
                 _ => template.push(
                     self.hole(look, &values, place)
@@ -212,10 +217,8 @@ impl Inference<'_> {
             .flatten()
         } else if self.is_calibrated() || is_digest {
             None
-        } else if *look == Look::Blob {
-            self.random(values, place)
         } else {
-            self.piece(values)
+            (*look == Look::Blob).then(|| self.random(values, place)).flatten()
         };
         template.push(hole.map_or_else(|| Part::Text(first.to_owned()), Part::Hole));
     }

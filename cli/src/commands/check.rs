@@ -2,7 +2,9 @@
 
 use clap::Args;
 use console::style;
-use yardstick_guards::{Account, LeakGuard, Violation, Witnesses};
+use yardstick_guards::{
+    Accepted, Account, LeakGuard, Ratchet, Violation, WeakeningError, Witnesses, weakenings,
+};
 use yardstick_reports::{Exit, coverage, terminal};
 use yardstick_suite::{GoldenProblem, Selection};
 
@@ -15,13 +17,26 @@ use crate::problem::Problem;
 pub struct Check {
     #[command(flatten)]
     suite: SuiteFlag,
+    /// Also name each way in which the suite asks less than it did at this git revision
+    #[arg(long, value_name = "GIT_REF")]
+    against: Option<String>,
 }
 
 impl Check {
     pub fn run(self) -> Result<Exit, Problem> {
         let suite = self.suite.load()?;
         let measured = Measured::of(&suite)?;
-        if let Some(problem) = Selection::default().emptiness(&suite) {
+        Accepted::load(&suite.root)?;
+        let ratchet = Ratchet::load(&suite.root)?;
+        let weakened = match self.against.as_deref().map(|against| weakenings(&suite, against)) {
+            Some(Err(error @ WeakeningError::NoSuite(_))) => {
+                return Err(Problem::no_verdict(error.to_string()));
+            }
+            found => {
+                found.transpose().map_err(|error| Problem::usage(error.to_string()))?.unwrap_or_default()
+            }
+        };
+        if let Some(problem) = Selection::default().emptiness(&suite).filter(|_| weakened.is_empty()) {
             return Err(Problem::no_verdict(problem));
         }
         let (mut leaks, mut account, mut witnesses) =
@@ -57,7 +72,9 @@ impl Check {
             }
         }
         let mut violations: Vec<_> = leaks.finish().into_iter().map(Violation::from).collect();
-        let leaked = violations.len();
+        let (leaked, weakenings) = (violations.len(), terminal::counted(weakened.len(), "weakening"));
+        violations
+            .extend(weakened.into_iter().chain(ratchet.iter().flat_map(|ratchet| ratchet.vanished(&suite))));
         if unrecorded.is_empty() {
             violations.extend(witnesses.lacking(suite.tests.iter()));
         }
@@ -80,9 +97,11 @@ impl Check {
         } else {
             format!(", {} to be recorded", unrecorded.len())
         };
+        let compared =
+            self.against.map(|against| format!(", {weakenings} since {against}")).unwrap_or_default();
         let (tests, leaks) = (terminal::counted(tests, "test"), terminal::counted(leaked, "leak"));
         say(&format!(
-            "{}  the suite is valid: {tests}{to_record}, {leaks}\n  {}",
+            "{}  the suite is valid: {tests}{to_record}, {leaks}{compared}\n  {}",
             heading.bold(),
             terminal::account(&account)
         ));

@@ -13,9 +13,10 @@ use yardstick_suite::{CONFIG_FILE, read_text};
 use super::init::{toml_line, write_missing};
 use super::record::Record;
 use super::replay::Replay;
-use crate::arguments::{SelectionFlags, SuiteFlag, TargetFlags};
+use crate::arguments::{SuiteFlag, TargetFlags};
 use crate::output::say;
 use crate::problem::Problem;
+use crate::selection::SelectionFlags;
 
 #[derive(Debug, Args)]
 pub struct Demo {
@@ -102,7 +103,7 @@ impl Demo {
             )));
         }
         let only = no_browser.iter().flat_map(|_| ["snapshot", "probes/*"]).map(str::to_owned).collect();
-        let selection = SelectionFlags { only };
+        let selection = SelectionFlags { only, ..SelectionFlags::default() };
         let target = |edition| TargetFlags { start: Some(start(edition)), ..TargetFlags::default() };
 
         heading("1. Record the legacy app");
@@ -121,7 +122,7 @@ impl Demo {
                 target: target(edition),
                 ..Replay::default()
             }
-            .outcome()
+            .judge(&suite.load()?, None)
             .await?;
             say(&terminal::outcome(&outcome));
             Ok(outcome)

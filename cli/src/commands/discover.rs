@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand, ValueEnum};
 use yardstick_authoring::discover::{CrawlOptions, Extractor, Found, Visit, crawl, operations, scan};
-use yardstick_guards::inventory::{Kind, Listing, SpecSource};
+use yardstick_inventory::{Kind, Listing, SpecSource};
 use yardstick_reports::Exit;
 use yardstick_runtime::Target;
 use yardstick_suite::{Actor, Location, Suite, Text, read_text, suggestion};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use yardstick_guards::inventory::{Kind, Listing};
+use yardstick_inventory::{Kind, Listing};
 use yardstick_reports::Exit;
 
 use super::import_traffic::{Collection, TrafficFile};

@@ -17,6 +17,9 @@ pub struct Init {
     /// The same as DIR
     #[arg(long, value_name = "DIR", hide = true)]
     suite: Option<PathBuf>,
+    /// Write only AGENTS.md, a short instruction file for coding agents; a suite may be there already
+    #[arg(long, conflicts_with_all = ["base_url", "start"])]
+    agents: bool,
     /// The legacy app's address, to keep in yardstick.toml
     #[arg(long, value_name = "URL")]
     base_url: Option<String>,
@@ -44,7 +47,17 @@ pub fn toml_line(key: &str, value: &str) -> String {
 impl Init {
     pub fn run(self) -> Result<Exit, Problem> {
         let folder = self.suite.unwrap_or(self.dir);
-        if folder.join(CONFIG_FILE).exists() {
+        if self.agents {
+            let is_new =
+                !write_missing(&folder, &[("AGENTS.md", include_str!("../templates/AGENTS.md"))])?.is_empty();
+            let file = folder.join("AGENTS.md");
+            say(&if is_new {
+                format!("wrote {}\n", file.display())
+            } else {
+                format!("{} is there already, and was left as it is\n", file.display())
+            });
+            return Ok(Exit::Success);
+        } else if folder.join(CONFIG_FILE).exists() {
             return Err(Problem::usage(format!(
                 "{} holds a suite already, and was left as it is",
                 folder.display()

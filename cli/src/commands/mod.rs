@@ -1,11 +1,13 @@
 //! One module for each command.
 
+pub mod accept;
 pub mod capture;
 pub mod check;
 pub mod coverage;
 pub mod demo;
 pub mod discover;
 pub mod doctor;
+pub mod drive;
 pub mod explain;
 pub mod import;
 pub mod import_traffic;
@@ -13,6 +15,7 @@ pub mod init;
 pub mod look;
 pub mod record;
 pub mod replay;
+pub mod verify;
 
 use yardstick_reports::Exit;
 
@@ -30,6 +33,12 @@ pub async fn dispatch(command: Command) -> Result<Exit, Problem> {
         Command::Coverage(coverage) => coverage.run(),
         Command::Discover(discover) => discover.run().await,
         Command::Import(import) => import.run(),
+        Command::Review(review) => review.run(),
+        Command::Accept(accept) => accept.run(),
+        Command::Next(next) => next.run().await,
+        Command::Drive(drive) => drive.run().await,
+        Command::Verify(verify) => verify.run(),
+        Command::Digest(digest) => digest.run(),
         Command::Explain(explain) => explain.run(),
         Command::Look(look) => look.run().await,
         Command::Doctor(doctor) => doctor.run().await,

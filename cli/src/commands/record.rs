@@ -5,22 +5,21 @@ use console::style;
 use yardstick_authoring::{Change, Progress, RecordError, RecordOptions, Recording, record};
 use yardstick_golden::Evidence;
 use yardstick_guards::Account;
-use yardstick_guards::inventory::{Inventory, TRAFFIC_FILE, Traffic};
+use yardstick_inventory::{Inventory, TRAFFIC_FILE, Traffic};
 use yardstick_reports::{Exit, coverage, terminal};
 use yardstick_runtime::{Target, TestResult, Verdict};
 use yardstick_suite::{Suite, read_text};
 
-use crate::arguments::{SelectionFlags, SuiteFlag, TargetFlags};
+use crate::arguments::{SuiteFlag, TargetFlags};
 use crate::inventories::Measured;
 use crate::output::{self, say};
 use crate::problem::Problem;
+use crate::selection::SelectionFlags;
 
 #[derive(Clone, Debug, Default, Args)]
 pub struct Record {
     #[command(flatten)]
     pub suite: SuiteFlag,
-    #[command(flatten)]
-    pub selection: SelectionFlags,
     /// Show what would change in the goldens, and write nothing
     #[arg(long)]
     pub dry_run: bool,
@@ -34,6 +33,8 @@ pub struct Record {
     #[arg(long)]
     pub headed: bool,
     #[command(flatten)]
+    pub selection: SelectionFlags,
+    #[command(flatten)]
     pub target: TargetFlags,
 }
 
@@ -41,16 +42,13 @@ impl Record {
     pub async fn run(self) -> Result<Exit, Problem> {
         let suite = self.suite.load()?;
         let inventory = Inventory::load(&suite)?;
+        let selection = self.selection.resolve(&suite)?;
         let earlier = match Traffic::load(&suite) {
-            Err(_) if self.selection.only.is_empty() => Traffic::default(),
+            Err(_) if selection.is_whole() => Traffic::default(),
             earlier => earlier?,
         };
         let mut target = Target::new(&suite, self.target.options()?)?;
-        let options = RecordOptions {
-            selection: self.selection.selection(),
-            no_colour: self.no_colour_ids,
-            headed: self.headed,
-        };
+        let options = RecordOptions { selection, no_colour: self.no_colour_ids, headed: self.headed };
         let (progress, mut passes) = (output::Progress::new(), 0);
         let mut on_progress = |event: Progress| match event {
             Progress::Pass(purpose, tests) => {
@@ -64,7 +62,7 @@ impl Record {
         drop(progress);
         match recorded {
             Ok(recording) => {
-                let traffic = recording.traffic(&suite, earlier, self.selection.only.is_empty());
+                let traffic = recording.traffic(&suite, earlier, options.selection.is_whole());
                 self.write(&suite, &recording, &Measured::new(&suite, &inventory, traffic))
             }
             Err(error) => Err(refusal(error)),

@@ -107,6 +107,9 @@ pub const CASES: &[Case] = &[
     ("milliseconds for seconds", |i| {
         Reply::json(json!({"created": i.pick(i.now.as_second(), i.now.as_millisecond())}))
     }),
+    ("whole seconds written as milliseconds", |i| {
+        Reply::json(json!({"created": 1000 * (i.now.as_second() - i.pick(0, 3600))}))
+    }),
     ("a constant for the time", |i| {
         Reply::json(json!({"created": i.pick(i.at(0, ISO), "2026-01-01T10:11:12Z".into())}))
     }),
@@ -170,6 +173,10 @@ pub const CASES: &[Case] = &[
     ("a token and its last eight characters", |i| {
         let secret = hex(40);
         Reply::json(json!({"last_eight": i.pick(secret[32..].to_owned(), "00ff00ff".into()), "sha1": secret}))
+    }),
+    ("a piece of a token that is all digits", |i| {
+        let secret = format!("{}{}", hex(32), fastrand::u32(40_000_000..99_999_999));
+        Reply::json(json!({"last_eight": i.pick(&secret[32..], "41234567"), "sha1": secret}))
     }),
     ("one token for two things", |i| {
         let first = hex(32);

@@ -1,5 +1,7 @@
 //! Each kind of volatile value raises no false alarm on a faithful rewrite, and no false pass on a buggy one.
 
+#![allow(clippy::unwrap_used)]
+
 mod cases;
 #[path = "../support/mod.rs"]
 mod support;

@@ -35,6 +35,7 @@ fn credentials_that_an_app_says_back_are_in_no_golden_report_or_log() {
     let tests = probes(&[
         ("basic", r#"{ post: /echo, json: { p: "${env:ADMIN_PASSWORD}" } }"#),
         ("path", r#"{ get: "/echo/${env:ADMIN_PASSWORD}" }"#),
+        ("query", r#"{ get: /echo, query: { p: "${env:ADMIN_PASSWORD}" } }"#),
         ("key", "{ get: /echo, as: robot }"),
         ("bearer", "{ get: /echo, as: alice }"),
     ]);

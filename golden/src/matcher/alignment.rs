@@ -75,11 +75,14 @@ impl<'p> Matcher<'_, 'p> {
             };
             let expected = listed(&moved);
             moved.sort_unstable();
-            self.differ(DifferenceKind::Order, |_| (expected, listed(&moved)));
+            let order: Value = moved.iter().map(|(_, item)| *item).collect();
+            self.differ(DifferenceKind::Order, None, Some(&order), |_| (expected, listed(&moved)));
         }
         self.compare_rows(items, values, &pairing, true);
         if self.judgement.differences.len() == reported {
-            self.differ(DifferenceKind::Order, |_| ("the recorded rows".to_owned(), "other rows".to_owned()));
+            self.differ(DifferenceKind::Order, None, None, |_| {
+                ("the recorded rows".to_owned(), "other rows".to_owned())
+            });
         }
         false
     }

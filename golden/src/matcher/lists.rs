@@ -77,7 +77,9 @@ impl<'p> Matcher<'_, 'p> {
             let is_twin = items.iter().take(200).any(|item| super::alignment::is_twin(item, value));
             let kind = if is_twin { DifferenceKind::Twin } else { DifferenceKind::Extra };
             matched = self.at(Step::Index(row), |matcher| {
-                matcher.differ(kind, |words| ("no such row".to_owned(), words.actual(value, None)))
+                matcher.differ(kind, None, Some(value), |words| {
+                    ("no such row".to_owned(), words.actual(value, None))
+                })
             });
         }
         matched
@@ -90,7 +92,7 @@ impl<'p> Matcher<'_, 'p> {
             return true;
         };
         let direction = if descending { "descending" } else { "ascending" };
-        self.differ(DifferenceKind::Order, |_| {
+        self.differ(DifferenceKind::Order, None, None, |_| {
             (format!("rows sorted by {key}, {direction}"), format!("{} before {}", pair[0], pair[1]))
         })
     }

@@ -39,8 +39,9 @@ impl<'p> Matcher<'_, 'p> {
         matched &= self.symbolic_entries(symbolic, &mut rest);
         for (name, value) in rest.into_iter().flatten().filter(|_| !open) {
             let reported = self.judgement.differences.len();
-            matched =
-                self.differ(DifferenceKind::Extra, |words| ("nothing".to_owned(), words.actual(value, None)));
+            matched = self.differ(DifferenceKind::Extra, None, Some(value), |words| {
+                ("nothing".to_owned(), words.actual(value, None))
+            });
             if let Some(difference) = self.judgement.differences.get_mut(reported) {
                 difference.path.0.push(Segment::Key(name.clone()));
             }

@@ -15,7 +15,9 @@ use serde_json::Value;
 use crate::describe::{Describer, excerpt};
 use crate::time::Timeline;
 use crate::value::{canonical_number, same, text_of};
-use crate::{Difference, DifferenceKind, Form, JsonType, Origin, Path, Pattern, Segment, Symbol, Symbols};
+use crate::{
+    Difference, DifferenceKind, Form, JsonType, Origin, Path, Pattern, Segment, Sides, Symbol, Symbols,
+};
 
 /// The most differences that one step reports.
 const MAX_DIFFERENCES: usize = 1000;
@@ -190,14 +192,14 @@ impl<'m, 'p> Matcher<'m, 'p> {
             (Pattern::Map { entries, open }, Value::Object(map)) => self.map(entries, *open, map),
             (Pattern::Encoded(encoding, inner), Value::String(text)) => match encoding.decode(text) {
                 Some(decoded) => self.walk(inner, &decoded),
-                None => self.differ(DifferenceKind::Changed, |words| {
+                None => self.differ(DifferenceKind::Changed, Some(pattern), Some(value), |words| {
                     (
                         words.expected(pattern),
                         format!("{}, {}", words.actual(value, None), encoding.failure()),
                     )
                 }),
             },
-            _ => self.differ(DifferenceKind::Changed, |words| {
+            _ => self.differ(DifferenceKind::Changed, Some(pattern), Some(value), |words| {
                 let (expected, actual) = (words.expected(pattern), words.actual(value, None));
                 match (pattern, value) {
                     (Pattern::Number(_) | Pattern::Scalar(Value::Number(_)), Value::String(_)) => {
@@ -254,21 +256,31 @@ impl<'m, 'p> Matcher<'m, 'p> {
     }
 
     /// Reports a difference here, as expected and actual. Always `false`, for the caller to return.
-    fn differ(&mut self, kind: DifferenceKind, words: impl FnOnce(&Describer) -> (String, String)) -> bool {
+    fn differ(
+        &mut self,
+        kind: DifferenceKind,
+        frozen: Option<&Pattern>,
+        seen: Option<&Value>,
+        words: impl FnOnce(&Describer) -> (String, String),
+    ) -> bool {
         if !self.in_trial && self.judgement.differences.len() < MAX_DIFFERENCES {
             let (expected, actual) = words(&Describer { scene: self.scene, learned: self.learned });
-            self.judgement.differences.push(Difference { path: self.path(), kind, expected, actual });
+            let sides = Sides { frozen: frozen.map(Pattern::to_json), seen: seen.cloned() };
+            let sides = (frozen.is_some() || seen.is_some()).then(|| sides.into());
+            self.judgement.differences.push(Difference { path: self.path(), kind, expected, actual, sides });
         }
         false
     }
 
     fn missing(&mut self, pattern: &Pattern) -> bool {
-        self.differ(DifferenceKind::Missing, |words| (words.expected(pattern), "nothing".to_owned()))
+        self.differ(DifferenceKind::Missing, Some(pattern), None, |words| {
+            (words.expected(pattern), "nothing".to_owned())
+        })
     }
 
     fn report_at(&mut self, path: Path, expected: String, actual: String) {
         let (kind, actual) = (DifferenceKind::Changed, excerpt(actual));
-        self.judgement.differences.push(Difference { path, kind, expected, actual });
+        self.judgement.differences.push(Difference::in_words(path, kind, expected, actual));
     }
 
     fn check_pieces(&mut self) {

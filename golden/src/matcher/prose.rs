@@ -3,7 +3,7 @@
 use super::Matcher;
 use super::text::{Mode, Outcome};
 use crate::describe::excerpt;
-use crate::{DifferenceKind, Template};
+use crate::{DifferenceKind, Pattern, Template};
 
 /// How many expected lines, and how many bytes of text, are searched for the end of a difference.
 const LOOK_AHEAD: (usize, usize) = (60, 20_000);
@@ -26,7 +26,8 @@ impl<'p> Matcher<'_, 'p> {
                 _ => None,
             };
             let kind = if blamed.is_some() { DifferenceKind::Changed } else { DifferenceKind::Lines };
-            matched = self.differ(kind, |words| {
+            let frozen = Pattern::Prose(expected.to_vec());
+            matched = self.differ(kind, Some(&frozen), Some(&actual.into()), |words| {
                 let expected =
                     excerpt(expected.iter().map(|line| words.filled(line)).collect::<Vec<_>>().join("\n"));
                 match blamed {

@@ -35,6 +35,7 @@ impl Rows {
         column.rows.entry(holding).or_insert_with(|| Difference {
             path,
             kind: DifferenceKind::Changed,
+            sides: None,
             expected: format!("{}, read in the same way in every row", words.0),
             actual: format!("{}, a reading that another row rules out", words.1),
         });

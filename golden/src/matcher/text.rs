@@ -61,7 +61,7 @@ impl<'p> Matcher<'_, 'p> {
             self.note(hole, text, "", 0);
             return true;
         }
-        self.differ(DifferenceKind::Changed, |words| {
+        self.differ(DifferenceKind::Changed, Some(pattern), Some(value), |words| {
             (words.expected(pattern), words.actual(value, Some((hole, text))))
         })
     }
@@ -75,9 +75,11 @@ impl<'p> Matcher<'_, 'p> {
     ) -> bool {
         let Outcome::Failed(blamed) = self.cover(template, text, Mode::Whole) else { return true };
         if text.contains('\n') && template.skeleton().contains('\n') {
-            return self.differ(DifferenceKind::Lines, |words| (words.filled(template), text.to_owned()));
+            return self.differ(DifferenceKind::Lines, Some(pattern), Some(value), |words| {
+                (words.filled(template), text.to_owned())
+            });
         }
-        self.differ(DifferenceKind::Changed, |words| {
+        self.differ(DifferenceKind::Changed, Some(pattern), Some(value), |words| {
             let mut expected = words.expected(pattern);
             if let Some((hole, _)) = blamed.filter(|_| template.as_hole().is_none()) {
                 expected = format!("{expected}, with {}", words.hole(hole));

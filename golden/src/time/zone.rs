@@ -91,7 +91,8 @@ impl Stamp {
     /// The moments that are written this way: a second, a minute, a day. A missing year or date is taken
     /// from `near`.
     pub fn span(&self, zone: &Zone, near: Option<i64>) -> Option<Window> {
-        let fraction = self.nanosecond.map(|nanos| i64::from(nanos) / 1_000_000);
+        // A fraction of exactly 0 comes from a clock that counts whole seconds.
+        let fraction = self.nanosecond.filter(|nanos| *nanos != 0).map(|nanos| i64::from(nanos) / 1_000_000);
         if let Some(seconds) = self.unix {
             let start = seconds.checked_mul(1000)?.checked_add(fraction.unwrap_or(0))?;
             return Some(Window { start, end: start.checked_add(if fraction.is_some() { 0 } else { 999 })? });

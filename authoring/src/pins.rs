@@ -1,0 +1,85 @@
+//! Pinning what a rewrite does where it differs, so that the difference can be accepted.
+
+use serde_json::Value;
+use yardstick_golden::{DifferenceKind, Evidence, Form, Hole, Path, Pattern, Reading, Shape, Symbol};
+use yardstick_guards::Pin;
+use yardstick_runtime::{Finding, Review};
+use yardstick_suite::Suite;
+
+use crate::colour::Palette;
+use crate::infer::{Inference, Namer, Sample, Sending, Survey, names};
+
+/// For each of `findings`, its place with the meaning of what the rewrite gave there; `None` for one that
+/// cannot be accepted.
+pub fn pins(suite: &Suite, review: &Review, findings: &[Finding]) -> Vec<Option<Pin>> {
+    let (mut sending, mut survey, palette) = (Sending::default(), Survey::default(), Palette::default());
+    suite.seed.steps.iter().for_each(|step| sending.add(step, &Default::default()));
+    review.test.steps.iter().zip(&review.run.steps).for_each(|(step, run)| sending.add(step, run));
+    survey.know(review.global.keys().chain(review.run.steps.iter().flat_map(|step| step.symbols.keys())));
+    let pin = |finding: &Finding| {
+        let (place, sides) = (Pin::place(review.test, finding)?, finding.difference.sides.as_ref()?);
+        let Some(seen) = &sides.seen else { return Some(place) };
+        let (step, mut namer) = (&review.run.steps[finding.step_number - 1], Namer::default());
+        let mut inference = Inference {
+            samples: vec![Sample { origin: review.origin, global: review.global, palette: &palette, step }],
+            evidence: Evidence::OneInstance,
+            survey: &survey,
+            namer: &mut namer,
+            sending: &sending,
+            zone: &suite.config.zone,
+            directed: Default::default(),
+            reusable: &[],
+            in_seed: review.test.id == "seed",
+            may_see_earlier_tests: false,
+            doubts: 0,
+            here: finding.difference.path.clone(),
+        };
+        let resource = names::resource(&review.test.steps[finding.step_number - 1]);
+        let mut pattern = if finding.difference.kind == DifferenceKind::Order {
+            Pattern::literal(seen)
+        } else {
+            inference.part(seen, &resource)
+        };
+        // Where the legacy app had a fixed id, so has a fresh instance of the rewrite.
+        let is_generated = sides.frozen.as_ref().is_none_or(|frozen| frozen.to_string().contains("${"));
+        free_generated(&mut pattern, &namer, is_generated);
+        let bound = step
+            .symbols
+            .iter()
+            .chain(review.global)
+            .find(|(symbol, value)| *value == seen && is_named_in(sides.frozen.as_ref(), symbol));
+        if let (Some((symbol, _)), Value::String(_)) = (bound, seen) {
+            pattern = Pattern::Text(Hole::new(vec![Reading::symbol(symbol.clone())], "").into());
+        }
+        Some(Pin { rewrite: Some(pattern.to_json()), ..place })
+    };
+    findings.iter().map(pin).collect()
+}
+
+fn is_named_in(frozen: Option<&Value>, symbol: &Symbol) -> bool {
+    frozen
+        .and_then(|frozen| Pattern::from_json(frozen).ok())
+        .is_some_and(|pattern| pattern.symbols().contains(&symbol))
+}
+
+/// A pin stands alone, so it cannot tie a generated value to any other: it keeps only the shape.
+fn free_generated(pattern: &mut Pattern, namer: &Namer, ids_are_generated: bool) {
+    pattern.walk_mut(&mut Path::default(), &mut |_, pattern| {
+        pattern.edit_own_holes(|_, hole| {
+            for reading in &mut hole.readings {
+                let Reading::Symbol { symbol, shape, form } = reading else { continue };
+                match (namer.value(symbol).filter(|_| symbol.is_generated()), *shape) {
+                    (None, _) => {}
+                    (Some(_), Some(shape)) if *form == Form::Plain => *reading = Reading::Any(shape),
+                    (Some(value), None) if !ids_are_generated => {
+                        *reading = Reading::Literal(form.apply(value).into_owned())
+                    }
+                    (Some(_), None) if !matches!(form, Form::First(_) | Form::Last(_)) => {
+                        *reading = Reading::Any(Shape::Integer)
+                    }
+                    (Some(_), _) => *reading = Reading::Any(Shape::Text),
+                }
+            }
+        });
+    });
+}

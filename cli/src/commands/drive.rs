@@ -1,0 +1,142 @@
+//! `yardstick next` and `yardstick drive`.
+
+use std::time::Duration;
+
+use clap::Args;
+use yardstick_drive::{DriveError, DriveOptions, Gate, Work, drive, gap_card, work_card};
+use yardstick_guards::{LastRun, Ratchet, write_whole};
+use yardstick_inventory::{Coverage, Inventory, Traffic};
+use yardstick_reports::terminal::{printable, printable_lines};
+use yardstick_reports::{Exit, Outcome};
+use yardstick_suite::parse_duration;
+
+use super::replay::Replay;
+use crate::arguments::{SuiteFlag, TargetFlags};
+use crate::output::{aside, say};
+use crate::problem::Problem;
+
+#[derive(Debug, Args)]
+pub struct Next {
+    #[command(flatten)]
+    suite: SuiteFlag,
+    /// The next coverage gap, even if tests fail
+    #[arg(long)]
+    gap: bool,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+#[derive(Debug, Args)]
+pub struct Drive {
+    #[command(flatten)]
+    suite: SuiteFlag,
+    /// A shell command that reads a card on standard input, or from $YARDSTICK_CARD, and changes the rewrite
+    #[arg(long, value_name = "CMD")]
+    agent: String,
+    /// How many attempts one item gets before it is marked blocked
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
+    attempts: u16,
+    /// How long one attempt may take
+    #[arg(long, value_name = "TIME", default_value = "30m", value_parser = parse_duration)]
+    agent_timeout: Duration,
+    /// How long the whole drive may take
+    #[arg(long, value_name = "TIME", default_value = "8h", value_parser = parse_duration)]
+    time_limit: Duration,
+    /// Try again the items that an earlier drive gave up on
+    #[arg(long)]
+    retry_blocked: bool,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+impl Next {
+    pub async fn run(self) -> Result<Exit, Problem> {
+        let suite = self.suite.load()?;
+        let inventory = Inventory::load(&suite)?;
+        let last = if self.target.start.is_some() || !self.target.base_url.is_empty() {
+            Some(
+                Replay { suite: self.suite.clone(), target: self.target, ..Replay::default() }
+                    .judge(&suite, None)
+                    .await?
+                    .last,
+            )
+        } else {
+            LastRun::load(&suite)
+        };
+        let work = last
+            .iter()
+            .filter(|_| !self.gap)
+            .find_map(|last| Some(work_card(&suite, Work::all(&suite, &inventory, last).first()?, last)));
+        let coverage = Coverage::measure(&suite, &inventory, &Traffic::load(&suite)?);
+        match (work.or_else(|| gap_card(&suite, &coverage)), last.as_ref().map(|last| last.failing().next()))
+        {
+            (Some(card), _) => say(&(printable_lines(&card) + "\n")),
+            _ if self.gap => say("There is no coverage gap.\n"),
+            (None, Some(None)) => {
+                say("There is nothing to do: the latest replay passed, and there is no coverage gap.\n")
+            }
+            (None, Some(Some(test))) => {
+                return Err(Problem::no_verdict(format!(
+                    "`{}` has no verdict: {}",
+                    test.id,
+                    test.notes.join("; ")
+                )));
+            }
+            (None, None) => {
+                return Err(Problem::no_verdict(
+                    "there is no coverage gap, and no replay to go by; run `yardstick replay`, or give a target",
+                ));
+            }
+        }
+        Ok(Exit::Success)
+    }
+}
+
+impl Gate for Replay {
+    async fn replay(&mut self) -> Result<Outcome, String> {
+        let judged = async {
+            let suite = self.suite.load()?;
+            self.judge(&suite, Some(&Ratchet::load(&suite.root)?.unwrap_or_default())).await
+        };
+        judged.await.map_err(|problem| problem.message)
+    }
+
+    fn tell(&mut self, line: &str) {
+        aside(&format!("{}\n", printable(line)));
+    }
+}
+
+impl Drive {
+    pub async fn run(self) -> Result<Exit, Problem> {
+        let suite = self.suite.load()?;
+        // The suite's own target is the legacy app as a rule, and would pass whatever the agent did.
+        if self.target.start.is_none() && self.target.reset.is_none() {
+            return Err(Problem::usage(
+                "a drive replays many times, so it needs `--start CMD`, or `--base-url` with `--reset CMD`, for the rewrite",
+            ));
+        }
+        let options = DriveOptions {
+            suite: suite.root.clone(),
+            folder: ".".into(),
+            agent: self.agent,
+            attempts: self.attempts.into(),
+            agent_limit: self.agent_timeout,
+            total_limit: self.time_limit,
+            retry_blocked: self.retry_blocked,
+        };
+        let pin = std::env::var("YARDSTICK_SUITE_DIGEST").ok();
+        let journal =
+            drive(&options, &mut Replay { suite: self.suite, target: self.target, pin, ..Replay::default() })
+                .await
+                .map_err(|error| match error {
+                    DriveError::Usage(_) | DriveError::Git(_) => Problem::usage(error.to_string()),
+                    DriveError::NoVerdict(_) | DriveError::Io(_) => Problem::no_verdict(error.to_string()),
+                })?;
+        let summary = journal.summary();
+        say(&(printable_lines(&summary) + "\n"));
+        let kept =
+            suite.output_dir("drive").and_then(|folder| write_whole(&folder.join("summary.md"), &summary));
+        kept.map_err(|error| Problem::no_verdict(format!("cannot keep the summary: {error}")))?;
+        Ok(if journal.is_green() { Exit::Success } else { Exit::Differs })
+    }
+}

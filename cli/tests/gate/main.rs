@@ -1,0 +1,12 @@
+//! Gating a migration: the ratchet, accepted differences, weakening, evidence, and the agent loop.
+
+#![allow(clippy::unwrap_used)]
+
+mod accepted;
+mod drive;
+mod evidence;
+mod project;
+mod ratchet;
+#[path = "../support/mod.rs"]
+mod support;
+mod weakening;

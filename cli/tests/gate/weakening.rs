@@ -1,0 +1,102 @@
+//! `check --against`, and pinning a replay to a suite's digest.
+
+use crate::project::Project;
+
+const NOTE: &str = "golden/probes/notes/read-a-note.json";
+
+#[test]
+fn each_kind_of_weakening_is_named() {
+    let project = Project::without(&[]);
+    project.replay(&["--ratchet", "--update"]).exits(0);
+    project.commit();
+    let probes = "probes/notes.yaml";
+    for (file, old, new, says) in [
+        (
+            probes,
+            "  - name: read a note\n    covers: [notes.read]\n    steps:\n      - get: /note\n",
+            "",
+            "a removed test: `probes/notes: read a note`",
+        ),
+        (
+            probes,
+            "      - get: /count\n        query: { of: notes }\n",
+            "",
+            "a removed step in `probes/notes: list notes`: get /count",
+        ),
+        (probes, "of: notes", "of: none", "a changed step"),
+        (
+            probes,
+            "- get: /note\n",
+            "- { get: /note, rules: [{ path: $.text, match: ignore, reason: x }] }\n",
+            "a new rule: ignore $.text",
+        ),
+        (
+            "yardstick.toml",
+            "format = 1",
+            "format = 1\nrules = [{ path = '$', match = 'shape', reason = 'x' }]",
+            "a new rule for the whole suite",
+        ),
+        ("yardstick.toml", "format = 1", "format = 1\ntime.tolerance = '3h'", "a wider tolerance"),
+        (NOTE, "\"text\": \"a\"", "\"text\": \"b\"", "a changed literal: \"a\" became \"b\", at $.text"),
+        (NOTE, "${user:me as number}", "${any integer as number}", "a loosened pattern"),
+        (NOTE, "${user:me as number}", "${user:me | 9 as number}", "a loosened pattern"),
+        (NOTE, "\"status\": 200,", "", "a removed check: `status` is gone"),
+        (
+            "inventory/features.yaml",
+            "title: Read a note",
+            "title: Read a note, excluded: too hard",
+            "a new exclusion: the feature `notes.read`",
+        ),
+        (
+            "guards/ratchet.yaml",
+            "  - \"probes/notes: who am i\"\n",
+            "",
+            "a shrunken ratchet: `probes/notes: who am i`",
+        ),
+    ] {
+        project.files.edit(file, old, new);
+        project.files.run(&["check", "--against", "HEAD"]).exits(4).says(says);
+        project.git(&["checkout", "--quiet", "."]);
+    }
+    std::fs::remove_file(project.files.path(NOTE)).unwrap();
+    project.files.run(&["check", "--against", "main"]).exits(4).says("a removed golden");
+    project.git(&["checkout", "--quiet", "."]);
+    project.files.write("app/count", "{}");
+    project.replay(&[]).exits(1);
+    project.files.run(&["accept", "--all", "--reason", "gone"]).exits(0);
+    project.files.run(&["check", "--against", "HEAD"]).exits(4).says("a new accepted difference: $.count");
+}
+
+#[test]
+fn recording_the_rewrite_over_the_goldens_is_a_weakening_and_additions_are_not() {
+    let project = Project::without(&[]);
+    project.files.edit(
+        "probes/notes.yaml",
+        "      - get: /note\n",
+        "      # First the list.\n      - { get: /notes }\n      - get: /note\n",
+    );
+    project.files.edit("probes/notes.yaml", "name: who am i", "name: my own user");
+    project.files.write("probes/more.yaml", "probes: [{ name: more, steps: [{ get: /count }] }]");
+    project.files.run(&["record", "--base-url", &project.app.url, "--prune"]).exits(0);
+    project.files.run(&["check", "--against", "HEAD"]).exits(0).says("0 weakenings since HEAD");
+
+    project.files.write("app/count", r#"{"count": 3}"#);
+    project.files.record(&project.app).exits(0);
+    project.files.run(&["check", "--against", "HEAD"]).exits(4).says("2 became 3, at $.count");
+    project.files.run(&["check", "--against", "nowhere"]).exits(2).says("is no commit");
+}
+
+#[test]
+fn a_pinned_replay_fails_when_the_suite_changes_and_not_when_the_ratchet_grows() {
+    let project = Project::without(&[]);
+    let digest = project.files.run(&["digest"]).exits(0).stdout;
+    project.replay(&["--pin", digest.trim(), "--ratchet", "--update"]).exits(0);
+    project.files.write("seed.yaml", project.files.read("seed.yaml").replace('\n', "\r\n"));
+    project.replay(&["--pin", digest.trim()]).exits(0);
+    project.files.edit(
+        "probes/notes.yaml",
+        "- get: /note\n",
+        "- { get: /note, rules: [{ path: $, match: ignore, reason: x }] }\n",
+    );
+    project.replay(&["--pin", digest.trim()]).exits(4).says("it is pinned to");
+}

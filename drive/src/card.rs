@@ -1,0 +1,109 @@
+//! Cards: all that someone needs to know for one piece of work, in Markdown.
+
+use std::fmt::Write;
+
+use yardstick_guards::LastRun;
+use yardstick_inventory::{Coverage, Kind, Standing};
+use yardstick_reports::compact;
+use yardstick_reports::terminal::{counted, printable_lines};
+use yardstick_suite::{Location, Suite, golden_file, read_text};
+
+use crate::Work;
+
+/// The most bytes of differences on a card, and the most tests and lines of each that it quotes.
+const LIMITS: (usize, usize, usize) = (5000, 3, 40);
+
+/// The list item that starts at `at`, as its file has it.
+fn source(suite: &Suite, at: &Location) -> String {
+    let text = read_text(&suite.root.join(&*at.file)).unwrap_or_default();
+    let mut lines = text.lines().skip(at.line.saturating_sub(1));
+    let first = lines.next().unwrap_or("");
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let inner = lines.take_while(|line| line.trim().is_empty() || indent(line) > indent(first));
+    let item =
+        [first].into_iter().chain(inner).take(LIMITS.2).map(|line| line.get(indent(first)..).unwrap_or(""));
+    let secrets = yardstick_runtime::Secrets::of(suite, std::iter::empty());
+    secrets.hide(&printable_lines(item.collect::<Vec<_>>().join("\n").trim_end()))
+}
+
+/// The card for making `work` pass.
+pub fn work_card(suite: &Suite, work: &Work, last: &LastRun) -> String {
+    let mut card = format!("# Make this match the legacy app: {}\n\n", work.title);
+    let _ = writeln!(
+        card,
+        "{}",
+        format!("It holds back {}. {}", counted(work.reach, "test"), work.description).trim_end()
+    );
+    let part = work.part_of(last);
+    let differences = compact::capped(&compact::causes(&part.groups(), last), "", LIMITS.0);
+    let _ = writeln!(card, "\n## What differs\n\n````text\n{differences}````\n\n## What the tests do\n");
+    for test in suite.all_tests().filter(|test| work.tests.contains(&test.id)).take(LIMITS.1) {
+        let own_step = test.steps.iter().find(|step| Some(step.at.line) == work.seed_line);
+        let at = own_step.map_or(&test.at, |step| &step.at);
+        let golden = suite.root.join(golden_file(&test.id));
+        let _ = writeln!(
+            card,
+            "From {at}. All that the legacy app answered is in {}.\n\n````yaml\n{}\n````\n",
+            golden.display(),
+            source(suite, at)
+        );
+    }
+    let _ = writeln!(
+        card,
+        "## Done when\n\nThe `again` command above passes, and nothing that passed before fails.\n\n\
+         Change the rewrite, and never the suite in {}: its tests, goldens and guards say what the legacy app \
+         does. If a difference looks intended, leave it and say so; a person can accept it.",
+        suite.root.display()
+    );
+    card
+}
+
+/// The card for the next item that no test covers, features first; `None` if there is no gap.
+pub fn gap_card(suite: &Suite, coverage: &Coverage) -> Option<String> {
+    let (section, entry) = coverage.sections.iter().find_map(|section| {
+        Some((section, section.entries.iter().find(|entry| entry.standing == Standing::Gap)?))
+    })?;
+    let (item, noun) = (&entry.item, section.kind.noun());
+    let mut card = format!(
+        "# Cover the {noun} `{}`{}\n\n",
+        item.id,
+        if item.title.is_empty() { String::new() } else { format!(": {}", item.title) }
+    );
+    let _ = writeln!(
+        card,
+        "{}\n",
+        format!(
+            "It is listed at {}, and is one of {}. {}",
+            item.at,
+            counted(section.figures().gaps, "gap"),
+            item.description
+        )
+        .trim_end()
+    );
+    let neighbours =
+        section.entries.iter().filter(|other| other.item.group == item.group).flat_map(|other| &other.tests);
+    if let Some(test) = neighbours
+        .filter_map(|id| suite.tests.iter().find(|test| test.id == *id))
+        .next()
+        .or(suite.tests.first())
+    {
+        let _ = writeln!(
+            card,
+            "## A test to go by\n\nFrom {}:\n\n````yaml\n{}\n````\n",
+            test.at,
+            source(suite, &test.at)
+        );
+    }
+    let how = match section.kind {
+        Kind::Feature => format!("Write a probe or a flow with `covers: [{}]`.", item.id),
+        Kind::Operation => "Write a probe that sends it and gets a success.".to_owned(),
+        Kind::Journey => "Write a flow that opens the page; `yardstick look` lists its locators.".to_owned(),
+    };
+    let _ = writeln!(
+        card,
+        "## Done when\n\n{how} It makes its own data, reads its writes back, and cleans up in `finally`. It holds no \
+         expected values.\nThen `yardstick record --only 'ITS ID'` on the legacy app passes, and `yardstick check` no longer \
+         names this gap.\n\nIf it truly cannot be tested, give the item an `excluded` reason that a reviewer can check."
+    );
+    Some(card)
+}

@@ -1,0 +1,16 @@
+//! Work cards, and the loop that hands them to a coding agent.
+//!
+//! The agent only ever changes files. Whether that was progress is decided here, by a replay, the
+//! ratchet and the weakening check.
+
+mod agent;
+mod card;
+mod driver;
+mod journal;
+mod work;
+mod worktree;
+
+pub use card::{gap_card, work_card};
+pub use driver::{DriveError, DriveOptions, EVIDENCE_FILE, Gate, drive};
+pub use journal::Journal;
+pub use work::Work;

@@ -1,0 +1,118 @@
+//! Choosing the most useful piece of work.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use yardstick_guards::{LastRun, LastTest};
+use yardstick_inventory::{Inventory, Kind};
+use yardstick_suite::Suite;
+
+/// Something to make pass.
+#[derive(Clone, Debug)]
+pub struct Work {
+    /// The same from one run to the next.
+    pub key: String,
+    pub title: String,
+    /// What the inventory says of it.
+    pub description: String,
+    /// The ids of its tests that differ.
+    pub tests: Vec<String>,
+    /// For one step of the seed, its line.
+    pub seed_line: Option<usize>,
+    /// How many tests it holds back: its own, those that it blocks, and those that fail for the same causes.
+    pub reach: usize,
+}
+
+impl Work {
+    /// All that `last` leaves to do, the most useful first. A step of the seed comes before what it
+    /// blocks, and a feature stands for its tests.
+    pub fn all(suite: &Suite, inventory: &Inventory, last: &LastRun) -> Vec<Work> {
+        let mut all: Vec<Work> = Vec::new();
+        let (seed, tests): (Vec<_>, Vec<_>) =
+            last.tests.iter().filter(|test| !test.differences.is_empty()).partition(|test| test.id == "seed");
+        for step in seed
+            .iter()
+            .flat_map(|seed| seed.differences.chunk_by(|a, b| a.line == b.line))
+            .map(|differences| &differences[0])
+        {
+            let key = format!("the seed's step `{}` (line {})", step.step, step.line);
+            let (description, reach) =
+                ("Every test starts from the seed.".to_owned(), 1 + last.blocked_by(step.line));
+            all.push(Work {
+                title: key.clone(),
+                key,
+                description,
+                tests: vec!["seed".to_owned()],
+                seed_line: Some(step.line),
+                reach,
+            });
+        }
+        let features = inventory.list(Kind::Feature).map_or(&[][..], |list| &list.items);
+        let mut by_feature: BTreeMap<_, Vec<&LastTest>> = BTreeMap::new();
+        for (place, result) in tests.iter().enumerate() {
+            let covers = suite.tests.iter().filter(|test| test.id == result.id).flat_map(|test| &test.covers);
+            let feature =
+                covers.filter_map(|(id, _)| features.iter().position(|feature| feature.id == *id)).next();
+            by_feature.entry(feature.ok_or(place)).or_default().push(result);
+        }
+        for (feature, own) in by_feature {
+            let causes: BTreeSet<_> =
+                own.iter().flat_map(|test| &test.differences).map(|difference| &difference.cause).collect();
+            let reach = tests
+                .iter()
+                .filter(|test| test.differences.iter().all(|difference| causes.contains(&difference.cause)))
+                .count();
+            let (key, title, description) = match feature.map(|feature| &features[feature]) {
+                Ok(feature) => (
+                    feature.id.clone(),
+                    format!("{} ({})", feature.title, feature.id),
+                    feature.description.clone(),
+                ),
+                Err(_) => (own[0].id.clone(), format!("`{}`", own[0].id), String::new()),
+            };
+            all.push(Work {
+                key,
+                title,
+                description,
+                tests: own.iter().map(|test| test.id.clone()).collect(),
+                seed_line: None,
+                reach,
+            });
+        }
+        all.sort_by_key(|work| std::cmp::Reverse((work.seed_line.is_some(), work.reach)));
+        all
+    }
+
+    /// What `last` has of it: its tests, with only the differences that are its own.
+    pub fn part_of(&self, last: &LastRun) -> LastRun {
+        let mut part = last.clone();
+        for test in &mut part.tests {
+            let is_own = self.tests.contains(&test.id);
+            test.differences
+                .retain(|difference| is_own && self.seed_line.is_none_or(|line| line == difference.line));
+        }
+        part
+    }
+
+    /// Whether `last` shows progress on it: its step of the seed, or one of its tests, now passes.
+    pub fn has_advanced(&self, last: &LastRun) -> bool {
+        let mut own = last.tests.iter().filter(|test| self.tests.contains(&test.id));
+        // The steps of the seed run in order, so one that waits for an earlier one shows no difference yet.
+        let passes = |test: &LastTest, line| {
+            test.verdict == "differs"
+                && test.differences.iter().all(|difference| {
+                    difference.line > line || (difference.line < line && difference.path != "step")
+                })
+        };
+        own.any(|test| test.passed() || self.seed_line.is_some_and(|line| passes(test, line)))
+    }
+
+    /// The signature of its failure in `last`.
+    pub fn signature(&self, last: &LastRun) -> String {
+        last.tests
+            .iter()
+            .filter(|test| self.tests.contains(&test.id))
+            .map(|test| test.signature.as_str())
+            .collect::<Vec<_>>()
+            .join("-")
+    }
+}

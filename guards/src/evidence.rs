@@ -1,0 +1,244 @@
+//! A record of one run that can be checked later, and the digest of a suite.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use yardstick_golden::{FORMAT, digest};
+use yardstick_runtime::{Report, Verdict};
+use yardstick_suite::{CONFIG_FILE, GOLDEN_DIR, Location, Suite, Test, read_text};
+
+use crate::{ACCEPTED_FILE, Account, RATCHET_FILE, Ratchet, Repository, Violation};
+
+/// With this variable set, only someone who knows its value can make evidence that verifies.
+pub const KEY_VARIABLE: &str = "YARDSTICK_EVIDENCE_KEY";
+
+/// The digest of all that decides a verdict. The ratchet is left out, since progress changes it.
+pub fn suite_digest(suite: &Suite) -> String {
+    let folders = ["fragments", "probes", "flows", GOLDEN_DIR, "inventory"];
+    let in_folders = folders
+        .into_iter()
+        .flat_map(|folder| Suite::files(&suite.root, folder, &["yaml", "yml", "json"]).unwrap_or_default());
+    let files = [CONFIG_FILE, "seed.yaml", "seed.yml", ACCEPTED_FILE]
+        .map(str::to_owned)
+        .into_iter()
+        .chain(in_folders);
+    let lines = files
+        .filter_map(|file| Some(format!("{} {file}\n", digest(read_text(&suite.root.join(&file)).ok()?))));
+    // The tests' own digests take in the files that they send.
+    digest(lines.chain(suite.all_tests().map(|test| test.digest.clone())).collect::<String>())[..32]
+        .to_owned()
+}
+
+/// The violation of a suite whose digest is not the one that it is pinned to.
+pub fn unpinned(suite: &Suite, pinned: &str) -> Option<Violation> {
+    let actual = suite_digest(suite);
+    (actual != pinned.trim()).then(|| Violation {
+        guard: "pin",
+        at: Location::file(CONFIG_FILE),
+        message: format!("the suite's digest is {actual}, and it is pinned to {}", pinned.trim()),
+        cure: "undo the change to the suite; if it is meant, whoever keeps the pin sets it to what `yardstick digest` prints".to_owned(),
+    })
+}
+
+/// The state of the rewrite's working tree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rewrite {
+    pub commit: Option<String>,
+    /// The working tree differed from that commit.
+    pub dirty: bool,
+    /// Git's id for the working tree's content, without the evidence, the reports and the ratchet.
+    pub tree: String,
+}
+
+impl Rewrite {
+    /// `None` if `folder` is in no git repository. `outputs` are the files that the run itself writes.
+    pub fn at(folder: &Path, suite: &Suite, outputs: &[PathBuf]) -> Option<Rewrite> {
+        let repository = Repository::around(folder).ok()?;
+        let left_out: Vec<_> = outputs
+            .iter()
+            .chain([&suite.root.join(RATCHET_FILE)])
+            .filter_map(|path| repository.relative(path))
+            .collect();
+        let (commit, tree) =
+            (repository.run(&["rev-parse", "--verify", "HEAD"]).ok(), repository.tree(None, &left_out).ok()?);
+        let committed = commit.as_deref().and_then(|commit| repository.tree(Some(commit), &left_out).ok());
+        Some(Rewrite { dirty: committed.as_ref() != Some(&tree), commit, tree })
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct TestRecord {
+    id: String,
+    verdict: String,
+    /// How many frozen leaves and browser checks the verdict rests on.
+    checks: usize,
+    accepted: usize,
+    flaky: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct ReportRecord {
+    /// From the evidence's own folder where it lies below that, else as it was given.
+    path: PathBuf,
+    sha256: String,
+}
+
+/// What one replay showed, of which suite and which rewrite.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RunEvidence {
+    format: u64,
+    suite_digest: String,
+    rewrite: Option<Rewrite>,
+    exit_code: u8,
+    tests: Vec<TestRecord>,
+    reports: Vec<ReportRecord>,
+    seal: String,
+}
+
+fn checks(suite: &Suite, test: &Test) -> usize {
+    let in_browser = test
+        .steps
+        .iter()
+        .filter(|step| !step.is_frozen() && step.browser().is_some_and(|step| step.is_check()))
+        .count();
+    in_browser + suite.golden(test).map_or(0, |golden| Account::of(&golden).total())
+}
+
+fn report_digest(path: &Path) -> Option<String> {
+    read_text(path).ok().map(digest)
+}
+
+impl RunEvidence {
+    /// `suite_digest` and `rewrite` are as they were before the run. `reports` have been written.
+    pub fn new(
+        suite: &Suite,
+        suite_digest: String,
+        rewrite: Option<Rewrite>,
+        report: &Report,
+        exit_code: u8,
+    ) -> RunEvidence {
+        let by_id: std::collections::HashMap<_, _> = suite.all_tests().map(|test| (&test.id, test)).collect();
+        let record = |result: &yardstick_runtime::TestResult| TestRecord {
+            id: result.id.clone(),
+            verdict: result.verdict.name().to_owned(),
+            checks: by_id.get(&result.id).map_or(1, |test| checks(suite, test)),
+            accepted: result.accepted,
+            flaky: result.flaky,
+        };
+        RunEvidence {
+            format: FORMAT,
+            suite_digest,
+            rewrite,
+            exit_code,
+            tests: report.tests.iter().map(record).collect(),
+            reports: vec![],
+            seal: String::new(),
+        }
+    }
+
+    fn sealed(&self) -> String {
+        let key = std::env::var(KEY_VARIABLE).unwrap_or_default();
+        let content =
+            serde_json::to_string(&RunEvidence { seal: String::new(), ..self.clone() }).unwrap_or_default();
+        digest(format!("{key}{}", digest(format!("{key}{content}"))))
+    }
+
+    /// Writes it to `path`, with the digest of each of `reports`.
+    pub fn write(mut self, path: &Path, reports: &[PathBuf]) -> std::io::Result<()> {
+        let folder = std::path::absolute(path)?.with_file_name("");
+        for report in reports {
+            let whole = std::path::absolute(report)?;
+            let path = whole.strip_prefix(&folder).map_or_else(|_| whole.clone(), Path::to_owned);
+            self.reports.extend(report_digest(report).map(|sha256| ReportRecord { path, sha256 }));
+        }
+        self.seal = self.sealed();
+        crate::write_whole(path, &(serde_json::to_string_pretty(&self)? + "\n"))
+    }
+
+    /// Checks the evidence at `path` against the suite and the rewrite in `folder` as they are now. With a
+    /// `ratchet`, only its tests must have passed. Gives what the evidence shows, or why it is refused.
+    pub fn verify(
+        path: &Path,
+        suite: &Suite,
+        folder: &Path,
+        ratchet: Option<&Ratchet>,
+    ) -> Result<String, Vec<Violation>> {
+        let refusal = |message: String| Violation {
+            guard: "evidence",
+            at: Location::file(&path.display().to_string()),
+            message,
+            cure: "replay the whole suite again with `--evidence`".to_owned(),
+        };
+        let text =
+            read_text(path).map_err(|error| vec![refusal(format!("the evidence is missing: {error}"))])?;
+        let evidence = serde_json::from_str::<RunEvidence>(&text)
+            .ok()
+            .filter(|evidence| evidence.format == FORMAT && evidence.seal == evidence.sealed());
+        let evidence = evidence.ok_or_else(|| {
+            vec![refusal(format!("the evidence was altered, or sealed with another {KEY_VARIABLE}"))]
+        })?;
+        let problems = evidence.problems(path, suite, folder, ratchet);
+        if !problems.is_empty() {
+            return Err(problems.into_iter().map(refusal).collect());
+        }
+        let passed: Vec<_> =
+            evidence.tests.iter().filter(|test| test.verdict == Verdict::Pass.name()).collect();
+        let rewrite = match &evidence.rewrite {
+            Some(Rewrite { commit: Some(commit), dirty: false, .. }) => {
+                format!("on commit {commit:.12}, whose content this tree has")
+            }
+            Some(_) => "on the content of this tree, before it was committed".to_owned(),
+            None => "outside any git repository, so nothing ties it to a version of the rewrite".to_owned(),
+        };
+        Ok(format!(
+            "{} of {} tests passed, with {} checks, {rewrite}",
+            passed.len(),
+            evidence.tests.len(),
+            passed.iter().map(|test| test.checks).sum::<usize>()
+        ))
+    }
+
+    fn problems(&self, path: &Path, suite: &Suite, folder: &Path, ratchet: Option<&Ratchet>) -> Vec<String> {
+        let verdicts: std::collections::HashMap<_, _> =
+            self.tests.iter().map(|test| (test.id.as_str(), test)).collect();
+        let passed = |id: &str| verdicts.get(id).is_some_and(|test| test.verdict == Verdict::Pass.name());
+        let ids: Vec<_> =
+            suite.all_tests().filter(|test| !test.steps.is_empty()).map(|test| test.id.as_str()).collect();
+        let required: Vec<_> =
+            ratchet.map_or(ids.clone(), |ratchet| ratchet.tests.iter().map(String::as_str).collect());
+        let reports: Vec<_> =
+            self.reports.iter().map(|report| path.with_file_name("").join(&report.path)).collect();
+        let now = Rewrite::at(folder, suite, &[&reports[..], &[path.to_owned()]].concat());
+        let tree = |rewrite: &Option<Rewrite>| rewrite.as_ref().map(|rewrite| rewrite.tree.clone());
+        let altered = self
+            .reports
+            .iter()
+            .zip(&reports)
+            .filter(|(record, path)| report_digest(path).as_ref() != Some(&record.sha256));
+        let problems = [
+            (!self.tests.iter().any(|test| passed(&test.id) && test.checks > 0))
+                .then(|| "the evidence is from an empty run: no test passed".to_owned()),
+            ids.iter()
+                .find(|id| !verdicts.contains_key(*id))
+                .map(|id| format!("the evidence is partial: `{id}` did not run")),
+            required
+                .iter()
+                .find(|id| verdicts.contains_key(*id) && !passed(id))
+                .map(|id| format!("the run failed: `{id}` did not pass")),
+            (self.exit_code != 0)
+                .then(|| format!("the run failed: it ended with exit code {}", self.exit_code)),
+            (self.suite_digest != suite_digest(suite))
+                .then(|| "the evidence is stale: the suite has changed since".to_owned()),
+            (tree(&self.rewrite) != tree(&now))
+                .then(|| "the evidence is stale: the rewrite has changed since".to_owned()),
+        ];
+        problems
+            .into_iter()
+            .flatten()
+            .chain(
+                altered.map(|(_, path)| format!("the report {} is missing, or was altered", path.display())),
+            )
+            .collect()
+    }
+}

@@ -1,0 +1,88 @@
+//! The tests that have passed before, and so must go on passing.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use yardstick_golden::FORMAT;
+use yardstick_runtime::{Report, Verdict};
+use yardstick_suite::{Location, Suite, SuiteError, parse_yaml, read_text};
+
+use crate::Violation;
+
+pub const RATCHET_FILE: &str = "guards/ratchet.yaml";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Ratchet {
+    pub tests: BTreeSet<String>,
+}
+
+/// How a run stands against the ratchet.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RatchetStanding {
+    /// How many of the ratchet's tests ran and still pass.
+    pub held: usize,
+    /// They passed before, and now differ or are blocked.
+    pub broken: Vec<String>,
+    /// They pass, not by a retry, and are not in the ratchet yet.
+    pub newly_green: Vec<String>,
+    /// Those were added to it.
+    pub is_updated: bool,
+}
+
+impl Ratchet {
+    /// `None` if the suite has no ratchet.
+    pub fn load(root: &Path) -> Result<Option<Ratchet>, SuiteError> {
+        let Some(text) = crate::read_optional(root, RATCHET_FILE)? else { return Ok(None) };
+        let node = parse_yaml(RATCHET_FILE, &text)?;
+        let fields = node.fields("the ratchet", &["format", "passing"])?;
+        if fields.required("format")?.count()? as u64 != FORMAT {
+            return Err(node.error("this ratchet has a format that needs a newer yardstick"));
+        }
+        let ids = fields
+            .list("passing")?
+            .iter()
+            .map(|id| id.str().map(str::to_owned).map_err(|error| error.help("put the test's id in quotes")));
+        Ok(Some(Ratchet { tests: ids.collect::<Result<_, _>>()? }))
+    }
+
+    pub fn standing(&self, report: &Report) -> RatchetStanding {
+        let mut standing = RatchetStanding::default();
+        for test in &report.tests {
+            match (self.tests.contains(&test.id), test.verdict) {
+                (true, Verdict::Pass) => standing.held += 1,
+                (true, Verdict::Differs | Verdict::Blocked) => standing.broken.push(test.id.clone()),
+                (false, Verdict::Pass) if !test.flaky => standing.newly_green.push(test.id.clone()),
+                _ => {}
+            }
+        }
+        standing
+    }
+
+    /// A violation for each of its tests that the suite no longer has: removing a test does not pass it.
+    pub fn vanished(&self, suite: &Suite) -> Vec<Violation> {
+        let ids: BTreeSet<_> = suite.all_tests().map(|test| test.id.as_str()).chain(["schema"]).collect();
+        let violation = |id: &String| Violation {
+            guard: "ratchet",
+            at: Location::file(RATCHET_FILE),
+            message: format!("`{id}` passed before, and the suite no longer has it"),
+            cure: "restore the test; if it was renamed, rename it in this file too".to_owned(),
+        };
+        self.tests.iter().filter(|id| !ids.contains(id.as_str())).map(violation).collect()
+    }
+
+    /// Adds `tests` to the suite's ratchet as it is on disk now, and starts one if there is none.
+    pub fn add(root: &Path, tests: &[String]) -> std::io::Result<()> {
+        let mut ratchet = Ratchet::load(root).map_err(std::io::Error::other)?.unwrap_or_default();
+        ratchet.tests.extend(tests.iter().cloned());
+        let lines: String = ratchet
+            .tests
+            .iter()
+            .map(|id| format!("  - {}\n", serde_json::Value::from(id.as_str())))
+            .collect();
+        let text = format!(
+            "# Tests that have passed, and must go on passing. `yardstick replay --ratchet --update` adds to them.\nformat: {FORMAT}\npassing:\n{lines}"
+        );
+        let path = root.join(RATCHET_FILE);
+        if read_text(&path).is_ok_and(|old| old == text) { Ok(()) } else { crate::write_whole(&path, &text) }
+    }
+}

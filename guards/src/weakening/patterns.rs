@@ -1,0 +1,112 @@
+//! Whether a new pattern still refuses all that an old one did.
+
+use yardstick_golden::{Hole, Order, Part, Path, Pattern, Reading, Segment, Symbol, Template};
+
+/// A reading without the number of a generated symbol, which changes when steps are added.
+fn unnumbered(reading: &Reading) -> Reading {
+    match reading {
+        Reading::Symbol { symbol, shape, form } if symbol.is_generated() => {
+            Reading::Symbol { symbol: Symbol::generated(symbol.kind(), 0, false), shape: *shape, form: *form }
+        }
+        other => other.clone(),
+    }
+}
+
+fn hole_keeps(old: &Hole, new: &Hole) -> bool {
+    new.readings.iter().all(|reading| old.readings.iter().any(|old| unnumbered(old) == unnumbered(reading)))
+}
+
+/// Whether `new` is `old` with some readings ruled out. A hole whose literal reading is left has become text.
+fn template_keeps(old: &Template, new: &Template) -> bool {
+    fn keeps<'n>(old: &[Part], mut text: &'n str, mut new: &'n [Part]) -> bool {
+        if let ("", [Part::Text(next), rest @ ..]) = (text, new) {
+            (text, new) = (next, rest);
+        }
+        let Some((first, old)) = old.split_first() else { return text.is_empty() && new.is_empty() };
+        let as_text = |literal: &str| text.strip_prefix(literal).is_some_and(|text| keeps(old, text, new));
+        match (first, new.split_first()) {
+            (Part::Text(literal), _) => as_text(literal),
+            (Part::Hole(hole), Some((Part::Hole(next), new))) if text.is_empty() => {
+                hole_keeps(hole, next) && keeps(old, "", new)
+            }
+            (Part::Hole(hole), _) => hole
+                .readings
+                .iter()
+                .any(|reading| matches!(reading, Reading::Literal(literal) if as_text(literal))),
+        }
+    }
+    keeps(old.parts(), "", new.parts())
+}
+
+/// Collects each place at which `new` accepts something that `old` did not, with what happened there.
+pub(super) fn compare(old: &Pattern, new: &Pattern, here: &mut Path, found: &mut Vec<(Path, String)>) {
+    let mut below = |segment, old, new, found: &mut Vec<_>| {
+        here.0.push(segment);
+        compare(old, new, here, found);
+        here.0.pop();
+    };
+    let shown = |pattern: &Pattern| pattern.to_json().to_string().chars().take(80).collect::<String>();
+    let problem = match (old, new) {
+        _ if old == new || *old == Pattern::Ignored => return,
+        (
+            Pattern::Typed(_),
+            Pattern::Scalar(_) | Pattern::Number(_) | Pattern::Text(_) | Pattern::Prose(_),
+        ) => return,
+        (Pattern::Number(old), Pattern::Number(new)) if hole_keeps(old, new) => return,
+        (Pattern::Number(old), Pattern::Scalar(value))
+            if old.readings.contains(&Reading::Literal(value.to_string())) =>
+        {
+            return;
+        }
+        (Pattern::Text(old), Pattern::Text(new)) if template_keeps(old, new) => return,
+        (Pattern::Prose(old), Pattern::Prose(new))
+            if old.len() == new.len() && old.iter().zip(new).all(|(old, new)| template_keeps(old, new)) =>
+        {
+            return;
+        }
+        (Pattern::Encoded(a, old), Pattern::Encoded(b, new)) if a == b => {
+            return compare(old, new, here, found);
+        }
+        (Pattern::List(_, a), Pattern::List(_, b))
+            if a != b
+                && *b != Order::Fixed
+                && *a != Order::Among
+                && (*a != Order::Free || *b == Order::Among) =>
+        {
+            "a loosened pattern: its order is now free".to_owned()
+        }
+        (Pattern::List(old, _), Pattern::List(new, _)) if old.len() == new.len() => {
+            return old
+                .iter()
+                .zip(new)
+                .enumerate()
+                .for_each(|(index, (old, new))| below(Segment::Index(index), old, new, found));
+        }
+        (Pattern::List(old, _), Pattern::List(new, _)) => {
+            format!("a changed literal: {} rows became {}", old.len(), new.len())
+        }
+        (Pattern::Map { open: false, .. }, Pattern::Map { open: true, .. }) => {
+            "a loosened pattern: it now allows further keys".to_owned()
+        }
+        (Pattern::Map { entries: old, open }, Pattern::Map { entries: new, .. }) => {
+            let mut unmatched: Vec<_> = new.iter().collect();
+            let mut gone = Vec::new();
+            for (key, old) in old {
+                match unmatched.iter().position(|(new_key, _)| template_keeps(key, new_key)) {
+                    Some(place) => below(Segment::Key(key.as_key()), old, &unmatched.remove(place).1, found),
+                    None => gone.push(key.as_key()),
+                }
+            }
+            match (gone.first(), unmatched.first().filter(|_| !open)) {
+                (Some(key), _) => format!("a removed check: `{key}` is gone"),
+                (None, Some((key, _))) => format!("a changed literal: `{}` is new", key.as_key()),
+                (None, None) => return,
+            }
+        }
+        _ if new.own_holes().is_empty() && !matches!(new, Pattern::Ignored | Pattern::Typed(_)) => {
+            format!("a changed literal: {} became {}", shown(old), shown(new))
+        }
+        _ => format!("a loosened pattern: {} became {}", shown(old), shown(new)),
+    };
+    found.push((here.clone(), problem));
+}

@@ -1,0 +1,30 @@
+//! A replay's outcome as the record that later commands work from.
+
+use std::collections::HashMap;
+
+use yardstick_guards::{LastDifference, LastRun, LastTest, Pin};
+use yardstick_runtime::TestResult;
+
+use crate::{Outcome, causes};
+
+/// `proposals` has, for each test that differs, what accepting each of its findings would pin.
+pub fn last_run(
+    outcome: &Outcome,
+    mut proposals: HashMap<String, Vec<Option<Pin>>>,
+    stale: Vec<Pin>,
+) -> LastRun {
+    let mut cause_of = HashMap::new();
+    for cause in causes(&outcome.report) {
+        let names = (cause.key(), cause.title());
+        cause_of.extend(cause.findings().map(|finding| (std::ptr::from_ref(finding), names.clone())));
+    }
+    let test = |result: &TestResult| {
+        let mut pins = proposals.remove(&result.id).unwrap_or_default().into_iter();
+        let difference = |finding| {
+            let (cause, title) = cause_of.get(&std::ptr::from_ref(finding)).cloned().unwrap_or_default();
+            LastDifference::new(finding, cause, title, pins.next().flatten())
+        };
+        LastTest::new(result, result.findings.iter().map(difference).collect(), outcome.again(&result.id))
+    };
+    LastRun::new(outcome.report.tests.iter().map(test).collect(), stale)
+}
