@@ -1,5 +1,7 @@
 //! From what a person did in a browser to the steps of a flow.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 use yardstick_flows::{Happening, Subject, View};
 use yardstick_golden::value::is_digits;
@@ -20,6 +22,8 @@ pub(super) struct Transcript<'t> {
     /// The page before the last action, while that action still lacks its checks.
     before: Option<View>,
     now: View,
+    /// What each other tab showed last.
+    behind: HashMap<usize, View>,
     /// The tabs that have been acted in; the current one is last.
     tabs: Vec<usize>,
 }
@@ -34,6 +38,7 @@ impl<'t> Transcript<'t> {
             steps: vec![],
             before: None,
             now: View::default(),
+            behind: HashMap::new(),
             tabs: vec![1],
         }
     }
@@ -61,7 +66,7 @@ impl<'t> Transcript<'t> {
     fn take(&mut self, tab: usize, happening: Happening) {
         match happening {
             Happening::View(view) if self.tabs.last() == Some(&tab) => self.now = view,
-            Happening::View(_) => {}
+            Happening::View(view) => drop(self.behind.insert(tab, view)),
             Happening::Action { verb, subject, details } => {
                 self.switch_to(tab);
                 self.act(&verb, subject, details);
@@ -108,6 +113,8 @@ impl<'t> Transcript<'t> {
             } else {
                 json!({"tab": "new"})
             });
+            let left = std::mem::replace(&mut self.now, self.behind.remove(&tab).unwrap_or_default());
+            self.behind.extend(self.tabs.last().map(|own| (*own, left)));
             self.tabs.push(tab);
         }
     }
