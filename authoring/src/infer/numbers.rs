@@ -56,7 +56,7 @@ impl Inference<'_> {
             return None;
         }
         let millis = names::has_word(place.key, &["ms", "millis", "milliseconds"]);
-        let from = counts_down.then(|| (value / 60.0).ceil() as i64 * 60);
+        let from = counts_down.then(|| ((value / 60.0).ceil() * 60.0) as i64);
         // A value that stayed 0 may belong to this test's rows or to the seed's.
         let anchors =
             if constant && !self.in_seed { &[Anchor::Run][..] } else { &[Anchor::Now, Anchor::Run] };

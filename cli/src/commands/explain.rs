@@ -31,11 +31,15 @@ impl Explain {
         if let Some(problem) = selection.emptiness(&suite) {
             return Err(Problem::no_verdict(problem));
         }
-        let mut found = 0;
+        let (mut found, mut unrecorded) = (0, Vec::new());
         for test in suite.all_tests().filter(|test| !test.steps.is_empty() && selection.includes(test)) {
-            let golden = suite.golden(test).map_err(|problem| {
-                Problem::no_verdict(format!("{}: {problem}; run `yardstick record`", test.id))
-            })?;
+            let golden = match suite.golden(test) {
+                Ok(golden) => golden,
+                Err(problem) => {
+                    unrecorded.push(format!("{}: {problem}; run `yardstick record`", test.id));
+                    continue;
+                }
+            };
             let mut leaves = explain(&suite, test, &golden);
             leaves.retain(|leaf| self.wants(leaf));
             found += leaves.len();
@@ -60,6 +64,9 @@ impl Explain {
                     });
                 }
             }
+        }
+        if let Some(problem) = unrecorded.into_iter().next() {
+            return Err(Problem::no_verdict(problem));
         }
         match (found, &self.path) {
             (0, Some(path)) => {

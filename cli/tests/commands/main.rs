@@ -8,6 +8,7 @@ mod running;
 mod starting;
 #[path = "../support/mod.rs"]
 mod support;
+mod tutorial;
 mod verdicts;
 
 use std::sync::LazyLock;

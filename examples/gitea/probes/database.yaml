@@ -1,4 +1,4 @@
-# Effects that the API does not show. All `sql` steps are in this file, so the others need no store.
+# Effects that the API does not show. No other probe has `sql` steps, so they need no store.
 # The queries run on SQLite and on PostgreSQL.
 probes:
   - name: a new user has an address and a hashed token

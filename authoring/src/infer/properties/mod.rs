@@ -1,5 +1,6 @@
 //! The two promises, as properties: no false alarm, and no false pass.
 
+mod soup;
 mod world;
 
 use proptest::prelude::*;
@@ -14,9 +15,13 @@ use super::{Inference, Namer, Sample, Sending, Survey};
 
 /// The pattern of `document` as a golden file holds it, recorded on one instance or with coloured ids too.
 fn record(document: &Document, now: i64, calibrated: bool) -> Pattern {
+    record_steps(|world| world.step(document), now, calibrated)
+}
+
+fn record_steps(step: impl Fn(&World) -> StepRun, now: i64, calibrated: bool) -> Pattern {
     let worlds = [World::fresh(now), World::coloured(now + 7321)];
     let worlds = &worlds[..1 + usize::from(calibrated)];
-    let runs: Vec<_> = worlds.iter().map(|world| (world.symbols(), world.step(document))).collect();
+    let runs: Vec<_> = worlds.iter().map(|world| (world.symbols(), step(world))).collect();
     let samples = worlds.iter().zip(&runs).map(|(world, (global, step))| Sample {
         origin: &world.origin,
         global,
@@ -68,6 +73,13 @@ proptest! {
     fn an_observation_matches_its_own_pattern(document in document(), now in clock(), calibrated: bool) {
         let (pattern, world) = (record(&document, now, calibrated), World::fresh(now));
         prop_assert_eq!(differences(&pattern, &world, &world.step(&document)), vec![], "{}", pattern.to_json());
+    }
+
+    #[test]
+    fn any_text_at_all_matches_its_own_pattern(body in soup::body(), calibrated: bool) {
+        let step = |world: &World| world.step_with(body.clone());
+        let (pattern, world) = (record_steps(step, soup::NOW, calibrated), World::fresh(soup::NOW));
+        prop_assert_eq!(differences(&pattern, &world, &step(&world)), vec![], "{}", pattern.to_json());
     }
 
     #[test]
