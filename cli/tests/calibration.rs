@@ -257,3 +257,49 @@ fn one_missing_row_is_one_difference() {
     suite.record(&rows(99)).exits(0);
     assert_eq!(suite.replay(&rows(7)).exits(1).paths("a"), ["$[7]"]);
 }
+
+#[test]
+fn a_list_sorted_by_a_random_id_is_frozen_as_sorted_by_it() {
+    let app = |descending: bool| {
+        let mut rows = ["a", "b", "c", "d"].map(|name| (format!("{:032x}", fastrand::u128(..)), name));
+        rows.sort();
+        if descending {
+            rows.reverse();
+        }
+        App::new(move |_| {
+            Reply::json(
+                rows.iter().map(|(id, name)| json!({"id": id, "name": name})).collect::<support::Value>(),
+            )
+        })
+    };
+    let suite = Suite::new(&[("probes/a.yaml", "probes: [{ name: a, steps: [{ get: /rows }] }]")]);
+    calibrate(&suite, || app(false), &[]).exits(0);
+    suite.replay(&app(false)).exits(0);
+    suite.replay(&app(true)).exits(1).says("rows sorted by id, ascending");
+}
+
+#[test]
+fn an_app_that_misbehaves_with_coloured_ids_is_calibrated_without_them() {
+    let config = "format = 1\n[stores.main]\nurl = 'sqlite:app.db'\ndisposable = true\n";
+    let suite = Suite::new(&[
+        ("yardstick.toml", config),
+        ("probes/a.yaml", "probes: [{ name: a, steps: [{ post: /notes }] }]"),
+    ]);
+    let (fresh, database) = (suite.path("fresh.db"), suite.path("app.db"));
+    rusqlite::Connection::open(fresh)
+        .unwrap()
+        .execute_batch("create table notes (id integer primary key)")
+        .unwrap();
+    let app = App::new(move |request| {
+        if request.method != "POST" {
+            return Reply::empty(200);
+        }
+        let insert = "insert into notes default values returning id";
+        let id: i64 =
+            rusqlite::Connection::open(&database).unwrap().query_row(insert, [], |row| row.get(0)).unwrap();
+        if id < 1000 { Reply::json(json!({"id": id})) } else { Reply::text("too large").status(500) }
+    });
+    let run = suite.run(&["record", "--base-url", &app.url, "--reset", "cp fresh.db app.db"]).exits(0);
+    run.says("behaves differently with coloured ids, as in `probes/a: a`")
+        .says("calibrated on fresh instances");
+}

@@ -20,6 +20,7 @@ fn outcome(count: usize, text: &str) -> Outcome {
         at: at.clone(),
         actor: Some(text.to_owned()),
         difference: Difference {
+            sides: None,
             path: Path::of(text),
             kind,
             expected: format!("\"{number}\""),
@@ -41,6 +42,7 @@ fn outcome(count: usize, text: &str) -> Outcome {
         reason: None,
         is_invalid: false,
         notes: vec![text.to_owned()],
+        accepted: 0,
         flaky: false,
         artifacts: vec![],
     };
@@ -70,6 +72,8 @@ fn outcome(count: usize, text: &str) -> Outcome {
             cure: text.into(),
         }],
         coverage,
+        ratchet: None,
+        last: Default::default(),
         suite: text.to_owned(),
         command: text.to_owned(),
     }

@@ -1,20 +1,19 @@
 //! Recording: the passes, in order, and what is done when they disagree.
 
+mod reordering;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use yardstick_golden::time::Anchor;
-use yardstick_golden::{Evidence, Golden, Path, Reading, Symbols};
+use yardstick_golden::{Evidence, Golden, Symbols};
 use yardstick_guards::{LeakGuard, Violation, Witnesses};
-use yardstick_runtime::{Judge, RunError, Runner, Target, TestResult, TestRun, Verdict};
+use yardstick_runtime::{Finding, Judge, RunError, Runner, Target, TestResult, TestRun, Verdict};
 use yardstick_suite::{Layer, Selection, Suite, Test};
 
 use crate::draft::{Draft, Goldens, Material};
 use crate::pass::{self, Manner, Pass, TICK};
 use crate::tables::{StoreUse, TableWatch};
 use crate::{echo, typed_ids, warnings};
-
-/// The most passes that are added to settle what the first three left open.
-const MAX_EXTRA_PASSES: usize = 5;
 
 /// What a recording tells whoever shows its progress.
 #[derive(Clone, Copy, Debug)]
@@ -100,10 +99,7 @@ pub async fn record(
 
     let (stores, echo) = recorder.first_pass().await?;
     let mut draft = recorder.calibrate(echo, !options.no_colour).await?;
-    let replayed = recorder.target.has_fresh();
-    if replayed {
-        recorder.replay(&mut draft).await?;
-    }
+    let replayed = recorder.replay(&mut draft).await?;
     let Recorder { material, mut warnings, .. } = recorder;
     warnings.extend(warnings::find(&material, &draft.goldens));
     let mut guard = LeakGuard::new(suite).during(
@@ -141,6 +137,12 @@ pub async fn record(
         stores,
         runs,
     })
+}
+
+/// Where a test first differs, in brackets.
+fn first_place(result: &TestResult) -> String {
+    let place = |finding: &Finding| format!(" ({} differs at {})", finding.at, finding.difference.path);
+    result.findings.first().map(place).unwrap_or_default()
 }
 
 fn run_window(pass: &Pass) -> yardstick_golden::time::Window {
@@ -291,11 +293,7 @@ impl<'r> Recorder<'r, '_> {
                 let runner = self.runner("calibrating without coloured ids").await?;
                 self.material.passes[1] = self.second_pass(runner, Default::default()).await;
                 self.material.evidence = Evidence::FreshInstances;
-                let place = example
-                    .findings
-                    .first()
-                    .map(|finding| format!(" ({}, {})", finding.at, finding.difference.path))
-                    .unwrap_or_default();
+                let place = first_place(example);
                 self.warnings.push(format!("the app behaves differently with coloured ids, as in `{}`{place}, so it was calibrated without them", example.id));
                 self.stable_draft()
             }
@@ -308,117 +306,5 @@ impl<'r> Recorder<'r, '_> {
         tokio::time::sleep(TICK).await;
         let ticks = pass::ticks(self.material.suite, &self.order(false), &self.material.passes[0]);
         self.pass(runner, false, Manner { ticks, palette, ..Manner::default() }).await
-    }
-
-    fn may_run_again(&mut self) -> bool {
-        self.extra_passes += 1;
-        self.extra_passes <= MAX_EXTRA_PASSES && self.target.has_fresh()
-    }
-
-    /// Replays the draft in another order. A test that differs there needs file order if it differs in
-    /// the same way twice and passes in file order; otherwise that pass is more evidence about it.
-    async fn replay(&mut self, draft: &mut Draft) -> Result<(), RecordError> {
-        while draft.doubts > 0
-            && self.extra_passes < 3
-            && self.may_run_again()
-            && self.material.evidence > Evidence::OneInstance
-        {
-            let pass = self.plain_pass("calibrating the order of lists", false).await?;
-            self.material.passes.push(pass);
-            *draft = self.stable_draft()?;
-        }
-        if !self.target.has_fresh() {
-            return Ok(());
-        }
-        let mut reversed = self.plain_pass("replaying in another order", true).await?;
-        let mut suspects = self.differing(&draft.goldens, &reversed);
-        let mut confirmed = BTreeSet::new();
-        while suspects.iter().any(|suspect| !confirmed.contains(&suspect.id)) {
-            if !self.may_run_again() {
-                return Err(RecordError::Unstable(suspects));
-            }
-            let forward = self.plain_pass("replaying in file order", false).await?;
-            if !self.differing(&draft.goldens, &forward).is_empty() {
-                self.material.passes.push(forward);
-                *draft = self.stable_draft()?;
-                suspects = self.differing(&draft.goldens, &reversed);
-                continue;
-            }
-            // With no instance left to ask again, passing in file order has to be enough.
-            let again = if self.may_run_again() {
-                self.plain_pass("replaying in another order again", true).await?
-            } else {
-                reversed.clone()
-            };
-            let places = |result: &TestResult| {
-                result
-                    .findings
-                    .iter()
-                    .map(|finding| (finding.step_number, finding.difference.path.general()))
-                    .collect::<BTreeSet<_>>()
-            };
-            let twice = self.differing(&draft.goldens, &again);
-            let is_steady = |suspect: &&TestResult| {
-                twice
-                    .iter()
-                    .any(|other| other.id == suspect.id && !places(other).is_disjoint(&places(suspect)))
-            };
-            confirmed = suspects
-                .iter()
-                .filter(is_steady)
-                .filter(|suspect| suspect.id != "seed" && suspect.id != "snapshot")
-                .map(|suspect| suspect.id.clone())
-                .collect();
-            let chance: BTreeSet<_> = suspects
-                .iter()
-                .chain(&twice)
-                .map(|result| result.id.clone())
-                .filter(|id| !confirmed.contains(id))
-                .collect();
-            if !chance.is_empty() {
-                for mut pass in [reversed, again.clone()] {
-                    pass.runs.retain(|id, _| chance.contains(id));
-                    self.material.passes.push(pass);
-                }
-                *draft = self.stable_draft()?;
-            }
-            reversed = again;
-            suspects = self.differing(&draft.goldens, &reversed);
-        }
-        self.material.narrow(&mut draft.goldens, &reversed);
-        let is_whole = self.order(false).len() == self.material.suite.tests.len();
-        for (id, golden) in &mut draft.goldens {
-            // A part of the suite cannot show that a test has stopped needing the rest.
-            golden.needs_file_order = confirmed.contains(id) || (golden.needs_file_order && !is_whole);
-            if golden.needs_file_order {
-                widen_to_the_run(golden);
-            }
-        }
-        for suspect in suspects {
-            let place = suspect
-                .findings
-                .first()
-                .map(|finding| format!(" ({} differs at {})", finding.at, finding.difference.path))
-                .unwrap_or_default();
-            self.warnings.push(format!("`{}` passes only in file order{place}, so the tests before it always run too; let each test make and clean up its own data", suspect.id));
-        }
-        Ok(())
-    }
-}
-
-/// A test that needs the ones before it may see their times, which a fast recording cannot tell from its own.
-fn widen_to_the_run(golden: &mut Golden) {
-    for step in &mut golden.steps {
-        step.pattern.walk_mut(&mut Path::default(), &mut |_, pattern| {
-            pattern.edit_own_holes(|_, hole| {
-                for reading in &mut hole.readings {
-                    if let Reading::Time(time) = reading
-                        && time.anchor == Anchor::Now
-                    {
-                        time.anchor = Anchor::Run;
-                    }
-                }
-            });
-        });
     }
 }
