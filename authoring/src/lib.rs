@@ -13,6 +13,7 @@ pub mod emit;
 pub mod exchanges;
 mod explain;
 pub mod features;
+pub mod generate;
 pub mod import;
 mod infer;
 mod pass;

@@ -49,6 +49,8 @@ pub enum Command {
     /// Fill the inventory of API operations or of journeys
     #[command(subcommand)]
     Discover(discover::Discover),
+    /// Draft probes and flows from the inventories, by trying them on a disposable instance
+    Generate(crate::commands::generate::Generate),
     /// Bring in what other tools wrote
     #[command(subcommand)]
     Import(import::Import),

@@ -16,6 +16,7 @@ use yardstick_suite::{Location, SuiteError};
 pub use crawl::{CrawlOptions, crawl};
 pub use openapi::{Operation, Spec, document};
 pub use session::Visit;
+pub(crate) use session::text_of;
 pub use source::{Extractor, scan};
 
 /// What a search turned up.

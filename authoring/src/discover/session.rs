@@ -105,7 +105,7 @@ impl<'s> Visit<'s> {
     }
 }
 
-fn text_of(seen: &Value) -> Result<String, String> {
+pub(crate) fn text_of(seen: &Value) -> Result<String, String> {
     match &seen["body"] {
         _ if seen["status"] != 200 => Err(format!("it answered with status {}", seen["status"])),
         Value::Array(lines) if lines.iter().all(Value::is_string) => {

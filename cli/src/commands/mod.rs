@@ -9,6 +9,7 @@ pub mod discover;
 pub mod doctor;
 pub mod drive;
 pub mod explain;
+pub mod generate;
 pub mod import;
 pub mod import_traffic;
 pub mod init;
@@ -32,6 +33,7 @@ pub async fn dispatch(command: Command) -> Result<Exit, Problem> {
         Command::Check(check) => check.run(),
         Command::Coverage(coverage) => coverage.run(),
         Command::Discover(discover) => discover.run().await,
+        Command::Generate(generate) => generate.run().await,
         Command::Import(import) => import.run(),
         Command::Review(review) => review.run(),
         Command::Accept(accept) => accept.run(),

@@ -1,0 +1,221 @@
+//! An operation of the spec, with what it takes laid out.
+
+use serde_json::{Value, json};
+
+use crate::discover::{Operation, Spec};
+use crate::infer::names::{subject, words};
+
+/// How many levels of a body's schema are read.
+const DEPTH: usize = 4;
+/// Last segments that stand for the collection before them.
+const MAKING_VERBS: [&str; 3] = ["new", "create", "add"];
+
+/// A parameter, or a property of a body.
+#[derive(Clone, Debug)]
+pub(super) struct Field {
+    pub name: String,
+    /// With no references left in it.
+    pub schema: Value,
+    pub required: bool,
+}
+
+impl Field {
+    pub fn all_of(schema: &Value) -> Vec<Field> {
+        let required =
+            |name: &str| schema["required"].as_array().is_some_and(|all| all.contains(&name.into()));
+        let properties = schema["properties"].as_object().into_iter().flatten();
+        properties
+            .filter(|(_, schema)| schema["readOnly"] != true)
+            .map(|(name, schema)| Field {
+                name: name.clone(),
+                schema: schema.clone(),
+                required: required(name),
+            })
+            .collect()
+    }
+
+    pub fn sort(&self) -> &str {
+        let listed = self.schema["type"].as_array().and_then(|all| all.iter().find(|it| *it != "null"));
+        let implied = if self.schema["properties"].is_object() { "object" } else { "string" };
+        listed.unwrap_or(&self.schema["type"]).as_str().unwrap_or(implied)
+    }
+
+    pub fn is_number(&self) -> bool {
+        matches!(self.sort(), "integer" | "number")
+    }
+
+    pub fn is_file(&self) -> bool {
+        self.sort() == "file" || self.schema["format"] == "binary"
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Endpoint {
+    /// Its id in the inventory.
+    pub id: String,
+    /// In lower case, as a step spells it.
+    pub method: String,
+    pub path: String,
+    pub tag: String,
+    /// The parameters of the path, in order.
+    pub slots: Vec<Field>,
+    pub query: Vec<Field>,
+    /// Its name is the key of a step that sends it: `json`, `form`, `multipart` or `body`.
+    pub body: Option<Field>,
+    /// The reference to the schema of a success, or nothing.
+    pub returns: String,
+    /// The fields of a row, if a success is a list.
+    pub columns: Vec<String>,
+}
+
+/// `schema` with its references followed, `allOf` merged, and the first of any alternatives.
+fn inlined(spec: &Spec, schema: &Value, depth: usize) -> Value {
+    let mut schema = spec.resolve(schema).ok().filter(|it| it.is_object() && depth > 0).unwrap_or(json!({}));
+    for property in schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten() {
+        *property.1 = inlined(spec, property.1, depth - 1);
+    }
+    if let Some(items) = schema.get_mut("items") {
+        *items = inlined(spec, items, depth - 1);
+    }
+    let mut parts = schema["allOf"].as_array().cloned().unwrap_or_default();
+    parts.extend(["oneOf", "anyOf"].iter().find_map(|key| schema[key].get(0)).cloned());
+    for part in parts {
+        for (key, value) in inlined(spec, &part, depth - 1).as_object().cloned().unwrap_or_default() {
+            match (&mut schema[&key], value) {
+                (Value::Object(own), Value::Object(more)) => own.extend(more),
+                (Value::Array(own), Value::Array(more)) if key == "required" => own.extend(more),
+                (own @ Value::Null, value) => *own = value,
+                _ => {}
+            }
+        }
+    }
+    schema
+}
+
+fn body(spec: &Spec, definition: &Value, parameters: impl Fn(&str) -> Vec<Field>) -> Option<Field> {
+    let field = |key: &str, schema| Field { name: key.to_owned(), schema, required: true };
+    let form = parameters("formData");
+    if !form.is_empty() {
+        let required: Vec<_> = form.iter().filter(|it| it.required).map(|it| &it.name).collect();
+        let properties: Value = form.iter().map(|it| (it.name.clone(), it.schema.clone())).collect();
+        let key = if form.iter().any(Field::is_file) { "multipart" } else { "form" };
+        return Some(field(key, json!({"properties": properties, "required": required})));
+    } else if let Some(body) = parameters("body").pop() {
+        let is_text = body.schema["type"] == "string";
+        return Some(field(if is_text { "body" } else { "json" }, body.schema));
+    }
+    let content = spec.resolve(&definition["requestBody"]).ok()?;
+    let keys = [("json", "json"), ("urlencoded", "form"), ("multipart", "multipart"), ("text", "body")];
+    keys.into_iter().find_map(|(media, key)| {
+        let (_, about) = content["content"].as_object()?.iter().find(|(name, _)| name.contains(media))?;
+        let mut schema = inlined(spec, &about["schema"], DEPTH);
+        if let Some(example) = about.get("example") {
+            schema["example"] = example.clone();
+        }
+        Some(field(key, schema))
+    })
+}
+
+fn success_schema(spec: &Spec, definition: &Value) -> Option<Value> {
+    let (_, reply) = definition["responses"].as_object()?.iter().find(|(code, _)| code.starts_with('2'))?;
+    let reply = spec.resolve(reply).ok()?;
+    reply.get("schema").or_else(|| reply["content"].as_object()?.values().next()?.get("schema")).cloned()
+}
+
+impl Endpoint {
+    pub fn read(spec: &Spec, operation: &Operation) -> Endpoint {
+        let definition = &operation.definition;
+        let field = |about: &Value| {
+            let mut schema = inlined(spec, about.get("schema").unwrap_or(about), DEPTH);
+            if let Some(example) = about.get("example").or(about.get("x-example")) {
+                schema["example"] = example.clone();
+            }
+            let name = about["name"].as_str().unwrap_or("").to_owned();
+            Field { name, schema, required: about["required"] == true }
+        };
+        let parameters = |place: &str| -> Vec<Field> {
+            let all = definition["parameters"].as_array().into_iter().flatten();
+            all.filter(|about| about["in"] == place).map(field).collect()
+        };
+        let declared = parameters("path");
+        let slot = |name: &str| {
+            let found = declared.iter().find(|field| field.name == name).cloned();
+            found.unwrap_or_else(|| Field { name: name.to_owned(), schema: json!({}), required: true })
+        };
+        let names = operation.path.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+        let reply = success_schema(spec, definition).unwrap_or_default();
+        let row = spec.resolve(&reply).and_then(|list| spec.resolve(&list["items"])).unwrap_or_default();
+        Endpoint {
+            id: operation.id(),
+            method: operation.method.to_lowercase(),
+            path: operation.path.clone(),
+            tag: definition["tags"][0].as_str().unwrap_or("api").to_owned(),
+            slots: names.map(slot).collect(),
+            query: parameters("query"),
+            body: body(spec, definition, parameters).filter(|_| operation.method != "GET"),
+            returns: reply["$ref"].as_str().unwrap_or("").to_owned(),
+            columns: row["properties"].as_object().into_iter().flatten().map(|it| it.0.clone()).collect(),
+        }
+    }
+
+    pub fn is_read(&self) -> bool {
+        matches!(&*self.method, "get" | "head" | "options")
+    }
+
+    /// The segments of the path, with `{}` for each that holds a parameter.
+    pub fn shape(&self) -> Vec<&str> {
+        shape(&self.path)
+    }
+
+    /// Whether the path ends in a parameter.
+    pub fn is_item(&self) -> bool {
+        self.shape().last() == Some(&"{}")
+    }
+
+    /// The shape of the collection that it is, or that it is an item of.
+    pub fn collection(&self) -> Vec<&str> {
+        let mut shape = collection(&self.path);
+        shape.pop_if(|last| MAKING_VERBS.contains(last));
+        shape
+    }
+
+    /// What its collection holds, in one singular word.
+    pub fn noun(&self) -> String {
+        self.collection().last().and_then(|last| subject(last)).unwrap_or_else(|| "item".to_owned())
+    }
+
+    /// Whether the path ends in a plural, or in a word such as `new`.
+    pub fn names_many(&self) -> bool {
+        self.shape().last().is_some_and(|last| MAKING_VERBS.contains(last) || is_plural(last))
+    }
+
+    /// The path before the slot with this number.
+    pub fn before(&self, slot: usize) -> &str {
+        self.path.match_indices('{').nth(slot).map_or(&self.path, |(at, _)| &self.path[..at])
+    }
+
+    /// Whether the next slot follows this one directly, as in `{owner}/{name}`.
+    pub fn leads(&self, slot: usize) -> bool {
+        slot + 1 < self.slots.len() && self.before(slot + 1).ends_with("}/")
+    }
+
+    pub fn fields(&self) -> Vec<Field> {
+        self.body.iter().flat_map(|body| Field::all_of(&body.schema)).collect()
+    }
+}
+
+pub(super) fn is_plural(name: &str) -> bool {
+    words(name).last().is_some_and(|last| subject(last).is_some_and(|one| one != *last))
+}
+
+pub(super) fn shape(path: &str) -> Vec<&str> {
+    let segments = path.split('/').filter(|segment| !segment.is_empty());
+    segments.map(|segment| if segment.contains('{') { "{}" } else { segment }).collect()
+}
+
+/// The shape of `path` without the parameters at its end.
+pub(super) fn collection(path: &str) -> Vec<&str> {
+    let mut shape = shape(path);
+    while shape.pop_if(|last| *last == "{}").is_some() {}
+    shape
+}

@@ -1,0 +1,96 @@
+//! The probes as files, with the set-up that several of them share as fragments.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use yardstick_golden::digest;
+use yardstick_suite::read_text;
+
+use super::catalog::Catalog;
+use super::scene::{Line, Scene, TAG};
+use crate::emit::to_yaml;
+
+pub(super) const PROBES_DIR: &str = "probes/generated";
+pub(super) const FRAGMENTS_FILE: &str = "fragments/generated.yaml";
+
+/// Whether there is a file at `path` that a person wrote or edited.
+pub(super) fn is_users(path: &Path) -> bool {
+    let is_stamped =
+        |(first, rest): (&str, &str)| first.starts_with('#') && first.contains(&digest(rest)[..12]);
+    read_text(path).is_ok_and(|text| !text.split_once('\n').is_some_and(is_stamped))
+}
+
+/// What makes two steps of set-up the same: all but what they bind.
+fn request(line: &Line) -> String {
+    let mut step = line.step.clone();
+    step.as_object_mut().map(|step| step.shift_remove("bind"));
+    // Symbols with another label belong to another fragment, whose outputs would collide with these.
+    let symbols = line.step["bind"].as_object().into_iter().flatten();
+    let mut labels: Vec<_> = symbols.filter_map(|(symbol, _)| symbol.rsplit(':').next()).collect();
+    labels.dedup();
+    format!("{step} {labels:?}")
+}
+
+fn cleanups(scene: &Scene) -> Vec<Value> {
+    scene.cleanups.iter().rev().map(|step| scene.tagged(step)).collect()
+}
+
+pub(super) fn seed(scene: &Scene) -> Option<(String, String)> {
+    let steps: Vec<_> = scene.lines.iter().map(|line| scene.tagged(&line.step)).collect();
+    // The probes have their own symbols of this kind.
+    let text = to_yaml(&json!({"seed": steps, "finally": cleanups(scene)}))
+        .replace(":new", &format!(":{}", scene.tag));
+    (!steps.is_empty()).then(|| ("seed.yaml".to_owned(), text))
+}
+
+/// The path and the YAML of each file. Without `sharing`, every probe spells its set-up out.
+pub(super) fn probes(scenes: &[Scene], catalog: &Catalog, sharing: bool) -> Vec<(String, String)> {
+    let mut alike = BTreeMap::<_, Vec<&Line>>::new();
+    for line in scenes.iter().flat_map(|scene| &scene.lines).filter(|line| line.is_setup && sharing) {
+        alike.entry(request(line)).or_default().push(line);
+    }
+    let (mut fragments, mut names) = (BTreeMap::new(), BTreeMap::new());
+    for (request, lines) in alike.iter().filter(|(_, lines)| lines.len() > 1) {
+        let endpoint = &catalog.endpoints[lines[0].endpoint];
+        let stem = format!("{} {}", if endpoint.is_read() { "find" } else { "new" }, endpoint.noun());
+        let mut candidates =
+            std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem} {number}")));
+        let name = candidates.find(|name| !fragments.contains_key(name)).unwrap_or_default();
+        let binds: BTreeMap<_, _> =
+            lines.iter().filter_map(|line| line.step["bind"].as_object()).flatten().collect();
+        let (mut step, mut fragment) = (lines[0].step.clone(), json!({"name": name}));
+        if request.contains(TAG) {
+            fragment["inputs"] = json!(["tag"]);
+        }
+        if !binds.is_empty() {
+            fragment["outputs"] = binds.keys().map(|symbol| json!(symbol)).collect();
+            step["bind"] = json!(binds);
+        }
+        fragment["steps"] = json!([step]);
+        fragments.insert(name.clone(), fragment);
+        names.insert(request, name);
+    }
+    let mut files = BTreeMap::<_, Vec<_>>::new();
+    for scene in scenes {
+        let step = |line: &Line| match names.get_key_value(&request(line)).filter(|_| line.is_setup) {
+            Some((request, name)) if request.contains(TAG) => {
+                json!({"use": name, "with": {"tag": scene.tag}})
+            }
+            Some((_, name)) => json!({"use": name}),
+            None => scene.tagged(&line.step),
+        };
+        let mut probe =
+            json!({"name": scene.name, "steps": scene.lines.iter().map(step).collect::<Vec<_>>()});
+        if !scene.cleanups.is_empty() {
+            probe["finally"] = cleanups(scene).into();
+        }
+        files.entry(format!("{PROBES_DIR}/{}.yaml", scene.group)).or_default().push(probe);
+    }
+    let shared = json!({"fragments": fragments.values().collect::<Vec<_>>()});
+    let shared = (!fragments.is_empty()).then(|| (FRAGMENTS_FILE.to_owned(), to_yaml(&shared)));
+    shared
+        .into_iter()
+        .chain(files.into_iter().map(|(path, probes)| (path, to_yaml(&json!({"probes": probes})))))
+        .collect()
+}

@@ -1,0 +1,220 @@
+//! The course of one probe: make, read, change, be refused, remove, and read each write back.
+
+use std::cmp::Reverse;
+
+use serde_json::{Value, json};
+
+use super::composer::{Composed, Guess};
+use super::endpoint::Field;
+use super::explorer::Explorer;
+use super::scene::{Scene, TAG, is_success, map_text};
+use crate::infer::names::has_word;
+
+const UNKNOWN_NUMBER: u32 = 987_654_321;
+/// The most filters that one list is asked with.
+const FILTERS: usize = 3;
+/// The name of the account that the seed makes, which has no rights of its own.
+pub(super) const STRANGER: &str = "stranger";
+
+/// The queries that page through a list, and those that filter it.
+fn queries(fields: &[Field]) -> Vec<Value> {
+    let named = |words: &[&str]| fields.iter().find(|it| it.is_number() && has_word(&it.name, words));
+    let size = named(&["limit", "size", "per"]);
+    let page = fields
+        .iter()
+        .find(|it| it.name == "page")
+        .map(|it| (it, 2))
+        .or(named(&["offset", "skip"]).map(|it| (it, 1)));
+    let first = size.map(|size| json!({&size.name: 1}));
+    let second = page.map(|(page, number)| {
+        let mut query = first.clone().unwrap_or(json!({}));
+        query[&page.name] = number.into();
+        query
+    });
+    let filter = |field: &Field| match field.schema["enum"].as_array() {
+        Some(choices) => {
+            Some(json!({&field.name: choices.iter().find(|it| **it != field.schema["default"])?}))
+        }
+        None if field.sort() == "boolean" => Some(json!({&field.name: field.schema["default"] != true})),
+        None => {
+            ["q", "query", "search"].contains(&&*field.name).then(|| json!({&field.name: "nothing-has-this"}))
+        }
+    };
+    first.clone().into_iter().chain(second).chain(fields.iter().filter_map(filter).take(FILTERS)).collect()
+}
+
+impl Explorer<'_> {
+    /// The seed: an account without rights, if the API can make one that signs in with its password.
+    /// Where the user `has_own_seed`, this only finds out whether it can.
+    pub async fn seed(&mut self, has_own_seed: bool) -> Scene {
+        self.scene = Scene::new("seed", "");
+        if !has_own_seed {
+            STRANGER.clone_into(&mut self.scene.tag);
+        }
+        let maker = self.catalog.person_maker().filter(|maker| !self.left_out.contains_key(maker));
+        if let (Some(maker), Some(me)) = (maker, self.catalog.me)
+            && self.reach(maker, 1).await.is_some()
+            && let Some(account) = self.account(maker)
+        {
+            let mut step = json!({"get": self.catalog.endpoints[me].path, "as": "anonymous"});
+            let is_open = self.send(me, &step).await.is_some_and(|seen| is_success(&seen));
+            step["as"] = account.clone();
+            if !is_open && self.send(me, &step).await.is_some_and(|seen| is_success(&seen)) {
+                self.accounts = Some(maker);
+                let stranger = map_text(&account, &|text| text.replace(TAG, STRANGER).into());
+                let mut seeded = self.bench.runner.global().keys();
+                if !has_own_seed || seeded.any(|symbol| symbol.as_str().ends_with(&format!(":{STRANGER}"))) {
+                    self.weaker.push(stranger);
+                }
+                if !has_own_seed {
+                    return std::mem::take(&mut self.scene);
+                }
+            }
+        }
+        self.close().await;
+        Scene::default()
+    }
+
+    /// The probe for one family of endpoints.
+    pub async fn probe(&mut self, scene: Scene, members: &[usize]) -> Scene {
+        self.scene = scene;
+        let catalog = self.catalog;
+        let phase = |at: &usize| match &*catalog.endpoints[*at].method {
+            _ if catalog.is_maker(*at) => 0,
+            "post" | "put" if !catalog.endpoints[*at].is_item() => 1,
+            "put" if !members.iter().any(|other| catalog.is_maker(*other)) => 1,
+            "post" | "put" | "patch" => 3,
+            "delete" => 4,
+            _ => 2,
+        };
+        let of_phase = |wanted| -> Vec<usize> {
+            members
+                .iter()
+                .copied()
+                .filter(|at| phase(at) == wanted && !self.left_out.contains_key(at))
+                .collect()
+        };
+        let [makers, actions, reads, changes, mut removals] = [0, 1, 2, 3, 4].map(of_phase);
+        let mut reached = Vec::new();
+        for at in makers.iter().chain(&actions).chain(&reads).chain(&changes).copied() {
+            if self.reach(at, 0).await.is_some() {
+                reached.push(at);
+                let is_read_next = phase(&at) < 2 && catalog.reader(at).is_some_and(|it| reads.contains(&it));
+                if phase(&at) != 2 && !is_read_next {
+                    self.read_back(at).await;
+                }
+            }
+        }
+        // Of many reads, the collection and its item stand for the rest.
+        let mut main: Vec<_> = reached.iter().copied().filter(|at| phase(at) == 2).collect();
+        main.sort_by_key(|at| (catalog.endpoints[*at].collection().len(), catalog.endpoints[*at].path.len()));
+        main.truncate(2);
+        let writes = reached.iter().copied().filter(|at| phase(at) != 2);
+        for at in main.into_iter().chain(writes) {
+            self.vary(at).await;
+        }
+        removals.sort_by_key(|at| Reverse(catalog.endpoints[*at].shape().len()));
+        for at in removals {
+            self.remove(at, &actions).await;
+        }
+        self.close().await
+    }
+
+    async fn read_back(&mut self, write: usize) {
+        if let Some(read) = self.catalog.reader(write).filter(|it| !self.left_out.contains_key(it)) {
+            self.reach(read, 0).await;
+        }
+    }
+
+    /// Sends the call of `at` that worked, with one change, and keeps whatever it answers.
+    async fn variant(&mut self, at: usize, name: String, change: impl FnOnce(&mut Value)) {
+        let guess = self.learned.get(&at).cloned().unwrap_or_default();
+        let Ok(mut composed) = self.prepare(at, &guess, 0).await else { return };
+        change(&mut composed.step);
+        self.observe(at, composed, name).await;
+    }
+
+    async fn observe(&mut self, at: usize, mut composed: Composed, name: String) {
+        composed.step["name"] = format!("{}, {name}", self.catalog.endpoints[at].id).into();
+        if let Some(seen) = self.send(at, &composed.step).await {
+            self.keep(at, &composed, seen, false);
+        }
+    }
+
+    async fn as_others(&mut self, at: usize) {
+        // Whoever else calls it acts on their own account, which the probe does not own.
+        let is_personal = self.is_personal(at);
+        for actor in self.weaker.clone().into_iter().filter(|actor| !is_personal || actor == "anonymous") {
+            let name = format!("as {}", actor.as_str().unwrap_or("a stranger"));
+            self.variant(at, name, |step| step["as"] = actor).await;
+        }
+    }
+
+    async fn vary(&mut self, at: usize) {
+        let endpoint = &self.catalog.endpoints[at];
+        self.as_others(at).await;
+        if endpoint.is_read() {
+            for query in queries(&endpoint.query).iter().filter_map(Value::as_object) {
+                let name = format!("with {}", query.keys().cloned().collect::<Vec<_>>().join(" and "));
+                let add =
+                    |step: &mut Value| query.iter().for_each(|(key, it)| step["query"][key] = it.clone());
+                self.variant(at, name, add).await;
+            }
+            if let Some(slot) = endpoint.slots.last().filter(|_| endpoint.is_item()) {
+                let unknown = if slot.is_number() { json!(UNKNOWN_NUMBER) } else { json!("nosuchthing") };
+                let guess = self.learned.get(&at).cloned().unwrap_or_default();
+                if let Ok(mut composed) = self.compose(at, &guess, None, Some(unknown)) {
+                    let account =
+                        self.accounts.filter(|_| self.is_personal(at)).and_then(|it| self.account(it));
+                    account.into_iter().for_each(|account| composed.step["as"] = account);
+                    self.observe(at, composed, format!("with an unknown {}", slot.name)).await;
+                }
+            }
+        } else if let Some(body) = endpoint.body.as_ref().filter(|body| body.name == "json") {
+            let fields = endpoint.fields();
+            if let Some(field) = fields.iter().find(|field| field.required) {
+                let remove = |step: &mut Value| {
+                    drop(step[&body.name].as_object_mut().map(|it| it.shift_remove(&field.name)))
+                };
+                self.variant(at, format!("without {}", field.name), remove).await;
+            }
+            if let Some(field) = fields.iter().find(|field| field.required).or(fields.first()) {
+                let wrong = if field.sort() == "string" { json!([true]) } else { json!("wrong") };
+                let spoil = |step: &mut Value| {
+                    drop(step[&body.name].as_object_mut().map(|it| it.insert(field.name.clone(), wrong)))
+                };
+                self.variant(at, format!("with a wrong type for {}", field.name), spoil).await;
+            }
+        }
+    }
+
+    /// Removes as the others and then as the default identity, and reads what is left.
+    async fn remove(&mut self, at: usize, actions: &[usize]) {
+        let read = self.catalog.reader(at).filter(|read| self.learned.contains_key(read));
+        if let Err(problem) = self.prepare(at, &Guess::default(), 0).await {
+            self.errors.entry(at).or_insert(problem);
+            return;
+        }
+        self.as_others(at).await;
+        for is_retry in [false, true] {
+            // The read is composed first, since afterwards its thing is gone.
+            let after = match read.and_then(|read| Some((read, self.learned.get(&read)?.clone()))) {
+                Some((read, guess)) => {
+                    self.prepare(read, &guess, 0).await.ok().map(|composed| (read, composed))
+                }
+                None => None,
+            };
+            if self.reach(at, 0).await.is_some() {
+                if let Some((read, composed)) = after {
+                    self.observe(read, composed, "after the removal".to_owned()).await;
+                }
+                return;
+            }
+            // A later action may have undone the first, as `stop` undoes `start`.
+            match actions.first().filter(|first| !is_retry && self.learned.contains_key(first)) {
+                Some(first) => drop(self.reach(*first, 0).await),
+                None => return,
+            }
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Drafting a suite from the inventories.
+
+mod support;
+
+use std::collections::BTreeMap;
+
+use support::{App, Reply, Request, Suite, Value, json};
+
+const CONFIG: &str = r#"format = 1
+[identities.admin]
+default = true
+bearer = "admin-token"
+[identities.guest]
+bearer = "guest-token"
+"#;
+const SPEC: &str = "openapi: 3.0.0
+paths:
+  /projects:
+    get: { parameters: [{ name: limit, in: query, schema: { type: integer } }] }
+    post: { requestBody: { $ref: '#/components/requestBodies/thing' } }
+    delete: {}
+  /projects/{id}:
+    parameters: [{ name: id, in: path, schema: { type: integer } }]
+    get: {}
+    delete: {}
+  /projects/{project_id}/tasks:
+    get: {}
+    post: { requestBody: { $ref: '#/components/requestBodies/thing' } }
+  /projects/{project_id}/tasks/{id}:
+    get: {}
+    patch: { requestBody: { $ref: '#/components/requestBodies/thing' } }
+    delete: {}
+  /projects/{project_id}/seal:
+    post: { requestBody: { content: { application/json: { schema: { properties: { word: { type: string } } } } } } }
+  /visits: { get: {} }
+  /shutdown: { post: {} }
+components:
+  requestBodies:
+    thing:
+      content:
+        application/json:
+          schema:
+            required: [name]
+            properties: { name: { type: string }, size: { enum: [small, large] }, site_url: { example: 'https://example.com/a' } }
+";
+const TASKS: &str = "probes/generated/api.yaml";
+const GAPS: &str = "inventory/generated.yaml";
+
+/// Rows by their path, and the next id.
+struct Tracker {
+    rows: BTreeMap<String, Value>,
+    next: u64,
+    visits: Vec<&'static str>,
+}
+
+fn answer(tracker: &mut Tracker, request: &Request) -> Reply {
+    let (method, path) = request.route();
+    let refuse = |status, message: &str| Reply::json(json!({"message": message})).status(status);
+    let sent: Value = serde_json::from_slice(&request.body).unwrap_or_default();
+    let (parent, last) = path.rsplit_once('/').unwrap_or_default();
+    match (method, last) {
+        _ if request.header("authorization").is_none() => refuse(401, "who are you?"),
+        ("GET", "visits") => Reply::json(json!(tracker.visits)),
+        _ if method != "GET" && request.header("authorization") != Some("Bearer admin-token") => {
+            refuse(403, "no")
+        }
+        (_, "tasks" | "seal") if !tracker.rows.contains_key(parent) => refuse(404, "no such project"),
+        ("POST", "seal") if sent["word"] == "sesame" => Reply::empty(204),
+        ("POST", "seal") => refuse(422, "that is not it"),
+        ("POST" | "PATCH", _) if !sent["name"].is_string() => refuse(422, "name must be text"),
+        // The spec does not say that these are required.
+        ("POST", "tasks") if sent["size"].is_null() || sent["site_url"].is_null() => {
+            refuse(422, "Size or site_url is missing")
+        }
+        ("POST", _) => {
+            tracker.next += 1;
+            tracker.visits.extend((last == "tasks").then_some("task"));
+            let row = json!({"id": tracker.next, "name": sent["name"]});
+            tracker.rows.insert(format!("{path}/{}", tracker.next), row.clone());
+            Reply::json(row).status(201)
+        }
+        ("GET", "projects" | "tasks") => {
+            let rows =
+                tracker.rows.iter().filter(|(at, _)| at.rsplit_once('/').is_some_and(|it| it.0 == path));
+            Reply::json(rows.map(|(_, row)| row.clone()).collect::<Value>())
+        }
+        ("DELETE", _) if tracker.rows.remove(path).is_some() => Reply::empty(204),
+        _ => tracker.rows.get_mut(path).map_or(refuse(404, "not found"), |row| {
+            if method == "PATCH" {
+                row["name"] = sent["name"].clone();
+            }
+            Reply::json(row)
+        }),
+    }
+}
+
+fn tracker(first_id: u64) -> App {
+    App::with_state(Tracker { rows: BTreeMap::new(), next: first_id, visits: vec![] }, answer)
+}
+
+fn discovered() -> Suite {
+    let suite = Suite::new(&[("yardstick.toml", CONFIG), ("spec.yaml", SPEC)]);
+    suite.run(&["discover", "api", "spec.yaml"]).exits(0);
+    suite
+}
+
+fn generate(suite: &Suite, app: &App) -> support::Run {
+    suite.run(&["generate", "--base-url", &app.url, "--disposable"])
+}
+
+#[test]
+fn a_generated_suite_replays_on_other_ids_and_catches_a_lost_permission_check() {
+    let suite = discovered();
+    suite.write("hints.yaml", "values: { word: sesame }");
+    generate(&suite, &tracker(0)).exits(0).says("10 of 13 operations").says("gaps: 0");
+    let apps = [tracker(100), tracker(200), tracker(300)];
+    suite
+        .run(&["record", "--base-url", &apps[0].url, "--base-url", &apps[1].url, "--base-url", &apps[2].url])
+        .exits(0);
+    suite.replay(&tracker(7000)).exits(4).says("3 of 3 tests matched").says("3 gaps");
+    let listed = suite.read("inventory/api.yaml");
+    suite.write(
+        "inventory/api.yaml",
+        listed + "exclude: [{ match: ['*/shutdown', '*/visits', DELETE /projects], reason: by hand }]",
+    );
+    suite.replay(&tracker(7000)).exits(0);
+
+    let lax =
+        App::with_state(Tracker { rows: BTreeMap::new(), next: 0, visits: vec![] }, |state, request| {
+            let is_guests = request.header("authorization") == Some("Bearer guest-token");
+            if is_guests && request.method == "DELETE" { Reply::empty(204) } else { answer(state, request) }
+        });
+    suite.replay(&lax).exits(1).says("as guest");
+}
+
+#[test]
+fn what_is_risky_is_never_sent_and_every_miss_has_its_reason() {
+    let (suite, app) = (discovered(), tracker(0));
+    generate(&suite, &app).exits(0).says("9 of 13 operations");
+    let sent = app.requests();
+    assert!(!sent.iter().any(|it| it.path == "/shutdown" || it.route() == ("DELETE", "/projects")));
+    assert!(sent.iter().any(|it| it.text().contains("example.invalid")));
+    assert!(!sent.iter().any(|it| it.text().contains("example.com")));
+    for reason in
+        ["status 422: that is not it", "could break the instance", "all probes share", "this list is shared"]
+    {
+        assert!(suite.read(GAPS).contains(reason), "{reason} is not in {}", suite.read(GAPS));
+    }
+    for variant in [
+        "as anonymous",
+        "as guest",
+        "without name",
+        "wrong type",
+        "unknown id",
+        "with limit",
+        "after the removal",
+    ] {
+        assert!(suite.read(TASKS).contains(variant), "{variant} is not in {}", suite.read(TASKS));
+    }
+}
+
+#[test]
+fn generating_again_gives_the_same_files_and_keeps_an_edit() {
+    let suite = discovered();
+    generate(&suite, &tracker(0)).exits(0);
+    generate(&suite, &tracker(5000)).exits(0).never_says("wrote");
+    let edited = suite.read(TASKS) + "# mine\n";
+    suite.write(TASKS, &edited);
+    generate(&suite, &tracker(0)).exits(0).says("which you edited");
+    assert_eq!(suite.read(TASKS), edited);
+}
+
+#[test]
+fn a_running_instance_is_not_written_to_without_consent() {
+    let app = tracker(0);
+    discovered().run(&["generate", "--base-url", &app.url]).exits(2).says("--disposable");
+    assert!(app.requests().is_empty());
+}
+
+#[test]
+fn a_hint_that_can_never_apply_is_an_error_at_its_line() {
+    let suite = discovered();
+    for (hints, message) in [
+        ("# \nvalue: { a: 1 }", "values"),
+        ("operations:\n  POST /nothing: { a: 1 }", "matches no operation"),
+        ("values:\n  a: ${new:projetc}", "no operation makes"),
+    ] {
+        suite.write("hints.yaml", hints);
+        generate(&suite, &tracker(0)).exits(2).says("hints.yaml:2").says(message);
+    }
+}
+
+#[test]
+fn journeys_get_draft_flows_and_features_get_leads_but_no_cover() {
+    let suite = Suite::new(&[
+        ("seed.yaml", "seed: [{ post: /boards, bind: { 'board:Web': $.id } }]"),
+        ("inventory/journeys.yaml", "journeys: [{ id: '/boards/{id}' }, { id: '/invoices/{id}' }]"),
+        ("inventory/api.yaml", "operations: [{ id: POST /invoices }, { id: GET /boards }]"),
+        ("inventory/features.yaml", "features: [{ id: F1, title: Add an invoice }]"),
+    ]);
+    suite.run(&["generate"]).exits(0).says("flows: 1");
+    let flows = suite.read("flows/generated/journeys.yaml");
+    assert!(
+        flows.contains("goto: /boards/${board:Web}\n      - snapshot: page") && !flows.contains("covers"),
+        "{flows}"
+    );
+    let leads = suite.read(GAPS);
+    assert!(leads.contains("binds nothing") && leads.contains("operations: [POST /invoices]"), "{leads}");
+}
