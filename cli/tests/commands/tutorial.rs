@@ -1,4 +1,4 @@
-//! The tutorial works word for word.
+//! The tutorial's fenced blocks work word for word.
 
 use crate::support::*;
 
@@ -23,8 +23,6 @@ fn the_tutorial_goes_from_no_tests_to_a_gate() {
         Run::of(shell.args(["-c", &script]).current_dir(folder.path()).env_remove("YARDSTICK_BASE_URL"))
             .exits(0);
     let run = run.says("which is now in milliseconds").says("# Make this match the legacy app");
-    assert!(
-        run.stdout.trim_end().lines().last().unwrap().starts_with("PASSED  4 of 4 tests matched"),
-        "{run}"
-    );
+    run.says("PASSED  4 of 4 tests matched, 1 with accepted differences")
+        .says("PASSED  2 of 2 tests matched");
 }
