@@ -292,7 +292,8 @@ impl<'c> Composer<'c> {
         let is_free = field.sort() != "boolean"
             && field.schema["enum"].is_null()
             && !is_prose(field)
-            && !field.is_file();
+            && !field.is_file()
+            && !samples::is_email(field);
         // A change that must repeat a field of its thing, such as a revision, takes it from there.
         if let Some(thing) = self.subject.filter(|_| is_free && endpoint.is_item() && !is_naming(&field.name))
             && let Some(leaf) = self.scene.things[thing].field(&field.name, field.is_number())

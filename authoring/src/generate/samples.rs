@@ -32,6 +32,10 @@ pub(super) fn is_demand(field: &Field) -> bool {
     field.sort() == "boolean" && has_word(&field.name, &["must"])
 }
 
+pub(super) fn is_email(field: &Field) -> bool {
+    field.schema["format"] == "email" || has_word(&field.name, &["email", "emails", "mail"])
+}
+
 fn is_address(field: &Field) -> bool {
     let words = ["url", "urls", "uri", "uris", "website", "link", "addr", "endpoint", "callback", "homepage"];
     has_word(&field.name, &words) || matches!(field.schema["format"].as_str(), Some("uri" | "url"))
@@ -69,7 +73,7 @@ pub(super) fn scalars(field: &Field, fresh: &str, is_change: bool) -> Vec<Value>
         "integer" | "number" if is_id(name) => vec![0.into()],
         "integer" | "number" => vec![schema["minimum"].as_i64().unwrap_or(0).max(1).into(), 60.into()],
         _ if schema["enum"].is_array() => vec![],
-        _ if format == "email" || has_word(name, &["email", "emails", "mail"]) => {
+        _ if is_email(field) => {
             return vec![format!("{fresh}@{HOST}").into()];
         }
         _ if is_address(field) => return vec![format!("https://{HOST}/{fresh}").into()],
