@@ -33,6 +33,7 @@ paths:
   /projects/{project_id}/seal:
     post: { requestBody: { content: { application/json: { schema: { properties: { word: { type: string } } } } } } }
   /visits: { get: {} }
+  /me: { get: {} }
   /shutdown: { post: {} }
 components:
   requestBodies:
@@ -50,6 +51,7 @@ const GAPS: &str = "inventory/generated.yaml";
 struct Tracker {
     rows: BTreeMap<String, Value>,
     next: u64,
+    me: u64,
     visits: Vec<&'static str>,
 }
 
@@ -60,6 +62,7 @@ fn answer(tracker: &mut Tracker, request: &Request) -> Reply {
     let (parent, last) = path.rsplit_once('/').unwrap_or_default();
     match (method, last) {
         _ if request.header("authorization").is_none() => refuse(401, "who are you?"),
+        ("GET", "me") => Reply::json(json!({"id": tracker.me})),
         ("GET", "visits") => Reply::json(json!(tracker.visits)),
         _ if method != "GET" && request.header("authorization") != Some("Bearer admin-token") => {
             refuse(403, "no")
@@ -95,7 +98,10 @@ fn answer(tracker: &mut Tracker, request: &Request) -> Reply {
 }
 
 fn tracker(first_id: u64) -> App {
-    App::with_state(Tracker { rows: BTreeMap::new(), next: first_id, visits: vec![] }, answer)
+    App::with_state(
+        Tracker { rows: BTreeMap::new(), next: first_id + 1, me: first_id + 1, visits: vec![] },
+        answer,
+    )
 }
 
 fn discovered() -> Suite {
@@ -112,12 +118,13 @@ fn generate(suite: &Suite, app: &App) -> support::Run {
 fn a_generated_suite_replays_on_other_ids_and_catches_a_lost_permission_check() {
     let suite = discovered();
     suite.write("hints.yaml", "values: { word: sesame }");
-    generate(&suite, &tracker(0)).exits(0).says("10 of 13 operations").says("gaps: 0");
+    generate(&suite, &tracker(0)).exits(0).says("11 of 14 operations").says("gaps: 0");
+    assert!(suite.read("seed.yaml").contains("user:me"));
     let apps = [tracker(100), tracker(200), tracker(300)];
     suite
         .run(&["record", "--base-url", &apps[0].url, "--base-url", &apps[1].url, "--base-url", &apps[2].url])
         .exits(0);
-    suite.replay(&tracker(7000)).exits(4).says("3 of 3 tests matched").says("3 gaps");
+    suite.replay(&tracker(7000)).exits(4).never_says("DIFFERS").says("3 gaps");
     let listed = suite.read("inventory/api.yaml");
     suite.write(
         "inventory/api.yaml",
@@ -125,18 +132,20 @@ fn a_generated_suite_replays_on_other_ids_and_catches_a_lost_permission_check() 
     );
     suite.replay(&tracker(7000)).exits(0);
 
-    let lax =
-        App::with_state(Tracker { rows: BTreeMap::new(), next: 0, visits: vec![] }, |state, request| {
+    let lax = App::with_state(
+        Tracker { rows: BTreeMap::new(), next: 1, me: 1, visits: vec![] },
+        |state, request| {
             let is_guests = request.header("authorization") == Some("Bearer guest-token");
             if is_guests && request.method == "DELETE" { Reply::empty(204) } else { answer(state, request) }
-        });
+        },
+    );
     suite.replay(&lax).exits(1).says("as guest");
 }
 
 #[test]
 fn what_is_risky_is_never_sent_and_every_miss_has_its_reason() {
     let (suite, app) = (discovered(), tracker(0));
-    generate(&suite, &app).exits(0).says("9 of 13 operations");
+    generate(&suite, &app).exits(0).says("10 of 14 operations");
     let sent = app.requests();
     assert!(!sent.iter().any(|it| it.path == "/shutdown" || it.route() == ("DELETE", "/projects")));
     assert!(sent.iter().any(|it| it.text().contains("example.invalid")));

@@ -41,7 +41,7 @@ const CALLS_OUT: &[&str] = &[
     "proxy",
     "upstream",
 ];
-const STATISTICS: &[&str] = &["stats", "statistics", "metrics", "uptime"];
+const STATISTICS: &[&str] = &["stats", "statistics", "metrics", "uptime", "cron"];
 
 /// Why `endpoint` is left out, if it is. `is_personal` says that it acts on an account of the probe's own.
 pub(super) fn reason(endpoint: &Endpoint, is_personal: bool) -> Option<&'static str> {

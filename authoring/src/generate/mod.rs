@@ -101,6 +101,9 @@ pub async fn probes(
         explorer.left_out.extend(excuse.map(|reason| (at, format!("excluded: {reason}"))));
     }
     let mut seed = explorer.seed(has_own_seed).await;
+    if !has_own_seed {
+        seed.lines.extend(explorer.whoami().await);
+    }
     for (at, endpoint) in catalog.endpoints.iter().enumerate().filter(|(_, it)| !hints.allows(it)) {
         if let Some(reason) = caution::reason(endpoint, explorer.is_personal(at)) {
             explorer.left_out.entry(at).or_insert(reason.to_owned());

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::composer::{Composed, Guess};
 use super::endpoint::Field;
 use super::explorer::Explorer;
-use super::scene::{Scene, TAG, is_success, map_text};
+use super::scene::{Line, Scene, TAG, is_success, map_text};
 use crate::infer::names::has_word;
 
 const UNKNOWN_NUMBER: u32 = 987_654_321;
@@ -73,6 +73,18 @@ impl Explorer<'_> {
         }
         self.close().await;
         Scene::default()
+    }
+
+    /// The seed's step that binds the default identity's id. That account is older than the seed, so its
+    /// id would otherwise be frozen as a constant.
+    pub async fn whoami(&mut self) -> Option<Line> {
+        let me = self.catalog.me?;
+        self.reach(me, 1).await;
+        let mut scene = self.close().await;
+        let id = scene.things.first()?.field("id", false)?;
+        let mut line = scene.lines.pop()?;
+        line.step["bind"] = json!({"user:me": id.path});
+        Some(line)
     }
 
     /// The probe for one family of endpoints.
