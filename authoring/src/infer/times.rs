@@ -277,8 +277,10 @@ impl Inference<'_> {
             &["created", "creation", "updated", "modified", "modification", "joined", "registered", "login"],
         );
         let age = (timeline.seed.start - written.span.start) / 1000 / DAY;
+        // Any ten random digits read as a Unix time, so changing between passes is not enough for one.
+        let changes = !constant && (is_bookkeeping || written.stamp.unix.is_none());
         let is_install =
-            !constant || age < 2 || ruled || (!self.is_calibrated() && is_bookkeeping && age < 400);
+            changes || age < 2 || ruled || (!self.is_calibrated() && is_bookkeeping && age < 400);
         let why = "it lies before the run, and looks like the time at which the instance was set up";
         (is_earlier && is_install && written.stamp.has_date())
             .then(|| (vec![written.time(Anchor::Before, Shift::Moment(Offset::default()))], false, why))
@@ -322,12 +324,13 @@ impl Inference<'_> {
                     ((written.span.start.midpoint(written.span.end) - from) as f64 / 1000.0 / unit as f64)
                         .round() as i64;
                 self.anchored(written, Shift::Moment(Offset::seconds(units * unit)))
-                    .filter(|_| units != 0)
+                    // No app chooses 9 minutes and 55 seconds: that is a round offset from some other moment.
+                    .filter(|_| units != 0 && (unit >= 60 || ruled || (units * unit).abs() <= 180))
                     .map(|time| (time, units * unit))
             })
         };
         let Some((time, seconds)) =
-            [DAY, 3600, 900, 60, 10, 5, 1].into_iter().filter(|unit| *unit >= finest).find_map(by_unit)
+            [DAY, 3600, 900, 60, 100, 10, 5, 1].into_iter().filter(|unit| *unit >= finest).find_map(by_unit)
         else {
             return vec![];
         };

@@ -187,7 +187,7 @@ pub const CASES: &[Case] = &[
         Reply::json(json!([{"size": noise(1), "name": "a"}, {"size": noise(2), "name": i.pick("b", "c")}]))
     }),
     ("noise that is blanked", |i| {
-        Reply::json(json!({"size": i.pick(json!(fastrand::u32(..)), Value::Null)}))
+        Reply::json(json!({"size": i.pick(json!(fastrand::u32(1_000_000_000..1_600_000_000)), Value::Null)}))
     }),
     ("a list in random order", |i| {
         Reply::json(

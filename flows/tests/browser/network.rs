@@ -96,7 +96,6 @@ fn a_visitor_starts_clean_unless_it_is_given_a_saved_state() {
 }
 
 #[test]
-#[ignore = "it waits out the 30 s that a page has"]
 fn a_page_that_never_comes_is_named_after_one_limit() {
     on_page("<a href='/away?/poll'>Merge</a>", async |flow| {
         let began = std::time::Instant::now();
