@@ -57,9 +57,6 @@ impl Inference<'_> {
         }
         let millis = names::has_word(place.key, &["ms", "millis", "milliseconds"]);
         let from = counts_down.then(|| ((value / 60.0).ceil() * 60.0) as i64);
-        // A value that stayed 0 may belong to this test's rows or to the seed's.
-        let anchors =
-            if constant && !self.in_seed { &[Anchor::Run][..] } else { &[Anchor::Now, Anchor::Run] };
         let holds = |reading: &Reading| self.holds_by_the_clock(reading, texts);
         let short = Reading::Elapsed { anchor: Anchor::Now, millis, from };
         let timeline = self.samples[0].timeline();
@@ -69,9 +66,10 @@ impl Inference<'_> {
         if constant && !holds(&short) && (counts_down || !is_seeds_age) {
             return None;
         }
-        let reading =
-            anchors.iter().map(|anchor| Reading::Elapsed { anchor: *anchor, millis, from }).find(holds)?;
-        let literal = constant.then(|| Reading::Literal(first.to_owned()));
+        // Whether two passes agree on a short duration is luck, and must not change how it is frozen. A
+        // clock may tick once in any run, so 0 and 1 need no literal beside them.
+        let reading = Some(Reading::Elapsed { anchor: Anchor::Run, millis, from }).filter(holds)?;
+        let literal = (constant && (value > 1.0)).then(|| Reading::Literal(first.to_owned()));
         Some(Hole::new(
             literal.into_iter().chain([reading]).collect(),
             "it is named like a duration, and is no longer than the run",
