@@ -16,6 +16,7 @@ pub mod features;
 pub mod generate;
 pub mod import;
 mod infer;
+mod install_ids;
 mod pass;
 mod pins;
 mod record;

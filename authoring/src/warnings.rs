@@ -67,6 +67,7 @@ pub(crate) fn find(material: &Material, goldens: &Goldens) -> Vec<String> {
             }),
         );
     }
+    warnings.extend(crate::install_ids::warnings(material, goldens));
     warnings.dedup();
     warnings
 }

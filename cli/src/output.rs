@@ -1,7 +1,8 @@
 //! The terminal: results on standard output, errors and progress on standard error.
 
+use std::cell::Cell;
 use std::io::Write;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use console::style;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -21,9 +22,16 @@ pub fn error(message: &str) {
     aside(&format!("{} {}\n", style("error:").red().bold().for_stderr(), printable_lines(message)));
 }
 
+/// The least time between two lines of progress in a log.
+const LOG_PAUSE: Duration = Duration::from_secs(15);
+
 /// A progress bar, which shows only on a terminal and leaves nothing behind.
 #[derive(Debug)]
-pub struct Progress(ProgressBar);
+pub struct Progress {
+    bar: ProgressBar,
+    /// When the last line was logged, if lines take the bar's place.
+    logged: Option<Cell<Instant>>,
+}
 
 impl Progress {
     pub fn new() -> Self {
@@ -34,23 +42,34 @@ impl Progress {
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(100));
         }
-        Progress(bar)
+        Progress { bar, logged: None }
+    }
+
+    /// For work that takes minutes: off a terminal, a line now and then shows that it goes on.
+    pub fn lasting() -> Self {
+        let Progress { bar, .. } = Progress::new();
+        Progress { logged: bar.is_hidden().then(|| Instant::now().into()), bar }
     }
 
     pub fn begin(&self, purpose: &str, tests: usize) {
-        self.0.set_prefix(purpose.to_owned());
-        self.0.set_length(tests as u64);
-        self.0.set_position(0);
-        self.0.set_message("waiting for the target");
+        self.bar.set_prefix(purpose.to_owned());
+        self.bar.set_length(tests as u64);
+        self.bar.set_position(0);
+        self.bar.set_message("waiting for the target");
     }
 
     pub fn test(&self, id: &str) {
-        self.0.inc(1);
-        self.0.set_message(printable(id));
+        self.bar.inc(1);
+        self.bar.set_message(printable(id));
+        if let Some(logged) = self.logged.as_ref().filter(|logged| logged.get().elapsed() >= LOG_PAUSE) {
+            logged.set(Instant::now());
+            let (at, of) = (self.bar.position(), self.bar.length().unwrap_or(0));
+            aside(&format!("  {}: {at} of {of}\n", self.bar.prefix()));
+        }
     }
 
     /// Writes a line to standard output that stays.
     pub fn say(&self, text: &str) {
-        self.0.suspend(|| say(text));
+        self.bar.suspend(|| say(text));
     }
 }

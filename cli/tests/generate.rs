@@ -32,6 +32,7 @@ paths:
     delete: {}
   /projects/{project_id}/seal:
     post: { requestBody: { content: { application/json: { schema: { properties: { word: { type: string } } } } } } }
+  /projects/{project_id}/star: { put: {}, delete: {} }
   /visits: { get: {} }
   /me: { get: {} }
   /shutdown: { post: {} }
@@ -67,7 +68,14 @@ fn answer(tracker: &mut Tracker, request: &Request) -> Reply {
         _ if method != "GET" && request.header("authorization") != Some("Bearer admin-token") => {
             refuse(403, "no")
         }
-        (_, "tasks" | "seal") if !tracker.rows.contains_key(parent) => refuse(404, "no such project"),
+        (_, "tasks" | "seal" | "star") if !tracker.rows.contains_key(parent) => {
+            refuse(404, "no such project")
+        }
+        // A star shows only on its project.
+        (_, "star") => {
+            tracker.rows.entry(parent.to_owned()).or_default()["starred"] = (method == "PUT").into();
+            Reply::empty(204)
+        }
         ("POST", "seal") if sent["word"] == "sesame" => Reply::empty(204),
         ("POST", "seal") => refuse(422, "that is not it"),
         ("POST" | "PATCH", _) if !sent["name"].is_string() => refuse(422, "name must be text"),
@@ -118,19 +126,13 @@ fn generate(suite: &Suite, app: &App) -> support::Run {
 fn a_generated_suite_replays_on_other_ids_and_catches_a_lost_permission_check() {
     let suite = discovered();
     suite.write("hints.yaml", "values: { word: sesame }");
-    generate(&suite, &tracker(0)).exits(0).says("11 of 14 operations").says("gaps: 0");
+    generate(&suite, &tracker(0)).exits(0).says("13 of 16 operations").says("gaps: 0");
     assert!(suite.read("seed.yaml").contains("user:me"));
     let apps = [tracker(100), tracker(200), tracker(300)];
     suite
         .run(&["record", "--base-url", &apps[0].url, "--base-url", &apps[1].url, "--base-url", &apps[2].url])
         .exits(0);
-    suite.replay(&tracker(7000)).exits(4).never_says("DIFFERS").says("3 gaps");
-    let listed = suite.read("inventory/api.yaml");
-    suite.write(
-        "inventory/api.yaml",
-        listed + "exclude: [{ match: ['*/shutdown', '*/visits', DELETE /projects], reason: by hand }]",
-    );
-    suite.replay(&tracker(7000)).exits(0);
+    suite.replay(&tracker(7000)).exits(0).says("3 excluded");
 
     let lax = App::with_state(
         Tracker { rows: BTreeMap::new(), next: 1, me: 1, visits: vec![] },
@@ -143,9 +145,64 @@ fn a_generated_suite_replays_on_other_ids_and_catches_a_lost_permission_check() 
 }
 
 #[test]
+fn a_server_that_says_ok_and_saves_nothing_is_noticed_whichever_write_it_loses() {
+    let suite = discovered();
+    generate(&suite, &tracker(0)).exits(0);
+    suite.record(&tracker(0)).exits(0);
+    for (method, place) in
+        [("POST", "tasks"), ("PATCH", "tasks"), ("DELETE", "tasks"), ("PUT", "star"), ("DELETE", "star")]
+    {
+        let state = Tracker { rows: BTreeMap::new(), next: 1, me: 1, visits: vec![] };
+        let forgetful = App::with_state(state, move |state, request| {
+            let (rows, reply) = (state.rows.clone(), answer(state, request));
+            if request.method == method && request.path.contains(place) {
+                state.rows = rows;
+            }
+            reply
+        });
+        suite
+            .replay(&forgetful)
+            .exits(1)
+            .says(&format!("DIFFERS  probes/generated/api: /projects/{{}}/{place}"));
+    }
+}
+
+#[test]
+fn what_is_missed_is_excluded_until_a_hint_reaches_it() {
+    const LISTING: &str = "inventory/api.yaml";
+    let suite = discovered();
+    let own = suite.read(LISTING) + "exclude:\n- { match: '*/shutdown', reason: by hand }  # mine\n";
+    suite.write(LISTING, &own);
+    let mentions = |operation: &str| suite.read(LISTING).matches(operation).count();
+    generate(&suite, &tracker(0)).exits(0).says("excludes the 3");
+    assert_eq!((mentions("/seal"), mentions("/visits"), mentions("POST /shutdown")), (2, 2, 1));
+
+    suite.write("hints.yaml", "values: { word: sesame }");
+    generate(&suite, &tracker(0)).exits(0).says("excludes the 2");
+    assert_eq!((mentions("/seal"), mentions("/visits")), (1, 2));
+    let report = suite.read(GAPS);
+    assert!(
+        report.split_once("writes_that_no_read_shows").is_some_and(|it| it.1.contains("/seal")),
+        "{report}"
+    );
+
+    suite.run(&["generate", "--base-url", &tracker(0).url, "--disposable", "--keep-gaps"]).exits(0);
+    assert_eq!(suite.read(LISTING), own);
+}
+
+#[test]
+fn an_unbound_id_from_install_time_gets_a_warning() {
+    let app = App::new(|_| Reply::json(json!({"id": 1, "username": "root", "role_id": 2, "stars": 1})));
+    let suite = Suite::new(&[("probes/me.yaml", "probes: [{ name: me, steps: [{ get: /me }] }]")]);
+    suite.record(&app).exits(0).says("$.id is frozen as the constant 1,").never_says("role_id");
+    suite.write("seed.yaml", "seed: [{ get: /me, bind: { 'user:root': $.id } }]");
+    suite.record(&app).exits(0).never_says("the constant");
+}
+
+#[test]
 fn what_is_risky_is_never_sent_and_every_miss_has_its_reason() {
     let (suite, app) = (discovered(), tracker(0));
-    generate(&suite, &app).exits(0).says("10 of 14 operations");
+    generate(&suite, &app).exits(0).says("12 of 16 operations");
     let sent = app.requests();
     assert!(!sent.iter().any(|it| it.path == "/shutdown" || it.route() == ("DELETE", "/projects")));
     assert!(sent.iter().any(|it| it.text().contains("example.invalid")));

@@ -8,7 +8,7 @@ use yardstick_suite::{Invalid, Location, parse_yaml};
 
 use crate::item::one_line;
 use crate::load::{invalid, text_of};
-use crate::{Item, Kind, List, SpecSource, route};
+use crate::{Exclusion, Item, Kind, List, SpecSource, route};
 
 /// An inventory's file, which need not exist yet.
 #[derive(Debug)]
@@ -52,9 +52,7 @@ impl Listing {
 
         let removed = if prune { gone.as_slice() } else { &[] };
         let mut lines: Vec<_> = self.text.lines().map(|line| format!("{line}\n")).collect();
-        let dash = |item: &Item| {
-            lines[..item.at.line.min(lines.len())].iter().rposition(|line| line.trim_start().starts_with('-'))
-        };
+        let dash = |item: &Item| dash(&lines, &item.at);
         let margin = listed.first().and_then(dash).map_or(2, |line| indent(&lines[line]));
         let spans: Vec<_> = removed.iter().filter_map(dash).map(|line| line..end(&lines, line, "")).collect();
         let added: String =
@@ -79,12 +77,59 @@ impl Listing {
             Ok(list) if list.items.len() + removed.len() == listed.len() + new.len() => {
                 Ok(Merged { text, new, gone })
             }
-            _ => Err(Location::file(kind.file())
-                .error("nothing can be added to this file as it is laid out")
-                .help(format!("put `{}:` on a line of its own, and start each item with `- `", kind.plural()))
-                .into()),
+            _ => Err(unextendable(kind, kind.plural())),
         }
     }
+
+    /// The text with `new`, each a reason and its ids, in place of the exclusions that are `outdated`.
+    pub fn exclude(
+        &self,
+        outdated: impl Fn(&Exclusion) -> bool,
+        new: &[(String, Vec<&str>)],
+    ) -> Result<String, Invalid> {
+        let (kind, listed) = (self.list.kind, &self.list.exclusions);
+        let mut lines: Vec<_> = self.text.lines().map(|line| format!("{line}\n")).collect();
+        let margin =
+            listed.first().and_then(|it| dash(&lines, &it.at)).map_or(2, |line| indent(&lines[line]));
+        let entry = |(reason, ids): &(String, Vec<&str>)| {
+            let ids: String = ids.iter().map(|id| format!("{:margin$}    - {}\n", "", scalar(id))).collect();
+            format!("{0:margin$}- reason: {1}\n{0:margin$}  match:\n{ids}", "", scalar(reason))
+        };
+        let (added, old): (String, Vec<_>) =
+            (new.iter().map(entry).collect(), listed.iter().filter(|it| outdated(it)).collect());
+        let spans: Vec<_> = old
+            .iter()
+            .filter_map(|it| dash(&lines, &it.at))
+            .map(|line| line..end(&lines, line, ""))
+            .collect();
+        let count = listed.len() - old.len() + new.len();
+        match top_line(&lines, "exclude") {
+            Some(top) if count == 0 && !old.is_empty() => lines[top].clear(),
+            Some(top) => lines.insert(end(&lines, top, "-"), added),
+            None if count > 0 => lines.push(format!("exclude:\n{added}")),
+            None => {}
+        }
+        spans.into_iter().flatten().for_each(|line| lines[line].clear());
+        let text = lines.concat();
+        match List::parse(kind, &text) {
+            Ok(list) if list.exclusions.len() == count && list.items.len() == self.list.items.len() => {
+                Ok(text)
+            }
+            _ => Err(unextendable(kind, "exclude")),
+        }
+    }
+}
+
+fn unextendable(kind: Kind, key: &str) -> Invalid {
+    Location::file(kind.file())
+        .error("nothing can be added to this file as it is laid out")
+        .help(format!("put `{key}:` on a line of its own, and start each item with `- `"))
+        .into()
+}
+
+/// The line of the `-` that opens the entry at `at`.
+fn dash(lines: &[String], at: &Location) -> Option<usize> {
+    lines[..at.line.min(lines.len())].iter().rposition(|line| line.trim_start().starts_with('-'))
 }
 
 fn indent(line: &str) -> usize {

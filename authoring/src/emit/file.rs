@@ -38,7 +38,8 @@ fn stamp(body: &str) -> String {
     format!("# Drafted by yardstick ({}). Once edited, it is never overwritten.", &digest(body)[..12])
 }
 
-fn put(path: &Path, content: &[u8]) -> Result<(), WriteError> {
+/// Writes a file whole or not at all.
+pub fn replace(path: &Path, content: &[u8]) -> Result<(), WriteError> {
     let write = || {
         std::fs::create_dir_all(path.parent().unwrap_or(path))?;
         let partial = path.with_extension("partial");
@@ -62,11 +63,11 @@ pub fn write_draft(root: &Path, path: &str, body: &str) -> Result<Written, Write
         Ok(_) => Outcome::Kept { draft: format!("{OUTPUT_DIR}/drafts/{path}") },
     };
     match &outcome {
-        Outcome::Created | Outcome::Replaced => put(&file, text.as_bytes())?,
+        Outcome::Created | Outcome::Replaced => replace(&file, text.as_bytes())?,
         Outcome::Unchanged => {}
         Outcome::Kept { draft } => {
             write_new(root, &format!("{OUTPUT_DIR}/.gitignore"), b"*\n")?;
-            put(&root.join(draft), text.as_bytes())?;
+            replace(&root.join(draft), text.as_bytes())?;
         }
     }
     Ok(Written { path: path.to_owned(), outcome })
@@ -76,7 +77,7 @@ pub fn write_draft(root: &Path, path: &str, body: &str) -> Result<Written, Write
 pub fn write_new(root: &Path, path: &str, content: &[u8]) -> Result<Written, WriteError> {
     let outcome = if root.join(path).exists() { Outcome::Unchanged } else { Outcome::Created };
     if outcome == Outcome::Created {
-        put(&root.join(path), content)?;
+        replace(&root.join(path), content)?;
     }
     Ok(Written { path: path.to_owned(), outcome })
 }

@@ -3,5 +3,5 @@
 mod file;
 mod yaml;
 
-pub use file::{Outcome, WriteError, Written, unused_name, write_draft, write_new};
+pub use file::{Outcome, WriteError, Written, replace, unused_name, write_draft, write_new};
 pub use yaml::{literal, to_yaml};

@@ -94,7 +94,7 @@ impl Catalog {
             let is_shared =
                 |name: &str| kind_of(name).is_some() && user.slots.iter().any(|own| own.name == name);
             let shared = it.slots.iter().filter(|slot| is_shared(&slot.name)).count();
-            (Reverse(common(it, user)), Reverse(shared), it.slots.len(), it.path.len())
+            (Reverse(it.common(user)), Reverse(shared), it.slots.len(), it.path.len())
         });
         found
     }
@@ -115,7 +115,7 @@ impl Catalog {
         let parents = place.iter().filter(|segment| **segment == "{}").count();
         let lists = |test: &dyn Fn(&Endpoint) -> bool| {
             let is_beside =
-                |list: &Endpoint| list.slots.len() == parents && common(list, it) >= parent_length(&place);
+                |list: &Endpoint| list.slots.len() == parents && list.common(it) >= parent_length(&place);
             let mut found =
                 self.those(|list| list.method == "get" && !list.is_item() && test(list) && is_beside(list));
             found.sort_by_key(|list| self.endpoints[*list].path.len());
@@ -158,10 +158,10 @@ impl Catalog {
         sources
     }
 
-    /// The endpoint that removes what `maker` makes.
-    pub fn deleter(&self, maker: usize) -> Option<usize> {
+    /// The endpoints with this method that name one of the things that `maker` makes, likeliest first.
+    fn of_item(&self, method: &str, maker: usize) -> Vec<usize> {
         let made = &self.endpoints[maker];
-        let deleters = self.those(|it| it.method == "delete" && it.is_item());
+        let items = self.those(|it| it.method == method && it.is_item());
         let is_own = |at: &&usize| self.endpoints[**at].collection() == made.collection();
         let is_alike = |at: &&usize| match self.sources[**at].last().and_then(|sources| sources.first()) {
             Some(Source::Reply(other)) if !self.endpoints[**at].collection().contains(&"{}") => {
@@ -175,17 +175,39 @@ impl Catalog {
             }
             _ => false,
         };
-        deleters.iter().find(is_own).or_else(|| deleters.iter().find(is_alike)).copied()
+        items.iter().filter(is_own).chain(items.iter().filter(is_alike)).copied().collect()
     }
 
-    /// The read that shows what the write `at` did: of the same path, or else of the nearest above it.
-    pub fn reader(&self, at: usize) -> Option<usize> {
-        let shape = self.endpoints[at].shape();
-        let reads = self.those(|it| it.method == "get" && shape.starts_with(&it.shape()));
-        let nearest = reads
-            .into_iter()
-            .min_by_key(|it| (Reverse(self.endpoints[*it].shape().len()), self.endpoints[*it].path.len()));
-        nearest.filter(|it| self.endpoints[*it].shape().len() + 1 >= shape.len())
+    /// The endpoint that removes what `maker` makes.
+    pub fn deleter(&self, maker: usize) -> Option<usize> {
+        self.of_item("delete", maker).first().copied()
+    }
+
+    /// The endpoints that may read one of the things that `maker` makes.
+    pub fn item_readers(&self, maker: usize) -> Vec<usize> {
+        let mut reads = self.of_item("get", maker);
+        let is_fed = |at: &usize| {
+            self.sources[*at].last().and_then(|it| it.first()) == Some(&Source::Reply(maker))
+                && self.endpoints[*at].noun() == self.endpoints[maker].noun()
+        };
+        reads.extend(self.those(|it| it.method == "get" && it.is_item()).into_iter().filter(is_fed));
+        reads.dedup();
+        reads
+    }
+
+    /// The write that gives the write `at` something to do: a removal for an addition, and the other way round.
+    pub fn opposite(&self, at: usize) -> Option<usize> {
+        let write = &self.endpoints[at];
+        let mut others = self.those(|it| match &*write.method {
+            "delete" => matches!(&*it.method, "post" | "put") && it.collection() == write.collection(),
+            _ => it.method == "delete" && it.shape() == write.shape(),
+        });
+        others.sort_by_key(|it| !self.is_maker(*it));
+        // Removing a thing does not undo a change to it.
+        let is_change = write.method != "delete"
+            && write.is_item()
+            && !self.makers_that(|it| it.collection() == write.collection()).is_empty();
+        others.first().copied().filter(|_| !is_change && write.method != "patch")
     }
 
     /// The endpoints, in groups that make one probe each: the writes to one collection, and the reads near it.
@@ -200,7 +222,7 @@ impl Catalog {
             place
         }
         let homes: Vec<_> = self.endpoints.iter().filter(|it| !it.is_read()).map(home).collect();
-        let base = self.endpoints.iter().map(|it| common(it, &self.endpoints[0])).min().unwrap_or(0);
+        let base = self.endpoints.iter().map(|it| it.common(&self.endpoints[0])).min().unwrap_or(0);
         let mut families = BTreeMap::<_, Vec<_>>::new();
         for (at, it) in self.endpoints.iter().enumerate() {
             let shape = it.shape();
@@ -214,11 +236,6 @@ impl Catalog {
         }
         families
     }
-}
-
-/// How many segments two paths share at their start.
-fn common(a: &Endpoint, b: &Endpoint) -> usize {
-    a.shape().iter().zip(b.shape()).take_while(|(a, b)| **a == *b).count()
 }
 
 /// How many segments of `place` it takes to name its last parent.

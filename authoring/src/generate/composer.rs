@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value, json};
-use yardstick_golden::value::{each_scalar, text_of};
+use yardstick_golden::value::each_scalar;
 
 use super::catalog::{Catalog, Source, kind_of};
 use super::endpoint::{Endpoint, Field, is_plural};
 use super::hints::{Hints, reference};
 use super::samples::{self, is_demand, is_naming, is_prose};
-use super::scene::Scene;
+use super::scene::{Line, Scene, is_success};
 use crate::infer::names::{is_id, words};
 
 /// One way to call an endpoint.
@@ -24,6 +24,12 @@ pub(super) struct Guess {
 }
 
 impl Guess {
+    /// The same with more fields, if there are any to send.
+    pub fn broader(&self, endpoint: &Endpoint) -> Option<Guess> {
+        (self.breadth < 2 && endpoint.body.is_some())
+            .then(|| Guess { breadth: self.breadth + 1, ..self.clone() })
+    }
+
     /// The guess to try after this one was refused with `seen`. There are `routes` sources.
     pub fn repaired(&self, endpoint: &Endpoint, step: &Value, seen: &Value, routes: usize) -> Option<Guess> {
         let squeezed = |name: &str| words(name).concat();
@@ -68,9 +74,12 @@ pub(super) enum Lack {
 #[derive(Clone, Debug)]
 pub(super) struct Composed {
     pub step: Value,
-    /// The thing that the last parameter of the path names, and how it does.
+    /// What stands in each slot of the path.
+    pub values: Vec<Value>,
+    /// The things that the path names.
+    pub things: Vec<usize>,
+    /// The thing that the last parameter of the path names.
     pub subject: Option<usize>,
-    pub last: Option<Value>,
     /// The name that was made up for it.
     pub fresh: String,
 }
@@ -94,6 +103,16 @@ impl<'c> Composer<'c> {
 
     fn fresh(&self) -> String {
         self.scene.fresh(&self.endpoint().noun())
+    }
+
+    /// 0 for a making, and then one more for each change, so that no change repeats the one before.
+    fn revision(&self) -> usize {
+        let is_change = |line: &&Line| line.endpoint == self.at && is_success(&line.seen);
+        if self.endpoint().method == "post" {
+            0
+        } else {
+            1 + self.scene.lines.iter().filter(is_change).count()
+        }
     }
 
     /// The step. With `last`, that is the last parameter of its path.
@@ -123,12 +142,8 @@ impl<'c> Composer<'c> {
         if let (Some(last), Some(place)) = (last, values.last_mut()) {
             place.0 = last;
         }
-        let mut path = endpoint.path.clone();
-        for (field, (value, _)) in endpoint.slots.iter().zip(&values) {
-            let marked = format!("{{{}}}", field.name);
-            path = path.replacen(&marked, &text_of(value).unwrap_or_default(), 1);
-        }
-        let mut step = json!({&endpoint.method: path});
+        let values: Vec<_> = values.into_iter().map(|(value, _)| value).collect();
+        let mut step = json!({&endpoint.method: endpoint.path_with(&values)});
         let mut query = Map::new();
         for field in &endpoint.query {
             let is_named = self.guess.picks.contains_key(&field.name)
@@ -143,7 +158,7 @@ impl<'c> Composer<'c> {
         if let Some(body) = &endpoint.body {
             step[&body.name] = self.body(body)?;
         }
-        Ok(Composed { step, subject: self.subject, last: values.pop().map(|it| it.0), fresh: self.fresh() })
+        Ok(Composed { step, values, things, subject: self.subject, fresh: self.fresh() })
     }
 
     fn slot(&mut self, slot: usize) -> Result<(Value, Option<usize>), Lack> {
@@ -288,7 +303,7 @@ impl<'c> Composer<'c> {
             _ => {}
         }
         let pick = self.guess.picks.get(&field.name).copied().unwrap_or(0);
-        let mut values = samples::scalars(field, &self.fresh(), endpoint.method != "post");
+        let mut values = samples::scalars(field, &self.fresh(), self.revision());
         let is_free = field.sort() != "boolean"
             && field.schema["enum"].is_null()
             && !is_prose(field)
@@ -315,7 +330,7 @@ impl<'c> Composer<'c> {
 
     /// What an earlier write to the same path sent under `name`, for a removal to repeat.
     fn sent_before(&self, name: &str) -> Option<Value> {
-        let earlier = self.scene.lines.iter().filter(|line| super::scene::is_success(&line.seen));
+        let earlier = self.scene.lines.iter().filter(|line| is_success(&line.seen));
         let mut same =
             earlier.filter(|line| self.catalog.endpoints[line.endpoint].path == self.endpoint().path);
         same.find(|line| line.step.get("post").is_some())?.step["json"].get(name).cloned()

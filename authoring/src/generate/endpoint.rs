@@ -1,6 +1,7 @@
 //! An operation of the spec, with what it takes laid out.
 
 use serde_json::{Value, json};
+use yardstick_golden::value::text_of;
 
 use crate::discover::{Operation, Spec};
 use crate::infer::names::{subject, words};
@@ -165,6 +166,18 @@ impl Endpoint {
     /// The segments of the path, with `{}` for each that holds a parameter.
     pub fn shape(&self) -> Vec<&str> {
         shape(&self.path)
+    }
+
+    /// How many segments two paths share at their start.
+    pub fn common(&self, other: &Endpoint) -> usize {
+        self.shape().iter().zip(other.shape()).take_while(|(a, b)| **a == *b).count()
+    }
+
+    /// The path, with a value in each slot.
+    pub fn path_with<'v>(&self, values: impl IntoIterator<Item = &'v Value>) -> String {
+        self.slots.iter().zip(values).fold(self.path.clone(), |path, (slot, value)| {
+            path.replacen(&format!("{{{}}}", slot.name), &text_of(value).unwrap_or_default(), 1)
+        })
     }
 
     /// Whether the path ends in a parameter.

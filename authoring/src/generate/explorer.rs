@@ -11,8 +11,9 @@ use super::composer::{Composed, Composer, Guess, Lack};
 use super::hints::Hints;
 use super::rehearsal::masked;
 use super::samples::{PASSWORD, is_naming};
-use super::scene::{Line, Scene, is_success};
+use super::scene::{Line, Role, Scene, is_success};
 use super::thing::Thing;
+use super::witness::Reading;
 
 /// The most guesses for one endpoint in one probe.
 const GUESSES: usize = 8;
@@ -34,6 +35,8 @@ pub(super) struct Explorer<'e> {
     pub errors: BTreeMap<usize, String>,
     /// The guess that worked for each endpoint.
     pub learned: BTreeMap<usize, Guess>,
+    /// The read that showed each write.
+    pub witnesses: BTreeMap<usize, usize>,
     /// The makers that never worked.
     pub hopeless: BTreeSet<usize>,
     /// The endpoints that gave nothing in this probe, or are waiting for their own needs.
@@ -52,7 +55,7 @@ fn complaint(seen: &Value) -> String {
 
 impl<'e> Explorer<'e> {
     pub fn new(catalog: &'e Catalog, hints: &'e Hints, bench: Bench<'e>, weaker: Vec<Value>) -> Self {
-        let (left_out, errors, learned, hopeless, barren) = Default::default();
+        let (left_out, errors, learned, witnesses, hopeless, barren) = Default::default();
         let scene = Scene::default();
         Explorer {
             catalog,
@@ -64,6 +67,7 @@ impl<'e> Explorer<'e> {
             left_out,
             errors,
             learned,
+            witnesses,
             hopeless,
             barren,
         }
@@ -139,37 +143,83 @@ impl<'e> Explorer<'e> {
 
     async fn guess_at(&mut self, at: usize, depth: usize) -> Option<Composed> {
         let endpoint = &self.catalog.endpoints[at];
+        let role = if depth > 0 { Role::Setup } else { Role::Subject };
         let routes = self.catalog.sources[at].last().map_or(0, Vec::len).min(3);
-        let mut guess = self.learned.get(&at).cloned().unwrap_or_default();
+        let mut guess = self.guess(at);
         let mut refused: Vec<(Value, Value)> = Vec::new();
+        // The first success that no read showed, which has to do if no other guess has more effect.
+        let mut idle = None;
+        let mut opposite = self.catalog.opposite(at);
         for _ in 0..GUESSES {
             let composed = match self.prepare(at, &guess, depth).await {
                 Ok(composed) => composed,
                 Err(problem) => {
                     self.errors.entry(at).or_insert(problem);
-                    return None;
+                    break;
                 }
             };
-            let seen = match refused.iter().find(|(step, _)| *step == composed.step) {
-                Some((_, seen)) => seen.clone(),
-                None => self.send(at, &composed.step).await?,
+            let (seen, changed) = match refused.iter().find(|(step, _)| *step == composed.step) {
+                Some((_, seen)) => (seen.clone(), None),
+                None if let Some(tried) = self.attempt(at, &composed).await => tried,
+                None => break,
             };
-            if is_success(&seen) {
+            let next = if !is_success(&seen) {
+                self.note_refusal(at, &seen);
+                let repaired = guess.repaired(endpoint, &composed.step, &seen, routes);
+                refused.push((composed.step, seen));
+                repaired
+            } else if changed.is_some() || endpoint.is_read() || self.catalog.is_maker(at) {
                 self.hopeless.remove(&at);
                 self.learned.insert(at, guess);
-                self.keep(at, &composed, seen, depth > 0);
+                self.keep(at, &composed, seen, role, changed).await;
                 return Some(composed);
-            }
-            let complaint = self.bench.runner.secrets().hide(&complaint(&seen));
-            let (status, said) = complaint.split_at(complaint.find(':').unwrap_or(complaint.len()));
-            self.errors.insert(
-                at,
-                status.chars().chain(masked(said, &self.scene.symbols).chars().take(200)).collect(),
-            );
-            guess = guess.repaired(endpoint, &composed.step, &seen, routes)?;
-            refused.push((composed.step, seen));
+            } else {
+                idle.get_or_insert((guess.clone(), composed, seen));
+                match opposite.take() {
+                    Some(opposite) if self.undo(opposite).await => Some(guess),
+                    _ => guess.broader(endpoint).filter(|_| matches!(&*endpoint.method, "put" | "patch")),
+                }
+            };
+            let Some(next) = next else { break };
+            guess = next;
         }
-        None
+        let (guess, composed, seen) = idle?;
+        self.learned.insert(at, guess);
+        self.keep(at, &composed, seen, role, None).await;
+        Some(composed)
+    }
+
+    /// Calls `opposite` if a read shows its effect, and says whether it did.
+    async fn undo(&mut self, opposite: usize) -> bool {
+        let is_unseen = self.learned.contains_key(&opposite) && !self.witnesses.contains_key(&opposite);
+        if is_unseen || self.barren.contains(&opposite) || self.left_out.contains_key(&opposite) {
+            return false;
+        }
+        let Ok(composed) = self.prepare(opposite, &self.guess(opposite), 0).await else { return false };
+        let Some((seen, changed @ Some(_))) = self.attempt(opposite, &composed).await else { return false };
+        self.keep(opposite, &composed, seen, Role::Subject, changed).await;
+        true
+    }
+
+    /// The guess that worked for `at`, or else the first.
+    pub fn guess(&self, at: usize) -> Guess {
+        self.learned.get(&at).cloned().unwrap_or_default()
+    }
+
+    /// Sends a call of `at`, and gives what it answered and, for a write that succeeds, a read that it changed.
+    pub async fn attempt(&mut self, at: usize, composed: &Composed) -> Option<(Value, Option<Reading>)> {
+        let is_read = self.catalog.endpoints[at].is_read();
+        let before = if is_read { vec![] } else { self.watch(at, composed).await };
+        let seen = self.send(at, &composed.step).await?;
+        let changed = if is_success(&seen) { self.changed(&before).await } else { None };
+        Some((seen, changed))
+    }
+
+    fn note_refusal(&mut self, at: usize, seen: &Value) {
+        let complaint = self.bench.runner.secrets().hide(&complaint(seen));
+        let (status, said) = complaint.split_at(complaint.find(':').unwrap_or(complaint.len()));
+        let said = masked(said, &self.scene.symbols);
+        self.errors.insert(at, status.chars().chain(said.chars().take(200)).collect());
     }
 
     pub async fn send(&mut self, at: usize, step: &Value) -> Option<Value> {
@@ -179,14 +229,42 @@ impl<'e> Explorer<'e> {
         sent.map_err(|problem| self.errors.insert(at, hidden(problem))).ok()
     }
 
-    /// Adds a step that was tried to the probe, with what it made, renamed or removed.
-    pub fn keep(&mut self, at: usize, composed: &Composed, seen: Value, is_setup: bool) {
-        let (endpoint, step) = (&self.catalog.endpoints[at], self.scene.lines.len());
-        let (succeeded, body) = (is_success(&seen), seen["body"].clone());
-        self.scene.lines.push(Line { endpoint: at, step: composed.step.clone(), seen, is_setup });
-        if !succeeded || endpoint.is_read() && !is_setup {
+    /// Adds a step that was tried to the probe, and after a write the read that shows it.
+    pub async fn keep(
+        &mut self,
+        at: usize,
+        composed: &Composed,
+        seen: Value,
+        role: Role,
+        changed: Option<Reading>,
+    ) {
+        let (succeeded, is_read) = (is_success(&seen), self.catalog.endpoints[at].is_read());
+        self.scene.lines.push(Line {
+            endpoint: at,
+            step: composed.step.clone(),
+            seen,
+            role,
+            is_shown: false,
+        });
+        if !succeeded {
             return;
         }
+        let signed_in =
+            self.accounts.filter(|maker| self.account(*maker).as_ref() == composed.step.get("as"));
+        let account = signed_in.and_then(|maker| self.scene.thing_from(maker));
+        composed.things.iter().chain(&account).for_each(|thing| self.scene.things[*thing].is_used = true);
+        if !is_read {
+            let named = self.track(at, composed);
+            self.read_back(at, named, changed).await;
+        } else if role == Role::Setup {
+            self.track(at, composed);
+        }
+    }
+
+    /// Notes what the last step made, found, renamed or removed. Gives the thing that has a new name by it.
+    fn track(&mut self, at: usize, composed: &Composed) -> Option<usize> {
+        let (endpoint, step) = (&self.catalog.endpoints[at], self.scene.lines.len() - 1);
+        let body = self.scene.lines[step].seen["body"].clone();
         let (noun, fresh) = (endpoint.noun(), composed.fresh.clone());
         if !endpoint.is_read() {
             *self.scene.used.entry(noun.clone()).or_default() += 1;
@@ -205,23 +283,27 @@ impl<'e> Explorer<'e> {
             let earlier = self.scene.things.iter().filter(|thing| thing.noun == noun).count();
             let stem = if endpoint.is_read() { "found" } else { "new" };
             let label = if earlier == 0 { stem.to_owned() } else { format!("{stem}{}", earlier + 1) };
-            let address = composed.last.clone().filter(|_| endpoint.is_item() && self.catalog.is_maker(at));
+            let address =
+                composed.values.last().cloned().filter(|_| endpoint.is_item() && self.catalog.is_maker(at));
             let (is_own, thing) = (is_making, self.scene.things.len());
             self.scene.things.push(Thing {
                 origin: at,
                 noun,
                 label,
+                birth: step,
                 step,
                 body,
                 name: fresh,
                 address,
                 is_own,
                 is_gone: false,
+                is_used: false,
             });
             if is_own {
                 let id = self.scene.things[thing].field("id", false);
                 id.map(|leaf| self.scene.mention(thing, leaf));
                 self.plan_cleanup(thing, composed.step.get("as"));
+                return Some(thing);
             }
         } else if let Some(at) = subject {
             let thing = &mut self.scene.things[at];
@@ -234,8 +316,10 @@ impl<'e> Explorer<'e> {
             }
             if is_renaming {
                 self.plan_cleanup(at, composed.step.get("as"));
+                return Some(at);
             }
         }
+        None
     }
 
     fn plan_cleanup(&mut self, thing: usize, actor: Option<&Value>) {
@@ -264,6 +348,7 @@ impl<'e> Explorer<'e> {
         }
         self.bench.end_test().await;
         self.barren.clear();
+        self.scene.trim();
         Scene { cleanups: working, ..std::mem::take(&mut self.scene) }
     }
 }

@@ -8,7 +8,7 @@ use yardstick_golden::digest;
 use yardstick_suite::read_text;
 
 use super::catalog::Catalog;
-use super::scene::{Line, Scene, TAG};
+use super::scene::{Line, Role, Scene, TAG};
 use crate::emit::to_yaml;
 
 pub(super) const PROBES_DIR: &str = "probes/generated";
@@ -47,7 +47,9 @@ pub(super) fn seed(scene: &Scene) -> Option<(String, String)> {
 /// The path and the YAML of each file. Without `sharing`, every probe spells its set-up out.
 pub(super) fn probes(scenes: &[Scene], catalog: &Catalog, sharing: bool) -> Vec<(String, String)> {
     let mut alike = BTreeMap::<_, Vec<&Line>>::new();
-    for line in scenes.iter().flat_map(|scene| &scene.lines).filter(|line| line.is_setup && sharing) {
+    for line in
+        scenes.iter().flat_map(|scene| &scene.lines).filter(|line| line.role == Role::Setup && sharing)
+    {
         alike.entry(request(line)).or_default().push(line);
     }
     let (mut fragments, mut names) = (BTreeMap::new(), BTreeMap::new());
@@ -73,13 +75,14 @@ pub(super) fn probes(scenes: &[Scene], catalog: &Catalog, sharing: bool) -> Vec<
     }
     let mut files = BTreeMap::<_, Vec<_>>::new();
     for scene in scenes {
-        let step = |line: &Line| match names.get_key_value(&request(line)).filter(|_| line.is_setup) {
-            Some((request, name)) if request.contains(TAG) => {
-                json!({"use": name, "with": {"tag": scene.tag}})
-            }
-            Some((_, name)) => json!({"use": name}),
-            None => scene.tagged(&line.step),
-        };
+        let step =
+            |line: &Line| match names.get_key_value(&request(line)).filter(|_| line.role == Role::Setup) {
+                Some((request, name)) if request.contains(TAG) => {
+                    json!({"use": name, "with": {"tag": scene.tag}})
+                }
+                Some((_, name)) => json!({"use": name}),
+                None => scene.tagged(&line.step),
+            };
         let mut probe =
             json!({"name": scene.name, "steps": scene.lines.iter().map(step).collect::<Vec<_>>()});
         if !scene.cleanups.is_empty() {

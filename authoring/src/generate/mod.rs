@@ -5,6 +5,7 @@ mod catalog;
 mod caution;
 mod composer;
 mod endpoint;
+mod exclusions;
 mod explorer;
 mod files;
 mod hints;
@@ -14,6 +15,7 @@ mod samples;
 mod scene;
 mod script;
 mod thing;
+mod witness;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -25,10 +27,11 @@ use yardstick_suite::{Invalid, Location, Suite, SuiteError, read_text};
 use self::bench::Bench;
 use self::catalog::Catalog;
 use self::endpoint::Endpoint;
+pub use self::exclusions::without_drafted_exclusions;
 use self::explorer::Explorer;
 pub use self::hints::{HINTS_FILE, Hints};
 use self::rehearsal::Rehearsal;
-use self::scene::{Scene, is_success};
+use self::scene::{Role, Scene, is_success};
 use crate::discover::{Spec, document};
 use crate::emit::{WriteError, Written, to_yaml, write_draft};
 use crate::infer::names::words;
@@ -71,6 +74,10 @@ pub struct Drafts {
     pub left_out: Map<String, Value>,
     /// Operations that no guess reached, each with the last error.
     pub gaps: Map<String, Value>,
+    /// For each probe, the writes whose effect no read showed.
+    pub unread: Map<String, Value>,
+    /// Journeys that have no flow, each with the reason.
+    unopened: Map<String, Value>,
 }
 
 /// Drafts probes for `operations`, the API inventory. All that is sent goes to `target`.
@@ -119,7 +126,8 @@ pub async fn probes(
             explorer.probe(Scene::new(&name, if group.is_empty() { "api" } else { &group }), members).await,
         );
     }
-    let has_subject = |scene: &Scene| scene.lines.iter().any(|line| !line.is_setup && is_success(&line.seen));
+    let has_subject =
+        |scene: &Scene| scene.lines.iter().any(|line| line.role == Role::Subject && is_success(&line.seen));
     scenes.retain(has_subject);
     explorer.scene = Scene {
         cleanups: seed.cleanups.clone(),
@@ -158,6 +166,20 @@ pub async fn probes(
         lines.filter(|line| is_success(&line.seen)).map(|line| line.endpoint).collect();
     let mut drafts =
         Drafts { files: render(&scenes), probes: scenes.len(), reached: reached.len(), ..Drafts::default() };
+    for scene in &scenes {
+        let unread: Vec<_> = scene
+            .lines
+            .iter()
+            .filter(|line| line.is_unread(&catalog))
+            .map(|line| {
+                line.step
+                    .get("name")
+                    .cloned()
+                    .unwrap_or_else(|| catalog.endpoints[line.endpoint].id.as_str().into())
+            })
+            .collect();
+        drafts.unread.extend((!unread.is_empty()).then(|| (scene.name.clone(), unread.into())));
+    }
     for item in &operations.items {
         let at = catalog.endpoints.iter().position(|endpoint| endpoint.id == item.id);
         let error = at.map_or("the spec does not describe it", |at| {
@@ -208,13 +230,14 @@ impl Drafts {
     /// Adds a flow for each journey and the list of what is left to do, and writes all that nobody has edited.
     pub fn write(&mut self, suite: &Suite, inventory: &Inventory) -> Result<Vec<Written>, WriteError> {
         let (flows, unopened) = leads::flows(suite, inventory);
-        self.flows = flows.len();
+        (self.flows, self.unopened) = (flows.len(), unopened);
         self.files
             .extend((!flows.is_empty()).then(|| (FLOWS_FILE.to_owned(), to_yaml(&json!({"flows": flows})))));
         let parts = [
             ("gaps", self.gaps.clone()),
             ("left_out", self.left_out.clone()),
-            ("journeys_without_a_flow", unopened),
+            ("writes_that_no_read_shows", self.unread.clone()),
+            ("journeys_without_a_flow", self.unopened.clone()),
             ("related_to_features", leads::related(suite, inventory)),
         ];
         let report: Map<_, _> = parts

@@ -9,7 +9,7 @@ use yardstick_suite::{Layer, Suite, Test};
 use super::bench::Bench;
 use super::catalog::Catalog;
 use super::files::PROBES_DIR;
-use super::scene::{Scene, is_success};
+use super::scene::{Line, Role, Scene, is_success};
 use super::{GenerateError, Stage};
 use crate::infer::names::{has_word, is_id};
 
@@ -77,7 +77,7 @@ fn difference(both: [(&Value, &BTreeMap<String, Value>); 2]) -> Option<String> {
 fn prune(scene: &mut Scene, run: &TestRun, catalog: &Catalog, reasons: &mut BTreeMap<usize, String>) {
     let bound = run.steps.iter().flat_map(|step| &step.bound);
     let symbols = bound.map(|(symbol, value, _)| (symbol.to_string(), value.clone())).collect();
-    let (mut kept, mut is_cut) = (Vec::new(), false);
+    let (mut kept, mut was_kept, mut is_cut) = (Vec::<Line>::new(), false, false);
     for (at, line) in std::mem::take(&mut scene.lines).into_iter().enumerate() {
         let again = run
             .steps
@@ -88,6 +88,7 @@ fn prune(scene: &mut Scene, run: &TestRun, catalog: &Catalog, reasons: &mut BTre
             _ if is_cut => format!("an earlier step of `{}` is unstable", scene.name),
             Some(None) => {
                 kept.push(line);
+                was_kept = true;
                 continue;
             }
             Some(Some(_))
@@ -101,6 +102,10 @@ fn prune(scene: &mut Scene, run: &TestRun, catalog: &Catalog, reasons: &mut BTre
         let was_refused = again.is_some_and(|again| !is_success(again) && !is_success(&line.seen));
         let is_harmless = catalog.endpoints[line.endpoint].is_read() || was_refused;
         is_cut |= !is_harmless || line.step.get("bind").is_some();
+        if let (Role::Witness { .. }, Some(write)) = (line.role, kept.last_mut().filter(|_| was_kept)) {
+            write.is_shown = false;
+        }
+        was_kept = false;
         if is_success(&line.seen) {
             reasons.entry(line.endpoint).or_insert(reason);
         }

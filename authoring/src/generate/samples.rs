@@ -1,5 +1,7 @@
 //! Values for a field, from its schema and its name. None depends on the clock, and none names a real host.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use super::endpoint::Field;
@@ -8,8 +10,6 @@ use crate::infer::names::{has_word, is_id, words};
 
 pub(super) const PASSWORD: &str = "Sample-passw0rd-for-probes";
 const HOST: &str = "example.invalid";
-/// `Sample text`.
-const BASE64: &str = "U2FtcGxlIHRleHQ=";
 /// A PNG of one pixel.
 const IMAGE: &str =
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
@@ -60,13 +60,17 @@ pub(super) fn stated(field: &Field) -> Vec<Value> {
     all.filter(|value| !value.is_null() && *value != "").map(harmless).collect()
 }
 
-/// Values for a scalar, likeliest first. `fresh` is a name that nothing has yet.
-pub(super) fn scalars(field: &Field, fresh: &str, is_change: bool) -> Vec<Value> {
+/// Values for a scalar, likeliest first. `fresh` is a name that nothing has yet, and `revision` counts changes.
+pub(super) fn scalars(field: &Field, fresh: &str, revision: usize) -> Vec<Value> {
     let (name, schema) = (&field.name, &field.schema);
     let format = schema["format"].as_str().unwrap_or("");
     let is_encoded =
         format == "byte" || format!("{name} {}", schema["description"]).to_lowercase().contains("base64");
-    let text = if is_change { "Changed text" } else { "Sample text" };
+    let text = if revision == 0 {
+        "Sample text".to_owned()
+    } else {
+        format!("Changed text{}", " again".repeat(revision - 1))
+    };
     let made = match field.sort() {
         _ if field.is_file() => return vec![json!({"content": text, "filename": "sample.txt"})],
         "boolean" => vec![(!is_demand(field)).into(), is_demand(field).into()],
@@ -84,9 +88,9 @@ pub(super) fn scalars(field: &Field, fresh: &str, is_change: bool) -> Vec<Value>
         _ if format == "uuid" => vec!["3f2b8c1e-5d4a-4b6f-9a7c-0e1d2c3b4a59".into()],
         _ if has_word(name, &["color", "colour"]) => vec!["#00aabb".into()],
         _ if is_encoded && has_word(name, &["image", "avatar", "picture", "logo"]) => vec![IMAGE.into()],
-        _ if is_encoded => vec![if is_change { "Q2hhbmdlZCB0ZXh0" } else { BASE64 }.into()],
+        _ if is_encoded => vec![STANDARD.encode(&text).into()],
         _ if is_naming(name) => return [vec![fresh.into()], stated(field)].concat(),
-        _ if is_prose(field) => vec![text.into(), BASE64.into()],
+        _ if is_prose(field) => vec![text.as_str().into(), STANDARD.encode(&text).into()],
         _ => vec![fresh.into()],
     };
     [stated(field), made].concat()

@@ -6,10 +6,23 @@ use serde_json::{Value, json};
 use yardstick_golden::digest;
 use yardstick_golden::value::text_of;
 
+use super::catalog::Catalog;
 use super::thing::{Leaf, Thing};
 
 /// Stands in a step for the letters that end each name which its probe makes up.
 pub(super) const TAG: &str = "${input:tag}";
+
+/// Why a step is in its probe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// It only makes or finds what the probe's own operations need.
+    Setup,
+    Subject,
+    /// It shows the write before it. `of_setup` is the thing, if that write only set one up.
+    Witness {
+        of_setup: Option<usize>,
+    },
+}
 
 /// One step, as it will be written.
 #[derive(Clone, Debug)]
@@ -18,8 +31,16 @@ pub(super) struct Line {
     pub step: Value,
     /// What it observed when it was tried.
     pub seen: Value,
-    /// It only makes what the probe's own operations need.
-    pub is_setup: bool,
+    pub role: Role,
+    /// It is a write, and a later step would answer otherwise without it.
+    pub is_shown: bool,
+}
+
+impl Line {
+    /// Whether it is a write that the probe would not miss.
+    pub fn is_unread(&self, catalog: &Catalog) -> bool {
+        !catalog.endpoints[self.endpoint].is_read() && is_success(&self.seen) && !self.is_shown
+    }
 }
 
 #[derive(Debug, Default)]
@@ -88,6 +109,26 @@ impl Scene {
             self.symbols.insert(symbol.clone(), leaf.value);
         }
         format!("${{{symbol}}}").into()
+    }
+
+    /// Takes out the reads that add nothing: of a thing that later steps stand on, and repeats.
+    pub fn trim(&mut self) {
+        for thing in self.things.iter().filter(|thing| thing.is_used) {
+            self.lines[thing.birth].is_shown = true;
+        }
+        let mut asked = Vec::new();
+        self.lines.retain(|line| {
+            if line.step.get("get").is_none() {
+                asked.clear();
+                return true;
+            } else if matches!(line.role, Role::Witness { of_setup: Some(thing) } if self.things[thing].is_used) {
+                return false;
+            }
+            let request = ["get", "query", "as"].map(|key| line.step[key].clone());
+            let is_new = !asked.contains(&request);
+            asked.push(request);
+            is_new || line.step.get("bind").is_some()
+        });
     }
 
     pub fn tagged(&self, step: &Value) -> Value {

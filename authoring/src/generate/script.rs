@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::composer::{Composed, Guess};
 use super::endpoint::Field;
 use super::explorer::Explorer;
-use super::scene::{Line, Scene, TAG, is_success, map_text};
+use super::scene::{Line, Role, Scene, TAG, is_success, map_text};
 use crate::infer::names::has_word;
 
 const UNKNOWN_NUMBER: u32 = 987_654_321;
@@ -67,6 +67,7 @@ impl Explorer<'_> {
                     self.weaker.push(stranger);
                 }
                 if !has_own_seed {
+                    self.scene.lines.retain(|line| line.role == Role::Setup);
                     return std::mem::take(&mut self.scene);
                 }
             }
@@ -111,10 +112,6 @@ impl Explorer<'_> {
         for at in makers.iter().chain(&actions).chain(&reads).chain(&changes).copied() {
             if self.reach(at, 0).await.is_some() {
                 reached.push(at);
-                let is_read_next = phase(&at) < 2 && catalog.reader(at).is_some_and(|it| reads.contains(&it));
-                if phase(&at) != 2 && !is_read_next {
-                    self.read_back(at).await;
-                }
             }
         }
         // Of many reads, the collection and its item stand for the rest.
@@ -132,15 +129,9 @@ impl Explorer<'_> {
         self.close().await
     }
 
-    async fn read_back(&mut self, write: usize) {
-        if let Some(read) = self.catalog.reader(write).filter(|it| !self.left_out.contains_key(it)) {
-            self.reach(read, 0).await;
-        }
-    }
-
     /// Sends the call of `at` that worked, with one change, and keeps whatever it answers.
     async fn variant(&mut self, at: usize, name: String, change: impl FnOnce(&mut Value)) {
-        let guess = self.learned.get(&at).cloned().unwrap_or_default();
+        let guess = self.guess(at);
         let Ok(mut composed) = self.prepare(at, &guess, 0).await else { return };
         change(&mut composed.step);
         self.observe(at, composed, name).await;
@@ -148,8 +139,8 @@ impl Explorer<'_> {
 
     async fn observe(&mut self, at: usize, mut composed: Composed, name: String) {
         composed.step["name"] = format!("{}, {name}", self.catalog.endpoints[at].id).into();
-        if let Some(seen) = self.send(at, &composed.step).await {
-            self.keep(at, &composed, seen, false);
+        if let Some((seen, changed)) = self.attempt(at, &composed).await {
+            self.keep(at, &composed, seen, Role::Subject, changed).await;
         }
     }
 
@@ -174,11 +165,9 @@ impl Explorer<'_> {
             }
             if let Some(slot) = endpoint.slots.last().filter(|_| endpoint.is_item()) {
                 let unknown = if slot.is_number() { json!(UNKNOWN_NUMBER) } else { json!("nosuchthing") };
-                let guess = self.learned.get(&at).cloned().unwrap_or_default();
+                let guess = self.guess(at);
                 if let Ok(mut composed) = self.compose(at, &guess, None, Some(unknown)) {
-                    let account =
-                        self.accounts.filter(|_| self.is_personal(at)).and_then(|it| self.account(it));
-                    account.into_iter().for_each(|account| composed.step["as"] = account);
+                    self.owner(at).into_iter().for_each(|account| composed.step["as"] = account);
                     self.observe(at, composed, format!("with an unknown {}", slot.name)).await;
                 }
             }
@@ -200,33 +189,19 @@ impl Explorer<'_> {
         }
     }
 
-    /// Removes as the others and then as the default identity, and reads what is left.
+    /// Removes as the others, and then as the default identity.
     async fn remove(&mut self, at: usize, actions: &[usize]) {
-        let read = self.catalog.reader(at).filter(|read| self.learned.contains_key(read));
         if let Err(problem) = self.prepare(at, &Guess::default(), 0).await {
             self.errors.entry(at).or_insert(problem);
             return;
         }
         self.as_others(at).await;
-        for is_retry in [false, true] {
-            // The read is composed first, since afterwards its thing is gone.
-            let after = match read.and_then(|read| Some((read, self.learned.get(&read)?.clone()))) {
-                Some((read, guess)) => {
-                    self.prepare(read, &guess, 0).await.ok().map(|composed| (read, composed))
-                }
-                None => None,
-            };
-            if self.reach(at, 0).await.is_some() {
-                if let Some((read, composed)) = after {
-                    self.observe(read, composed, "after the removal".to_owned()).await;
-                }
-                return;
-            }
-            // A later action may have undone the first, as `stop` undoes `start`.
-            match actions.first().filter(|first| !is_retry && self.learned.contains_key(first)) {
-                Some(first) => drop(self.reach(*first, 0).await),
-                None => return,
-            }
+        // A later action may have undone the first, as `stop` undoes `start`.
+        if self.reach(at, 0).await.is_none()
+            && let Some(first) = actions.first().filter(|first| self.learned.contains_key(first))
+        {
+            self.reach(*first, 0).await;
+            self.reach(at, 0).await;
         }
     }
 }

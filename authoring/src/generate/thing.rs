@@ -18,6 +18,8 @@ pub(super) struct Thing {
     pub noun: String,
     /// What tells its symbols from those of others with its noun.
     pub label: String,
+    /// The step that made or listed it.
+    pub birth: usize,
     /// The step whose reply is `body`.
     pub step: usize,
     pub body: Value,
@@ -27,6 +29,8 @@ pub(super) struct Thing {
     pub address: Option<Value>,
     pub is_own: bool,
     pub is_gone: bool,
+    /// A later step succeeds that would not without it.
+    pub is_used: bool,
 }
 
 /// A value in a reply.

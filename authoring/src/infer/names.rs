@@ -117,7 +117,7 @@ pub(crate) fn subject(name: &str) -> Option<String> {
     words(name).iter().rev().find(|word| !ID_ENDINGS.contains(&word.as_str())).map(|word| singular(word))
 }
 
-pub(super) fn is_person(subject: &str) -> bool {
+pub(crate) fn is_person(subject: &str) -> bool {
     PEOPLE.contains(&subject)
 }
 

@@ -4,7 +4,7 @@ use clap::Args;
 use yardstick_authoring::emit::Outcome;
 use yardstick_authoring::generate::{self, Drafts, GAPS_FILE, GenerateError, HINTS_FILE, Hints, Stage};
 use yardstick_inventory::{Inventory, Kind};
-use yardstick_reports::Exit;
+use yardstick_reports::{Exit, terminal};
 use yardstick_runtime::Target;
 
 use crate::arguments::{SuiteFlag, TargetFlags};
@@ -18,6 +18,9 @@ pub struct Generate {
     /// Agree that the app at --base-url may be written to and left with stray data
     #[arg(long)]
     disposable: bool,
+    /// Do not exclude what was not reached, so that it fails the coverage guard
+    #[arg(long)]
+    keep_gaps: bool,
     #[command(flatten)]
     target: TargetFlags,
 }
@@ -33,7 +36,7 @@ fn problem(error: GenerateError) -> Problem {
 impl Generate {
     pub async fn run(self) -> Result<Exit, Problem> {
         let suite = self.suite.load()?;
-        let inventory = Inventory::load(&suite)?;
+        let inventory = generate::without_drafted_exclusions(Inventory::load(&suite)?);
         let hints = Hints::load(&suite.root).map_err(|error| error.quoting(&suite.root))?;
         if inventory.lists.is_empty() {
             return Err(Problem::usage(
@@ -51,7 +54,7 @@ impl Generate {
                     "`generate` tries writes and removals on the target\n  help: give `--start` or `--reset`, or `--disposable` if this instance can be thrown away",
                 ));
             }
-            let progress = Progress::new();
+            let progress = Progress::lasting();
             let mut tell = |stage: Stage| match stage {
                 Stage::Pass(purpose, probes) => progress.begin(purpose, probes),
                 Stage::Probe(name) => progress.test(name),
@@ -81,6 +84,14 @@ impl Generate {
                     "{GAPS_FILE} has each gap's last error, and {HINTS_FILE} can give what is missing\n"
                 ));
             }
+        }
+        match drafts.exclude(&suite.root, self.keep_gaps) {
+            Ok(files) => files.iter().for_each(|(file, count)| {
+                say(&format!(
+                    "{file} now excludes the {count} that no draft reaches; `--keep-gaps` leaves them gaps\n"
+                ));
+            }),
+            Err(error) => say(&terminal::warning(&format!("what no draft reaches is still a gap: {error}"))),
         }
         say(&format!("next: yardstick record{}{}\n", self.suite.spelled(), self.target.spelled()));
         Ok(Exit::Success)

@@ -49,7 +49,7 @@ impl Record {
         };
         let mut target = Target::new(&suite, self.target.options()?)?;
         let options = RecordOptions { selection, no_colour: self.no_colour_ids, headed: self.headed };
-        let (progress, mut passes) = (output::Progress::new(), 0);
+        let (progress, mut passes) = (output::Progress::lasting(), 0);
         let mut on_progress = |event: Progress| match event {
             Progress::Pass(purpose, tests) => {
                 passes += 1;

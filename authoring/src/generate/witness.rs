@@ -1,0 +1,154 @@
+//! Finding the read that shows a write, by asking the reads near it before and after.
+//!
+//! With that read after it, a probe notices a server that says OK and saves nothing.
+
+use std::cmp::Reverse;
+
+use serde_json::{Value, json};
+use yardstick_golden::time::scan;
+use yardstick_golden::value::text_of;
+
+use super::catalog::{Catalog, kind_of};
+use super::composer::{Composed, Guess};
+use super::endpoint::Endpoint;
+use super::explorer::Explorer;
+use super::scene::{Line, Role, is_success};
+use crate::infer::names::{has_word, subject};
+
+/// The most reads that are asked around one write.
+const READS: usize = 10;
+
+/// A read, with what it last answered.
+#[derive(Clone, Debug)]
+pub(super) struct Reading {
+    endpoint: usize,
+    step: Value,
+    seen: Value,
+}
+
+/// Whether two answers differ in more than their times and sizes, which may move by themselves.
+fn differ(a: &Value, b: &Value) -> bool {
+    let is_time = |value: &Value| {
+        text_of(value).is_some_and(|text| scan(&text).iter().any(|found| found.length == text.len()))
+    };
+    match (a, b) {
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() != b.len() || a.iter().any(|row| b.iter().all(|other| differ(row, other)))
+        }
+        (Value::Object(a), Value::Object(b)) => {
+            let moved = |(key, value)| b.get(key).is_none_or(|other| differ(value, other));
+            a.len() != b.len() || a.iter().filter(|(key, _)| !has_word(key, &["size"])).any(moved)
+        }
+        _ => a != b && !(is_time(a) && is_time(b)),
+    }
+}
+
+fn answers_differ(a: &Value, b: &Value) -> bool {
+    a["status"] != b["status"] || differ(&a["body"], &b["body"])
+}
+
+/// For each slot of `read`, the slot of `write` that has its value: by its place, or else by its name.
+fn shared_slots(read: &Endpoint, write: &Endpoint) -> Option<Vec<usize>> {
+    let placed = read.shape().iter().take(read.common(write)).filter(|segment| **segment == "{}").count();
+    let named = |name: &str| write.slots.iter().position(|it| it.name == name && kind_of(name).is_some());
+    let slots = read.slots.iter().enumerate();
+    slots.map(|(at, slot)| if at < placed { Some(at) } else { named(&slot.name) }).collect()
+}
+
+/// The reads that need no more than `write` has, likeliest to show it first.
+fn reads_near(catalog: &Catalog, write: usize) -> Vec<(usize, Vec<usize>)> {
+    let write = &catalog.endpoints[write];
+    let nouns: Vec<_> = write.shape().into_iter().rev().take(2).filter_map(subject).collect();
+    let reads = catalog.those(|it| it.method == "get" && !it.query.iter().any(|field| field.required));
+    let mut near: Vec<_> =
+        reads.into_iter().filter_map(|at| Some((at, shared_slots(&catalog.endpoints[at], write)?))).collect();
+    near.sort_by_cached_key(|(at, slots)| {
+        let read = &catalog.endpoints[*at];
+        let is_above = read.common(write) == read.shape().len();
+        let is_akin = nouns.contains(&read.noun());
+        let is_close = is_above && read.shape().len() + 2 >= write.shape().len();
+        (!is_close, !is_akin, Reverse(slots.len()), Reverse(read.common(write)), read.path.len())
+    });
+    near
+}
+
+impl Explorer<'_> {
+    /// The `as` with which the probe reads what the write `at` is about.
+    pub fn owner(&self, at: usize) -> Option<Value> {
+        self.account(self.accounts.filter(|_| self.is_personal(at))?)
+    }
+
+    async fn ask(&mut self, step: &Value) -> Option<Value> {
+        self.bench.send(&self.scene.filled(step)).await.ok()
+    }
+
+    /// What the reads that may show `write`, a call of `at`, answer before it is sent.
+    pub async fn watch(&mut self, at: usize, write: &Composed) -> Vec<Reading> {
+        let mut near = reads_near(self.catalog, at);
+        let known = self.witnesses.get(&at);
+        near.retain(|(read, _)| !self.left_out.contains_key(read) && known.is_none_or(|it| it == read));
+        near.truncate(READS);
+        // Some writes show only to whoever made them, as a subscription may.
+        let mut actors = vec![self.owner(at), write.step.get("as").cloned()];
+        actors.dedup();
+        let mut readings = Vec::new();
+        for (endpoint, slots) in near {
+            let path = self.catalog.endpoints[endpoint].path_with(slots.iter().map(|it| &write.values[*it]));
+            for actor in actors.iter().filter(|actor| actor.as_ref().is_none_or(|it| it != "anonymous")) {
+                let mut step = json!({"get": path});
+                actor.iter().for_each(|actor| step["as"] = actor.clone());
+                readings.extend(self.ask(&step).await.map(|seen| Reading { endpoint, step, seen }));
+            }
+        }
+        readings
+    }
+
+    /// The first of the reads that now answers otherwise, and steadily so.
+    pub async fn changed(&mut self, before: &[Reading]) -> Option<Reading> {
+        for reading in before {
+            if let Some(seen) = self.ask(&reading.step).await
+                && answers_differ(&reading.seen, &seen)
+                && self.ask(&reading.step).await.is_some_and(|again| !answers_differ(&seen, &again))
+            {
+                return Some(Reading { seen, ..reading.clone() });
+            }
+        }
+        None
+    }
+
+    /// A read of `thing` by what it is called now, which the write `at` has just made or renamed.
+    async fn look_up(&mut self, at: usize, thing: usize) -> Option<Reading> {
+        let reads = self.catalog.item_readers(self.scene.things[thing].origin);
+        for endpoint in reads.into_iter().filter(|it| !self.left_out.contains_key(it)).collect::<Vec<_>>() {
+            let Ok(Composed { mut step, .. }) = self.compose(endpoint, &Guess::default(), Some(thing), None)
+            else {
+                continue;
+            };
+            self.owner(at).into_iter().for_each(|owner| step["as"] = owner);
+            if let Some(seen) = self.ask(&step).await.filter(is_success) {
+                return Some(Reading { endpoint, step, seen });
+            }
+        }
+        None
+    }
+
+    /// Adds the read that shows the write that was just kept: that of the thing which it `named`, or else
+    /// the one that `changed`.
+    pub async fn read_back(&mut self, at: usize, named: Option<usize>, changed: Option<Reading>) {
+        let own = match named {
+            Some(thing) => self.look_up(at, thing).await,
+            None => None,
+        };
+        if let Some(learned) = changed.as_ref().or(own.as_ref()) {
+            self.witnesses.insert(at, learned.endpoint);
+        }
+        let Some(Reading { endpoint, mut step, seen }) = own.or(changed) else { return };
+        let Some(write) = self.scene.lines.last_mut() else { return };
+        write.is_shown = true;
+        let role = Role::Witness { of_setup: named.filter(|_| write.role == Role::Setup) };
+        if self.catalog.endpoints[at].method == "delete" {
+            step["name"] = format!("{}, after the removal", self.catalog.endpoints[endpoint].id).into();
+        }
+        self.scene.lines.push(Line { endpoint, step, seen, role, is_shown: false });
+    }
+}

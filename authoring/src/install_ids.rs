@@ -1,0 +1,89 @@
+//! Finding the ids of rows made at install time, such as the first admin's, that were frozen as constants.
+
+use std::collections::{BTreeMap, HashSet};
+
+use yardstick_golden::value::{is_digits, text_of};
+use yardstick_golden::{Path, Pattern, Reading, Segment, Template};
+use yardstick_suite::Step;
+
+use crate::draft::{Goldens, Material};
+use crate::infer::names;
+
+/// The most ids that are warned of.
+const SHOWN: usize = 3;
+
+/// A key that is named like an id, with all the keys of its object.
+type Field<'g> = (&'g str, Vec<&'g str>);
+
+/// A constant in such a field.
+struct Constant<'g> {
+    field: Field<'g>,
+    value: String,
+    step: &'g Step,
+    path: Path,
+}
+
+fn constant(pattern: &Pattern) -> Option<String> {
+    let text = match pattern {
+        Pattern::Scalar(value) => text_of(value)?.into_owned(),
+        Pattern::Text(template) => template.as_literal()?.to_owned(),
+        _ => return None,
+    };
+    (is_digits(&text) && !text.starts_with('0')).then_some(text)
+}
+
+fn holds_a_person((key, keys): &Field) -> bool {
+    match names::subject(key) {
+        Some(subject) => names::is_person(&subject),
+        None => *key == "id" && keys.iter().any(|key| names::has_word(key, &["login", "username"])),
+    }
+}
+
+/// A warning for each constant that stands where a person's id does, or where other rows have generated ids.
+pub(crate) fn warnings(material: &Material, goldens: &Goldens) -> Vec<String> {
+    let (mut generated, mut constants) = (HashSet::new(), Vec::new());
+    let recorded = material.tests.iter().filter_map(|test| Some((test, goldens.get(&test.id)?)));
+    for (step, frozen) in recorded.flat_map(|(test, golden)| test.frozen_steps().zip(&golden.steps)) {
+        frozen.pattern.walk(&mut Path::default(), &mut |path, pattern| {
+            let Pattern::Map { entries, .. } = pattern else { return };
+            let named = || entries.iter().filter_map(|(key, it)| Some((Template::as_literal(key)?, it)));
+            let keys: Vec<_> = named().map(|(key, _)| key).collect();
+            // The id of a JSON-RPC call is yardstick's own.
+            for (key, value) in named().filter(|(key, _)| names::is_id(key) && !keys.contains(&"jsonrpc")) {
+                let field = (key, keys.clone());
+                let mut readings = value.own_holes().into_iter().filter_map(|hole| hole.definite());
+                if let Some(value) = constant(value) {
+                    let path = Path([&path.0[..], &[Segment::Key(key.to_owned())]].concat());
+                    constants.push(Constant { field, value, step, path });
+                } else if !matches!(value, Pattern::Map { .. })
+                    && readings.any(|it| Reading::as_symbol(it).is_some())
+                {
+                    generated.insert(field);
+                }
+            }
+        });
+    }
+    let mut ids = BTreeMap::<_, Vec<_>>::new();
+    for found in &constants {
+        let is_person = holds_a_person(&found.field);
+        let is_typed = || found.step.texts().iter().any(|text| text.as_literal() == Some(&found.value));
+        // Objects as plain as `{id, name}` look alike whatever they are.
+        if (is_person || found.field.1.len() > 4 && generated.contains(&found.field)) && !is_typed() {
+            ids.entry(((!is_person).then_some(&found.field), &found.value)).or_default().push(found);
+        }
+    }
+    let warning = |places: &Vec<&Constant>| {
+        let Constant { step, path, value, .. } = places[0];
+        let others = if places.len() > 1 {
+            format!(", here and in {} more places", places.len() - 1)
+        } else {
+            String::new()
+        };
+        format!(
+            "{}: {path} is frozen as the constant {value}{others}, and looks like the id of a row made at \
+             install time; if the rewrite may give it another, bind it in the seed",
+            step.at
+        )
+    };
+    ids.values().take(SHOWN).map(warning).collect()
+}
