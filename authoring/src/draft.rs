@@ -197,6 +197,7 @@ impl Material<'_> {
                 rules,
                 may_equal: vec![],
                 witnesses: vec![],
+                unawaited: vec![],
                 steps,
                 edited: false,
             },

@@ -23,6 +23,7 @@ mod record;
 mod tables;
 mod traffic;
 mod typed_ids;
+mod unawaited;
 mod warnings;
 mod writing;
 

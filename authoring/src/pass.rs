@@ -29,6 +29,7 @@ pub(crate) struct Pass {
     pub palette: Palette,
     /// By test id.
     pub runs: BTreeMap<String, TestRun>,
+    pub unawaited: yardstick_runtime::Unawaited,
 }
 
 impl Pass {
@@ -75,6 +76,9 @@ pub(crate) async fn run(
             watch.look().await;
         }
         runner.end(test, &mut run, failed).await;
+        if manner.spaced {
+            runner.let_messages_come().await;
+        }
         runs.insert(test.id.clone(), run);
         if is_seed && failed {
             break;
@@ -83,6 +87,7 @@ pub(crate) async fn run(
         }
     }
     Pass {
+        unawaited: runner.unawaited().await,
         origin: runner.instance().origin.clone(),
         global: runner.global().clone(),
         secrets: runner.secrets().clone(),

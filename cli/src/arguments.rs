@@ -128,6 +128,15 @@ pub struct TargetFlags {
     /// Another URL for one of the suite's stores; with several base URLs, once for each
     #[arg(long, value_name = "NAME=URL")]
     pub store: Vec<String>,
+    /// What one of the suite's commands runs on this target; no shell reads it
+    #[arg(long, value_name = "NAME=PROGRAM")]
+    pub command: Vec<String>,
+    /// A fixed port for the sink that takes the app's mail; with several instances, once for each
+    #[arg(long, value_name = "PORT", value_parser = clap::value_parser!(u16).range(1..))]
+    pub smtp_port: Vec<u16>,
+    /// The same for the sink that takes its HTTP requests
+    #[arg(long, value_name = "PORT", value_parser = clap::value_parser!(u16).range(1..))]
+    pub sink_port: Vec<u16>,
     /// What ${data_dir} is for a running instance
     #[arg(long, value_name = "DIR", conflicts_with = "start")]
     pub data_dir: Option<PathBuf>,
@@ -146,7 +155,17 @@ impl TargetFlags {
                 })?;
             Ok((name.to_owned(), url.to_owned()))
         };
+        let command = |command: &String| {
+            let (name, program) = command.split_once('=').ok_or_else(|| {
+                Problem::usage(
+                    "`--command` takes NAME=PROGRAM, as in `--command 'add-user=bin/console user:add'`",
+                )
+            })?;
+            Ok((name.to_owned(), program.to_owned()))
+        };
         Ok(TargetOptions {
+            commands: self.command.iter().map(command).collect::<Result<_, Problem>>()?,
+            sink_ports: [self.smtp_port.clone(), self.sink_port.clone()],
             base_urls: self.base_url.iter().cloned().chain(from_environment).collect(),
             start: self.start.clone(),
             reset: self.reset.clone(),
@@ -177,7 +196,10 @@ impl TargetFlags {
         let flags = flags
             .into_iter()
             .filter_map(|(flag, value)| Some((flag, value?.clone())))
-            .chain(stores.map(|store| ("store", store)));
+            .chain(stores.map(|store| ("store", store)))
+            .chain(self.command.iter().map(|command| ("command", command.clone())))
+            .chain(self.smtp_port.first().map(|port| ("smtp-port", port.to_string())))
+            .chain(self.sink_port.first().map(|port| ("sink-port", port.to_string())));
         flags.map(|(flag, value)| format!(" --{flag} {}", shell_quoted(&value))).collect()
     }
 }

@@ -49,6 +49,8 @@ pub struct Golden {
     pub may_equal: Vec<Symbol>,
     /// The locators of the suite's `absent` steps that matched something in this test.
     pub witnesses: Vec<String>,
+    /// The headings of the messages that the test caused and no step took, as globs.
+    pub unawaited: Vec<String>,
     /// One for each frozen step, in order.
     pub steps: Vec<GoldenStep>,
     /// The file's content no longer has the digest that `record` sealed it with.
@@ -114,6 +116,7 @@ impl Golden {
         put("rules", self.rules.as_slice().into());
         put("may_equal", self.may_equal.iter().map(Symbol::as_str).collect());
         put("witnesses", self.witnesses.as_slice().into());
+        put("unawaited", self.unawaited.as_slice().into());
         put("steps", self.steps.iter().map(GoldenStep::to_json).collect());
         content.insert("seal".to_owned(), seal(&content).into());
         format!("{:#}\n", Value::Object(content))
@@ -137,8 +140,8 @@ impl Golden {
             Some(Value::Array(items)) => items,
             _ => vec![],
         };
-        let [steps, rules, may_equal, witnesses] =
-            ["steps", "rules", "may_equal", "witnesses"].map(&mut list);
+        let [steps, rules, may_equal, witnesses, unawaited] =
+            ["steps", "rules", "may_equal", "witnesses", "unawaited"].map(&mut list);
         let text =
             |key: &str| content.get(key).and_then(Value::as_str).ok_or_else(|| format!("it has no `{key}`"));
         let evidence = text("evidence")?;
@@ -153,6 +156,7 @@ impl Golden {
             rules: rules.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
             may_equal: may_equal.iter().filter_map(Value::as_str).map(Symbol::new).collect(),
             witnesses: witnesses.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
+            unawaited: unawaited.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
             steps: steps.into_iter().map(GoldenStep::from_json).collect::<Result<_, _>>()?,
             edited,
         })

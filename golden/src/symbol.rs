@@ -12,8 +12,8 @@ pub type Symbols = BTreeMap<Symbol, Value>;
 /// A name with one value wherever it appears.
 ///
 /// A step binds `kind:name`. `record` names a generated value that no step bound `kind#1`, or
-/// `seed.kind#1` if it belongs to the seed. `unique`, `data_dir`, `env:NAME` and `secret:NAME` come from
-/// the run itself.
+/// `seed.kind#1` if it belongs to the seed. `unique`, `data_dir`, `sink:NAME`, `env:NAME` and
+/// `secret:NAME` come from the run itself.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Symbol(Arc<str>);
 
@@ -55,7 +55,7 @@ impl Symbol {
 
     /// Whether the run gives it its value, and not the target.
     pub fn is_given(&self) -> bool {
-        !self.is_generated() && matches!(self.kind(), "env" | "secret" | "unique" | "data_dir")
+        !self.is_generated() && matches!(self.kind(), "env" | "secret" | "unique" | "data_dir" | "sink")
     }
 }
 

@@ -18,6 +18,8 @@ pub enum ProbeError {
     TooManyRedirects(usize),
     #[error("a request that cannot be sent: {0}")]
     Unsendable(String),
+    #[error("{0}")]
+    Unreadable(String),
 }
 
 impl From<reqwest::Error> for ProbeError {

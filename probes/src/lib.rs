@@ -1,16 +1,20 @@
-//! The HTTP boundary: requests out, observations back.
+//! The boundaries of HTTP, mail and the console: requests out, and what the app answers, sends or prints.
 //!
-//! An observation is `{status, headers, body}`, with the body parsed by meaning. See [`observe`].
+//! A response's observation is `{status, headers, body}`, with the body parsed by meaning. See [`observe`].
 
 mod body;
 mod client;
 mod compression;
+mod console;
 mod error;
 mod form;
 mod observation;
+mod sinks;
 
 pub use body::{Media, read_body, write_multipart};
 pub use client::{Client, ClientSettings, Jar, Outgoing, Response};
+pub use console::{console_text, read_output};
 pub use error::ProbeError;
 pub use form::{Form, FormField, Page};
 pub use observation::observe;
+pub use sinks::{Answer, Answers, Incoming, Keys, MAX_MESSAGES, Mail, Message, Opened, Sink};

@@ -58,7 +58,7 @@ pub fn observe(response: &Response) -> Result<Value, ProbeError> {
     Ok(tree.into())
 }
 
-fn headers(response: &Response) -> Map<String, Value> {
+pub(crate) fn headers(response: &Response) -> Map<String, Value> {
     let mut map = Map::new();
     for (name, _) in &response.headers {
         if IGNORED.contains(&name.as_str()) || map.contains_key(name) {

@@ -14,6 +14,8 @@ pub(crate) struct Reply {
     pub observation: Value,
     /// If it came by HTTP.
     pub response: Option<Response>,
+    /// What a regular expression searches in place of the body: each message, or a command's output.
+    pub texts: Option<Vec<String>>,
 }
 
 impl Reply {
@@ -36,10 +38,13 @@ impl Reply {
         }
     }
 
-    /// Whether the target said no: by its status, or by a JSON-RPC or GraphQL error.
+    /// Whether the target said no: by its status or exit code, or by a JSON-RPC or GraphQL error.
     pub fn is_refusal(&self) -> bool {
         let body = self.body();
         self.response.as_ref().is_some_and(|response| response.status >= 400)
+            || (self.response.is_none()
+                && self.observation.get("status").is_some_and(|code| code != 0)
+                && self.texts.is_some())
             || (body.get("jsonrpc").is_some() && !body["error"].is_null())
             || (body["errors"].is_array() && body["data"].is_null() && body.get("data").is_some())
     }
@@ -85,6 +90,9 @@ pub(crate) fn select(
         Source::Cookie(name) => unplaced(jar.get(name).map(str::to_owned)),
         Source::Field(name) => {
             unplaced(response.and_then(Page::read).and_then(|page| page.field(name).map(str::to_owned)))
+        }
+        Source::Body if let Some(texts) = &reply.texts => {
+            texts.iter().map(|text| (text.as_str().into(), None)).collect()
         }
         Source::Body => unplaced(
             response.map_or_else(|| Some(plain(reply.body())), |response| response.text().map(String::from)),

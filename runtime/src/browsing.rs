@@ -95,7 +95,7 @@ impl Runner<'_> {
                 [("filename".to_owned(), Value::from(filename))].into_iter().chain(body).collect()
             }
         };
-        Ok(Reply { observation, response: None })
+        Ok(Reply { observation, response: None, texts: None })
     }
 
     async fn act(

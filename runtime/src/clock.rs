@@ -19,6 +19,11 @@ impl Clock {
         self.skew.is_some()
     }
 
+    /// Whether the two clocks surely disagree.
+    pub fn is_apart(&self) -> bool {
+        self.skew.is_some_and(|(low, high)| low > 0 || high < -50)
+    }
+
     /// Takes in a `Date` header that came during `exchange`, by this machine's clock.
     pub fn observe(&mut self, date: &str, exchange: Window) {
         let Ok(date) = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(date) else { return };
@@ -35,7 +40,7 @@ impl Clock {
     /// The stretch of the target's time that `local` may have been. Clocks that may agree are taken to.
     pub fn window(&self, local: Window) -> Window {
         match self.skew {
-            Some((low, high)) if low > 0 || high < -50 => {
+            Some((low, high)) if self.is_apart() => {
                 Window { start: local.start + low, end: local.end + high }
             }
             _ => local,

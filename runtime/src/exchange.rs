@@ -38,8 +38,10 @@ impl Runner<'_> {
         match step.action {
             Action::Request(_) => self.sign_in(session, run).await?,
             Action::Browser(_) => Box::pin(self.open_visitor(session, run)).await?,
-            Action::Query { .. } => {}
+            Action::Query { .. } | Action::Received(_) | Action::Reply(_) => {}
+            Action::Command(_) => self.learn_the_clock().await,
         }
+        self.ready_codes(step, session).await?;
         let has_dates = || {
             step.texts().iter().any(|text| text.pieces.iter().any(|piece| matches!(piece, Piece::Date(_))))
         };
@@ -51,7 +53,9 @@ impl Runner<'_> {
             let sent = |(name, text)| Some(Sent { value: values.text(&text).ok()?, name, text });
             run.sent.extend(step.named_values().into_iter().filter_map(sent));
         }
-        let (mut reply, waited) = self.poll(step, session, run).await?;
+        let polled = self.poll(step, session, run).await;
+        self.post.follow(step);
+        let (mut reply, waited) = polled?;
         let bound = waited.and_then(|()| self.bind(step, session, &reply, run));
         let walked = match bound {
             Ok(()) if step.pages.is_some() || step.each.is_some() => {
@@ -85,6 +89,10 @@ impl Runner<'_> {
         session: usize,
         run: &mut StepRun,
     ) -> Result<(Reply, Result<(), Failure>), Failure> {
+        if let Action::Received(received) = &step.action {
+            (run.unordered, run.has_messages) = (true, true);
+            return Box::pin(self.receive(step, received, session)).await;
+        }
         let (began, limit) = (Instant::now(), step.timeout.unwrap_or(POLL_LIMIT));
         loop {
             let reply = self.ask(step, session, run).await?;
@@ -117,9 +125,12 @@ impl Runner<'_> {
             Action::Query { store, query } => {
                 let rows = self.read_store(store, query, session).await?;
                 run.unordered = !rows.ordered;
-                Ok(Reply { observation: json!({"body": rows.rows}), response: None })
+                Ok(Reply { observation: json!({"body": rows.rows}), response: None, texts: None })
             }
             Action::Browser(gesture) => Box::pin(self.browse(step, gesture, session)).await,
+            Action::Received(received) => Ok(Box::pin(self.receive(step, received, session)).await?.0),
+            Action::Reply(reply) => self.set_reply(reply, session),
+            Action::Command(invocation) => Box::pin(self.run_command(step, invocation, session)).await,
         }
     }
 
@@ -151,7 +162,7 @@ impl Runner<'_> {
             response
                 .headers("date")
                 .for_each(|date| self.instance.clock.observe(date, Window { start, end: local_now() }));
-            Ok(Reply { observation: observe(&response)?, response: Some(response) })
+            Ok(Reply { observation: observe(&response)?, response: Some(response), texts: None })
         });
         self.state.exchanges.extend(reply.iter().map(|reply| exchange(&self.instance, outgoing, reply)));
         reply.map_err(|error| match (&error, self.instance.death()) {
@@ -239,6 +250,6 @@ pub(crate) fn refusal(run: &StepRun) -> String {
     format!(
         "status {} with {}",
         observation["status"].clone(),
-        Reply { observation, response: None }.summary()
+        Reply { observation, response: None, texts: None }.summary()
     )
 }

@@ -6,6 +6,7 @@ use yardstick_golden::{Form, Origin, OriginPart, Symbol, Symbols};
 use yardstick_suite::{Data, DateRef, Piece, Text};
 
 use crate::Failure;
+use crate::totp::Authenticator;
 
 /// The values that one step can see.
 pub(crate) struct Values<'v> {
@@ -26,7 +27,7 @@ pub(crate) fn given_text(text: &Text, given: &Symbols) -> Option<String> {
     let piece = |piece: &Piece| match piece {
         Piece::Literal(text) => Some(text.clone()),
         Piece::Symbol(symbol) => given.get(symbol).map(plain),
-        Piece::Origin | Piece::Date(_) => None,
+        Piece::Origin | Piece::Date(_) | Piece::Totp { .. } => None,
     };
     text.pieces.iter().map(piece).collect()
 }
@@ -46,6 +47,8 @@ impl Values<'_> {
             Piece::Literal(text) => text.clone(),
             Piece::Symbol(symbol) => plain(self.symbol(symbol)?),
             Piece::Origin => self.origin.get(OriginPart::Base).to_owned(),
+            Piece::Totp { secret, seconds } => Authenticator::of(secret, &plain(self.symbol(secret)?))?
+                .code(self.now.saturating_add(seconds.saturating_mul(1000))),
             Piece::Date(date) => self
                 .date(date)
                 .ok_or_else(|| Failure::Invalid("a date in this step is out of range".into()))?,

@@ -1,6 +1,7 @@
 //! One running instance of the app: its address, its stores, and whether it answers.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -13,6 +14,8 @@ use yardstick_stores::StoreUrl;
 use yardstick_suite::Suite;
 
 use crate::clock::{Clock, local_now};
+use crate::command::Programs;
+use crate::messages::Sinks;
 use crate::process::Process;
 use crate::{Secrets, TargetError};
 
@@ -38,6 +41,10 @@ pub struct Instance {
     /// How many of the latest requests ran out of time.
     pub(crate) timeouts: usize,
     pub(crate) started: Option<(Process, TempDir)>,
+    pub(crate) sinks: Sinks,
+    pub(crate) programs: Programs,
+    /// The commands that have ended and left something running, which ends with the instance.
+    pub(crate) left_running: Vec<Process>,
 }
 
 impl Instance {
@@ -51,6 +58,15 @@ impl Instance {
         let real = |path: &Path| path.canonicalize().ok();
         let folder = self.own_folder().and_then(real);
         store.file().and_then(real).zip(folder).is_some_and(|(file, folder)| file.starts_with(folder))
+    }
+
+    /// What its commands are told about it.
+    pub(crate) fn environment(&self) -> Vec<(&'static str, OsString)> {
+        let mut all = vec![("YARDSTICK_BASE_URL", self.base_url.as_str().trim_end_matches('/').into())];
+        all.extend(self.base_url.port_or_known_default().map(|port| ("PORT", port.to_string().into())));
+        all.extend(self.data_dir.iter().map(|folder| ("DATA_DIR", folder.into())));
+        all.extend(self.sinks.environment());
+        all
     }
 
     /// The URL of `path` under the base URL.
@@ -161,6 +177,7 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
+        self.left_running.clear();
         // The data folder goes after the process, and the log is whole only then.
         if let Some((process, _data)) = self.started.take() {
             let log = process.log.clone();

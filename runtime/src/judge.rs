@@ -80,6 +80,12 @@ impl<'s> Judge<'s> {
                     .extend(judgement.iter().flat_map(|judgement| judgement.differences.iter().cloned()));
                 judgements.push(judgement);
             }
+            if done.has_messages {
+                differences.iter_mut().for_each(crate::messages::reword);
+            }
+            if index + 1 == run.steps.len() {
+                differences.extend(run.unexpected.iter().cloned());
+            }
             add_step(&mut result, test, index, done, differences, secrets);
         }
         if matches!(test.layer, Layer::Seed | Layer::Snapshot) {

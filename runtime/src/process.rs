@@ -52,9 +52,14 @@ impl Process {
             .current_dir(folder)
             .envs(environment.iter().copied());
         shell.stdin(Stdio::null()).stderr(output.try_clone()?).stdout(output);
+        Process::spawn(&mut shell, log)
+    }
+
+    /// Runs `command` in a process group of its own. `log` is where its output was sent.
+    pub(crate) fn spawn(command: &mut Command, log: PathBuf) -> io::Result<Process> {
         #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut shell, 0);
-        let child = shell.spawn()?;
+        std::os::unix::process::CommandExt::process_group(command, 0);
+        let child = command.spawn()?;
         Ok(Process { watchdog: watchdog(child.id()), child, log, released: false })
     }
 

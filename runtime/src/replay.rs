@@ -143,6 +143,7 @@ pub async fn replay(
         let result = replay.test(test, on_event).await;
         replay.report.tests.push(result);
     }
+    replay.runner.await_stragglers(&mut replay.report.tests).await;
     if selection.is_whole()
         && let Some(result) = schema::compare(suite, replay.runner.instance()).await
     {

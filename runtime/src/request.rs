@@ -21,7 +21,7 @@ pub(crate) struct Builder<'b> {
 }
 
 /// A body and its media type.
-type Content = Option<(Vec<u8>, String)>;
+pub(crate) type Content = Option<(Vec<u8>, String)>;
 
 fn json_content(value: &Value) -> Content {
     Some((value.to_string().into_bytes(), "application/json".to_owned()))
@@ -146,7 +146,7 @@ impl Builder<'_> {
         }
     }
 
-    fn content(&self, body: &Body) -> Result<Content, Failure> {
+    pub fn content(&self, body: &Body) -> Result<Content, Failure> {
         Ok(match body {
             Body::Json(data) => json_content(&self.values.data(data)?),
             Body::Form(pairs) => form_content(

@@ -30,7 +30,7 @@ pub struct Finding {
     pub step_number: usize,
     pub step: String,
     pub at: Location,
-    /// Who the step acted as; `None` for a read of a store.
+    /// Who the step acted as; `None` unless it is a request or a browser step.
     pub actor: Option<String>,
     pub difference: Difference,
 }
@@ -38,8 +38,7 @@ pub struct Finding {
 impl Finding {
     /// A finding of the step with this `index`, counted from 0.
     pub fn new(index: usize, step: &Step, difference: Difference) -> Self {
-        let actor =
-            (!matches!(step.action, yardstick_suite::Action::Query { .. })).then(|| step.actor.name.clone());
+        let actor = step.has_actor().then(|| step.actor.name.clone());
         Finding { step_number: index + 1, step: step.label.clone(), at: step.at.clone(), actor, difference }
     }
 }

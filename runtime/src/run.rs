@@ -79,8 +79,10 @@ pub struct StepRun {
     pub timeline: Timeline,
     /// With those of any login that it needed, its further pages and its reads for each item.
     pub exchanges: Vec<Exchange>,
-    /// Its rows came from a query with no `ORDER BY`.
+    /// Its rows are messages, or came from a query with no `ORDER BY`.
     pub unordered: bool,
+    /// Its rows are messages.
+    pub has_messages: bool,
     /// What it sent; kept only for a runner that is asked to keep requests.
     pub sent: Vec<Sent>,
     pub(crate) request: Option<Box<(Outgoing, Jar)>>,
@@ -99,6 +101,8 @@ pub struct TestRun {
     /// For a flow that failed, the files that show how, and what the browser complained of.
     pub artifacts: Vec<crate::Artifact>,
     pub notes: Vec<String>,
+    /// The messages that no step took, and that no golden lists.
+    pub unexpected: Vec<yardstick_golden::Difference>,
 }
 
 impl TestRun {

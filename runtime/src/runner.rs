@@ -49,6 +49,7 @@ pub struct Runner<'s> {
     pub(crate) state: TestState,
     pub(crate) browsing: Browsing,
     pub(crate) keeps_requests: bool,
+    pub(crate) post: crate::messages::Post,
     /// When the seed ran, by this machine's clock.
     seed: Window,
 }
@@ -84,6 +85,7 @@ impl<'s> Runner<'s> {
     pub fn new(suite: &'s Suite, instance: Instance, environment: &Symbols) -> Self {
         let mut global = instance.secrets.given();
         global.extend(environment.clone());
+        global.extend(instance.sinks.symbols());
         let unique: String =
             std::iter::once('u').chain(std::iter::repeat_with(|| fastrand::digit(36)).take(9)).collect();
         global.insert(Symbol::new("unique"), unique.into());
@@ -101,6 +103,7 @@ impl<'s> Runner<'s> {
             state: TestState::default(),
             browsing: Browsing::default(),
             keeps_requests: false,
+            post: Default::default(),
             seed: Window { start: now, end: now },
         }
     }
@@ -156,6 +159,7 @@ impl<'s> Runner<'s> {
     /// The first half of [`run`](Self::run). The browser's pages stay open until [`end`](Self::end), so
     /// that they can be examined if judging finds a difference.
     pub async fn run_steps(&mut self, test: &Test, hook: Hook<'_>) -> TestRun {
+        self.open_post(test).await;
         let (began, start) = (Instant::now(), local_now());
         let mut run = TestRun::default();
         for (number, step) in test.steps.iter().enumerate() {
@@ -182,6 +186,7 @@ impl<'s> Runner<'s> {
             step.timeline =
                 Timeline { seed: clock.window(self.seed), now: clock.window(step.timeline.now), tolerance };
         }
+        self.close_post(test, &mut run).await;
         run.share_symbols();
         run.duration = began.elapsed();
         run

@@ -11,7 +11,9 @@ use yardstick_stores::StoreUrl;
 use yardstick_suite::{Suite, Text};
 
 use crate::clock::Clock;
+use crate::command::{Programs, programs};
 use crate::fill::given_text;
+use crate::messages::Sinks;
 use crate::process::Process;
 use crate::{Instance, Secrets};
 
@@ -29,6 +31,10 @@ pub struct TargetOptions {
     pub data_dir: Option<PathBuf>,
     /// Names and URLs. A name that comes several times goes with the base URLs, in order.
     pub stores: Vec<(String, String)>,
+    /// Names of commands, and what each runs.
+    pub commands: Vec<(String, String)>,
+    /// By channel, the sinks' fixed ports, which instances take in turn.
+    pub sink_ports: [Vec<u16>; 2],
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -53,6 +59,7 @@ pub struct Target<'s> {
     suite: &'s Suite,
     source: Source,
     options: TargetOptions,
+    programs: Programs,
     /// How many instances have been handed out.
     used: usize,
 }
@@ -147,7 +154,7 @@ impl<'s> Target<'s> {
                     .map_err(|error| TargetError::Usage(error.to_string()))?;
             }
         }
-        Ok(Target { suite, source, options, used: 0 })
+        Ok(Target { suite, source, programs: programs(suite, &options)?, options, used: 0 })
     }
 
     /// Whether [`fresh`](Self::fresh) has another instance to give.
@@ -170,13 +177,17 @@ impl<'s> Target<'s> {
         let wait = self.options.wait.or(self.suite.config.target.wait);
         match &self.source {
             Source::Started { command, folder } => {
+                // The sinks come first, or one of them might take the port that is found free.
+                let sinks = Sinks::start(self.suite, &self.options, number, true)?;
                 let port = std::net::TcpListener::bind("127.0.0.1:0")
                     .and_then(|listener| listener.local_addr())
                     .map_err(failed)?
                     .port()
                     .to_string();
                 let data = tempfile::Builder::new().prefix("yardstick-data-").tempdir().map_err(failed)?;
-                let environment = [("PORT", port.as_ref()), ("DATA_DIR", data.path().as_os_str())];
+                let addresses: Vec<_> = sinks.environment().collect();
+                let mut environment = vec![("PORT", port.as_ref()), ("DATA_DIR", data.path().as_os_str())];
+                environment.extend(addresses.iter().map(|(name, value)| (*name, value.as_os_str())));
                 let process =
                     Process::start(command, folder, &environment, self.log("start", number).map_err(failed)?)
                         .map_err(failed)?;
@@ -185,6 +196,7 @@ impl<'s> Target<'s> {
                     Some(data.path().to_owned()),
                     number,
                 )?;
+                instance.sinks = sinks;
                 instance.started = Some((process, data));
                 instance.await_ready(self.suite, wait.unwrap_or(START_WAIT)).await?;
                 Ok(instance)
@@ -195,9 +207,15 @@ impl<'s> Target<'s> {
                     self.options.data_dir.clone(),
                     number % urls.len(),
                 )?;
+                instance.sinks =
+                    Sinks::start(self.suite, &self.options, number % urls.len(), reset.is_some())?;
                 if let Some((command, folder)) = reset {
-                    let environment =
-                        [("YARDSTICK_BASE_URL", instance.base_url.as_str().trim_end_matches('/').as_ref())];
+                    let told = instance.environment();
+                    let environment: Vec<_> = told
+                        .iter()
+                        .filter(|(name, _)| name.starts_with("YARDSTICK_"))
+                        .map(|(name, value)| (*name, value.as_os_str()))
+                        .collect();
                     let process = Process::start(
                         command,
                         folder,
@@ -267,6 +285,9 @@ impl<'s> Target<'s> {
             secrets,
             timeouts: 0,
             started: None,
+            sinks: Sinks::default(),
+            programs: self.programs.clone(),
+            left_running: Vec::new(),
         })
     }
 

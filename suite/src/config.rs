@@ -13,7 +13,7 @@ use crate::fragment::Fragments;
 use crate::request::header_pairs;
 use crate::rules::parse_rules;
 use crate::step_reader::StepReader;
-use crate::{Actor, BrowserSettings, Fields, Identity, Node, SuiteError, Text};
+use crate::{Actor, BrowserSettings, Fields, Identity, Node, Program, SinkSettings, SuiteError, Text};
 
 /// How to reach the app, unless the command line says otherwise.
 #[derive(Clone, Debug)]
@@ -35,6 +35,8 @@ pub struct TargetSettings {
     pub headers: Vec<(Text, Text)>,
     /// The most bytes in one response, after decompression.
     pub max_body: usize,
+    /// What the names of commands run on this target, and on no other.
+    pub commands: BTreeMap<String, Program>,
 }
 
 #[derive(Clone, Debug)]
@@ -55,6 +57,9 @@ pub struct Config {
     /// Who a test acts as unless it says otherwise.
     pub default_actor: Actor,
     pub stores: BTreeMap<String, StoreSettings>,
+    pub sinks: SinkSettings,
+    /// What the names of commands run on any target that does not say otherwise.
+    pub commands: BTreeMap<String, Program>,
     pub rules: Vec<Rule>,
     /// The zone in which the app writes times that name none.
     pub zone: Zone,
@@ -74,7 +79,7 @@ impl Config {
         }
         let fields = node.fields(
             crate::CONFIG_FILE,
-            &["format", "target", "identities", "stores", "rules", "time", "browser"],
+            &["format", "target", "identities", "stores", "rules", "time", "browser", "sinks", "commands"],
         )?;
         let empty = Node { at: node.at.clone(), kind: crate::NodeKind::Map(vec![]) };
         let store = |(name, node): &(Node, Node)| Ok((name.key().to_owned(), StoreSettings::parse(node)?));
@@ -91,6 +96,8 @@ impl Config {
         Ok(Config {
             target: TargetSettings::parse(fields.get("target").unwrap_or(&empty))?,
             browser: BrowserSettings::parse(fields.get("browser").unwrap_or(&empty))?,
+            sinks: SinkSettings::parse(fields.get("sinks").unwrap_or(&empty))?,
+            commands: Program::parse_all(fields)?,
             rules: parse_rules(fields.list("rules")?)?,
             zone: zone.unwrap_or(Zone::UTC),
             tolerance: time.optional("tolerance", Node::duration)?.unwrap_or(Duration::from_secs(2)),
@@ -131,7 +138,7 @@ fn identities(
 
 /// Reads a text that is filled before the seed runs, and so can hold nothing that a step binds.
 pub(crate) fn setting(text: Text) -> Result<Text, SuiteError> {
-    let bound = text.symbols().find(|symbol| !symbol.is_given()).cloned();
+    let bound = text.symbols().find(|symbol| !symbol.is_given() || symbol.kind() == "sink").cloned();
     match bound {
         Some(symbol) => Err(text
             .at
@@ -155,6 +162,7 @@ impl TargetSettings {
             "ca_file",
             "headers",
             "max_body_mb",
+            "commands",
         ];
         let fields = node.fields("`[target]`", &keys)?;
         fields.one_of(&["base_url", "start"])?;
@@ -174,6 +182,7 @@ impl TargetSettings {
                 .into_iter()
                 .map(|(name, value)| Ok((name, setting(value)?)))
                 .collect::<Result<_, SuiteError>>()?,
+            commands: Program::parse_all(fields)?,
             max_body: fields.optional("max_body_mb", Node::count)?.unwrap_or(128).saturating_mul(1 << 20),
         })
     }

@@ -214,10 +214,13 @@ impl Substitution<'_> {
                         .help(help));
                 }
                 None => {
-                    text += &format!(
-                        "${{{}}}",
-                        self.renames.get(inside).filter(|_| !escaped).map_or(inside, String::as_str)
-                    )
+                    // A one-time password names its secret last.
+                    let start = inside
+                        .find(" of ")
+                        .filter(|_| inside.starts_with("totp") && !self.renames.contains_key(inside));
+                    let (lead, symbol) = inside.split_at(start.map_or(0, |start| start + " of ".len()));
+                    let symbol = self.renames.get(symbol).filter(|_| !escaped).map_or(symbol, String::as_str);
+                    text += &format!("${{{lead}{symbol}}}");
                 }
             }
             rest = after;

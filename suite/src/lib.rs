@@ -4,6 +4,7 @@
 
 mod bind;
 mod browser;
+mod command;
 mod config;
 mod error;
 mod fields;
@@ -17,6 +18,7 @@ mod request;
 mod rules;
 mod scope;
 mod selection;
+mod sinks;
 mod step;
 mod step_reader;
 mod test;
@@ -29,6 +31,7 @@ pub use browser::{
     BrowserSettings, BrowserStep, By, Containing, Dialog, Expectation, Gesture, Locator, Nth, Reading,
     STATES, Tab,
 };
+pub use command::{Invocation, Program};
 pub use config::{Config, StoreSettings, TargetSettings};
 pub use error::{Invalid, Location, SuiteError};
 pub use fields::{Fields, suggestion};
@@ -39,6 +42,7 @@ pub use node::{Node, NodeKind, parse_duration};
 pub use reading::read_text;
 pub use request::{Body, Call, FormPart, Request};
 pub use selection::{Selection, glob_matches};
+pub use sinks::{Channel, Received, SetReply, SinkSettings};
 pub use step::{Action, Each, Pages, Query, Step, Until};
 pub use test::{Layer, Test};
 pub use text::{Data, DateRef, Piece, Text};

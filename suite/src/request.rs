@@ -163,7 +163,7 @@ impl Request {
         })
     }
 
-    fn body(fields: Fields) -> Result<Option<Body>, SuiteError> {
+    pub(crate) fn body(fields: Fields) -> Result<Option<Body>, SuiteError> {
         let Some((kind, node)) = fields.one_of(&BODIES)? else { return Ok(None) };
         Ok(Some(match kind {
             "json" => Body::Json(Data::parse(node)?),

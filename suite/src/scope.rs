@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use yardstick_golden::Symbol;
 
-use crate::{Action, Actor, Step, SuiteError, Test, Text, suggestion};
+use crate::sinks::ADDRESSES;
+use crate::{Action, Actor, Channel, Step, SuiteError, Test, Text, suggestion};
 
 /// What is bound at one point of one test.
 struct Scope<'s> {
@@ -33,7 +34,7 @@ impl Scope<'_> {
         let in_browser = match step.action {
             Action::Request(_) => false,
             Action::Browser(_) => true,
-            Action::Query { .. } => return self.references(step),
+            _ => return self.references(step),
         };
         if !self
             .signed_in
@@ -75,7 +76,10 @@ impl Scope<'_> {
 
     fn text(&mut self, text: &Text) -> Result<(), SuiteError> {
         for symbol in text.symbols().filter(|symbol| !self.own.contains(symbol)) {
-            if !self.seeded.contains(symbol) && (!symbol.is_given() || symbol.kind() == "secret") {
+            if symbol.kind() == "sink" && Channel::of(symbol).is_none() {
+                let help = suggestion(symbol.as_str(), ADDRESSES.map(|(name, _)| name));
+                return Err(text.at.error(format!("`${{{symbol}}}` is no address of a sink")).help(help));
+            } else if !self.seeded.contains(symbol) && (!symbol.is_given() || symbol.kind() == "secret") {
                 let known = self.own.iter().chain(self.seeded).map(Symbol::as_str);
                 let help = format!(
                     "bind it in the seed or in an earlier step of this test; {}",

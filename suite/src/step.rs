@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 use yardstick_golden::Rule;
 
-use crate::{Actor, Bind, BrowserStep, Data, Location, Request, Text};
+use crate::{Actor, Bind, Body, BrowserStep, Data, Invocation, Location, Received, Request, SetReply, Text};
 
 /// A read of a store.
 #[derive(Clone, Debug)]
@@ -24,6 +24,9 @@ pub enum Action {
         query: Query,
     },
     Browser(Box<BrowserStep>),
+    Received(Received),
+    Reply(Box<SetReply>),
+    Command(Invocation),
 }
 
 /// Repeat a read until a JSONPath selects something.
@@ -74,7 +77,12 @@ pub struct Step {
 impl Step {
     /// Whether its observation goes into the golden.
     pub fn is_frozen(&self) -> bool {
-        self.browser().is_none_or(BrowserStep::is_frozen)
+        !matches!(self.action, Action::Reply(_)) && self.browser().is_none_or(BrowserStep::is_frozen)
+    }
+
+    /// Whether it is done as some identity.
+    pub fn has_actor(&self) -> bool {
+        matches!(self.action, Action::Request(_) | Action::Browser(_))
     }
 
     /// What it does in the browser, if it is a browser step.
@@ -90,7 +98,8 @@ impl Step {
         match &self.action {
             Action::Request(request) => request.is_read(),
             Action::Browser(step) => step.is_read(),
-            Action::Query { .. } => true,
+            Action::Query { .. } | Action::Received(_) | Action::Reply(_) => true,
+            Action::Command(_) => false,
         }
     }
 
@@ -103,6 +112,9 @@ impl Step {
                 args.iter().flat_map(Data::texts).collect()
             }
             Action::Query { .. } => vec![],
+            Action::Received(received) => received.secret.iter().collect(),
+            Action::Reply(reply) => reply.texts(),
+            Action::Command(invocation) => invocation.args.iter().chain(&invocation.stdin).collect(),
         };
         texts.extend(self.until.iter().map(|until| &until.path));
         texts.extend(self.pages.iter().filter_map(|pages| match pages {
@@ -125,6 +137,15 @@ impl Step {
                 }
                 found
             }
+            Action::Command(invocation) => invocation.named_values(),
+            Action::Reply(reply) => {
+                let mut found = Vec::new();
+                if let Some(Body::Json(data)) = &reply.body {
+                    data.named_values("", &mut found);
+                }
+                found
+            }
+            Action::Received(_) => vec![],
         }
     }
 
@@ -133,7 +154,11 @@ impl Step {
         match &self.action {
             Action::Request(request) => request.files(),
             Action::Browser(step) => step.files(),
-            Action::Query { .. } => vec![],
+            Action::Reply(reply) => match &reply.body {
+                Some(Body::File(file)) => vec![file],
+                _ => vec![],
+            },
+            Action::Query { .. } | Action::Received(_) | Action::Command(_) => vec![],
         }
     }
 

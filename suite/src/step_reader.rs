@@ -10,11 +10,12 @@ use crate::fragment::Fragments;
 use crate::request::METHODS;
 use crate::rules::parse_rules;
 use crate::{
-    Action, Actor, Bind, BrowserStep, Data, Each, Fields, Identity, Node, Pages, Query, Request, Step,
-    SuiteError, Until, suggestion,
+    Action, Actor, Bind, BrowserStep, Data, Each, Fields, Identity, Invocation, Node, Pages, Query, Received,
+    Request, SetReply, Source, Step, SuiteError, Until, suggestion,
 };
 
-const OTHER_VERBS: [&str; 6] = ["rpc", "graphql", "submit", "sql", "table", "use"];
+const OTHER_VERBS: [&str; 9] =
+    ["rpc", "graphql", "submit", "sql", "table", "use", "received", "reply", "command"];
 /// Keys that do not change what a step observes, and so do not make its golden stale.
 const UNDIGESTED: [&str; 3] = ["name", "rules", "timeout"];
 
@@ -66,6 +67,7 @@ impl StepReader<'_> {
                         steps.push(Step { at: table.at.clone(), ..step });
                     }
                 }
+                "received" | "reply" | "command" => steps.push(self.outside(verb, node)?),
                 _ if browser::VERBS.contains(&verb) => steps.push(self.in_browser(verb, node, &actor)?),
                 _ => steps.push(self.single(verb, node, &actor)?),
             }
@@ -81,6 +83,31 @@ impl StepReader<'_> {
         let step = self.step(fields, Action::Browser(browser.into()), label, actor)?;
         vacuity::check_binds(&step)?;
         Ok(step)
+    }
+
+    /// A step that deals with the app by neither a request nor a browser, and so as nobody.
+    fn outside(&self, verb: &str, node: &Node) -> Result<Step, SuiteError> {
+        let keys: &[&str] = match verb {
+            "received" => &Received::KEYS,
+            "reply" => &SetReply::KEYS,
+            _ => &Invocation::KEYS,
+        };
+        let fields = node.fields(&format!("a `{verb}` step"), &[&[verb], keys].concat())?;
+        let label = || Ok(format!("{verb} {}", fields.required(verb)?.str()?));
+        let (action, label) = match verb {
+            "received" => (Action::Received(Received::parse(fields)?), label()?),
+            "reply" => (Action::Reply(SetReply::parse(fields)?.into()), label()?),
+            _ => Invocation::parse(fields)
+                .map(|invocation| (Action::Command(invocation.clone()), invocation.label()))?,
+        };
+        let step = self.step(fields, action, label, &self.anonymous())?;
+        match step.binds.iter().find(|bind| bind.path().is_none() && !matches!(bind.source, Source::Body)) {
+            Some(bind) => Err(bind
+                .at
+                .error(format!("a `{verb}` step cannot bind {}", bind.source))
+                .help("bind by a JSONPath, such as `$[0].subject` or `$.stdout[0]`, or by `{ regex: … }`")),
+            None => Ok(step),
+        }
     }
 
     fn single(&self, verb: &str, node: &Node, actor: &Actor) -> Result<Step, SuiteError> {

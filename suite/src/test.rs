@@ -68,6 +68,11 @@ impl Test {
                 .error(format!("`{name}` has no steps, so it could never fail"))
                 .help("add a step, or remove the test"));
         }
+        if layer == Layer::Probe && !steps.iter().any(|step| step.is_frozen() || step.browser().is_some()) {
+            return Err(node
+                .error(format!("`{name}` only sets replies, so it could never fail"))
+                .help("add the step that makes the app call the sink, and `received: http`"));
+        }
         let finally = reader.steps(fields.list("finally")?, &actor)?;
         let covered = |item: &Node| Ok((item.words("the feature's id")?.to_owned(), item.at.clone()));
         let covers = fields
@@ -82,6 +87,12 @@ impl Test {
     /// Its steps and clean-up, with the reads inside `each`.
     pub fn all_steps(&self) -> impl Iterator<Item = &Step> {
         self.steps.iter().chain(&self.finally).flat_map(Step::with_inner)
+    }
+
+    /// Those, and the steps by which their identities sign in.
+    pub fn steps_and_logins(&self) -> impl Iterator<Item = &Step> {
+        self.all_steps()
+            .flat_map(|step| step.actor.login.iter().chain(&step.actor.browser_login).chain([step]))
     }
 
     /// The steps whose observations its golden holds.

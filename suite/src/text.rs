@@ -25,6 +25,11 @@ pub enum Piece {
     /// The target's base URL.
     Origin,
     Date(DateRef),
+    /// The one-time password of a secret, so many seconds from now.
+    Totp {
+        secret: Symbol,
+        seconds: i64,
+    },
 }
 
 /// A string with `${…}` references.
@@ -62,6 +67,12 @@ fn reference(text: &str) -> Result<Piece, &'static str> {
     const KINDS: &str = "write `${kind:name}`, `${env:NAME}`, `${unique}`, `${data_dir}`, `${origin}` or `${today+30d}`; for a literal `${`, write `$${`";
     if let Some(symbol) = symbol(text) {
         return Ok(Piece::Symbol(symbol));
+    }
+    if let Some(rest) = text.strip_prefix("totp") {
+        const FORM: &str = "write `${totp of kind:name}`, or `${totp+30s of kind:name}` for the next code";
+        let (offset, secret) = rest.split_once(" of ").ok_or(FORM)?;
+        let offset = Offset::parse(offset).filter(|offset| offset.months == 0).ok_or(FORM)?;
+        return Ok(Piece::Totp { secret: symbol(secret.trim()).ok_or(FORM)?, seconds: offset.seconds });
     }
     let (when, format) =
         text.split_once(" as ").map_or((text, None), |(when, format)| (when, Some(format.trim())));
@@ -124,9 +135,10 @@ impl Text {
     }
 
     pub fn symbols(&self) -> impl Iterator<Item = &Symbol> {
-        self.pieces
-            .iter()
-            .filter_map(|piece| if let Piece::Symbol(symbol) = piece { Some(symbol) } else { None })
+        self.pieces.iter().filter_map(|piece| match piece {
+            Piece::Symbol(symbol) | Piece::Totp { secret: symbol, .. } => Some(symbol),
+            _ => None,
+        })
     }
 
     /// The names and values of a mapping such as `query`. A list gives its name once for each item.

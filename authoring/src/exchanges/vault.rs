@@ -26,7 +26,7 @@ pub(crate) fn resolve(text: &Text, seeded: &Symbols) -> Option<String> {
             Some(name) => std::env::var(name).ok(),
             None => Some(text_of(seeded.get(symbol)?)?.into_owned()),
         },
-        Piece::Origin | Piece::Date(_) => None,
+        Piece::Origin | Piece::Date(_) | Piece::Totp { .. } => None,
     };
     text.pieces.iter().map(piece).collect()
 }

@@ -258,7 +258,9 @@ impl Inference<'_> {
     fn map(&mut self, first: &Map<String, Value>, seen: &Seen<&Value>, place: Place) -> Pattern {
         let maps: Vec<_> =
             seen.iter().filter_map(|(sample, value)| Some((*sample, value.as_object()?))).collect();
-        let is_headers = self.is_at_part("headers");
+        let of_message =
+            self.samples[0].step.has_messages && self.here.0.len() == 3 && place.key == "headers";
+        let is_headers = of_message || self.is_at_part("headers");
         let owner = if names::is_wrapper(place.key) { place.owner } else { place.key };
         // Keys that some pass lacks are volatile, and are paired as rows of key and value are.
         let is_shared = |key: &str| is_headers || maps.iter().all(|(_, map)| map.contains_key(key));
@@ -302,7 +304,7 @@ impl Inference<'_> {
             }
             let keys: Vec<_> = found.iter().map(|(sample, (key, _))| (*sample, *key)).collect();
             let is_name = is_constant(&keys)
-                && (!self.in_body() || names::is_identifier(key) || first.contains_key("0"));
+                && (is_headers || !self.in_body() || names::is_identifier(key) || first.contains_key("0"));
             let key_place = Place { key: "id", owner, key_of: Some(value), ..Place::default() };
             let template = if is_name { Template::literal(key) } else { self.template(&keys, key_place) };
             let inner = if template.as_literal().is_some() { key } else { owner };

@@ -2,7 +2,7 @@
 
 use yardstick_golden::time::Anchor;
 use yardstick_golden::value::is_digits;
-use yardstick_golden::{Form, Hole, OriginPart, Reading, Shape};
+use yardstick_golden::{Form, Hole, OriginPart, Reading, Shape, Symbol};
 
 use super::{Inference, Place, Seen, is_constant, names};
 
@@ -34,6 +34,13 @@ impl Inference<'_> {
                 vec![Reading::Origin(OriginPart::Port, Form::Plain)],
                 "it is the target's port",
             ));
+        }
+        let symbol = Symbol::new("sink:smtp_port");
+        let sinks =
+            |(sample, text): &(usize, &str)| self.samples[*sample].value(&symbol).as_deref() == Some(*text);
+        if texts.iter().all(sinks) && (!is_constant(texts) || names::has_word(place.key, &["port"])) {
+            let reading = Reading::Symbol { symbol, shape: None, form: Form::Plain };
+            return Some(Hole::new(vec![reading], "it is the port of the sink for mail"));
         }
         self.time(texts, place)
             .or_else(|| whole.then(|| self.id(texts, place)).flatten())

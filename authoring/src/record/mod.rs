@@ -102,6 +102,7 @@ pub async fn record(
     let replayed = recorder.replay(&mut draft).await?;
     let Recorder { material, mut warnings, .. } = recorder;
     warnings.extend(warnings::find(&material, &draft.goldens));
+    warnings.extend(crate::unawaited::list(&material, &mut draft.goldens));
     let mut guard = LeakGuard::new(suite).during(
         &material.passes[0].origin,
         &material.passes[0].secrets.values(),

@@ -4,11 +4,15 @@
 
 mod binds;
 mod cleanups;
+mod console;
 mod files;
 mod identities;
+mod mail;
 mod mistakes;
+mod one_time;
 mod requests;
 mod rules;
 #[path = "../support/mod.rs"]
 mod support;
 mod walks;
+mod webhooks;

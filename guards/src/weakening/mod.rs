@@ -97,6 +97,7 @@ impl Comparison<'_> {
         let had_target = old.target.start.is_some() || !urls(old).is_empty();
         let mut changes = Vec::from([
             (new.tolerance > old.tolerance, "a wider tolerance for times".to_owned()),
+            (new.sinks.quiet < old.sinks.quiet, "a shorter wait for further messages".to_owned()),
             (new.browser.retries > old.browser.retries, "more retries for flows".to_owned()),
             (
                 had_target
@@ -111,6 +112,15 @@ impl Comparison<'_> {
                 format!("a new rule for the whole suite: {rule}"),
             )
         }));
+        for (was, is) in [(&old.commands, &new.commands), (&old.target.commands, &new.target.commands)] {
+            changes.extend(is.iter().map(|(name, program)| {
+                let is_known = old.commands.contains_key(name) || old.target.commands.contains_key(name);
+                (
+                    is_known && was.get(name).is_none_or(|was| was.sources() != program.sources()),
+                    format!("another program for the command `{name}`"),
+                )
+            }));
+        }
         for (name, store) in &old.stores {
             let now = new.stores.get(name);
             changes.push((
@@ -255,6 +265,10 @@ impl Comparison<'_> {
                 }),
             );
         }
+        let allowed = is.unawaited.iter().filter(|heading| !was.unawaited.contains(heading));
+        self.found.extend(
+            allowed.map(|heading| (file.clone(), format!("a message that is now allowed: {heading}"))),
+        );
         self.found.extend(is.may_equal.iter().filter(|symbol| !was.may_equal.contains(symbol)).map(
             |symbol| {
                 (file.clone(), format!("a loosened pattern: {symbol} need no longer differ from its kind"))

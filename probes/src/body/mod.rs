@@ -73,7 +73,7 @@ pub fn read_body(media: &Media, bytes: &[u8], url: &Url) -> Result<Map<String, V
 }
 
 /// Adds a value under a name that may repeat; the second makes the entry a list.
-fn append(map: &mut Map<String, Value>, name: &str, value: Value) {
+pub(crate) fn append(map: &mut Map<String, Value>, name: &str, value: Value) {
     match map.get_mut(name) {
         Some(Value::Array(values)) => values.push(value),
         Some(first) => *first = json!([first.take(), value]),

@@ -11,7 +11,7 @@ pub(crate) fn refuse_sleep(step: &Node) -> Result<(), SuiteError> {
     match step.entries().unwrap_or(&[]).iter().find(|(key, _)| SLEEPS.contains(&key.key())) {
         Some((key, _)) => Err(key
             .error(format!("there is no `{}`: a step waits for a condition, never for a time", key.key()))
-            .help("use `see` or `gone` in a browser, or `until` on a read; `timeout` lets them wait longer")),
+            .help("use `see` or `gone` in a browser, `until` on a read, or `received`; `timeout` lets them wait longer")),
         None => Ok(()),
     }
 }
@@ -54,7 +54,10 @@ pub(crate) fn check_test(test: &Test) -> Result<(), SuiteError> {
     }
     // Requests before the first browser step only set the scene: they say nothing about the journey.
     let first = test.steps.iter().position(|step| step.browser().is_some()).unwrap_or(0);
-    if !test.steps[first..].iter().any(|step| step.browser().is_none_or(|browser| browser.is_check())) {
+    if !test.steps[first..]
+        .iter()
+        .any(|step| step.browser().map_or(step.is_frozen(), |browser| browser.is_check()))
+    {
         return Err(test
             .at
             .error("this flow checks nothing")

@@ -1,0 +1,147 @@
+//! The SMTP server. It takes any sender, recipient and login, and offers no TLS.
+
+use std::io;
+use std::time::{Duration, Instant};
+
+use smtp_proto::{AUTH_LOGIN, AUTH_PLAIN, Error, Request};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::net::{TcpListener, TcpStream};
+
+use super::{Delivery, Mail, Message, Shared};
+
+/// The most bytes of a line that are read at once.
+const MAX_LINE: u64 = 16 << 10;
+const EXTENSIONS: &str = "250-localhost\r\n250-8BITMIME\r\n250-SMTPUTF8\r\n250 AUTH PLAIN LOGIN";
+const WANTS_TLS: &str = "the app asked for TLS, which the sink does not offer; set it to plain SMTP";
+/// The first byte of a TLS handshake.
+const HANDSHAKE: u8 = 0x16;
+
+pub(super) async fn serve(listener: TcpListener, shared: Shared) {
+    loop {
+        match listener.accept().await {
+            Ok((stream, _)) => {
+                let session = Session { stream: BufReader::new(stream), shared: shared.clone(), open: None };
+                tokio::spawn(session.run());
+            }
+            Err(_) => tokio::time::sleep(Duration::from_millis(10)).await,
+        }
+    }
+}
+
+struct Session {
+    stream: BufReader<TcpStream>,
+    shared: Shared,
+    /// The mail that has been announced, and its recipients so far.
+    open: Option<(Delivery, Vec<String>)>,
+}
+
+impl Session {
+    async fn say(&mut self, reply: &str) -> io::Result<()> {
+        self.stream.write_all(format!("{reply}\r\n").as_bytes()).await
+    }
+
+    /// The next line with its ending, or the next piece of a very long one.
+    async fn line(&mut self) -> io::Result<Vec<u8>> {
+        let mut line = Vec::new();
+        match (&mut self.stream).take(MAX_LINE).read_until(b'\n', &mut line).await? {
+            0 => Err(io::ErrorKind::UnexpectedEof.into()),
+            _ => Ok(line),
+        }
+    }
+
+    async fn run(mut self) -> io::Result<()> {
+        self.shared.inbox().stirred = Some(Instant::now());
+        self.say("220 localhost ESMTP").await?;
+        if self.stream.fill_buf().await?.first() == Some(&HANDSHAKE) {
+            self.shared.complain(WANTS_TLS);
+            return Ok(());
+        }
+        loop {
+            let line = self.line().await?;
+            let reply = match Request::parse(&mut line.iter()) {
+                Ok(Request::Quit) => return self.say("221 Bye").await,
+                Ok(Request::Ehlo { .. }) => self.reset(EXTENSIONS),
+                Ok(Request::Helo { .. } | Request::Rset) => self.reset("250 OK"),
+                Ok(Request::Noop { .. }) => "250 OK",
+                Ok(Request::Auth { mechanism, initial_response }) => {
+                    self.log_in(mechanism, !initial_response.is_empty()).await?
+                }
+                Ok(Request::Mail { .. }) => {
+                    self.open = Some((self.shared.begin(), Vec::new()));
+                    "250 OK"
+                }
+                Ok(Request::Rcpt { to }) => match &mut self.open {
+                    Some((_, recipients)) => {
+                        recipients.push(to.address.into_owned());
+                        "250 OK"
+                    }
+                    None => "503 MAIL comes first",
+                },
+                Ok(Request::Data) => self.data().await?,
+                Ok(Request::StartTls) => {
+                    self.shared.complain(WANTS_TLS);
+                    "454 TLS is not available"
+                }
+                Ok(_) | Err(Error::UnknownCommand) => "502 Not implemented",
+                Err(_) => {
+                    // Any other line may hold a password.
+                    let text = String::from_utf8_lossy(&line);
+                    if ["MAIL", "RCPT"].iter().any(|verb| text.to_ascii_uppercase().starts_with(verb)) {
+                        self.shared.complain(format!("the app said `{}`, which is not SMTP", text.trim()));
+                    }
+                    "501 Syntax error"
+                }
+            };
+            self.say(reply).await?;
+        }
+    }
+
+    fn reset(&mut self, reply: &'static str) -> &'static str {
+        self.open = None;
+        reply
+    }
+
+    /// Asks for the credentials, and keeps none of them.
+    async fn log_in(&mut self, mechanism: u64, has_first: bool) -> io::Result<&'static str> {
+        let prompts: &[&str] = match mechanism {
+            AUTH_PLAIN => &["334 "],
+            AUTH_LOGIN => &["334 VXNlcm5hbWU6", "334 UGFzc3dvcmQ6"],
+            _ => {
+                self.shared.complain("the app asked for a login other than PLAIN or LOGIN");
+                return Ok("504 Use PLAIN or LOGIN");
+            }
+        };
+        for prompt in &prompts[usize::from(has_first)..] {
+            self.say(prompt).await?;
+            self.line().await?;
+        }
+        Ok("235 Accepted")
+    }
+
+    async fn data(&mut self) -> io::Result<&'static str> {
+        let Some((delivery, recipients)) = self.open.take_if(|(_, recipients)| !recipients.is_empty()) else {
+            return Ok("503 RCPT comes first");
+        };
+        self.say("354 Go ahead").await?;
+        let (mut content, mut at_start) = (Vec::new(), true);
+        loop {
+            let line = self.line().await?;
+            let piece = match line.strip_prefix(b".").filter(|_| at_start) {
+                Some(b"\r\n" | b"\n") => break,
+                Some(unstuffed) => unstuffed,
+                None => &line,
+            };
+            if content.len() <= self.shared.max_size {
+                content.extend(piece);
+            }
+            at_start = line.ends_with(b"\n");
+        }
+        if content.len() > self.shared.max_size {
+            self.shared
+                .complain(format!("the app sent {}", crate::ProbeError::TooLarge(self.shared.max_size)));
+            return Ok("552 Too large");
+        }
+        delivery.finish(Message::Mail(Mail { recipients, content }));
+        Ok("250 OK")
+    }
+}
