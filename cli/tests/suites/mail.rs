@@ -190,7 +190,7 @@ fn every_encoding_gives_the_result_of_plain_text() {
     let plain = record("plain");
     for text in [
         "Grüße zu Task #${task:new",
-        ".made ${now",
+        "'%Y-%m-%d %H:%M:%S'}",
         "${origin}/tasks/${task:new",
         "ü.csv",
         "Jörg <j@example.com>",
