@@ -24,10 +24,14 @@ pub(super) struct Guess {
 }
 
 impl Guess {
-    /// The same with more fields, if there are any to send.
+    /// The guess to try after this one changed nothing: more fields, and then other values.
     pub fn broader(&self, endpoint: &Endpoint) -> Option<Guess> {
-        (self.breadth < 2 && endpoint.body.is_some())
-            .then(|| Guess { breadth: self.breadth + 1, ..self.clone() })
+        let picks = endpoint.fields().into_iter().map(|field| (field.name, 1)).collect();
+        match self.breadth {
+            _ if endpoint.body.is_none() => None,
+            0 | 1 => Some(Guess { breadth: self.breadth + 1, ..self.clone() }),
+            _ => (picks != self.picks).then(|| Guess { picks, ..self.clone() }),
+        }
     }
 
     /// The guess to try after this one was refused with `seen`. There are `routes` sources.
@@ -94,6 +98,8 @@ pub(super) struct Composer<'c> {
     pub guess: &'c Guess,
     /// The thing to name in the last parameter, whatever its sources are.
     pub subject: Option<usize>,
+    /// The account that sends it, which is not the one to follow or to block.
+    pub sender: Option<usize>,
 }
 
 impl<'c> Composer<'c> {
@@ -192,7 +198,7 @@ impl<'c> Composer<'c> {
     }
 
     fn thing(&self, origin: usize) -> Result<Option<usize>, Lack> {
-        match self.scene.thing_from(origin) {
+        match self.scene.things_from(origin).find(|thing| Some(*thing) != self.sender) {
             None if !self.barren.contains(&origin) => Err(Lack::Reply(origin)),
             found => Ok(found),
         }

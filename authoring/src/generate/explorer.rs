@@ -82,7 +82,9 @@ impl<'e> Explorer<'e> {
     ) -> Result<Composed, Lack> {
         let barren = self.barren.iter().chain(&self.hopeless).chain(self.left_out.keys()).copied().collect();
         let (catalog, hints) = (self.catalog, self.hints);
-        Composer { catalog, hints, scene: &mut self.scene, barren: &barren, at, guess, subject }.compose(last)
+        let sender = self.accounts.filter(|_| self.is_personal(at)).and_then(|it| self.scene.thing_from(it));
+        Composer { catalog, hints, scene: &mut self.scene, barren: &barren, at, guess, subject, sender }
+            .compose(last)
     }
 
     /// Whether `at` acts on whoever is signed in, and a probe can be someone of its own for that.
@@ -119,10 +121,11 @@ impl<'e> Explorer<'e> {
                     return Ok(composed);
                 }
             };
+            let had = self.scene.things_from(needed).count();
             if depth < DEPTH {
                 Box::pin(self.reach(needed, depth + 1)).await;
             }
-            if self.scene.thing_from(needed).is_none() {
+            if self.scene.things_from(needed).count() <= had {
                 self.barren.insert(needed);
             }
         }
@@ -149,6 +152,7 @@ impl<'e> Explorer<'e> {
         let mut refused: Vec<(Value, Value)> = Vec::new();
         // The first success that no read showed, which has to do if no other guess has more effect.
         let mut idle = None;
+        let can_be_looked_up = self.catalog.is_maker(at) && !self.catalog.item_readers(at).is_empty();
         let mut opposite = self.catalog.opposite(at);
         for _ in 0..GUESSES {
             let composed = match self.prepare(at, &guess, depth).await {
@@ -168,7 +172,7 @@ impl<'e> Explorer<'e> {
                 let repaired = guess.repaired(endpoint, &composed.step, &seen, routes);
                 refused.push((composed.step, seen));
                 repaired
-            } else if changed.is_some() || endpoint.is_read() || self.catalog.is_maker(at) {
+            } else if changed.is_some() || endpoint.is_read() || can_be_looked_up {
                 self.hopeless.remove(&at);
                 self.learned.insert(at, guess);
                 self.keep(at, &composed, seen, role, changed).await;
@@ -184,6 +188,7 @@ impl<'e> Explorer<'e> {
             guess = next;
         }
         let (guess, composed, seen) = idle?;
+        self.hopeless.remove(&at);
         self.learned.insert(at, guess);
         self.keep(at, &composed, seen, role, None).await;
         Some(composed)

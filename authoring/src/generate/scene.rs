@@ -88,9 +88,14 @@ impl Scene {
         format!("{stem}{TAG}{number}")
     }
 
-    /// The oldest thing from this endpoint that is still there.
+    /// The things from this endpoint that are still there, oldest first.
+    pub fn things_from(&self, origin: usize) -> impl Iterator<Item = usize> {
+        (0..self.things.len())
+            .filter(move |at| self.things[*at].origin == origin && !self.things[*at].is_gone)
+    }
+
     pub fn thing_from(&self, origin: usize) -> Option<usize> {
-        self.things.iter().position(|thing| thing.origin == origin && !thing.is_gone)
+        self.things_from(origin).next()
     }
 
     /// How a step says `leaf` of a thing: as the name that was sent, or by a symbol that is bound now.
