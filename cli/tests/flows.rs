@@ -133,6 +133,21 @@ fn look_prints_the_locators_that_an_identity_sees() {
     suite.run(&["look", &url, "--as", "anne"]).exits(2).says("did you mean `ann`?");
 }
 
+#[test]
+fn a_browser_with_no_login_of_its_own_takes_over_the_session_of_the_requests() {
+    let Some(_turn) = browser() else { return };
+    let app = App::new(|request| match (request.path.as_str(), request.cookie("sid")) {
+        ("/login", _) => Reply::empty(204).header("Set-Cookie", "sid=of-ann; Path=/; HttpOnly"),
+        (_, sid) => Reply::html(format!(
+            "<button>{}</button><script>document.write(`<button>[${{document.cookie}}]</button>`)</script>",
+            sid.unwrap_or("nobody")
+        )),
+    });
+    let config = "format = 1\n[identities.ann]\nlogin = [{ post = '/login' }]\n";
+    let run = Suite::new(&[("yardstick.toml", config)]).run(&["look", &app.url, "--as", "ann"]);
+    run.exits(0).says("{ role: button, name: of-ann }").says("[]");
+}
+
 /// The process `id` and all that it has started.
 #[cfg(target_os = "linux")]
 fn family(id: u32) -> Vec<u32> {

@@ -215,6 +215,26 @@ impl Visitor {
         self.page().map(Page::url).unwrap_or_default()
     }
 
+    /// Takes over a session from outside the browser: each cookie's name, value and path, and whether
+    /// scripts are barred from it.
+    pub async fn adopt_cookies(
+        &self,
+        cookies: impl Iterator<Item = (&str, &str, &str, bool)>,
+    ) -> Result<(), Failure> {
+        let host = url::Url::parse(&self.base.origin).ok().and_then(|url| url.host_str().map(str::to_owned));
+        let cookie = |(name, value, path, http_only): (&str, &str, &str, bool)| {
+            let mut cookie = protocol::Cookie::new(name, value);
+            cookie.domain = host.clone().unwrap_or_default();
+            (cookie.path, cookie.http_only) = (path.to_owned(), http_only);
+            // Browsers refuse a name such as `__Host-sid` otherwise.
+            cookie.secure = self.base.origin.starts_with("https:") || name.starts_with("__");
+            cookie
+        };
+        let cookies: Vec<_> = cookies.map(cookie).collect();
+        let add = async { Ok(self.context.add_cookies(&cookies).await?) };
+        self.lifeline.guard(self.wait(None).patience, add).await
+    }
+
     pub async fn storage_state(&self) -> Result<StorageState, Failure> {
         let save = async { Ok(StorageState(self.context.storage_state(None).await?)) };
         self.lifeline.guard(self.wait(None).patience, save).await

@@ -74,6 +74,13 @@ impl Jar {
     pub fn get(&self, name: &str) -> Option<&str> {
         self.0.iter_unexpired().filter(|cookie| cookie.name() == name).map(|cookie| cookie.value()).last()
     }
+
+    /// Each cookie's name, value and path, and whether scripts are barred from it.
+    pub fn cookies(&self) -> impl Iterator<Item = (&str, &str, &str, bool)> {
+        self.0
+            .iter_unexpired()
+            .map(|cookie| (cookie.name(), cookie.value(), &*cookie.path, cookie.http_only() == Some(true)))
+    }
 }
 
 /// An HTTP client for one target. It never leaves the target's origin.

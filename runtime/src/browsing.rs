@@ -136,7 +136,12 @@ impl Runner<'_> {
         }
         // Times on a page are judged by the target's clock, which only its HTTP responses tell.
         self.learn_the_clock().await;
-        let (actor, values) = (self.state.sessions[session].actor.clone(), self.values(session));
+        let actor = self.state.sessions[session].actor.clone();
+        let borrows_session = actor.browser_login.is_empty() && !actor.login.is_empty();
+        if borrows_session {
+            self.sign_in(session, run).await?;
+        }
+        let values = self.values(session);
         let mut headers = values.pairs(&self.suite.config.target.headers)?;
         if actor.browser_login.is_empty() {
             headers.extend(credentials(&actor, &values, false)?);
@@ -162,6 +167,9 @@ impl Runner<'_> {
             .ok_or_else(problem)?
             .visitor(self.instance.base_url.as_str(), &Credentials { basic: None, headers }, kept.as_ref())
             .await?;
+        if borrows_session && kept.is_none() {
+            visitor.adopt_cookies(self.state.sessions[session].jar.cookies()).await?;
+        }
         self.browsing.visitors.push((session, visitor));
         if kept.is_none() {
             self.run_login(&actor.browser_login, session, run).await?;

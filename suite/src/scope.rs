@@ -51,10 +51,10 @@ impl Scope<'_> {
     }
 
     fn sign_in(&mut self, actor: &Actor, in_browser: bool) -> Result<(), SuiteError> {
-        let login = if in_browser { &actor.browser_login } else { &actor.login };
-        login.iter().try_for_each(|step| self.references(step))?;
         // A browser that signs in by its own steps is not given the credentials of the API.
         let sends_credentials = !in_browser || actor.browser_login.is_empty();
+        let login = if sends_credentials { &actor.login } else { &actor.browser_login };
+        login.iter().try_for_each(|step| self.references(step))?;
         actor.credentials().filter(|_| sends_credentials).try_for_each(|text| self.text(text))
     }
 
