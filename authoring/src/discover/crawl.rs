@@ -7,7 +7,7 @@ use yardstick_golden::{OriginPart, Symbol};
 use yardstick_inventory::Item;
 use yardstick_suite::{Actor, Text, glob_matches};
 
-use super::links::{PageNames, is_safe};
+use super::links::{PageNames, Tokens, is_safe};
 use super::{Found, Visit};
 
 /// How many addresses of one page are opened. Another row's page may have other links.
@@ -28,6 +28,7 @@ struct Crawler<'c> {
     options: &'c CrawlOptions,
     base: String,
     names: PageNames,
+    tokens: Tokens,
     pages: BTreeMap<String, Item>,
     warnings: Vec<String>,
 }
@@ -47,6 +48,7 @@ pub async fn crawl(visit: &mut Visit<'_>, options: &CrawlOptions, on_page: &mut 
         options,
         base: visit.runner.instance().origin.get(OriginPart::Base).trim_end_matches('/').to_owned(),
         names: PageNames::new(visit.suite, unique),
+        tokens: Tokens::default(),
         pages: BTreeMap::new(),
         warnings: vec![],
     };
@@ -105,6 +107,7 @@ impl Crawler<'_> {
                 page.identities.push(actor.name.clone());
             }
         }
+        self.tokens.learn(&seen["body"]);
         let links = seen["body"]["links"].as_array().filter(|_| is_page).into_iter().flatten();
         let links = links.filter_map(|link| Some((link["url"].as_str()?, link["text"].as_str()?)));
         for (url, label) in links.chain(seen["headers"]["location"].as_str().map(|url| (url, ""))) {
@@ -113,7 +116,11 @@ impl Crawler<'_> {
                 continue;
             };
             let is_skipped = self.options.skip.iter().any(|glob| glob_matches(glob, target));
-            if frontier.seen.insert(target.to_owned()) && is_safe(target, label) && !is_skipped {
+            if frontier.seen.insert(target.to_owned())
+                && is_safe(target, label)
+                && !is_skipped
+                && !self.tokens.is_in_path(target)
+            {
                 let samples = frontier.samples.entry(self.names.of(target)).or_default();
                 *samples += 1;
                 if *samples <= SAMPLES {

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use serde_json::Value;
+use yardstick_golden::value::each_scalar;
 use yardstick_inventory::{VARIABLE, generalised};
 use yardstick_suite::Suite;
 
@@ -89,6 +91,38 @@ pub(super) fn is_safe(target: &str, label: &str) -> bool {
         || names.any(|name| TOKENS.iter().any(|token| name.contains(token))))
 }
 
+/// What the app's tokens against forged requests look like. A route may carry one in its path, unnamed.
+#[derive(Default)]
+pub(super) struct Tokens {
+    lengths: HashSet<usize>,
+}
+
+impl Tokens {
+    /// Takes note of the tokens in the links and forms of `page`.
+    pub fn learn(&mut self, page: &Value) {
+        let mut note = |name: &str, value: &str| {
+            if value.len() >= 16
+                && ["csrf", "xsrf", "nonce"].iter().any(|it| name.to_lowercase().contains(it))
+            {
+                self.lengths.insert(value.len());
+            }
+        };
+        each_scalar(page, "", &mut |key, leaf| {
+            let text = leaf.as_str().unwrap_or("");
+            note(key, text);
+            text.split(['?', '&'])
+                .filter_map(|pair| pair.split_once('='))
+                .for_each(|(name, value)| note(name, value));
+        });
+    }
+
+    pub fn is_in_path(&self, target: &str) -> bool {
+        let is_token =
+            |part: &str| self.lengths.contains(&part.len()) && part.contains(|c: char| c.is_ascii_digit());
+        target.split('?').next().unwrap_or("").split('/').any(is_token)
+    }
+}
+
 /// Names pages, so that those which differ only in their data are one journey.
 pub(super) struct PageNames {
     /// What the seed sent as names, such as a user's or a project's.
@@ -118,7 +152,15 @@ impl PageNames {
 
 #[cfg(test)]
 mod tests {
-    use super::is_safe;
+    use super::{Tokens, is_safe};
+
+    #[test]
+    fn a_token_in_a_path_is_known_by_its_like_in_a_query() {
+        let mut tokens = Tokens::default();
+        tokens.learn(&serde_json::json!({"links": [{"url": "/out?csrf_token=0123456789abcdef01"}]}));
+        assert!(tokens.is_in_path("/task/7/start/fedcba9876543210fe"));
+        assert!(!tokens.is_in_path("/public/board/fedcba9876543210fedcba"));
+    }
 
     #[test]
     fn links_that_sign_out_or_change_data_are_not_safe() {
