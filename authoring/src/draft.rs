@@ -22,6 +22,8 @@ pub(crate) struct Material<'m> {
     /// The first is plain and in file order. Another may lack a test that it is no evidence for.
     pub passes: Vec<Pass>,
     pub evidence: Evidence,
+    /// The ids of the tests that misbehave with coloured ids, and so have a plain pass in place of that one.
+    pub uncoloured: BTreeSet<String>,
 }
 
 /// Goldens that are not written yet.
@@ -133,6 +135,8 @@ impl Material<'_> {
 
     fn infer(&self, number: usize, survey: &Survey, sending: &Sending, namer: &mut Namer) -> (Golden, usize) {
         let test = self.tests[number];
+        let evidence =
+            if self.uncoloured.contains(&test.id) { Evidence::FreshInstances } else { self.evidence };
         let is_shared = matches!(test.layer, Layer::Seed | Layer::Snapshot);
         namer.enter((!is_shared).then_some(number));
         let follows_tests = !is_shared
@@ -164,7 +168,7 @@ impl Material<'_> {
                     .collect();
                 let mut inference = Inference {
                     samples,
-                    evidence: self.evidence,
+                    evidence,
                     survey,
                     namer,
                     sending,
@@ -183,7 +187,7 @@ impl Material<'_> {
                 rules.extend(applied.map(|rule| Suite::rule_name(steps.len(), rule)));
                 steps.push(GoldenStep { label: step.label.clone(), pattern });
             }
-            if deletes && self.evidence != Evidence::ColouredIds {
+            if deletes && evidence != Evidence::ColouredIds {
                 namer.forget_ids();
             }
         }
@@ -192,7 +196,7 @@ impl Material<'_> {
             Golden {
                 test,
                 steps_digest,
-                evidence: self.evidence,
+                evidence,
                 needs_file_order: false,
                 rules,
                 may_equal: vec![],

@@ -13,6 +13,7 @@ use yardstick_stores::StoreUrl;
 use yardstick_suite::{Layer, Suite, Test};
 
 use crate::colour::{Palette, colour};
+use crate::infer::changes::lists_changes;
 use crate::record::Progress;
 use crate::tables::TableWatch;
 
@@ -123,7 +124,8 @@ fn has_tied_times(value: &Value, step: &StepRun) -> bool {
 }
 
 /// Where to let the clock tick in the next pass. Rows that tied in `first` then get times of their own,
-/// which shows whether their list is sorted by time: two fast passes would only agree by luck.
+/// which shows whether their list is sorted by time: two fast passes would only agree by luck. Likewise, a
+/// list of changes then has the times that change only across a tick.
 pub(crate) fn ticks(suite: &Suite, tests: &[&Test], first: &Pass) -> Ticks {
     let writes_before = |test: &Test, end: usize, most: usize| {
         let mut writes: Vec<_> = (0..end).filter(|step| !test.steps[*step].is_read()).skip(1).collect();
@@ -139,6 +141,12 @@ pub(crate) fn ticks(suite: &Suite, tests: &[&Test], first: &Pass) -> Ticks {
         if let Some(last) = first.runs.get(&test.id).and_then(|run| run.steps.iter().rposition(is_tied)) {
             ticks.insert(test.id.clone(), writes_before(test, last, 2));
             ticks.insert(suite.seed.id.clone(), writes_before(&suite.seed, suite.seed.steps.len(), 4));
+        }
+        let shows_changes = |step: &StepRun| step.observation.as_ref().is_some_and(lists_changes);
+        if let Some(last) = first.runs.get(&test.id).and_then(|run| run.steps.iter().rposition(shows_changes))
+        {
+            let writes = (1..=last).rev().filter(|step| !test.steps[*step].is_read());
+            ticks.entry(test.id.clone()).or_default().extend(writes.take(6));
         }
     }
     ticks

@@ -278,28 +278,63 @@ fn a_list_sorted_by_a_random_id_is_frozen_as_sorted_by_it() {
     suite.replay(&app(true)).exits(1).says("rows sorted by id, ascending");
 }
 
-#[test]
-fn an_app_that_misbehaves_with_coloured_ids_is_calibrated_without_them() {
+/// Records the probes `a` and `b`, which each add a note. `answer` is given the id of `a`'s note, and
+/// how often `a` has asked.
+fn record_notes(answer: fn(i64, usize) -> Reply) -> (Suite, Run) {
     let config = "format = 1\n[stores.main]\nurl = 'sqlite:app.db'\ndisposable = true\n";
-    let suite = Suite::new(&[
-        ("yardstick.toml", config),
-        ("probes/a.yaml", "probes: [{ name: a, steps: [{ post: /notes }] }]"),
-    ]);
+    let probes = "probes: [{ name: a, steps: [{ post: /a }] }, { name: b, steps: [{ post: /b }] }]";
+    let suite = Suite::new(&[("yardstick.toml", config), ("probes/a.yaml", probes)]);
     let (fresh, database) = (suite.path("fresh.db"), suite.path("app.db"));
     rusqlite::Connection::open(fresh)
         .unwrap()
         .execute_batch("create table notes (id integer primary key)")
         .unwrap();
-    let app = App::new(move |request| {
+    let app = App::with_state(0, move |asked, request| {
         if request.method != "POST" {
             return Reply::empty(200);
         }
         let insert = "insert into notes default values returning id";
         let id: i64 =
             rusqlite::Connection::open(&database).unwrap().query_row(insert, [], |row| row.get(0)).unwrap();
-        if id < 1000 { Reply::json(json!({"id": id})) } else { Reply::text("too large").status(500) }
+        *asked += usize::from(request.path == "/a");
+        if request.path == "/a" { answer(id, *asked) } else { Reply::json(json!({"made": id})) }
     });
-    let run = suite.run(&["record", "--base-url", &app.url, "--reset", "cp fresh.db app.db"]).exits(0);
-    run.says("behaves differently with coloured ids, as in `probes/a: a`")
-        .says("calibrated on fresh instances");
+    let run = suite.run(&["record", "--base-url", &app.url, "--reset", "cp fresh.db app.db"]);
+    (suite, run)
+}
+
+#[test]
+fn only_the_test_that_misbehaves_with_coloured_ids_is_calibrated_without_them() {
+    let (suite, run) = record_notes(|id, _| Reply::empty(if id < 1000 { 204 } else { 500 }));
+    run.exits(0).says("behaves differently with coloured ids, as in `probes/a: a`");
+    assert!(suite.goldens().contains(r#""made": "${notes#1 as number}""#), "{}", suite.goldens());
+}
+
+#[test]
+fn a_test_that_is_unstable_by_itself_is_not_blamed_on_the_colours() {
+    let (_, run) = record_notes(|_, asked| Reply::empty(if asked == 2 { 500 } else { 204 }));
+    run.exits(1).says("probes/a: a").says("from one fresh instance to the next");
+}
+
+#[test]
+fn a_time_that_is_listed_as_changed_only_across_a_tick_may_be_missing_but_not_wrong() {
+    let app = |skew: i64| {
+        App::with_state((0, 0), move |(made, moved), request| {
+            let now = jiff::Timestamp::now().as_second();
+            match request.path.as_str() {
+                "/make" => *made = now,
+                "/move" => *moved = now + skew,
+                _ if made == moved => return Reply::json(json!({"changes": {"column": "Done"}})),
+                _ => return Reply::json(json!({"changes": {"column": "Done", "moved": moved}})),
+            }
+            Reply::empty(204)
+        })
+    };
+    let probes = "probes: [{ name: a, steps: [{ post: /make }, { post: /move }, { get: /activity }] }]";
+    let suite = Suite::new(&[("yardstick.toml", "format = 1\n"), ("probes/a.yaml", probes)]);
+    calibrate(&suite, || app(0), &[]).exits(0);
+    assert!(suite.goldens().contains(r#""${optional}": "${now, unix seconds as number}""#));
+    suite.replay(&app(0)).exits(0);
+    suite.replay(&app(1)).exits(0);
+    suite.replay(&app(7200)).exits(1).says("$.changes.moved");
 }

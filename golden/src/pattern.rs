@@ -22,6 +22,8 @@ pub enum Pattern {
     },
     /// A string that wraps another value.
     Encoded(Encoding, Box<Pattern>),
+    /// The value of a key that may be missing.
+    Optional(Box<Pattern>),
     /// Any value of this type; only a rule makes this.
     Typed(JsonType),
     /// Anything, or nothing; only a rule makes this.
@@ -150,7 +152,7 @@ impl Pattern {
             Pattern::Map { entries, .. } => {
                 entries.iter().for_each(|(key, item)| descend(Segment::Key(key.as_key()), item))
             }
-            Pattern::Encoded(_, inner) => inner.walk(path, visit),
+            Pattern::Encoded(_, inner) | Pattern::Optional(inner) => inner.walk(path, visit),
             _ => {}
         }
     }
@@ -170,7 +172,7 @@ impl Pattern {
             Pattern::Map { entries, .. } => {
                 entries.iter_mut().for_each(|(key, item)| descend(Segment::Key(key.as_key()), item))
             }
-            Pattern::Encoded(_, inner) => inner.walk_mut(path, visit),
+            Pattern::Encoded(_, inner) | Pattern::Optional(inner) => inner.walk_mut(path, visit),
             _ => {}
         }
     }
@@ -226,7 +228,7 @@ impl Pattern {
             Pattern::Map { entries, .. } => {
                 entries.iter().map(|(key, item)| (key.as_key(), item.view())).collect()
             }
-            Pattern::Encoded(_, inner) => inner.view(),
+            Pattern::Encoded(_, inner) | Pattern::Optional(inner) => inner.view(),
             leaf => leaf.to_json(),
         }
     }

@@ -286,6 +286,7 @@ impl Pattern {
                 if *open { wrapped("at least", map) } else { map }
             }
             Pattern::Encoded(encoding, inner) => wrapped(encoding.name(), inner.to_json()),
+            Pattern::Optional(inner) => wrapped("optional", inner.to_json()),
             Pattern::Typed(json_type) => format!("${{type {}}}", json_type.name()).into(),
             Pattern::Ignored => "${ignored}".into(),
         }
@@ -335,6 +336,9 @@ impl Pattern {
                 let lines =
                     inner.as_array().ok_or_else(wrong).and_then(|lines| lines.iter().map(line).collect());
                 return Some(lines.map(Pattern::Prose));
+            }
+            ("optional", "") => {
+                return Some(Self::from_json(inner).map(|inner| Pattern::Optional(inner.into())));
             }
             ("at least", "") => None,
             ("unordered", "") => Some(Order::Free),

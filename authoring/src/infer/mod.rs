@@ -3,6 +3,7 @@
 //! Inference walks the same step's observations from every pass side by side, and keeps each reading
 //! that has evidence and that all of them bear out.
 
+pub(crate) mod changes;
 mod ids;
 mod namer;
 pub(crate) mod names;
@@ -262,11 +263,13 @@ impl Inference<'_> {
             self.samples[0].step.has_messages && self.here.0.len() == 3 && place.key == "headers";
         let is_headers = of_message || self.is_at_part("headers");
         let owner = if names::is_wrapper(place.key) { place.owner } else { place.key };
+        let fleeting = self.fleeting_times(&maps, place.key);
+        let is_fleeting = |key: &str| fleeting.iter().any(|(own, _)| own.as_literal() == Some(key));
         // Keys that some pass lacks are volatile, and are paired as rows of key and value are.
         let is_shared = |key: &str| is_headers || maps.iter().all(|(_, map)| map.contains_key(key));
         let loose = |map: &Map<String, Value>| {
             map.iter()
-                .filter(|(key, _)| !is_shared(key))
+                .filter(|(key, _)| !is_shared(key) && !is_fleeting(key))
                 .map(|entry| json!([entry.0, entry.1]))
                 .collect::<Vec<_>>()
         };
@@ -280,9 +283,9 @@ impl Inference<'_> {
             .iter()
             .map(|(sample, rows)| order::pair(&own, &self.samples[0], rows, &self.samples[*sample]))
             .collect();
-        let mut entries = Vec::new();
+        let mut entries = fleeting.clone();
         let mut loose_index = 0;
-        for (key, value) in first {
+        for (key, value) in first.iter().filter(|(key, _)| !is_fleeting(key)) {
             let found: Vec<(usize, (&str, &Value))> = if is_shared(key) {
                 maps.iter()
                     .filter_map(|(sample, map)| Some((*sample, (key.as_str(), map.get(key)?))))

@@ -1,5 +1,6 @@
 //! Recording: the passes, in order, and what is done when they disagree.
 
+mod colouring;
 mod reordering;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -86,7 +87,13 @@ pub async fn record(
         [&suite.seed].into_iter().filter(|seed| !seed.steps.is_empty()).chain(planned).collect();
     let environment =
         Runner::environment(suite, tests.iter().copied().chain([&suite.seed])).map_err(RunError::from)?;
-    let material = Material { suite, tests, passes: Vec::new(), evidence: Evidence::OneInstance };
+    let material = Material {
+        suite,
+        tests,
+        passes: Vec::new(),
+        evidence: Evidence::OneInstance,
+        uncoloured: BTreeSet::new(),
+    };
     let mut recorder = Recorder {
         target,
         environment,
@@ -290,13 +297,8 @@ impl<'r> Recorder<'r, '_> {
                 Err(RecordError::Guards(typed.into_iter().map(Violation::from).collect()))
             }
             None => Ok(draft),
-            Some(example) if was_coloured && self.target.has_fresh() => {
-                let runner = self.runner("calibrating without coloured ids").await?;
-                self.material.passes[1] = self.second_pass(runner, Default::default()).await;
-                self.material.evidence = Evidence::FreshInstances;
-                let place = first_place(example);
-                self.warnings.push(format!("the app behaves differently with coloured ids, as in `{}`{place}, so it was calibrated without them", example.id));
-                self.stable_draft()
+            Some(_) if was_coloured && self.target.has_fresh() => {
+                self.suspect_colours(&draft, unstable).await
             }
             Some(_) => Err(RecordError::Unstable(unstable)),
         }

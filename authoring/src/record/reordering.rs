@@ -16,7 +16,7 @@ const MAX_EXTRA_PASSES: usize = 5;
 const MAX_DOUBT_PASSES: usize = 3;
 
 /// Whether two results are of one test, and differ at one of the same places.
-fn differ_alike(a: &TestResult, b: &TestResult) -> bool {
+pub(super) fn differ_alike(a: &TestResult, b: &TestResult) -> bool {
     let places = |result: &TestResult| -> BTreeSet<_> {
         result
             .findings

@@ -52,7 +52,7 @@ impl<'p> Matcher<'_, 'p> {
     fn entry(&mut self, key: &'p Template, pattern: &'p Pattern, value: Option<&Value>) -> bool {
         self.at(Step::Key(key), |matcher| match value {
             Some(value) => matcher.walk(pattern, value),
-            None => *pattern == Pattern::Ignored || matcher.missing(pattern),
+            None => matches!(pattern, Pattern::Ignored | Pattern::Optional(_)) || matcher.missing(pattern),
         })
     }
 

@@ -181,6 +181,7 @@ impl<'m, 'p> Matcher<'m, 'p> {
     fn walk(&mut self, pattern: &'p Pattern, value: &Value) -> bool {
         match (pattern, value) {
             (Pattern::Ignored, _) => true,
+            (Pattern::Optional(inner), _) => self.walk(inner, value),
             (Pattern::Typed(json_type), _) if *json_type == JsonType::of(value) => true,
             (Pattern::Scalar(expected), _) if same(expected, value) => true,
             (Pattern::Number(hole), Value::Number(number)) => {

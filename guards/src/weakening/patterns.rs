@@ -67,6 +67,9 @@ pub(super) fn compare(old: &Pattern, new: &Pattern, here: &mut Path, found: &mut
         (Pattern::Encoded(a, old), Pattern::Encoded(b, new)) if a == b => {
             return compare(old, new, here, found);
         }
+        (Pattern::Optional(old), Pattern::Optional(new)) => return compare(old, new, here, found),
+        (Pattern::Optional(old), new) => return compare(old, new, here, found),
+        (_, Pattern::Optional(_)) => "a loosened pattern: it may now be missing".to_owned(),
         (Pattern::List(_, a), Pattern::List(_, b))
             if a != b
                 && *b != Order::Fixed
