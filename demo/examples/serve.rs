@@ -14,6 +14,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
         port: env::var("PORT").map_err(|_| "set PORT to a free port")?.parse()?,
         data_dir: env::var_os("DATA_DIR").ok_or("set DATA_DIR to a folder")?.into(),
         clock_offset: SignedDuration::ZERO,
+        smtp_port: None,
     };
     Ok(serve(settings).await?)
 }

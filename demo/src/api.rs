@@ -15,7 +15,7 @@ use crate::accounts::{self, User};
 use crate::app::App;
 use crate::refusal::Outcome;
 use crate::tasks::{self, Channel, Draft, Edit, Task};
-use crate::{export, projects};
+use crate::{export, mail, projects};
 
 /// A date that never moves, unlike the others that the app gives.
 const TERMS_OF_USE: &str = "2019-04-01";
@@ -30,11 +30,14 @@ pub(crate) fn routes() -> Router<Arc<App>> {
         .route("/api/projects", get(list_projects).post(create_project))
         .route("/api/projects/{id}/tasks", get(list_tasks))
         .route("/api/projects/{id}/export.csv", get(export_board))
+        .route("/api/projects/{id}/invitations", post(invite))
+        .route("/api/projects/{id}/summary", post(mail_summary))
         .route("/api/tasks", post(create_task))
         .route("/api/tasks/{id}", get(show_task).patch(edit_task).delete(delete_task))
         .route("/api/tasks/{id}/close", post(close_task))
         .route("/api/tasks/{id}/snooze", post(snooze_task))
         .route("/api/tasks/{id}/share", post(share_task))
+        .route("/api/tasks/{id}/remind", post(remind))
         .route("/shared/{id}", get(show_shared_task))
 }
 
@@ -166,6 +169,28 @@ async fn snooze_task(State(app): Shared, actor: User, Path(id): Path<i64>) -> Ou
 async fn share_task(State(app): Shared, actor: User, Path(id): Path<i64>) -> Outcome<Response> {
     let key = tasks::share(&app, &actor, id)?;
     Ok(answer(&app, StatusCode::CREATED, json!({ "url": format!("{}/shared/{id}?key={key}", app.origin) })))
+}
+
+async fn remind(State(app): Shared, actor: User, Path(id): Path<i64>) -> Outcome<StatusCode> {
+    mail::remind(&app, &actor, id).map(|()| StatusCode::ACCEPTED)
+}
+
+#[derive(Deserialize)]
+struct Invitation {
+    user_id: i64,
+}
+
+async fn invite(
+    State(app): Shared,
+    actor: User,
+    Path(id): Path<i64>,
+    Json(invitation): Json<Invitation>,
+) -> Outcome<StatusCode> {
+    mail::invite(&app, &actor, id, invitation.user_id).map(|()| StatusCode::ACCEPTED)
+}
+
+async fn mail_summary(State(app): Shared, actor: User, Path(id): Path<i64>) -> Outcome<StatusCode> {
+    mail::summarise(&app, &actor, id).map(|()| StatusCode::ACCEPTED)
 }
 
 #[derive(Deserialize)]

@@ -19,6 +19,7 @@ pub(crate) struct App {
     pub edition: Edition,
     /// What the app's own absolute links start with.
     pub origin: String,
+    pub smtp_port: Option<u16>,
     clock_offset: SignedDuration,
     database: Mutex<Connection>,
     sessions: Mutex<Sessions>,
@@ -35,6 +36,7 @@ impl App {
         Ok(Self {
             edition: settings.edition,
             origin: format!("http://{address}"),
+            smtp_port: settings.smtp_port,
             clock_offset: settings.clock_offset,
             database: Mutex::new(database),
             sessions: Mutex::default(),

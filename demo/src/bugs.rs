@@ -49,6 +49,21 @@ pub const BUGS: &[Bug] = &[
         needs_browser: false,
     },
     Bug {
+        what: "a reminder is mailed to whoever asked for it, not to the task's owner",
+        caught_by: "probes/mail: remind the owner of a task",
+        needs_browser: false,
+    },
+    Bug {
+        what: "an invitation is never mailed",
+        caught_by: "probes/mail: invite a user",
+        needs_browser: false,
+    },
+    Bug {
+        what: "a summary is mailed twice",
+        caught_by: "probes/mail: ask for a summary",
+        needs_browser: false,
+    },
+    Bug {
         what: "the new-task form writes no audit row, though the API does",
         caught_by: "flows/board: add a task with the form",
         needs_browser: true,
@@ -65,5 +80,8 @@ pub(crate) enum Defect {
     UncheckedEdit,
     ShortKey,
     OldHost,
+    MisdirectedMail,
+    ForgottenMail,
+    DoubledMail,
     UnauditedForm,
 }

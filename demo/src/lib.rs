@@ -1,7 +1,7 @@
 //! A small task board in three editions, and the suite that tells them apart.
 //!
 //! The editions share their logic. They part in three places: how ids are counted (`database`), how
-//! answers are spelled (`api`, `export`, `markup`), and wherever the code asks for a planted defect
+//! answers are spelled (`api`, `export`, `mail`, `markup`), and wherever the code asks for a planted defect
 //! (`bugs`). Otherwise this is an ordinary app that knows nothing of the tool that tests it.
 
 mod accounts;
@@ -12,6 +12,7 @@ mod bugs;
 mod database;
 mod edition;
 mod export;
+mod mail;
 mod markup;
 mod pages;
 mod projects;
@@ -54,6 +55,8 @@ pub struct Settings {
     pub data_dir: PathBuf,
     /// Shifts the app's whole clock, its `Date` header included.
     pub clock_offset: SignedDuration,
+    /// The port on 127.0.0.1 that takes its mail. With none, it sends none.
+    pub smtp_port: Option<u16>,
 }
 
 /// Serves the app on 127.0.0.1 until the future is dropped.

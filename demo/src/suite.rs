@@ -12,6 +12,7 @@ pub const SUITE: &[(&str, &str)] = suite_files![
     "seed.yaml",
     "probes/access.yaml",
     "probes/board.yaml",
+    "probes/mail.yaml",
     "probes/tasks.yaml"
 ];
 

@@ -34,8 +34,13 @@ impl Board {
         let data_dir = TempDir::new().expect("a data folder");
         let free = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).and_then(|listener| listener.local_addr());
         let address = free.expect("a free port");
-        let settings =
-            Settings { edition, port: address.port(), data_dir: data_dir.path().into(), clock_offset };
+        let settings = Settings {
+            edition,
+            port: address.port(),
+            data_dir: data_dir.path().into(),
+            clock_offset,
+            smtp_port: None,
+        };
         let server = tokio::spawn(serve(settings));
         while tokio::net::TcpStream::connect(address).await.is_err() {
             assert!(!server.is_finished(), "the app stopped: {:?}", server.await);

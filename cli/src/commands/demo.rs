@@ -34,6 +34,9 @@ pub struct DemoApp {
     /// Where to keep the database [default: a temporary folder]
     #[arg(long, env = "DATA_DIR", value_name = "DIR")]
     data_dir: Option<PathBuf>,
+    /// The port on 127.0.0.1 to send mail to [default: send none]
+    #[arg(long, env = "YARDSTICK_SMTP_PORT", value_name = "PORT")]
+    smtp_port: Option<u16>,
     /// Shift the app's clock, as in +40d or -3h
     #[arg(long, value_name = "OFFSET", allow_hyphen_values = true, value_parser = clock_offset)]
     clock: Option<jiff::SignedDuration>,
@@ -63,6 +66,7 @@ impl DemoApp {
             edition: self.edition,
             port: self.port,
             data_dir,
+            smtp_port: self.smtp_port,
             clock_offset: self.clock.unwrap_or_default(),
         };
         yardstick_demo::serve(settings).await.map_err(failed)?;

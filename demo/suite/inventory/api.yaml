@@ -14,3 +14,6 @@ operations:
   - { id: "POST /api/tasks/{id}/snooze", tag: tasks }
   - { id: "POST /api/tasks/{id}/share", tag: tasks }
   - { id: "GET /shared/{id}", tag: tasks }
+  - { id: "POST /api/tasks/{id}/remind", tag: mail }
+  - { id: "POST /api/projects/{id}/invitations", tag: mail }
+  - { id: "POST /api/projects/{id}/summary", tag: mail }

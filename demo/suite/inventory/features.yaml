@@ -16,3 +16,6 @@ features:
   - { id: access.owner, domain: Access, title: Let only the owner edit }
   - { id: access.share, domain: Access, title: Share a task by link }
   - { id: audit.trail, domain: Audit, title: Keep a trail of changes }
+  - { id: mail.reminder, domain: Mail, title: Remind a task's owner }
+  - { id: mail.invitation, domain: Mail, title: Invite a user to a project }
+  - { id: mail.summary, domain: Mail, title: Mail a project's summary }
