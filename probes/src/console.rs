@@ -36,3 +36,26 @@ pub fn read_output(bytes: &[u8]) -> Result<Value, ProbeError> {
     };
     Ok(shown.filter(|line| !line.is_empty()).map(ruled).collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::read_output;
+
+    #[test]
+    fn a_table_reads_the_same_however_wide_its_columns_are() {
+        let table =
+            |rule: &str, gap: &str| format!("+{rule}+\r\n| 7{gap}| \x1b[1mann\x1b[0m |\n\n10%\r100%\n");
+        for text in [table("----", " "), table("---------", "   \t")] {
+            assert_eq!(read_output(text.as_bytes()).unwrap(), json!(["+---+", "| 7 | ann |", "100%"]));
+        }
+    }
+
+    #[test]
+    fn json_is_its_value_and_a_log_line_in_brackets_is_text() {
+        assert_eq!(read_output(b"{ \"a\": [1] }\n").unwrap(), json!({"a": [1]}));
+        assert_eq!(read_output(b"[OK] done\n").unwrap(), json!(["[OK] done"]));
+        assert_eq!(read_output(b"\0\xff\x01").unwrap()["bytes"], 3);
+    }
+}

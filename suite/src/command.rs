@@ -32,11 +32,6 @@ impl Invocation {
         })
     }
 
-    pub(crate) fn label(&self) -> String {
-        let args = self.args.iter().map(|arg| format!(" {}", arg.source));
-        format!("command {}{}", self.name, args.collect::<String>())
-    }
-
     /// Each argument, named by the option that it is the value of.
     pub(crate) fn named_values(&self) -> Vec<(String, Text)> {
         let (mut found, mut option) = (Vec::new(), "");

@@ -93,13 +93,13 @@ impl StepReader<'_> {
             _ => &Invocation::KEYS,
         };
         let fields = node.fields(&format!("a `{verb}` step"), &[&[verb], keys].concat())?;
-        let label = || Ok(format!("{verb} {}", fields.required(verb)?.str()?));
-        let (action, label) = match verb {
-            "received" => (Action::Received(Received::parse(fields)?), label()?),
-            "reply" => (Action::Reply(SetReply::parse(fields)?.into()), label()?),
-            _ => Invocation::parse(fields)
-                .map(|invocation| (Action::Command(invocation.clone()), invocation.label()))?,
+        let action = match verb {
+            "received" => Action::Received(Received::parse(fields)?),
+            "reply" => Action::Reply(SetReply::parse(fields)?.into()),
+            _ => Action::Command(Invocation::parse(fields)?),
         };
+        // A command's arguments stay out of its label, since one of them may be a password.
+        let label = format!("{verb} {}", fields.required(verb)?.str()?);
         let step = self.step(fields, action, label, &self.anonymous())?;
         match step.binds.iter().find(|bind| bind.path().is_none() && !matches!(bind.source, Source::Body)) {
             Some(bind) => Err(bind

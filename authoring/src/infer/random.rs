@@ -117,7 +117,11 @@ impl Inference<'_> {
         let forms = [Form::First(first.len()), Form::Last(first.len()), Form::Upper];
         let form_of = |whole: &dyn Fn(usize) -> Option<String>| {
             let is_whole = |whole: &String| {
-                whole != first && (looks_random(whole) || Shape::Uuid { upper: false }.fits(whole))
+                // A link with a token in it is no random value, and its beginning is the origin or a path.
+                let is_link = whole.contains("://") || whole.contains(['?', ' ']);
+                whole != first
+                    && !is_link
+                    && (looks_random(whole) || Shape::Uuid { upper: false }.fits(whole))
             };
             whole(0).filter(is_whole)?;
             forms.into_iter().find(|form| {

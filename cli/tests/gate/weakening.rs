@@ -8,6 +8,7 @@ const NOTE: &str = "golden/probes/notes/read-a-note.json";
 fn each_kind_of_weakening_is_named() {
     let project = Project::without(&[]);
     project.replay(&["--ratchet", "--update"]).exits(0);
+    project.files.edit("yardstick.toml", "format = 1", "format = 1\ncommands.job = 'bin/job'");
     project.commit();
     let probes = "probes/notes.yaml";
     for (file, old, new, says) in [
@@ -37,6 +38,14 @@ fn each_kind_of_weakening_is_named() {
             "a new rule for the whole suite",
         ),
         ("yardstick.toml", "format = 1", "format = 1\ntime.tolerance = '3h'", "a wider tolerance"),
+        ("yardstick.toml", "format = 1", "format = 1\nsinks.quiet = '1ms'", "a shorter wait"),
+        ("yardstick.toml", "bin/job", "echo done", "another program for the command `job`"),
+        (
+            NOTE,
+            "\"steps\":",
+            "\"unawaited\": [\"mail to *\"], \"steps\":",
+            "a message that is now allowed: mail to *",
+        ),
         (NOTE, "\"text\": \"a\"", "\"text\": \"b\"", "a changed literal: \"a\" became \"b\", at $.text"),
         (NOTE, "${user:me as number}", "${any integer as number}", "a loosened pattern"),
         (NOTE, "${user:me as number}", "${user:me | 9 as number}", "a loosened pattern"),

@@ -223,6 +223,21 @@ fn late_mail_of_the_seed_or_an_earlier_test_is_not_a_tests_own() {
 }
 
 #[test]
+fn an_unawaited_mail_whose_subject_is_random_is_listed_by_its_recipient() {
+    let suite = suite_of(&[("one", "")]);
+    suite.write("yardstick.toml", "format = 1\nsinks.quiet = '20ms'");
+    let app = |to| {
+        mailer(move |sink, _| {
+            send(sink, to, &std::iter::repeat_with(fastrand::uppercase).take(9).collect::<String>())
+        })
+    };
+    suite.run(&["record", "--base-url", &app("ann").url, "--reset", "true"]).exits(0);
+    assert!(suite.goldens().contains("\"mail to ann@example.com: *\""), "{}", suite.goldens());
+    suite.replay(&app("ann")).exits(0);
+    suite.replay(&app("bob")).exits(1).got("one", "received", "mail to bob@example.com");
+}
+
+#[test]
 fn a_double_that_comes_after_its_test_is_still_a_difference() {
     let suite = suite_of(&[("first", "{ received: mail, count: 1 }"), ("next", "")]);
     let app = |doubles| {
@@ -249,7 +264,11 @@ fn a_link_is_bound_from_a_mail_and_followed() {
                 );
                 send_after(&["EHLO app"], &sink, "ann@example.com", &format!("Subject: Reset\n\n{body}"));
             }
-            Reply::json(json!({"right": request.param("key").as_ref() == Some(key)}))
+            let relay = request.param("smtp");
+            let port = relay.as_ref().and_then(|relay| relay.split_once(':')?.1.parse::<u16>().ok());
+            Reply::json(
+                json!({"right": request.param("key").as_ref() == Some(key), "relay": relay, "port": port}),
+            )
         })
     };
     let suite = suite_of(&[(
@@ -260,8 +279,13 @@ fn a_link_is_bound_from_a_mail_and_followed() {
         "yardstick.toml",
         "format = 1\nidentities.ann = { default = true, bearer = 'hunter2hunter2' }",
     );
-    suite.record(&app()).exits(0);
+    let (first, second) = (app(), app());
+    suite.run(&["record", "--base-url", &first.url, "--base-url", &second.url]).exits(0);
     let goldens = suite.goldens();
+    assert!(goldens.contains("Open ${origin}/reset?key=${random#1, 32 hex}"), "{goldens}");
+    assert!(
+        goldens.contains("\"relay\": \"${sink:smtp}\"") && goldens.contains("${sink:smtp_port as number}")
+    );
     assert!(
         goldens.contains("\"right\": true")
             && goldens.contains("${secret:ann}")

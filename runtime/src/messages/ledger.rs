@@ -34,6 +34,8 @@ pub(super) struct Ledger {
     /// The test that is running, or that ran last.
     pub test: Option<String>,
     is_over: bool,
+    /// The test before that.
+    previous: Option<String>,
     /// Each heading that came, with that test.
     came: Vec<(Option<String>, String)>,
     first_test: Option<String>,
@@ -70,7 +72,7 @@ impl Ledger {
     pub fn turn_to(&mut self, test: &str) {
         self.end_test();
         self.first_test.get_or_insert_with(|| test.to_owned());
-        (self.test, self.is_over) = (Some(test.to_owned()), false);
+        (self.previous, self.is_over) = (self.test.replace(test.to_owned()), false);
         for entry in self.listed.iter().filter_map(|listed| listed.get(test)).flatten() {
             if !strike(&mut self.early, |heading| glob_matches(entry, heading)) {
                 self.owed.push(entry.clone());
@@ -108,7 +110,11 @@ impl Ledger {
             (Some(test), _) => format!(", like one that `{test}` had received already"),
             (None, Some(test)) if self.is_over => format!(", which came after the steps of `{test}`"),
             (None, None) => ", which came as the app started".to_owned(),
-            _ => String::new(),
+            _ => self
+                .previous
+                .iter()
+                .map(|test| format!(", from this test or, if it was queued, from `{test}`"))
+                .collect(),
         };
         self.surprises.push((format!("{shown}{whence}"), general));
     }
