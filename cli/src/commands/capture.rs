@@ -27,7 +27,7 @@ pub struct Capture {
     #[arg(long, value_name = "PATH", num_args = 0..=1, default_missing_value = "/")]
     browser: Option<String>,
     /// Show no window; COMMAND drives the browser
-    #[arg(long, requires_all = ["browser", "command"])]
+    #[arg(long, requires_all = ["browser", "client"])]
     headless: bool,
     /// The identity that the browser starts as, or that owns any token that the traffic does not explain
     #[arg(long = "as", value_name = "NAME")]
@@ -36,7 +36,7 @@ pub struct Capture {
     #[arg(long)]
     seed: bool,
     /// Capture until this ends. It finds the proxy at $YARDSTICK_PROXY_URL, or the browser at $YARDSTICK_CDP_URL
-    #[arg(last = true)]
+    #[arg(id = "client", value_name = "COMMAND", last = true)]
     command: Vec<String>,
     #[command(flatten)]
     target: TargetFlags,
