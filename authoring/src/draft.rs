@@ -91,10 +91,15 @@ impl Material<'_> {
             let mut sending = seeded.clone();
             let run = self.passes[0].runs.get(&test.id).into_iter().flat_map(|run| &run.steps);
             test.steps.iter().zip(run).for_each(|(step, run)| sending.add(step, run));
-            // The first round only names the generated values, so that the second can find one in a text
-            // that comes before the field which shows what it is.
-            self.infer(number, &survey, &sending, &mut namer);
-            let (golden, doubted) = self.infer(number, &survey, &sending, &mut namer);
+            // If the first round names generated values, a second can find one in a text that comes before
+            // the field which shows what it is.
+            let named = namer.count();
+            let first = self.infer(number, &survey, &sending, &mut namer);
+            let (golden, doubted) = if namer.count() == named {
+                first
+            } else {
+                self.infer(number, &survey, &sending, &mut namer)
+            };
             doubts += doubted;
             inferred.insert(test.id.clone(), golden);
             if test.layer == Layer::Seed {
@@ -179,6 +184,7 @@ impl Material<'_> {
                     may_see_earlier_tests: follows_tests
                         && test.steps[..=index].iter().all(|step| step.is_read()),
                     doubts: 0,
+                    recognised: Default::default(),
                     here: Default::default(),
                 };
                 let mut pattern: Pattern = inference.step(&names::resource(step));

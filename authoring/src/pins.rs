@@ -32,6 +32,7 @@ pub fn pins(suite: &Suite, review: &Review, findings: &[Finding]) -> Vec<Option<
             in_seed: review.test.id == "seed",
             may_see_earlier_tests: false,
             doubts: 0,
+            recognised: Default::default(),
             here: finding.difference.path.clone(),
         };
         let resource = names::resource(&review.test.steps[finding.step_number - 1]);

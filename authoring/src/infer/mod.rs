@@ -19,6 +19,7 @@ mod times;
 mod tokens;
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use serde_json::{Map, Value, json};
@@ -102,6 +103,8 @@ pub(crate) struct Inference<'i> {
     /// Lists whose order only more passes can explain.
     pub doubts: usize,
     pub here: Path,
+    /// The symbols that are looked for inside any text, once a text has asked for them.
+    pub recognised: OnceCell<Vec<Symbol>>,
 }
 
 impl Inference<'_> {

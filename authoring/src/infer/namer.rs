@@ -83,6 +83,11 @@ impl Namer {
         symbol
     }
 
+    /// How many symbols it has given out.
+    pub fn count(&self) -> usize {
+        self.values.len()
+    }
+
     pub(super) fn randoms(&self) -> &[(Symbol, Vec<(usize, String)>)] {
         &self.randoms
     }

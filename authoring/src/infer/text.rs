@@ -42,7 +42,7 @@ impl Inference<'_> {
         let first = texts[0].1;
         let known = self.recognised();
         let cut: Vec<_> =
-            texts.iter().map(|(sample, text)| tokens(text, &self.samples[*sample], &known)).collect();
+            texts.iter().map(|(sample, text)| tokens(text, &self.samples[*sample], known)).collect();
         let whole: Vec<_> = texts.iter().map(|(_, text)| *text).collect();
         let columns = self.made_up(first, place).filter(|_| is_constant(texts)).map_or_else(
             || columns(&whole, &cut),
@@ -95,7 +95,7 @@ impl Inference<'_> {
 
     /// The symbols that are recognised inside any text: what the run gave, and, without colours to go by,
     /// bound ids such as `TASK-7` or `a3f2` that are not plain numbers.
-    fn recognised(&self) -> Vec<Symbol> {
+    fn recognised(&self) -> &[Symbol] {
         let sample = &self.samples[0];
         let is_recognised = |symbol: &&Symbol| {
             let Some(value) =
@@ -116,7 +116,7 @@ impl Inference<'_> {
                 && yardstick_golden::time::scan(&value).is_empty()
                 && !self.sending.has_literal(&value)
         };
-        sample.symbols().filter(is_recognised).cloned().collect()
+        self.recognised.get_or_init(|| sample.symbols().filter(is_recognised).cloned().collect())
     }
 
     fn known(&self, look: &Look) -> Hole {

@@ -76,6 +76,7 @@ fn own_address(origin: &Origin, before: &str, rest: &str) -> Option<(Look, usize
         };
         let lengths = spellings
             .iter()
+            .filter(|spelling| rest.starts_with('%') || spelling.bytes().next() == rest.bytes().next())
             .map(|spelling| form.apply(spelling))
             .filter(|spelling| rest.starts_with(&**spelling));
         // A host with another port, or none, is some other server.
@@ -158,10 +159,12 @@ pub(super) fn tokens(text: &str, sample: &Sample, known: &[Symbol]) -> Vec<Token
         let opens = word > 0 || before.is_empty() || before.ends_with(['=', ' ', '"', ':']);
         let found = whole
             .map(|(symbol, encoded, value)| (Look::Known((*symbol).clone(), *encoded), value.len()))
-            .or_else(|| own_address(sample.origin, before, rest).filter(|_| may_hold_address))
+            .or_else(|| may_hold_address.then(|| own_address(sample.origin, before, rest)).flatten())
             .or_else(|| {
-                blob(rest, before.is_empty())
-                    .filter(|length| opens && !(1..*length).any(|at| is_known(&rest[at..]).is_some()))
+                opens
+                    .then(|| blob(rest, before.is_empty()))
+                    .flatten()
+                    .filter(|length| !(1..*length).any(|at| is_known(&rest[at..]).is_some()))
                     .map(|length| (Look::Blob, length))
             })
             .or_else(|| scan(rest).first().map(|found| (Look::Time, found.length)))

@@ -41,6 +41,7 @@ fn record_steps(step: impl Fn(&World) -> StepRun, now: i64, calibrated: bool) ->
         in_seed: false,
         may_see_earlier_tests: false,
         doubts: 0,
+        recognised: Default::default(),
         here: Default::default(),
     };
     Pattern::from_json(&inference.step("things").to_json()).unwrap()
