@@ -305,7 +305,7 @@ impl<'e> Explorer<'e> {
                 is_used: false,
             });
             if is_own {
-                let id = self.scene.things[thing].field("id", false);
+                let id = self.scene.things[thing].own_id();
                 id.map(|leaf| self.scene.mention(thing, leaf));
                 self.plan_cleanup(thing, composed.step.get("as"));
                 return Some(thing);

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::catalog::kind_of;
-use crate::infer::names::{is_id, words};
+use crate::infer::names::{is_id, is_person, words};
 
 /// Fields that name a thing in words.
 const NAMES: [&str; 7] = ["login", "username", "slug", "name", "key", "code", "title"];
@@ -97,6 +97,13 @@ impl Thing {
             let leaf = first_of(&below(&path, &key), object.get(&key)?, keys, number)?;
             Some(Leaf { key: format!("{key}_{}", leaf.key), ..leaf })
         })
+    }
+
+    /// Its id, unless it has none and the reply only shows who made it.
+    pub fn own_id(&self) -> Option<Leaf> {
+        let is_anothers =
+            |id: &Leaf| !is_person(&self.noun) && words(&id.path).iter().any(|word| is_person(word));
+        self.field("id", false).filter(|id| !is_anothers(id))
     }
 
     /// What a parameter called `name` takes to mean this thing. `tag` is what ends the made-up names.
