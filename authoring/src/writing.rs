@@ -73,15 +73,19 @@ impl Recording {
                 file.sync_all()?;
             }
         }
+        // All that takes room on the disk comes before the first change.
+        for change in &others {
+            suite.root.join(&change.file).parent().map(std::fs::create_dir_all).transpose()?;
+        }
         if !goldens.is_empty() {
             swap(&staging.path().join(GOLDEN_DIR), &suite.root.join(GOLDEN_DIR))?;
         }
         for change in others {
-            let path = suite.root.join(&change.file);
-            path.parent().map(std::fs::create_dir_all).transpose()?;
-            std::fs::rename(staging.path().join(&change.file), path)?;
+            std::fs::rename(staging.path().join(&change.file), suite.root.join(&change.file))?;
         }
-        crate::explain::keep_evidence(suite, self)
+        // The goldens are in place, and `explain` can do without its notes.
+        let _ = crate::explain::keep_evidence(suite, self);
+        Ok(())
     }
 }
 

@@ -9,8 +9,8 @@ use yardstick_runtime::TargetOptions;
 use yardstick_suite::{CONFIG_FILE, Suite, parse_duration};
 
 use crate::commands::{
-    accept, capture, check, coverage, demo, discover, doctor, drive, explain, import, init, look, record,
-    replay, verify,
+    accept, capture, check, coverage, demo, describe, discover, doctor, drive, explain, import, init, look,
+    record, replay, verify,
 };
 use crate::problem::Problem;
 
@@ -72,6 +72,12 @@ pub enum Command {
     Look(look::Look),
     /// Name whatever browser flows need that is missing here
     Doctor(doctor::Doctor),
+    /// Print a shell's completion script
+    Completions(describe::Completions),
+    /// Print the manual page, or write one for each command
+    Man(describe::Man),
+    /// Print a JSON Schema, by which an editor can check and complete a suite's files
+    Schema(describe::Schema),
     /// Serve one edition of the demo's app on $PORT, with its database in $DATA_DIR
     DemoApp(demo::DemoApp),
 }

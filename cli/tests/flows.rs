@@ -184,3 +184,36 @@ fn no_process_outlives_a_run_that_ends_or_is_interrupted() {
         eventually("every process ended", || !processes.iter().copied().any(is_running));
     }
 }
+
+/// The ids and names of the processes that `root` has started, directly or not.
+fn descendants(root: u32) -> Vec<(u32, String)> {
+    let listing = Run::of(std::process::Command::new("ps").args(["-A", "-o", "pid=,ppid=,comm="])).stdout;
+    let rows: Vec<Vec<_>> = listing.lines().map(|line| line.split_whitespace().collect()).collect();
+    let (mut found, mut next) = (vec![(root, String::new())], 0);
+    while let Some(parent) = found.get(next).map(|(id, _)| id.to_string()) {
+        let children = rows.iter().filter(|row| row[1] == parent);
+        found.extend(children.map(|row| (row[0].parse().unwrap(), row[2..].join(" ").to_lowercase())));
+        next += 1;
+    }
+    found.split_off(1)
+}
+
+#[test]
+fn a_run_whose_browser_or_whose_own_process_is_killed_is_no_pass_and_leaves_no_process() {
+    let Some(_turn) = browser() else { return };
+    for kills_browser in [true, false] {
+        let suite = recorded();
+        suite.edit("yardstick.toml", "[browser]", "[browser]\ntimeout = '5m'");
+        let app =
+            App::new(|request| if request.path == "/board" { Reply::never() } else { Reply::empty(204) });
+        let running = suite.start(&["replay", "--base-url", &app.url]);
+        eventually("the browser asked for the page", || !app.requests_to("/board").is_empty());
+        let started = descendants(running.id());
+        let browser = started.iter().find(|(_, name)| name.contains("chrom")).unwrap().0;
+        let victim =
+            rustix::process::Pid::from_raw(if kills_browser { browser } else { running.id() } as i32);
+        rustix::process::kill_process(victim.unwrap(), rustix::process::Signal::KILL).unwrap();
+        running.finish().exits(if kills_browser { 3 } else { -1 });
+        eventually("all that it started has ended", || !started.iter().any(|(id, _)| is_running(*id)));
+    }
+}

@@ -81,12 +81,31 @@ fn postgres_replays_what_sqlite_recorded_and_is_never_written() {
     reads_and_never_writes(&suite, &server.url(), |sql| server.execute(sql));
     let store = format!("main={}", server.url().replace(PASSWORD, "a-wrong-one"));
     suite.run(&["replay", "--base-url", &app().url, "--store", &store]).exits(3).never_says("a-wrong-one");
+    dying_gives_no_verdict(server);
+}
+
+/// The server dies between two steps of a test, once its connection is in use.
+fn dying_gives_no_verdict(server: Server) {
+    let suite = Suite::new(&[("yardstick.toml", CONFIG)]);
+    suite
+        .write("probes/a.yaml", probes(&[("before", "table: notes"), ("after", "get: /note, table: notes")]));
+    sqlite(&suite, "app.db", ROWS);
+    suite.record(&app()).exits(0);
+    server.execute(&format!("drop table notes; {ROWS}"));
+    let store = format!("main={}", server.url());
+    let killer = App::with_state(Some(server), |server, request| {
+        server.take_if(|_| request.path == "/note");
+        Reply::json(json!({"title": "Launch"}))
+    });
+    let run = suite.run(&["replay", "--base-url", &killer.url, "--store", &store]).exits(3);
+    assert_eq!(["before", "after"].map(|name| run.verdict(name)), ["pass", "no-verdict"]);
 }
 
 #[test]
 fn mariadb_replays_what_sqlite_recorded_and_is_never_written() {
     let Some(server) = Server::mariadb() else { return };
     reads_and_never_writes(&recorded_on_sqlite(), &server.url(), |sql| server.execute(sql));
+    dying_gives_no_verdict(server);
 }
 
 #[test]

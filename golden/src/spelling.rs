@@ -59,7 +59,7 @@ fn parse_form(text: &str) -> Option<Form> {
     match text.split_once(' ').unwrap_or((text, "")) {
         ("url-encoded", "") => Some(Form::Encoded),
         ("upper", "case") => Some(Form::Upper),
-        ("padded", width) => width.parse().ok().map(Form::Padded),
+        ("padded", width) => width.parse::<u16>().ok().map(|width| Form::Padded(width.into())),
         ("first", count) => count.parse().ok().map(Form::First),
         ("last", count) => count.parse().ok().map(Form::Last),
         _ => None,
@@ -148,7 +148,7 @@ impl fmt::Display for Reading {
 
 fn parse_symbol(head: &str, modifiers: &[&str]) -> Option<Reading> {
     let symbol = match head.split_once(':') {
-        Some((kind, name)) if !kind.contains(' ') => {
+        Some((kind, name)) if !kind.contains([' ', '\'']) => {
             Symbol::new(&format!("{kind}:{}", unquoted(name).as_deref().unwrap_or(name)))
         }
         Some(_) => return None,

@@ -14,6 +14,8 @@ pub enum ProbeError {
     TooLarge(usize),
     #[error("a body that nests deeper than the limit of {} levels", yardstick_golden::value::MAX_DEPTH)]
     TooDeep,
+    #[error("a body with more than the limit of {0} values")]
+    TooManyValues(usize),
     #[error("more than the limit of {0} redirects")]
     TooManyRedirects(usize),
     #[error("a request that cannot be sent: {0}")]

@@ -46,4 +46,5 @@ pub use sinks::{Channel, Received, SetReply, SinkSettings};
 pub use step::{Action, Each, Pages, Query, Step, Until};
 pub use test::{Layer, Test};
 pub use text::{Data, DateRef, Piece, Text};
+pub use toml_source::parse_toml;
 pub use yaml_source::parse_yaml;

@@ -6,7 +6,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::{Location, Node, NodeKind, SuiteError};
 
-pub(crate) fn parse_toml(file: &str, text: &str) -> Result<Node, SuiteError> {
+pub fn parse_toml(file: &str, text: &str) -> Result<Node, SuiteError> {
     let source = Source { file, text };
     match DeTable::parse(text) {
         Ok(table) => Ok(Node { at: source.location(0), kind: source.table(table.get_ref()) }),

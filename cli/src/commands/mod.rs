@@ -5,6 +5,7 @@ pub mod capture;
 pub mod check;
 pub mod coverage;
 pub mod demo;
+pub mod describe;
 pub mod discover;
 pub mod doctor;
 pub mod drive;
@@ -44,6 +45,9 @@ pub async fn dispatch(command: Command) -> Result<Exit, Problem> {
         Command::Explain(explain) => explain.run(),
         Command::Look(look) => look.run().await,
         Command::Doctor(doctor) => doctor.run().await,
+        Command::Completions(completions) => completions.run(),
+        Command::Man(man) => man.run(),
+        Command::Schema(schema) => schema.run(),
         Command::DemoApp(app) => app.run().await,
     }
 }

@@ -167,6 +167,13 @@ fn refusal(error: RecordError) -> Problem {
             _ => Exit::NoVerdict,
         }
     };
+    // A browser or a store that goes missing in a later pass says nothing about the tests.
+    let error = match error {
+        RecordError::Unstable(results) if results.iter().all(|it| it.verdict == Verdict::NoVerdict) => {
+            RecordError::Failed(results)
+        }
+        other => other,
+    };
     let message = format!("{error}, so nothing was written");
     let (exit, help) = match error {
         RecordError::Run(error) => return error.into(),

@@ -30,6 +30,20 @@ fn an_endless_huge_or_deep_body_is_refused_by_its_limit() {
 }
 
 #[test]
+fn the_default_limits_refuse_before_memory_runs_out() {
+    let app = App::new(|request| match request.path.as_str() {
+        "/endless" => Reply::text("x".repeat(1 << 20)).endless(),
+        _ => Reply::json(format!("[{}0]", "0,".repeat(11_000_000))),
+    });
+    let suite =
+        Suite::new(&[("probes/a.yaml", &probes(&[("endless", "get: /endless"), ("dense", "get: /dense")]))]);
+    // Half of this cap is address space for the stack, which is never touched.
+    let capped = format!("ulimit -v 1200000; exec '{BINARY}' record --base-url {}", app.url);
+    let run = Run::of(std::process::Command::new("sh").args(["-c", &capped]).current_dir(suite.root()));
+    run.exits(1).says("limit of 128 MB").says("limit of 10000000 values");
+}
+
+#[test]
 fn a_silent_server_and_a_redirect_loop_are_refused_by_their_limits() {
     let app = App::new(|request| match request.path.as_str() {
         "/silent" => Reply::never(),

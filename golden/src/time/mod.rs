@@ -92,7 +92,8 @@ impl Offset {
             let digits =
                 1 + crate::value::run_length(rest.strip_prefix(['+', '-'])?, |byte| byte.is_ascii_digit());
             let end = digits + crate::value::run_length(&rest[digits..], |byte| byte.is_ascii_alphabetic());
-            let count = rest[..digits].parse::<i32>().ok().filter(|count| count.abs() < 100_000_000)?;
+            let count =
+                rest[..digits].parse::<i32>().ok().filter(|count| count.unsigned_abs() < 100_000_000)?;
             match &rest[digits..end] {
                 "y" => offset.months = offset.months.checked_add(count * 12)?,
                 "mo" => offset.months = offset.months.checked_add(count)?,

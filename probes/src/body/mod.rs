@@ -17,6 +17,15 @@ pub use multipart::write_multipart;
 
 use crate::ProbeError;
 
+/// A parsed value takes some fifty times the room of `0,`, so the limit on size alone would not bound memory.
+const MAX_VALUES: usize = 10_000_000;
+
+/// Whether `text` has too many of any one mark that parts values, lines, elements or fields.
+fn has_too_many_values(text: &str) -> bool {
+    let count = |mark: u8| text.bytes().filter(|byte| *byte == mark).count();
+    text.len() > MAX_VALUES && b",;\t\n<&".iter().any(|mark| count(*mark) > MAX_VALUES)
+}
+
 /// The parts of an observation that a body gives: `body`, and for some formats one more. An empty body
 /// gives none. Relative links resolve against `url`.
 pub fn read_body(media: &Media, bytes: &[u8], url: &Url) -> Result<Map<String, Value>, ProbeError> {
@@ -30,6 +39,9 @@ pub fn read_body(media: &Media, bytes: &[u8], url: &Url) -> Result<Map<String, V
     let Some(text) = media.decode(bytes) else {
         return only(json!({"bytes": bytes.len(), "sha256": digest(bytes)}));
     };
+    if has_too_many_values(&text) {
+        return Err(ProbeError::TooManyValues(MAX_VALUES));
+    }
     if (media.is("ndjson") || media.is("jsonl") || media.is("jsonlines"))
         && let Ok(rows) = text.lines().filter(|line| !line.trim().is_empty()).map(parse_json).collect()
     {
