@@ -20,7 +20,9 @@ pub(crate) fn find(material: &Material, goldens: &Goldens) -> Vec<String> {
             continue;
         };
         warnings.extend(
-            run.failed_cleanups.iter().map(|(at, problem)| format!("{at}: this clean-up failed: {problem}")),
+            run.failed_cleanups
+                .iter()
+                .map(|(at, problem)| format!("the clean-up of `{}` failed at {at}: {problem}", test.id)),
         );
         for (step, done) in test.steps.iter().zip(&run.steps) {
             warnings.extend(expiring_date(step, done.timeline.now.end));

@@ -105,8 +105,9 @@ pub async fn record(
     };
 
     let (stores, echo) = recorder.first_pass().await?;
-    let mut draft = recorder.calibrate(echo, !options.no_colour).await?;
-    let replayed = recorder.replay(&mut draft).await?;
+    let mut draft =
+        recorder.calibrate(echo, !options.no_colour).await.map_err(|error| recorder.with_causes(error))?;
+    let replayed = recorder.replay(&mut draft).await.map_err(|error| recorder.with_causes(error))?;
     let Recorder { material, mut warnings, .. } = recorder;
     warnings.extend(warnings::find(&material, &draft.goldens));
     warnings.extend(crate::unawaited::list(&material, &mut draft.goldens));
@@ -216,10 +217,28 @@ impl<'r> Recorder<'r, '_> {
         );
         self.material.passes.push(first);
         if !failed.is_empty() {
-            return Err(RecordError::Failed(failed));
+            return Err(self.with_causes(RecordError::Failed(failed)));
         }
         let lacking = self.witnesses().lacking(self.material.tests.iter().copied());
         if lacking.is_empty() { Ok((stores, echo)) } else { Err(RecordError::Guards(lacking)) }
+    }
+
+    /// Names, with each test of `error`, the first clean-up that failed before it.
+    fn with_causes(&self, mut error: RecordError) -> RecordError {
+        let (RecordError::Failed(results) | RecordError::Unstable(results)) = &mut error else {
+            return error;
+        };
+        for result in results {
+            let mut earlier = self.material.tests.iter().take_while(|test| test.id != result.id);
+            result.notes.extend(earlier.find_map(|test| {
+                let (at, problem) = self.material.passes[0].runs.get(&test.id)?.failed_cleanups.first()?;
+                Some(format!(
+                    "this may follow from the clean-up of `{}`, which failed at {at}: {problem}",
+                    test.id
+                ))
+            }));
+        }
+        error
     }
 
     /// What the first pass witnessed, and what the goldens of the tests that it left out did.

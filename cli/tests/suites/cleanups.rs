@@ -59,6 +59,14 @@ fn recorded() -> Suite {
 }
 
 #[test]
+fn a_refused_recording_names_the_clean_up_that_failed() {
+    let suite = Suite::new(&[("seed.yaml", SEED), ("probes/a.yaml", PROBES)]);
+    let legacy = [app(Fault::DeleteFails), app(Fault::None)];
+    let run = suite.run(&["record", "--base-url", &legacy[0].url, "--base-url", &legacy[1].url]);
+    run.exits(1).says("may follow from the clean-up of `probes/a: adds`");
+}
+
+#[test]
 fn a_clean_up_that_fails_or_leaves_rows_is_named_as_the_cause_of_what_follows() {
     let suite = recorded();
     suite.replay(&app(Fault::None)).exits(0);
