@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 use yardstick_golden::digest;
 use yardstick_runtime::Instance;
-use yardstick_stores::{Schema, Store, quote_identifier};
+use yardstick_stores::{Schema, Store};
 
 /// One store, as it was before the seed.
 #[derive(Debug)]
@@ -13,7 +13,7 @@ struct Watched {
     store: Store,
     schema: Schema,
     /// For each table that has not changed yet, its row count and a digest of its rows.
-    unchanged: BTreeMap<String, (Value, Option<String>)>,
+    unchanged: BTreeMap<String, (u64, Option<String>)>,
 }
 
 /// Watches each store that can be read.
@@ -25,27 +25,6 @@ pub(crate) struct TableWatch(BTreeMap<String, Watched>);
 pub struct StoreUse {
     pub schema: Schema,
     pub changed: BTreeSet<String>,
-}
-
-/// The row count of each of `tables`, by name. Many are asked for at once, since this follows every test.
-async fn counts(store: &mut Store, tables: Vec<&String>) -> BTreeMap<String, Value> {
-    let mut counts = BTreeMap::new();
-    for tables in tables.chunks(200) {
-        let columns: Vec<_> = tables
-            .iter()
-            .enumerate()
-            .map(|(i, table)| format!("(select count(*) from {}) as t{i}", quote_identifier(table)))
-            .collect();
-        let rows = store
-            .query(&format!("select {}", columns.join(", ")), &[])
-            .await
-            .map(|rows| rows.rows)
-            .unwrap_or_default();
-        counts.extend(rows.iter().flat_map(|row| {
-            tables.iter().enumerate().map(|(i, table)| ((*table).clone(), row[format!("t{i}")].clone()))
-        }));
-    }
-    counts
 }
 
 async fn content(store: &mut Store, table: &str) -> Option<String> {
@@ -61,7 +40,7 @@ impl TableWatch {
                 && let Ok(schema) = store.schema().await
             {
                 let mut unchanged = BTreeMap::new();
-                for (table, count) in counts(&mut store, schema.tables.keys().collect()).await {
+                for (table, count) in store.counts(schema.tables.keys()).await.unwrap_or_default() {
                     let rows = if count == 0 { None } else { content(&mut store, &table).await };
                     unchanged.insert(table, (count, rows));
                 }
@@ -74,7 +53,7 @@ impl TableWatch {
     /// Notes the tables that have gained or lost rows. Call it before a clean-up takes them away again.
     pub async fn look(&mut self) {
         for Watched { store, unchanged, .. } in self.0.values_mut() {
-            let now = counts(store, unchanged.keys().collect()).await;
+            let now = store.counts(unchanged.keys()).await.unwrap_or_default();
             unchanged.retain(|table, (count, _)| now.get(table).is_none_or(|now| now == count));
         }
     }

@@ -42,6 +42,9 @@ pub enum Command {
     /// Run the suite on a rewrite, and compare
     #[command(after_help = EXIT_CODES)]
     Replay(replay::Replay),
+    /// Prove that the tests can fail, by mutating responses, writes and flows
+    #[command(after_help = EXIT_CODES)]
+    Mutate(crate::commands::mutate::Mutate),
     /// Check the suite and its goldens, with no target and no secrets
     Check(check::Check),
     /// Show what the suite covers, item by item, with no target

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use console::style;
-use yardstick_guards::{Violation, false_denials, gaps};
+use yardstick_guards::{Proofs, Violation, false_denials, gaps};
 use yardstick_inventory::{
     COVERAGE_FILE, Coverage, Inventory, Item, Kind, Listing, SpecSource, TRAFFIC_FILE, Traffic,
 };
@@ -27,7 +27,10 @@ pub struct Measured {
 
 impl Measured {
     pub fn new(suite: &Suite, inventory: &Inventory, traffic: Traffic) -> Self {
-        Measured { coverage: Coverage::measure(suite, inventory, &traffic), traffic }
+        let mut measured = Measured { coverage: Coverage::measure(suite, inventory, &traffic), traffic };
+        // Results that cannot be read prove nothing. The commands that need them say what is wrong.
+        Proofs::load(suite).iter().for_each(|proofs| proofs.mark(&mut measured.coverage));
+        measured
     }
 
     pub fn of(suite: &Suite) -> Result<Self, Problem> {

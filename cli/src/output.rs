@@ -2,11 +2,14 @@
 
 use std::cell::Cell;
 use std::io::Write;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use console::style;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use yardstick_reports::terminal::{printable, printable_lines};
+
+use crate::problem::Problem;
 
 /// Writes to standard output. A reader that has gone, as `head` does, changes no exit code.
 pub fn say(text: &str) {
@@ -16,6 +19,20 @@ pub fn say(text: &str) {
 /// Writes to standard error.
 pub fn aside(text: &str) {
     let _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+/// Whether a report's path stands for standard output.
+pub fn is_standard(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+pub fn write_report(path: &Path, text: &str) -> Result<(), Problem> {
+    if is_standard(path) {
+        say(text);
+        return Ok(());
+    }
+    let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+    folder.and_then(|()| std::fs::write(path, text)).map_err(|error| Problem::unwritable(path, &error))
 }
 
 pub fn error(message: &str) {

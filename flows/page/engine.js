@@ -50,11 +50,40 @@ function isBusy(thorough) {
   );
 }
 
+/**
+ * The elements that `hide` took off the page, each with its `style` attribute.
+ * @type {Map<Element, string | null>}
+ */
+const hidden = new Map();
+
+/** @param {Locator} locator */
+function hide(locator) {
+  for (const element of locate(locator).flatMap((match) => [match, handleOf(match)])) {
+    if (!hidden.has(element)) hidden.set(element, element.getAttribute("style"));
+  }
+  for (const element of hidden.keys()) {
+    /** @type {HTMLElement} */ (element).style.setProperty("display", "none", "important");
+  }
+  return hidden.size;
+}
+
+function show() {
+  for (const [element, style] of hidden) {
+    // Unlike the attribute, this is allowed under any content security policy.
+    /** @type {HTMLElement} */ (element).style.cssText = style ?? "";
+    if (style === null) element.removeAttribute("style");
+  }
+  hidden.clear();
+  return 0;
+}
+
 /** @type {Record<string, (question: Question) => unknown>} */
 const ANSWERS = {
   count: ({ locator }) => locate(locator).length,
   inspect: (question) => locate(question.locator).map((element) => inspect(element, question)),
   busy: ({ thorough }) => isBusy(Boolean(thorough)),
+  hide: ({ locator }) => hide(locator),
+  show,
   outline: () => outlineOf(document.documentElement).join("\n"),
   look: () => usablesOf(notableElements()),
   snapshot: ({ locator }) =>

@@ -1,7 +1,9 @@
 //! Steps that only look.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
-use yardstick_suite::Expectation;
+use yardstick_suite::{BrowserStep, Expectation, Gesture};
 
 use crate::question::{Element, Target};
 use crate::waiting::{Calm, Wait};
@@ -48,6 +50,24 @@ impl Visitor {
             state.or_else(|| wrong_value(element, value.as_ref()?, target))
         };
         self.expect(target, expectation.count.unwrap_or(1), wait, objection).await.map(drop)
+    }
+
+    /// Whether a `see` that has just passed would pass again with its matches hidden. They are shown again
+    /// afterwards. `None` for any other step, and if the matches have gone by themselves.
+    pub async fn holds_when_hidden(
+        &self,
+        step: &BrowserStep,
+        fill: Fill<'_>,
+    ) -> Result<Option<bool>, Failure> {
+        let Gesture::See { locator, expectation } = &step.gesture else { return Ok(None) };
+        let (target, wait) = (Target::new(locator, fill), self.wait(Some(Duration::ZERO)));
+        let attempt = async {
+            let hidden: usize = self.ask(&target, json!({ "ask": "hide" }), wait).await?;
+            let holds = self.see(&target, expectation, fill, wait).await.is_ok();
+            self.ask::<usize>(&target, json!({ "ask": "show" }), wait).await?;
+            Ok((hidden > 0).then_some(holds))
+        };
+        self.lifeline.guard(wait.limit(), attempt).await
     }
 
     /// A page that is being redrawn has nothing on it for a moment, so it is asked again once it has settled.

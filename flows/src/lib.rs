@@ -20,6 +20,7 @@ mod look;
 mod question;
 mod recorder;
 mod tabs;
+mod tap;
 mod traffic;
 mod visitor;
 mod waiting;
@@ -33,6 +34,7 @@ pub use doctor::{Check, doctor};
 pub use failure::{Failure, Unavailable};
 pub use look::Usable;
 pub use recorder::{Happening, Recorder, Subject, View};
+pub use tap::{Overheard, Swallowed, Tap};
 pub use traffic::SeenRequest;
 pub use visitor::{Fill, Performed, StorageState, Visitor};
 

@@ -50,14 +50,23 @@ pub(crate) struct Traffic {
     pub console_errors: Vec<String>,
 }
 
+fn is_stable(text: &str) -> bool {
+    !text.contains(|c: char| c.is_ascii_digit())
+}
+
+/// A request's method and path, without ids.
+pub(crate) fn route(method: &str, url: &str) -> String {
+    let Ok(url) = Url::parse(url) else { return String::new() };
+    let path: Vec<_> = url.path().split('/').map(|part| if is_stable(part) { part } else { "*" }).collect();
+    format!("{method} {}", path.join("/"))
+}
+
 /// A request without what changes from one round of a poll to the next: ids, cursors and cache busters.
 fn kind(request: &Request) -> String {
     let Ok(url) = Url::parse(request.url()) else { return String::new() };
-    let is_stable = |text: &str| !text.contains(|c: char| c.is_ascii_digit());
-    let path: Vec<_> = url.path().split('/').map(|part| if is_stable(part) { part } else { "*" }).collect();
     let query: Vec<_> =
         url.query_pairs().filter(|(name, value)| name.len() > 1 && is_stable(value)).collect();
-    format!("{} {} {query:?}", request.method(), path.join("/"))
+    format!("{} {query:?}", route(request.method(), request.url()))
 }
 
 fn is_data(request: &Request) -> bool {

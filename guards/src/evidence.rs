@@ -21,6 +21,7 @@ pub fn suite_digest(suite: &Suite) -> String {
     let files = [CONFIG_FILE, "seed.yaml", "seed.yml", ACCEPTED_FILE]
         .map(str::to_owned)
         .into_iter()
+        .chain(suite.config.mutation.required.then(|| crate::PROOF_FILE.to_owned()))
         .chain(in_folders);
     let lines = files
         .filter_map(|file| Some(format!("{} {file}\n", digest(read_text(&suite.root.join(&file)).ok()?))));

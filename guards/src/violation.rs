@@ -8,7 +8,7 @@ use crate::Leak;
 /// One reason why a guard does not hold.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Violation {
-    /// Which guard: `leak`, `edited` or `vacuous`.
+    /// Which guard, such as `leak`, `gap` or `weak`.
     pub guard: &'static str,
     pub at: Location,
     pub message: String,

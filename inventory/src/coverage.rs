@@ -49,6 +49,8 @@ pub struct Entry {
     pub answers: BTreeSet<Answer>,
     /// `None` for an item that is not covered, and before [`Coverage::judge`].
     pub progress: Option<Progress>,
+    /// It is a covered feature whose tests all kill their mutants. Set by [`Coverage::prove`].
+    pub is_proven: bool,
 }
 
 /// Counts of entries.
@@ -61,6 +63,7 @@ pub struct Figures {
     pub gaps: usize,
     pub passing: usize,
     pub failing: usize,
+    pub proven: usize,
 }
 
 impl Figures {
@@ -72,6 +75,7 @@ impl Figures {
                 [entry.standing as usize] += 1;
             sum.passing += usize::from(entry.progress == Some(Progress::Passing));
             sum.failing += usize::from(entry.progress == Some(Progress::Failing));
+            sum.proven += usize::from(entry.is_proven);
         }
         sum
     }
@@ -141,6 +145,15 @@ impl Coverage {
         !self.sections.is_empty()
     }
 
+    /// Marks each covered feature whose tests are all proven.
+    pub fn prove(&mut self, is_proven: impl Fn(&str) -> bool) {
+        let features = self.sections.iter_mut().filter(|section| section.kind == Kind::Feature);
+        for entry in features.flat_map(|section| &mut section.entries) {
+            entry.is_proven = matches!(entry.standing, Standing::Covered | Standing::Partial)
+                && entry.tests.iter().all(|id| is_proven(id));
+        }
+    }
+
     /// Works out each entry's progress from whether each test passed, which is `None` where unknown.
     pub fn judge(&mut self, passed: impl Fn(&str) -> Option<bool>) {
         for entry in self.sections.iter_mut().flat_map(|section| &mut section.entries) {
@@ -166,6 +179,7 @@ fn entries(suite: &Suite, list: &List, traffic: &Traffic) -> Vec<Entry> {
         tests: vec![],
         answers: BTreeSet::new(),
         progress: None,
+        is_proven: false,
     };
     let mut entries: Vec<_> = list.items.iter().map(blank).collect();
     for test in suite.all_tests() {

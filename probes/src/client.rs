@@ -51,6 +51,10 @@ impl Response {
         self.headers.iter().filter(move |(known, _)| known == name).map(|(_, value)| value.as_str())
     }
 
+    fn cookies(&self) -> impl Iterator<Item = RawCookie<'static>> {
+        self.headers("set-cookie").filter_map(|cookie| RawCookie::parse(cookie.to_owned()).ok())
+    }
+
     fn location(&self) -> Option<Url> {
         self.url.join(self.headers("location").next()?).ok()
     }
@@ -70,6 +74,12 @@ impl Response {
 pub struct Jar(CookieStore);
 
 impl Jar {
+    /// Takes in those cookies of `response` whose names it does not have yet.
+    pub fn add_missing(&mut self, response: &Response) {
+        let cookies = response.cookies().filter(|cookie| self.get(cookie.name()).is_none());
+        self.0.store_response_cookies(cookies.collect::<Vec<_>>().into_iter(), &response.url);
+    }
+
     /// The value of a cookie, whatever its path.
     pub fn get(&self, name: &str) -> Option<&str> {
         self.0.iter_unexpired().filter(|cookie| cookie.name() == name).map(|cookie| cookie.value()).last()
@@ -206,9 +216,7 @@ impl Client {
         let (status, headers) = (incoming.status().as_u16(), incoming.headers().iter().map(header).collect());
         let mut response =
             Response { url: request.url.clone(), status, headers, body: Vec::new(), redirects: Vec::new() };
-        let cookies =
-            response.headers("set-cookie").filter_map(|cookie| RawCookie::parse(cookie.to_owned()).ok());
-        jar.0.store_response_cookies(cookies, &request.url);
+        jar.0.store_response_cookies(response.cookies(), &request.url);
         let (mut body, limit) = (Vec::new(), self.settings.max_body);
         while let Some(chunk) = incoming.chunk().await? {
             if body.len() + chunk.len() > limit {

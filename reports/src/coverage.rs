@@ -15,11 +15,12 @@ pub(crate) fn heading(kind: Kind) -> &'static str {
     ["Features", "API operations", "Journeys"][kind as usize]
 }
 
-/// "12 of 15 covered (1 in part), 2 excluded, 1 gap".
+/// "12 of 15 covered (1 in part), 9 proven, 2 excluded, 1 gap".
 pub(crate) fn in_words(figures: Figures) -> String {
     let mut text = format!("{} of {} covered", figures.tested(), figures.total);
     let others = [
         (figures.partial, format!(" ({} in part)", figures.partial)),
+        (figures.proven, format!(", {} proven", figures.proven)),
         (figures.excluded, format!(", {} excluded", figures.excluded)),
         (figures.gaps, format!(", {}", counted(figures.gaps, "gap"))),
     ];

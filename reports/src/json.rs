@@ -10,7 +10,6 @@ use crate::{Cause, Outcome, causes};
 
 pub(crate) fn render(outcome: &Outcome) -> String {
     let report = &outcome.report;
-    let violation = |found: &Violation| json!({"guard": found.guard, "file": &*found.at.file, "line": found.at.line, "message": found.message, "cure": found.cure});
     let json = json!({
         "format": FORMAT,
         "verdict": report.verdict().name(),
@@ -29,7 +28,11 @@ pub(crate) fn render(outcome: &Outcome) -> String {
     format!("{json:#}\n")
 }
 
-fn test(result: &TestResult) -> Value {
+pub(crate) fn violation(found: &Violation) -> Value {
+    json!({"guard": found.guard, "file": &*found.at.file, "line": found.at.line, "message": found.message, "cure": found.cure})
+}
+
+pub(crate) fn test(result: &TestResult) -> Value {
     json!({
         "id": result.id,
         "verdict": result.verdict.name(),
@@ -70,7 +73,7 @@ fn cause(cause: &Cause) -> Value {
     })
 }
 
-fn coverage(coverage: &Coverage) -> Value {
+pub(crate) fn coverage(coverage: &Coverage) -> Value {
     if !coverage.is_known() {
         return Value::Null;
     }
@@ -84,10 +87,10 @@ fn coverage(coverage: &Coverage) -> Value {
 }
 
 fn figures(figures: Figures) -> Value {
-    let Figures { total, covered, partial, excluded, gaps, passing, failing } = figures;
+    let Figures { total, covered, partial, excluded, gaps, passing, failing, proven } = figures;
     json!({
         "total": total, "covered": covered, "partial": partial, "excluded": excluded, "gaps": gaps,
-        "passing": passing, "failing": failing,
+        "passing": passing, "failing": failing, "proven": proven,
     })
 }
 
@@ -105,6 +108,7 @@ fn section(section: &Section) -> Value {
             "standing": entry.standing.name(),
             "reason": entry.reason,
             "progress": entry.progress.map(|progress| progress.name()),
+            "proven": entry.is_proven,
             "outcomes": entry.answers,
             "tests": entry.tests,
         })

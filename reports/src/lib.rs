@@ -8,6 +8,7 @@ mod json;
 mod junit;
 mod kind;
 pub mod markdown;
+mod mutation;
 mod record;
 pub mod terminal;
 
@@ -17,6 +18,7 @@ use yardstick_runtime::{Report, Verdict};
 
 pub use cause::{Cause, Place, causes};
 pub use kind::ReportKind;
+pub use mutation::MutationOutcome;
 pub use record::last_run;
 
 /// All that a replay found.

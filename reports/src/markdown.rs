@@ -125,7 +125,7 @@ pub(crate) fn render(outcome: &Outcome) -> String {
 fn items(section: &Section, entries: &[&Entry]) -> String {
     let last = if section.kind == Kind::Feature { "tests" } else { "outcomes" };
     let mut text = format!("| {} | standing | {last} |\n|---|---|---|\n", section.kind.noun());
-    for Entry { item, standing, reason, tests, answers, .. } in entries {
+    for Entry { item, standing, reason, tests, answers, is_proven, .. } in entries {
         // Naming an operation's tests would change many lines with each new test.
         let (name, evidence) = match section.kind {
             Kind::Feature if item.title.is_empty() => (item.id.clone(), tests.join("; ")),
@@ -137,7 +137,8 @@ fn items(section: &Section, entries: &[&Entry]) -> String {
             None if *standing == Standing::Gap => "**gap**".to_owned(),
             None => standing.name().to_owned(),
         };
-        let _ = writeln!(text, "| {} | {standing} | {} |", plain(&name), plain(&evidence));
+        let proven = if *is_proven { " (proven)" } else { "" };
+        let _ = writeln!(text, "| {} | {standing}{proven} | {} |", plain(&name), plain(&evidence));
     }
     text
 }

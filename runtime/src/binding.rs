@@ -9,7 +9,7 @@ use crate::Failure;
 use crate::fill::{Values, plain};
 
 /// What a step got back.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Reply {
     pub observation: Value,
     /// If it came by HTTP.
@@ -19,6 +19,10 @@ pub(crate) struct Reply {
 }
 
 impl Reply {
+    pub fn of(observation: Value) -> Self {
+        Reply { observation, response: None, texts: None }
+    }
+
     pub fn body(&self) -> &Value {
         &self.observation["body"]
     }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use yardstick_flows::{Browser, Check, Credentials, Launch, Performed, StorageState, Usable, Visitor};
 use yardstick_golden::value::PROSE_KEY;
 use yardstick_probes::{Media, read_body};
-use yardstick_suite::{Actor, BrowserStep, Locator, Step, Suite, Test, Text, golden_file};
+use yardstick_suite::{Actor, BrowserStep, Locator, Suite, Test, Text, golden_file};
 
 use crate::binding::Reply;
 use crate::request::credentials;
@@ -21,7 +22,7 @@ pub(crate) struct Browsing {
     /// The locators of `absent` steps that have yet to match anything; sought only while recording.
     pub unwitnessed: Vec<Locator>,
     /// Why it could not start, once that has been tried.
-    browser: Option<Result<Browser, String>>,
+    pub browser: Option<Result<Browser, String>>,
     /// By the number of their session; the one that acted last is last.
     visitors: Vec<(usize, Visitor)>,
     /// The logins that identities have asked to keep.
@@ -34,6 +35,10 @@ impl std::fmt::Debug for Browsing {
         f.debug_struct("Browsing").field("visitors", &self.visitors.len()).finish_non_exhaustive()
     }
 }
+
+/// The browser of a runner that is done, if it had started one.
+#[derive(Debug, Default)]
+pub struct KeptBrowser(pub(crate) Option<Browser>);
 
 fn launch(suite: Option<&Suite>, headed: bool) -> Launch {
     let own = suite.map(|suite| {
@@ -58,11 +63,15 @@ impl From<yardstick_flows::Failure> for Failure {
 }
 
 impl Runner<'_> {
+    pub(crate) fn visitor(&self, session: usize) -> Option<&Visitor> {
+        self.browsing.visitors.iter().find(|(known, _)| *known == session).map(|(_, visitor)| visitor)
+    }
+
     /// Runs a browser step as `session`'s identity.
     pub(crate) async fn browse(
         &mut self,
-        step: &Step,
         gesture: &BrowserStep,
+        timeout: Duration,
         session: usize,
     ) -> Result<Reply, Failure> {
         // The visitor is taken out while it acts, since filling a text needs the rest of the runner.
@@ -70,7 +79,7 @@ impl Runner<'_> {
         let mut visitor = place
             .map(|place| self.browsing.visitors.remove(place).1)
             .ok_or_else(|| Failure::Invalid("no browser is open".into()))?;
-        let performed = self.act(&mut visitor, step, gesture, session).await;
+        let performed = self.act(&mut visitor, gesture, timeout, session).await;
         let url = visitor.url().parse().unwrap_or_else(|_| self.instance.base_url.clone());
         self.state.exchanges.extend(visitor.take_requests().into_iter().map(|seen| Exchange {
             method: seen.method,
@@ -95,20 +104,20 @@ impl Runner<'_> {
                 [("filename".to_owned(), Value::from(filename))].into_iter().chain(body).collect()
             }
         };
-        Ok(Reply { observation, response: None, texts: None })
+        Ok(Reply::of(observation))
     }
 
     async fn act(
         &mut self,
         visitor: &mut Visitor,
-        step: &Step,
         gesture: &BrowserStep,
+        timeout: Duration,
         session: usize,
     ) -> Result<Performed, Failure> {
         let values = self.values(session);
         gesture.texts().into_iter().try_for_each(|text| values.text(text).map(drop))?;
         let fill = |text: &Text| values.text(text).unwrap_or_default();
-        let performed = visitor.perform(gesture, &fill, &self.suite.root, step.timeout).await?;
+        let performed = visitor.perform(gesture, &fill, &self.suite.root, Some(timeout)).await?;
         let mut witnessed = Vec::new();
         for locator in self
             .browsing
@@ -126,7 +135,7 @@ impl Runner<'_> {
 
     /// Opens a clean context for `session` unless it has one, and signs in.
     pub(crate) async fn open_visitor(&mut self, session: usize, run: &mut StepRun) -> Result<(), Failure> {
-        if self.browsing.visitors.iter().any(|(known, _)| *known == session) {
+        if self.visitor(session).is_some() {
             return Ok(());
         }
         if self.browsing.browser.is_none() {

@@ -28,6 +28,22 @@ impl Runner<'_> {
         }
     }
 
+    /// Does what must come before `step`, such as signing in, unless that is done already.
+    pub(crate) async fn make_ready(
+        &mut self,
+        step: &Step,
+        session: usize,
+        run: &mut StepRun,
+    ) -> Result<(), Failure> {
+        match step.action {
+            Action::Request(_) => self.sign_in(session, run).await?,
+            Action::Browser(_) => Box::pin(self.open_visitor(session, run)).await?,
+            Action::Query { .. } | Action::Received(_) | Action::Reply(_) => {}
+            Action::Command(_) => self.learn_the_clock().await,
+        }
+        Ok(())
+    }
+
     /// Runs `step` in `session`. What it observed and bound goes into `run` even if it then fails.
     pub(crate) async fn perform(
         &mut self,
@@ -35,12 +51,7 @@ impl Runner<'_> {
         session: usize,
         run: &mut StepRun,
     ) -> Result<bool, Failure> {
-        match step.action {
-            Action::Request(_) => self.sign_in(session, run).await?,
-            Action::Browser(_) => Box::pin(self.open_visitor(session, run)).await?,
-            Action::Query { .. } | Action::Received(_) | Action::Reply(_) => {}
-            Action::Command(_) => self.learn_the_clock().await,
-        }
+        self.make_ready(step, session, run).await?;
         self.ready_codes(step, session).await?;
         let has_dates = || {
             step.texts().iter().any(|text| text.pieces.iter().any(|piece| matches!(piece, Piece::Date(_))))
@@ -64,6 +75,9 @@ impl Runner<'_> {
             other => other,
         };
         let accepted = !reply.is_refusal();
+        if let Some(kept) = &mut run.orders.reply {
+            **kept = reply.clone();
+        }
         run.observation = Some(reply.observation);
         if let Some(page) = reply
             .response
@@ -93,7 +107,7 @@ impl Runner<'_> {
             (run.unordered, run.has_messages) = (true, true);
             return Box::pin(self.receive(step, received, session)).await;
         }
-        let (began, limit) = (Instant::now(), step.timeout.unwrap_or(POLL_LIMIT));
+        let (began, limit) = (Instant::now(), run.orders.wait(step.timeout.unwrap_or(POLL_LIMIT)));
         loop {
             let reply = self.ask(step, session, run).await?;
             let Some(until) = &step.until else { return Ok((reply, Ok(()))) };
@@ -114,6 +128,9 @@ impl Runner<'_> {
     }
 
     async fn ask(&mut self, step: &Step, session: usize, run: &mut StepRun) -> Result<Reply, Failure> {
+        if let Some(study) = run.orders.stand_in.take() {
+            return Box::pin(self.play_back(&study, step, session, run)).await;
+        }
         match &step.action {
             Action::Request(request) => {
                 let outgoing = self.outgoing(step, request, session)?;
@@ -125,9 +142,12 @@ impl Runner<'_> {
             Action::Query { store, query } => {
                 let rows = self.read_store(store, query, session).await?;
                 run.unordered = !rows.ordered;
-                Ok(Reply { observation: json!({"body": rows.rows}), response: None, texts: None })
+                Ok(Reply::of(json!({"body": rows.rows})))
             }
-            Action::Browser(gesture) => Box::pin(self.browse(step, gesture, session)).await,
+            Action::Browser(gesture) => {
+                let timeout = run.orders.wait(step.timeout.unwrap_or(self.suite.config.browser.timeout));
+                Box::pin(self.browse(gesture, timeout, session)).await
+            }
             Action::Received(received) => Ok(Box::pin(self.receive(step, received, session)).await?.0),
             Action::Reply(reply) => self.set_reply(reply, session),
             Action::Command(invocation) => Box::pin(self.run_command(step, invocation, session)).await,
@@ -247,9 +267,5 @@ fn exchange(instance: &crate::Instance, outgoing: &Outgoing, reply: &Reply) -> E
 /// How the target refused a step.
 pub(crate) fn refusal(run: &StepRun) -> String {
     let observation = run.observation.clone().unwrap_or_default();
-    format!(
-        "status {} with {}",
-        observation["status"].clone(),
-        Reply { observation, response: None, texts: None }.summary()
-    )
+    format!("status {} with {}", observation["status"].clone(), Reply::of(observation).summary())
 }

@@ -19,7 +19,7 @@ pub struct Judged {
 }
 
 /// Judges the tests of one run on one instance. The seed and the snapshot must come first.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Judge<'s> {
     suite: &'s Suite,
     origin: Origin,
@@ -31,6 +31,11 @@ pub struct Judge<'s> {
 impl<'s> Judge<'s> {
     pub fn new(suite: &'s Suite, origin: &Origin) -> Self {
         Judge { suite, origin: origin.clone(), shared: Learned::default() }
+    }
+
+    /// The values of the seed's unbound symbols, as far as they have shown.
+    pub fn shared(&self) -> &Learned {
+        &self.shared
     }
 
     /// The verdict on a run by its failed steps alone, for when there is no golden yet.

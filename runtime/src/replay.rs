@@ -84,7 +84,8 @@ fn blockers(seed: &Test, run: &TestRun) -> BTreeMap<Symbol, Blocker> {
     blockers
 }
 
-fn no_golden(test: &Test, problem: &GoldenProblem) -> TestResult {
+/// The result of a test that has no golden to be judged by.
+pub fn no_golden(test: &Test, problem: &GoldenProblem) -> TestResult {
     let reason = match problem {
         GoldenProblem::Unreadable(error) => error.to_string(),
         _ => format!("{problem}; run `yardstick record` against the legacy app"),

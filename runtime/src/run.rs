@@ -86,6 +86,11 @@ pub struct StepRun {
     /// What it sent; kept only for a runner that is asked to keep requests.
     pub sent: Vec<Sent>,
     pub(crate) request: Option<Box<(Outgoing, Jar)>>,
+    /// Kept for a step that the hook asked to study.
+    pub study: Option<Arc<crate::Study>>,
+    /// Its reply was played back, so it has no observation.
+    pub is_made_up: bool,
+    pub(crate) orders: crate::intercept::Orders,
 }
 
 /// What one test did.

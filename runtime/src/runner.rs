@@ -1,6 +1,6 @@
 //! The one runner, which record and replay share.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde_json::Value;
 use yardstick_golden::time::{Timeline, Window};
@@ -12,23 +12,7 @@ use crate::browsing::Browsing;
 use crate::clock::local_now;
 use crate::exchange::refusal;
 use crate::session::TestState;
-use crate::{Failure, Instance, Secrets, StepRun, TargetError, TestRun};
-
-/// What a hook wants done about the step that is next.
-#[derive(Clone, Debug)]
-pub enum Intercept {
-    Proceed,
-    /// Wait, then proceed.
-    Pause(Duration),
-}
-
-/// Called before each step, with its test and its number from 0.
-pub type Hook<'h> = &'h mut dyn FnMut(&Test, usize) -> Intercept;
-
-/// The hook that changes nothing.
-pub fn proceed(_: &Test, _: usize) -> Intercept {
-    Intercept::Proceed
-}
+use crate::{Failure, Hook, Instance, KeptBrowser, Secrets, StepRun, TargetError, TestRun};
 
 /// Why a run could not begin.
 #[derive(Debug, thiserror::Error)]
@@ -129,6 +113,20 @@ impl<'s> Runner<'s> {
         self
     }
 
+    /// Goes on with the browser of an earlier runner, which spares starting one.
+    pub fn with(mut self, browser: KeptBrowser) -> Self {
+        self.browsing.browser = browser.0.map(Ok);
+        self
+    }
+
+    /// Ends its instance, after the seed's clean-up if that `lives_on`, and keeps the browser.
+    pub async fn leave(mut self, lives_on: bool) -> KeptBrowser {
+        if lives_on {
+            self.clean_up(&self.suite.seed).await;
+        }
+        KeptBrowser(self.browsing.browser.take().and_then(Result::ok))
+    }
+
     pub fn instance(&self) -> &Instance {
         &self.instance
     }
@@ -163,11 +161,11 @@ impl<'s> Runner<'s> {
         let (began, start) = (Instant::now(), local_now());
         let mut run = TestRun::default();
         for (number, step) in test.steps.iter().enumerate() {
-            if let Intercept::Pause(pause) = hook(test, number) {
-                tokio::time::sleep(pause).await;
-            }
             let (mut done, session) = (StepRun::default(), self.state.session(&step.actor));
-            done.failure = self.perform(step, session, &mut done).await.err();
+            done.failure = self.intercepted(hook(test, number), step, session, &mut done).await.err();
+            if done.is_made_up {
+                done.observation = None;
+            }
             done.exchanges = std::mem::take(&mut self.state.exchanges);
             done.timeline.now = Window { start, end: local_now() };
             let failed = done.failure.is_some();

@@ -31,6 +31,8 @@ pub(crate) struct TestState {
     pub sessions: Vec<Session>,
     /// Those of the step that is running.
     pub exchanges: Vec<Exchange>,
+    /// The stores, once a step has been studied, unless there are none.
+    pub watch: Option<Option<crate::changes::Watch>>,
 }
 
 impl TestState {
@@ -53,6 +55,7 @@ impl TestState {
     /// Ends the test, keeping only the sessions whose identities ask for that.
     pub fn clear(&mut self) {
         self.exchanges.clear();
+        self.watch = None;
         self.sessions.retain(|session| session.actor.reuse_login && session.signed_in);
         self.symbols = self.sessions.iter().flat_map(|session| session.symbols.clone()).collect();
     }

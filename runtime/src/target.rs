@@ -47,14 +47,14 @@ pub enum TargetError {
     Unreachable(String),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Source {
     Running { urls: Vec<Url>, reset: Option<(String, PathBuf)> },
     Started { command: String, folder: PathBuf },
 }
 
 /// Where fresh instances come from.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Target<'s> {
     suite: &'s Suite,
     source: Source,
@@ -62,6 +62,8 @@ pub struct Target<'s> {
     programs: Programs,
     /// How many instances have been handed out.
     used: usize,
+    /// Which of how many workers it serves. They take the instances' numbers in turn.
+    lane: (usize, usize),
 }
 
 fn base_url(text: &str) -> Result<Url, TargetError> {
@@ -154,12 +156,20 @@ impl<'s> Target<'s> {
                     .map_err(|error| TargetError::Usage(error.to_string()))?;
             }
         }
-        Ok(Target { suite, source, programs: programs(suite, &options)?, options, used: 0 })
+        Ok(Target { suite, source, programs: programs(suite, &options)?, options, used: 0, lane: (0, 1) })
+    }
+
+    /// One for each of `jobs` workers, or for as many as there are running instances. No two share an instance.
+    pub fn split(&self, jobs: usize) -> Vec<Target<'s>> {
+        let most = if let Source::Running { urls, .. } = &self.source { urls.len() } else { usize::MAX };
+        let lanes = jobs.clamp(1, most);
+        (0..lanes).map(|lane| Target { lane: (lane, lanes), ..self.clone() }).collect()
     }
 
     /// Whether [`fresh`](Self::fresh) has another instance to give.
     pub fn has_fresh(&self) -> bool {
-        self.renews() || matches!(&self.source, Source::Running { urls, .. } if self.used < urls.len())
+        self.renews()
+            || matches!(&self.source, Source::Running { urls, .. } if self.lane.0 + self.used * self.lane.1 < urls.len())
     }
 
     /// Whether yardstick itself makes each instance fresh, by starting or resetting it.
@@ -169,7 +179,12 @@ impl<'s> Target<'s> {
 
     /// The next fresh instance, once it answers.
     pub async fn fresh(&mut self) -> Result<Instance, TargetError> {
-        let number = self.used;
+        let (lane, lanes) = self.lane;
+        let number = match &self.source {
+            // A worker resets its own instances, and no other's.
+            Source::Running { urls, .. } => lane + self.used % (urls.len() - lane).div_ceil(lanes) * lanes,
+            Source::Started { .. } => lane + self.used * lanes,
+        };
         self.used += 1;
         let failed = |error: std::io::Error| {
             TargetError::Unreachable(format!("cannot run the target's command: {error}"))
@@ -202,13 +217,9 @@ impl<'s> Target<'s> {
                 Ok(instance)
             }
             Source::Running { urls, reset } => {
-                let mut instance = self.instance(
-                    urls[number % urls.len()].clone(),
-                    self.options.data_dir.clone(),
-                    number % urls.len(),
-                )?;
-                instance.sinks =
-                    Sinks::start(self.suite, &self.options, number % urls.len(), reset.is_some())?;
+                let mut instance =
+                    self.instance(urls[number].clone(), self.options.data_dir.clone(), number)?;
+                instance.sinks = Sinks::start(self.suite, &self.options, number, reset.is_some())?;
                 if let Some((command, folder)) = reset {
                     let told = instance.environment();
                     let environment: Vec<_> = told

@@ -1,5 +1,6 @@
 //! The read-only view of one database.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde_json::Value;
@@ -67,6 +68,25 @@ impl Store {
             Ok(session.read(&sql, &[]).await?.into_rows(false))
         })
         .await
+    }
+
+    /// The number of rows in each of `tables`, by name, in few statements.
+    pub async fn counts(
+        &mut self,
+        tables: impl Iterator<Item = &String>,
+    ) -> Result<BTreeMap<String, u64>, StoreError> {
+        let mut counts = BTreeMap::new();
+        for tables in tables.collect::<Vec<_>>().chunks(200) {
+            let count = |(i, table): (usize, &&String)| {
+                format!("(select count(*) from {}) as t{i}", quote_identifier(table))
+            };
+            let sql =
+                format!("select {}", tables.iter().enumerate().map(count).collect::<Vec<_>>().join(", "));
+            let grid = self.visit(async |session| session.read(&sql, &[]).await).await?;
+            let found = tables.iter().zip(grid.rows.iter().flatten());
+            counts.extend(found.map(|(table, count)| ((*table).clone(), count.as_u64().unwrap_or(0))));
+        }
+        Ok(counts)
     }
 
     /// Reads the structure of the tables that a query can name without a prefix.

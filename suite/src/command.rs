@@ -14,7 +14,7 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    pub(crate) const KEYS: [&str; 6] = ["args", "stdin", "bind", "rules", "timeout", "name"];
+    pub(crate) const KEYS: [&str; 7] = ["args", "stdin", "bind", "rules", "timeout", "name", "waive"];
 
     pub(crate) fn parse(fields: Fields) -> Result<Invocation, SuiteError> {
         let node = fields.required("command")?;

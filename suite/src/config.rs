@@ -52,6 +52,7 @@ pub struct StoreSettings {
 pub struct Config {
     pub target: TargetSettings,
     pub browser: BrowserSettings,
+    pub mutation: crate::MutationSettings,
     /// With `anonymous`.
     pub identities: BTreeMap<String, Actor>,
     /// Who a test acts as unless it says otherwise.
@@ -79,7 +80,18 @@ impl Config {
         }
         let fields = node.fields(
             crate::CONFIG_FILE,
-            &["format", "target", "identities", "stores", "rules", "time", "browser", "sinks", "commands"],
+            &[
+                "format",
+                "target",
+                "identities",
+                "stores",
+                "rules",
+                "time",
+                "browser",
+                "sinks",
+                "commands",
+                "mutation",
+            ],
         )?;
         let empty = Node { at: node.at.clone(), kind: crate::NodeKind::Map(vec![]) };
         let store = |(name, node): &(Node, Node)| Ok((name.key().to_owned(), StoreSettings::parse(node)?));
@@ -97,6 +109,7 @@ impl Config {
             target: TargetSettings::parse(fields.get("target").unwrap_or(&empty))?,
             browser: BrowserSettings::parse(fields.get("browser").unwrap_or(&empty))?,
             sinks: SinkSettings::parse(fields.get("sinks").unwrap_or(&empty))?,
+            mutation: crate::MutationSettings::parse(fields.get("mutation").unwrap_or(&empty))?,
             commands: Program::parse_all(fields)?,
             rules: parse_rules(fields.list("rules")?)?,
             zone: zone.unwrap_or(Zone::UTC),

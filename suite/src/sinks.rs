@@ -99,7 +99,8 @@ pub struct Received {
 }
 
 impl Received {
-    pub(crate) const KEYS: [&str; 7] = ["count", "quiet", "secret", "bind", "rules", "timeout", "name"];
+    pub(crate) const KEYS: [&str; 8] =
+        ["count", "quiet", "secret", "bind", "rules", "timeout", "name", "waive"];
 
     pub(crate) fn parse(fields: Fields) -> Result<Received, SuiteError> {
         let node = fields.required("received")?;

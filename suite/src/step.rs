@@ -65,6 +65,7 @@ pub struct Step {
     pub action: Action,
     pub binds: Vec<Bind>,
     pub rules: Vec<Rule>,
+    pub waivers: Vec<crate::Waiver>,
     pub until: Option<Until>,
     /// How long a response, or an `until`, may take.
     pub timeout: Option<Duration>,

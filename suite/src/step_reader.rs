@@ -17,7 +17,7 @@ use crate::{
 const OTHER_VERBS: [&str; 9] =
     ["rpc", "graphql", "submit", "sql", "table", "use", "received", "reply", "command"];
 /// Keys that do not change what a step observes, and so do not make its golden stale.
-const UNDIGESTED: [&str; 3] = ["name", "rules", "timeout"];
+const UNDIGESTED: [&str; 4] = ["name", "rules", "timeout", "waive"];
 
 /// Reads steps, with what they may refer to.
 pub(crate) struct StepReader<'r> {
@@ -56,7 +56,8 @@ impl StepReader<'_> {
             match verb {
                 "use" => steps.extend(self.fragments.expand(node, |nodes| self.steps(nodes, &actor))?),
                 "table" => {
-                    let fields = node.fields("a `table` step", &["table", "store", "name", "rules", "as"])?;
+                    let fields =
+                        node.fields("a `table` step", &["table", "store", "name", "rules", "waive", "as"])?;
                     for table in fields.required("table")?.one_or_many() {
                         let name = table.words("the table's name")?;
                         let action = Action::Query {
@@ -76,7 +77,7 @@ impl StepReader<'_> {
     }
 
     fn in_browser(&self, verb: &'static str, node: &Node, actor: &Actor) -> Result<Step, SuiteError> {
-        let keys = [&[verb], &BrowserStep::keys(verb)[..], &["as", "name", "timeout"]].concat();
+        let keys = [&[verb], &BrowserStep::keys(verb)[..], &["as", "name", "timeout", "waive"]].concat();
         let fields = node.fields(&format!("a `{verb}` step"), &keys)?;
         let browser = BrowserStep::parse(verb, fields)?;
         let label = browser.label();
@@ -112,7 +113,8 @@ impl StepReader<'_> {
 
     fn single(&self, verb: &str, node: &Node, actor: &Actor) -> Result<Step, SuiteError> {
         let fields = |own: &[&str]| {
-            let keys = [&[verb], own, &["as", "bind", "name", "rules", "until", "timeout", "each"]].concat();
+            let keys = [&[verb], own, &["as", "bind", "name", "rules", "until", "timeout", "each", "waive"]]
+                .concat();
             node.fields(&format!("a `{verb}` step"), &keys).map_err(|error| {
                 let is_check = ["expect", "assert", "status"]
                     .iter()
@@ -185,6 +187,7 @@ impl StepReader<'_> {
             actor: actor.clone(),
             binds: fields.optional("bind", Bind::parse_all)?.unwrap_or_default(),
             rules: parse_rules(fields.list("rules")?)?,
+            waivers: fields.optional("waive", crate::Waiver::parse_all)?.unwrap_or_default(),
             until: fields.optional("until", |node| Ok(Until { path: json_path(node)? }))?,
             timeout: fields.optional("timeout", Node::duration)?,
             pages: fields.optional("pages", pages)?,

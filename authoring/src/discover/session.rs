@@ -63,6 +63,7 @@ impl<'s> Visit<'s> {
             action: Action::Request(Request { call, query: vec![], headers: vec![], follow }.into()),
             binds: vec![],
             rules: vec![],
+            waivers: vec![],
             until: None,
             timeout: None,
             pages: None,

@@ -3,7 +3,7 @@
 use clap::Args;
 use console::style;
 use yardstick_guards::{
-    Accepted, Account, LeakGuard, Ratchet, Violation, WeakeningError, Witnesses, weakenings,
+    Accepted, Account, LeakGuard, Proofs, Ratchet, Violation, WeakeningError, Witnesses, weakenings,
 };
 use yardstick_reports::{Exit, coverage, terminal};
 use yardstick_suite::{GoldenProblem, Selection};
@@ -78,6 +78,7 @@ impl Check {
         if unrecorded.is_empty() {
             violations.extend(witnesses.lacking(suite.tests.iter()));
         }
+        violations.extend(Proofs::load(&suite)?.demanded());
         violations.extend(measured.gaps(&suite, unrecorded.is_empty()));
         warnings.extend(measured.warnings(&suite));
         warnings.extend(measured.outdated_report(&suite));

@@ -15,6 +15,7 @@ pub mod import;
 pub mod import_traffic;
 pub mod init;
 pub mod look;
+pub mod mutate;
 pub mod record;
 pub mod replay;
 pub mod verify;
@@ -31,6 +32,7 @@ pub async fn dispatch(command: Command) -> Result<Exit, Problem> {
         Command::Capture(capture) => capture.run().await,
         Command::Record(record) => record.run().await,
         Command::Replay(replay) => replay.run().await,
+        Command::Mutate(mutate) => mutate.run().await,
         Command::Check(check) => check.run(),
         Command::Coverage(coverage) => coverage.run(),
         Command::Discover(discover) => discover.run().await,

@@ -86,6 +86,12 @@ impl Record {
             });
             let all: Vec<_> = changes.iter().cloned().chain(kept.filter(|it| it.old != it.new)).collect();
             recording.write(suite, &all).map_err(unwritten)?;
+            // A test whose golden changed is no longer proven.
+            if suite.root.join(yardstick_guards::PROOF_FILE).exists()
+                && let Some((file, text)) = Measured::of(suite)?.report()
+            {
+                crate::inventories::replace(&suite.root, file, &text)?;
+            }
         }
         for file in suite.orphans().iter().filter(|_| !self.prune) {
             say(&terminal::warning(&format!(

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use yardstick_authoring::pins;
 use yardstick_guards::{
-    ACCEPTED_FILE, Accepted, LeakGuard, Pardons, RATCHET_FILE, Ratchet, Rewrite, RunEvidence, TrafficReader,
-    Violation, gaps, suite_digest, unpinned,
+    ACCEPTED_FILE, Accepted, LeakGuard, Pardons, Proofs, RATCHET_FILE, Ratchet, Rewrite, RunEvidence,
+    TrafficReader, Violation, gaps, suite_digest, unpinned,
 };
 use yardstick_inventory::{Coverage, Inventory, Kind, Traffic};
 use yardstick_reports::{Exit, Outcome, ReportKind, compact, last_run, terminal};
@@ -86,8 +86,12 @@ impl Replay {
                 "there is no {RATCHET_FILE}, so nothing is held\n  help: `--ratchet --update` starts it"
             )));
         }
-        let files: Vec<_> =
-            self.report.iter().map(|(_, path)| path.clone()).filter(|path| path != Path::new("-")).collect();
+        let files: Vec<_> = self
+            .report
+            .iter()
+            .map(|(_, path)| path.clone())
+            .filter(|path| !output::is_standard(path))
+            .collect();
         let subject = self.evidence.as_ref().map(|path| {
             let rewrite = Rewrite::at(
                 self.rewrite.as_deref().unwrap_or(Path::new(".")),
@@ -123,6 +127,7 @@ impl Replay {
     pub async fn judge(&self, suite: &Suite, ratchet: Option<&Ratchet>) -> Result<Outcome, Problem> {
         let (inventory, mut traffic) = (Inventory::load(suite)?, Traffic::load(suite)?);
         let options = ReplayOptions { selection: self.selection.resolve(suite)?, headed: self.headed };
+        let proofs = options.selection.is_whole().then(|| Proofs::load(suite)).transpose()?;
         let mut target = Target::new(suite, self.target.options()?)?;
         let mut violations: Vec<_> = self.pin.iter().filter_map(|pinned| unpinned(suite, pinned)).collect();
         let (progress, mut leaks, mut edited) = (Progress::new(), LeakGuard::new(suite), Vec::new());
@@ -162,6 +167,8 @@ impl Replay {
         });
         if options.selection.is_whole() {
             violations.extend(gaps(&coverage, &Kind::ALL));
+            proofs.iter().for_each(|proofs| proofs.mark(&mut coverage));
+            violations.extend(proofs.iter().flat_map(Proofs::demanded));
         }
         report.warnings.extend(coverage.stale.iter().cloned());
         let stale = pardons.stale(suite);
@@ -193,17 +200,6 @@ impl Replay {
     }
 
     fn write_reports(&self, outcome: &Outcome) -> Result<(), Problem> {
-        for (kind, path) in &self.report {
-            let text = kind.render(outcome);
-            if path == Path::new("-") {
-                output::say(&text);
-            } else {
-                let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-                folder
-                    .and_then(|()| std::fs::write(path, text))
-                    .map_err(|error| Problem::unwritable(path, &error))?;
-            }
-        }
-        Ok(())
+        self.report.iter().try_for_each(|(kind, path)| output::write_report(path, &kind.render(outcome)))
     }
 }

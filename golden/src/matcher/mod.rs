@@ -143,15 +143,8 @@ impl std::fmt::Debug for Matcher<'_, '_> {
 }
 
 impl<'m, 'p> Matcher<'m, 'p> {
-    /// Holds `observation` against `pattern`. Symbols of one kind must differ unless one is in `may_equal`.
-    pub fn judge(
-        pattern: &'p Pattern,
-        observation: &Value,
-        scene: &'m Scene<'m>,
-        learned: &'m mut Learned,
-        may_equal: &[Symbol],
-    ) -> Result<Judgement, OverBudget> {
-        let mut matcher = Matcher {
+    fn new(scene: &'m Scene<'m>, learned: &'m mut Learned) -> Self {
+        Matcher {
             scene,
             learned,
             trail: Vec::new(),
@@ -164,7 +157,24 @@ impl<'m, 'p> Matcher<'m, 'p> {
             sighted: Default::default(),
             pieces: Vec::new(),
             rows: rows::Rows::default(),
-        };
+        }
+    }
+
+    /// Whether each leaf of `value` matches. It stops at the first that does not, and learns nothing. What
+    /// only a whole observation shows, such as two things with one id, is left to [`judge`](Self::judge).
+    pub fn fits(pattern: &'p Pattern, value: &Value, scene: &'m Scene<'m>, learned: &'m mut Learned) -> bool {
+        Matcher::new(scene, learned).would_match(pattern, value)
+    }
+
+    /// Holds `observation` against `pattern`. Symbols of one kind must differ unless one is in `may_equal`.
+    pub fn judge(
+        pattern: &'p Pattern,
+        observation: &Value,
+        scene: &'m Scene<'m>,
+        learned: &'m mut Learned,
+        may_equal: &[Symbol],
+    ) -> Result<Judgement, OverBudget> {
+        let mut matcher = Matcher::new(scene, learned);
         matcher.walk(pattern, observation);
         if let Some(path) = matcher.over_budget {
             return Err(OverBudget { path });

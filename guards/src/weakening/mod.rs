@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 use yardstick_golden::Path;
 use yardstick_inventory::Inventory;
-use yardstick_suite::{CONFIG_FILE, Identity, Invalid, Location, Step, Suite, Test, golden_file};
+use yardstick_suite::{CONFIG_FILE, Identity, Invalid, Location, MutantKind, Step, Suite, Test, golden_file};
 
 use crate::{ACCEPTED_FILE, Accepted, GitError, RATCHET_FILE, Ratchet, Repository, Violation};
 
@@ -98,6 +98,11 @@ impl Comparison<'_> {
         let mut changes = Vec::from([
             (new.tolerance > old.tolerance, "a wider tolerance for times".to_owned()),
             (new.sinks.quiet < old.sinks.quiet, "a shorter wait for further messages".to_owned()),
+            (
+                old.mutation.required && !new.mutation.required,
+                "mutation results no longer required".to_owned(),
+            ),
+            (new.mutation.min_score < old.mutation.min_score, "a lower `min_score` for mutants".to_owned()),
             (new.browser.retries > old.browser.retries, "more retries for flows".to_owned()),
             (
                 had_target
@@ -170,6 +175,13 @@ impl Comparison<'_> {
         let known: Vec<_> = old.iter().flat_map(|old| &old.rules).map(ToString::to_string).collect();
         let rules = new.rules.iter().map(ToString::to_string).filter(|rule| !known.contains(rule));
         self.found.extend(rules.map(|rule| (new.at.clone(), format!("a new rule: {rule}"))));
+        let is_waived = |step: &Step, kind| step.waivers.iter().any(|waiver| waiver.covers(kind));
+        if MutantKind::ALL
+            .into_iter()
+            .any(|kind| is_waived(new, kind) && !old.is_some_and(|old| is_waived(old, kind)))
+        {
+            self.found.push((new.at.clone(), format!("a new waiver of the mutants of `{}`", new.label)));
+        }
     }
 
     fn test(&mut self, old: &Test, new: &Test) {

@@ -58,7 +58,7 @@ pub(super) fn cards(outcome: &Outcome) -> Markup {
 }
 
 fn entry(kind: Kind, entry: &Entry, index: &Index) -> Markup {
-    let Entry { item, standing, reason, tests, answers, progress } = entry;
+    let Entry { item, standing, reason, tests, answers, progress, .. } = entry;
     let (tone, word) = match (standing, progress) {
         (_, Some(Progress::Passing)) => ("good", "passing"),
         (_, Some(Progress::Failing)) => ("bad", "failing"),

@@ -1,0 +1,86 @@
+//! The read or check that would kill a live mutant.
+
+use yardstick_guards::Survivor;
+use yardstick_runtime::Change;
+use yardstick_suite::{Action, Call, MutantKind, Step, Suite, Test};
+
+fn call(step: &Step) -> Option<&Call> {
+    if let Action::Request(request) = &step.action { Some(&request.call) } else { None }
+}
+
+/// `name` without its first word: `Task` for `updateTask`, and for `task.update` the `task`.
+fn noun(name: &str) -> String {
+    let noun = match name.rsplit_once(['.', '/']) {
+        Some((owner, _)) => owner,
+        None => name.trim_start_matches(char::is_lowercase),
+    };
+    noun.trim_matches('_').to_lowercase()
+}
+
+/// A request that reads what `step` writes, as a suite would spell it.
+fn request(suite: &Suite, step: &Step) -> Option<String> {
+    match call(step)? {
+        Call::Http { method, path, .. } => {
+            let path = path.source.split('?').next()?.trim_end_matches('/');
+            // `/tasks/${task:A}/close` acts on the task, and `/tasks/${task:A}/notes` may be a list.
+            let thing = path.rsplit_once('/').filter(|(thing, last)| {
+                *method == "post" && thing.ends_with('}') && !last.ends_with('s') && !last.contains("${")
+            });
+            Some(format!("get: {}", thing.map_or(path, |(thing, _)| thing)))
+        }
+        Call::Rpc { method, .. } => {
+            let (wanted, steps) = (noun(&method.source), suite.all_tests().flat_map(|test| &test.steps));
+            let reads = steps.filter(|step| step.is_read()).filter_map(|step| match call(step)? {
+                Call::Rpc { method, .. } => Some(method.source.as_str()),
+                _ => None,
+            });
+            let near = reads.filter(|read| !wanted.is_empty() && noun(read).contains(&wanted));
+            near.min_by_key(|read| read.len()).map(|read| format!("rpc: {read}"))
+        }
+        _ => None,
+    }
+}
+
+/// A query for what changed. Tables that the step names come first.
+fn query(step: &Step, changes: &[&Change]) -> Option<String> {
+    let label = step.label.to_lowercase();
+    let table = &changes.iter().min_by_key(|it| !label.contains(it.table.trim_end_matches('s')))?.table;
+    let own = changes.iter().filter(|change| change.table == *table);
+    let columns: Option<Vec<_>> = own.map(|change| change.column.as_deref()).collect();
+    Some(format!("sql: select {} from {table} where …", columns.map_or("*".to_owned(), |it| it.join(", "))))
+}
+
+/// How the mutant of the step with this `index` is reported. `changes` are what the step does to the stores.
+pub(crate) fn survivor(
+    suite: &Suite,
+    test: &Test,
+    index: usize,
+    kind: MutantKind,
+    changes: &[&Change],
+) -> Survivor {
+    let step = &test.steps[index];
+    let reads = |first: Option<String>| {
+        let reads: Vec<_> =
+            first.into_iter().chain(query(step, changes)).map(|read| format!("`{read}`")).collect();
+        if reads.is_empty() { String::new() } else { format!(", such as {}", reads.join(" or ")) }
+    };
+    let (what, cure) = match kind {
+        MutantKind::Skip => (
+            "its checks hold without the action",
+            "check what only this action brings about: `see` or `gone` after it, or a `snapshot`".to_owned(),
+        ),
+        MutantKind::Swallow => (
+            "its checks hold though the app never gets the request of",
+            format!(
+                "read the result back from the app{}",
+                reads(Some("reload: page` and a `see".to_owned()))
+            ),
+        ),
+        MutantKind::Hide => (
+            "something else takes the place of what is hidden from",
+            "name the element by what it says or by what holds it, not by its position".to_owned(),
+        ),
+        _ => ("it never reads back the write", format!("add a read after it{}", reads(request(suite, step)))),
+    };
+    Survivor { kind, step: index + 1, count: 1, what: format!("{what} `{}`", step.label), cure }
+}

@@ -1,0 +1,156 @@
+//! A seeded instance to run tests on, renewed as far as the target allows.
+
+use yardstick_golden::{Golden, Symbols};
+use yardstick_guards::Pardons;
+use yardstick_runtime::{
+    Hook, Judge, KeptBrowser, Review, Runner, Target, TargetError, TestResult, TestRun, Verdict, proceed,
+};
+use yardstick_suite::{Layer, Suite, Test};
+
+/// All that it takes to judge a run of one test.
+pub(crate) struct Jury<'j> {
+    pub suite: &'j Suite,
+    pub test: &'j Test,
+    pub golden: &'j Golden,
+    pub runner: &'j Runner<'j>,
+    /// As it was before the test.
+    pub judge: Judge<'j>,
+    pardons: &'j mut Pardons,
+}
+
+impl Jury<'_> {
+    pub fn verdict(&mut self, run: &TestRun) -> TestResult {
+        let (test, global, origin) = (self.test, self.runner.global(), &self.runner.instance().origin);
+        let mut result =
+            self.judge.clone().judge(test, self.golden, run, global, self.runner.secrets()).result;
+        self.pardons.apply(&Review { test, run, origin, global }, &mut result);
+        result
+    }
+}
+
+/// Why there is no instance to run a test on.
+#[derive(Debug)]
+pub(crate) enum Setback {
+    Target(TargetError),
+    /// The seed did not pass.
+    Seed(Box<TestResult>),
+}
+
+struct Seeded<'s> {
+    runner: Runner<'s>,
+    judge: Judge<'s>,
+    /// The seed's run and the judge from before it, until someone asks for them.
+    seed: Option<(TestRun, Judge<'s>)>,
+    /// How many of the suite's tests, from the first on, have run here in their order.
+    in_order: usize,
+    is_used: bool,
+}
+
+pub(crate) struct Bench<'s> {
+    pub suite: &'s Suite,
+    pub target: Target<'s>,
+    pub environment: &'s Symbols,
+    pub seed: Option<&'s Golden>,
+    pub headed: bool,
+    pardons: Pardons,
+    seeded: Option<Seeded<'s>>,
+}
+
+impl<'s> Bench<'s> {
+    pub fn new(shared: &'s crate::campaign::Shared<'s>, target: Target<'s>) -> Self {
+        Bench {
+            suite: shared.suite,
+            environment: &shared.environment,
+            seed: shared.seed.as_ref(),
+            headed: shared.options.headed,
+            pardons: Pardons::new(&shared.accepted),
+            seeded: None,
+            target,
+        }
+    }
+
+    /// Whether something has run here that may have changed it.
+    pub fn is_used(&self) -> bool {
+        self.seeded.as_ref().is_some_and(|seeded| seeded.is_used)
+    }
+
+    pub fn set_used(&mut self, is_used: bool) {
+        self.seeded.iter_mut().for_each(|seeded| seeded.is_used = is_used);
+    }
+
+    /// Has a seeded instance ready: with `fresh` one that nothing has changed, if the target has one to give.
+    pub async fn prepare(&mut self, fresh: bool) -> Result<(), Setback> {
+        if self.seeded.is_some() && !(fresh && self.is_used() && self.target.has_fresh()) {
+            return Ok(());
+        }
+        let browser = match self.seeded.take() {
+            Some(Seeded { runner, .. }) => runner.leave(!self.target.renews()).await,
+            None => KeptBrowser::default(),
+        };
+        let instance = self.target.fresh().await.map_err(Setback::Target)?;
+        let judge = Judge::new(self.suite, &instance.origin);
+        let mut runner =
+            Runner::new(self.suite, instance, self.environment).headed(self.headed).with(browser);
+        let run = runner.run(&self.suite.seed, &mut proceed).await;
+        let mut seeded = Seeded { judge: judge.clone(), runner, seed: None, in_order: 0, is_used: false };
+        if let Some(golden) = self.seed {
+            let result = seeded.judge(&self.suite.seed, golden, &run, &mut self.pardons);
+            if result.verdict != Verdict::Pass {
+                seeded.runner.finish().await;
+                return Err(Setback::Seed(result.into()));
+            }
+        }
+        self.seeded = Some(Seeded { seed: Some((run, judge)), ..seeded });
+        Ok(())
+    }
+
+    /// Runs and judges `test` on the prepared instance. If it passes, `examine` sees the run before its clean-up.
+    pub async fn run(
+        &mut self,
+        test: &Test,
+        golden: &Golden,
+        hook: Hook<'_>,
+        examine: &mut dyn FnMut(&mut Jury, &mut TestRun),
+    ) -> (TestResult, TestRun) {
+        let (suite, pardons) = (self.suite, &mut self.pardons);
+        let Some(seeded) = &mut self.seeded else {
+            return (TestResult::new(test, Verdict::NoVerdict), TestRun::default());
+        };
+        if let Some((mut run, judge)) = seeded.seed.take_if(|_| test.layer == Layer::Seed) {
+            examine(&mut Jury { suite, test, golden, runner: &seeded.runner, judge, pardons }, &mut run);
+            return (TestResult::new(test, Verdict::Pass), run);
+        }
+        let place = suite.tests.iter().position(|known| known.id == test.id).unwrap_or(0);
+        if golden.needs_file_order {
+            for earlier in suite.tests.get(seeded.in_order..place).unwrap_or_default() {
+                seeded.runner.run(earlier, &mut proceed).await;
+            }
+        }
+        if golden.needs_file_order || seeded.in_order == place {
+            seeded.in_order = place + 1;
+        }
+        seeded.is_used = true;
+        let (mut run, judge) = (seeded.runner.run_steps(test, hook).await, seeded.judge.clone());
+        let result = seeded.judge(test, golden, &run, pardons);
+        if result.verdict == Verdict::Pass {
+            examine(&mut Jury { suite, test, golden, runner: &seeded.runner, judge, pardons }, &mut run);
+        }
+        seeded.runner.end(test, &mut run, false).await;
+        (result, run)
+    }
+
+    pub async fn close(self) {
+        if let Some(mut seeded) = self.seeded {
+            seeded.runner.finish().await;
+        }
+    }
+}
+
+impl Seeded<'_> {
+    fn judge(&mut self, test: &Test, golden: &Golden, run: &TestRun, pardons: &mut Pardons) -> TestResult {
+        let (global, origin) = (self.runner.global(), &self.runner.instance().origin);
+        let mut result = self.judge.judge(test, golden, run, global, self.runner.secrets()).result;
+        pardons.apply(&Review { test, run, origin, global }, &mut result);
+        result
+    }
+}

@@ -1,0 +1,49 @@
+//! Proving that tests can fail, by breaking their world at the boundary.
+//!
+//! Response mutants change what a test observed, and need only the matcher. Live mutants drop a write or
+//! spoil a flow's step, through the runner's hook. A test that passes all the same is weak.
+
+mod advice;
+mod bench;
+mod campaign;
+mod live;
+mod response;
+mod trial;
+mod writes;
+
+use std::time::Duration;
+
+use yardstick_guards::{Proof, Unrun};
+use yardstick_suite::{MutantKind, Selection};
+
+pub use campaign::{Progress, mutate};
+
+#[derive(Clone, Debug)]
+pub struct MutateOptions {
+    pub selection: Selection,
+    /// Each at most once. Results are stored only for a run of all kinds.
+    pub kinds: Vec<MutantKind>,
+    /// Pass over the stored results.
+    pub again: bool,
+    /// Keep an instance for as long as the unmutated test passes on it.
+    pub reuse: bool,
+    /// How many tests are tried at once, each on instances of its own.
+    pub jobs: usize,
+    /// Show the browser's window.
+    pub headed: bool,
+}
+
+/// What has become of one test's mutants so far.
+#[derive(Debug, Default)]
+struct Tally {
+    proof: Proof,
+    unrun: Vec<Unrun>,
+    /// How long its response mutants took.
+    matching: Duration,
+}
+
+impl Tally {
+    fn kill(&mut self, kind: MutantKind) {
+        *self.proof.killed.entry(kind.name().to_owned()).or_default() += 1;
+    }
+}

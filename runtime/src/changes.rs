@@ -1,0 +1,93 @@
+//! What a step changed in the stores.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use yardstick_stores::{Schema, Store, quote_identifier};
+
+use crate::Instance;
+
+/// Rows that came or went, or a column whose values changed.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Change {
+    pub store: String,
+    pub table: String,
+    /// `None` for whole rows.
+    pub column: Option<String>,
+}
+
+/// A table's row count, and a sum over each column that no order of rows changes.
+type Fingerprint = (u64, BTreeMap<String, u64>);
+
+#[derive(Debug)]
+struct Watched {
+    store: Store,
+    schema: Schema,
+    tables: BTreeMap<String, Fingerprint>,
+}
+
+/// The stores of one instance, as they were when last looked at.
+#[derive(Debug)]
+pub(crate) struct Watch(BTreeMap<String, Watched>);
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+impl Watched {
+    /// A table with too many rows to read is known by its count alone.
+    async fn fingerprint(&mut self, table: &str, count: u64) -> Fingerprint {
+        let mut sums = BTreeMap::<String, u64>::new();
+        let (query, key) =
+            (format!("select * from {}", quote_identifier(table)), &self.schema.tables[table].primary_key);
+        let rows = if count == 0 { None } else { self.store.query(&query, &[]).await.ok() };
+        for row in rows.iter().flat_map(|rows| &rows.rows) {
+            // With the row's key, two rows that trade values show.
+            let key = hash(key.iter().map(|column| &row[column]).collect::<Vec<_>>());
+            for (column, value) in row.as_object().into_iter().flatten() {
+                let sum = sums.entry(column.clone()).or_default();
+                *sum = sum.wrapping_add(hash((key, value)));
+            }
+        }
+        (count, sums)
+    }
+}
+
+impl Watch {
+    /// `None` if the instance has no store that can be read.
+    pub async fn start(instance: &Instance) -> Option<Watch> {
+        let mut watch = Watch(BTreeMap::new());
+        for (name, url) in &instance.stores {
+            if let Ok(url) = url
+                && let Ok(mut store) = Store::open(url).await
+                && let Ok(schema) = store.schema().await
+            {
+                watch.0.insert(name.clone(), Watched { store, schema, tables: BTreeMap::new() });
+            }
+        }
+        (!watch.0.is_empty()).then_some(watch)
+    }
+
+    /// What changed since the last look. `None` if a store could not be read.
+    pub async fn look(&mut self) -> Option<BTreeSet<Change>> {
+        let mut changes = BTreeSet::new();
+        for (store, watched) in &mut self.0 {
+            for (table, count) in watched.store.counts(watched.schema.tables.keys()).await.ok()? {
+                let now = watched.fingerprint(&table, count).await;
+                let before = watched.tables.insert(table.clone(), now.clone()).unwrap_or_default();
+                let change = |column| Change { store: store.clone(), table: table.clone(), column };
+                let differs = |column: &&String| before.1.get(*column) != now.1.get(*column);
+                if before.0 != now.0
+                    || watched.schema.tables[&table].primary_key.iter().any(|it| differs(&it))
+                {
+                    changes.insert(change(None));
+                } else {
+                    changes.extend(now.1.keys().filter(differs).cloned().map(Some).map(change));
+                }
+            }
+        }
+        Some(changes)
+    }
+}

@@ -1,0 +1,188 @@
+//! The runner's one hook, and what it can do about a step.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use url::Url;
+use yardstick_flows::{Overheard, Swallowed, Visitor};
+use yardstick_golden::Symbols;
+use yardstick_probes::Response;
+use yardstick_suite::{Action, Step, Test, Text};
+
+use crate::binding::Reply;
+use crate::changes::{Change, Watch};
+use crate::{Failure, Runner, StepRun};
+
+/// What a hook wants done about the step that is next.
+#[derive(Clone, Debug)]
+pub enum Intercept {
+    Proceed,
+    /// Wait, then proceed.
+    Pause(Duration),
+    /// Proceed, but wait no longer than this for a condition to come true.
+    Hurry(Duration),
+    /// Proceed, and keep a [`Study`] of the step. With `hides`, a `see` that passes is tried again with its
+    /// matches hidden, which are then shown again.
+    Study {
+        hides: bool,
+    },
+    /// Leave the step out.
+    Skip,
+    /// Do not send the step, and go on with the reply that was studied. A redirect is still followed.
+    PlayBack(Arc<Study>),
+    /// Act in the browser, but keep these of the studied requests from the app.
+    Swallow(Arc<Study>, Vec<Swallowed>),
+}
+
+/// Called before each step, with its test and its number from 0.
+pub type Hook<'h> = &'h mut dyn FnMut(&Test, usize) -> Intercept;
+
+/// The hook that changes nothing.
+pub fn proceed(_: &Test, _: usize) -> Intercept {
+    Intercept::Proceed
+}
+
+/// What one step did, in enough detail to stand in for it.
+#[derive(Debug)]
+pub struct Study {
+    pub duration: Duration,
+    /// The target did not refuse it.
+    pub accepted: bool,
+    /// What it changed in the stores; `None` if there is none to look at.
+    pub changes: Option<BTreeSet<Change>>,
+    pub response: Option<Response>,
+    /// What a browser's action sent.
+    pub overheard: Vec<Overheard>,
+    /// Whether a `see` still held with its matches hidden; `None` if that was not tried.
+    pub held_hidden: Option<bool>,
+    pub(crate) observation: Value,
+    pub(crate) texts: Option<Vec<String>>,
+    pub(crate) base_url: Url,
+    /// All that was bound before it.
+    pub(crate) symbols: Symbols,
+}
+
+/// What the hook asked for, as the step's run carries it along.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Orders {
+    hurry: Option<Duration>,
+    pub stand_in: Option<Arc<Study>>,
+    /// If there is such a place, the reply goes there.
+    pub reply: Option<Box<Reply>>,
+}
+
+impl Orders {
+    /// How long a condition is waited for, where `usual` is what the suite allows.
+    pub fn wait(&self, usual: Duration) -> Duration {
+        self.hurry.map_or(usual, |limit| limit.min(usual))
+    }
+}
+
+impl Runner<'_> {
+    /// Runs `step` as the hook asks, and says whether the target accepted it.
+    pub(crate) async fn intercepted(
+        &mut self,
+        intercept: Intercept,
+        step: &Step,
+        session: usize,
+        run: &mut StepRun,
+    ) -> Result<bool, Failure> {
+        match intercept {
+            Intercept::Proceed => {}
+            Intercept::Pause(pause) => tokio::time::sleep(pause).await,
+            Intercept::Hurry(limit) => run.orders.hurry = Some(limit),
+            Intercept::Study { hides } => return Box::pin(self.study(step, session, run, hides)).await,
+            Intercept::Skip => return Ok(true),
+            Intercept::PlayBack(study) => run.orders.stand_in = Some(study),
+            Intercept::Swallow(study, requests) => {
+                return Box::pin(self.swallow(step, session, run, &study, requests)).await;
+            }
+        }
+        self.perform(step, session, run).await
+    }
+
+    async fn study(
+        &mut self,
+        step: &Step,
+        session: usize,
+        run: &mut StepRun,
+        hides: bool,
+    ) -> Result<bool, Failure> {
+        let began = Instant::now();
+        // What a login changes is not the step's doing.
+        self.make_ready(step, session, run).await?;
+        let (mut duration, is_first) = (began.elapsed(), self.state.watch.is_none());
+        if is_first {
+            self.state.watch = Some(Watch::start(&self.instance).await);
+        }
+        if is_first || !self.state.exchanges.is_empty() {
+            self.look_at_stores().await;
+        }
+        let tap = match self.visitor(session).filter(|_| !step.is_read()) {
+            Some(visitor) if step.browser().is_some() => Some(visitor.listen().await?),
+            _ => None,
+        };
+        let symbols = self.global.clone().into_iter().chain(self.state.symbols.clone()).collect();
+        run.orders.reply = Some(Reply::of(Value::Null).into());
+        let began = Instant::now();
+        let performed = self.perform(step, session, run).await;
+        duration += began.elapsed();
+        let overheard = match tap.zip(self.visitor(session)) {
+            Some((tap, visitor)) => visitor.release(tap).await,
+            None => vec![],
+        };
+        let accepted = performed?;
+        let mut held_hidden = None;
+        if let (Some(check), Some(visitor)) = (step.browser().filter(|_| hides), self.visitor(session)) {
+            let values = self.values(session);
+            let fill = |text: &Text| values.text(text).unwrap_or_default();
+            held_hidden = visitor.holds_when_hidden(check, &fill).await?;
+        }
+        let only_looks = matches!(step.action, Action::Query { .. })
+            || step.browser().is_some_and(|step| step.is_check() && step.is_read());
+        let Reply { observation, response, texts } =
+            run.orders.reply.take().map_or(Reply::of(Value::Null), |it| *it);
+        run.study = Some(Arc::new(Study {
+            changes: if only_looks { Some(BTreeSet::new()) } else { self.look_at_stores().await },
+            response,
+            observation,
+            texts,
+            base_url: self.instance.base_url.clone(),
+            duration,
+            accepted,
+            overheard,
+            held_hidden,
+            symbols,
+        }));
+        Ok(accepted)
+    }
+
+    async fn look_at_stores(&mut self) -> Option<BTreeSet<Change>> {
+        self.state.watch.as_mut()?.as_mut()?.look().await
+    }
+
+    async fn swallow(
+        &mut self,
+        step: &Step,
+        session: usize,
+        run: &mut StepRun,
+        study: &Study,
+        mut requests: Vec<Swallowed>,
+    ) -> Result<bool, Failure> {
+        self.make_ready(step, session, run).await?;
+        let translation = self.translation(study);
+        for Swallowed { like, .. } in &mut requests {
+            like.url = translation.url(&like.url);
+            translation.reply(&mut like.headers, &mut like.body);
+        }
+        let no_browser = || Failure::Invalid("no browser is open".into());
+        let tap = Visitor::swallow(self.visitor(session).ok_or_else(no_browser)?, requests).await?;
+        let performed = self.perform(step, session, run).await;
+        if self.visitor(session).ok_or_else(no_browser)?.release(tap).await.is_empty() {
+            return Err(Failure::Unavailable("this time the action sent no such request".into()));
+        }
+        performed
+    }
+}
