@@ -217,3 +217,47 @@ fn a_run_whose_browser_or_whose_own_process_is_killed_is_no_pass_and_leaves_no_p
         eventually("all that it started has ended", || !started.iter().any(|(id, _)| is_running(*id)));
     }
 }
+
+#[test]
+fn a_flow_whose_checks_hold_without_its_action_or_its_request_is_named() {
+    let Some(_turn) = browser() else { return };
+    let flows = "flows:
+  - name: weak
+    steps:
+      - goto: /
+      - click: { role: button, name: Help }
+      - click: { role: button, name: Star }
+      - see: { text: Starred }
+      - see: { role: listitem, nth: 1, reason: the first }
+    finally: [{ delete: /star }]
+  - name: strong
+    steps:
+      - goto: /
+      - click: { role: button, name: Star }
+      - reload: page
+      - see: { text: Starred }
+    finally: [{ delete: /star }]
+";
+    let app = App::with_state(false, |starred, request| match request.route() {
+        (method, "/star") => {
+            *starred = method == "PUT";
+            Reply::json(json!({"says": "Starred"}))
+        }
+        _ => Reply::html(format!(
+            "<p id=p>{}</p><ul><li>a<li>b</ul><button>Help</button><button onclick=\"fetch('/star', {{method: 'PUT'}})\
+             .then(it => it.json()).then(it => p.textContent = it.says)\">Star</button>",
+            if *starred { "Starred" } else { "Plain" }
+        )),
+    });
+    let suite =
+        Suite::new(&[("yardstick.toml", "format = 1\n[browser]\ntimeout = '1s'\n"), ("flows/a.yaml", flows)]);
+    suite.record(&app).exits(0);
+    let run = suite.run(&["mutate", "--base-url", &app.url, "--report", "json=-"]).exits(4);
+    let report: Value = serde_json::from_str(&run.says("its checks hold without the action").stdout).unwrap();
+    let survivors = report["tests"][0]["survivors"].as_array().unwrap().iter();
+    let survivors: Vec<_> =
+        survivors.map(|it| (it["kind"].as_str().unwrap(), it["line"].as_u64().unwrap())).collect();
+    assert_eq!(survivors, [("skip", 5), ("swallow", 6), ("hide", 8)]);
+    assert_eq!(report["tests"][1]["killed"], json!({"hide": 1, "skip": 1, "swallow": 1}));
+    assert_eq!(report["tests"][1]["proven"], true);
+}

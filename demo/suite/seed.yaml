@@ -15,7 +15,7 @@ seed:
 
   - post: /api/tasks
     as: alice
-    json: { project_id: "${project:Web}", title: Audit pages, priority: 1 }
+    json: { project_id: "${project:Web}", title: Audit pages, priority: 1, due: "${today+3d}" }
     bind: { "task:Audit": $.id }
   - post: /api/tasks
     as: bob

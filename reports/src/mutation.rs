@@ -75,13 +75,22 @@ impl MutationOutcome<'_> {
 
     pub fn terminal(&self, names_all: bool) -> String {
         let mutated = &self.mutated;
-        let (live, mut open): (Vec<_>, Vec<_>) = self.survivors().partition(|(_, it)| it.kind.is_live());
-        open.sort_by_key(|(_, survivor)| std::cmp::Reverse(survivor.count));
+        let (live, open): (Vec<_>, Vec<_>) = self.survivors().partition(|(_, it)| it.kind.is_live());
+        let mut open = terminal::grouped(open.into_iter().map(|it| (&it.1.what, it)));
+        let count = |alike: &[(&Test, &Survivor)]| alike.iter().map(|(_, it)| it.count).sum::<usize>();
+        open.sort_by_key(|(_, alike)| std::cmp::Reverse(count(alike)));
         let unnamed = open.split_off(if names_all { open.len() } else { open.len().min(NAMED) });
         let mut blocks: Vec<_> = open
             .iter()
-            .map(|(test, it)| {
-                let what = format!("{} survived: {}", counted(it.count, "response mutant"), it.what);
+            .map(|(what, alike)| {
+                let (mut what, (test, it)) =
+                    (format!("{} survived: {what}", counted(count(alike), "response mutant")), alike[0]);
+                let others = &alike[1..alike.len().min(if names_all { usize::MAX } else { 6 })];
+                what.extend(others.iter().map(|(test, it)| format!("\n    also at {}", it.at(test))));
+                if others.len() + 1 < alike.len() {
+                    what +=
+                        &format!("\n    … and in {}", counted(alike.len() - others.len() - 1, "more step"));
+                }
                 block(style("OPEN").yellow().bold(), test, it, [&what, &it.cure])
             })
             .collect();

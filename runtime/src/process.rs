@@ -31,6 +31,22 @@ fn watchdog(group: u32) -> Option<Child> {
     std::os::unix::process::CommandExt::process_group(&mut shell, 0).spawn().ok()
 }
 
+/// Whether `/proc` shows that the members of a group have all ended. In a container nobody may reap them for
+/// seconds, and until then they still take signals.
+#[cfg(unix)]
+fn has_only_zombies(group: u32) -> bool {
+    let group = group.to_string();
+    let is_zombie = |entry: std::fs::DirEntry| {
+        let stat = std::fs::read_to_string(entry.path().join("stat")).ok()?;
+        let fields: Vec<_> = stat.rsplit_once(") ")?.1.split(' ').collect();
+        // A process whose first thread has ended is listed as a zombie while its others run.
+        (*fields.get(2)? == group).then(|| fields[0] == "Z" && fields.get(17) == Some(&"1"))
+    };
+    let members: Vec<_> =
+        std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(is_zombie).collect();
+    !members.is_empty() && members.iter().all(|is_zombie| *is_zombie)
+}
+
 #[cfg(not(unix))]
 fn watchdog(_group: u32) -> Option<Child> {
     None
@@ -84,7 +100,9 @@ impl Process {
     #[cfg(unix)]
     pub fn is_alive(&mut self) -> bool {
         self.exit_status().is_none()
-            || rustix::process::test_kill_process_group(rustix::process::Pid::from_child(&self.child)).is_ok()
+            || (rustix::process::test_kill_process_group(rustix::process::Pid::from_child(&self.child))
+                .is_ok()
+                && !has_only_zombies(self.child.id()))
     }
 
     #[cfg(unix)]

@@ -5,6 +5,7 @@
 mod accepted;
 mod drive;
 mod evidence;
+mod mutation;
 mod project;
 mod ratchet;
 #[path = "../support/mod.rs"]

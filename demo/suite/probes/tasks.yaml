@@ -1,4 +1,5 @@
 # A probe has no expected values: `record` freezes every answer, and `replay` checks it.
+# Each write is read back, or a rewrite that saves nothing would pass; `mutate` finds the ones that are not.
 # Each probe deletes what it made in `finally`, so they pass in any order.
 probes:
   # Frozen by meaning: the owner is alice, `created` is now, `due` is today plus 30 days.
@@ -28,10 +29,11 @@ probes:
     as: alice
     steps:
       - post: /api/tasks
-        json: { project_id: "${project:Web}", title: Order stickers }
+        json: { project_id: "${project:Web}", title: Order stickers, due: "${today+2d}" }
         bind: { "task:Stickers": $.id }
       - patch: /api/tasks/${task:Stickers}
         json: { owner_id: "${user:bob}" }
+      - get: /api/tasks/${task:Stickers}
     finally:
       - delete: /api/tasks/${task:Stickers}
         as: admin
@@ -41,9 +43,10 @@ probes:
     as: alice
     steps:
       - post: /api/tasks
-        json: { project_id: "${project:Web}", title: Renew the domain }
+        json: { project_id: "${project:Web}", title: Renew the domain, due: "${today+1d}" }
         bind: { "task:Domain": $.id }
       - post: /api/tasks/${task:Domain}/close
+      - get: /api/tasks/${task:Domain}
     finally:
       - delete: /api/tasks/${task:Domain}
 
@@ -52,9 +55,10 @@ probes:
     as: alice
     steps:
       - post: /api/tasks
-        json: { project_id: "${project:Web}", title: Call the printer }
+        json: { project_id: "${project:Web}", title: Call the printer, due: "${today+1d}" }
         bind: { "task:Call": $.id }
       - post: /api/tasks/${task:Call}/snooze
+      - get: /api/tasks/${task:Call}
     finally:
       - delete: /api/tasks/${task:Call}
 

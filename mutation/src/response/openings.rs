@@ -104,7 +104,7 @@ impl<'s> Openings<'s> {
                 ),
                 Cause::Ambiguous => (
                     "a value with several readings".to_owned(),
-                    "record with `--start` and a store, which rules readings out, or say which one is meant in a rule"
+                    "send the value, or record with `--start` and a store, to rule readings out; or say in a rule which one is meant"
                         .to_owned(),
                 ),
                 Cause::Wide => (
