@@ -89,7 +89,7 @@ impl Browser {
     }
 
     async fn local(launch: &Launch) -> Result<Browser, Unavailable> {
-        let executable = installation::chromium(launch.settings.executable.as_deref())?;
+        let executable = installation::chromium(launch.settings.executable.as_deref(), launch.headed)?;
         let (node, _) = installation::node().await?;
         let script = installation::driver(&installation::cache()?).await?;
         let cure = match launch.headed {

@@ -34,7 +34,7 @@ pub async fn doctor(launch: &Launch) -> Vec<Check> {
         ));
         let driver = async { installation::driver(&installation::cache()?).await }.await;
         checks.push(Check::new("Playwright driver", driver.map(|script| script.display().to_string())));
-        let chromium = installation::chromium(launch.settings.executable.as_deref());
+        let chromium = installation::chromium(launch.settings.executable.as_deref(), launch.headed);
         checks.push(Check::new("Chromium", chromium.map(|path| path.display().to_string())));
     }
     if checks.iter().all(|check| check.ok) {

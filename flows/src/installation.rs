@@ -15,6 +15,8 @@ pub(crate) const DRIVER_VERSION: &str = "1.64.0";
 const OLDEST_NODE: u32 = 20;
 const INSTALL_PATIENCE: Duration = Duration::from_secs(300);
 const CLI: &str = "node_modules/playwright-core/cli.js";
+/// Chromium without its window. It opens a context in a fraction of the time, so it is tried first.
+const HEADLESS_SHELLS: [&str; 2] = ["chromium-headless-shell", "chrome-headless-shell"];
 const BROWSERS: [&str; 8] = [
     "chromium",
     "chromium-browser",
@@ -52,7 +54,7 @@ fn find_program(program: &Path) -> Option<PathBuf> {
 }
 
 /// `YARDSTICK_BROWSER` comes first, since where a browser lies depends on the machine, not on the suite.
-pub(crate) fn chromium(setting: Option<&Path>) -> Result<PathBuf, Unavailable> {
+pub(crate) fn chromium(setting: Option<&Path>, headed: bool) -> Result<PathBuf, Unavailable> {
     let install = install_command("chromium", "--cask google-chrome", "Google.Chrome");
     let cure = format!(
         "run `{install}`, or give its path in YARDSTICK_BROWSER or as `executable` under `[browser]`"
@@ -60,8 +62,10 @@ pub(crate) fn chromium(setting: Option<&Path>) -> Result<PathBuf, Unavailable> {
     match variable("YARDSTICK_BROWSER").map(PathBuf::from).as_deref().or(setting) {
         Some(given) => find_program(given)
             .ok_or_else(|| Unavailable::new(format!("there is no browser at `{}`", given.display()), cure)),
-        None => BROWSERS
+        None => HEADLESS_SHELLS
             .iter()
+            .filter(|_| !headed)
+            .chain(&BROWSERS)
             .find_map(|name| find_program(Path::new(name)))
             .ok_or_else(|| Unavailable::new("flows need Chromium or Chrome, and neither was found", cure)),
     }
