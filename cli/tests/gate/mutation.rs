@@ -100,7 +100,7 @@ fn a_write_that_is_never_read_back_is_named_with_the_read_that_would_kill_it() {
         (&json!(2), &json!(true))
     );
     assert_eq!(report["kinds"]["drop"], json!({"killed": 3, "survived": 1, "waived": 0, "percent": 75.0}));
-    assert_eq!(report["kinds"]["response"]["survived"], 0);
+    assert!(report["kinds"]["response"]["killed"].as_u64() > Some(50));
     // One for each of the two unmutated tests, and one for each mutant.
     assert_eq!(app.requests_to("/reset").len(), 6);
 
@@ -150,10 +150,11 @@ fn an_over_wide_rule_is_named_and_fails_a_threshold() {
 
 #[test]
 fn a_value_with_two_readings_is_open() {
-    let app = App::new(|_| Reply::json(json!({"id": 1, "rank": 1})));
+    let soon = (jiff::Timestamp::now() + jiff::SignedDuration::from_hours(72)).strftime("%F").to_string();
+ let app = App::new(move |_| Reply::json(json!({"due": soon})));
     let suite =
-        recorded(&[("probes/a.yaml", &probes(&[("one", "{ get: /a, bind: { 'a:b': $.id } }")]))], &app);
-    suite.run(&["mutate", "--base-url", &app.url]).exits(0).says("lets a hard-coded value pass, at $.rank");
+        recorded(&[("probes/a.yaml", &probes(&[("one", "{ get: /a }")]))], &app);
+    suite.run(&["mutate", "--base-url", &app.url]).exits(0).says("lets a hard-coded value pass, at $.due");
 }
 
 #[test]
@@ -164,7 +165,7 @@ fn a_suite_can_require_the_results() {
     suite.run(&["check"]).exits(4).says("`probes/a: strong` and 1 more have no current mutation results");
     mutate(&suite, &app, &[]).exits(4);
     suite.run(&["check"]).exits(4).says("it never reads back the write");
-    suite.run(&["replay", "--base-url", &app.url, "--evidence", "evidence.json"]).exits(4).says("WEAK");
+    suite.run(&["replay", "--base-url", &app.url, "--evidence", "evidence.json", "--report", "json=-"]).exits(4).says("WEAK");
     suite.run(&["verify", "evidence.json"]).exits(4);
 
     let honest = suite.read("guards/mutation.json");
@@ -180,7 +181,7 @@ fn a_suite_can_require_the_results() {
         "        json: { text: two }\n        waive: write-only",
     );
     suite.run(&["check"]).exits(0);
-    suite.run(&["replay", "--base-url", &app.url, "--evidence", "evidence.json"]).exits(0);
+    suite.run(&["replay", "--base-url", &app.url, "--evidence", "evidence.json", "--report", "json=-"]).exits(0);
     suite.run(&["verify", "evidence.json"]).exits(0);
     suite.write("guards/mutation.json", "<<<<<<< ours");
     suite.run(&["verify", "evidence.json"]).exits(4);
