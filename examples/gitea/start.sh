@@ -37,6 +37,17 @@ SQLITE_JOURNAL_MODE = WAL
 SQLITE_TIMEOUT = 10000"
 fi
 
+mailer="ENABLED = false"
+if [[ -n ${YARDSTICK_SMTP_PORT:-} ]]; then
+  mailer="ENABLED = true
+PROTOCOL = smtp
+SMTP_ADDR = $YARDSTICK_SMTP_HOST
+SMTP_PORT = $YARDSTICK_SMTP_PORT
+FROM = Gitea <gitea@example.com>
+USER = gitea
+PASSWD = example-mail-password"
+fi
+
 cat >app.ini <<INI
 RUN_USER = $run_user
 WORK_PATH = $PWD
@@ -56,6 +67,15 @@ INSTALL_LOCK = true
 ; The cheapest hash: these accounts last for one run.
 PASSWORD_HASH_ALGO = pbkdf2_v1
 
+[mailer]
+$mailer
+
+[service]
+ENABLE_NOTIFY_MAIL = true
+
+[webhook]
+ALLOWED_HOST_LIST = loopback
+
 [oauth2]
 ; Spares the making of an RSA key at every start.
 JWT_SIGNING_ALGORITHM = HS256
@@ -69,6 +89,13 @@ TYPE = immediate
 TYPE = channel
 
 [queue.notification-service]
+TYPE = channel
+
+; Mail and webhooks leave in the background, as they do in production.
+[queue.mail]
+TYPE = channel
+
+[queue.webhook_sender]
 TYPE = channel
 
 [indexer]
@@ -90,6 +117,9 @@ SHOW_FOOTER_TEMPLATE_LOAD_TIME = false
 LEVEL = Warn
 INI
 chown "$run_user" app.ini
+
+printf '#!/usr/bin/env bash\nexec %s"$@"\n' "$(printf '%q ' "${run[@]}")" >console
+chmod +x console
 
 "${run[@]}" migrate
 

@@ -6,7 +6,7 @@ exclude:
   - { tag: activitypub, reason: federation is off by default }
   - { match: "*/nodeinfo", reason: federation is off by default }
   - { tag: package, reason: "the example uploads no package, which takes a package manager's client" }
-  - { match: "*/hooks*", reason: "the example has no server to receive webhooks, and Git hooks are off by default" }
+  - { match: "*/hooks*", reason: "the example tries one webhook of a repository, and Git hooks are off by default" }
   - { match: ["*mirror*", "*/repos/migrate"], reason: needs a second Git server }
   - match: ["*/keys*", "*/gpg_key*", "*/signing-key.*"]
     reason: start.sh turns SSH off, and the example has no signing key

@@ -3,12 +3,12 @@ features:
   - { id: accounts.sign-in, domain: Accounts, title: Sign in and out with a password }
   - { id: accounts.profile, domain: Accounts, title: Show and edit a profile }
   - { id: accounts.search, domain: Accounts, title: Search for users }
-  - { id: accounts.emails, domain: Accounts, title: Keep several email addresses, partial: no mail is sent or confirmed }
+  - { id: accounts.emails, domain: Accounts, title: Keep several email addresses, partial: no address is confirmed by mail }
   - { id: accounts.follow, domain: Accounts, title: Follow users }
   - { id: accounts.tokens, domain: Accounts, title: "Issue, scope and revoke access tokens" }
   - { id: accounts.register, domain: Accounts, title: Sign up, excluded: the example makes every user through the admin API }
-  - { id: accounts.recovery, domain: Accounts, title: Reset a forgotten password, excluded: start.sh sets up no mail server }
-  - { id: accounts.second-factor, domain: Accounts, title: Two-factor sign-in and passkeys, excluded: needs an authenticator }
+  - { id: accounts.recovery, domain: Accounts, title: Reset a forgotten password }
+  - { id: accounts.second-factor, domain: Accounts, title: Two-factor sign-in and passkeys, partial: no passkeys or scratch codes }
   - { id: accounts.external, domain: Accounts, title: Sign in by LDAP or OAuth2, excluded: needs a directory or an identity provider }
   - { id: accounts.provider, domain: Accounts, title: Act as an OAuth2 provider, excluded: the example has no client application }
   - { id: accounts.keys, domain: Accounts, title: SSH and GPG keys, excluded: "start.sh turns SSH off, and the example has no signing key" }
@@ -34,7 +34,7 @@ features:
   - { id: repos.search, domain: Repositories, title: Search for repositories }
   - { id: repos.transfer, domain: Repositories, title: Transfer a repository, excluded: outside the example's sample }
   - { id: repos.mirrors, domain: Repositories, title: Migrate and mirror, excluded: needs a second Git server }
-  - { id: repos.webhooks, domain: Repositories, title: Call webhooks, excluded: needs a server to receive them }
+  - { id: repos.webhooks, domain: Repositories, title: Call webhooks, partial: only for a new issue }
 
   - { id: code.read, domain: Code, title: Read and download files }
   - { id: code.edit, domain: Code, title: Commit changes to files }
@@ -71,12 +71,13 @@ features:
 
   - { id: activity.feed, domain: Activity, title: Activity feed }
   - { id: activity.syndication, domain: Activity, title: RSS and Atom feeds }
-  - { id: activity.notifications, domain: Activity, title: Notifications, partial: "only for a mention, and not by mail" }
+  - { id: activity.notifications, domain: Activity, title: Notifications, partial: only for a mention }
   - { id: activity.federation, domain: Activity, title: ActivityPub, excluded: federation is off by default }
 
   - { id: instance.settings, domain: Instance, title: "Version, settings and templates" }
   - { id: instance.markdown, domain: Instance, title: Render Markdown }
   - { id: instance.users, domain: Instance, title: Administer users }
+  - { id: instance.console, domain: Instance, title: Administer from the console, partial: only making a user }
   - { id: instance.paging, domain: Instance, title: Page through lists }
   - { id: instance.errors, domain: Instance, title: Refuse bad requests }
   - { id: instance.maintenance, domain: Instance, title: Scheduled and manual maintenance, excluded: outside the example's sample }

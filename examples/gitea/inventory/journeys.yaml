@@ -1,10 +1,7 @@
 # Found by `yardstick discover journeys` as anonymous and as alice, who was given a form login for it.
 # Variants of one page were then removed, and the tags set (model-labelled).
 exclude:
-  - { match: "*/hooks", reason: the example has no server to receive webhooks }
   - { match: "*/packages*", reason: "the example uploads no package, which takes a package manager's client" }
-  - { match: /user/forgot_password, reason: start.sh sets up no mail server }
-  - { match: "*/two_factor/*", reason: needs an authenticator }
   # A real migration would have no such line: each of these would be a gap until it had a flow.
   - { tag: [account, organization, repository, site], reason: outside the example's sample }
 journeys:
