@@ -37,15 +37,34 @@ SQLITE_JOURNAL_MODE = WAL
 SQLITE_TIMEOUT = 10000"
 fi
 
-mailer="ENABLED = false"
+# For a suite that has sinks. Mail and webhooks leave in the background, as they do in production.
+outgoing=
 if [[ -n ${YARDSTICK_SMTP_PORT:-} ]]; then
-  mailer="ENABLED = true
+  outgoing+="
+[mailer]
+ENABLED = true
 PROTOCOL = smtp
 SMTP_ADDR = $YARDSTICK_SMTP_HOST
 SMTP_PORT = $YARDSTICK_SMTP_PORT
 FROM = Gitea <gitea@example.com>
 USER = gitea
-PASSWD = example-mail-password"
+PASSWD = example-mail-password
+
+[service]
+ENABLE_NOTIFY_MAIL = true
+
+[queue.mail]
+TYPE = channel
+"
+fi
+if [[ -n ${YARDSTICK_SINK_URL:-} ]]; then
+  outgoing+="
+[webhook]
+ALLOWED_HOST_LIST = loopback
+
+[queue.webhook_sender]
+TYPE = channel
+"
 fi
 
 cat >app.ini <<INI
@@ -67,15 +86,6 @@ INSTALL_LOCK = true
 ; The cheapest hash: these accounts last for one run.
 PASSWORD_HASH_ALGO = pbkdf2_v1
 
-[mailer]
-$mailer
-
-[service]
-ENABLE_NOTIFY_MAIL = true
-
-[webhook]
-ALLOWED_HOST_LIST = loopback
-
 [oauth2]
 ; Spares the making of an RSA key at every start.
 JWT_SIGNING_ALGORITHM = HS256
@@ -89,13 +99,6 @@ TYPE = immediate
 TYPE = channel
 
 [queue.notification-service]
-TYPE = channel
-
-; Mail and webhooks leave in the background, as they do in production.
-[queue.mail]
-TYPE = channel
-
-[queue.webhook_sender]
 TYPE = channel
 
 [indexer]
@@ -115,6 +118,7 @@ SHOW_FOOTER_TEMPLATE_LOAD_TIME = false
 
 [log]
 LEVEL = Warn
+$outgoing
 INI
 chown "$run_user" app.ini
 
