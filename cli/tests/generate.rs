@@ -149,6 +149,7 @@ fn a_server_that_says_ok_and_saves_nothing_is_noticed_whichever_write_it_loses()
     let suite = discovered();
     generate(&suite, &tracker(0)).exits(0);
     suite.record(&tracker(0)).exits(0);
+    suite.run(&["mutate", "--kind", "drop", "--base-url", &tracker(0).url]).exits(0).says("9 of 9 killed");
     for (method, place) in
         [("POST", "tasks"), ("PATCH", "tasks"), ("DELETE", "tasks"), ("PUT", "star"), ("DELETE", "star")]
     {
