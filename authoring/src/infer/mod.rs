@@ -13,6 +13,7 @@ mod order;
 mod properties;
 mod random;
 mod rows;
+mod sets;
 mod survey;
 mod text;
 mod times;
@@ -250,7 +251,10 @@ impl Inference<'_> {
             self.at(Segment::Index(index), &row, Place { in_list: true, ..place })
         };
         let mut items: Vec<_> = (0..lists[0].1.len()).map(item).collect();
-        let moved = pairings.iter().any(|pairing| !pairing.is_sorted());
+        let moved = pairings.iter().any(|pairing| !pairing.is_sorted())
+            || !place.in_list
+                && items.len() > 1
+                && self.survey.sets.contains(&survey::field(place.key, place.siblings));
         let (order, doubtful) = order::explain(&items, &lists, moved);
         self.doubts += usize::from(doubtful);
         if order != Order::Fixed {

@@ -57,13 +57,15 @@ pub(crate) struct Survey {
     pub(super) bound_kinds: BTreeSet<String>,
     /// Fields that were still 0 in rows some seconds old, and so do not count time as it passes.
     pub(super) resting: HashSet<String>,
+    /// Fields whose lists of words the app itself gave in several orders.
+    pub(super) sets: HashSet<Field>,
     /// Each generated id that the coloured pass showed, by its table and its value without colouring.
     pub generated: HashSet<(String, i64)>,
 }
 
 impl Survey {
     pub fn of(passes: &[&Pass]) -> Survey {
-        let mut survey = Survey::default();
+        let mut survey = Survey { sets: super::sets::find(passes), ..Survey::default() };
         for pass in passes.iter().filter(|pass| !pass.palette.is_empty()) {
             pass.steps().for_each(|step| survey.add_colours(pass, step));
         }

@@ -151,9 +151,8 @@ fn an_over_wide_rule_is_named_and_fails_a_threshold() {
 #[test]
 fn a_value_with_two_readings_is_open() {
     let soon = (jiff::Timestamp::now() + jiff::SignedDuration::from_hours(72)).strftime("%F").to_string();
- let app = App::new(move |_| Reply::json(json!({"due": soon})));
-    let suite =
-        recorded(&[("probes/a.yaml", &probes(&[("one", "{ get: /a }")]))], &app);
+    let app = App::new(move |_| Reply::json(json!({"due": soon})));
+    let suite = recorded(&[("probes/a.yaml", &probes(&[("one", "{ get: /a }")]))], &app);
     suite.run(&["mutate", "--base-url", &app.url]).exits(0).says("lets a hard-coded value pass, at $.due");
 }
 
@@ -165,7 +164,10 @@ fn a_suite_can_require_the_results() {
     suite.run(&["check"]).exits(4).says("`probes/a: strong` and 1 more have no current mutation results");
     mutate(&suite, &app, &[]).exits(4);
     suite.run(&["check"]).exits(4).says("it never reads back the write");
-    suite.run(&["replay", "--base-url", &app.url, "--evidence", "evidence.json", "--report", "json=-"]).exits(4).says("WEAK");
+    suite
+        .run(&["replay", "--base-url", &app.url, "--evidence", "evidence.json", "--report", "json=-"])
+        .exits(4)
+        .says("WEAK");
     suite.run(&["verify", "evidence.json"]).exits(4);
 
     let honest = suite.read("guards/mutation.json");
@@ -181,7 +183,9 @@ fn a_suite_can_require_the_results() {
         "        json: { text: two }\n        waive: write-only",
     );
     suite.run(&["check"]).exits(0);
-    suite.run(&["replay", "--base-url", &app.url, "--evidence", "evidence.json", "--report", "json=-"]).exits(0);
+    suite
+        .run(&["replay", "--base-url", &app.url, "--evidence", "evidence.json", "--report", "json=-"])
+        .exits(0);
     suite.run(&["verify", "evidence.json"]).exits(0);
     suite.write("guards/mutation.json", "<<<<<<< ours");
     suite.run(&["verify", "evidence.json"]).exits(4);

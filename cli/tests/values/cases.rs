@@ -186,6 +186,20 @@ pub const CASES: &[Case] = &[
         let noise = |row: i64| (i.calls + row).pow(3) * 37 % 101 + fastrand::i64(0..1000);
         Reply::json(json!([{"size": noise(1), "name": "a"}, {"size": noise(2), "name": i.pick("b", "c")}]))
     }),
+    ("a render time in a page", |i| {
+        Reply::html(format!("<p>{} open</p><p>Page: {}ms</p>", i.pick("Two", "Ten"), fastrand::u32(1..900)))
+    }),
+    ("a request id", |i| Reply::empty(204).header("X-Correlation", i.pick(hex(32), "none".into()))),
+    ("a commit and its short form", |i| {
+        let sha = format!("a1{}", hex(38));
+        Reply::json(json!({"sha": sha, "url": format!("/commit/{}", i.pick(&sha[..10], "00ff00ff0a"))}))
+    }),
+    ("a csrf token in a form", |i| {
+        Reply::html(format!(
+            "<form><input type=hidden name=csrf value='{}'></form>",
+            i.pick(token(40), String::new())
+        ))
+    }),
     ("noise that is blanked", |i| {
         Reply::json(json!({"size": i.pick(json!(fastrand::u32(1_000_000_000..1_600_000_000)), Value::Null)}))
     }),
@@ -198,6 +212,13 @@ pub const CASES: &[Case] = &[
         Reply::json(
             json!({"tags": shuffled(vec![json!("a"), json!("b"), json!("c")], i.calls), "steps": i.pick(["x", "y"], ["y", "x"])}),
         )
+    }),
+    ("a set that is shuffled in only one of its places", |i| {
+        let team =
+            |rights: Vec<Value>| json!({"name": "a", "open": true, "note": "", "icon": "", "rights": rights});
+        let rights = |last| vec![json!("read"), json!("write"), json!(last)];
+        let by_engine = shuffled(rights(i.pick("merge", "admin")), i.offset.min(1));
+        Reply::json(json!({"owners": team(shuffled(rights("admin"), i.calls)), "writers": team(by_engine)}))
     }),
     ("a feed whose times tie", |i| {
         let row = |id: i64, age: i64, what: &str| json!({"id": i.offset + id, "what": what, "at": i.seeded.as_second() - age});
