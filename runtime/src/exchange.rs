@@ -104,8 +104,7 @@ impl Runner<'_> {
         run: &mut StepRun,
     ) -> Result<(Reply, Result<(), Failure>), Failure> {
         if let Action::Received(received) = &step.action {
-            (run.unordered, run.has_messages) = (true, true);
-            return Box::pin(self.receive(step, received, session)).await;
+            return Box::pin(self.receive(step, received, session, run)).await;
         }
         let (began, limit) = (Instant::now(), run.orders.wait(step.timeout.unwrap_or(POLL_LIMIT)));
         loop {
@@ -148,7 +147,7 @@ impl Runner<'_> {
                 let timeout = run.orders.wait(step.timeout.unwrap_or(self.suite.config.browser.timeout));
                 Box::pin(self.browse(gesture, timeout, session)).await
             }
-            Action::Received(received) => Ok(Box::pin(self.receive(step, received, session)).await?.0),
+            Action::Received(received) => Ok(Box::pin(self.receive(step, received, session, run)).await?.0),
             Action::Reply(reply) => self.set_reply(reply, session),
             Action::Command(invocation) => Box::pin(self.run_command(step, invocation, session)).await,
         }

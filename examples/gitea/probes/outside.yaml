@@ -16,7 +16,10 @@ probes:
     covers: [accounts.recovery]
     as: anonymous
     steps:
-      - { use: make user, with: { name: forgetful } }
+      - post: /api/v1/admin/users
+        as: admin
+        json: { username: forgetful, email: forgetful@example.com, password: example-user-password, must_change_password: false }
+        bind: { "user:own": $.id }
       - get: /user/forgot_password
       - submit: Send Account Recovery Email
         form: { email: forgetful@example.com }
@@ -68,7 +71,10 @@ probes:
     covers: [accounts.second-factor]
     as: anonymous
     steps:
-      - { use: make user, with: { name: careful } }
+      - post: /api/v1/admin/users
+        as: admin
+        json: { username: careful, email: careful@example.com, password: example-user-password, must_change_password: false }
+        bind: { "user:own": $.id }
       - get: /user/login
       - submit: Sign In
         form: { user_name: careful, password: example-user-password }

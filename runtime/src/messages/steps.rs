@@ -11,7 +11,7 @@ use super::POLL;
 use super::sinks::flag;
 use crate::binding::Reply;
 use crate::request::Builder;
-use crate::{Failure, Runner, is_secret_name};
+use crate::{Failure, Runner, StepRun, is_secret_name};
 
 /// One reply that is set.
 #[derive(Clone, Debug)]
@@ -75,11 +75,15 @@ impl Runner<'_> {
         step: &Step,
         received: &Received,
         session: usize,
+        run: &mut StepRun,
     ) -> Result<(Reply, Result<(), Failure>), Failure> {
+        (run.unordered, run.has_messages) = (true, true);
         let (settings, channel, began) = (&self.suite.config.sinks, received.channel, Instant::now());
         let frozen = self.post.counts.get(&address(step)).copied();
-        let (wanted, limit) =
-            (frozen.or(received.count).unwrap_or(1), step.timeout.unwrap_or(settings.timeout));
+        let (wanted, limit) = (
+            frozen.or(received.count).unwrap_or(1),
+            run.orders.wait(step.timeout.unwrap_or(settings.timeout)),
+        );
         while self.sink(channel)?.count() < wanted && began.elapsed() < limit {
             tokio::time::sleep(POLL).await;
         }
