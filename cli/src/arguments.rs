@@ -42,6 +42,9 @@ pub enum Command {
     /// Run the suite on a rewrite, and compare
     #[command(after_help = EXIT_CODES)]
     Replay(replay::Replay),
+    /// Join the results of shards into one verdict, report and evidence
+    #[command(after_help = EXIT_CODES)]
+    Merge(crate::commands::merge::Merge),
     /// Prove that the tests can fail, by mutating responses, writes and flows
     #[command(after_help = EXIT_CODES)]
     Mutate(crate::commands::mutate::Mutate),

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod commands;
+mod gate;
 mod inventories;
 mod lifetime;
 mod output;

@@ -98,6 +98,6 @@ impl SelectionFlags {
         };
         let is_narrowed = covered.iter().any(Option::is_some) || !layers.is_empty() || self.failed;
         let ids = is_narrowed.then(|| suite.all_tests().filter(fits).map(|test| test.id.clone()).collect());
-        Ok(Selection { globs: self.only.clone(), ids })
+        Ok(Selection { globs: self.only.clone(), ids, shard: None })
     }
 }

@@ -12,6 +12,21 @@ use crate::{ACCEPTED_FILE, Account, RATCHET_FILE, Ratchet, Repository, Violation
 /// With this variable set, only someone who knows its value can make evidence that verifies.
 pub const KEY_VARIABLE: &str = "YARDSTICK_EVIDENCE_KEY";
 
+/// The digest of `content` under the key, if there is one.
+pub fn seal(content: &str) -> String {
+    let key = std::env::var(KEY_VARIABLE).unwrap_or_default();
+    digest(format!("{key}{}", digest(format!("{key}{content}"))))
+}
+
+/// Names the commit that is checked out around `folder`, and the changes to its files. New files do not
+/// count, since the reports of other shards are such. `None` if there is no commit.
+pub fn revision(folder: &Path) -> Option<String> {
+    let repository = Repository::around(folder).ok()?;
+    let commit = repository.run(&["rev-parse", "--verify", "HEAD"]).ok()?;
+    let changes = repository.run(&["diff", "--no-ext-diff", "--no-color", "--binary", "HEAD"]).ok()?;
+    Some(if changes.is_empty() { commit } else { format!("{commit}+{:.16}", digest(changes)) })
+}
+
 /// The digest of all that decides a verdict. The ratchet is left out, since progress changes it.
 pub fn suite_digest(suite: &Suite) -> String {
     let folders = ["fragments", "probes", "flows", GOLDEN_DIR, "inventory"];
@@ -139,10 +154,7 @@ impl RunEvidence {
     }
 
     fn sealed(&self) -> String {
-        let key = std::env::var(KEY_VARIABLE).unwrap_or_default();
-        let content =
-            serde_json::to_string(&RunEvidence { seal: String::new(), ..self.clone() }).unwrap_or_default();
-        digest(format!("{key}{}", digest(format!("{key}{content}"))))
+        seal(&serde_json::to_string(&RunEvidence { seal: String::new(), ..self.clone() }).unwrap_or_default())
     }
 
     /// Writes it to `path`, with the digest of each of `reports`.

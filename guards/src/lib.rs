@@ -19,7 +19,7 @@ mod witness;
 pub use accepted::{ACCEPTED_FILE, Acceptance, Accepted, Pardons, Pin};
 pub use account::Account;
 pub use coverage::{TrafficReader, false_denials, gaps};
-pub use evidence::{KEY_VARIABLE, Rewrite, RunEvidence, suite_digest, unpinned};
+pub use evidence::{KEY_VARIABLE, Rewrite, RunEvidence, revision, seal, suite_digest, unpinned};
 use files::read_optional;
 pub use files::write_whole;
 pub use git::{GitError, Repository};

@@ -133,7 +133,7 @@ pub async fn mutate<'s>(
     let planned = yardstick_runtime::plan(suite, &options.selection);
     let needed = [&suite.seed].into_iter().chain(planned).filter(|_| !waiting.is_empty());
     let shared = Shared { environment: Runner::environment(suite, needed)?, suite, options, accepted, seed };
-    let targets = target.split(options.jobs.min(waiting.len()));
+    let targets = target.split(options.jobs.min(waiting.len()))?;
     let (done, unsaved, saved) = (HashMap::new(), Vec::new(), Instant::now());
     let ledger = RefCell::new(Ledger { waiting, done, unsaved, saved, warning: None, proofs, on_progress });
     let endings = join_all(targets.into_iter().map(|target| work(&shared, target, &ledger))).await;

@@ -84,7 +84,10 @@ impl<'w> Writes<'w> {
             }
             (Some(changes), Some(Call::Rpc { .. })) => !changes.is_empty() && step.until.is_none(),
             _ if step.is_read() || step.until.is_some() || step.pages.is_some() => false,
-            (Some(changes), _) => !changes.is_empty(),
+            // What is created may be a file, which no store shows.
+            (Some(changes), _) => {
+                !changes.is_empty() || study.response.as_ref().is_some_and(|it| it.status == 201)
+            }
             (None, Some(Call::Http { method: "post", path, .. })) if asks(&path.source, study) => false,
             (None, _) => done.exchanges.last().is_none_or(|it| it.error.is_none() && !it.is_empty),
         }

@@ -94,7 +94,7 @@ impl Jar {
 }
 
 /// An HTTP client for one target. It never leaves the target's origin.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Client {
     inner: reqwest::Client,
     settings: ClientSettings,

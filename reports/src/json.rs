@@ -10,7 +10,7 @@ use crate::{Cause, Outcome, causes};
 
 pub(crate) fn render(outcome: &Outcome) -> String {
     let report = &outcome.report;
-    let json = json!({
+    let mut json = json!({
         "format": FORMAT,
         "verdict": report.verdict().name(),
         "exit_code": outcome.exit() as u8,
@@ -25,6 +25,7 @@ pub(crate) fn render(outcome: &Outcome) -> String {
         "causes": causes(report).iter().map(cause).collect::<Value>(),
         "tests": report.tests.iter().map(test).collect::<Value>(),
     });
+    outcome.shard.iter().for_each(|label| crate::shard::label(&mut json, outcome, label));
     format!("{json:#}\n")
 }
 

@@ -10,6 +10,7 @@ mod kind;
 pub mod markdown;
 mod mutation;
 mod record;
+mod shard;
 pub mod terminal;
 
 use yardstick_guards::{LastRun, RatchetStanding, Violation};
@@ -20,6 +21,7 @@ pub use cause::{Cause, Place, causes};
 pub use kind::ReportKind;
 pub use mutation::MutationOutcome;
 pub use record::last_run;
+pub use shard::{ShardLabel, ShardReport};
 
 /// All that a replay found.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +38,8 @@ pub struct Outcome {
     pub suite: String,
     /// The command that repeats the run, to which `--only` can be added.
     pub command: String,
+    /// Only for one shard of a run.
+    pub shard: Option<ShardLabel>,
 }
 
 /// How a command ends. The numbers are a contract.
@@ -94,7 +98,8 @@ impl Outcome {
         let others = counts.iter().filter(|(count, _)| *count > 0);
         let others: String = others.map(|(count, what)| format!(", {count} {what}")).collect();
         let (passed, all) = (report.count(Verdict::Pass), terminal::counted(report.tests.len(), "test"));
-        format!("{passed} of {all} matched{others}")
+        let shard = self.shard.as_ref().map(|label| format!(" in shard {}", label.shard)).unwrap_or_default();
+        format!("{passed} of {all} matched{shard}{others}")
     }
 
     /// The command that repeats one test.

@@ -48,6 +48,24 @@ pub struct Instance {
 }
 
 impl Instance {
+    /// The same instance for another runner. Dropping that ends nothing.
+    pub(crate) fn shared(&self) -> Instance {
+        Instance {
+            base_url: self.base_url.clone(),
+            origin: self.origin.clone(),
+            stores: self.stores.clone(),
+            data_dir: self.data_dir.clone(),
+            client: self.client.clone(),
+            clock: self.clock,
+            secrets: self.secrets.clone(),
+            programs: self.programs.clone(),
+            timeouts: 0,
+            started: None,
+            sinks: Sinks::default(),
+            left_running: Vec::new(),
+        }
+    }
+
     /// The data folder that yardstick made for this instance alone.
     pub fn own_folder(&self) -> Option<&Path> {
         self.started.as_ref().map(|(_, data)| data.path())

@@ -119,6 +119,8 @@ pub struct Report {
     pub error: Option<String>,
     /// That error is the user's: bad usage or an invalid suite.
     pub is_invalid: bool,
+    /// It is one shard of a run that has tests, though perhaps none fell to it.
+    pub is_shard: bool,
     pub duration: Duration,
 }
 
@@ -131,7 +133,10 @@ impl Report {
     pub fn verdict(&self) -> Verdict {
         if self.count(Verdict::Differs) + self.count(Verdict::Blocked) > 0 {
             Verdict::Differs
-        } else if self.tests.is_empty() || self.error.is_some() || self.count(Verdict::NoVerdict) > 0 {
+        } else if (self.tests.is_empty() && !self.is_shard)
+            || self.error.is_some()
+            || self.count(Verdict::NoVerdict) > 0
+        {
             Verdict::NoVerdict
         } else {
             Verdict::Pass

@@ -113,6 +113,12 @@ impl<'s> Runner<'s> {
         self
     }
 
+    /// Another runner on the same instance, which knows what the seed bound. It has no sinks.
+    pub(crate) fn helper(&self) -> Self {
+        let runner = Runner::new(self.suite, self.instance.shared(), &Symbols::new());
+        Runner { global: self.global.clone(), seed: self.seed, ..runner.headed(self.browsing.headed) }
+    }
+
     /// Goes on with the browser of an earlier runner, which spares starting one.
     pub fn with(mut self, browser: KeptBrowser) -> Self {
         self.browsing.browser = browser.0.map(Ok);

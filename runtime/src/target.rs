@@ -160,10 +160,20 @@ impl<'s> Target<'s> {
     }
 
     /// One for each of `jobs` workers, or for as many as there are running instances. No two share an instance.
-    pub fn split(&self, jobs: usize) -> Vec<Target<'s>> {
+    pub fn split(&self, jobs: usize) -> Result<Vec<Target<'s>>, TargetError> {
         let most = if let Source::Running { urls, .. } = &self.source { urls.len() } else { usize::MAX };
         let lanes = jobs.clamp(1, most);
-        (0..lanes).map(|lane| Target { lane: (lane, lanes), ..self.clone() }).collect()
+        // Started instances would all write to one database, unless its URL is their own.
+        for (name, store) in self.suite.config.stores.iter().filter(|_| most == usize::MAX && lanes > 1) {
+            let given: Vec<_> = self.options.stores.iter().filter(|(known, _)| known == name).collect();
+            let url = given.last().map_or(&store.url.source, |(_, url)| url);
+            if !url.contains("${data_dir}") && given.len() < lanes {
+                return Err(TargetError::Usage(format!(
+                    "{lanes} instances would share the store `{name}`\n  help: give `--store {name}=URL` once for each job; the start command finds its job's number in $YARDSTICK_JOB"
+                )));
+            }
+        }
+        Ok((0..lanes).map(|lane| Target { lane: (lane, lanes), ..self.clone() }).collect())
     }
 
     /// Whether [`fresh`](Self::fresh) has another instance to give.
@@ -201,7 +211,12 @@ impl<'s> Target<'s> {
                     .to_string();
                 let data = tempfile::Builder::new().prefix("yardstick-data-").tempdir().map_err(failed)?;
                 let addresses: Vec<_> = sinks.environment().collect();
-                let mut environment = vec![("PORT", port.as_ref()), ("DATA_DIR", data.path().as_os_str())];
+                let job = (lane + 1).to_string();
+                let mut environment = vec![
+                    ("PORT", port.as_ref()),
+                    ("DATA_DIR", data.path().as_os_str()),
+                    ("YARDSTICK_JOB", job.as_ref()),
+                ];
                 environment.extend(addresses.iter().map(|(name, value)| (*name, value.as_os_str())));
                 let process =
                     Process::start(command, folder, &environment, self.log("start", number).map_err(failed)?)
@@ -305,7 +320,11 @@ impl<'s> Target<'s> {
     fn store_url(&self, name: &str, data_dir: Option<&Path>, number: usize) -> Result<StoreUrl, String> {
         let given: Vec<_> =
             self.options.stores.iter().filter(|(known, _)| known == name).map(|(_, url)| url).collect();
-        let instances = if let Source::Running { urls, .. } = &self.source { urls.len() } else { 1 };
+        let (instances, number) = match &self.source {
+            Source::Running { urls, .. } => (urls.len(), number),
+            Source::Started { .. } if given.len() >= self.lane.1 => (self.lane.1, self.lane.0),
+            Source::Started { .. } => (1, 0),
+        };
         let configured = &self.suite.config.stores[name].url;
         let (url, folder) = match given.get(if instances == 1 {
             given.len().saturating_sub(1)

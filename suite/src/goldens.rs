@@ -1,6 +1,7 @@
 //! Where a test's golden lives, and whether it still belongs to the test.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use yardstick_golden::{Golden, Order, Pattern, Rule, digest};
 
@@ -39,6 +40,23 @@ pub fn golden_file(id: &str) -> String {
     format!("{GOLDEN_DIR}/{folder}/{slug}.json")
 }
 
+/// The golden of the test `id` in the suite at `root`, and the size of its file.
+pub fn read_golden(root: &Path, id: &str) -> (Result<Golden, GoldenProblem>, u64) {
+    let file = golden_file(id);
+    let unreadable = |line: Option<usize>, message: String| {
+        let at = Location { line: line.unwrap_or(0), column: 1, ..Location::file(&file) };
+        let error = at.error(format!("this golden cannot be read: {message}"));
+        GoldenProblem::Unreadable(error.help("restore it from version control, or record the test again"))
+    };
+    match read_text(&root.join(&file)) {
+        Ok(text) => {
+            (Golden::parse(&text).map_err(|error| unreadable(error.line, error.message)), text.len() as u64)
+        }
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => (Err(GoldenProblem::Missing), 0),
+        Err(error) => (Err(unreadable(None, error.to_string())), 0),
+    }
+}
+
 /// How many of the lists in `pattern` any list would match.
 fn vacuous_lists(pattern: &Pattern) -> usize {
     let mut count = 0;
@@ -56,22 +74,24 @@ impl Suite {
 
     /// The golden of `test` as it is on disk, whether or not it is current.
     pub fn stored_golden(&self, test: &Test) -> Result<Golden, GoldenProblem> {
-        let file = golden_file(&test.id);
-        let unreadable = |line: Option<usize>, message: String| {
-            let at = Location { line: line.unwrap_or(0), column: 1, ..Location::file(&file) };
-            let error = at.error(format!("this golden cannot be read: {message}"));
-            GoldenProblem::Unreadable(error.help("restore it from version control, or record the test again"))
-        };
-        match read_text(&self.root.join(&file)) {
-            Ok(text) => Golden::parse(&text).map_err(|error| unreadable(error.line, error.message)),
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Err(GoldenProblem::Missing),
-            Err(error) => Err(unreadable(None, error.to_string())),
-        }
+        read_golden(&self.root, &test.id).0
+    }
+
+    /// Whether `test` was found to pass only after those before it. It is quicker than reading the golden.
+    pub fn needs_file_order(&self, test: &Test) -> bool {
+        read_text(&self.root.join(golden_file(&test.id))).is_ok_and(|text| {
+            text.contains("\"needs_file_order\"")
+                && Golden::parse(&text).is_ok_and(|golden| golden.needs_file_order)
+        })
     }
 
     /// The golden that `test` is judged by, with the rules that were added since it was recorded applied.
     pub fn golden(&self, test: &Test) -> Result<Golden, GoldenProblem> {
-        let mut golden = self.stored_golden(test)?;
+        self.current_golden(test, self.stored_golden(test)?)
+    }
+
+    /// As [`golden`](Self::golden), from the stored one.
+    pub fn current_golden(&self, test: &Test, mut golden: Golden) -> Result<Golden, GoldenProblem> {
         if golden.steps_digest != test.digest || golden.steps.len() != test.frozen_steps().count() {
             return Err(GoldenProblem::StepsChanged);
         }

@@ -1,6 +1,6 @@
 //! Choosing tests by their ids.
 
-use crate::{Suite, Test};
+use crate::{Shard, Suite, Test};
 
 /// Whether `text` matches `glob`, in which `*` is any run of characters, `/` too, and `?` is any one.
 pub fn glob_matches(glob: &str, text: &str) -> bool {
@@ -26,17 +26,30 @@ pub struct Selection {
     pub globs: Vec<String>,
     /// If there are any, a test must be among these too.
     pub ids: Option<std::collections::BTreeSet<String>>,
+    /// If there is one, a test must be in it too.
+    pub shard: Option<Shard>,
 }
 
 impl Selection {
     pub fn includes(&self, test: &Test) -> bool {
         self.ids.as_ref().is_none_or(|ids| ids.contains(&test.id))
             && (self.globs.is_empty() || self.globs.iter().any(|glob| glob_matches(glob, &test.id)))
+            && self.shard.is_none_or(|shard| shard.includes(test))
     }
 
     /// Whether it asks for every test.
     pub fn is_whole(&self) -> bool {
-        self.globs.is_empty() && self.ids.is_none()
+        self.takes_the_schema() && self.shard.is_none()
+    }
+
+    /// Whether the stores' schemas are compared: in a whole run, or in its first shard.
+    pub fn takes_the_schema(&self) -> bool {
+        self.globs.is_empty() && self.ids.is_none() && self.shard.is_none_or(|shard| shard.index == 1)
+    }
+
+    /// What all shards together ask for.
+    pub fn unsharded(&self) -> Selection {
+        Selection { shard: None, ..self.clone() }
     }
 
     /// Why this selection gives no verdict: a glob that selects nothing, or a suite with nothing to run.
@@ -46,6 +59,17 @@ impl Selection {
             return Some(
                 "the suite has no tests; add steps to seed.yaml, or a file under probes/".to_owned(),
             );
+        }
+        if let Some(shard) = self.shard {
+            // An empty shard is chance, unless there are too few tests to go round.
+            let whole = self.unsharded();
+            let dealt = || tests().filter(|test| !test.is_shared() && whole.includes(test));
+            let is_spare = shard.index > 1
+                && dealt().count() < shard.count as usize
+                && !dealt().any(|test| shard.includes(test));
+            let spare =
+                || format!("shard {shard} has no test, and there are more shards than tests; use fewer");
+            return whole.emptiness(suite).or_else(|| is_spare.then(spare));
         }
         if self.ids.is_some() && !tests().any(|test| self.includes(test)) {
             return Some("no test fits this selection".to_owned());

@@ -32,6 +32,8 @@ pub struct Test {
     pub needs: BTreeSet<Symbol>,
     /// Changes when what the steps observe could.
     pub digest: String,
+    /// No other test may run while it does, on any instance.
+    pub is_alone: bool,
 }
 
 impl Test {
@@ -45,6 +47,7 @@ impl Test {
             finally,
             needs: BTreeSet::new(),
             digest: String::new(),
+            is_alone: false,
         }
     }
 
@@ -57,7 +60,7 @@ impl Test {
         default: &Actor,
     ) -> Result<Test, SuiteError> {
         let what = if layer == Layer::Flow { "a flow" } else { "a probe" };
-        let fields = node.fields(what, &["name", "covers", "as", "steps", "finally"])?;
+        let fields = node.fields(what, &["name", "covers", "as", "steps", "finally", "alone"])?;
         let name =
             fields.required("name")?.words("the name")?.split_whitespace().collect::<Vec<_>>().join(" ");
         reader.fragments.start_test();
@@ -81,7 +84,16 @@ impl Test {
             .iter()
             .map(covered)
             .collect::<Result<_, SuiteError>>()?;
-        Ok(Test { covers, ..Test::new(&format!("{stem}: {name}"), layer, &node.at, steps, finally) })
+        Ok(Test {
+            covers,
+            is_alone: fields.flag("alone")?,
+            ..Test::new(&format!("{stem}: {name}"), layer, &node.at, steps, finally)
+        })
+    }
+
+    /// Whether it is the seed or the snapshot, which every instance of a run goes through.
+    pub fn is_shared(&self) -> bool {
+        matches!(self.layer, Layer::Seed | Layer::Snapshot)
     }
 
     /// Its steps and clean-up, with the reads inside `each`.

@@ -12,6 +12,7 @@ use yardstick_suite::parse_duration;
 
 use super::replay::Replay;
 use crate::arguments::{SuiteFlag, TargetFlags};
+use crate::gate::GateFlags;
 use crate::output::{aside, say};
 use crate::problem::Problem;
 
@@ -45,6 +46,9 @@ pub struct Drive {
     /// Try again the items that an earlier drive gave up on
     #[arg(long)]
     retry_blocked: bool,
+    /// How many tests each replay runs at once
+    #[arg(long, short, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
+    jobs: u16,
     #[command(flatten)]
     target: TargetFlags,
 }
@@ -124,14 +128,22 @@ impl Drive {
             total_limit: self.time_limit,
             retry_blocked: self.retry_blocked,
         };
-        let pin = std::env::var("YARDSTICK_SUITE_DIGEST").ok();
-        let journal =
-            drive(&options, &mut Replay { suite: self.suite, target: self.target, pin, ..Replay::default() })
-                .await
-                .map_err(|error| match error {
-                    DriveError::Usage(_) | DriveError::Git(_) => Problem::usage(error.to_string()),
-                    DriveError::NoVerdict(_) | DriveError::Io(_) => Problem::no_verdict(error.to_string()),
-                })?;
+        let gate = GateFlags { pin: std::env::var("YARDSTICK_SUITE_DIGEST").ok(), ..GateFlags::default() };
+        let journal = drive(
+            &options,
+            &mut Replay {
+                suite: self.suite,
+                target: self.target,
+                gate,
+                jobs: self.jobs,
+                ..Replay::default()
+            },
+        )
+        .await
+        .map_err(|error| match error {
+            DriveError::Usage(_) | DriveError::Git(_) => Problem::usage(error.to_string()),
+            DriveError::NoVerdict(_) | DriveError::Io(_) => Problem::no_verdict(error.to_string()),
+        })?;
         let summary = journal.summary();
         say(&(printable_lines(&summary) + "\n"));
         let kept =

@@ -27,7 +27,7 @@ pub struct Explain {
 impl Explain {
     pub fn run(self) -> Result<Exit, Problem> {
         let suite = self.suite.load()?;
-        let selection = Selection { globs: self.test.iter().cloned().collect(), ids: None };
+        let selection = Selection { globs: self.test.iter().cloned().collect(), ..Selection::default() };
         if let Some(problem) = selection.emptiness(&suite) {
             return Err(Problem::no_verdict(problem));
         }

@@ -15,6 +15,7 @@ pub mod import;
 pub mod import_traffic;
 pub mod init;
 pub mod look;
+pub mod merge;
 pub mod mutate;
 pub mod record;
 pub mod replay;
@@ -32,6 +33,7 @@ pub async fn dispatch(command: Command) -> Result<Exit, Problem> {
         Command::Capture(capture) => capture.run().await,
         Command::Record(record) => record.run().await,
         Command::Replay(replay) => replay.run().await,
+        Command::Merge(merge) => merge.run().await,
         Command::Mutate(mutate) => mutate.run().await,
         Command::Check(check) => check.run(),
         Command::Coverage(coverage) => coverage.run(),

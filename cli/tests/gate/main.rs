@@ -8,6 +8,7 @@ mod evidence;
 mod mutation;
 mod project;
 mod ratchet;
+mod scale;
 #[path = "../support/mod.rs"]
 mod support;
 mod weakening;

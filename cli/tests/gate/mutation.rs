@@ -105,7 +105,7 @@ fn a_write_that_is_never_read_back_is_named_with_the_read_that_would_kill_it() {
     assert_eq!(app.requests_to("/reset").len(), 6);
 
     suite.edit("probes/b.yaml", "    finally", "      - get: /notes\n    finally");
-    suite.record(&app).exits(0);
+    suite.run(&["record", "--base-url", &app.url, "--only", "*weak"]).exits(0);
     suite.run(&["coverage"]).says("1 proven");
     mutate(&suite, &app, &[]).exits(0).says("1 unchanged since the last run").says("2 proven");
     assert!(suite.read("inventory/coverage.md").contains("2 proven"));

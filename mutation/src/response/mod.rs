@@ -60,7 +60,11 @@ impl<'p> Site<'p> {
                 _ => vec![],
             }
         };
-        let patterns = self.patterns.iter().flat_map(below).collect();
+        let mut patterns: Vec<_> = self.patterns.iter().flat_map(below).collect();
+        let inner = |pattern: &&'p Pattern| {
+            if let Pattern::Optional(inner) = pattern { Some(&**inner) } else { None }
+        };
+        patterns.extend(patterns.iter().filter_map(inner).collect::<Vec<_>>());
         Site { path: Path(self.path.0.iter().cloned().chain([segment]).collect()), patterns }
     }
 }

@@ -36,7 +36,7 @@ pub(super) struct Openings<'s> {
 }
 
 /// Whether the legacy app itself gives such a mutant on another run, so that nothing may kill it: another
-/// id that nothing else names, another random value or duration, or another order of rows that have none.
+/// id that nothing else names, another random value or duration, another order of rows that have none, or the lack of a key that comes and goes.
 fn is_equivalent(site: &Site, operator: Operator) -> bool {
     let varies = |reading: &&Reading| match reading {
         Reading::Symbol { symbol, .. } => symbol.is_generated(),
@@ -50,6 +50,7 @@ fn is_equivalent(site: &Site, operator: Operator) -> bool {
     };
     match operator {
         Operator::Value => site.readings().iter().any(varies),
+        Operator::DropKey => site.patterns.iter().any(|pattern| matches!(pattern, Pattern::Optional(_))),
         Operator::SwapRows => site.patterns.iter().any(has_no_order),
         _ => false,
     }

@@ -1,0 +1,203 @@
+//! Running and judging tests, one after another, on one instance.
+
+use std::collections::BTreeMap;
+
+use yardstick_golden::{Golden, Symbol};
+use yardstick_suite::{GoldenProblem, Layer, Suite, Test};
+
+use crate::causes::{Causes, USED_INSTANCE, looks_used};
+use crate::replay::Shared;
+use crate::{
+    Blocker, Event, Failure, Instance, Judge, Report, Review, Runner, TestResult, TestRun, Verdict, proceed,
+};
+
+/// For each symbol that the seed did not bind, the step at the root of that.
+fn blockers(seed: &Test, run: &TestRun) -> BTreeMap<Symbol, Blocker> {
+    let mut blockers = BTreeMap::new();
+    for (step, done) in seed.steps.iter().zip(&run.steps) {
+        let own = Blocker { step: step.label.clone(), at: step.at.clone() };
+        let root = if let Some(Failure::Unbound(symbol)) = &done.failure {
+            blockers.get(symbol).cloned().unwrap_or(own)
+        } else {
+            own
+        };
+        for bind in
+            step.binds.iter().filter(|bind| done.bound.iter().all(|(symbol, ..)| *symbol != bind.symbol))
+        {
+            blockers.insert(bind.symbol.clone(), root.clone());
+        }
+    }
+    blockers
+}
+
+/// The result of a test that has no golden to be judged by.
+pub fn no_golden(test: &Test, problem: &GoldenProblem) -> TestResult {
+    let reason = match problem {
+        GoldenProblem::Unreadable(error) => error.to_string(),
+        _ => format!("{problem}; run `yardstick record` against the legacy app"),
+    };
+    TestResult {
+        is_invalid: matches!(problem, GoldenProblem::Unreadable(_)),
+        ..TestResult::new(test, Verdict::NoVerdict).without_verdict(reason)
+    }
+}
+
+pub(crate) struct Worker<'w, 'r, 'a> {
+    shared: &'w Shared<'r, 'a>,
+    suite: &'r Suite,
+    pub runner: Runner<'r>,
+    judge: Judge<'r>,
+    causes: Causes,
+    blockers: BTreeMap<Symbol, Blocker>,
+    pub report: Report,
+    /// Every worker has the seed and the snapshot, and only the first tells of them.
+    is_first: bool,
+}
+
+impl<'w, 'r, 'a> Worker<'w, 'r, 'a> {
+    pub fn new(shared: &'w Shared<'r, 'a>, instance: Instance, is_first: bool) -> Self {
+        let (suite, judge) = (shared.suite, Judge::new(shared.suite, &instance.origin));
+        Worker {
+            runner: Runner::new(suite, instance, &shared.environment).headed(shared.options.headed),
+            causes: Causes::new(suite),
+            blockers: BTreeMap::new(),
+            report: Report::default(),
+            shared,
+            suite,
+            judge,
+            is_first,
+        }
+    }
+
+    /// Another worker on the same, seeded instance, for tests that only read.
+    pub fn helper(&self) -> Self {
+        Worker {
+            runner: self.runner.helper(),
+            judge: self.judge.clone(),
+            causes: Causes::new(self.suite),
+            blockers: self.blockers.clone(),
+            report: Report::default(),
+            ..*self
+        }
+    }
+
+    /// Ends a helper, which has nothing to clean up.
+    pub async fn dismiss(mut self) -> Report {
+        self.runner.close_browser().await;
+        self.report
+    }
+
+    fn tell(&self, test: &Test, event: Event) {
+        if self.is_first || !test.is_shared() {
+            (self.shared.audience.borrow_mut().on_event)(event);
+        }
+    }
+
+    /// Runs `test`, and judges it unless it runs only for the sake of a later one.
+    pub async fn take(&mut self, test: &Test) {
+        let floor = &self.shared.floor;
+        let _held = if test.is_alone { Ok(floor.write().await) } else { Err(floor.read().await) };
+        self.tell(test, Event::Started(test));
+        if test.steps.is_empty()
+            || (test.layer != Layer::Seed && !self.shared.options.selection.includes(test))
+        {
+            self.runner.run(test, &mut proceed).await;
+        } else {
+            let result = self.test(test).await;
+            self.report.tests.push(result);
+        }
+    }
+
+    async fn test(&mut self, test: &Test) -> TestResult {
+        let golden = self.shared.goldens.borrow_mut().take(self.suite, test);
+        if let Ok(golden) = &golden {
+            self.tell(test, Event::Loaded(test, golden));
+            if let Some(blocker) = self.blocker(test, golden) {
+                return TestResult { blocked_by: Some(blocker), ..TestResult::new(test, Verdict::Blocked) };
+            }
+        }
+        let (mut result, mut run) = self.attempt(test, &golden).await;
+        for _ in 0..if test.layer == Layer::Flow { self.suite.config.browser.retries } else { 0 } {
+            if result.verdict != Verdict::Differs {
+                break;
+            }
+            let (retried, again) = self.attempt(test, &golden).await;
+            // A flaky flow shows how it failed at first.
+            if retried.verdict == Verdict::Pass {
+                let first = result.findings.iter().take(1).map(|finding| {
+                    format!(
+                        "it passed on a retry; at first {} expected {}, but got {}",
+                        finding.at, finding.difference.expected, finding.difference.actual
+                    )
+                });
+                result = TestResult {
+                    flaky: true,
+                    notes: first.collect(),
+                    artifacts: result.artifacts.clone(),
+                    ..retried
+                };
+            }
+            run = again;
+        }
+        if looks_used(&result)
+            && self
+                .report
+                .tests
+                .iter()
+                .all(|earlier| earlier.verdict == Verdict::Pass || earlier.id == "seed")
+            && self.runner.instance().own_folder().is_none()
+        {
+            self.report.diagnosis = Some(USED_INSTANCE.to_owned());
+        }
+        self.tell(test, Event::Ran(test, &run));
+        self.causes.follow(test, &run, &mut result);
+        let failed = run
+            .failed_cleanups
+            .iter()
+            .map(|(at, problem)| format!("the clean-up of `{}` failed at {at}: {problem}", test.id));
+        self.report.warnings.extend(failed);
+        result
+    }
+
+    async fn attempt(
+        &mut self,
+        test: &Test,
+        golden: &Result<Golden, GoldenProblem>,
+    ) -> (TestResult, TestRun) {
+        // A test with no golden still runs, since later ones may count on what it does.
+        let mut run = self.runner.run_steps(test, &mut proceed).await;
+        if test.layer == Layer::Seed {
+            self.blockers = blockers(test, &run);
+        }
+        let mut result = match golden {
+            Ok(golden) => {
+                self.judge.judge(test, golden, &run, self.runner.global(), self.runner.secrets()).result
+            }
+            Err(problem) => no_golden(test, problem),
+        };
+        let (origin, global) = (&self.runner.instance().origin, self.runner.global());
+        (self.shared.audience.borrow_mut().review)(&Review { test, run: &run, origin, global }, &mut result);
+        self.runner.end(test, &mut run, result.verdict == Verdict::Differs).await;
+        (result.artifacts, result.notes) = (run.artifacts.clone(), run.notes.clone());
+        (result, run)
+    }
+
+    /// The seed's step that failed to bind a symbol which the test sends, or expects to see.
+    fn blocker(&self, test: &Test, golden: &Golden) -> Option<Blocker> {
+        if self.blockers.is_empty() {
+            return None;
+        }
+        let mut expected = Vec::new();
+        for step in &golden.steps {
+            step.pattern.walk(&mut Default::default(), &mut |_, pattern| {
+                expected
+                    .extend(pattern.own_holes().into_iter().filter_map(|hole| hole.definite()?.as_symbol()));
+            });
+        }
+        let is_own = |symbol: &Symbol| {
+            test.steps.iter().flat_map(|step| &step.binds).any(|bind| bind.symbol == *symbol)
+        };
+        let needed = test.needs.iter().chain(expected.into_iter().filter(|symbol| !is_own(symbol)));
+        needed.filter_map(|symbol| self.blockers.get(symbol)).min_by_key(|blocker| &blocker.at).cloned()
+    }
+}
