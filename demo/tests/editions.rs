@@ -1,6 +1,8 @@
 //! The three editions, through real HTTP.
 
+use std::io::{BufRead, BufReader, Write};
 use std::net::{Ipv4Addr, TcpListener};
+use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
@@ -18,6 +20,30 @@ struct Board {
     client: Client,
     data_dir: TempDir,
     project_id: Value,
+    /// The line that names each mail's recipient.
+    recipients: Receiver<String>,
+}
+
+/// A mail server that agrees to everything: its port, and the recipients that it is given.
+fn mail_server() -> (u16, Receiver<String>) {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).expect("a free port");
+    let (port, (sender, recipients)) = (listener.local_addr().expect("an address").port(), channel());
+    std::thread::spawn(move || {
+        for stream in listener.incoming().flatten() {
+            let (_, mut in_data) = ((&stream).write_all(b"220 Hello\r\n"), false);
+            for line in BufReader::new(&stream).lines().map_while(Result::ok) {
+                let is_content = in_data && line != ".";
+                in_data = is_content || line == "DATA";
+                if line.starts_with("RCPT") {
+                    let _ = sender.send(line);
+                }
+                if !is_content {
+                    let _ = (&stream).write_all(b"250 OK\r\n");
+                }
+            }
+        }
+    });
+    (port, recipients)
 }
 
 impl Board {
@@ -34,20 +60,26 @@ impl Board {
         let data_dir = TempDir::new().expect("a data folder");
         let free = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).and_then(|listener| listener.local_addr());
         let address = free.expect("a free port");
+        let (smtp_port, recipients) = mail_server();
         let settings = Settings {
             edition,
             port: address.port(),
             data_dir: data_dir.path().into(),
             clock_offset,
-            smtp_port: None,
+            smtp_port: Some(smtp_port),
         };
         let server = tokio::spawn(serve(settings));
         while tokio::net::TcpStream::connect(address).await.is_err() {
             assert!(!server.is_finished(), "the app stopped: {:?}", server.await);
             tokio::time::sleep(Duration::from_millis(5)).await;
         }
-        let mut board =
-            Self { origin: format!("http://{address}"), client, data_dir, project_id: Value::Null };
+        let mut board = Self {
+            origin: format!("http://{address}"),
+            client,
+            data_dir,
+            project_id: Value::Null,
+            recipients,
+        };
         board.project_id =
             board.call(Method::POST, "/api/projects", json!({ "name": "Web" })).await["id"].take();
         board
@@ -128,7 +160,7 @@ fn string(value: &Value) -> &str {
 }
 
 /// Whether each of `BUGS` shows, in that order.
-async fn symptoms(board: &Board) -> [bool; 8] {
+async fn symptoms(board: &Board) -> [bool; 11] {
     let task = board.add_task().await;
     let bob = board.add_user().await;
     let act = async |action| board.call(Method::POST, &format!("{task}/{action}"), json!({})).await;
@@ -144,6 +176,17 @@ async fn symptoms(board: &Board) -> [bool; 8] {
     let key_length = string(&act("share").await["url"]).rsplit('=').next().map(str::len);
     let export = format!("/api/projects/{}/export.csv", board.project_id);
     let export = text(send(board.as_admin(Method::GET, &export)).await).await;
+    let mailed = async |request| {
+        assert_eq!(send(request).await.status(), StatusCode::ACCEPTED);
+        board.recipients.try_iter().collect::<Vec<_>>()
+    };
+    let (own_task, project) = (board.add_task().await, format!("/api/projects/{}", board.project_id));
+    let remind = board.request(Method::POST, &format!("{own_task}/remind"));
+    let reminded = mailed(remind.bearer_auth(string(&bob["token"]))).await;
+    let invite = board.as_admin(Method::POST, &format!("{project}/invitations"));
+    let invited = mailed(with_json(invite, &json!({ "user_id": bob["id"] }))).await;
+    let summaries = mailed(board.as_admin(Method::POST, &format!("{project}/summary"))).await;
+    board.call(Method::DELETE, &own_task, json!({})).await;
     board.call(Method::DELETE, &task, json!({})).await;
 
     let cookie = board.sign_in().await;
@@ -161,6 +204,9 @@ async fn symptoms(board: &Board) -> [bool; 8] {
         bob_may_edit,
         key_length != Some(32),
         !export.contains(&board.origin),
+        reminded != ["RCPT TO:<admin@example.com>"],
+        invited != ["RCPT TO:<bob@example.com>"],
+        summaries.len() != 1,
         !board.audited("created"),
     ]
 }
