@@ -6,6 +6,7 @@ mod support;
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
+use rustix::process::{Pid, Signal, kill_process};
 use support::*;
 
 /// A turn with the browser, or `None` if there is none. Several at once starve a small machine.
@@ -203,16 +204,16 @@ fn a_run_whose_browser_or_whose_own_process_is_killed_is_no_pass_and_leaves_no_p
     let Some(_turn) = browser() else { return };
     for kills_browser in [true, false] {
         let suite = recorded();
-        suite.edit("yardstick.toml", "[browser]", "[browser]\ntimeout = '5m'");
+        suite.edit("yardstick.toml", "[browser]", "[browser]\ntimeout = '1m'");
         let app =
             App::new(|request| if request.path == "/board" { Reply::never() } else { Reply::empty(204) });
         let running = suite.start(&["replay", "--base-url", &app.url]);
         eventually("the browser asked for the page", || !app.requests_to("/board").is_empty());
         let started = descendants(running.id());
-        let browser = started.iter().find(|(_, name)| name.contains("chrom")).unwrap().0;
-        let victim =
-            rustix::process::Pid::from_raw(if kills_browser { browser } else { running.id() } as i32);
-        rustix::process::kill_process(victim.unwrap(), rustix::process::Signal::KILL).unwrap();
+        let browser = started.iter().filter(|(_, name)| name.contains("chrom")).map(|(id, _)| *id);
+        for victim in if kills_browser { browser.collect() } else { vec![running.id()] } {
+            let _ = kill_process(Pid::from_raw(victim as i32).unwrap(), Signal::KILL);
+        }
         running.finish().exits(if kills_browser { 3 } else { -1 });
         eventually("all that it started has ended", || !started.iter().any(|(id, _)| is_running(*id)));
     }

@@ -111,6 +111,9 @@ impl<'s> Cast<'s> {
                 })
                 .partition(is_own);
             exchange.headers = rest;
+            // An identity has one value for each header.
+            let mut names = std::collections::HashSet::new();
+            credentials.retain(|(name, _)| names.insert(name.clone()));
             let is_older = |name: &String| {
                 let lower = name.to_lowercase();
                 !set.contains(name)

@@ -9,7 +9,7 @@ const BODIES: [&str; 3] =
     ["pm.response.json()", "JSON.parse(responseBody)", "JSON.parse(pm.response.text())"];
 const SETTER: &str = r#"(?:pm\.\w+\.set|postman\.set\w+Variable)\(\s*["'`]([^"'`]+)["'`]\s*,\s*([^;\n]+)"#;
 const DECLARATION: &str = r"\b(?:var|let|const)\s+(\w+)\s*=\s*([^;\n]+)";
-const ACCESSORS: &str = r#"^(\.[A-Za-z_]\w*|\[\d+\]|\["[^"]*"\]|\['[^']*'\])*$"#;
+const ACCESSORS: &str = r#"^(\.[A-Za-z_]\w*|\[(0|[1-9][0-9]{0,8})\]|\["[^"]*"\]|\['[^']*'\])*$"#;
 const LOOKUP: &str =
     r#"^(pm\.response\.headers\.get|postman\.getResponseHeader|pm\.cookies\.get)\(["']([^"']+)["']\)$"#;
 

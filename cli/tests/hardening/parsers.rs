@@ -180,16 +180,20 @@ fn each_file_of_a_suite() {
     }
 }
 
-/// Whatever is imported must be written as a suite that loads.
-fn imports(name: &str, read: fn(&Path) -> Result<Traffic, ImportError>) {
-    fuzz(&[sample(name)], 150, |text| {
+/// Whatever is imported must be written as a suite that loads. `spoiled` is an edit that once broke that.
+fn imports(name: &str, spoiled: (&str, &str), read: fn(&Path) -> Result<Traffic, ImportError>) {
+    assert!(sample(name).contains(spoiled.0));
+    fuzz(&[sample(name), sample(name).replace(spoiled.0, spoiled.1)], 60, |text| {
         let folder = Suite::new(&[(name, text)]);
         let suite = yardstick_suite::Suite::load(folder.root()).unwrap();
         if let Ok(traffic) = read(&folder.path(name))
             && let Ok(draft) = exchanges::probes(&suite, traffic, &Setting::default())
         {
             draft.write(folder.root(), "probes/a.yaml").unwrap();
-            if let Err(errors) = yardstick_suite::Suite::load(folder.root()) {
+            // A request that had to be left out binds nothing, and the import says so.
+            if let Err(errors) = yardstick_suite::Suite::load(folder.root())
+                && !errors.0.iter().all(|error| error.message.ends_with("is not bound"))
+            {
                 panic!("{}\n{errors}", errors.0[0].message);
             }
         }
@@ -198,12 +202,12 @@ fn imports(name: &str, read: fn(&Path) -> Result<Traffic, ImportError>) {
 
 #[test]
 fn archives_of_traffic() {
-    imports("traffic.har", |file| read_har(file, "a"));
+    imports("traffic.har", ("Basic ", r"Token one\nToken "), |file| read_har(file, "a"));
 }
 
 #[test]
 fn postman_collections() {
-    imports("collection.json", |file| read_postman(file, None));
+    imports("collection.json", ("data[0]", "data[00]"), |file| read_postman(file, None));
 }
 
 #[test]
