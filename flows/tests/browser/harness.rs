@@ -51,7 +51,7 @@ pub fn fill(text: &Text) -> String {
     let part = |piece: &Piece| match piece {
         Piece::Literal(text) => text.clone(),
         Piece::Symbol(symbol) => symbol.as_str().rsplit(':').next().unwrap_or("").to_owned(),
-        Piece::Origin | Piece::Date(_) => String::new(),
+        Piece::Origin | Piece::Date(_) | Piece::Totp { .. } => String::new(),
     };
     text.pieces.iter().map(part).collect()
 }
