@@ -52,7 +52,8 @@ impl Suite {
     pub fn output_dir(&self, name: &str) -> std::io::Result<PathBuf> {
         let output = self.root.join(OUTPUT_DIR);
         std::fs::create_dir_all(output.join(name))?;
-        if !output.join(".gitignore").exists() {
+        // A full disk may have left it empty.
+        if !output.join(".gitignore").metadata().is_ok_and(|file| file.len() > 0) {
             std::fs::write(output.join(".gitignore"), "*\n")?;
         }
         Ok(output.join(name))

@@ -37,6 +37,8 @@ pub(super) struct Explorer<'e> {
     pub learned: BTreeMap<usize, Guess>,
     /// The read that showed each write.
     pub witnesses: BTreeMap<usize, usize>,
+    /// What reads have answered since the last write that was not refused, by their steps.
+    pub answers: BTreeMap<String, Value>,
     /// The makers that never worked.
     pub hopeless: BTreeSet<usize>,
     /// The endpoints that gave nothing in this probe, or are waiting for their own needs.
@@ -55,7 +57,7 @@ fn complaint(seen: &Value) -> String {
 
 impl<'e> Explorer<'e> {
     pub fn new(catalog: &'e Catalog, hints: &'e Hints, bench: Bench<'e>, weaker: Vec<Value>) -> Self {
-        let (left_out, errors, learned, witnesses, hopeless, barren) = Default::default();
+        let (left_out, errors, learned, witnesses, answers, hopeless, barren) = Default::default();
         let scene = Scene::default();
         Explorer {
             catalog,
@@ -68,6 +70,7 @@ impl<'e> Explorer<'e> {
             errors,
             learned,
             witnesses,
+            answers,
             hopeless,
             barren,
         }
@@ -229,6 +232,10 @@ impl<'e> Explorer<'e> {
 
     pub async fn send(&mut self, at: usize, step: &Value) -> Option<Value> {
         let sent = self.bench.send(&self.scene.filled(step)).await;
+        let is_refused = sent.as_ref().is_ok_and(|seen| matches!(seen["status"].as_u64(), Some(400..500)));
+        if !is_refused && !self.catalog.endpoints[at].is_read() {
+            self.answers.clear();
+        }
         let hidden =
             |problem: String| masked(&self.bench.runner.secrets().hide(&problem), &self.scene.symbols);
         sent.map_err(|problem| self.errors.insert(at, hidden(problem))).ok()
@@ -353,6 +360,7 @@ impl<'e> Explorer<'e> {
         }
         self.bench.end_test().await;
         self.barren.clear();
+        self.answers.clear();
         self.scene.trim();
         Scene { cleanups: working, ..std::mem::take(&mut self.scene) }
     }

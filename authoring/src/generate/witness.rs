@@ -78,8 +78,25 @@ impl Explorer<'_> {
         self.account(self.accounts.filter(|_| self.is_personal(at))?)
     }
 
+    /// What a read answers. It is sent only if a write has been accepted since it last was.
     async fn ask(&mut self, step: &Value) -> Option<Value> {
-        self.bench.send(&self.scene.filled(step)).await.ok()
+        let step = self.scene.filled(step);
+        if let Some(seen) = self.answers.get(&step.to_string()) {
+            return Some(seen.clone());
+        }
+        let seen = self.bench.send(&step).await.ok()?;
+        self.answers.insert(step.to_string(), seen.clone());
+        Some(seen)
+    }
+
+    /// Whether a read gives `seen` once more, as one that shows an earlier write is known to.
+    async fn is_steady(&mut self, read: &Reading, seen: &Value) -> bool {
+        self.witnesses.values().any(|known| *known == read.endpoint)
+            || self
+                .bench
+                .send(&self.scene.filled(&read.step))
+                .await
+                .is_ok_and(|again| !answers_differ(seen, &again))
     }
 
     /// What the reads that may show `write`, a call of `at`, answer before it is sent.
@@ -108,7 +125,7 @@ impl Explorer<'_> {
         for reading in before {
             if let Some(seen) = self.ask(&reading.step).await
                 && answers_differ(&reading.seen, &seen)
-                && self.ask(&reading.step).await.is_some_and(|again| !answers_differ(&seen, &again))
+                && self.is_steady(reading, &seen).await
             {
                 return Some(Reading { seen, ..reading.clone() });
             }

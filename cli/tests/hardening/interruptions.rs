@@ -1,6 +1,7 @@
 //! However `record` ends, the goldens are the old set or the new one.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -53,7 +54,7 @@ fn a_recording_that_is_killed_at_any_moment_leaves_one_whole_set() {
         _ => (Duration::from_micros(200).mul_f64(1000_f64.powf(rng.f64())), true),
     };
     let moments: Vec<_> = (0..setting("YARDSTICK_TEST_KILLS", 8)).map(moment).collect();
-    let mut kept = 0;
+    let (mut kept, mut midway) = (0, 0);
     for batch in moments.chunks(8) {
         let suites = std::thread::scope(|scope| {
             let old = &old;
@@ -66,8 +67,14 @@ fn a_recording_that_is_killed_at_any_moment_leaves_one_whole_set() {
             assert!(is_old || left == new, "a mix of {} files", left.len());
             suite.replay(&app(if is_old { "old" } else { "new" })).exits(0);
             kept += usize::from(is_old);
+            midway += usize::from(is_old && !suite.files(".yardstick/staging").is_empty());
         }
     }
+    let _ = writeln!(
+        std::io::stderr(),
+        "{kept} of {} kills left the old set, {midway} of them in mid-write",
+        moments.len()
+    );
     assert!(kept > 0, "every recording had ended before it was killed");
 }
 
@@ -82,7 +89,8 @@ fn a_recording_that_runs_out_of_room_says_so_and_keeps_the_old_set() {
         .exits(3)
         .says("cannot write the goldens");
     assert_eq!(suite.files("golden"), old);
+    suite.write(".yardstick/.gitignore", "");
     suite.record(&app).exits(0);
-    assert_eq!(suite.files("golden"), new);
+    assert_eq!((suite.files("golden"), suite.read(".yardstick/.gitignore")), (new, "*\n".to_owned()));
     assert!(suite.files(".yardstick/staging").is_empty());
 }

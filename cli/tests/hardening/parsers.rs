@@ -1,5 +1,8 @@
 //! No input makes a parser panic, and what one accepts can be used. Inputs that once failed are among the samples.
 
+use std::cell::Cell;
+use std::io::{Read, Write};
+use std::net::{Shutdown, TcpStream};
 use std::path::Path;
 
 use url::Url;
@@ -13,9 +16,9 @@ use yardstick_golden::{
 };
 use yardstick_guards::{Accepted, Ratchet};
 use yardstick_inventory::{Inventory, Router, generalised, graphql_operations};
-use yardstick_probes::{Page, Response, observe};
+use yardstick_probes::{Message, Page, Response, Sink, observe, read_output};
 use yardstick_stores::StoreUrl;
-use yardstick_suite::{Location, Text, glob_matches, parse_duration};
+use yardstick_suite::{Location, Program, Shard, Text, glob_matches, parse_duration};
 
 use crate::fixture;
 use crate::fuzzer::fuzz;
@@ -114,6 +117,8 @@ fn references_paths_globs_routes_and_urls() {
         "sqlite:data/app.db",
         "eyJhbGciOiJIUzI1NiJ9.eyJpZCI6N30.c2ln",
         "-12.50e+3",
+        "2/4",
+        "php cli 'add user' --code ${totp+30s of secret:ann}",
         "${now-2147483648h}",
     ];
     let document = json!({"rows": [{"name": "Ann", "a b": 2, "it's": {"id": 1}}]});
@@ -122,7 +127,8 @@ fn references_paths_globs_routes_and_urls() {
         JsonPath::parse(text).iter().for_each(|path| drop(path.locate(&document)));
         assert!(glob_matches(text, text));
         Router::new([text].into_iter()).find(&generalised(text, &|_| false));
-        graphql_operations(text);
+        let _ =
+            (graphql_operations(text), text.parse::<Shard>(), Program::from_line(text, &Location::file("a")));
         let _ = StoreUrl::parse(text, Path::new("")).map(|url| url.to_string());
         let _ = [Encoding::Json, Encoding::Jwt, Encoding::Base64].map(|encoding| encoding.decode(text));
         if parse_json(text).is_ok_and(|value| value.is_number()) {
@@ -156,6 +162,31 @@ fn responses_of_each_media_type() {
             redirects: vec![],
         };
         let _ = (observe(&response), Page::read(&response).map(|page| page.submission("Go", &["a"])));
+    });
+}
+
+#[test]
+fn mails_and_the_output_of_commands() {
+    let conversation = "EHLO a\r\nAUTH PLAIN AGEAYg==\r\nMAIL FROM:<a@b.test>\r\nRCPT TO:<ann@b.test>\r\nDATA\r\n\
+        From: \"A, B\" <a@b.test>\r\nSubject: =?utf-8?q?Caf=C3=A9?=\r\nContent-Type: multipart/mixed; boundary=b\r\n\r\n\
+        --b\r\nContent-Type: text/plain; format=flowed; delsp=yes\r\n\r\n> one \r\n..two\r\n\
+        --b\r\nContent-Type: message/rfc822\r\nContent-Disposition: attachment; filename=a\r\n\r\nTo: x\r\n\r\n<p>hi\r\n\
+        --b--\r\n.\r\nQUIT\r\n";
+    let (sink, opened) = (Sink::smtp(([127, 0, 0, 1], 0).into(), 1 << 20).unwrap(), Cell::new(0));
+    fuzz(&[conversation], 300, |text| {
+        let (mut stream, mut said) = (TcpStream::connect(sink.address).unwrap(), Vec::new());
+        let _ = stream.write_all(text.as_bytes()).and_then(|()| stream.shutdown(Shutdown::Write));
+        let _ = stream.read_to_end(&mut said);
+        assert!(said.starts_with(b"220"));
+        for message in sink.take() {
+            opened.set(
+                opened.get() + usize::from(matches!(message, Message::Mail(mail) if mail.open().is_ok())),
+            );
+        }
+    });
+    assert!(opened.get() > 0);
+    fuzz(&["\u{1b}[32mID\u{1b}[0m  Name\r\n+--+--+\n| 7 | Ann |\n[info] done"], 1000, |text| {
+        drop(read_output(text.as_bytes()))
     });
 }
 
