@@ -7,6 +7,7 @@ use yardstick_runtime::{Judge, Judged, Verdict};
 use yardstick_suite::{Layer, Suite, Test};
 
 use crate::continuity::{Names, carry_over, is_worth_keeping};
+use crate::explain::{Reasons, reasons};
 use crate::infer::{Inference, Namer, Sample, Sending, Survey, names};
 use crate::pass::Pass;
 
@@ -30,8 +31,8 @@ pub(crate) struct Material<'m> {
 #[derive(Debug)]
 pub(crate) struct Draft {
     pub goldens: Goldens,
-    /// As they were inferred, with the evidence for each hole, even where an old golden is kept.
-    pub inferred: Goldens,
+    /// By test id, the evidence for each hole as it was inferred, even where an old golden is kept.
+    pub reasons: BTreeMap<String, Reasons>,
     /// Lists whose order only more passes can explain.
     pub doubts: usize,
     pub survey: Survey,
@@ -94,12 +95,10 @@ impl Material<'_> {
             // If the first round names generated values, a second can find one in a text that comes before
             // the field which shows what it is.
             let named = namer.count();
-            let first = self.infer(number, &survey, &sending, &mut namer);
-            let (golden, doubted) = if namer.count() == named {
-                first
-            } else {
-                self.infer(number, &survey, &sending, &mut namer)
-            };
+            let first =
+                Some(self.infer(number, &survey, &sending, &mut namer)).filter(|_| namer.count() == named);
+            let (golden, doubted) =
+                first.unwrap_or_else(|| self.infer(number, &survey, &sending, &mut namer));
             doubts += doubted;
             inferred.insert(test.id.clone(), golden);
             if test.layer == Layer::Seed {
@@ -119,7 +118,11 @@ impl Material<'_> {
         });
         self.passes.iter().for_each(|pass| self.allow_collisions(&mut inferred, pass));
 
-        let (mut kept, mut goldens) = (old.clone(), inferred.clone());
+        let reasons = inferred.iter().map(|(id, golden)| (id.clone(), reasons(golden))).collect();
+        if old.is_empty() {
+            return Draft { goldens: inferred, reasons, doubts, survey };
+        }
+        let (mut kept, mut goldens) = (old, inferred.clone());
         let broken = self.failing(&kept);
         self.passes.iter().for_each(|pass| self.narrow(&mut kept, pass));
         for (id, golden) in &mut goldens {
@@ -130,12 +133,10 @@ impl Material<'_> {
             }
         }
         // What was kept of an old golden may not fit the names in a new seed or snapshot.
-        if !old.is_empty() {
-            for id in self.failing(&goldens) {
-                goldens.extend(inferred.get(&id).map(|golden| (id.clone(), golden.clone())));
-            }
+        for id in self.failing(&goldens) {
+            goldens.extend(inferred.remove_entry(&id));
         }
-        Draft { goldens, inferred, doubts, survey }
+        Draft { goldens, reasons, doubts, survey }
     }
 
     fn infer(&self, number: usize, survey: &Survey, sending: &Sending, namer: &mut Namer) -> (Golden, usize) {

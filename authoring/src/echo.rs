@@ -5,7 +5,7 @@
 
 use serde_json::Value;
 use yardstick_golden::value::same;
-use yardstick_runtime::Runner;
+use yardstick_runtime::{Runner, StepRun};
 
 use crate::pass::Pass;
 
@@ -23,32 +23,40 @@ fn has_short_list(value: &Value) -> bool {
 
 /// `first` with the noise and the shuffles that its reads showed when asked again; `None` if they showed none.
 pub(crate) async fn echo(runner: &mut Runner<'_>, first: &Pass) -> Option<Pass> {
-    let (mut echo, mut changed) = (first.clone(), false);
-    for step in echo.runs.values_mut().flat_map(|run| &mut run.steps) {
-        let mut repeats: Vec<Value> = Vec::new();
-        while repeats.len()
-            < if repeats
-                .first()
-                .is_some_and(|seen| has_short_list(&seen["body"]) && seen["body"].get("links").is_none())
+    let mut echo: Option<Pass> = None;
+    for (id, run) in &first.runs {
+        for (index, step) in run.steps.iter().enumerate() {
+            let Some(seen) = &step.observation else { continue };
+            let repeats = repeats(runner, step, seen).await;
+            if repeats.len() < REPEATS.0 || repeats.iter().all(Option::is_none) {
+                continue;
+            }
+            let mut noisy = seen.clone();
+            if add_noise(
+                &mut noisy,
+                &repeats.iter().map(|again| again.as_ref().unwrap_or(seen)).collect::<Vec<_>>(),
+            ) && let Some(run) = echo.get_or_insert_with(|| first.clone()).runs.get_mut(id)
             {
-                REPEATS.1
-            } else {
-                REPEATS.0
+                let step = &mut run.steps[index];
+                (step.observation, step.timeline.now.end) = (Some(noisy), runner.now() + 1000);
             }
-        {
-            let status = step.observation.as_ref().map(|seen| &seen["status"]);
-            match runner.ask_again(step).await {
-                Some(again) if Some(&again["status"]) == status => repeats.push(again),
-                _ => break,
-            }
-        }
-        if let Some(observation) = step.observation.as_mut().filter(|_| repeats.len() >= REPEATS.0)
-            && add_noise(observation, &repeats.iter().collect::<Vec<_>>())
-        {
-            (changed, step.timeline.now.end) = (true, runner.now() + 1000);
         }
     }
-    changed.then_some(echo)
+    echo
+}
+
+/// What `step` gives when it is asked again. An answer that is just as it was `seen` is not kept, but is `None`.
+async fn repeats(runner: &mut Runner<'_>, step: &StepRun, seen: &Value) -> Vec<Option<Value>> {
+    let (mut repeats, mut wanted) = (Vec::new(), REPEATS.0);
+    while repeats.len() < wanted
+        && let Some(again) = runner.ask_again(step).await.filter(|again| again["status"] == seen["status"])
+    {
+        if repeats.is_empty() && has_short_list(&again["body"]) && again["body"].get("links").is_none() {
+            wanted = REPEATS.1;
+        }
+        repeats.push((again != *seen).then_some(again));
+    }
+    repeats
 }
 
 fn is_counter(repeats: &[&Value]) -> bool {

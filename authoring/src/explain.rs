@@ -26,7 +26,7 @@ pub struct Explanation<'s> {
 }
 
 /// Reasons by step, path and reading.
-type Reasons = BTreeMap<String, BTreeSet<String>>;
+pub(crate) type Reasons = BTreeMap<String, BTreeSet<String>>;
 
 fn evidence_file(suite: &Suite, test: &str) -> PathBuf {
     suite.root.join(OUTPUT_DIR).join("evidence").join(golden_file(test))
@@ -40,19 +40,24 @@ fn key(step: usize, path: &Path, hole: &Hole) -> String {
     )
 }
 
+pub(crate) fn reasons(golden: &Golden) -> Reasons {
+    let mut reasons = Reasons::new();
+    for (number, step) in golden.steps.iter().enumerate() {
+        step.pattern.walk(&mut Path::default(), &mut |path, pattern| {
+            for hole in pattern.own_holes() {
+                reasons.entry(key(number, path, hole)).or_default().insert(hole.why.to_owned());
+            }
+        });
+    }
+    reasons
+}
+
 pub(crate) fn keep_evidence(suite: &Suite, recording: &Recording) -> std::io::Result<()> {
-    for golden in recording.goldens.iter().filter_map(|golden| recording.inferred.get(&golden.test)) {
-        let mut reasons = Reasons::new();
-        for (number, step) in golden.steps.iter().enumerate() {
-            step.pattern.walk(&mut Path::default(), &mut |path, pattern| {
-                for hole in pattern.own_holes() {
-                    reasons.entry(key(number, path, hole)).or_default().insert(hole.why.to_owned());
-                }
-            });
-        }
-        let file = evidence_file(suite, &golden.test);
+    for (test, reasons) in recording.goldens.iter().filter_map(|it| recording.reasons.get_key_value(&it.test))
+    {
+        let file = evidence_file(suite, test);
         file.parent().map(std::fs::create_dir_all).transpose()?;
-        std::fs::write(file, serde_json::to_vec(&reasons)?)?;
+        std::fs::write(file, serde_json::to_vec(reasons)?)?;
     }
     Ok(())
 }

@@ -11,6 +11,10 @@ mod selection;
 
 use clap::Parser;
 
+/// A run makes and frees millions of small values, and the system's allocator took a third of its time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     let command = arguments::Arguments::parse().command;
     lifetime::run(move || commands::dispatch(command)).into()

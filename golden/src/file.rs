@@ -1,7 +1,8 @@
 //! The golden file of one test.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
+use crate::outline::{Outline, Sorted, take};
 use crate::{Pattern, Symbol, digest};
 
 /// The version of the suite, golden and report formats that this release writes.
@@ -74,90 +75,102 @@ impl<S: Into<String>> From<S> for GoldenError {
 /// The parts of an observation in the order in which people read them.
 const LEADING_PARTS: [&str; 2] = ["status", "headers"];
 
-fn seal(content: &Map<String, Value>) -> String {
+fn seal(content: &Outline) -> String {
     // A formatter may sort the keys, and that changes nothing.
-    let mut content = Value::Object(content.clone());
-    content.sort_all_objects();
-    digest(content.to_string())[..16].to_owned()
+    digest(serde_json::to_vec(&Sorted(content)).unwrap_or_default())[..16].to_owned()
 }
 
 impl GoldenStep {
-    fn to_json(&self) -> Value {
-        let mut step = Map::from_iter([("step".to_owned(), self.label.as_str().into())]);
-        if let Value::Object(mut parts) = self.pattern.to_json() {
-            step.extend(LEADING_PARTS.iter().filter_map(|name| parts.shift_remove_entry(*name)));
+    fn outline(&self) -> Outline<'_> {
+        let mut step = vec![("step".into(), Outline::Text(self.label.as_str().into()))];
+        if let Outline::Map(mut parts) = self.pattern.outline() {
+            step.extend(
+                LEADING_PARTS.iter().filter_map(|name| Some(((*name).into(), take(&mut parts, name)?))),
+            );
             step.extend(parts);
         }
-        step.into()
+        Outline::Map(step)
     }
 
-    fn from_json(mut step: Value) -> Result<Self, GoldenError> {
-        let label = step.as_object_mut().and_then(|step| step.shift_remove("step"));
-        let Some(Value::String(label)) = label else { return Err("a step has no `step` label".into()) };
-        let pattern = Pattern::from_json(&step).map_err(|error| format!("in step `{label}`: {error}"))?;
-        Ok(GoldenStep { label, pattern })
+    fn from_outline(mut step: Outline) -> Result<Self, GoldenError> {
+        let label = if let Outline::Map(parts) = &mut step { take(parts, "step") } else { None };
+        let Some(Outline::Text(label)) = label else { return Err("a step has no `step` label".into()) };
+        let pattern = Pattern::from_outline(step).map_err(|error| format!("in step `{label}`: {error}"))?;
+        Ok(GoldenStep { label: label.into_owned(), pattern })
     }
 }
 
 impl Golden {
     /// The text of the file.
     pub fn render(&self) -> String {
-        let mut content = Map::new();
-        let mut put = |key: &str, value: Value| {
-            if value != json!([]) && value != false {
-                content.insert(key.to_owned(), value);
-            }
+        let heading = json!({
+            "format": FORMAT,
+            "test": self.test,
+            "steps_digest": self.steps_digest,
+            "evidence": self.evidence.name(),
+            "needs_file_order": self.needs_file_order,
+            "rules": self.rules,
+            "may_equal": self.may_equal.iter().map(Symbol::as_str).collect::<Value>(),
+            "witnesses": self.witnesses,
+            "unawaited": self.unawaited,
+        });
+        let heading =
+            heading.as_object().into_iter().flatten().map(|(key, value)| (key.into(), Outline::of(value)));
+        let steps = ("steps".into(), Outline::List(self.steps.iter().map(GoldenStep::outline).collect()));
+        let says_nothing = |item: &Outline| match item {
+            Outline::List(items) => items.is_empty(),
+            other => matches!(other, Outline::Flag(false)),
         };
-        put("format", FORMAT.into());
-        put("test", self.test.as_str().into());
-        put("steps_digest", self.steps_digest.as_str().into());
-        put("evidence", self.evidence.name().into());
-        put("needs_file_order", self.needs_file_order.into());
-        put("rules", self.rules.as_slice().into());
-        put("may_equal", self.may_equal.iter().map(Symbol::as_str).collect());
-        put("witnesses", self.witnesses.as_slice().into());
-        put("unawaited", self.unawaited.as_slice().into());
-        put("steps", self.steps.iter().map(GoldenStep::to_json).collect());
-        content.insert("seal".to_owned(), seal(&content).into());
-        format!("{:#}\n", Value::Object(content))
+        let mut content =
+            Outline::Map(heading.chain([steps]).filter(|(_, item)| !says_nothing(item)).collect());
+        let seal = Outline::Text(seal(&content).into());
+        if let Outline::Map(entries) = &mut content {
+            entries.push(("seal".into(), seal));
+        }
+        serde_json::to_string_pretty(&content).unwrap_or_default() + "\n"
     }
 
     /// Reads the text of a file.
     pub fn parse(text: &str) -> Result<Golden, GoldenError> {
-        let mut reader = serde_json::Deserializer::from_str(text);
-        let parsed =
-            serde::Deserialize::deserialize(&mut reader).and_then(|content| reader.end().map(|()| content));
-        let mut content: Map<String, Value> =
-            parsed.map_err(|error| GoldenError { line: Some(error.line()), message: error.to_string() })?;
-        match content.get("format").and_then(Value::as_u64) {
+        let unreadable =
+            |error: serde_json::Error| GoldenError { line: Some(error.line()), message: error.to_string() };
+        let mut content = serde_json::from_str(text).map_err(unreadable)?;
+        let sealed = if let Outline::Map(entries) = &mut content { take(entries, "seal") } else { None };
+        let edited = sealed.is_none_or(|sealed| sealed.as_str() != Some(&seal(&content)));
+        let mut entries = if let Outline::Map(entries) = content { entries } else { vec![] };
+        let steps = if let Some(Outline::List(steps)) = take(&mut entries, "steps") { steps } else { vec![] };
+        let mut value = |key| take(&mut entries, key).map(Outline::into_value).unwrap_or_default();
+        match value("format").as_u64() {
             Some(FORMAT) => {}
             Some(newer) => return Err(format!("it has format {newer}, which needs a newer yardstick").into()),
             None => return Err("it has no `format` number".into()),
         }
-        let sealed = content.shift_remove("seal");
-        let edited = sealed.is_none_or(|sealed| sealed != seal(&content));
-        let mut list = |key| match content.shift_remove(key) {
-            Some(Value::Array(items)) => items,
-            _ => vec![],
-        };
-        let [steps, rules, may_equal, witnesses, unawaited] =
-            ["steps", "rules", "may_equal", "witnesses", "unawaited"].map(&mut list);
-        let text =
-            |key: &str| content.get(key).and_then(Value::as_str).ok_or_else(|| format!("it has no `{key}`"));
-        let evidence = text("evidence")?;
+        let [rules, may_equal, witnesses, unawaited] =
+            ["rules", "may_equal", "witnesses", "unawaited"].map(|key| {
+                value(key)
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .filter_map(Value::as_str)
+                    .map(str::to_owned)
+                    .collect::<Vec<_>>()
+            });
+        let [evidence, test, steps_digest] = ["evidence", "test", "steps_digest"]
+            .map(|key| value(key).as_str().map(str::to_owned).ok_or_else(|| format!("it has no `{key}`")));
+        let evidence = evidence?;
         Ok(Golden {
-            test: text("test")?.to_owned(),
-            steps_digest: text("steps_digest")?.to_owned(),
+            test: test?,
+            steps_digest: steps_digest?,
             evidence: Evidence::ALL
                 .into_iter()
                 .find(|known| known.name() == evidence)
                 .ok_or("its `evidence` is unknown")?,
-            needs_file_order: content.get("needs_file_order") == Some(&true.into()),
-            rules: rules.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
-            may_equal: may_equal.iter().filter_map(Value::as_str).map(Symbol::new).collect(),
-            witnesses: witnesses.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
-            unawaited: unawaited.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
-            steps: steps.into_iter().map(GoldenStep::from_json).collect::<Result<_, _>>()?,
+            needs_file_order: value("needs_file_order") == true,
+            may_equal: may_equal.iter().map(|name| Symbol::new(name)).collect(),
+            steps: steps.into_iter().map(GoldenStep::from_outline).collect::<Result<_, _>>()?,
+            rules,
+            witnesses,
+            unawaited,
             edited,
         })
     }

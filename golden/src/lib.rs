@@ -11,6 +11,7 @@ mod encoding;
 mod file;
 mod matcher;
 mod origin;
+mod outline;
 mod path;
 mod pattern;
 mod reading;

@@ -157,6 +157,17 @@ impl Pattern {
         }
     }
 
+    /// Whether `test` holds of this pattern or of one inside it. It is quicker than a walk, which makes paths.
+    pub fn any(&self, test: &mut impl FnMut(&Pattern) -> bool) -> bool {
+        test(self)
+            || match self {
+                Pattern::List(items, _) => items.iter().any(|item| item.any(test)),
+                Pattern::Map { entries, .. } => entries.iter().any(|(_, item)| item.any(test)),
+                Pattern::Encoded(_, inner) | Pattern::Optional(inner) => inner.any(test),
+                _ => false,
+            }
+    }
+
     /// Like [`walk`](Self::walk), for changing patterns.
     pub fn walk_mut(&mut self, path: &mut Path, visit: &mut impl FnMut(&Path, &mut Pattern)) {
         visit(path, self);

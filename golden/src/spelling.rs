@@ -3,11 +3,13 @@
 //! A pattern is JSON. In a string, `${…}` is a hole, and the dollar signs of literal text are doubled
 //! where they come before a `{`. An object with one key such as `${unordered}` wraps a value.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use jiff::civil;
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use crate::outline::Outline;
 use crate::time::{Age, Anchor, Format, Offset, Shift, Time, Zone};
 use crate::{
     Encoding, Form, Hole, JsonType, Order, OriginPart, Part, Pattern, Reading, Shape, Symbol, Template,
@@ -230,6 +232,9 @@ impl fmt::Display for Template {
 impl Template {
     /// Reads a template as a golden file spells it.
     pub fn parse(mut text: &str) -> Result<Template, String> {
+        if !text.contains('$') {
+            return Ok(Template::literal(text));
+        }
         let mut template = Template::default();
         while let Some(start) = text.find("${") {
             let before = text[..start].trim_end_matches('$');
@@ -256,58 +261,83 @@ fn braced(text: &str) -> Option<&str> {
     (find_unquoted(inside, '}')? + 1 == inside.len()).then(|| &inside[..inside.len() - 1])
 }
 
+impl Template {
+    fn spelled(&self) -> Cow<'_, str> {
+        self.as_literal()
+            .filter(|text| !text.contains('$'))
+            .map_or_else(|| self.to_string().into(), Cow::from)
+    }
+}
+
 impl Pattern {
     /// The pattern as a golden file holds it.
     pub fn to_json(&self) -> Value {
-        let wrapped = |name: &str, inner: Value| json!({ format!("${{{name}}}"): inner });
-        match self {
-            Pattern::Scalar(value) => value.clone(),
-            Pattern::Number(hole) => format!("${{{hole}{AS_NUMBER}}}").into(),
-            Pattern::Text(template) => template.to_string().into(),
-            Pattern::Prose(lines) => wrapped("prose", lines.iter().map(Template::to_string).collect()),
-            Pattern::List(items, order) => {
-                let items = items.iter().map(Pattern::to_json).collect();
-                match order {
-                    Order::Fixed => items,
-                    Order::Free => wrapped("unordered", items),
-                    Order::Among => wrapped("among others", items),
-                    Order::SortedBy { key, descending } => wrapped(
-                        &format!(
-                            "{} by {}",
-                            if *descending { "descending" } else { "ascending" },
-                            quoted(key)
-                        ),
-                        items,
-                    ),
-                }
-            }
-            Pattern::Map { entries, open } => {
-                let map = entries.iter().map(|(key, pattern)| (key.to_string(), pattern.to_json())).collect();
-                if *open { wrapped("at least", map) } else { map }
-            }
-            Pattern::Encoded(encoding, inner) => wrapped(encoding.name(), inner.to_json()),
-            Pattern::Optional(inner) => wrapped("optional", inner.to_json()),
-            Pattern::Typed(json_type) => format!("${{type {}}}", json_type.name()).into(),
-            Pattern::Ignored => "${ignored}".into(),
-        }
+        self.outline().into_value()
     }
 
     /// Reads a pattern from a golden file.
     pub fn from_json(value: &Value) -> Result<Pattern, String> {
-        match value {
-            Value::String(text) => Self::from_string(text),
-            Value::Array(items) => {
-                Ok(Pattern::List(items.iter().map(Self::from_json).collect::<Result<_, _>>()?, Order::Fixed))
+        Pattern::from_outline(Outline::of(value))
+    }
+
+    pub(crate) fn outline(&self) -> Outline<'_> {
+        let wrapped = |name: &str, inner| Outline::Map(vec![(format!("${{{name}}}").into(), inner)]);
+        match self {
+            Pattern::Scalar(value) => Outline::of(value),
+            Pattern::Number(hole) => Outline::Text(format!("${{{hole}{AS_NUMBER}}}").into()),
+            Pattern::Text(template) => Outline::Text(template.spelled()),
+            Pattern::Prose(lines) => wrapped(
+                "prose",
+                Outline::List(lines.iter().map(|line| Outline::Text(line.spelled())).collect()),
+            ),
+            Pattern::List(items, order) => {
+                let items = Outline::List(items.iter().map(Pattern::outline).collect());
+                match order {
+                    Order::Fixed => items,
+                    Order::Free => wrapped("unordered", items),
+                    Order::Among => wrapped("among others", items),
+                    Order::SortedBy { key, descending } => {
+                        let direction = if *descending { "descending" } else { "ascending" };
+                        wrapped(&format!("{direction} by {}", quoted(key)), items)
+                    }
+                }
             }
-            Value::Object(map) => {
-                let only = map.iter().next().filter(|_| map.len() == 1);
-                if let Some(pattern) = only.and_then(|(key, inner)| Self::from_wrapper(braced(key)?, inner)) {
+            Pattern::Map { entries, open } => {
+                let map = Outline::Map(
+                    entries.iter().map(|(key, pattern)| (key.spelled(), pattern.outline())).collect(),
+                );
+                if *open { wrapped("at least", map) } else { map }
+            }
+            Pattern::Encoded(encoding, inner) => wrapped(encoding.name(), inner.outline()),
+            Pattern::Optional(inner) => wrapped("optional", inner.outline()),
+            Pattern::Typed(json_type) => Outline::Text(format!("${{type {}}}", json_type.name()).into()),
+            Pattern::Ignored => Outline::Text("${ignored}".into()),
+        }
+    }
+
+    pub(crate) fn from_outline(outline: Outline) -> Result<Pattern, String> {
+        match outline {
+            Outline::Text(text) => Self::from_string(&text),
+            Outline::List(outlines) => {
+                let mut items = Vec::with_capacity(outlines.len());
+                outlines
+                    .into_iter()
+                    .try_for_each(|item| Self::from_outline(item).map(|item| items.push(item)))?;
+                Ok(Pattern::List(items, Order::Fixed))
+            }
+            Outline::Map(mut outlines) => {
+                if let [(key, inner)] = outlines.as_mut_slice()
+                    && let Some(pattern) = braced(key).and_then(|name| Self::from_wrapper(name, inner))
+                {
                     return pattern;
                 }
-                let entry = |(key, value): (&String, _)| Ok((Template::parse(key)?, Self::from_json(value)?));
-                Ok(Pattern::map(map.iter().map(entry).collect::<Result<_, String>>()?))
+                let mut entries = Vec::with_capacity(outlines.len());
+                for (key, item) in outlines {
+                    entries.push((Template::parse(&key)?, Self::from_outline(item)?));
+                }
+                Ok(Pattern::map(entries))
             }
-            scalar => Ok(Pattern::Scalar(scalar.clone())),
+            scalar => Ok(Pattern::Scalar(scalar.into_value())),
         }
     }
 
@@ -324,21 +354,23 @@ impl Pattern {
         })
     }
 
-    /// `None` if `name` names no wrapper, and so is a key with a hole.
-    fn from_wrapper(name: &str, inner: &Value) -> Option<Result<Pattern, String>> {
+    /// `None` if `name` names no wrapper, and so is a key with a hole. Otherwise `inner` is used up.
+    fn from_wrapper(name: &str, inner: &mut Outline) -> Option<Result<Pattern, String>> {
         let wrong = || format!("`${{{name}}}` wraps a value of the wrong type");
+        let mut wrapped = || std::mem::replace(inner, Outline::Null);
         if let Some((encoding, _)) = Encoding::NAMES.iter().find(|(_, known)| *known == name) {
-            return Some(Self::from_json(inner).map(|inner| Pattern::Encoded(*encoding, inner.into())));
+            return Some(
+                Self::from_outline(wrapped()).map(|inner| Pattern::Encoded(*encoding, inner.into())),
+            );
         }
         let order = match name.split_once(" by ").unwrap_or((name, "")) {
             ("prose", "") => {
-                let line = |line: &Value| Template::parse(line.as_str().ok_or_else(wrong)?);
-                let lines =
-                    inner.as_array().ok_or_else(wrong).and_then(|lines| lines.iter().map(line).collect());
-                return Some(lines.map(Pattern::Prose));
+                let Outline::List(lines) = wrapped() else { return Some(Err(wrong())) };
+                let line = |line: &Outline| Template::parse(line.as_str().ok_or_else(wrong)?);
+                return Some(lines.iter().map(line).collect::<Result<_, _>>().map(Pattern::Prose));
             }
             ("optional", "") => {
-                return Some(Self::from_json(inner).map(|inner| Pattern::Optional(inner.into())));
+                return Some(Self::from_outline(wrapped()).map(|inner| Pattern::Optional(inner.into())));
             }
             ("at least", "") => None,
             ("unordered", "") => Some(Order::Free),
@@ -348,7 +380,7 @@ impl Pattern {
             }
             _ => return None,
         };
-        Some(Self::from_json(inner).and_then(|inner| match (inner, order) {
+        Some(Self::from_outline(wrapped()).and_then(|inner| match (inner, order) {
             (Pattern::List(items, _), Some(order)) => Ok(Pattern::List(items, order)),
             (Pattern::Map { entries, .. }, None) => Ok(Pattern::Map { entries, open: true }),
             _ => Err(wrong()),
@@ -358,6 +390,8 @@ impl Pattern {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     #[test]

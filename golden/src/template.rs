@@ -1,5 +1,7 @@
 //! Text with holes.
 
+use smallvec::SmallVec;
+
 use crate::Reading;
 
 /// A volatile stretch of text, with every reading that has evidence.
@@ -41,7 +43,8 @@ pub enum Part {
 /// Literal text and holes. No two pieces of literal text are neighbours.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Template {
-    parts: Vec<Part>,
+    /// Nearly every key and text has one.
+    parts: SmallVec<[Part; 1]>,
 }
 
 impl Template {

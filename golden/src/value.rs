@@ -5,7 +5,9 @@ use std::cmp::Ordering;
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::map::Entry;
 use serde_json::{Map, Number, Value};
+use smallvec::SmallVec;
 
 /// The deepest nesting that an observation may have.
 pub const MAX_DEPTH: usize = 100;
@@ -15,6 +17,9 @@ pub const PROSE_KEY: &str = "readable_text";
 
 /// What a repeated key's name gains, before its number.
 pub const DUPLICATE_MARK: &str = " (duplicate key ";
+
+/// serde_json hands over a number that fits no machine integer as a map with this one key.
+pub(crate) const NUMBER_KEY: &str = "$serde_json::private::Number";
 
 /// Why text could not be read as JSON.
 #[derive(Debug, thiserror::Error)]
@@ -45,17 +50,17 @@ fn deeper_than(value: &Value, depth: usize) -> bool {
 
 /// Inserts an entry, renaming the key if the map has it already.
 pub fn insert_keeping_duplicates(map: &mut Map<String, Value>, key: String, value: Value) {
-    let key = if map.contains_key(&key) {
-        // The map's size bounds how often the key has come, so this takes one try even for a flood of them.
-        let numbers = std::iter::once(2).chain(map.len() + 1..);
-        numbers
-            .map(|n| format!("{key}{DUPLICATE_MARK}{n})"))
-            .find(|new| !map.contains_key(new))
-            .unwrap_or(key)
-    } else {
-        key
+    let key = match map.entry(key) {
+        Entry::Vacant(free) => {
+            free.insert(value);
+            return;
+        }
+        Entry::Occupied(taken) => taken.key().clone(),
     };
-    map.insert(key, value);
+    // The map's size bounds how often the key has come, so this takes one try even for a flood of them.
+    let numbers = std::iter::once(2).chain(map.len() + 1..);
+    let free = numbers.map(|n| format!("{key}{DUPLICATE_MARK}{n})")).find(|new| !map.contains_key(new));
+    map.insert(free.unwrap_or(key), value);
 }
 
 struct Whole(Value);
@@ -96,25 +101,28 @@ impl<'de> Visitor<'de> for WholeVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Value, A::Error> {
-        let mut items = Vec::new();
+        let mut items = SmallVec::<[_; 8]>::new();
         while let Some(Whole(item)) = seq.next_element()? {
             items.push(item);
         }
-        Ok(Value::Array(items))
+        let mut exact = Vec::with_capacity(items.len());
+        exact.extend(items);
+        Ok(Value::Array(exact))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
-        // serde_json hands over a number that fits no machine integer as a map with this one key.
-        const NUMBER: &str = "$serde_json::private::Number";
-        let mut map = Map::new();
+        let mut entries = SmallVec::<[_; 16]>::new();
         while let Some((key, Whole(value))) = access.next_entry::<String, Whole>()? {
-            if key == NUMBER
+            if key == NUMBER_KEY
                 && let Some(number) = value.as_str().and_then(|text| text.parse::<Number>().ok())
             {
                 return Ok(Value::Number(number));
             }
-            insert_keeping_duplicates(&mut map, key, value);
+            entries.push((key, value));
         }
+        // A map that grows as it is filled hashes its keys again and again, and ends up with room to spare.
+        let mut map = Map::with_capacity(entries.len());
+        entries.into_iter().for_each(|(key, value)| insert_keeping_duplicates(&mut map, key, value));
         Ok(Value::Object(map))
     }
 }

@@ -12,6 +12,7 @@ use yardstick_golden::time::{Window, Zone, scan};
 use yardstick_golden::value::{is_digits, text_of};
 use yardstick_golden::{
     Encoding, Golden, JsonPath, Origin, OriginPart, Part, Path, Pattern, Reading, Segment, Shape, Symbol,
+    Template,
 };
 use yardstick_runtime::{Secrets, is_secret_name};
 use yardstick_suite::{Location, Piece, Step, Suite, Test, golden_file, read_text};
@@ -71,6 +72,8 @@ pub struct LeakGuard<'s> {
     /// Literals that are leaks if their site turns out to be volatile.
     suspects: Vec<(Site, Leak)>,
     leaks: Vec<Leak>,
+    /// The tests whose goldens cannot leak. They matter only as evidence against a suspect.
+    passed_over: HashSet<String>,
 }
 
 const RECORD_AGAIN: &str = "record the test again; goldens are written by `yardstick record` alone";
@@ -127,6 +130,7 @@ impl<'s> LeakGuard<'s> {
             volatile: HashSet::new(),
             suspects: Vec::new(),
             leaks: Vec::new(),
+            passed_over: HashSet::new(),
         }
     }
 
@@ -141,9 +145,35 @@ impl<'s> LeakGuard<'s> {
     }
 
     pub fn inspect(&mut self, test: &Test, golden: &Golden) {
-        let file = Location::file(&golden_file(&test.id));
+        let mut is_suspect = golden.edited || self.run.is_some();
         for (step, frozen) in test.frozen_steps().zip(&golden.steps) {
             self.typed_ids(step, &frozen.pattern);
+            is_suspect = is_suspect || self.may_show_a_host_or_secret(&frozen.pattern);
+        }
+        if is_suspect {
+            self.examine(test, golden);
+        } else {
+            self.passed_over.insert(test.id.clone());
+        }
+    }
+
+    fn may_show_a_host_or_secret(&self, pattern: &Pattern) -> bool {
+        let shows = |text: &str| self.secrets.iter().chain(&self.hosts).any(|known| text.contains(known));
+        let in_template = |template: &Template| {
+            template.parts().iter().any(|part| matches!(part, Part::Text(text) if shows(text)))
+        };
+        self.secrets.len() + self.hosts.len() > 0
+            && pattern.any(&mut |pattern| match pattern {
+                Pattern::Scalar(value) => text_of(value).is_some_and(|text| shows(&text)),
+                Pattern::Text(template) => in_template(template),
+                _ => pattern.own_templates().into_iter().any(in_template),
+            })
+    }
+
+    /// Looks at each leaf.
+    fn examine(&mut self, test: &Test, golden: &Golden) {
+        let file = Location::file(&golden_file(&test.id));
+        for (step, frozen) in test.frozen_steps().zip(&golden.steps) {
             let bound = if golden.edited { bind_sites(step, &frozen.pattern) } else { vec![] };
             let mut objects: Vec<(usize, String)> = Vec::new();
             frozen.pattern.walk(&mut Path::default(), &mut |path, pattern| {
@@ -341,6 +371,11 @@ impl<'s> LeakGuard<'s> {
 
     /// The leaks, each with its line where the golden is on disk.
     pub fn finish(mut self) -> Vec<Leak> {
+        let (suite, has_suspects) = (self.suite, !self.suspects.is_empty());
+        let witnesses = std::mem::take(&mut self.passed_over);
+        for test in suite.all_tests().filter(|test| has_suspects && witnesses.contains(&test.id)) {
+            suite.stored_golden(test).iter().for_each(|golden| self.examine(test, golden));
+        }
         self.leaks.extend(
             self.suspects.into_iter().filter(|(site, _)| self.volatile.contains(site)).map(|(_, leak)| leak),
         );

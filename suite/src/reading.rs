@@ -5,9 +5,17 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
+fn is_plain(text: &str) -> bool {
+    !text.starts_with('\u{feff}') && !text.ends_with('\u{1a}') && !text.contains('\r') && !text.contains('\0')
+}
+
 /// Reads a text file in UTF-8, UTF-16 or Windows-1252, with or without a BOM, and with any line ending.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    let bytes = std::fs::read(path)?;
+    let bytes = match String::from_utf8(std::fs::read(path)?) {
+        // The usual file needs no decoding, and no copy.
+        Ok(text) if is_plain(&text) => return Ok(text),
+        text => text.map_or_else(|error| error.into_bytes(), String::into_bytes),
+    };
     let encoding = match (Encoding::for_bom(&bytes), bytes.as_slice()) {
         (Some((encoding, _)), _) => encoding,
         (None, [1..=255, 0, ..]) => UTF_16LE,

@@ -71,7 +71,11 @@ impl Namer {
             second: values.get(1).map(|(_, value)| (*value).to_owned()),
             era: self.era,
         };
-        self.entries.entry(values[0].1.to_owned()).or_default().push(entry);
+        let (alike, test) =
+            (self.entries.entry(values[0].1.to_owned()).or_default(), self.era.map(|era| era.0));
+        // Those of earlier tests are never asked for again.
+        alike.retain(|earlier| earlier.era.is_none_or(|era| Some(era.0) == test));
+        alike.push(entry);
         self.values.insert(symbol.clone(), values[0].1.to_owned());
         // Pieces of random values are looked for among the latest only, so that long lists stay linear.
         if kind == "random" && self.randoms.len() < 2000 {

@@ -55,7 +55,7 @@ pub struct Recording {
     /// Whether a further pass, in another order, bore the goldens out.
     pub replayed: bool,
     pub warnings: Vec<String>,
-    pub(crate) inferred: Goldens,
+    pub(crate) reasons: BTreeMap<String, crate::explain::Reasons>,
     /// By the store's name.
     pub stores: BTreeMap<String, StoreUse>,
     /// What each test did in the first pass, by its id.
@@ -142,7 +142,7 @@ pub async fn record(
         evidence: material.evidence,
         replayed,
         warnings,
-        inferred: draft.inferred,
+        reasons: draft.reasons,
         stores,
         runs,
     })

@@ -56,6 +56,7 @@ fn outcome(count: usize, text: &str) -> Outcome {
         reason: Some(text.to_owned()),
         tests: tests.iter().map(|test| test.id.clone()).collect(),
         answers: Default::default(),
+        is_proven: false,
         progress: None,
     };
     let features =
@@ -73,6 +74,7 @@ fn outcome(count: usize, text: &str) -> Outcome {
         }],
         coverage,
         ratchet: None,
+        shard: None,
         last: Default::default(),
         suite: text.to_owned(),
         command: text.to_owned(),
