@@ -195,8 +195,9 @@ impl Catalog {
         reads
     }
 
-    /// The write that gives the write `at` something to do: a removal for an addition, and the other way round.
-    pub fn opposite(&self, at: usize) -> Option<usize> {
+    /// The writes that may give the write `at` something to do: a removal for an addition, and the other
+    /// way round; or else one that links such a thing elsewhere, as joining a team makes a member.
+    pub fn enablers(&self, at: usize) -> Vec<usize> {
         let write = &self.endpoints[at];
         let mut others = self.those(|it| match &*write.method {
             "delete" => matches!(&*it.method, "post" | "put") && it.collection() == write.collection(),
@@ -207,7 +208,17 @@ impl Catalog {
         let is_change = write.method != "delete"
             && write.is_item()
             && !self.makers_that(|it| it.collection() == write.collection()).is_empty();
-        others.first().copied().filter(|_| !is_change && write.method != "patch")
+        others.truncate(usize::from(!is_change && write.method != "patch"));
+        let links = self.those(|it| {
+            it.method == "put"
+                && it.is_item()
+                && it.noun() == write.noun()
+                && it.collection() != write.collection()
+        });
+        others.extend(
+            links.into_iter().filter(|it| write.is_item() && !is_change && !self.is_maker(*it)).take(2),
+        );
+        others
     }
 
     /// The endpoints, in groups that make one probe each: the writes to one collection, and the reads near it.

@@ -9,6 +9,7 @@ mod exclusions;
 mod explorer;
 mod files;
 mod hints;
+mod keeping;
 mod leads;
 mod rehearsal;
 mod samples;

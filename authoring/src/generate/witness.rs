@@ -149,6 +149,26 @@ impl Explorer<'_> {
         None
     }
 
+    /// What shows the write that was just kept although no read changed. A thing that cannot be read cannot
+    /// be removed twice either, and one that a read makes on first need is what the write gave.
+    async fn last_resort(&mut self, at: usize) -> Option<Reading> {
+        let (write, line) = (&self.catalog.endpoints[at], self.scene.lines.last()?.clone());
+        if write.method == "delete" {
+            let seen = self
+                .send(at, &line.step)
+                .await
+                .filter(|seen| seen["status"] == 404 || seen["status"] == 410)?;
+            return Some(Reading { endpoint: at, step: line.step, seen });
+        }
+        let endpoint = *self.catalog.those(|it| it.method == "get" && it.path == write.path).first()?;
+        let mut step = json!({"get": line.step.get("post")?});
+        line.step.get("as").into_iter().for_each(|actor| step["as"] = actor.clone());
+        let is_same =
+            |seen: &Value| is_success(seen) && seen["body"].is_object() && seen["body"] == line.seen["body"];
+        let seen = if self.left_out.contains_key(&endpoint) { None } else { self.ask(&step).await };
+        Some(Reading { endpoint, seen: seen.filter(is_same)?, step })
+    }
+
     /// Adds the read that shows the write that was just kept: that of the thing which it `named`, or else
     /// the one that `changed`.
     pub async fn read_back(&mut self, at: usize, named: Option<usize>, changed: Option<Reading>) {
@@ -156,7 +176,11 @@ impl Explorer<'_> {
             Some(thing) => self.look_up(at, thing).await,
             None => None,
         };
-        if let Some(learned) = changed.as_ref().or(own.as_ref()) {
+        let changed = match changed {
+            None if own.is_none() => self.last_resort(at).await,
+            changed => changed,
+        };
+        if let Some(learned) = changed.as_ref().or(own.as_ref()).filter(|it| it.endpoint != at) {
             self.witnesses.insert(at, learned.endpoint);
         }
         let Some(Reading { endpoint, mut step, seen }) = own.or(changed) else { return };
