@@ -1,0 +1,187 @@
+# Model-labelled, from Kanboard's controllers, automatic actions, subscribers, jobs and console commands,
+# before any test was written.
+features:
+  - { id: auth.password, domain: Sign-in, title: Sign in with a password }
+  - { id: auth.logout, domain: Sign-in, title: Sign out }
+  - { id: auth.return, domain: Sign-in, title: Return to the page that asked for a sign-in }
+  - { id: auth.remember, domain: Sign-in, title: "Stay signed in, and end such a session" }
+  - { id: auth.history, domain: Sign-in, title: See one's last sign-ins }
+  - { id: auth.lockout, domain: Sign-in, title: "Lock an account after failed sign-ins, and unlock it" }
+  - { id: auth.reset, domain: Sign-in, title: Reset a forgotten password by mail }
+  - { id: auth.totp, domain: Sign-in, title: Sign in with a second factor }
+  - { id: auth.proxy, domain: Sign-in, title: Trust a reverse proxy's user header }
+  - { id: auth.api-token, domain: Sign-in, title: Call the API with a personal or the application's token }
+  - { id: auth.csrf, domain: Sign-in, title: Refuse a change that lacks its form token }
+  - { id: auth.ldap, domain: Sign-in, title: Sign in against an LDAP directory, excluded: needs a directory server }
+  - { id: auth.ldap-sync, domain: Sign-in, title: Take groups and photos from an LDAP directory, excluded: needs a directory server }
+  - { id: auth.oauth, domain: Sign-in, title: Link an OAuth account, excluded: Kanboard has only the base class; each provider is a plugin }
+
+  - { id: users.manage, domain: Users, title: "Create, change and remove users" }
+  - { id: users.disable, domain: Users, title: Disable and enable a user }
+  - { id: users.list, domain: Users, title: List and search users }
+  - { id: users.profile, domain: Users, title: Edit one's profile }
+  - { id: users.locale, domain: Users, title: Choose one's language and time zone }
+  - { id: users.password, domain: Users, title: Change a password }
+  - { id: users.remote, domain: Users, title: "Mark a user as remote, without the sign-in form" }
+  - { id: users.avatar, domain: Users, title: Upload and remove an avatar }
+  - { id: users.import, domain: Users, title: Import users from CSV }
+  - { id: users.invite, domain: Users, title: Invite people by mail }
+  - { id: users.roles, domain: Users, title: Limit what each application role may do }
+  - { id: users.feeds, domain: Users, title: Publish one's activity and calendar by token }
+  - { id: groups.manage, domain: Users, title: "Create, rename and remove groups" }
+  - { id: groups.members, domain: Users, title: Add and remove a group's members }
+
+  - { id: projects.create, domain: Projects, title: Create a team project }
+  - { id: projects.personal, domain: Projects, title: Create a personal project }
+  - { id: projects.edit, domain: Projects, title: Change a project's details }
+  - { id: projects.find, domain: Projects, title: "Find a project by name, identifier or address" }
+  - { id: projects.list, domain: Projects, title: List and search projects }
+  - { id: projects.close, domain: Projects, title: Close and reopen a project }
+  - { id: projects.remove, domain: Projects, title: Remove a project with all that it holds }
+  - { id: projects.duplicate, domain: Projects, title: Duplicate a project }
+  - { id: projects.copy-tasks, domain: Projects, title: Copy the tasks of another project }
+  - { id: projects.overview, domain: Projects, title: See a project's overview and summary }
+  - { id: projects.public, domain: Projects, title: Publish a board and its tasks by token }
+  - { id: projects.feeds, domain: Projects, title: Follow a project by Atom and iCalendar }
+  - { id: projects.metadata, domain: Projects, title: Keep key-value data on a project }
+  - { id: projects.templates, domain: Projects, title: Keep templates for descriptions and mail subjects }
+  - { id: projects.people, domain: Projects, title: See who manages and works on which project }
+  - { id: projects.modified, domain: Projects, title: Note when a project last changed }
+
+  - { id: access.users, domain: Permissions, title: Give users a role in a project }
+  - { id: access.groups, domain: Permissions, title: Give groups a role in a project }
+  - { id: access.outsider, domain: Permissions, title: Keep outsiders out of a project }
+  - { id: access.viewer, domain: Permissions, title: Let viewers read and not write }
+  - { id: access.member, domain: Permissions, title: Keep a project's set-up from its members }
+  - { id: access.custom-roles, domain: Permissions, title: Define custom project roles }
+  - { id: access.restrictions, domain: Permissions, title: Restrict a custom role in the whole project }
+  - { id: access.column-rules, domain: Permissions, title: Restrict a custom role in one column }
+  - { id: access.move-rules, domain: Permissions, title: Restrict where a custom role may drag tasks }
+
+  - { id: board.view, domain: Board, title: See tasks by column and swimlane }
+  - { id: board.drag, domain: Board, title: Drag a task to another column }
+  - { id: board.filter, domain: Board, title: Filter the board }
+  - { id: board.collapse, domain: Board, title: Collapse and expand the cards }
+  - { id: board.hide-column, domain: Board, title: Hide a column }
+  - { id: board.reorder, domain: Board, title: Sort a column }
+  - { id: board.close-column, domain: Board, title: Close all tasks of a column }
+  - { id: board.tooltips, domain: Board, title: See a card's details in tooltips }
+  - { id: board.refresh, domain: Board, title: Poll for changes to the board }
+  - { id: board.shortcuts, domain: Board, title: Use keyboard shortcuts }
+  - { id: columns.manage, domain: Board, title: "Add, change and remove columns" }
+  - { id: columns.order, domain: Board, title: Reorder columns }
+  - { id: columns.limit, domain: Board, title: Limit a column's work in progress }
+  - { id: swimlanes.manage, domain: Board, title: "Add, change and remove swimlanes" }
+  - { id: swimlanes.order, domain: Board, title: Reorder swimlanes }
+  - { id: swimlanes.disable, domain: Board, title: Disable and enable a swimlane }
+  - { id: categories.manage, domain: Board, title: "Add, change and remove categories" }
+  - { id: tags.project, domain: Board, title: Keep a project's tags }
+  - { id: tags.global, domain: Board, title: Keep tags for all projects }
+
+  - { id: tasks.create, domain: Tasks, title: Add a task }
+  - { id: tasks.validate, domain: Tasks, title: Refuse an invalid task }
+  - { id: tasks.view, domain: Tasks, title: See a task's details }
+  - { id: tasks.edit, domain: Tasks, title: Change a task }
+  - { id: tasks.assign, domain: Tasks, title: Assign a task }
+  - { id: tasks.dates, domain: Tasks, title: Set start and due dates }
+  - { id: tasks.overdue, domain: Tasks, title: List overdue tasks }
+  - { id: tasks.close, domain: Tasks, title: Close and reopen a task }
+  - { id: tasks.remove, domain: Tasks, title: Remove a task }
+  - { id: tasks.position, domain: Tasks, title: "Move a task to a column, swimlane and position" }
+  - { id: tasks.duplicate, domain: Tasks, title: Duplicate a task in its project }
+  - { id: tasks.copy, domain: Tasks, title: Copy a task to another project }
+  - { id: tasks.move, domain: Tasks, title: Move a task to another project }
+  - { id: tasks.bulk-create, domain: Tasks, title: Add several tasks at once }
+  - { id: tasks.bulk-edit, domain: Tasks, title: Change or move several tasks at once }
+  - { id: tasks.recur, domain: Tasks, title: Repeat a task when it is closed or moved }
+  - { id: tasks.tags, domain: Tasks, title: Tag a task }
+  - { id: tasks.metadata, domain: Tasks, title: Keep key-value data on a task }
+  - { id: tasks.markdown, domain: Tasks, title: "Write in Markdown, with a preview and links to tasks" }
+  - { id: tasks.transitions, domain: Tasks, title: Log each move between columns }
+  - { id: tasks.mail, domain: Tasks, title: Send a task by mail }
+  - { id: tasks.list, domain: Tasks, title: See tasks as a sorted list }
+  - { id: tasks.external, domain: Tasks, title: Show a task of an outside tracker, excluded: needs a plugin that provides such tasks }
+
+  - { id: subtasks.manage, domain: Subtasks, title: "Add, change and remove subtasks" }
+  - { id: subtasks.status, domain: Subtasks, title: Step a subtask through its states }
+  - { id: subtasks.order, domain: Subtasks, title: Reorder subtasks }
+  - { id: subtasks.timer, domain: Subtasks, title: Time the work on a subtask }
+  - { id: subtasks.totals, domain: Subtasks, title: Sum the subtasks' hours into their task }
+  - { id: subtasks.convert, domain: Subtasks, title: Turn a subtask into a task }
+  - { id: subtasks.one-at-a-time, domain: Subtasks, title: Allow a user one subtask in progress }
+
+  - { id: comments.manage, domain: Comments, title: "Add, change and remove comments" }
+  - { id: comments.author, domain: Comments, title: Let only its author change a comment }
+  - { id: comments.visibility, domain: Comments, title: Show a comment only from some role upwards }
+  - { id: comments.sort, domain: Comments, title: Reverse the order of comments }
+  - { id: comments.mail, domain: Comments, title: Send a comment by mail }
+
+  - { id: links.tasks, domain: Links and files, title: "Link two tasks, in both directions" }
+  - { id: links.labels, domain: Links and files, title: Define link labels and their opposites }
+  - { id: links.external, domain: Links and files, title: Link a task to a URL }
+  - { id: files.task, domain: Links and files, title: Attach files to a task }
+  - { id: files.project, domain: Links and files, title: Attach files to a project }
+  - { id: files.view, domain: Links and files, title: "View and download attachments, with thumbnails" }
+  - { id: files.screenshot, domain: Links and files, title: Attach a pasted screenshot }
+
+  - { id: search.attributes, domain: Search, title: Search tasks by attribute }
+  - { id: search.dates, domain: Search, title: Search tasks by date }
+  - { id: search.global, domain: Search, title: Search across projects }
+  - { id: search.activity, domain: Search, title: Search the activity }
+  - { id: search.saved, domain: Search, title: Save and share filters }
+  - { id: search.suggest, domain: Search, title: "Suggest tasks, users and groups while typing" }
+  - { id: dashboard.own, domain: Search, title: "See one's projects, tasks and subtasks" }
+
+  - { id: actions.manage, domain: Automatic actions, title: "Add, list and remove automatic actions" }
+  - { id: actions.import, domain: Automatic actions, title: Copy the actions of another project }
+  - { id: actions.colour, domain: Automatic actions, title: Set a task's colour on an event }
+  - { id: actions.category, domain: Automatic actions, title: Set a task's category on an event }
+  - { id: actions.assignee, domain: Automatic actions, title: Set a task's assignee on an event }
+  - { id: actions.priority, domain: Automatic actions, title: Set a task's priority on an event }
+  - { id: actions.dates, domain: Automatic actions, title: Set a task's start or due date on an event }
+  - { id: actions.close, domain: Automatic actions, title: Close a task that reaches a column }
+  - { id: actions.move, domain: Automatic actions, title: Move a task within its board on an event }
+  - { id: actions.project, domain: Automatic actions, title: Move or copy a task to another project on an event }
+  - { id: actions.comment, domain: Automatic actions, title: Log a move as a comment }
+  - { id: actions.timer, domain: Automatic actions, title: Start and stop subtask timers on a move }
+  - { id: actions.mail, domain: Automatic actions, title: Mail a task on an event }
+  - { id: actions.daily, domain: Automatic actions, title: "Colour, move and close tasks in the daily job" }
+  - { id: actions.outside, domain: Automatic actions, title: "Create, close, assign and comment on tasks on an outside service's event", excluded: these actions have no event until a plugin adds one }
+
+  - { id: activity.stream, domain: Notifications, title: "Log activity for a task, a project and a user" }
+  - { id: notify.web, domain: Notifications, title: "Notify in the app, and mark as read" }
+  - { id: notify.mail, domain: Notifications, title: Notify by mail }
+  - { id: notify.filter, domain: Notifications, title: Choose which tasks and projects notify }
+  - { id: notify.mention, domain: Notifications, title: Notify a user who is mentioned }
+  - { id: notify.overdue, domain: Notifications, title: Remind of overdue tasks }
+  - { id: notify.webhook, domain: Notifications, title: Post events to a webhook }
+
+  - { id: analytics.distribution, domain: Reports, title: Chart tasks by column and by user }
+  - { id: analytics.flow, domain: Reports, title: Chart cumulative flow and burndown from daily totals, partial: "the totals are checked, but a chart needs two days of them" }
+  - { id: analytics.times, domain: Reports, title: "Report lead time, cycle time and time in each column", partial: "the pages are opened, but within one run their figures are a few seconds or a bare 0" }
+  - { id: analytics.estimates, domain: Reports, title: Compare estimated and spent hours }
+  - { id: export.tasks, domain: Reports, title: Export tasks as CSV }
+  - { id: export.subtasks, domain: Reports, title: Export subtasks as CSV }
+  - { id: export.transitions, domain: Reports, title: Export transitions as CSV }
+  - { id: export.summary, domain: Reports, title: Export daily totals as CSV }
+  - { id: import.tasks, domain: Reports, title: Import tasks from CSV }
+
+  - { id: settings.application, domain: Administration, title: "Set the language, time zone and date format" }
+  - { id: settings.projects, domain: Administration, title: Set the defaults of new projects and tasks }
+  - { id: settings.board, domain: Administration, title: Set the board's refresh and highlight periods }
+  - { id: settings.mail, domain: Administration, title: Set the sender of mail }
+  - { id: settings.tokens, domain: Administration, title: Renew the API and webhook tokens }
+  - { id: settings.currencies, domain: Administration, title: Keep currency rates }
+  - { id: settings.about, domain: Administration, title: See the version and the configuration }
+  - { id: settings.database, domain: Administration, title: Compact the SQLite database }
+  - { id: settings.backup, domain: Administration, title: Download and upload the SQLite database, partial: "only the download's headers are checked; an upload would replace the data of every other test" }
+  - { id: app.constants, domain: Administration, title: "Tell the colours, roles and time zone through the API" }
+  - { id: app.protocol, domain: Administration, title: Answer JSON-RPC batches and malformed calls }
+  - { id: app.health, domain: Administration, title: Answer a health check }
+  - { id: plugins.list, domain: Administration, title: List installed and available plugins, partial: "no plugin is installed, and the directory is off with the installer" }
+  - { id: plugins.install, domain: Administration, title: "Install, upgrade and remove plugins", excluded: "writes into the app's own code, and is switched off by default" }
+  - { id: console.export, domain: Administration, title: Export from the console }
+  - { id: console.users, domain: Administration, title: Reset a user's second factor or password from the console, partial: "the password is asked for on a terminal, which a command step does not have" }
+  - { id: console.archive, domain: Administration, title: Archive projects and activity that are a year old, partial: "a fresh instance has nothing that old, so the test shows only what is spared" }
+  - { id: console.status, domain: Administration, title: Tell the version and the schema's version on the console }
+  - { id: console.worker, domain: Administration, title: Run jobs from a queue, excluded: needs a queue plugin and its broker }

@@ -1,0 +1,151 @@
+# Each journey needs a test, or `excluded: <reason>`. With `partial: <reason>`, its tests leave something out.
+journeys:
+  - { id: /, title: Dashboard for admin, as: [admin-web, alice-web] }
+  - { id: "/?action=associate&controller=GroupListController", as: [admin-web] }
+  - { id: "/?action=closed&controller=ProjectUserOverviewController", title: Closed tasks, as: [admin-web, alice-web] }
+  - { id: "/?action=confirmMakeGlobalTag&controller=ProjectTagController", as: [admin-web] }
+  - { id: "/?action=create&controller=CategoryController", as: [admin-web, alice-web] }
+  - { id: "/?action=create&controller=ColumnController", as: [admin-web, alice-web] }
+  - { id: "/?action=create&controller=ProjectFileController", as: [admin-web, alice-web] }
+  - { id: "/?action=create&controller=ProjectRoleController", as: [admin-web, alice-web] }
+  - { id: "/?action=create&controller=ProjectTagController", as: [admin-web, alice-web] }
+  - { id: "/?action=create&controller=SwimlaneController", as: [admin-web, alice-web] }
+  - { id: "/?action=create&controller=TagController", as: [admin-web] }
+  - { id: "/?action=dissociate&controller=GroupListController", as: [admin-web] }
+  - { id: "/?action=edit&controller=CategoryController", as: [admin-web, alice-web] }
+  - { id: "/?action=edit&controller=ColumnController", title: Web, as: [admin-web, alice-web] }
+  - { id: "/?action=edit&controller=ProjectTagController", as: [admin-web, alice-web] }
+  - { id: "/?action=edit&controller=SubtaskController", as: [admin-web, alice-web] }
+  - { id: "/?action=edit&controller=SwimlaneController", title: Web, as: [admin-web, alice-web] }
+  - { id: "/?action=edit&controller=TaskExternalLinkController", as: [admin-web, alice-web] }
+  - { id: "/?action=edit&controller=TaskInternalLinkController", as: [admin-web, alice-web] }
+  - { id: "/?action=estimatedVsActualByColumn&controller=AnalyticController", title: "Web > Estimated vs actual time per column", as: [admin-web, alice-web] }
+  - { id: "/?action=index&controller=GroupListController", title: Groups (1), as: [admin-web] }
+  - { id: "/?action=managers&controller=ProjectUserOverviewController", title: People who are project managers, as: [admin-web, alice-web] }
+  - { id: "/?action=members&controller=ProjectUserOverviewController", title: People who are project members, as: [admin-web, alice-web] }
+  - { id: "/?action=opens&controller=ProjectUserOverviewController", title: Open tasks, as: [admin-web, alice-web] }
+  - { id: "/?action=projects&controller=DashboardController", title: Projects overview for Alice Archer, as: [admin-web, alice-web] }
+  - { id: "/?action=show&controller=CommentListController", as: [admin-web, alice-web] }
+  - { id: "/?action=show&controller=DashboardController", title: Dashboard for Alice Archer, as: [admin-web, alice-web] }
+  - { id: "/?action=show&controller=GroupCreationController", as: [admin-web] }
+  - { id: "/?action=show&controller=GroupModificationController", as: [admin-web] }
+  - { id: "/?action=show&controller=ProjectActionDuplicationController", as: [admin-web, alice-web] }
+  - { id: "/?action=show&controller=ProjectListController", title: Projects (1), as: [admin-web, alice-web] }
+  - { id: "/?action=show&controller=SubtaskConverterController", as: [admin-web, alice-web] }
+  - { id: "/?action=show&controller=TaskBulkChangePropertyController", as: [admin-web, alice-web] }
+  - { id: "/?action=show&controller=UserCreationController", as: [admin-web] }
+  - { id: "/?action=show&controller=UserImportController", as: [admin-web] }
+  - { id: "/?action=show&controller=UserInviteController", as: [admin-web] }
+  - { id: "/?action=show&controller=UserListController", title: Users (5), as: [admin-web] }
+  - { id: "/?action=tasks&controller=DashboardController", title: Tasks overview for Alice Archer, as: [admin-web, alice-web] }
+  - { id: "/?action=timeComparison&controller=AnalyticController", title: "Web > Estimated vs actual time", as: [admin-web, alice-web] }
+  - { id: "/?action=uploadDb&controller=ConfigController", as: [admin-web] }
+  - { id: "/?action=users&controller=GroupListController", title: Members of Readers (1), as: [admin-web] }
+  - { id: "/analytics/average-time-column/{id}", tag: analytics, title: "Web > Average time into each column", as: [admin-web, alice-web] }
+  - { id: "/analytics/burndown/{id}", tag: analytics, title: "Web > Burndown chart", as: [admin-web, alice-web] }
+  - { id: "/analytics/cfd/{id}", tag: analytics, title: "Web > Cumulative flow diagram", as: [admin-web, alice-web] }
+  - { id: "/analytics/lead-cycle-time/{id}", tag: analytics, title: "Web > Lead and cycle time", as: [admin-web, alice-web] }
+  - { id: "/analytics/tasks/{id}", tag: analytics, title: "Web > Task distribution", as: [admin-web, alice-web] }
+  - { id: "/analytics/users/{id}", tag: analytics, title: "Web > User repartition", as: [admin-web, alice-web] }
+  - { id: "/board/{id}", tag: board, title: Web, as: [admin-web, alice-web] }
+  - { id: "/board/{id}/search/status%3Aopen", tag: board, title: Web, as: [admin-web, alice-web] }
+  - { id: "/board/{id}/task/bulk/create/swimlane/{id}/column/{id}", tag: board, as: [admin-web, alice-web] }
+  - { id: "/board/{id}/task/create/swimlane/{id}/column/{id}", tag: board, as: [admin-web, alice-web] }
+  - { id: /dashboard, tag: dashboard, title: Dashboard for admin, as: [admin-web, alice-web] }
+  - { id: "/dashboard/{id}", tag: dashboard, title: Dashboard for admin, as: [admin-web, alice-web] }
+  - { id: "/dashboard/{id}/projects", tag: dashboard, title: Projects overview for admin, as: [admin-web, alice-web] }
+  - { id: "/dashboard/{id}/subtasks", tag: dashboard, title: Subtasks overview for admin, as: [admin-web, alice-web] }
+  - { id: "/dashboard/{id}/tasks", tag: dashboard, title: Tasks overview for admin, as: [admin-web, alice-web] }
+  - { id: "/export/subtasks/{id}", tag: export, as: [admin-web, alice-web] }
+  - { id: "/export/summary/{id}", tag: export, as: [admin-web, alice-web] }
+  - { id: "/export/tasks/{id}", tag: export, as: [admin-web, alice-web] }
+  - { id: "/export/transitions/{id}", tag: export, as: [admin-web, alice-web] }
+  - { id: /extensions, tag: extensions, title: Installed Plugins, as: [admin-web] }
+  - { id: /extensions/directory, tag: extensions, title: Plugin Directory, as: [admin-web] }
+  - { id: /forgot-password, tag: forgot-password, title: Kanboard, as: [anonymous] }
+  - { id: "/group/{id}/members", tag: group, title: Members of Readers (1), as: [admin-web] }
+  - { id: /groups, tag: groups, title: Groups (1), as: [admin-web] }
+  - { id: "/list/{id}", tag: list, title: Web, as: [admin-web, alice-web] }
+  - { id: "/list/{id}/search/status%3Aopen", tag: list, title: Web, as: [admin-web, alice-web] }
+  - { id: /login, tag: login, title: Login, as: [anonymous] }
+  - { id: /my-activity, tag: my-activity, as: [admin-web, alice-web] }
+  - { id: /project/create, tag: project, title: New project, as: [admin-web, alice-web] }
+  - { id: /project/create/personal, tag: project, title: New personal project, as: [admin-web, alice-web] }
+  - { id: "/project/{id}", tag: project, title: Web, as: [admin-web, alice-web] }
+  - { id: "/project/{id}/action/create", tag: project, as: [admin-web, alice-web] }
+  - { id: "/project/{id}/actions", tag: project, title: "Web > Automatic actions", as: [admin-web, alice-web] }
+  - { id: "/project/{id}/activity", tag: project, title: Web's activity, as: [admin-web, alice-web] }
+  - { id: "/project/{id}/categories", tag: project, title: "Web > Categories", as: [admin-web, alice-web] }
+  - { id: "/project/{id}/columns", tag: project, title: "Web > Edit columns", as: [admin-web, alice-web] }
+  - { id: "/project/{id}/custom-roles", tag: project, title: "Web > Custom Project Roles", as: [admin-web, alice-web] }
+  - { id: "/project/{id}/customer-filters", tag: project, title: "Web > Custom filters", as: [admin-web, alice-web] }
+  - { id: "/project/{id}/customer-filters/create", tag: project, as: [admin-web, alice-web] }
+  - { id: "/project/{id}/edit", tag: project, title: "Web > Edit project", as: [admin-web, alice-web] }
+  - { id: "/project/{id}/file/{id}/show/{id}", tag: project, as: [admin-web, alice-web] }
+  - { id: "/project/{id}/import", tag: project, as: [admin-web, alice-web] }
+  - { id: "/project/{id}/import/tasks", tag: project, title: "Web > Import tasks from another project", as: [admin-web, alice-web] }
+  - { id: "/project/{id}/integrations", tag: project, title: "Web > Integrations", as: [admin-web, alice-web] }
+  - { id: "/project/{id}/notifications", tag: project, title: "Web > Notifications", as: [admin-web, alice-web] }
+  - { id: "/project/{id}/overview", tag: project, title: Web, as: [admin-web, alice-web] }
+  - { id: "/project/{id}/overview/status%3Aopen", tag: project, title: Web, as: [admin-web, alice-web] }
+  - { id: "/project/{id}/permissions", tag: project, title: "Web > Project Permissions", as: [admin-web, alice-web] }
+  - { id: "/project/{id}/predefined-contents", tag: project, title: "Web > Predefined Contents", as: [admin-web, alice-web] }
+  - { id: "/project/{id}/predefined-contents/create", tag: project, as: [admin-web, alice-web] }
+  - { id: "/project/{id}/share", tag: project, title: "Web > Public access", as: [admin-web, alice-web] }
+  - { id: "/project/{id}/swimlanes", tag: project, title: "Web > Swimlanes", as: [admin-web, alice-web] }
+  - { id: "/project/{id}/tags", tag: project, title: "Web > Project tags management", as: [admin-web, alice-web] }
+  - { id: "/project/{id}/task/create", tag: project, as: [admin-web, alice-web] }
+  - { id: /projects, tag: projects, title: Projects (1), as: [admin-web, alice-web] }
+  - { id: /projects/managers, tag: projects, title: People who are project managers, as: [admin-web, alice-web] }
+  - { id: "/projects/managers/-{id}", tag: projects, title: People who are project managers, as: [admin-web, alice-web] }
+  - { id: "/projects/members/-{id}", tag: projects, title: People who are project members, as: [admin-web, alice-web] }
+  - { id: "/projects/tasks/-{id}/closed", tag: projects, title: Closed tasks, as: [admin-web, alice-web] }
+  - { id: "/projects/tasks/-{id}/opens", tag: projects, title: Open tasks, as: [admin-web, alice-web] }
+  - { id: "/public/board/{token:Web}", tag: public, title: Web, as: [admin-web, alice-web] }
+  - { id: "/public/task/{id}/{token:Web}", tag: public, title: Draw the logo, as: [admin-web, alice-web] }
+  - { id: /settings, tag: settings, title: "Settings > About", as: [admin-web] }
+  - { id: /settings/api, tag: settings, title: "Settings > API", as: [admin-web] }
+  - { id: /settings/application, tag: settings, title: "Settings > Application settings", as: [admin-web] }
+  - { id: /settings/board, tag: settings, title: "Settings > Board settings", as: [admin-web] }
+  - { id: /settings/currencies, tag: settings, title: "Settings > Currency rates", as: [admin-web] }
+  - { id: /settings/currencies/change, tag: settings, as: [admin-web] }
+  - { id: /settings/currencies/create, tag: settings, as: [admin-web] }
+  - { id: /settings/email, tag: settings, title: "Settings > Email settings", as: [admin-web] }
+  - { id: /settings/integrations, tag: settings, title: "Settings > Integrations", as: [admin-web] }
+  - { id: /settings/links/labels, tag: settings, title: "Settings > Link labels", as: [admin-web] }
+  - { id: /settings/links/labels/create, tag: settings, as: [admin-web] }
+  - { id: "/settings/links/labels/edit/{id}", tag: settings, as: [admin-web] }
+  - { id: /settings/project, tag: settings, title: "Settings > Project settings", as: [admin-web] }
+  - { id: /settings/tags, tag: settings, title: "Settings > Global tags management", as: [admin-web] }
+  - { id: /settings/webhook, tag: settings, title: "Settings > Webhook settings", as: [admin-web] }
+  - { id: "/task/{id}", tag: task, title: "Web, #1 - Draw the logo", as: [admin-web, alice-web] }
+  - { id: "/task/{id}/activity", tag: task, title: "Web, #1 - Draw the logo", as: [admin-web, alice-web] }
+  - { id: "/task/{id}/analytics", tag: task, title: "Web, #1 - Draw the logo", as: [admin-web, alice-web] }
+  - { id: "/task/{id}/comment/{id}/edit", tag: task, as: [admin-web] }
+  - { id: "/task/{id}/edit", tag: task, as: [admin-web, alice-web] }
+  - { id: "/task/{id}/external-link/find", tag: task, as: [admin-web, alice-web] }
+  - { id: "/task/{id}/file/create", tag: task, as: [admin-web, alice-web] }
+  - { id: "/task/{id}/file/screenshot", tag: task, as: [admin-web, alice-web] }
+  - { id: "/task/{id}/file/{id}/show/{id}", tag: task, as: [admin-web, alice-web] }
+  - { id: "/task/{id}/internal-link/create", tag: task, as: [admin-web, alice-web] }
+  - { id: "/task/{id}/recurrence/edit", tag: task, as: [admin-web, alice-web] }
+  - { id: "/task/{id}/screenshot", tag: task, as: [admin-web, alice-web] }
+  - { id: "/task/{id}/subtask/create", tag: task, as: [admin-web, alice-web] }
+  - { id: "/task/{id}/time-tracking", tag: task, title: "Web, #1 - Draw the logo", as: [admin-web, alice-web] }
+  - { id: "/task/{id}/transitions", tag: task, title: "Web, #1 - Draw the logo", as: [admin-web, alice-web] }
+  - { id: "/user/show/{id}", tag: user, title: "#1 admin", as: [admin-web, alice-web] }
+  - { id: "/user/show/{id}/last-logins", tag: user, title: "#1 admin", as: [admin-web, alice-web] }
+  - { id: "/user/show/{id}/sessions", tag: user, title: "#1 admin", as: [admin-web, alice-web] }
+  - { id: "/user/show/{id}/timesheet", tag: user, title: "#1 admin", as: [admin-web, alice-web] }
+  - { id: "/user/{id}/2fa", tag: user, title: "#1 admin", as: [admin-web, alice-web] }
+  - { id: "/user/{id}/accounts", tag: user, title: "#1 admin", as: [admin-web, alice-web] }
+  - { id: "/user/{id}/api", tag: user, title: "#1 admin", as: [admin-web, alice-web] }
+  - { id: "/user/{id}/authentication", tag: user, title: "#1 admin", as: [admin-web] }
+  - { id: "/user/{id}/avatar", tag: user, title: "#1 admin", as: [admin-web, alice-web] }
+  - { id: "/user/{id}/edit", tag: user, title: "#1 admin", as: [admin-web, alice-web] }
+  - { id: "/user/{id}/integrations", tag: user, title: "#1 admin", as: [admin-web, alice-web] }
+  - { id: "/user/{id}/notifications", tag: user, title: "#1 admin", as: [admin-web, alice-web] }
+  - { id: "/user/{id}/notifications/{name}", tag: user, as: [admin-web, alice-web] }
+  - { id: "/user/{id}/password", tag: user, title: "#1 admin", as: [admin-web, alice-web] }
+  - { id: "/user/{id}/share", tag: user, title: "#1 admin", as: [admin-web, alice-web] }
+  - { id: /users, tag: users, title: Users (5), as: [admin-web] }
