@@ -1,5 +1,7 @@
 //! Running a command so that whatever it started ends with it.
 
+use std::thread::{Builder, JoinHandle};
+
 use yardstick_reports::Exit;
 
 use crate::output;
@@ -7,6 +9,7 @@ use crate::problem::Problem;
 
 /// Patterns and documents are walked by recursion, and a text can have thousands of holes.
 const STACK: usize = 512 << 20;
+const SMALL_STACK: usize = 64 << 20;
 
 /// Runs `command` to its end or until a signal comes, and gives the exit code. On a signal the command is
 /// dropped, which ends its instances and its browser.
@@ -24,7 +27,10 @@ pub fn run<F: Future<Output = Result<Exit, Problem>>>(command: impl FnOnce() -> 
         runtime.shutdown_background();
         Ok::<_, std::io::Error>(code)
     };
-    match std::thread::Builder::new().stack_size(STACK).spawn(work).map(std::thread::JoinHandle::join) {
+    // Under a cap on address space, the stack must leave room for the largest body.
+    let is_roomy = Builder::new().stack_size(3 * STACK).spawn(|| ()).is_ok_and(|trial| trial.join().is_ok());
+    let stack = if is_roomy { STACK } else { SMALL_STACK };
+    match Builder::new().stack_size(stack).spawn(work).map(JoinHandle::join) {
         Ok(Ok(Ok(code))) => code,
         Ok(Ok(Err(error))) | Err(error) => {
             output::error(&format!("cannot start: {error}"));

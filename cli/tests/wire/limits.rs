@@ -37,8 +37,7 @@ fn the_default_limits_refuse_before_memory_runs_out() {
     });
     let suite =
         Suite::new(&[("probes/a.yaml", &probes(&[("endless", "get: /endless"), ("dense", "get: /dense")]))]);
-    // Half of this cap is address space for the stack, which is never touched.
-    let capped = format!("ulimit -v 1200000; exec '{BINARY}' record --base-url {}", app.url);
+    let capped = format!("ulimit -v 1048576; exec '{BINARY}' record --base-url {}", app.url);
     let run = Run::of(std::process::Command::new("sh").args(["-c", &capped]).current_dir(suite.root()));
     run.exits(1).says("limit of 128 MB").says("limit of 10000000 values");
 }
