@@ -17,7 +17,7 @@ fn the_suite_recorded_on_one_release_is_green_on_the_next() {
     if !program.exists() {
         return skip(&format!("{} is missing; .ci/setup installs it", program.display()));
     }
-    let run = suite.run(&["replay", "--start", "bash start.sh", "--wait", "3m"]).exits(0);
+    let run = suite.run(&["replay", "--start", "bash start.sh", "--wait", "3m", "--jobs", "2"]).exits(0);
     let count = |layer: &str| run.ids().iter().filter(|id| id.starts_with(layer)).count();
     assert!(count("probes/") >= 40 && count("flows/") >= 15, "{:?}", run.ids());
 }

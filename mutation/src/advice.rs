@@ -2,11 +2,7 @@
 
 use yardstick_guards::Survivor;
 use yardstick_runtime::Change;
-use yardstick_suite::{Action, Call, MutantKind, Step, Suite, Test};
-
-fn call(step: &Step) -> Option<&Call> {
-    if let Action::Request(request) = &step.action { Some(&request.call) } else { None }
-}
+use yardstick_suite::{Call, MutantKind, Step, Suite, Test};
 
 /// `name` without its first word: `Task` for `updateTask`, and for `task.update` the `task`.
 fn noun(name: &str) -> String {
@@ -19,7 +15,7 @@ fn noun(name: &str) -> String {
 
 /// A request that reads what `step` writes, as a suite would spell it.
 fn request(suite: &Suite, step: &Step) -> Option<String> {
-    match call(step)? {
+    match step.call()? {
         Call::Http { method, path, .. } => {
             let path = path.source.split('?').next()?.trim_end_matches('/');
             // `/tasks/${task:A}/close` acts on the task, and `/tasks/${task:A}/notes` may be a list.
@@ -30,7 +26,7 @@ fn request(suite: &Suite, step: &Step) -> Option<String> {
         }
         Call::Rpc { method, .. } => {
             let (wanted, steps) = (noun(&method.source), suite.all_tests().flat_map(|test| &test.steps));
-            let reads = steps.filter(|step| step.is_read()).filter_map(|step| match call(step)? {
+            let reads = steps.filter(|step| step.is_read()).filter_map(|step| match step.call()? {
                 Call::Rpc { method, .. } => Some(method.source.as_str()),
                 _ => None,
             });

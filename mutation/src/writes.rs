@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use yardstick_flows::{Overheard, Swallowed};
 use yardstick_runtime::{Change, StepRun, Study};
-use yardstick_suite::{Action, Call, Step, Test};
+use yardstick_suite::{Call, Step, Test};
 
 /// The last words of the names of tables in which an app keeps notes on its own use.
 const BOOKKEEPING: [&str; 15] = [
@@ -32,10 +32,6 @@ pub(crate) struct Writes<'w> {
     steps: Vec<(&'w Step, &'w StepRun, &'w Study)>,
 }
 
-fn call(step: &Step) -> Option<&Call> {
-    if let Action::Request(request) = &step.action { Some(&request.call) } else { None }
-}
-
 fn is_redirect(study: &Study) -> bool {
     study.response.as_ref().is_some_and(|it| it.status / 100 == 3 || !it.redirects.is_empty())
 }
@@ -55,7 +51,7 @@ impl<'w> Writes<'w> {
         let makers: Vec<_> = self.steps.iter().filter(|(.., study)| made_it(study)).collect();
         let readers = makers.iter().filter(|(step, _, study)| step.is_read() || !study.accepted);
         let readers: BTreeSet<_> = readers.map(|(step, ..)| &step.label).collect();
-        let requests = self.steps.iter().filter(|(step, ..)| call(step).is_some()).count();
+        let requests = self.steps.iter().filter(|(step, ..)| step.call().is_some()).count();
         let table = change.table.to_lowercase();
         let is_bookkeeping = table.rsplit(['_', '-']).next().is_some_and(|word| BOOKKEEPING.contains(&word));
         let does_more =
@@ -77,7 +73,7 @@ impl<'w> Writes<'w> {
         let Some((step, done, study)) = self.steps.get(index).filter(|(.., study)| study.accepted) else {
             return false;
         };
-        match (self.changes(index), call(step)) {
+        match (self.changes(index), step.call()) {
             // Work in the background may fall into any read. A link that changes data leads on to a page.
             (Some(changes), Some(Call::Http { .. })) if step.is_read() => {
                 !changes.is_empty() && is_redirect(study)

@@ -86,6 +86,11 @@ impl Step {
         matches!(self.action, Action::Request(_) | Action::Browser(_))
     }
 
+    /// What it asks for, if it is a request.
+    pub fn call(&self) -> Option<&crate::Call> {
+        if let Action::Request(request) = &self.action { Some(&request.call) } else { None }
+    }
+
     /// What it does in the browser, if it is a browser step.
     pub fn browser(&self) -> Option<&BrowserStep> {
         match &self.action {

@@ -1,4 +1,17 @@
 fragments:
+  - name: make user without a token
+    inputs: [name]
+    outputs: ["user:new"]
+    steps:
+      - post: /api/v1/admin/users
+        as: admin
+        json:
+          username: "${input:name}"
+          email: "${input:name}@example.com"
+          password: example-user-password
+          must_change_password: false
+        bind: { "user:new": $.id }
+
   - name: make user
     inputs: [name]
     outputs: ["user:new", "token:new"]

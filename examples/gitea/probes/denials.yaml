@@ -68,7 +68,7 @@ probes:
   - name: a token is held to its scopes
     covers: [accounts.tokens]
     steps:
-      - { use: make user, with: { name: scoped }, bind: { "user:own": "user:new", "token:own": "token:new" } }
+      - { use: make user without a token, with: { name: scoped }, bind: { "user:own": "user:new" } }
       - post: /api/v1/users/scoped/tokens
         as: { basic: { user: scoped, password: example-user-password } }
         json: { name: narrow, scopes: ["read:issue"] }

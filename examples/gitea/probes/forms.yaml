@@ -5,7 +5,7 @@ probes:
     covers: [accounts.sign-in, accounts.profile]
     as: anonymous
     steps:
-      - { use: make user, with: { name: visitor }, bind: { "user:own": "user:new", "token:own": "token:new" } }
+      - { use: make user without a token, with: { name: visitor }, bind: { "user:own": "user:new" } }
       - get: /user/login
       - submit: Sign In
         form: { user_name: visitor, password: example-user-password }
@@ -20,10 +20,12 @@ probes:
     covers: [access.csrf]
     as: anonymous
     steps:
-      - { use: make user, with: { name: tokenless }, bind: { "user:own": "user:new", "token:own": "token:new" } }
+      - { use: make user without a token, with: { name: tokenless }, bind: { "user:own": "user:new" } }
       - get: /user/login
       - submit: Sign In
         form: { user_name: tokenless, password: example-user-password }
+      # Only someone who is signed in is sent away from here.
+      - get: /user/login
       - post: /user/settings
         form: { name: tokenless, full_name: Never saved }
       - get: /api/v1/users/tokenless

@@ -12,6 +12,7 @@ probes:
         query: { state: closed }
       - patch: /api/v1/repos/issue-edit/app/issues/1
         json: { state: open }
+      - get: /api/v1/repos/issue-edit/app/issues/1
     finally:
       - delete: /api/v1/repos/issue-edit/app
       - delete: /api/v1/orgs/issue-edit

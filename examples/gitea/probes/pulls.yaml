@@ -33,6 +33,7 @@ probes:
       - { use: open pull, with: { org: pull-close }, bind: { "pull:own": "pull:new" } }
       - patch: /api/v1/repos/pull-close/app/pulls/1
         json: { state: closed }
+      - get: /api/v1/repos/pull-close/app/pulls
       - get: /api/v1/repos/pull-close/app/raw/greeting.txt
     finally:
       - delete: /api/v1/repos/pull-close/app

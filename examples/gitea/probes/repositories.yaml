@@ -97,6 +97,7 @@ probes:
       - post: /api/v1/repos/repo-collaborators/app/branches
         as: carol
         json: { new_branch_name: refused }
+      - get: /api/v1/repos/repo-collaborators/app/branches/allowed
     finally:
       - delete: /api/v1/repos/repo-collaborators/app
       - delete: /api/v1/orgs/repo-collaborators

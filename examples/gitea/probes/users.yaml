@@ -45,7 +45,7 @@ probes:
     covers: [accounts.follow]
     steps:
       - { use: make user, with: { name: follower }, bind: { "user:own": "user:new", "token:own": "token:new" } }
-      - { use: make user, with: { name: followed }, bind: { "user:other": "user:new", "token:other": "token:new" } }
+      - { use: make user without a token, with: { name: followed }, bind: { "user:other": "user:new" } }
       - put: /api/v1/user/following/followed
         as: { bearer: "${token:own}" }
       - get: /api/v1/users/followed/followers
