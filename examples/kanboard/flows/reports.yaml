@@ -74,5 +74,6 @@ flows:
       - see: { role: row, containing: Work in progress }
       - goto: /analytics/lead-cycle-time/${project:Web}
       - see: { role: listitem, containing: Average cycle time }
+      - { absent: { role: listitem, containing: "Average cycle time: 0" }, reason: one task of Web was started years ago }
       - goto: /task/${task:Logo}/analytics
       - see: { role: listitem, containing: Lead time }

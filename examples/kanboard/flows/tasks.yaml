@@ -30,14 +30,14 @@ flows:
       - see: { text: This value must be numeric }
     finally: [{ use: drop own project }]
 
-  - name: preview a description
+  - name: preview a comment
     covers: [tasks.markdown]
     as: alice-web
     steps:
       - goto: /task/${task:Logo}
-      - click: { role: link, name: Edit the task }
-      - click: { role: link, name: Preview }
-      - see: { role: link, name: Write }
+      - { fill: { label: New comment }, with: Make it **bolder** please }
+      - { click: { role: link, name: Preview }, waive: { swallow: its POST only renders the text } }
+      - see: { text: bolder }
 
   - name: take a task
     covers: [tasks.assign]

@@ -223,3 +223,28 @@ probes:
         json: { column_id: "${column:Ready}", swimlane_id: "${swimlane:Default}", position: 1 }
       - { rpc: getTask, as: alice, params: ["${task:Own}"] }
     finally: [{ use: drop own project }]
+
+  - name: changing one group's role leaves the other's
+    covers: [access.groups]
+    steps:
+      - use: own project
+      - { rpc: createGroup, as: admin, params: [Writers], bind: { "group:Writers": $.result } }
+      - { rpc: addProjectGroup, params: ["${project:Own}", "${group:Readers}", project-viewer] }
+      - { rpc: addProjectGroup, params: ["${project:Own}", "${group:Writers}", project-viewer] }
+      - { rpc: changeProjectGroupRole, params: ["${project:Own}", "${group:Writers}", project-manager] }
+      - sql: select group_id, role from project_has_groups where project_id = ? order by role
+        args: ["${project:Own}"]
+    finally:
+      - { rpc: removeGroup, as: admin, params: ["${group:Writers}"] }
+      - use: drop own project
+
+  - name: a member of one project cannot read another's file
+    covers: [access.outsider]
+    steps:
+      - use: own task
+      - rpc: createTaskFile
+        params: ["${project:Own}", "${task:Own}", secret.txt, V2hpdGUu]
+        bind: { "file:Own": $.result }
+      - { rpc: downloadTaskFile, params: ["${file:Own}"] }
+      - { rpc: downloadTaskFile, as: bob, params: ["${file:Own}"] }
+    finally: [{ use: drop own project }]

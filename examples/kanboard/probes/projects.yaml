@@ -175,3 +175,17 @@ probes:
       - sql: select role from project_has_roles where project_id = ?
         args: ["${project:Other}"]
     finally: [{ use: drop own project }, { use: drop other project }]
+
+  - name: a copy's name is cut to fit its suffix
+    covers: [projects.duplicate]
+    as: alice-web
+    steps:
+      - rpc: createProject
+        as: alice
+        params: [A name so long that its copy has no room for a suffix]
+        bind: { "project:Own": $.result }
+      - post: /?controller=ProjectViewController&action=doDuplication&project_id=${project:Own}
+        form: { csrf_token: "${csrf:form}", categoryModel: 1 }
+        bind: { "project:Other": { header: Location, regex: 'project/(\d+)' } }
+      - { rpc: getProjectById, as: alice, params: ["${project:Other}"] }
+    finally: [{ use: drop own project }, { use: drop other project }]

@@ -85,3 +85,26 @@ probes:
       - { rpc: getUser, as: admin, params: ["${user:erin}"] }
       - { rpc: getMe, as: erin }
     finally: [{ use: drop erin }]
+
+  - name: each user's last ten sign-ins are kept
+    covers: [auth.history]
+    as: erin
+    steps:
+      - use: make erin
+      - rpc: getTimezone
+      - rpc: getTimezone
+      - rpc: getTimezone
+      - { rpc: getTimezone, as: dave }
+      - rpc: getTimezone
+      - rpc: getTimezone
+      - rpc: getTimezone
+      - rpc: getTimezone
+      - rpc: getTimezone
+      - rpc: getTimezone
+      - rpc: getTimezone
+      - rpc: getTimezone
+      - sql: select count(*) as kept from last_logins where user_id = ?
+        args: ["${user:erin}"]
+      - sql: select distinct auth_type from last_logins where user_id = ?
+        args: ["${user:dave}"]
+    finally: [{ use: drop erin }]

@@ -306,3 +306,14 @@ probes:
         form: { csrf_token: "${csrf:form}", task_ids: "${task:Own},${task:Second}", change_color: 1, color_id: red, change_assignee: 1, owner_id: "${user:alice}", change_score: 1, score: 8, change_due_date: 1, date_due: "05/01/2031 09:00", priority: 3 }
       - { rpc: getAllTasks, as: alice, params: ["${project:Own}"] }
     finally: [{ use: drop own project }]
+
+  - name: a moved task goes to the end of its new column
+    covers: [tasks.move]
+    steps:
+      - use: own task
+      - use: other project
+      - { rpc: createTask, params: [Was here first, "${project:Other}"] }
+      - { rpc: moveTaskToProject, params: ["${task:Own}", "${project:Other}"] }
+      - sql: select title, position from tasks where project_id = ? order by position
+        args: ["${project:Other}"]
+    finally: [{ use: drop own project }, { use: drop other project }]
