@@ -68,7 +68,9 @@ flows:
       - click: { role: link, name: Configure this project }
       - click: { role: link, name: Collapse tasks }
       - gone: { text: P0 }
-    finally: [{ use: drop own project }]
+    finally:
+      - get: /?controller=BoardAjaxController&action=expand&project_id=${project:Own}
+      - use: drop own project
 
   - name: hide a column
     covers: [board.hide-column]

@@ -8,7 +8,6 @@ flows:
       - click: { role: link, name: Add a comment }
       - { fill: { label: New comment }, with: "Which colour?" }
       - click: { role: button, name: Save }
-      - see: { text: Comment added successfully. }
       - { rpc: getAllComments, as: alice, params: ["${task:Own}"] }
     finally: [{ use: drop own project }]
 

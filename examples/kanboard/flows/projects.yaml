@@ -182,7 +182,13 @@ flows:
       - { fill: { label: Filter }, with: assignee:me }
       - click: { role: button, name: Save }
       - snapshot: { role: table }
-    finally: [{ use: drop own project }]
+      - sql: select id from custom_filters where project_id = ?
+        args: ["${project:Own}"]
+        bind: { "filter:Mine": "$[0].id" }
+    finally:
+      # Removing a project leaves its filters, and SQLite may give its id to the next.
+      - get: /?controller=CustomFilterController&action=remove&project_id=${project:Own}&filter_id=${filter:Mine}&csrf_token=${csrf:form}
+      - use: drop own project
 
   - name: add an automatic action
     covers: [actions.manage]

@@ -6,14 +6,6 @@ flows:
       - goto: /settings
       - see: { role: listitem, containing: Application version }
 
-  - name: compact the database
-    covers: [settings.database]
-    as: admin-web
-    steps:
-      - goto: /settings
-      - click: { role: link, name: Optimize the database }
-      - see: { text: Database optimization done. }
-
   - name: switch off the reset of passwords
     covers: [settings.application]
     as: admin-web

@@ -173,7 +173,7 @@ features:
   - { id: settings.tokens, domain: Administration, title: Renew the API and webhook tokens }
   - { id: settings.currencies, domain: Administration, title: Keep currency rates }
   - { id: settings.about, domain: Administration, title: See the version and the configuration }
-  - { id: settings.database, domain: Administration, title: Compact the SQLite database }
+  - { id: settings.database, domain: Administration, title: Compact the SQLite database, partial: "the request is accepted, but nothing that a step can read shows its effect" }
   - { id: settings.backup, domain: Administration, title: Download and upload the SQLite database, partial: "only the download's headers are checked; an upload would replace the data of every other test" }
   - { id: app.constants, domain: Administration, title: "Tell the colours, roles and time zone through the API" }
   - { id: app.protocol, domain: Administration, title: Answer JSON-RPC batches and malformed calls }

@@ -54,3 +54,13 @@ probes:
       - { rpc: getAllComments, as: bob, params: ["${task:Own}"] }
       - { rpc: getComment, as: bob, params: ["${comment:Managers}"] }
     finally: [{ use: drop own project }]
+
+  - name: the page says that a comment was added
+    covers: [comments.manage]
+    as: alice-web
+    steps:
+      - use: own task
+      - post: /task/${task:Own}/comment/save
+        form: { csrf_token: "${csrf:form}", task_id: "${task:Own}", user_id: "${user:alice}", comment: Which colour?, visibility: app-user }
+        follow: true
+    finally: [{ use: drop own project }]

@@ -170,11 +170,17 @@ probes:
       - { rpc: getColumns, as: alice, params: ["${project:Other}"] }
       - { rpc: getActions, as: alice, params: ["${project:Other}"] }
       - { rpc: getProjectMetadata, as: alice, params: ["${project:Other}"] }
-      - sql: select name, filter, user_id, is_shared from custom_filters where project_id = ?
-        args: ["${project:Other}"]
+      - sql: select id, project_id, name, filter, user_id, is_shared from custom_filters where project_id in (?, ?) order by id
+        args: ["${project:Own}", "${project:Other}"]
+        bind: { "filter:Mine": "$[0].id", "filter:Copy": "$[1].id" }
       - sql: select role from project_has_roles where project_id = ?
         args: ["${project:Other}"]
-    finally: [{ use: drop own project }, { use: drop other project }]
+    finally:
+      # Removing a project leaves its filters, and SQLite may give its id to the next.
+      - get: /?controller=CustomFilterController&action=remove&project_id=${project:Own}&filter_id=${filter:Mine}&csrf_token=${csrf:form}
+      - get: /?controller=CustomFilterController&action=remove&project_id=${project:Other}&filter_id=${filter:Copy}&csrf_token=${csrf:form}
+      - use: drop own project
+      - use: drop other project
 
   - name: a copy's name is cut to fit its suffix
     covers: [projects.duplicate]

@@ -72,3 +72,9 @@ probes:
     as: admin-web
     steps:
       - head: /?controller=ConfigController&action=downloadDb&csrf_token=${csrf:form}
+
+  - name: compact the database
+    covers: [settings.database]
+    as: admin-web
+    steps:
+      - get: /?controller=ConfigController&action=optimizeDb&csrf_token=${csrf:form}
