@@ -1,5 +1,7 @@
 //! What `record` finds out by experiment, and what the leak guard makes of a suite.
 
+#![allow(clippy::unwrap_used)]
+
 mod support;
 
 use std::sync::LazyLock;

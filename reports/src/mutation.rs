@@ -159,6 +159,7 @@ impl MutationOutcome<'_> {
         );
         let _ = write!(text, "\n{}  {proven} of {} kill their mutants", heading.bold(), counted(all, "test"));
         let others = [
+            (tests(|it| it.proof == Default::default() && it.unrun.is_empty()), "with none"),
             (mutated.failed.len(), "not passing"),
             (tests(|it| it.is_stored), "unchanged since the last run"),
         ];

@@ -93,7 +93,7 @@ async fn work<'r>(
                 worker.take(test).await;
             }
         };
-        join_all([&mut worker].into_iter().chain(&mut helpers).map(|worker| drain(worker))).await;
+        join_all([&mut worker].into_iter().chain(&mut helpers).map(&drain)).await;
     }
     for helper in helpers {
         worker.report.absorb(helper.dismiss().await);

@@ -35,6 +35,7 @@ impl Rig {
             std::thread::sleep(Duration::from_millis(10));
         }
         rig.write("yardstick.toml", "format = 1\n");
+        rig.write("www/index.html", "");
         rig
     }
 

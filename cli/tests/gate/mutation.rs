@@ -255,8 +255,10 @@ fn a_store_tells_the_writes_of_json_rpc_from_reads_that_log_a_login() {
         }
         run("insert into last_logins values (1)");
         let result = match request.json()["method"].as_str().unwrap() {
-            "save" => Some(run("insert into notes values (1)")).map(|()| true),
-            "getNextNumber" => Some(run("insert into numbers values (1)")).map(|()| true),
+            "save" => database.execute("insert into notes values (1)", []).ok().map(|rows| rows == 1),
+            "getNextNumber" => {
+                database.execute("insert into numbers values (1)", []).ok().map(|rows| rows == 1)
+            }
             "peek" => database.query_row("select count(*) > 0 from notes", [], |row| row.get(0)).ok(),
             _ => None,
         };

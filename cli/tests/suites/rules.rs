@@ -125,3 +125,18 @@ fn an_own_rule_that_leaves_no_row_to_check_is_no_pass() {
     suite.write("probes/a.yaml", with_rule("path: $.it, match: own"));
     suite.replay(&app).exits(3).says("leaves no row to check");
 }
+
+#[test]
+fn thousands_of_shuffled_rows_match_though_some_hold_numbers_that_may_be_ids() {
+    let rows = |seed: u64, last: &'static str| {
+        let row = |n: usize| json!({"id": n + 1, "name": format!("item-{n}"), "note": if n == 2999 { last } else { "" }});
+        let mut rows: Vec<_> = (0..3000).map(row).collect();
+        fastrand::Rng::with_seed(seed).shuffle(&mut rows);
+        App::new(move |_| Reply::json(json!(rows)))
+    };
+    let step = "{ get: /items, rules: [{ path: $, match: unordered, reason: it has no order }] }";
+    let suite = Suite::new(&[("probes/a.yaml", &probes(&[("rows", step)]))]);
+    suite.record(&rows(1, "")).exits(0);
+    suite.replay(&rows(2, "")).exits(0);
+    assert_eq!(suite.replay(&rows(2, "changed")).exits(1).paths("rows").len(), 1);
+}

@@ -31,7 +31,13 @@ async fn own_browser() -> (Browser, [i32; 2]) {
     let before = children_of(this);
     let browser = Browser::launch(&Launch::default()).await.expect("a browser");
     let driver = *children_of(this).difference(&before).next().expect("a driver");
-    (browser, [driver, *children_of(driver).first().expect("a Chromium")])
+    // A distribution's launcher may be a script that stays, with Chromium as its child.
+    let is_shell = |pid: &i32| {
+        std::fs::read_link(format!("/proc/{pid}/exe"))
+            .is_ok_and(|program| program.to_string_lossy().ends_with("sh"))
+    };
+    let mut line = std::iter::successors(Some(driver), |pid| children_of(*pid).first().copied()).skip(1);
+    (browser, [driver, line.find(|pid| !is_shell(pid)).expect("a Chromium")])
 }
 
 async fn have_ended(pids: [i32; 2]) -> bool {

@@ -60,7 +60,7 @@ impl<'p> Matcher<'_, 'p> {
     /// Reports how an ordered list that does not match differs. Always `false`.
     pub(super) fn misaligned(&mut self, items: &'p [Pattern], values: &[Value]) -> bool {
         let (reported, over_budget) = (self.judgement.differences.len(), self.over_budget.take());
-        let (buckets, in_place) = (self.buckets(items, values), self.pair_in_place(items, values));
+        let (buckets, in_place) = (self.buckets(items, values, false), self.pair_in_place(items, values));
         let mut pairing = self.pair_greedily(items, values, &buckets, in_place);
         // The list is known to differ, so running out of budget here costs only a tidy report.
         self.over_budget = over_budget;

@@ -1,23 +1,20 @@
 //! Matching lists: in order, sorted by a field, or as multisets.
 
-use std::borrow::Cow;
 use std::cmp::Ordering;
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
 
 use serde_json::Value;
 
+use super::buckets::Buckets;
 use super::{Matcher, Step};
-use crate::value::{compare_keys, text_of};
-use crate::{DifferenceKind, Order, Pattern, Reading};
+use crate::value::compare_keys;
+use crate::{DifferenceKind, Order, Pattern};
+
+/// So many rows with no partner can each be held against all others.
+const FEW: usize = 8;
 
 /// For each expected row, the actual row that it was paired with.
 pub(super) type Pairing = Vec<Option<usize>>;
-
-/// The actual rows that could be each expected row, judged by the leaves whose values are known.
-pub(super) struct Buckets {
-    of_item: Vec<usize>,
-    rows: Vec<Vec<usize>>,
-}
 
 impl<'p> Matcher<'_, 'p> {
     pub(super) fn list(&mut self, items: &'p [Pattern], order: &Order, values: &[Value]) -> bool {
@@ -99,27 +96,50 @@ impl<'p> Matcher<'_, 'p> {
 
     /// Pairs as many rows as match exactly, and keeps what those pairs teach.
     fn pair_in_any_order(&mut self, items: &'p [Pattern], values: &[Value]) -> Pairing {
-        let buckets = self.buckets(items, values);
-        let mark = self.trail.len();
-        let greedy = self.pair_greedily(items, values, &buckets, vec![None; items.len()]);
+        let (mark, unpaired) = (self.trail.len(), || vec![None; items.len()]);
+        // Where a value may be a constant or an id, it is nearly always as it was. That is quick to try.
+        let hopeful = self.buckets(items, values, true);
+        let hoped = self.pair_greedily(items, values, &hopeful, unpaired());
+        let left = hoped.iter().filter(|partner| partner.is_none()).count();
+        if left == 0 {
+            return hoped;
+        }
+        self.undo(mark);
+        let buckets = self.buckets(items, values, false);
+        if left <= FEW && !self.may_pair(items, values, &buckets, &hoped) {
+            return self.pair_greedily(items, values, &hopeful, unpaired());
+        }
+        let greedy = self.pair_greedily(items, values, &buckets, unpaired());
         if greedy.iter().all(Option::is_some) {
             return greedy;
         }
-        // An early row may have taken the only partner of a later one. Searching is futile if a row has none.
+        // An early row may have taken the only partner of a later one.
         self.undo(mark);
+        if self.may_pair(items, values, &buckets, &greedy)
+            && let Some(pairing) = self.backtrack(items, values, &buckets)
+        {
+            return pairing;
+        }
+        self.pair_greedily(items, values, &buckets, unpaired())
+    }
+
+    /// Whether a search might find what `pairing` missed. It is futile if a row has no partner at all.
+    fn may_pair(
+        &mut self,
+        items: &'p [Pattern],
+        values: &[Value],
+        buckets: &Buckets,
+        pairing: &Pairing,
+    ) -> bool {
         let mut demand = vec![0; buckets.rows.len()];
         buckets.of_item.iter().for_each(|bucket| demand[*bucket] += 1);
-        let possible = demand.iter().zip(&buckets.rows).all(|(demand, rows)| *demand <= rows.len())
-            && (0..items.len()).filter(|item| greedy[*item].is_none()).all(|item| {
+        demand.iter().zip(&buckets.rows).all(|(demand, rows)| *demand <= rows.len())
+            && (0..items.len()).filter(|item| pairing[*item].is_none()).all(|item| {
                 buckets.rows[buckets.of_item[item]]
                     .iter()
                     .any(|row| self.spend() && self.would_match(&items[item], &values[*row]))
             })
-            && self.each_row_is_wanted(items, values, &greedy);
-        if possible && let Some(pairing) = self.backtrack(items, values, &buckets) {
-            return pairing;
-        }
-        self.pair_greedily(items, values, &buckets, vec![None; items.len()])
+            && self.each_row_is_wanted(items, values, pairing)
     }
 
     /// Whether each row that is left over could be some expected row, as it must if none is to spare.
@@ -148,18 +168,22 @@ impl<'p> Matcher<'_, 'p> {
         buckets: &Buckets,
         mut pairing: Pairing,
     ) -> Pairing {
-        let taken: HashSet<_> = pairing.iter().flatten().copied().collect();
-        let free = |rows: &Vec<usize>| rows.iter().copied().filter(|row| !taken.contains(row)).collect();
-        let mut free: Vec<VecDeque<_>> = buckets.rows.iter().map(free).collect();
+        let mut taken: HashSet<_> = pairing.iter().flatten().copied().collect();
+        let mut free: Vec<_> = buckets.rows.iter().cloned().map(VecDeque::from).collect();
         self.tries_left += 2 * items.len();
-        for ((item, bucket), partner) in items.iter().zip(&buckets.of_item).zip(&mut pairing) {
-            if partner.is_none() {
-                let rows = &mut free[*bucket];
-                let position = rows
-                    .iter()
-                    .position(|row| self.spend() && self.trial(|matcher| matcher.walk(item, &values[*row])));
-                *partner = position.and_then(|position| rows.remove(position));
-            }
+        // A row of which little is known must not take the only partner of another.
+        let mut lone: Vec<_> = (0..items.len()).filter(|item| pairing[*item].is_none()).collect();
+        lone.sort_by_key(|item| buckets.rows[buckets.of_item[*item]].len());
+        for item in lone {
+            let rows = &mut free[buckets.of_item[item]];
+            while rows.pop_front_if(|row| taken.contains(row)).is_some() {}
+            let position = rows.iter().position(|row| {
+                !taken.contains(row)
+                    && self.spend()
+                    && self.trial(|matcher| matcher.walk(&items[item], &values[*row]))
+            });
+            pairing[item] = position.and_then(|position| rows.remove(position));
+            taken.extend(pairing[item]);
         }
         pairing
     }
@@ -196,68 +220,5 @@ impl<'p> Matcher<'_, 'p> {
                 .map(|((place, _), bucket)| Some(buckets.rows[*bucket][*place]))
                 .collect(),
         )
-    }
-
-    /// The text that a leaf must have, if that is known already.
-    fn known_text<'k>(&'k self, pattern: &'k Pattern) -> Option<Cow<'k, str>> {
-        let hole = match pattern {
-            Pattern::Scalar(value) => return Some(bucket_text(value)),
-            Pattern::Text(template) if template.as_literal().is_some() => {
-                return template.as_literal().map(Cow::from);
-            }
-            Pattern::Text(template) => template.as_hole()?,
-            Pattern::Number(hole) => hole,
-            _ => return None,
-        };
-        match hole.definite()? {
-            Reading::Symbol { symbol, form: crate::Form::Plain, .. } => {
-                self.learned.value(self.scene, symbol)
-            }
-            _ => None,
-        }
-    }
-
-    pub(super) fn buckets(&self, items: &[Pattern], values: &[Value]) -> Buckets {
-        fn leaf<'p>(pattern: &'p Pattern, keys: &[&str]) -> Option<&'p Pattern> {
-            keys.iter().try_fold(pattern, |pattern, key| pattern.get(key))
-        }
-        let mut columns = Vec::new();
-        items.iter().take(1).for_each(|first| leaf_keys(first, &mut Vec::new(), &mut columns));
-        columns.retain(|keys| {
-            items.iter().all(|item| leaf(item, keys).is_some_and(|leaf| self.known_text(leaf).is_some()))
-        });
-        let mut numbers = HashMap::new();
-        let bucket = |item| {
-            let key: Vec<_> =
-                columns.iter().map(|keys| leaf(item, keys).and_then(|leaf| self.known_text(leaf))).collect();
-            let next = numbers.len();
-            *numbers.entry(key).or_insert(next)
-        };
-        let of_item = items.iter().map(bucket).collect();
-        let mut rows = vec![Vec::new(); numbers.len()];
-        for (row, value) in values.iter().enumerate() {
-            let text =
-                |keys: &Vec<&str>| keys.iter().try_fold(value, |value, key| value.get(key)).map(bucket_text);
-            if let Some(bucket) = numbers.get(&columns.iter().map(text).collect::<Vec<_>>()) {
-                rows[*bucket].push(row);
-            }
-        }
-        Buckets { of_item, rows }
-    }
-}
-
-fn bucket_text(value: &Value) -> Cow<'_, str> {
-    text_of(value).unwrap_or(Cow::Borrowed(if *value == true { "true" } else { "" }))
-}
-
-/// Collects the keys that lead to each leaf of `pattern` through maps alone.
-fn leaf_keys<'p>(pattern: &'p Pattern, here: &mut Vec<&'p str>, all: &mut Vec<Vec<&'p str>>) {
-    let Pattern::Map { entries, .. } = pattern else { return all.push(here.clone()) };
-    for (key, child) in entries {
-        if let Some(key) = key.as_literal() {
-            here.push(key);
-            leaf_keys(child, here, all);
-            here.pop();
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! Holding an observation against its pattern.
 
 mod alignment;
+mod buckets;
 mod lists;
 mod maps;
 mod prose;
