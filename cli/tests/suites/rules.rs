@@ -138,5 +138,7 @@ fn thousands_of_shuffled_rows_match_though_some_hold_numbers_that_may_be_ids() {
     let suite = Suite::new(&[("probes/a.yaml", &probes(&[("rows", step)]))]);
     suite.record(&rows(1, "")).exits(0);
     suite.replay(&rows(2, "")).exits(0);
-    assert_eq!(suite.replay(&rows(2, "changed")).exits(1).paths("rows").len(), 1);
+    let run = suite.replay(&rows(2, "changed")).exits(1).says("changed");
+    // The row that is gone, and the one in its place.
+    assert_eq!(run.paths("rows").len(), 2);
 }
