@@ -313,7 +313,9 @@ probes:
       - use: own task
       - use: other project
       - { rpc: createTask, params: [Was here first, "${project:Other}"] }
-      - { rpc: moveTaskToProject, params: ["${task:Own}", "${project:Other}"] }
+      - { rpc: getColumns, params: ["${project:Other}"], bind: { "column:First": "$.result[0].id" } }
+      - rpc: moveTaskToProject
+        params: { task_id: "${task:Own}", project_id: "${project:Other}", column_id: "${column:First}" }
       - sql: select title, position from tasks where project_id = ? order by position
         args: ["${project:Other}"]
     finally: [{ use: drop own project }, { use: drop other project }]
