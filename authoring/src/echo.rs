@@ -67,6 +67,12 @@ fn is_counter(repeats: &[&Value]) -> bool {
     })
 }
 
+/// Whether the first repeat alone has further words, such as a message that the session had in store.
+fn is_said_once(repeats: &[&Value]) -> bool {
+    let words = |value: &Value| value.as_str().map(|text| text.split_whitespace().count());
+    words(repeats[0]) > words(repeats[1]) && repeats[2..].iter().all(|repeat| same(repeat, repeats[1]))
+}
+
 fn is_shuffle(a: &[Value], b: &[Value]) -> bool {
     let sorted = |rows: &[Value]| {
         let mut rows: Vec<_> = rows.iter().map(Value::to_string).collect();
@@ -112,7 +118,7 @@ fn add_noise(original: &mut Value, repeats: &[&Value]) -> bool {
             rows.iter_mut().enumerate().map(noisy).filter(|changed| *changed).count() > 0
         }
         // A fresh instance counts the same way again, so a count of reads stays literal.
-        _ if is_counter(repeats) => false,
+        _ if is_counter(repeats) || is_said_once(repeats) => false,
         leaf => repeats
             .iter()
             .find(|repeat| !same(repeat, leaf))

@@ -280,6 +280,68 @@ fn a_list_sorted_by_a_random_id_is_frozen_as_sorted_by_it() {
     suite.replay(&app(true)).exits(1).says("rows sorted by id, ascending");
 }
 
+#[test]
+fn a_message_that_a_clean_up_leaves_in_the_session_is_no_noise() {
+    let app = || {
+        App::with_state(false, |saved, request| {
+            let message =
+                if std::mem::replace(saved, request.method == "POST") { "<p>Saved.</p>" } else { "" };
+            Reply::html(format!("{message}<h1>Settings</h1>"))
+        })
+    };
+    let probes = "probes: [{ name: a, steps: [{ get: /settings }], finally: [{ post: /settings }] }]";
+    let suite = Suite::new(&[("yardstick.toml", "format = 1\n"), ("probes/a.yaml", probes)]);
+    suite.record(&app()).exits(0);
+}
+
+#[test]
+fn a_bound_key_is_a_symbol_on_one_instance_even_if_it_looks_like_a_word() {
+    let app = |key: &'static str| App::new(move |_| Reply::html(format!("<p>Secret key: {key}</p>")));
+    let step = r#"{ get: /2fa, bind: { "otp:ann": { regex: 'key: (\w+)' } } }"#;
+    let probes = format!("probes: [{{ name: a, steps: [{step}] }}]");
+    let suite = Suite::new(&[("yardstick.toml", "format = 1\n"), ("probes/a.yaml", &probes)]);
+    suite.record(&app("MZXWKYTBONSWGZLT")).exits(0);
+    suite.replay(&app("JBSWY3DPEHPK3PXP")).exits(0);
+}
+
+#[test]
+fn a_running_stopwatch_is_one_age_and_a_standing_one_is_literal() {
+    let app = |film: &'static str, hours: u64| {
+        App::with_state(0, move |asked, _| {
+            *asked += 1;
+            let second = *asked % 2;
+            let open = format!("0 days, {hours} hours, 0 minutes, {second} seconds");
+            Reply::json(json!({"open": open, "film": film}))
+        })
+    };
+    let probes = "probes: [{ name: a, steps: [{ get: /times }] }]";
+    let suite = Suite::new(&[("yardstick.toml", "format = 1\n"), ("probes/a.yaml", probes)]);
+    suite.record(&app("1h 30m 5s", 0)).exits(0);
+    assert!(suite.goldens().contains(r#""open": "${age}""#), "{}", suite.goldens());
+    suite.replay(&app("1h 30m 5s", 0)).exits(0);
+    suite.replay(&app("1h 30m 6s", 2)).exits(1).says("$.film").says("$.open");
+}
+
+#[test]
+fn a_test_recorded_alone_knows_what_the_snapshot_shows() {
+    let app = |spent: f64| {
+        let key = format!("{:032x}", fastrand::u128(..));
+        App::new(move |request| match request.path.as_str() {
+            "/new" => Reply::json(json!({"title": "New", "time_spent": spent})),
+            "/log" => Reply::json(json!({"from": "Ready", "to": "Done", "time_spent": 0})),
+            _ => Reply::json(json!({"title": "Old", "time_spent": 0, "token": key})),
+        })
+    };
+    let probes = "probes: [{ name: a, steps: [{ get: /old }, { get: /new }, { get: /log }] }]";
+    let suite = Suite::new(&[("seed.yaml", "snapshot: [{ get: /old }]"), ("probes/a.yaml", probes)]);
+    for only in ["snapshot", "probes/*"] {
+        suite.run(&["record", "--base-url", &app(0.0).url, "--only", only]).exits(0);
+    }
+    assert_eq!(suite.goldens().matches("elapsed seconds").count(), 1);
+    suite.replay(&app(0.0)).exits(0);
+    suite.replay(&app(1.0)).exits(1).says("$.time_spent");
+}
+
 /// Records the probes `a` and `b`, which each add a note. `answer` is given the id of `a`'s note, and
 /// how often `a` has asked.
 fn record_notes(answer: fn(i64, usize) -> Reply) -> (Suite, Run) {

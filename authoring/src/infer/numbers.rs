@@ -58,7 +58,8 @@ impl Inference<'_> {
             || (constant && (!self.in_body() || names::has_word(place.key, &SETTINGS)))
             || (constant
                 && (self.sending.typed(place.key, first)
-                    || (value == 0.0 && self.survey.resting.contains(place.key))))
+                    || (value.fract() != 0.0 && self.is_calibrated())
+                    || (value <= 1.0 && self.survey.is_resting(place.key, place.siblings))))
         {
             return None;
         }

@@ -55,8 +55,9 @@ pub(crate) struct Survey {
     pub(super) kinds: HashMap<Field, BTreeSet<String>>,
     /// Every kind that a step binds.
     pub(super) bound_kinds: BTreeSet<String>,
-    /// Fields that were still 0 in rows some seconds old, and so do not count time as it passes.
-    pub(super) resting: HashSet<String>,
+    /// Fields that were still 0, or held a fraction, in rows some seconds old, and so count no seconds. Each
+    /// has the keys of the objects in which it was seen so.
+    resting: HashMap<String, HashSet<BTreeSet<String>>>,
     /// Fields whose lists of words the app itself gave in several orders.
     pub(super) sets: HashSet<Field>,
     /// Each generated id that the coloured pass showed, by its table and its value without colouring.
@@ -101,13 +102,26 @@ impl Survey {
             .flat_map(|run| &run.steps)
             .filter_map(|step| step.observation.as_ref())
         {
-            each_field(observation, None, &mut |key, _, value| {
-                if text_of(value).as_deref() == Some("0") {
-                    survey.resting.insert(key.to_owned());
+            each_field(observation, None, &mut |key, siblings, value| {
+                let rests = |text: &str| text == "0" || (text.contains('.') && text.parse::<f64>().is_ok());
+                if text_of(value).is_some_and(|text| rests(&text)) {
+                    survey
+                        .resting
+                        .entry(key.to_owned())
+                        .or_default()
+                        .insert(siblings.keys().cloned().collect());
                 }
             });
         }
         survey
+    }
+
+    /// Whether `key` is known not to count seconds, in an object that is mostly like `siblings`. A task's
+    /// `time_spent` says nothing about that of a log's entry.
+    pub(super) fn is_resting(&self, key: &str, siblings: Option<&Map<String, Value>>) -> bool {
+        self.resting.get(key).into_iter().flatten().any(|known| {
+            siblings.is_none_or(|own| 2 * own.keys().filter(|key| known.contains(*key)).count() > own.len())
+        })
     }
 
     /// Takes the kinds of `symbols` to be kinds that the suite binds.

@@ -187,6 +187,16 @@ impl Inference<'_> {
 
     fn word(&mut self, look: &Look, values: &Seen<&str>, place: Place, template: &mut Template) {
         let (first, constant) = (values[0].1, is_constant(values));
+        // A key in a small alphabet, such as base32, need not look random. That a step binds it says enough.
+        if !self.is_calibrated()
+            && first.len() >= 16
+            && first.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
+            && !self.sending.has_literal(first)
+            && !self.bound_to(values).is_empty()
+            && let Some(hole) = self.random(values, place)
+        {
+            return template.push(Part::Hole(hole));
+        }
         if constant
             && (self.sending.has_literal(first)
                 || !first.contains(|c: char| c.is_ascii_digit()) && *look == Look::Word)

@@ -376,6 +376,11 @@ impl Inference<'_> {
     pub(super) fn age(&self, texts: &Seen<&str>) -> Option<Hole> {
         let (first, timeline) = (texts[0].1, self.samples[0].timeline());
         let phrase = Phrase::read(first)?;
+        // A stopwatch that stands still shows a length, such as a film's, and no age.
+        let stands_still = is_constant(texts) && Phrase::read_stopwatch(first).is_some();
+        if stands_still && phrase.seconds > 2 {
+            return None;
+        }
         let since = Zone::UTC.civil(timeline.now.end - phrase.seconds * 1000)?.date();
         let (age, why) = match phrase.seconds {
             _ if self.holds_by_the_clock(&Reading::Age(Age::Run), texts) => {

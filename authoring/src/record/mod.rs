@@ -82,7 +82,12 @@ pub async fn record(
     if let Some(problem) = options.selection.emptiness(suite) {
         return Err(RunError::NothingSelected(problem).into());
     }
-    let planned = yardstick_runtime::plan(suite, &options.selection);
+    let mut planned = yardstick_runtime::plan(suite, &options.selection);
+    // Without the snapshot, a test would take the seed's generated values for its own.
+    let is_snapshot = |test: &&Test| test.layer == Layer::Snapshot;
+    if !planned.iter().any(is_snapshot) {
+        planned.splice(..0, suite.tests.iter().filter(is_snapshot));
+    }
     let tests: Vec<_> =
         [&suite.seed].into_iter().filter(|seed| !seed.steps.is_empty()).chain(planned).collect();
     let environment =

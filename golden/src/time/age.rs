@@ -28,8 +28,31 @@ pub struct Phrase {
 }
 
 impl Phrase {
+    /// Reads a stopwatch, such as "1 hour, 0 minutes, 5 seconds", from the beginning of `text`.
+    pub fn read_stopwatch(text: &str) -> Option<Phrase> {
+        let (mut rest, mut seconds, mut last) = (text, 0, i64::MAX);
+        loop {
+            let (count, after) = rest.split_at(run_length(rest, |byte| byte.is_ascii_digit()));
+            let count = i64::from(count.parse::<u16>().ok()?);
+            let after = after.strip_prefix(' ').unwrap_or(after);
+            let (name, after) = after.split_at(run_length(after, |byte| byte.is_ascii_alphabetic()));
+            let unit = UNITS.iter().find(|(names, size)| names.contains(&name) && *size < last)?.1;
+            seconds += count * unit;
+            if unit == 1 {
+                let is_whole = last < i64::MAX && !after.starts_with(char::is_alphanumeric);
+                let after = after.strip_prefix(" ago").unwrap_or(after);
+                return is_whole.then_some(Phrase { seconds, unit, length: text.len() - after.len() });
+            }
+            let after = after.strip_prefix(',').unwrap_or(after).strip_prefix(' ')?;
+            (rest, last) = (after.strip_prefix("and ").unwrap_or(after), unit);
+        }
+    }
+
     /// Reads an age from the beginning of `text`.
     pub fn read(text: &str) -> Option<Phrase> {
+        if let Some(stopwatch) = Self::read_stopwatch(text) {
+            return Some(stopwatch);
+        }
         let after = |text, words: &[&str]| {
             words.iter().find_map(|word| {
                 let (head, rest) = str::split_at_checked(text, word.len())?;
