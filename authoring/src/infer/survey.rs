@@ -57,7 +57,7 @@ pub(crate) struct Survey {
     pub(super) bound_kinds: BTreeSet<String>,
     /// Fields that were still 0, or held a fraction, in rows some seconds old, and so count no seconds. Each
     /// has the keys of the objects in which it was seen so.
-    resting: HashMap<String, HashSet<BTreeSet<String>>>,
+    pub(super) resting: HashMap<String, HashSet<BTreeSet<String>>>,
     /// Fields whose lists of words the app itself gave in several orders.
     pub(super) sets: HashSet<Field>,
     /// Each generated id that the coloured pass showed, by its table and its value without colouring.
