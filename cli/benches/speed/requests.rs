@@ -21,13 +21,18 @@ pub fn against_peers() {
     let url = format!("{}/a.json", many.url);
     println!("  {REQUESTS} requests for {} bytes", many.root().join("www/a.json").metadata().unwrap().len());
     many.write("urls", format!("url = {url}\n").repeat(REQUESTS));
-    many.write("all.hurl", format!("GET {url}\nHTTP 200\nfile,www/a.json;\n\n").repeat(REQUESTS));
+    let body = std::fs::read_to_string(many.root().join("www/a.json")).unwrap();
+    for (file, expected) in [("inline.hurl", body.as_str()), ("file.hurl", "file,www/a.json;")] {
+        many.write(file, format!("GET {url}\nHTTP 200\n{expected}\n\n").repeat(REQUESTS));
+    }
     let mut commands = vec![
         ("curl", many.command("curl", &["--silent", "--fail", "--config", "urls"])),
         ("yardstick, a probe for each", many.yardstick("replay")),
         ("yardstick, all in one probe", one.yardstick("replay")),
     ];
-    commands.extend(find("hurl").map(|hurl| ("Hurl", many.command(hurl, &["--no-output", "all.hurl"]))));
+    for (name, file) in [("Hurl, a body for each", "inline.hurl"), ("Hurl, one file for all", "file.hurl")] {
+        commands.extend(find("hurl").map(|hurl| (name, many.command(hurl, &["--no-output", file]))));
+    }
     side_by_side(11, commands);
 }
 
