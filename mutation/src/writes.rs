@@ -57,6 +57,7 @@ impl<'w> Writes<'w> {
         let does_more =
             |(.., study): &&(_, _, &Study)| study.changes.iter().flatten().any(|it| it.table != change.table);
         STAMPS.iter().any(|stamp| column.contains(stamp))
+            || (is_bookkeeping && column.contains("expir"))
             || readers.len() >= 2
             || (readers.len() == 1 && (is_bookkeeping || (requests >= 2 && makers.len() >= requests)))
             || (is_bookkeeping && makers.len() >= 2 && makers.iter().any(does_more))
