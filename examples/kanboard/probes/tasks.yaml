@@ -175,6 +175,7 @@ probes:
       - rpc: createTask
         params: { project_id: "${project:Own}", title: Emigrant, owner_id: "${user:bob}", column_id: "${column:Ready}", category_id: "${category:Bug}", tags: [kept] }
         bind: { "task:Own": $.result }
+      - { rpc: getAllCategories, params: ["${project:Own}"] }
       - { rpc: moveTaskToProject, params: ["${task:Own}", "${project:Other}"] }
       - { rpc: getColumns, params: ["${project:Other}"] }
       - { rpc: getAllCategories, params: ["${project:Other}"] }

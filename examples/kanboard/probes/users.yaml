@@ -51,6 +51,7 @@ probes:
       - { rpc: createSubtask, params: ["${task:Own}", Half done, "${user:erin}"] }
       - { rpc: createComment, as: erin, params: ["${task:Own}", "${user:erin}", Goodbye] }
       - { rpc: createMyPrivateProject, as: erin, params: [Diary], bind: { "project:Diary": $.result } }
+      - { rpc: getProjectById, as: app, params: ["${project:Diary}"] }
       - { rpc: getTask, params: ["${task:Own}"] }
       - { rpc: removeUser, as: admin, params: ["${user:erin}"] }
       - { rpc: getTask, params: ["${task:Own}"] }
