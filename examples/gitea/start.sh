@@ -44,7 +44,7 @@ if [[ -n ${YARDSTICK_SMTP_PORT:-} ]]; then
 [mailer]
 ENABLED = true
 PROTOCOL = smtp
-SMTP_ADDR = $YARDSTICK_SMTP_HOST
+SMTP_ADDR = ${YARDSTICK_SMTP_HOST:-127.0.0.1}
 SMTP_PORT = $YARDSTICK_SMTP_PORT
 FROM = Gitea <gitea@example.com>
 USER = gitea
