@@ -143,12 +143,9 @@ impl Material<'_> {
         let test = self.tests[number];
         let evidence =
             if self.uncoloured.contains(&test.id) { Evidence::FreshInstances } else { self.evidence };
-        let is_shared = matches!(test.layer, Layer::Seed | Layer::Snapshot);
+        let is_shared = test.is_shared();
         namer.enter((!is_shared).then_some(number));
-        let follows_tests = !is_shared
-            && self.tests[..number]
-                .iter()
-                .any(|earlier| !matches!(earlier.layer, Layer::Seed | Layer::Snapshot));
+        let follows_tests = !is_shared && self.tests[..number].iter().any(|earlier| !earlier.is_shared());
         let (mut steps, mut rules, mut doubts) = (Vec::new(), Vec::new(), 0);
         let (mut deleted, mut reusable) = (Vec::new(), Vec::new());
         for (index, step) in test.steps.iter().enumerate() {

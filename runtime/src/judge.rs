@@ -93,7 +93,7 @@ impl<'s> Judge<'s> {
             }
             add_step(&mut result, test, index, done, differences, secrets);
         }
-        if matches!(test.layer, Layer::Seed | Layer::Snapshot) {
+        if test.is_shared() {
             self.shared = learned.clone().of_seed();
         }
         Judged { result, judgements, learned }

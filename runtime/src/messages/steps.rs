@@ -173,7 +173,7 @@ impl Runner<'_> {
         let (method, path) = (reply.method.clone(), values.path(&reply.path)?.0);
         self.post.replies.push(Rule { method, path, answer, is_lasting: self.post.in_seed });
         self.publish_replies();
-        Ok(Reply { observation: json!({}), response: None, texts: None })
+        Ok(Reply::of(json!({})))
     }
 
     /// The latest reply that fits a request is the one that it gets.
