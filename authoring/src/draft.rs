@@ -179,6 +179,7 @@ impl Material<'_> {
                     directed,
                     reusable: &reusable,
                     in_seed: test.layer == Layer::Seed,
+ has_seed: !self.suite.seed.steps.is_empty(),
                     may_see_earlier_tests: follows_tests
                         && test.steps[..=index].iter().all(|step| step.is_read()),
                     doubts: 0,

@@ -4,7 +4,7 @@ use serde_json::Value;
 use yardstick_golden::{DifferenceKind, Evidence, Form, Hole, Path, Pattern, Reading, Shape, Symbol};
 use yardstick_guards::Pin;
 use yardstick_runtime::{Finding, Review};
-use yardstick_suite::Suite;
+use yardstick_suite::{Layer, Suite};
 
 use crate::colour::Palette;
 use crate::infer::{Inference, Namer, Sample, Sending, Survey, names};
@@ -29,7 +29,8 @@ pub fn pins(suite: &Suite, review: &Review, findings: &[Finding]) -> Vec<Option<
             zone: &suite.config.zone,
             directed: Default::default(),
             reusable: &[],
-            in_seed: review.test.id == "seed",
+            in_seed: review.test.layer == Layer::Seed,
+ has_seed: !suite.seed.steps.is_empty(),
             may_see_earlier_tests: false,
             doubts: 0,
             recognised: Default::default(),

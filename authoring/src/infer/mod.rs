@@ -99,6 +99,8 @@ pub(crate) struct Inference<'i> {
     /// Symbols whose rows were deleted before something else was made, which may have got their ids.
     pub reusable: &'i [Symbol],
     pub in_seed: bool,
+    /// The suite has a seed with steps, which may have made a time.
+    pub has_seed: bool,
     /// The test has changed nothing so far, and others have run before it.
     pub may_see_earlier_tests: bool,
     /// Lists whose order only more passes can explain.

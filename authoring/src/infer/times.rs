@@ -212,7 +212,7 @@ impl Inference<'_> {
     fn anchored(&self, written: &Written, shift: Shift) -> Option<Time> {
         let timeline = self.samples[0].timeline();
         let miss = |anchor| written.time(anchor, shift).miss(&written.stamp, timeline).unwrap_or(i64::MAX);
-        let (now, seed) = (miss(Anchor::Now), miss(Anchor::Seed));
+        let (now, seed) = (miss(Anchor::Now), if self.has_seed { miss(Anchor::Seed) } else { i64::MAX });
         let straddles_start = self.may_see_earlier_tests
             && shift == Shift::Moment(Offset::default())
             && written.span.start < timeline.now.start;
