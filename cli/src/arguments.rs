@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand};
 use yardstick_reports::shell_quoted;
 use yardstick_runtime::TargetOptions;
-use yardstick_suite::{CONFIG_FILE, Suite, parse_duration};
+use yardstick_suite::{Actor, CONFIG_FILE, Suite, parse_duration, suggestion};
 
 use crate::commands::{
     accept, capture, check, coverage, demo, describe, discover, doctor, drive, explain, import, init, look,
@@ -86,6 +86,18 @@ pub enum Command {
     Schema(describe::Schema),
     /// Serve one edition of the demo's app on $PORT, with its database in $DATA_DIR
     DemoApp(demo::DemoApp),
+}
+
+impl Command {
+    /// Whether it may start what must be ended on a signal. Any other may block, as on a prompt, and is left
+    /// to the signal's own effect.
+    pub fn starts_processes(&self) -> bool {
+        match self {
+            Command::Discover(discover) => !discover.is_offline(),
+            Command::Review(_) | Command::Import(_) | Command::Check(_) | Command::Coverage(_) => false,
+            _ => true,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Args)]
@@ -214,4 +226,15 @@ impl TargetFlags {
             .chain(self.sink_port.first().map(|port| ("sink-port", port.to_string())));
         flags.map(|(flag, value)| format!(" --{flag} {}", shell_quoted(&value))).collect()
     }
+}
+
+/// The identity that `--as` names.
+pub fn identity<'s>(suite: &'s Suite, name: &str) -> Result<&'s Actor, Problem> {
+    let known = &suite.config.identities;
+    known.get(name).ok_or_else(|| {
+        Problem::usage(format!(
+            "{CONFIG_FILE} has no identity `{name}`; {}",
+            suggestion(name, known.keys().map(String::as_str))
+        ))
+    })
 }

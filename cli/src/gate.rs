@@ -82,7 +82,12 @@ impl GateFlags {
         run: impl AsyncFnOnce(&Suite) -> Result<Results, Problem>,
     ) -> Result<Exit, Problem> {
         // Evidence or a report that an earlier run left must not pass for this run's.
-        self.evidence.iter().for_each(|path| drop(std::fs::remove_file(path)));
+        let reports = self.report.iter().map(|(_, path)| path).filter(|path| !inputs.contains(path));
+        for path in self.evidence.iter().chain(reports) {
+            if !output::is_standard(path) && path.symlink_metadata().is_ok_and(|file| file.is_file()) {
+                let _ = std::fs::remove_file(path);
+            }
+        }
         match self.conclude(suite, inputs, run).await {
             Err(problem) if !self.report.is_empty() => {
                 let report = Report {
@@ -113,10 +118,12 @@ impl GateFlags {
         let written = self.report.iter().map(|(_, path)| path).filter(|path| !output::is_standard(path));
         let files: Vec<_> = written.chain(inputs).cloned().collect();
         let subject = self.evidence.as_ref().map(|path| {
-            let rewrite =
-                Rewrite::at(self.rewrite(), &suite, &[&files[..], std::slice::from_ref(path)].concat());
-            (path, suite_digest(&suite), rewrite)
+            let outputs = [&files[..], std::slice::from_ref(path)].concat();
+            Rewrite::at(self.rewrite(), &suite, &outputs).map(|rewrite| (path, suite_digest(&suite), rewrite))
         });
+        let subject = subject.transpose().map_err(|error| {
+            Problem::no_verdict(format!("evidence needs the state of the rewrite's repository, and {error}"))
+        })?;
         let mut outcome = self.judge(&suite, ratchet.map(Option::unwrap_or_default).as_ref(), run).await?;
         // What passed under a suite that cannot be trusted proves nothing.
         if let Some(standing) = outcome
@@ -136,7 +143,10 @@ impl GateFlags {
         self.write_reports(&outcome)?;
         if let Some((path, digest, rewrite)) = subject {
             let evidence = RunEvidence::new(&suite, digest, rewrite, &outcome.report, outcome.exit() as u8);
-            evidence.write(path, &files).map_err(|error| Problem::unwritable(path, &error))?;
+            evidence
+                .selected(outcome.is_selection)
+                .write(path, &files)
+                .map_err(|error| Problem::unwritable(path, &error))?;
         }
         Ok(outcome.exit())
     }
@@ -178,6 +188,7 @@ impl GateFlags {
             ratchet: ratchet.map(|ratchet| ratchet.standing(&report)),
             suite: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             last: Default::default(),
+            is_selection: !is_whole,
             command,
             report,
             violations,

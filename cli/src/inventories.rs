@@ -1,10 +1,9 @@
 //! What the commands that read or fill the inventories share.
 
-use std::io::Write;
 use std::path::Path;
 
 use console::style;
-use yardstick_guards::{Proofs, Violation, false_denials, gaps};
+use yardstick_guards::{Proofs, Violation, false_denials, gaps, write_whole};
 use yardstick_inventory::{
     COVERAGE_FILE, Coverage, Inventory, Item, Kind, Listing, SpecSource, TRAFFIC_FILE, Traffic,
 };
@@ -77,16 +76,11 @@ impl Measured {
 /// Writes one of the suite's files, wholly or not at all, unless it says that already.
 pub fn replace(root: &Path, file: &str, text: &str) -> Result<(), Problem> {
     let path = root.join(file);
-    let staged = path.with_extension("new");
-    let write = || {
-        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-        std::fs::File::create(&staged)?.write_all(text.as_bytes())?;
-        std::fs::rename(&staged, &path)
-    };
+
     if read_text(&path).is_ok_and(|old| old == text) {
         return Ok(());
     }
-    write().map_err(|error| Problem::unwritable(&path, &error))
+    write_whole(&path, text).map_err(|error| Problem::unwritable(&path, &error))
 }
 
 /// The flags of every command that adds to an inventory.

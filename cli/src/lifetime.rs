@@ -11,16 +11,19 @@ use crate::problem::Problem;
 const STACK: usize = 512 << 20;
 const SMALL_STACK: usize = 64 << 20;
 
-/// Runs `command` to its end or until a signal comes, and gives the exit code. On a signal the command is
-/// dropped, which ends its instances and its browser.
-pub fn run<F: Future<Output = Result<Exit, Problem>>>(command: impl FnOnce() -> F + Send + 'static) -> u8 {
+/// Runs `command`, and gives the exit code. If it `catches_signals`, one drops the command, which ends its
+/// instances and its browser.
+pub fn run<F: Future<Output = Result<Exit, Problem>>>(
+    catches_signals: bool,
+    command: impl FnOnce() -> F + Send + 'static,
+) -> u8 {
     let work = move || {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let code = runtime.block_on(async {
             tokio::select! {
                 // The signals come first, so that they are being listened for before anything is started.
                 biased;
-                code = signal() => code,
+                code = signal(), if catches_signals => code,
                 result = command() => result.unwrap_or_else(|problem| problem.show()) as u8,
             }
         });

@@ -17,5 +17,5 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
     let command = arguments::Arguments::parse().command;
-    lifetime::run(move || commands::dispatch(command)).into()
+    lifetime::run(command.starts_processes(), move || commands::dispatch(command)).into()
 }

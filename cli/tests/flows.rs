@@ -250,8 +250,7 @@ fn a_flow_whose_checks_hold_without_its_action_or_its_request_is_named() {
             if *starred { "Starred" } else { "Plain" }
         )),
     });
-    let suite =
-        Suite::new(&[("yardstick.toml", "format = 1\n[browser]\ntimeout = '1s'\n"), ("flows/a.yaml", flows)]);
+    let suite = Suite::new(&[("flows/a.yaml", flows)]);
     suite.record(&app).exits(0);
     let run = suite.run(&["mutate", "--base-url", &app.url, "--report", "json=-"]).exits(4);
     let report: Value = serde_json::from_str(&run.says("its checks hold without the action").stdout).unwrap();

@@ -36,14 +36,7 @@ use tokio::net::TcpListener;
 use crate::app::App;
 pub use crate::bugs::{BUGS, Bug};
 pub use crate::edition::{Edition, UnknownEdition};
-pub use crate::suite::{FLOWS, SUITE};
-
-/// The inventories that [`SUITE`] and [`FLOWS`] together cover, in the same form.
-pub const INVENTORY: &[(&str, &str)] = &[
-    ("inventory/features.yaml", include_str!("../suite/inventory/features.yaml")),
-    ("inventory/api.yaml", include_str!("../suite/inventory/api.yaml")),
-    ("inventory/journeys.yaml", include_str!("../suite/inventory/journeys.yaml")),
-];
+pub use crate::suite::{FLOWS, INVENTORY, SUITE};
 
 /// Which app to serve, and where.
 #[derive(Debug, Clone)]

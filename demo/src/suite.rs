@@ -18,3 +18,7 @@ pub const SUITE: &[(&str, &str)] = suite_files![
 
 /// The browser flows that go with [`SUITE`], in the same form.
 pub const FLOWS: &[(&str, &str)] = suite_files!["flows/board.yaml"];
+
+/// The inventories that [`SUITE`] and [`FLOWS`] together cover, in the same form.
+pub const INVENTORY: &[(&str, &str)] =
+    suite_files!["inventory/features.yaml", "inventory/api.yaml", "inventory/journeys.yaml"];

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::{Ipv4Addr, TcpListener};
+use std::sync::atomic::{AtomicU16, Ordering};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
@@ -58,8 +59,12 @@ impl Board {
         let client =
             Client::builder().no_proxy().redirect(redirect::Policy::none()).build().expect("a client");
         let data_dir = TempDir::new().expect("a data folder");
-        let free = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).and_then(|listener| listener.local_addr());
-        let address = free.expect("a free port");
+        // No other test is handed one of these ports, by the system or by this counter.
+        static NEXT: AtomicU16 = AtomicU16::new(19_000);
+        let bind = || TcpListener::bind((Ipv4Addr::LOCALHOST, NEXT.fetch_add(1, Ordering::Relaxed)));
+        let free = std::iter::repeat_with(bind).take(900).flatten().next().expect("a free port");
+        let address = free.local_addr().expect("an address");
+        drop(free);
         let (smtp_port, recipients) = mail_server();
         let settings = Settings {
             edition,

@@ -40,9 +40,7 @@ impl Agent<'_> {
             .unwrap_or_default();
         let environment =
             [("YARDSTICK_CARD", card_file.as_os_str()), ("YARDSTICK_NOTES", notes_file.as_os_str())];
-        // The agent must not be able to seal evidence of its own.
-        let command =
-            format!("unset {}\nexec <\"$YARDSTICK_CARD\"\n{}", yardstick_guards::KEY_VARIABLE, self.command);
+        let command = format!("exec <\"$YARDSTICK_CARD\"\n{}", self.command);
         let (mut process, began) =
             (Process::start(&command, self.folder, &environment, log.clone())?, Instant::now());
         while process.exit_status().is_none() {

@@ -302,7 +302,7 @@ impl<G: Gate> Driver<'_, G> {
         let newly_green = outcome.ratchet.as_ref().map_or(&[][..], |standing| &standing.newly_green);
         Ratchet::add(&suite.root, newly_green)?;
         let path = suite.root.join(EVIDENCE_FILE);
-        let rewrite = Rewrite::at(&self.options.folder, &suite, std::slice::from_ref(&path));
+        let rewrite = Rewrite::at(&self.options.folder, &suite, std::slice::from_ref(&path))?;
         RunEvidence::new(&suite, suite_digest(&suite), rewrite, &outcome.report, outcome.exit() as u8)
             .write(&path, &[])?;
         let listed: String = newly_green.iter().take(50).map(|id| format!("\n- {id}")).collect();

@@ -2,6 +2,7 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use url::{Position, Url};
+use yardstick_probes::own_url;
 use yardstick_suite::{Piece, Text, glob_matches};
 
 use crate::{Failure, Fill};
@@ -47,7 +48,10 @@ impl Base {
         let filled: String = path.pieces.iter().enumerate().map(part).collect();
         let is_bound = !matches!(path.pieces.first(), Some(Piece::Literal(_)));
         let url = match Url::parse(&filled) {
-            Ok(url) => url.into(),
+            Ok(url) => match Url::parse(&self.origin).ok().and_then(|base| own_url(&base, &url)) {
+                Some(own) => format!("{own}{}", &url[Position::AfterQuery..]),
+                None => url.into(),
+            },
             // A path that the app gave has the prefix already.
             Err(_) if is_bound && filled.starts_with('/') && self.without_prefix(&filled).is_some() => {
                 format!("{}{filled}", self.origin)
@@ -98,7 +102,7 @@ mod tests {
 
     #[test]
     fn a_bound_url_gets_the_prefix_once() {
-        for bound in ["/t/1", "/old/t/1", "http://app.test/old/t/1"] {
+        for bound in ["/t/1", "/old/t/1", "http://app.test/old/t/1", "http://localhost/old/t/1"] {
             assert_eq!(resolve("${url:a}", bound).unwrap(), "http://app.test/old/t/1");
         }
     }

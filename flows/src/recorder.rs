@@ -13,7 +13,7 @@ use crate::{Failure, Shared, Visitor};
 const WORLD: &str = "yardstick-recorder";
 const BINDING: &str = "yardstickTell";
 /// Longer than the stillness that `record.js` waits for before it describes a page.
-const LAST_VIEW: Duration = Duration::from_millis(400);
+const LAST_VIEW: Duration = Duration::from_millis(1000);
 
 /// What an action was done to.
 #[derive(Clone, Debug, Deserialize)]

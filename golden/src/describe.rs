@@ -11,11 +11,16 @@ use crate::{
 /// The most characters of one value that a difference quotes.
 const EXCERPT: usize = 2000;
 
-pub(crate) fn excerpt(mut text: String) -> String {
-    if let Some((end, _)) = text.char_indices().nth(EXCERPT) {
-        // Half a token cannot be recognised, and so could not be hidden later.
-        let whole_words = text[..end].trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len();
-        text.truncate(if end - whole_words < 200 { whole_words } else { end });
+pub(crate) fn excerpt(text: String) -> String {
+    shortened(text, EXCERPT)
+}
+
+/// `text` cut to at most `most` characters and an ellipsis. The cut falls before a token, since half of one
+/// cannot be recognised, and so could not be hidden later.
+pub fn shortened(mut text: String, most: usize) -> String {
+    if let Some((end, _)) = text.char_indices().nth(most) {
+        let whole = text[..end].trim_end_matches(|c: char| !c.is_whitespace() && !"\"<>".contains(c)).len();
+        text.truncate(if end - whole <= 200 { whole } else { end });
         text.push('…');
     }
     text

@@ -23,7 +23,7 @@ mod template;
 pub mod time;
 pub mod value;
 
-pub use describe::describe_reading;
+pub use describe::{describe_reading, shortened};
 pub use difference::{Difference, DifferenceKind, Sides};
 pub use digest::digest;
 pub use encoding::Encoding;

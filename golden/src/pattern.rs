@@ -114,6 +114,12 @@ impl Pattern {
         }
     }
 
+    /// Whether it is one value with no hole in it.
+    pub(crate) fn is_literal_leaf(&self) -> bool {
+        matches!(self, Pattern::Scalar(_))
+            || matches!(self, Pattern::Text(text) if text.as_literal().is_some())
+    }
+
     /// The entry of a map under a literal key.
     pub fn get(&self, key: &str) -> Option<&Pattern> {
         let Pattern::Map { entries, .. } = self else { return None };

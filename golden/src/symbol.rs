@@ -53,6 +53,11 @@ impl Symbol {
         self.is_generated() && self.0.starts_with("seed.")
     }
 
+    /// The environment variable that it stands for, if any.
+    pub fn variable(&self) -> Option<&str> {
+        self.0.strip_prefix("env:")
+    }
+
     /// Whether the run gives it its value, and not the target.
     pub fn is_given(&self) -> bool {
         !self.is_generated() && matches!(self.kind(), "env" | "secret" | "unique" | "data_dir" | "sink")

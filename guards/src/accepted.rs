@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use yardstick_golden::{DifferenceKind, FORMAT, Learned, Matcher, Pattern, Scene};
 use yardstick_runtime::{Finding, Review, TestResult, Verdict};
-use yardstick_suite::{Location, Suite, SuiteError, Test};
+use yardstick_suite::{Location, Suite, SuiteError, Test, read_optional};
 
 pub const ACCEPTED_FILE: &str = "guards/accepted.json";
 
@@ -88,7 +88,7 @@ pub struct Accepted {
 impl Accepted {
     /// The suite's accepted differences; none if it has no such file.
     pub fn load(root: &Path) -> Result<Accepted, SuiteError> {
-        let Some(text) = crate::read_optional(root, ACCEPTED_FILE)? else {
+        let Some(text) = read_optional(root, ACCEPTED_FILE)? else {
             return Ok(Accepted { format: FORMAT, accepted: vec![] });
         };
         let at = |line: usize| Location { line, column: 1, ..Location::file(ACCEPTED_FILE) };

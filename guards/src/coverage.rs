@@ -93,6 +93,12 @@ fn calls(exchange: &Exchange) -> Vec<String> {
     }
 }
 
+/// Whether `path` signs someone in, out or up, which rightly leads to the login page.
+fn is_about_signing_in(path: &str) -> bool {
+    let words = ["login", "logon", "logout", "logoff", "signin", "signout", "signup"];
+    mentions(&path.replace(['-', '_'], ""), &words)
+}
+
 /// How the app took a request. `location` is where it was sent on to, if that is known.
 fn answer(exchange: &Exchange, location: Option<&str>) -> Answer {
     let is_login = |url: &str| mentions(url, &["login", "signin", "sign_in", "sign-in"]);
@@ -110,7 +116,7 @@ fn answer(exchange: &Exchange, location: Option<&str>) -> Answer {
         },
         (500.., _) => Answer::Error,
         (400.., _) => Answer::Invalid,
-        (300.., _) if location.is_some_and(is_login) && !mentions(&exchange.path, &["log", "sign"]) => {
+        (300.., _) if location.is_some_and(is_login) && !is_about_signing_in(&exchange.path) => {
             Answer::Denied
         }
         // An empty JSON-RPC result is a miss if the method reads, a plain no if it asks, and else a refusal.

@@ -4,13 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use yardstick_golden::{FORMAT, digest};
-use yardstick_runtime::{Report, Verdict};
+use yardstick_runtime::{KEY_VARIABLE, Report, Verdict};
 use yardstick_suite::{CONFIG_FILE, GOLDEN_DIR, Location, Suite, Test, read_text};
 
-use crate::{ACCEPTED_FILE, Account, RATCHET_FILE, Ratchet, Repository, Violation};
-
-/// With this variable set, only someone who knows its value can make evidence that verifies.
-pub const KEY_VARIABLE: &str = "YARDSTICK_EVIDENCE_KEY";
+use crate::{ACCEPTED_FILE, Account, GitError, RATCHET_FILE, Ratchet, Repository, Violation};
 
 /// The digest of `content` under the key, if there is one.
 pub fn seal(content: &str) -> String {
@@ -68,17 +65,17 @@ pub struct Rewrite {
 
 impl Rewrite {
     /// `None` if `folder` is in no git repository. `outputs` are the files that the run itself writes.
-    pub fn at(folder: &Path, suite: &Suite, outputs: &[PathBuf]) -> Option<Rewrite> {
-        let repository = Repository::around(folder).ok()?;
+    pub fn at(folder: &Path, suite: &Suite, outputs: &[PathBuf]) -> Result<Option<Rewrite>, GitError> {
+        let Ok(repository) = Repository::around(folder) else { return Ok(None) };
         let left_out: Vec<_> = outputs
             .iter()
             .chain([&suite.root.join(RATCHET_FILE)])
             .filter_map(|path| repository.relative(path))
             .collect();
         let (commit, tree) =
-            (repository.run(&["rev-parse", "--verify", "HEAD"]).ok(), repository.tree(None, &left_out).ok()?);
+            (repository.run(&["rev-parse", "--verify", "HEAD"]).ok(), repository.tree(None, &left_out)?);
         let committed = commit.as_deref().and_then(|commit| repository.tree(Some(commit), &left_out).ok());
-        Some(Rewrite { dirty: committed.as_ref() != Some(&tree), commit, tree })
+        Ok(Some(Rewrite { dirty: committed.as_ref() != Some(&tree), commit, tree }))
     }
 }
 
@@ -107,6 +104,9 @@ pub struct RunEvidence {
     suite_digest: String,
     rewrite: Option<Rewrite>,
     exit_code: u8,
+    /// The run was of a selection, and so left out the schema and the guards of the whole suite.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    selected: bool,
     tests: Vec<TestRecord>,
     reports: Vec<ReportRecord>,
     seal: String,
@@ -147,10 +147,16 @@ impl RunEvidence {
             suite_digest,
             rewrite,
             exit_code,
+            selected: false,
             tests: report.tests.iter().map(record).collect(),
             reports: vec![],
             seal: String::new(),
         }
+    }
+
+    /// Notes whether the run was asked for a selection of tests.
+    pub fn selected(self, selected: bool) -> RunEvidence {
+        RunEvidence { selected, ..self }
     }
 
     fn sealed(&self) -> String {
@@ -222,7 +228,10 @@ impl RunEvidence {
             ratchet.map_or(ids.clone(), |ratchet| ratchet.tests.iter().map(String::as_str).collect());
         let reports: Vec<_> =
             self.reports.iter().map(|report| path.with_file_name("").join(&report.path)).collect();
-        let now = Rewrite::at(folder, suite, &[&reports[..], &[path.to_owned()]].concat());
+        let now = match Rewrite::at(folder, suite, &[&reports[..], &[path.to_owned()]].concat()) {
+            Ok(now) => now,
+            Err(error) => return vec![format!("the rewrite's state cannot be read: {error}")],
+        };
         let tree = |rewrite: &Option<Rewrite>| rewrite.as_ref().map(|rewrite| rewrite.tree.clone());
         let altered = self
             .reports
@@ -234,7 +243,11 @@ impl RunEvidence {
                 .then(|| "the evidence is from an empty run: no test passed".to_owned()),
             ids.iter()
                 .find(|id| !verdicts.contains_key(*id))
-                .map(|id| format!("the evidence is partial: `{id}` did not run")),
+                .map(|id| format!("`{id}` did not run"))
+                .or_else(|| {
+                    self.selected.then(|| "a selection skips the guards of the whole suite".to_owned())
+                })
+                .map(|why| format!("the evidence is partial: {why}")),
             required
                 .iter()
                 .find(|id| verdicts.contains_key(*id) && !passed(id))

@@ -45,10 +45,9 @@ impl<'s> Mutated<'s> {
         Score::of(self.proofs(), wanted)
     }
 
-    /// The mutants that could not run, and are not waived.
+    /// The mutants that could not run. A waived one counts as a survivor.
     pub fn unrun(&self) -> impl Iterator<Item = (&'s Test, &Unrun)> {
-        let all = self.tests.iter().flat_map(|it| it.unrun.iter().map(|unrun| (it.test, unrun)));
-        all.filter(|(test, unrun)| unrun.mutant.waiver(test).is_none())
+        self.tests.iter().flat_map(|it| it.unrun.iter().map(|unrun| (it.test, unrun)))
     }
 
     /// A warning for each waiver that waives nothing. A fragment's step may serve many tests, so all of
@@ -59,9 +58,11 @@ impl<'s> Mutated<'s> {
         for test in suite.all_tests() {
             for (index, step) in test.steps.iter().enumerate().filter(|(_, step)| !step.waivers.is_empty()) {
                 *is_needed.entry(&step.at).or_default() |= tried.get(&test.id).is_none_or(|tried| {
-                    let mut left =
-                        tried.proof.survivors.iter().chain(tried.unrun.iter().map(|it| &it.mutant));
-                    left.any(|mutant| mutant.step == index + 1 && mutant.waiver(test).is_some())
+                    tried
+                        .proof
+                        .survivors
+                        .iter()
+                        .any(|mutant| mutant.step == index + 1 && mutant.waiver(test).is_some())
                 });
             }
         }

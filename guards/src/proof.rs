@@ -6,7 +6,9 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 use yardstick_golden::{FORMAT, digest};
 use yardstick_inventory::Coverage;
-use yardstick_suite::{CONFIG_FILE, Location, MutantKind, Suite, SuiteError, Test, golden_file, read_text};
+use yardstick_suite::{
+    CONFIG_FILE, Location, MutantKind, Suite, SuiteError, Test, golden_file, read_optional, read_text,
+};
 
 use crate::{Accepted, Violation};
 
@@ -159,7 +161,7 @@ pub struct Proofs<'s> {
 }
 
 fn read(suite: &Suite) -> Result<File, SuiteError> {
-    let Some(text) = crate::read_optional(&suite.root, PROOF_FILE)? else { return Ok(File::default()) };
+    let Some(text) = read_optional(&suite.root, PROOF_FILE)? else { return Ok(File::default()) };
     let at = |line| Location { line, column: 1, ..Location::file(PROOF_FILE) };
     match serde_json::from_str::<File>(&text) {
         Ok(file) if file.format == FORMAT => Ok(file),

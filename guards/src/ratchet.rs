@@ -5,7 +5,7 @@ use std::path::Path;
 
 use yardstick_golden::FORMAT;
 use yardstick_runtime::{Report, Verdict};
-use yardstick_suite::{Location, Suite, SuiteError, parse_yaml, read_text};
+use yardstick_suite::{Location, Suite, SuiteError, parse_yaml, read_optional, read_text};
 
 use crate::Violation;
 
@@ -32,7 +32,7 @@ pub struct RatchetStanding {
 impl Ratchet {
     /// `None` if the suite has no ratchet.
     pub fn load(root: &Path) -> Result<Option<Ratchet>, SuiteError> {
-        let Some(text) = crate::read_optional(root, RATCHET_FILE)? else { return Ok(None) };
+        let Some(text) = read_optional(root, RATCHET_FILE)? else { return Ok(None) };
         let node = parse_yaml(RATCHET_FILE, &text)?;
         let fields = node.fields("the ratchet", &["format", "passing"])?;
         if fields.required("format")?.count()? as u64 != FORMAT {
@@ -60,7 +60,8 @@ impl Ratchet {
 
     /// A violation for each of its tests that the suite no longer has: removing a test does not pass it.
     pub fn vanished(&self, suite: &Suite) -> Vec<Violation> {
-        let ids: BTreeSet<_> = suite.all_tests().map(|test| test.id.as_str()).chain(["schema"]).collect();
+        let schema = suite.config.stores.values().any(|store| store.compare_schema).then_some("schema");
+        let ids: BTreeSet<_> = suite.all_tests().map(|test| test.id.as_str()).chain(schema).collect();
         let violation = |id: &String| Violation {
             guard: "ratchet",
             at: Location::file(RATCHET_FILE),

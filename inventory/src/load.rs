@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use yardstick_suite::{Invalid, Location, Suite, SuiteError, parse_yaml, read_text, suggestion};
+use yardstick_suite::{Invalid, Location, Suite, SuiteError, parse_yaml, read_optional, suggestion};
 
 use crate::{Exclusion, Item, Kind, SpecSource};
 
@@ -65,11 +65,7 @@ pub(crate) fn text_of(root: &Path, kind: Kind) -> Result<Option<String>, SuiteEr
             .error("this file would not be read")
             .help(format!("name it {}", kind.file())));
     }
-    match read_text(&root.join(kind.file())) {
-        Ok(text) => Ok(Some(text)),
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(Location::file(kind.file()).error(format!("cannot read this file: {error}"))),
-    }
+    read_optional(root, kind.file())
 }
 
 pub(crate) fn invalid(root: &Path, errors: Vec<SuiteError>) -> Invalid {

@@ -129,7 +129,9 @@ impl Route {
             is_open: last.ends_with("*}") || last.ends_with("path}"),
             segments: segments
                 .iter()
-                .map(|part| replace_words(&without_parameters(part, "?*"), &is_digits))
+                .map(|part| {
+                    replace_words(&without_parameters(part, "?*"), &|word| is_digits(word) || is_random(word))
+                })
                 .collect(),
             query: query.into_iter().map(str::to_owned).collect(),
             is_page: id.starts_with('/'),

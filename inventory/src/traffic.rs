@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use yardstick_golden::FORMAT;
-use yardstick_suite::{Action, Location, Query, Suite, SuiteError, Test, read_text};
+use yardstick_suite::{Action, Location, Query, Suite, SuiteError, Test, read_optional};
 
 pub const TRAFFIC_FILE: &str = "inventory/traffic.json";
 
@@ -76,12 +76,11 @@ impl Traffic {
                 .error(format!("this file cannot be read: {problem}"))
                 .help("restore it from version control, or run `yardstick record` on the whole suite")
         };
-        let mut traffic: Traffic = match read_text(&suite.root.join(TRAFFIC_FILE)) {
-            Ok(text) => {
+        let mut traffic: Traffic = match read_optional(&suite.root, TRAFFIC_FILE)? {
+            Some(text) => {
                 serde_json::from_str(&text).map_err(|error| unreadable(error.line(), error.to_string()))?
             }
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Traffic::default(),
-            Err(error) => return Err(unreadable(0, error.to_string())),
+            None => Traffic::default(),
         };
         let current: BTreeMap<_, _> = suite.all_tests().map(|test| (&test.id, &test.digest)).collect();
         traffic.tests.retain(|id, sent| current.get(id) == Some(&&sent.steps));

@@ -3,7 +3,7 @@
 use yardstick_golden::{Golden, Symbols};
 use yardstick_guards::Pardons;
 use yardstick_runtime::{
-    Hook, Judge, KeptBrowser, Review, Runner, Target, TargetError, TestResult, TestRun, Verdict, proceed,
+    Hook, Judge, KeptBrowser, Runner, Target, TargetError, TestResult, TestRun, Verdict, proceed,
 };
 use yardstick_suite::{Layer, Suite, Test};
 
@@ -20,10 +20,9 @@ pub(crate) struct Jury<'j> {
 
 impl Jury<'_> {
     pub fn verdict(&mut self, run: &TestRun) -> TestResult {
-        let (test, global, origin) = (self.test, self.runner.global(), &self.runner.instance().origin);
-        let mut result =
-            self.judge.clone().judge(test, self.golden, run, global, self.runner.secrets()).result;
-        self.pardons.apply(&Review { test, run, origin, global }, &mut result);
+        let review = self.runner.review(self.test, run);
+        let mut result = self.judge.clone().verdict(&review, self.golden);
+        self.pardons.apply(&review, &mut result);
         result
     }
 }
@@ -148,9 +147,9 @@ impl<'s> Bench<'s> {
 
 impl Seeded<'_> {
     fn judge(&mut self, test: &Test, golden: &Golden, run: &TestRun, pardons: &mut Pardons) -> TestResult {
-        let (global, origin) = (self.runner.global(), &self.runner.instance().origin);
-        let mut result = self.judge.judge(test, golden, run, global, self.runner.secrets()).result;
-        pardons.apply(&Review { test, run, origin, global }, &mut result);
+        let review = self.runner.review(test, run);
+        let mut result = self.judge.verdict(&review, golden);
+        pardons.apply(&review, &mut result);
         result
     }
 }

@@ -70,11 +70,7 @@ async fn work<'s>(
     let next = || ledger.borrow_mut().next();
     while let Some(test) = next() {
         let tried = match suite.golden(test) {
-            Ok(golden) => {
-                Trial { bench: &mut bench, test, golden: &golden, options, tally: Tally::default() }
-                    .run()
-                    .await
-            }
+            Ok(golden) => Trial::new(&mut bench, test, &golden, options).run().await,
             Err(problem) => Ok(Err(no_golden(test, &problem))),
         };
         let mut ledger = ledger.borrow_mut();

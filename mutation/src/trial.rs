@@ -14,14 +14,25 @@ use crate::{MutateOptions, Tally, response};
 const NEEDS_FRESH: &str = "give `--start CMD` or `--reset CMD`, so that each mutant gets a fresh instance";
 
 pub(crate) struct Trial<'t, 's> {
-    pub bench: &'t mut Bench<'s>,
-    pub test: &'t Test,
-    pub golden: &'t Golden,
-    pub options: &'t MutateOptions,
-    pub tally: Tally,
+    bench: &'t mut Bench<'s>,
+    test: &'t Test,
+    golden: &'t Golden,
+    options: &'t MutateOptions,
+    tally: Tally,
+    /// The test was seen to write.
+    writes: bool,
 }
 
-impl Trial<'_, '_> {
+impl<'t, 's> Trial<'t, 's> {
+    pub fn new(
+        bench: &'t mut Bench<'s>,
+        test: &'t Test,
+        golden: &'t Golden,
+        options: &'t MutateOptions,
+    ) -> Self {
+        Trial { bench, test, golden, options, tally: Tally::default(), writes: false }
+    }
+
     /// What became of the mutants, or the result of the test if it does not pass as it is.
     pub async fn run(mut self) -> Result<Result<Tally, TestResult>, Setback> {
         let (suite, test) = (self.bench.suite, self.test);
@@ -46,6 +57,8 @@ impl Trial<'_, '_> {
         let mutants = live::mutants(suite, test, &control);
         let changed_nothing = mutants.is_empty() && test.steps.iter().all(|step| step.is_read());
         self.bench.set_used(was_used || !changed_nothing);
+        self.writes =
+            mutants.iter().any(|it| matches!(it.survivor.kind, MutantKind::Drop | MutantKind::Swallow));
         for mutant in mutants.iter().filter(|mutant| self.options.kinds.contains(&mutant.survivor.kind)) {
             let fate = match mutant.fate_when_hidden(&control) {
                 Some(fate) => fate,
@@ -55,6 +68,10 @@ impl Trial<'_, '_> {
             match fate {
                 Fate::Killed => self.tally.kill(survivor.kind),
                 Fate::Survived => self.tally.proof.survivors.push(survivor),
+                // A waiver excuses it either way, and the test's results must not wait for it.
+                Fate::Unrun(_) if survivor.waiver(test).is_some() => {
+                    self.tally.proof.survivors.push(survivor)
+                }
                 Fate::Unrun(reason) => self.tally.unrun.push(Unrun { mutant: survivor, reason }),
             }
         }
@@ -116,7 +133,7 @@ impl Trial<'_, '_> {
             Fate::Killed if !self.passes().await => {
                 Fate::Unrun(format!("the test does not pass twice on one instance; {NEEDS_FRESH}"))
             }
-            Fate::Survived if is_read_later && self.test.finally.is_empty() && self.writes(control) => {
+            Fate::Survived if is_read_later && self.test.finally.is_empty() && self.writes => {
                 Fate::Unrun(format!(
                     "it went unnoticed, but the test has no `finally`, so its earlier run may be why; {NEEDS_FRESH}"
                 ))
@@ -124,11 +141,6 @@ impl Trial<'_, '_> {
             Fate::Unrun(reason) => Fate::Unrun(format!("{reason}; {NEEDS_FRESH}")),
             fate => fate,
         }
-    }
-
-    fn writes(&self, control: &TestRun) -> bool {
-        let mutants = live::mutants(self.bench.suite, self.test, control);
-        mutants.iter().any(|mutant| matches!(mutant.survivor.kind, MutantKind::Drop | MutantKind::Swallow))
     }
 
     async fn passes(&mut self) -> bool {

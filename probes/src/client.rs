@@ -93,6 +93,20 @@ impl Jar {
     }
 }
 
+/// `url` on the origin of `base`, if it is a URL of that target under any of its names. An app that does not
+/// know its address calls itself `http://localhost`.
+pub fn own_url(base: &Url, url: &Url) -> Option<Url> {
+    let on_loopback = |url: &Url| url.host_str().is_some_and(Origin::is_loopback);
+    let is_alias =
+        on_loopback(url) && (url.port().is_none() || (on_loopback(base) && url.port() == base.port()));
+    (url.origin() == base.origin() || is_alias).then(|| {
+        let mut own = base.clone();
+        own.set_path(url.path());
+        own.set_query(url.query());
+        own
+    })
+}
+
 /// An HTTP client for one target. It never leaves the target's origin.
 #[derive(Clone, Debug)]
 pub struct Client {
@@ -134,19 +148,9 @@ impl Client {
         Ok(Client { inner: builder.build()?, settings })
     }
 
-    /// `url` on the target's own origin, if it is a URL of the target under any of its names. An app
-    /// that does not know its address calls itself `http://localhost`.
+    /// As [`own_url`], for this client's target.
     pub fn own(&self, url: &Url) -> Option<Url> {
-        let base = &self.settings.base_url;
-        let on_loopback = |url: &Url| url.host_str().is_some_and(Origin::is_loopback);
-        let is_alias =
-            on_loopback(url) && (url.port().is_none() || (on_loopback(base) && url.port() == base.port()));
-        (url.origin() == base.origin() || is_alias).then(|| {
-            let mut own = base.clone();
-            own.set_path(url.path());
-            own.set_query(url.query());
-            own
-        })
+        own_url(&self.settings.base_url, url)
     }
 
     /// Sends a request, and follows redirects within the target if it asks for that.

@@ -12,7 +12,7 @@ mod observation;
 mod sinks;
 
 pub use body::{Media, read_body, write_multipart};
-pub use client::{Client, ClientSettings, Jar, Outgoing, Response};
+pub use client::{Client, ClientSettings, Jar, Outgoing, Response, own_url};
 pub use console::{console_text, read_output};
 pub use error::ProbeError;
 pub use form::{Form, FormField, Page};

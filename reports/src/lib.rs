@@ -38,6 +38,8 @@ pub struct Outcome {
     pub suite: String,
     /// The command that repeats the run, to which `--only` can be added.
     pub command: String,
+    /// Only some tests were asked for, so the guards of the whole suite were left out.
+    pub is_selection: bool,
     /// Only for one shard of a run.
     pub shard: Option<ShardLabel>,
 }

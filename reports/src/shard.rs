@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use yardstick_golden::{Difference, DifferenceKind, FORMAT, Path, Segment};
-use yardstick_guards::{KEY_VARIABLE, Pin, Violation, seal};
-use yardstick_runtime::{Artifact, Blocker, Finding, Report, TestResult, Verdict};
+use yardstick_guards::{Pin, Violation, seal};
+use yardstick_runtime::{Artifact, Blocker, Finding, KEY_VARIABLE, Report, TestResult, Verdict};
 use yardstick_suite::{Location, Shard};
 
 use crate::Outcome;

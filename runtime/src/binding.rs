@@ -30,11 +30,7 @@ impl Reply {
     /// Its status and the start of its body.
     pub fn summary(&self) -> String {
         let body = self.body().get(yardstick_golden::value::PROSE_KEY).unwrap_or(self.body()).to_string();
-        let end = body
-            .char_indices()
-            .nth(200)
-            .map_or(body.len(), |(end, _)| body[..end].trim_end_matches(char::is_alphanumeric).len());
-        let body = format!("{}{}", &body[..end], if end < body.len() { "…" } else { "" });
+        let body = yardstick_golden::shortened(body, 200);
         match &self.response {
             Some(response) if response.body.is_empty() => format!("status {}", response.status),
             Some(response) => format!("status {} with {body}", response.status),

@@ -184,13 +184,15 @@ impl Runner<'_> {
             Ok(Reply { observation: observe(&response)?, response: Some(response), texts: None })
         });
         self.state.exchanges.extend(reply.iter().map(|reply| exchange(&self.instance, outgoing, reply)));
-        reply.map_err(|error| match (&error, self.instance.death()) {
-            (ProbeError::Unreachable(_) | ProbeError::Broken(_), Some(death)) => {
-                Failure::target("a response", format!("{error}; {death}"))
+        match reply {
+            Ok(reply) => Ok(reply),
+            Err(error @ (ProbeError::Unreachable(_) | ProbeError::Broken(_))) => {
+                let death = self.instance.death().await.map(|death| format!("; {death}"));
+                Err(Failure::target("a response", format!("{error}{}", death.unwrap_or_default())))
             }
-            (ProbeError::Unsendable(_), _) => Failure::Invalid(format!("this is {error}")),
-            _ => Failure::target("a response", error),
-        })
+            Err(error @ ProbeError::Unsendable(_)) => Err(Failure::Invalid(format!("this is {error}"))),
+            Err(error) => Err(Failure::target("a response", error)),
+        }
     }
 
     async fn read_store(

@@ -103,8 +103,13 @@ impl Instance {
     }
 
     /// If yardstick started the instance and it has ended since, where its log is.
-    pub(crate) fn death(&mut self) -> Option<String> {
+    pub(crate) async fn death(&mut self) -> Option<String> {
         let (process, _) = self.started.as_mut()?;
+        // A process that dies closes its sockets a moment before it is seen to have ended.
+        let began = Instant::now();
+        while process.is_alive() && began.elapsed() < SIGN_OF_LIFE / 2 {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
         (!process.is_alive()).then(|| format!("the target has exited; its log is {}", process.log.display()))
     }
 

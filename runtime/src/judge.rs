@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 
 use yardstick_golden::{
-    Difference, DifferenceKind, Golden, Judgement, Learned, Matcher, Origin, Path, RuleKind, Scene, Symbols,
+    Difference, DifferenceKind, Golden, Judgement, Learned, Matcher, Origin, Path, RuleKind, Scene, Segment,
+    Symbols,
 };
 use yardstick_suite::{Layer, Suite, Test};
 
-use crate::{Failure, Finding, Secrets, StepRun, TestResult, TestRun, Verdict};
+use crate::{Failure, Finding, Review, Secrets, StepRun, TestResult, TestRun, Verdict};
 
 /// The verdict on one test, and what the matcher found out on the way.
 #[derive(Debug)]
@@ -23,8 +24,8 @@ pub struct Judged {
 pub struct Judge<'s> {
     suite: &'s Suite,
     origin: Origin,
-    /// The values of the seed's unbound symbols. Only the seed and the snapshot add to it, so that no
-    /// test's verdict depends on which others ran.
+    /// The values of the seed's unbound symbols. Only the seed and the snapshot add to it, so that a verdict
+    /// depends on no other test. Without the snapshot, its symbols are tied only within each test.
     shared: Learned,
 }
 
@@ -50,6 +51,11 @@ impl<'s> Judge<'s> {
             .enumerate()
             .for_each(|(index, done)| add_step(&mut result, test, index, done, vec![], secrets));
         result
+    }
+
+    /// The result of [`judge`](Self::judge) alone.
+    pub fn verdict(&mut self, review: &Review, golden: &Golden) -> TestResult {
+        self.judge(review.test, golden, review.run, review.global, review.secrets).result
     }
 
     pub fn judge(
@@ -84,6 +90,21 @@ impl<'s> Judge<'s> {
                 differences
                     .extend(judgement.iter().flat_map(|judgement| judgement.differences.iter().cloned()));
                 judgements.push(judgement);
+            }
+            for (symbol, value) in learned.take_variables() {
+                match std::env::var(symbol.variable().unwrap_or_default()) {
+                    Ok(own) if own == value => {}
+                    Ok(_) => differences.push(Difference::in_words(
+                        Path::of("body"),
+                        DifferenceKind::Changed,
+                        format!("the value of ${{{symbol}}}"),
+                        "another value".to_owned(),
+                    )),
+                    Err(_) => {
+                        result.reason =
+                            Some(format!("{}: its golden holds ${{{symbol}}}, which is not set", step.at));
+                    }
+                }
             }
             if done.has_messages {
                 differences.iter_mut().for_each(crate::messages::reword);
@@ -126,6 +147,11 @@ fn add_step(
         }
     }
     result.findings.extend(differences.into_iter().map(|mut difference| {
+        for segment in &mut difference.path.0 {
+            if let Segment::Key(key) = segment {
+                *key = secrets.hide(key);
+            }
+        }
         difference.expected = secrets.hide(&difference.expected);
         difference.actual =
             secrets.hide_value(difference.path.keys().next().unwrap_or(""), &difference.actual);

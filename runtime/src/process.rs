@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
+/// With this variable set, only someone who knows its value can make evidence that verifies. No process that
+/// yardstick starts gets it: an agent, or the code that it wrote, must not seal evidence of its own.
+pub const KEY_VARIABLE: &str = "YARDSTICK_EVIDENCE_KEY";
 /// How long a process group has to end by itself.
 const GRACE: Duration = Duration::from_secs(2);
 
@@ -75,7 +78,7 @@ impl Process {
     pub(crate) fn spawn(command: &mut Command, log: PathBuf) -> io::Result<Process> {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);
-        let child = command.spawn()?;
+        let child = command.env_remove(KEY_VARIABLE).spawn()?;
         Ok(Process { watchdog: watchdog(child.id()), child, log, released: false })
     }
 

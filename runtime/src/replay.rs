@@ -12,7 +12,7 @@ use yardstick_suite::{Selection, Suite, Test};
 use crate::goldens::Goldens;
 use crate::schedule::{Schedule, plan};
 use crate::worker::Worker;
-use crate::{Report, RunError, Runner, Target, TargetError, TestResult, TestRun, Verdict, schema};
+use crate::{Report, RunError, Runner, Secrets, Target, TargetError, TestResult, TestRun, Verdict, schema};
 
 #[derive(Clone, Debug, Default)]
 pub struct ReplayOptions {
@@ -23,13 +23,21 @@ pub struct ReplayOptions {
     pub jobs: usize,
 }
 
-/// A test that has just been judged, with all that it was judged by.
+/// What a test did, with all that it is judged by.
 #[derive(Clone, Copy, Debug)]
 pub struct Review<'r> {
     pub test: &'r Test,
     pub run: &'r TestRun,
     pub origin: &'r Origin,
     pub global: &'r Symbols,
+    pub secrets: &'r Secrets,
+}
+
+impl Runner<'_> {
+    /// `run` of `test`, with what this runner knows.
+    pub fn review<'r>(&'r self, test: &'r Test, run: &'r TestRun) -> Review<'r> {
+        Review { test, run, origin: &self.instance.origin, global: &self.global, secrets: self.secrets() }
+    }
 }
 
 impl Review<'_> {

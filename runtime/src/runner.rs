@@ -1,12 +1,15 @@
 //! The one runner, which record and replay share.
 
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::Value;
 use yardstick_golden::time::{Timeline, Window};
 use yardstick_golden::{Symbol, Symbols};
 use yardstick_probes::observe;
-use yardstick_suite::{Layer, Location, Suite, Test};
+use yardstick_suite::{Actor, Layer, Location, Suite, Test};
 
 use crate::browsing::Browsing;
 use crate::clock::local_now;
@@ -30,6 +33,8 @@ pub struct Runner<'s> {
     pub(crate) instance: Instance,
     /// What the run gave, and what the seed bound.
     pub(crate) global: Symbols,
+    /// The suite's identities, and those that its tests spell out.
+    pub(crate) actors: Vec<Actor>,
     pub(crate) state: TestState,
     pub(crate) browsing: Browsing,
     pub(crate) keeps_requests: bool,
@@ -55,7 +60,7 @@ impl<'s> Runner<'s> {
             .flat_map(|test| test.needs.iter().map(|symbol| (symbol, test.id.as_str())))
             .chain(in_headers);
         let variable = |(symbol, user): (&Symbol, &str)| {
-            let name = symbol.as_str().strip_prefix("env:")?;
+            let name = symbol.variable()?;
             let unset = |_| {
                 TargetError::Usage(format!(
                     "the environment variable {name} is not set, and `{user}` needs it"
@@ -64,6 +69,14 @@ impl<'s> Runner<'s> {
             Some(std::env::var(name).map(|value| (symbol.clone(), value.into())).map_err(unset))
         };
         needed.filter_map(variable).collect()
+    }
+
+    /// Every variable, for a run whose steps are not known beforehand.
+    pub fn whole_environment() -> Symbols {
+        let variable = |(name, value): (OsString, OsString)| {
+            Some((Symbol::new(&format!("env:{}", name.to_str()?)), value.to_str()?.into()))
+        };
+        std::env::vars_os().filter_map(variable).collect()
     }
 
     pub fn new(suite: &'s Suite, instance: Instance, environment: &Symbols) -> Self {
@@ -79,8 +92,11 @@ impl<'s> Runner<'s> {
                 .iter()
                 .map(|folder| (Symbol::new("data_dir"), folder.display().to_string().into())),
         );
+        let mut seen = HashSet::new();
+        let actors = suite.config.identities.values().chain(suite.every_step().map(|step| &step.actor));
         let now = local_now();
         Runner {
+            actors: actors.filter(|actor| seen.insert(Arc::as_ptr(actor))).cloned().collect(),
             suite,
             instance,
             global,

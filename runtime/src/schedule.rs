@@ -22,7 +22,7 @@ fn is_quiet(test: &Test) -> bool {
     !test.is_alone
         && test.layer != Layer::Snapshot
         && test.finally.is_empty()
-        && test.steps.iter().all(|step| {
+        && test.all_steps().all(|step| {
             // A login is a write, and a message belongs to whichever test is running.
             step.is_read()
                 && step.received().is_none()

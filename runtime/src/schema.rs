@@ -27,23 +27,28 @@ pub(crate) async fn compare(suite: &Suite, instance: &Instance) -> Option<TestRe
     (!names.is_empty()).then_some(result)
 }
 
-async fn differences(suite: &Suite, instance: &Instance, name: &str) -> Result<Vec<Finding>, String> {
+/// What the store `name` must have. A rewrite may add tables and columns, as its migration tool will.
+pub fn recorded_schema(suite: &Suite, name: &str) -> Result<Pattern, String> {
     let unrecorded = |problem: String| {
         format!("{SCHEMA_FILE} has no schema for the store `{name}` ({problem}); run `yardstick record`")
     };
     let text = read_text(&suite.root.join(SCHEMA_FILE)).map_err(|error| unrecorded(error.to_string()))?;
     let recorded: Value = serde_json::from_str(&text).map_err(|error| unrecorded(error.to_string()))?;
     let recorded = recorded["stores"].get(name).ok_or_else(|| unrecorded("it names others".into()))?;
-    let mut store = Store::open(instance.stores[name].as_ref()?).await.map_err(|error| error.to_string())?;
-    let actual =
-        serde_json::to_value(store.schema().await.map_err(|error| error.to_string())?).unwrap_or_default();
-    // A rewrite may add tables and columns, as its migration tool will.
     let mut pattern = Pattern::literal(recorded);
     pattern.walk_mut(&mut Path::default(), &mut |_, pattern| {
         if let Pattern::Map { open, .. } = pattern {
             *open = true;
         }
     });
+    Ok(pattern)
+}
+
+async fn differences(suite: &Suite, instance: &Instance, name: &str) -> Result<Vec<Finding>, String> {
+    let pattern = recorded_schema(suite, name)?;
+    let mut store = Store::open(instance.stores[name].as_ref()?).await.map_err(|error| error.to_string())?;
+    let actual =
+        serde_json::to_value(store.schema().await.map_err(|error| error.to_string())?).unwrap_or_default();
     let none = Symbols::new();
     let scene = Scene { origin: &instance.origin, global: &none, local: &none, timeline: Default::default() };
     let judgement = Matcher::judge(&pattern, &actual, &scene, &mut Learned::default(), &[])

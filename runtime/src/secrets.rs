@@ -7,7 +7,7 @@ use base64::Engine;
 use regex::Regex;
 use yardstick_golden::{Symbol, Symbols};
 use yardstick_stores::StoreUrl;
-use yardstick_suite::Suite;
+use yardstick_suite::{Program, Suite, is_credential_name};
 
 use crate::target::setting;
 
@@ -16,7 +16,8 @@ const SHORTEST: usize = 6;
 const SECRET_WORDS: [&str; 8] =
     ["token", "secret", "passw", "apikey", "api_key", "api-key", "session", "authorization"];
 
-/// Whether a field or a kind with this name holds a credential.
+/// Whether a field of a response, or a symbol, with this name holds a credential. It is narrower than
+/// [`is_credential_name`], since responses are full of authors and keys.
 pub fn is_secret_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     SECRET_WORDS.iter().any(|word| name.contains(word))
@@ -63,12 +64,17 @@ impl Secrets {
     pub fn of<'u>(suite: &Suite, stores: impl Iterator<Item = &'u StoreUrl>) -> Secrets {
         let mut secrets = Secrets::default();
         let in_headers = suite.config.target.headers.iter().flat_map(|(_, value)| value.symbols());
-        for symbol in suite.all_tests().flat_map(|test| &test.needs).chain(in_headers) {
-            if let Some(value) =
-                symbol.as_str().strip_prefix("env:").and_then(|name| std::env::var(name).ok())
-            {
-                secrets.add(value, symbol.clone());
-            }
+        suite
+            .all_tests()
+            .flat_map(|test| &test.needs)
+            .chain(in_headers)
+            .for_each(|symbol| secrets.add_variable(symbol));
+        secrets.add_programs(suite.config.commands.values().chain(suite.config.target.commands.values()));
+        for (name, value) in
+            suite.config.target.headers.iter().filter(|(name, _)| is_credential_name(&name.source))
+        {
+            let symbol = Symbol::new(&format!("secret:{}", name.source.to_lowercase()));
+            value.as_literal().into_iter().for_each(|value| secrets.add(value.to_owned(), symbol.clone()));
         }
         for (name, identity) in &suite.config.identities {
             let texts = identity.secrets();
@@ -102,6 +108,20 @@ impl Secrets {
         secrets
     }
 
+    fn add_variable(&mut self, symbol: &Symbol) {
+        if let Some(value) = symbol.variable().and_then(|name| std::env::var(name).ok()) {
+            self.add(value, symbol.clone());
+        }
+    }
+
+    /// Adds the variables in the lines of `programs` that are named like credentials. Others name paths.
+    pub(crate) fn add_programs<'p>(&mut self, programs: impl Iterator<Item = &'p Program>) {
+        let symbols = programs.flat_map(|program| &program.words).flat_map(|word| word.symbols());
+        symbols
+            .filter(|symbol| is_credential_name(symbol.as_str()))
+            .for_each(|symbol| self.add_variable(symbol));
+    }
+
     pub(crate) fn add(&mut self, value: String, symbol: Symbol) {
         if value.len() >= SHORTEST && !self.known.iter().any(|known| known.value == value) {
             let place = self.known.partition_point(|known| known.value.len() >= value.len());
@@ -122,12 +142,12 @@ impl Secrets {
             .collect()
     }
 
-    /// `text` with each known secret replaced by its symbol, and the values of fields named like secrets
-    /// replaced by their length.
+    /// `text` with each known secret replaced by its symbol, and passwords in URLs and the values of fields
+    /// named like secrets replaced by their length.
     pub fn hide(&self, text: &str) -> String {
         static FIELD: LazyLock<Option<Regex>> = LazyLock::new(|| {
             Regex::new(&format!(
-                r#"(?i)((?:{})[\w-]*(?:\\?": ?\\?"|=))([\w./+=-][\w./+=$-]{{11,}})"#,
+                r#"(?i)((?:{})[\w-]*(?:\\?": ?\\?"|=))([\w./+=-][\w./+=$-]{{11,}})|(://[^\s/:@"']*:)([^\s/@"'$][^\s/@"']*)(@)"#,
                 SECRET_WORDS.join("|")
             ))
             .ok()
@@ -143,8 +163,11 @@ impl Secrets {
                 };
             }
         }
-        let hidden =
-            |found: &regex::Captures| format!("{}({} characters, hidden)", &found[1], found[2].len());
+        let hidden = |found: &regex::Captures| {
+            let mut groups = found.iter().skip(1).flatten().map(|group| group.as_str());
+            let [before, value, after] = std::array::from_fn(|_| groups.next().unwrap_or(""));
+            format!("{before}({} characters, hidden){after}", value.len())
+        };
         FIELD.as_ref().map_or(text.clone(), |field| field.replace_all(&text, hidden).into_owned())
     }
 

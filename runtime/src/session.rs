@@ -107,12 +107,9 @@ impl Runner<'_> {
 
     pub(crate) fn set(&mut self, symbol: &Symbol, value: &Value, session: usize) {
         let in_credentials = || {
-            self.suite
-                .config
-                .identities
-                .values()
-                .flat_map(|identity| identity.secrets())
-                .any(|text| text.symbols().any(|used| used == symbol))
+            let uses =
+                |actor: &Actor| actor.secrets().iter().any(|text| text.symbols().any(|used| used == symbol));
+            self.actors.iter().any(uses)
         };
         if value.is_string() && (is_secret_name(symbol.as_str()) || in_credentials()) {
             self.instance.secrets.add(plain(value), symbol.clone());

@@ -82,11 +82,18 @@ fn base_url(text: &str) -> Result<Url, TargetError> {
     }
 }
 
+/// A port that is likely to stay free while an app starts. It lies below those that systems hand out by themselves.
+fn free_port() -> std::io::Result<u16> {
+    let bind = |port| std::net::TcpListener::bind(("127.0.0.1", port));
+    let chosen = (0..50).find_map(|_| bind(fastrand::u16(20_000..32_000)).ok());
+    Ok(chosen.map_or_else(|| bind(0), Ok)?.local_addr()?.port())
+}
+
 /// Fills a setting from the environment and the instance's data folder.
 pub(crate) fn setting(text: &Text, data_dir: Option<&Path>) -> Result<String, String> {
     let mut given = Symbols::new();
     for symbol in text.symbols() {
-        let value = match symbol.as_str().strip_prefix("env:") {
+        let value = match symbol.variable() {
             Some(name) => std::env::var(name)
                 .map_err(|_| format!("the environment variable {name} is not set ({})", text.at))?,
             None if *symbol == Symbol::new("data_dir") => data_dir
@@ -202,13 +209,9 @@ impl<'s> Target<'s> {
         let wait = self.options.wait.or(self.suite.config.target.wait);
         match &self.source {
             Source::Started { command, folder } => {
-                // The sinks come first, or one of them might take the port that is found free.
+                // The sinks come first, or a fixed one might take the port that is found free.
                 let sinks = Sinks::start(self.suite, &self.options, number, true)?;
-                let port = std::net::TcpListener::bind("127.0.0.1:0")
-                    .and_then(|listener| listener.local_addr())
-                    .map_err(failed)?
-                    .port()
-                    .to_string();
+                let port = free_port().map_err(failed)?.to_string();
                 let data = tempfile::Builder::new().prefix("yardstick-data-").tempdir().map_err(failed)?;
                 let addresses: Vec<_> = sinks.environment().collect();
                 let job = (lane + 1).to_string();
@@ -300,7 +303,8 @@ impl<'s> Target<'s> {
             base_url.port(),
             base_url.path(),
         );
-        let secrets = Secrets::of(self.suite, stores.values().flatten());
+        let mut secrets = Secrets::of(self.suite, stores.values().flatten());
+        secrets.add_programs(self.programs.values().map(|(program, _)| program));
         Ok(Instance {
             base_url,
             origin,

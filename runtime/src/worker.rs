@@ -8,14 +8,17 @@ use yardstick_suite::{GoldenProblem, Layer, Suite, Test};
 use crate::causes::{Causes, USED_INSTANCE, looks_used};
 use crate::replay::Shared;
 use crate::{
-    Blocker, Event, Failure, Instance, Judge, Report, Review, Runner, TestResult, TestRun, Verdict, proceed,
+    Blocker, Event, Failure, Instance, Judge, Report, Runner, TestResult, TestRun, Verdict, proceed,
 };
 
-/// For each symbol that the seed did not bind, the step at the root of that.
-fn blockers(seed: &Test, run: &TestRun) -> BTreeMap<Symbol, Blocker> {
+/// The step at the root of a symbol that the seed did not bind, and whether the target is to blame for it.
+type Root = (Blocker, bool);
+
+fn blockers(seed: &Test, run: &TestRun) -> BTreeMap<Symbol, Root> {
     let mut blockers = BTreeMap::new();
     for (step, done) in seed.steps.iter().zip(&run.steps) {
-        let own = Blocker { step: step.label.clone(), at: step.at.clone() };
+        let is_targets = !matches!(done.failure, Some(Failure::Unavailable(_) | Failure::Invalid(_)));
+        let own = (Blocker { step: step.label.clone(), at: step.at.clone() }, is_targets);
         let root = if let Some(Failure::Unbound(symbol)) = &done.failure {
             blockers.get(symbol).cloned().unwrap_or(own)
         } else {
@@ -48,7 +51,7 @@ pub(crate) struct Worker<'w, 'r, 'a> {
     pub runner: Runner<'r>,
     judge: Judge<'r>,
     causes: Causes,
-    blockers: BTreeMap<Symbol, Blocker>,
+    blockers: BTreeMap<Symbol, Root>,
     pub report: Report,
     /// Every worker has the seed and the snapshot, and only the first tells of them.
     is_first: bool,
@@ -109,19 +112,31 @@ impl<'w, 'r, 'a> Worker<'w, 'r, 'a> {
     }
 
     async fn test(&mut self, test: &Test) -> TestResult {
+        // Unless the golden may show that the test is blocked, it can still be being read while the steps run.
+        let begun = if self.blockers.is_empty() {
+            Some(self.runner.run_steps(test, &mut proceed).await)
+        } else {
+            None
+        };
         let golden = self.shared.goldens.borrow_mut().take(self.suite, test);
         if let Ok(golden) = &golden {
             self.tell(test, Event::Loaded(test, golden));
-            if let Some(blocker) = self.blocker(test, golden) {
-                return TestResult { blocked_by: Some(blocker), ..TestResult::new(test, Verdict::Blocked) };
+            let blocked = || TestResult::new(test, Verdict::Blocked);
+            match self.blocker(test, golden) {
+                Some((blocker, true)) => return TestResult { blocked_by: Some(blocker), ..blocked() },
+                Some((blocker, false)) => {
+                    return blocked()
+                        .without_verdict(format!("the seed's step at {} could not run", blocker.at));
+                }
+                None => {}
             }
         }
-        let (mut result, mut run) = self.attempt(test, &golden).await;
+        let (mut result, mut run) = self.attempt(test, &golden, begun).await;
         for _ in 0..if test.layer == Layer::Flow { self.suite.config.browser.retries } else { 0 } {
             if result.verdict != Verdict::Differs {
                 break;
             }
-            let (retried, again) = self.attempt(test, &golden).await;
+            let (retried, again) = self.attempt(test, &golden, None).await;
             // A flaky flow shows how it failed at first.
             if retried.verdict == Verdict::Pass {
                 let first = result.findings.iter().take(1).map(|finding| {
@@ -139,6 +154,7 @@ impl<'w, 'r, 'a> Worker<'w, 'r, 'a> {
             }
             run = again;
         }
+        golden.into_iter().for_each(|golden| self.shared.goldens.borrow().give_back(golden));
         if looks_used(&result)
             && self
                 .report
@@ -163,27 +179,29 @@ impl<'w, 'r, 'a> Worker<'w, 'r, 'a> {
         &mut self,
         test: &Test,
         golden: &Result<Golden, GoldenProblem>,
+        begun: Option<TestRun>,
     ) -> (TestResult, TestRun) {
         // A test with no golden still runs, since later ones may count on what it does.
-        let mut run = self.runner.run_steps(test, &mut proceed).await;
+        let mut run = match begun {
+            Some(run) => run,
+            None => self.runner.run_steps(test, &mut proceed).await,
+        };
         if test.layer == Layer::Seed {
             self.blockers = blockers(test, &run);
         }
+        let review = self.runner.review(test, &run);
         let mut result = match golden {
-            Ok(golden) => {
-                self.judge.judge(test, golden, &run, self.runner.global(), self.runner.secrets()).result
-            }
+            Ok(golden) => self.judge.verdict(&review, golden),
             Err(problem) => no_golden(test, problem),
         };
-        let (origin, global) = (&self.runner.instance().origin, self.runner.global());
-        (self.shared.audience.borrow_mut().review)(&Review { test, run: &run, origin, global }, &mut result);
+        (self.shared.audience.borrow_mut().review)(&review, &mut result);
         self.runner.end(test, &mut run, result.verdict == Verdict::Differs).await;
         (result.artifacts, result.notes) = (run.artifacts.clone(), run.notes.clone());
         (result, run)
     }
 
     /// The seed's step that failed to bind a symbol which the test sends, or expects to see.
-    fn blocker(&self, test: &Test, golden: &Golden) -> Option<Blocker> {
+    fn blocker(&self, test: &Test, golden: &Golden) -> Option<Root> {
         if self.blockers.is_empty() {
             return None;
         }
@@ -198,6 +216,6 @@ impl<'w, 'r, 'a> Worker<'w, 'r, 'a> {
             test.steps.iter().flat_map(|step| &step.binds).any(|bind| bind.symbol == *symbol)
         };
         let needed = test.needs.iter().chain(expected.into_iter().filter(|symbol| !is_own(symbol)));
-        needed.filter_map(|symbol| self.blockers.get(symbol)).min_by_key(|blocker| &blocker.at).cloned()
+        needed.filter_map(|symbol| self.blockers.get(symbol)).min_by_key(|(blocker, _)| &blocker.at).cloned()
     }
 }

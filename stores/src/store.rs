@@ -38,10 +38,6 @@ impl Store {
         Ok(store)
     }
 
-    pub fn url(&self) -> &StoreUrl {
-        &self.url
-    }
-
     /// Runs one query, with a scalar in `args` for each `?`.
     pub async fn query(&mut self, sql: &str, args: &[Value]) -> Result<Rows, StoreError> {
         let args = Argument::list(args)?;

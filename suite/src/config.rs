@@ -13,7 +13,7 @@ use crate::fragment::Fragments;
 use crate::request::header_pairs;
 use crate::rules::parse_rules;
 use crate::step_reader::StepReader;
-use crate::{Actor, BrowserSettings, Fields, Identity, Node, Program, SinkSettings, SuiteError, Text};
+use crate::{Actor, BrowserSettings, Fields, Identity, Node, Piece, Program, SinkSettings, SuiteError, Text};
 
 /// How to reach the app, unless the command line says otherwise.
 #[derive(Clone, Debug)]
@@ -150,7 +150,7 @@ fn identities(
 }
 
 /// Reads a text that is filled before the seed runs, and so can hold nothing that a step binds.
-pub(crate) fn setting(text: Text) -> Result<Text, SuiteError> {
+fn unbound(text: Text) -> Result<Text, SuiteError> {
     let bound = text.symbols().find(|symbol| !symbol.is_given() || symbol.kind() == "sink").cloned();
     match bound {
         Some(symbol) => Err(text
@@ -159,6 +159,16 @@ pub(crate) fn setting(text: Text) -> Result<Text, SuiteError> {
             .help("a setting can use `${env:NAME}` and `${data_dir}`")),
         None => Ok(text),
     }
+}
+
+/// Reads a text that is filled with no instance to ask, so that it has no address or clock either.
+pub(crate) fn setting(text: Text) -> Result<Text, SuiteError> {
+    if text.pieces.iter().all(|piece| matches!(piece, Piece::Literal(_) | Piece::Symbol(_))) {
+        return unbound(text);
+    }
+    Err(text.at.error("`${origin}`, dates and codes are not known here").help(
+        "a setting can use `${env:NAME}` and `${data_dir}`; give a command the others in its step's `args`",
+    ))
 }
 
 impl TargetSettings {
@@ -193,7 +203,7 @@ impl TargetSettings {
             ca_file: fields.string("ca_file")?.map(PathBuf::from),
             headers: header_pairs(fields)?
                 .into_iter()
-                .map(|(name, value)| Ok((name, setting(value)?)))
+                .map(|(name, value)| Ok((name, unbound(value)?)))
                 .collect::<Result<_, SuiteError>>()?,
             commands: Program::parse_all(fields)?,
             max_body: fields.optional("max_body_mb", Node::count)?.unwrap_or(128).saturating_mul(1 << 20),

@@ -66,9 +66,7 @@ impl SuiteError {
         let line = self.at.line.checked_sub(1).and_then(|index| text.lines().nth(index)).unwrap_or("");
         // `token:alice`, with no space, names a symbol and shows no value.
         let lower = line.to_lowercase().replace("token: ", "token ").replace("token:", "");
-        let sensitive = ["pass", "secret", "bearer", "authorization", "key", "token", "cookie", "://"]
-            .iter()
-            .any(|word| lower.contains(word));
+        let sensitive = crate::is_credential_name(&lower.replace("author:", "")) || lower.contains("://");
         if !sensitive && !line.trim().is_empty() && line.len() < 200 {
             self.excerpt = Some(line.replace(char::is_control, " "));
         }

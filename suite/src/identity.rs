@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::browser::vacuity;
 use crate::request::header_pairs;
 use crate::step_reader::StepReader;
-use crate::{Location, Node, Step, SuiteError, Text};
+use crate::{Call, Location, Node, Step, SuiteError, Text};
 
 /// A way to be someone.
 #[derive(Debug)]
@@ -26,6 +26,12 @@ pub struct Identity {
 
 /// An identity in use. Two steps share a session if they have the same actor.
 pub type Actor = Arc<Identity>;
+
+/// Whether what is sent under `name` to sign in must not be shown. It is wide, since such values are few.
+pub fn is_credential_name(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["pass", "secret", "token", "key", "auth", "bearer", "cookie"].iter().any(|word| name.contains(word))
+}
 
 impl Identity {
     pub(crate) fn anonymous() -> Actor {
@@ -88,19 +94,19 @@ impl Identity {
 
     /// The texts that must never be shown: its password, its token, and the like in its headers and login.
     pub fn secrets(&self) -> Vec<Text> {
-        let is_secret = |name: &str| {
-            ["pass", "secret", "token", "key", "auth", "cookie"]
-                .iter()
-                .any(|word| name.to_lowercase().contains(word))
-        };
         let headers = self.headers.iter().map(|(name, value)| (name.source.clone(), value.clone()));
-        let typed = headers.chain(self.login.iter().chain(&self.browser_login).flat_map(Step::named_values));
+        // What follows `/auth/` in a path is a route, and no credential.
+        let sent = self.login.iter().chain(&self.browser_login).flat_map(|step| {
+            let route = match step.call() {
+                Some(Call::Http { path, .. }) => path.source.split('?').next().unwrap_or(""),
+                _ => "",
+            };
+            let is_routed =
+                move |(name, value): &(String, Text)| route.contains(&format!("{name}/{}", value.source));
+            step.named_values().into_iter().filter(move |pair| !is_routed(pair))
+        });
         let own = self.basic.iter().map(|(_, password)| password).chain(&self.bearer).cloned();
-        own.chain(
-            typed
-                .filter(|(name, value)| is_secret(name) && !value.source.contains("login"))
-                .map(|(_, value)| value),
-        )
-        .collect()
+        own.chain(headers.chain(sent).filter(|(name, _)| is_credential_name(name)).map(|(_, value)| value))
+            .collect()
     }
 }

@@ -5,6 +5,8 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
+use crate::{Location, SuiteError};
+
 fn is_plain(text: &str) -> bool {
     !text.starts_with('\u{feff}') && !text.ends_with('\u{1a}') && !text.contains('\r') && !text.contains('\0')
 }
@@ -27,4 +29,13 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     // DOS editors end a file with Ctrl-Z.
     let text = text.trim_end_matches('\u{1a}');
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() })
+}
+
+/// The text of one of a suite's files; `None` if there is no such file.
+pub fn read_optional(root: &Path, file: &str) -> Result<Option<String>, SuiteError> {
+    match read_text(&root.join(file)) {
+        Ok(text) => Ok(Some(text)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(Location::file(file).error(format!("cannot read this file: {error}"))),
+    }
 }

@@ -177,9 +177,13 @@ impl StepReader<'_> {
 
     fn step(&self, fields: Fields, action: Action, label: String, actor: &Actor) -> Result<Step, SuiteError> {
         let mut definition = fields.node.to_json();
+        strip_undigested(&mut definition);
         if let Some(map) = definition.as_object_mut() {
-            map.retain(|key, _| !UNDIGESTED.contains(&key.as_str()));
-            map.entry("as").or_insert_with(|| actor.name.as_str().into());
+            let is_named = self.identities.get(&actor.name).is_some_and(|named| Arc::ptr_eq(named, actor));
+            let spelled = || actor.credentials().map(|text| text.source.as_str()).collect();
+            let who =
+                || if is_named || actor.basic.is_some() { actor.name.as_str().into() } else { spelled() };
+            map.entry("as").or_insert_with(who);
         }
         let step = Step {
             at: fields.node.at.clone(),
@@ -269,4 +273,14 @@ fn pages(node: &Node) -> Result<Pages, SuiteError> {
 fn one_line(text: &str) -> String {
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
     line.char_indices().nth(120).map_or_else(|| line.clone(), |(end, _)| format!("{}…", &line[..end]))
+}
+
+/// Takes the keys that cannot change an observation out of a step, and out of its steps for each item.
+fn strip_undigested(step: &mut serde_json::Value) {
+    step.as_object_mut().into_iter().for_each(|map| map.retain(|key, _| !UNDIGESTED.contains(&key.as_str())));
+    let inner = step.pointer_mut("/each/steps").and_then(serde_json::Value::as_array_mut);
+    for map in inner.into_iter().flatten().filter_map(serde_json::Value::as_object_mut) {
+        // An inner step's name is a key of the observation.
+        map.retain(|key, _| !["timeout", "waive"].contains(&key.as_str()));
+    }
 }

@@ -8,8 +8,8 @@ use yardstick_reports::Exit;
 use yardstick_runtime::{Runner, Target, proceed};
 use yardstick_suite::Suite;
 
-use super::import_traffic::{deliver, identity};
-use crate::arguments::{SuiteFlag, TargetFlags};
+use super::import_traffic::deliver;
+use crate::arguments::{SuiteFlag, TargetFlags, identity};
 use crate::output::{aside, say};
 use crate::problem::Problem;
 

@@ -7,9 +7,9 @@ use yardstick_authoring::discover::{CrawlOptions, Extractor, Found, Visit, crawl
 use yardstick_inventory::{Kind, Listing, SpecSource};
 use yardstick_reports::Exit;
 use yardstick_runtime::Target;
-use yardstick_suite::{Actor, Location, Suite, Text, read_text, suggestion};
+use yardstick_suite::{Location, Text, read_text};
 
-use crate::arguments::{SuiteFlag, TargetFlags};
+use crate::arguments::{SuiteFlag, TargetFlags, identity};
 use crate::inventories::MergeFlags;
 use crate::output::Progress;
 use crate::problem::Problem;
@@ -88,20 +88,17 @@ struct Shared {
 }
 
 impl Discover {
+    /// Whether it reads a file or standard input, and asks no target.
+    pub fn is_offline(&self) -> bool {
+        matches!(self, Discover::Api(Api { file: Some(_), .. }))
+    }
+
     pub async fn run(self) -> Result<Exit, Problem> {
         match self {
             Discover::Api(api) => api.run().await,
             Discover::Journeys(journeys) => journeys.run().await,
         }
     }
-}
-
-fn actor(suite: &Suite, name: &str) -> Result<Actor, Problem> {
-    let identities = &suite.config.identities;
-    identities.get(name).cloned().ok_or_else(|| {
-        let help = suggestion(name, identities.keys().map(String::as_str));
-        Problem::usage(format!("yardstick.toml has no identity `{name}`; {help}"))
-    })
 }
 
 /// The way from the folder `root` to `file`, which holds on another machine too.
@@ -168,7 +165,7 @@ impl Api {
             return Err(Problem::usage("`--get` takes a path\n  help: give the host with `--base-url`"));
         }
         let suite = self.shared.suite.load()?;
-        let actor = actor(&suite, self.identity.as_deref().unwrap_or("anonymous"))?;
+        let actor = identity(&suite, self.identity.as_deref().unwrap_or("anonymous"))?.clone();
         let mut target = Target::new(&suite, self.shared.target.options()?)?;
         let seed = self.shared.seed || (target.renews() && actor.name != "anonymous");
         let mut visit = Visit::begin(&suite, &mut target, seed).await?;
@@ -202,7 +199,7 @@ impl Journeys {
             false => Err(Problem::usage(format!("`--from {path}` is no path\n  help: start it with `/`"))),
         };
         let options = CrawlOptions {
-            actors: names.iter().map(|name| actor(&suite, name)).collect::<Result<_, _>>()?,
+            actors: names.iter().map(|name| identity(&suite, name).cloned()).collect::<Result<_, _>>()?,
             starts: self.from.iter().map(start).collect::<Result<_, _>>()?,
             skip: self.skip,
             limit: self.max_pages,

@@ -79,6 +79,12 @@ impl Next {
             (None, Some(None)) => {
                 say("There is nothing to do: the latest replay passed, and there is no coverage gap.\n")
             }
+            (None, Some(Some(test))) if test.notes.is_empty() => {
+                return Err(Problem::no_verdict(format!(
+                    "the differences of `{}` were accepted after the latest replay; run `yardstick replay`, or give a target",
+                    test.id
+                )));
+            }
             (None, Some(Some(test))) => {
                 return Err(Problem::no_verdict(format!(
                     "`{}` has no verdict: {}",
@@ -114,7 +120,8 @@ impl Drive {
     pub async fn run(self) -> Result<Exit, Problem> {
         let suite = self.suite.load()?;
         // The suite's own target is the legacy app as a rule, and would pass whatever the agent did.
-        if self.target.start.is_none() && self.target.reset.is_none() {
+        let given = self.target.options()?;
+        if given.start.is_none() && (given.reset.is_none() || given.base_urls.is_empty()) {
             return Err(Problem::usage(
                 "a drive replays many times, so it needs `--start CMD`, or `--base-url` with `--reset CMD`, for the rewrite",
             ));

@@ -10,9 +10,9 @@ use yardstick_authoring::exchanges::{self, Draft, Setting, Traffic, file_stem};
 use yardstick_authoring::import::{ImportError, read_har, read_postman};
 use yardstick_reports::Exit;
 use yardstick_reports::terminal::printable;
-use yardstick_suite::{Actor, CONFIG_FILE, Suite, suggestion};
+use yardstick_suite::{CONFIG_FILE, Suite};
 
-use crate::arguments::SuiteFlag;
+use crate::arguments::{SuiteFlag, identity};
 use crate::output::say;
 use crate::problem::Problem;
 
@@ -73,16 +73,6 @@ impl Collection {
     pub fn run(self) -> Result<Exit, Problem> {
         self.common.import(|_| read_postman(&self.common.file, self.environment.as_deref()))
     }
-}
-
-pub fn identity<'s>(suite: &'s Suite, name: &str) -> Result<&'s Actor, Problem> {
-    let known = &suite.config.identities;
-    known.get(name).ok_or_else(|| {
-        Problem::usage(format!(
-            "{CONFIG_FILE} has no identity `{name}`; {}",
-            suggestion(name, known.keys().map(String::as_str))
-        ))
-    })
 }
 
 /// Writes a draft to `path` in the suite, and tells what its owner has to do next.

@@ -66,7 +66,12 @@ impl Init {
         let given = [("base_url", &self.base_url), ("start", &self.start)];
         let target: String =
             given.into_iter().filter_map(|(key, value)| Some(toml_line(key, value.as_ref()?))).collect();
-        let config = include_str!("../templates/yardstick.toml.txt")
+        let template = include_str!("../templates/yardstick.toml.txt").split_inclusive('\n');
+        let is_answered =
+            |line: &&str| self.start.is_some() && (line.contains("$PORT") || line.starts_with("# start ="));
+        let config = template
+            .filter(|line| !is_answered(line))
+            .collect::<String>()
             .replace("[target]\n", &format!("[target]\n{target}"));
         let files = [
             (CONFIG_FILE, config.as_str()),

@@ -5,9 +5,9 @@ use console::style;
 use yardstick_reports::Exit;
 use yardstick_reports::terminal::printable;
 use yardstick_runtime::{Failure, Runner, Target, proceed};
-use yardstick_suite::{BrowserStep, parse_yaml, suggestion};
+use yardstick_suite::{BrowserStep, parse_yaml};
 
-use crate::arguments::{SuiteFlag, TargetFlags};
+use crate::arguments::{SuiteFlag, TargetFlags, identity};
 use crate::output::say;
 use crate::problem::Problem;
 
@@ -47,19 +47,11 @@ impl Look {
             path = format!("/{}", self.url[base.len()..].trim_start_matches('/'));
             (options.base_urls, options.start) = (vec![base], None);
         }
-        let identities = &suite.config.identities;
-        let actor = self.identity.as_ref().map_or(Ok(&suite.config.default_actor), |name| {
-            let help = || suggestion(name, identities.keys().map(String::as_str));
-            identities
-                .get(name)
-                .ok_or_else(|| Problem::usage(format!("yardstick.toml has no identity `{name}`; {}", help())))
-        })?;
+        let actor =
+            self.identity.as_ref().map_or(Ok(&suite.config.default_actor), |name| identity(&suite, name))?;
         let goto =
             BrowserStep::from_node(&parse_yaml("the URL", &serde_json::json!({"goto": path}).to_string())?)?;
-        let mut environment = Runner::environment(&suite, [&suite.seed].into_iter()).unwrap_or_default();
-        environment.extend(std::env::vars_os().filter_map(|(name, value)| {
-            Some((yardstick_golden::Symbol::new(&format!("env:{}", name.to_str()?)), value.to_str()?.into()))
-        }));
+        let environment = Runner::whole_environment();
         let mut target = Target::new(&suite, options)?;
         let instance = target.fresh().await?;
         let needs_seed = self.seed || target.renews() || path.contains("${");

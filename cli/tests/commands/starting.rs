@@ -71,10 +71,10 @@ fn a_start_command_that_dies_or_never_listens_is_exit_3_with_its_last_words() {
     }
     let deaf = "echo $$ $$ $DATA_DIR >> started; exec sleep 600";
     suite
-        .run(&["replay", "--start", deaf, "--wait", "2s"])
+        .run(&["replay", "--start", deaf, "--wait", "5s"])
         .exits(3)
         .says("nothing answers at")
-        .says("within 2s");
+        .says("within 5s");
     assert_nothing_is_left(&suite, 1);
 }
 

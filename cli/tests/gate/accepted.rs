@@ -90,3 +90,31 @@ fn an_entry_with_no_reason_is_invalid() {
     project.replay(&[]).exits(2).says("guards/accepted.json:2");
     project.files.run(&["check"]).exits(2);
 }
+
+#[test]
+fn accepting_all_that_a_step_lists_does_not_let_further_differences_through() {
+    let project = Project::without(&[]);
+    let page =
+        |row: &str, total: &str| format!(r#"{{"rows": [{}], "total": "{total}"}}"#, [row; 1100].join(","));
+    project.files.write("app/count", page(r#"{"a": 7}"#, "right"));
+    project.files.record(&project.app).exits(0);
+    project.files.write("app/count", page(r#"{"a": 7, "extra": true}"#, "wrong"));
+    project.replay(&[]).exits(1);
+    project.files.run(&["accept", "--all", "--reason", "new"]).exits(0);
+    project.replay(&[]).exits(1).says("the limit of 1000 differences");
+}
+
+#[test]
+fn a_signal_ends_a_review_that_waits_for_an_answer() {
+    use std::io::Read;
+    use std::process::Stdio;
+    let project = Project::without(&["note"]);
+    project.replay(&[]).exits(1);
+    let mut command = project.files.command(&["review", "--ask"]);
+    let mut review = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    review.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    rustix::process::kill_process(rustix::process::Pid::from_child(&review), rustix::process::Signal::TERM)
+        .unwrap();
+    crate::support::eventually("it ended", || review.try_wait().unwrap().is_some());
+    assert!(!review.wait().unwrap().success());
+}

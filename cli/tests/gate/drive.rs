@@ -101,3 +101,15 @@ fn a_killed_loop_takes_its_agent_along_and_resumes_where_it_was() {
     run.says("- Read a note (notes.read): ").says("2 did before").never_says("attempt 1 at Read a note");
     project.files.run(&["verify"]).exits(0);
 }
+
+#[test]
+fn a_drive_never_judges_the_suites_own_target() {
+    let project = Project::without(&[]);
+    project.files.write("yardstick.toml", format!("format = 1\ntarget.base_url = '{}'", project.app.url));
+    project.commit();
+    project
+        .files
+        .run(&["drive", "--reset", "true", "--agent", "true"])
+        .exits(2)
+        .says("`--base-url` with `--reset CMD`");
+}

@@ -44,6 +44,8 @@ fn evidence_that_is_missing_altered_partial_stale_or_failing_is_refused() {
     verify(&project, &[]).exits(4).says("missing");
 
     project.mend("users");
+    witness(&project, &["--only", "*"]).exits(0);
+    verify(&project, &[]).exits(4).says("skips the guards of the whole suite");
     for (file, says) in [
         ("out/report.xml", "was altered"),
         ("app/users", "the rewrite has changed"),
@@ -60,6 +62,22 @@ fn evidence_of_a_run_in_which_nothing_passed_is_refused_even_under_a_ratchet() {
     let project = Project::without(&["login", "notes"]);
     witness(&project, &["--ratchet", "--update"]).exits(0);
     verify(&project, &["--ratchet"]).exits(4).says("empty run");
+}
+
+#[test]
+fn a_repository_that_git_cannot_read_gives_no_evidence() {
+    let project = Project::without(&[]);
+    project.git(&["init", "--quiet", "inner"]);
+    witness(&project, &[]).exits(3).says("`git add` failed");
+    verify(&project, &[]).exits(4).says("missing");
+}
+
+#[test]
+fn no_command_of_the_target_gets_the_key() {
+    let project = Project::without(&[]);
+    let project = Project { files: project.files.env("YARDSTICK_EVIDENCE_KEY", "the key"), ..project };
+    project.replay(&["--reset", "echo \"<$YARDSTICK_EVIDENCE_KEY>\" >seen"]).exits(0);
+    assert_eq!(project.files.read("seen"), "<>\n");
 }
 
 #[test]

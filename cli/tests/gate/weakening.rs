@@ -1,6 +1,7 @@
 //! `check --against`, and pinning a replay to a suite's digest.
 
 use crate::project::Project;
+use crate::support::json;
 
 const NOTE: &str = "golden/probes/notes/read-a-note.json";
 
@@ -39,6 +40,7 @@ fn each_kind_of_weakening_is_named() {
         ),
         ("yardstick.toml", "format = 1", "format = 1\ntime.tolerance = '3h'", "a wider tolerance"),
         ("yardstick.toml", "format = 1", "format = 1\nsinks.quiet = '1ms'", "a shorter wait"),
+        ("yardstick.toml", "format = 1", "format = 1\ntarget.headers.X-As = 'root'", "other headers"),
         ("yardstick.toml", "bin/job", "echo done", "another program for the command `job`"),
         (
             NOTE,
@@ -93,6 +95,65 @@ fn recording_the_rewrite_over_the_goldens_is_a_weakening_and_additions_are_not()
     project.files.record(&project.app).exits(0);
     project.files.run(&["check", "--against", "HEAD"]).exits(4).says("2 became 3, at $.count");
     project.files.run(&["check", "--against", "nowhere"]).exits(2).says("is no commit");
+}
+
+#[test]
+fn a_step_that_mentions_a_table_is_compared_like_any_other() {
+    let project = Project::without(&[]);
+    project.files.edit("probes/notes.yaml", "of: notes", "of: notes, view: table");
+    project.commit();
+    project.files.edit("probes/notes.yaml", "of: notes", "of: none");
+    project.files.run(&["check", "--against", "HEAD"]).exits(4).says("a changed step");
+}
+
+#[test]
+fn untying_two_generated_values_is_a_weakening() {
+    let project = Project::without(&[]);
+    let tokens = ["3fa9c01d77be4a52e8f60b19c4d2a7e5", "b81e5f0c29d64a7390fe1c5d8a2b4e67"];
+    let record = |second: usize| {
+        project.files.write("app/count", json!({"a": tokens[0], "b": tokens[second]}).to_string());
+        project.files.record(&project.app).exits(0);
+    };
+    record(0);
+    project.commit();
+    record(1);
+    project.files.run(&["check", "--against", "HEAD"]).exits(4).says("random#1 became another value");
+}
+
+#[test]
+fn accepting_the_same_difference_for_one_more_row_is_a_weakening() {
+    let project = Project::without(&[]);
+    let replay = |second: &str| {
+        project.files.write("app/notes", json!([{"n": 1, "s": "off"}, {"n": 2, "s": second}]).to_string());
+        project.replay(&[]).exits(1);
+        project.files.run(&["accept", "--all", "--reason", "meant"]).exits(0);
+    };
+    project.files.write("app/notes", json!([{"n": 1, "s": "on"}, {"n": 2, "s": "on"}]).to_string());
+    project.files.record(&project.app).exits(0);
+    replay("on");
+    project.files.run(&["next"]).exits(3).says("accepted after the latest replay");
+    project.commit();
+    replay("off");
+    project.files.run(&["check", "--against", "HEAD"]).exits(4).says("a new accepted difference: $[*].s");
+}
+
+#[test]
+fn a_table_that_leaves_the_recorded_schema_is_a_weakening_and_the_ratchet_misses_the_schema() {
+    let project = Project::without(&[]);
+    let database = rusqlite::Connection::open(project.files.path("app.db")).unwrap();
+    database.execute_batch("create table a (id integer); create table b (id integer)").unwrap();
+    project.files.write(
+        "yardstick.toml",
+        "format = 1\nstores.main = { url = 'sqlite:app.db', compare_schema = true }",
+    );
+    project.files.record(&project.app).exits(0);
+    project.replay(&["--ratchet", "--update"]).exits(0);
+    project.commit();
+    database.execute_batch("drop table b").unwrap();
+    project.files.record(&project.app).exits(0);
+    project.files.run(&["check", "--against", "HEAD"]).exits(4).says("`b` is gone");
+    project.files.edit("yardstick.toml", "true", "false");
+    project.replay(&["--ratchet"]).exits(4).says("`schema` passed before");
 }
 
 #[test]

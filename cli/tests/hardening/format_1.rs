@@ -67,7 +67,7 @@ fn suite() -> Suite {
 #[test]
 fn its_goldens_are_neither_stale_nor_edited_and_its_evidence_verifies() {
     let suite = suite();
-    suite.run(&["check"]).exits(0).never_says("edited");
+    suite.run(&["check"]).exits(0).never_says("changed after it was recorded");
     suite.run(&["verify", "evidence.json", "--ratchet"]).exits(0).says("6 of 6 tests passed");
 }
 

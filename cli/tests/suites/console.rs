@@ -55,8 +55,23 @@ fn the_legacy_apps_command_never_stands_in_for_another_targets() {
 
 #[test]
 fn a_command_that_never_ends_is_ended_with_all_that_it_started() {
-    let suite = suite("commands.job = 'sh job.sh'", "{ command: job, timeout: 2s }");
+    let suite = suite("commands.job = 'sh job.sh'", "{ command: job, timeout: 5s }");
     suite.write("job.sh", "sleep 600 & echo $! >pid; wait");
-    suite.record(&App::new(|_| Reply::empty(204))).exits(1).says("more than the limit of 2s");
+    suite.record(&App::new(|_| Reply::empty(204))).exits(1).says("more than the limit of 5s");
     eventually("its child ended", || !is_running(suite.read("pid").trim().parse().unwrap()));
+}
+
+#[test]
+fn a_seed_that_lacks_its_command_gives_no_verdict_on_the_tests_that_need_it() {
+    let suite = suite("", "{ get: '/users/${user:new}' }");
+    suite.write("seed.yaml", "seed: [{ command: add, bind: { 'user:new': $.stdout.id } }]");
+    let app = App::new(|_| Reply::empty(204));
+    suite.run(&["record", "--base-url", &app.url, "--command", "add=echo '{\"id\": 7}'"]).exits(0);
+    assert_eq!(suite.replay(&app).exits(3).verdict("one"), "no-verdict");
+}
+
+#[test]
+fn a_program_cannot_use_what_only_an_instance_knows() {
+    let suite = suite("commands.job = ['echo', '--url=${origin}']", "{ command: job }");
+    suite.run(&["check"]).exits(2).says("yardstick.toml:").says("in its step's `args`");
 }

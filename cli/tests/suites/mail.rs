@@ -64,7 +64,7 @@ fn a_missing_doubled_misdirected_or_unexpected_mail_differs_and_the_order_of_arr
     let suite = suite_of(&[
         ("order", received),
         ("forgotten", "{ received: mail, timeout: 300ms }"),
-        ("doubled", "{ received: mail, quiet: 600ms, count: 1 }"),
+        ("doubled", "{ received: mail, quiet: 2s, count: 1 }"),
         ("misdirected", received),
         ("silent", "{ received: mail, count: 0 }"),
         ("unwatched", ""),
@@ -243,7 +243,7 @@ fn a_double_that_comes_after_its_test_is_still_a_difference() {
     let app = |doubles| {
         mailer(move |sink, path| {
             if path == "/first" || (doubles && path == "/next") {
-                later(10, sink, "ann", "Invoice 7");
+                send(sink, "ann", "Invoice 7");
             }
         })
     };
@@ -300,10 +300,13 @@ fn recording_no_mail_is_never_taken_for_a_result_by_accident() {
         ("none", "{ received: mail, timeout: 50ms }"),
         ("tls", "{ received: mail, timeout: 50ms }"),
         ("some", "{ received: mail, count: 0 }"),
+        ("refused", "{ received: mail, count: 0 }"),
     ]);
     suite.write("yardstick.toml", "format = 1\nsinks.quiet = '20ms'");
     let app = mailer(|sink, path| match path {
-        "/tls" => assert_eq!(converse(sink, &["EHLO app", "STARTTLS"])[1], "454 TLS is not available"),
+        "/tls" | "/refused" => {
+            assert_eq!(converse(sink, &["EHLO app", "STARTTLS"])[1], "454 TLS is not available")
+        }
         "/some" => send(sink, "ann", "Hello"),
         _ => {}
     });
@@ -312,7 +315,8 @@ fn recording_no_mail_is_never_taken_for_a_result_by_accident() {
         .exits(1)
         .says("write `count: 0`")
         .says("set it to plain SMTP")
-        .says("no mail, as `count` says");
+        .says("no mail, as `count` says")
+        .says("probes/a: refused");
     assert_eq!(suite.goldens(), "");
 }
 

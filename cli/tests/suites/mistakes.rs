@@ -46,7 +46,7 @@ fn a_mistaken_step_names_its_line_and_its_cure() {
         ("rpc: ping", "set `rpc_path`"),
         ("sql: select 1", "[stores.main]"),
         ("use: nothing", "no fragment `nothing`"),
-        ("sleep: 2", "sleep"),
+        ("sleep: 2", "waits for a condition"),
     ] {
         let text = format!(
             "probes:\n  - name: one\n    steps:\n      - {{ get: /, bind: {{ 'task:Launch': $.id }} }}\n      - {step}\n"

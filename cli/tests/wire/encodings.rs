@@ -99,3 +99,18 @@ fn a_charset_comes_from_the_header_then_a_bom_or_meta_then_the_bytes() {
     assert_eq!(run.verdict("other bad bytes"), "differs");
     assert_eq!(run.report["counts"]["pass"], 8, "{run}");
 }
+
+#[test]
+fn a_body_that_breaks_what_its_header_says_differs_from_one_that_keeps_it() {
+    let tests = [("charset", "get: /charset"), ("json", "get: /json")];
+    let suite = Suite::new(&[("probes/a.yaml", &probes(&tests))]);
+    let app = |bodies: [&'static [u8]; 2]| {
+        App::new(move |request| {
+            Reply::bytes("application/json; charset=utf-8", bodies[usize::from(request.path == "/json")])
+        })
+    };
+    suite.record(&app(["[\"Zoë\"]".as_bytes(), b"\"hello\""])).exits(0);
+    let run = suite.replay(&app([b"[\"Zo\xeb\"]", b"hello"])).exits(1);
+    run.got("charset", "malformed", "UTF-8");
+    run.got("json", "malformed", "JSON");
+}

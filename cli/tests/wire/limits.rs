@@ -57,9 +57,10 @@ fn a_silent_server_and_a_redirect_loop_are_refused_by_their_limits() {
 
 #[test]
 fn a_target_that_hangs_in_mid_run_is_not_waited_for_at_every_step() {
-    let step = "{ post: /work, timeout: 2s }";
+    let step = "{ post: /work }";
     let suite = Suite::new(&[("probes/a.yaml", &probes(&[("one", step), ("two", step), ("three", step)]))]);
     suite.record(&App::new(|_| Reply::text("ok"))).exits(0);
+    suite.write("yardstick.toml", "format = 1\ntarget.timeout = '2s'");
     let app = App::with_state(false, |hung, request| {
         *hung |= request.path == "/work";
         if *hung { Reply::never() } else { Reply::text("ok") }

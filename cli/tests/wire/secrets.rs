@@ -92,3 +92,60 @@ fn a_password_that_a_rewrite_shows_is_hidden_however_it_is_escaped() {
     let run = compare_in(&suite, &cases).exits(1).never_says("horse");
     cases.iter().for_each(|(name, ..)| run.got(name, "$", "${env:ADMIN_PASSWORD}"));
 }
+
+#[test]
+fn credentials_in_keys_long_bodies_headers_and_commands_stay_out_of_goldens_and_reports() {
+    let config = "format = 1\ntarget.headers.X-Api-Key = 'key-of-the-target'\n\
+        commands.tool = ['echo', '${env:CLI_TOKEN}']\n\
+        identities.ann = { default = true, headers = { X-Auth = 'my-login-of-ann' } }";
+    let steps = "{ get: /echo, bind: { 'jwt:dan': $.made } }, { command: tool }, \
+        { get: /cut, as: { bearer: '${jwt:dan}' }, bind: { 'a:b': $.id } }";
+    let suite = Suite::new(&[("yardstick.toml", config), ("probes/a.yaml", &probes(&[("one", steps)]))])
+        .env("CLI_TOKEN", "token-of-the-tool");
+    let app = |is_legacy: bool| {
+        App::new(move |request| {
+            let [key, auth] = ["x-api-key", "x-auth"].map(|name| request.header(name).unwrap_or(""));
+            Reply::json(match (request.path.as_str(), is_legacy) {
+                ("/echo", true) => json!({"key": key, "auth": auth, "made": "made-for-dan"}),
+                ("/echo", false) => json!({"key": key, auth: 1, "made": "made-for-dan"}),
+                (_, true) => json!({"id": 5}),
+                (_, false) => {
+                    json!({"a": "made-for-dan", "b": format!("{} key-of-the-target", "x".repeat(163))})
+                }
+            })
+        })
+    };
+    suite.record(&app(true)).exits(0);
+    let reset = "true postgres://app:word-of-the-store@db/x";
+    let run = suite.run(&["replay", "--base-url", &app(false).url, "--reset", reset]).exits(1);
+    for secret in ["key-of-the", "my-login-of-ann", "token-of-the-tool", "word-of-the-store"] {
+        assert!(!(suite.goldens() + &run.output()).contains(secret), "{secret}: {}{run}", suite.goldens());
+    }
+    run.never_says("made-for-dan");
+}
+
+#[test]
+fn a_variable_that_only_a_golden_names_is_still_checked() {
+    let tests =
+        [("sends", "{ post: /set, json: { owner: '${env:OWNER_OF_TEST}' } }"), ("reads", "get: /get")];
+    let app = |owner: &'static str| App::new(move |_| Reply::json(json!({"owner": owner})));
+    let suite = Suite::new(&[("probes/a.yaml", &probes(&tests))]);
+    let only =
+        |suite: &Suite, owner| suite.run(&["replay", "--base-url", &app(owner).url, "--only", "*reads"]);
+    let knowing = suite.copy().env("OWNER_OF_TEST", "the-right-one");
+    knowing.record(&app("the-right-one")).exits(0);
+    only(&knowing, "the-right-one").exits(0);
+    only(&knowing, "another").exits(1);
+    only(&Suite::copy_of(knowing.root()), "another").exits(3).says("${env:OWNER_OF_TEST}, which is not set");
+}
+
+#[test]
+fn a_host_of_one_short_word_leaks_only_in_a_url() {
+    let config = "format = 1\ntarget.base_url = 'http://app'";
+    let suite = Suite::new(&[("yardstick.toml", config), ("probes/a.yaml", &probes(&[("one", "get: /")]))]);
+    suite.record(&App::new(|_| Reply::json(json!({"note": "an app", "a": "http://apple.test/"})))).exits(0);
+    suite
+        .record(&App::new(|_| Reply::json(json!({"link": "http://app/tasks"}))))
+        .exits(4)
+        .says("a host (app)");
+}

@@ -60,7 +60,7 @@ fn no_process_outlives_a_browser_that_is_dropped_in_mid_step() {
             .await
             .unwrap_err();
         drop(browser);
-        assert_eq!(pids.map(parent_of), [None, None]);
+        assert!(have_ended(pids).await);
         assert!(flow.perform("goto: /", None).await.unwrap_err().browser_lost);
     });
 }
@@ -124,6 +124,7 @@ fn a_remote_server_gives_downloads_and_follows_the_settings() {
 fn a_missing_browser_is_named_with_its_cure() {
     // The variable would take the setting's place.
     if std::env::var_os("YARDSTICK_BROWSER").is_some() {
+        assert!(std::env::var_os("CI").is_none(), "unset YARDSTICK_BROWSER, so that this test can run");
         return;
     }
     with_browser(async |_| {

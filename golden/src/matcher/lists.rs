@@ -27,21 +27,22 @@ impl<'p> Matcher<'_, 'p> {
             if self.in_trial {
                 return in_order(self);
             }
-            let mark = self.trail.len();
-            let pairing = if items.len() == values.len() && (items.len() == 1 || self.trial(in_order)) {
-                (0..items.len()).map(Some).collect()
-            } else {
-                self.undo(mark);
+            let was_known = self.is_known_to_match;
+            if items.len() != values.len() || !(was_known || items.len() == 1 || self.trial(in_order)) {
                 return self.misaligned(items, values);
-            };
-            return self.compare_rows(items, values, &pairing, true);
+            }
+            let pairing = (0..items.len()).map(Some).collect();
+            let walk = |matcher: &mut Self| matcher.compare_rows(items, values, &pairing, true);
+            return self.knowing(was_known || items.len() > 1, walk);
         }
         let mut pairing = self.pair_in_any_order(items, values);
         let matched = if self.in_trial {
             pairing.iter().all(Option::is_some)
         } else {
             self.pair_the_similar(items, values, &mut pairing);
-            self.compare_rows(items, values, &pairing, *order != Order::Among)
+            self.knowing(false, |matcher| {
+                matcher.compare_rows(items, values, &pairing, *order != Order::Among)
+            })
         };
         match order {
             Order::SortedBy { key, descending } => self.check_sorted(values, key, *descending) && matched,
@@ -68,8 +69,11 @@ impl<'p> Matcher<'_, 'p> {
                 None => self.at(Step::Index(index), |matcher| matcher.missing(item)),
             };
         }
-        for (row, value) in
-            values.iter().enumerate().filter(|(row, _)| closed && !paired[*row]).take(super::MAX_DIFFERENCES)
+        for (row, value) in values
+            .iter()
+            .enumerate()
+            .filter(|(row, _)| closed && !paired[*row])
+            .take(super::MAX_DIFFERENCES + 1)
         {
             let is_twin = items.iter().take(200).any(|item| super::alignment::is_twin(item, value));
             let kind = if is_twin { DifferenceKind::Twin } else { DifferenceKind::Extra };

@@ -9,6 +9,16 @@ use super::{Matcher, Step};
 use crate::describe::Describer;
 use crate::{DifferenceKind, Pattern, Segment, Template};
 
+/// Among a few keys, looking at each is quicker than hashing one.
+fn lookup<'v>(map: &'v Map<String, Value>, name: &str) -> Option<&'v Value> {
+    if map.len() > 24 {
+        return map.get(name);
+    }
+    let is_it =
+        |key: &String| key.len() == name.len() && key.bytes().next() == name.bytes().next() && key == name;
+    map.iter().find_map(|(key, value)| is_it(key).then_some(value))
+}
+
 impl<'p> Matcher<'_, 'p> {
     pub(super) fn map(
         &mut self,
@@ -23,7 +33,11 @@ impl<'p> Matcher<'_, 'p> {
                 symbolic.push((key, pattern));
                 continue;
             };
-            let value = map.get(name);
+            if self.is_known_to_match && pattern.is_literal_leaf() {
+                found += 1;
+                continue;
+            }
+            let value = lookup(map, name);
             found += usize::from(value.is_some());
             matched &= self.entry(key, pattern, value);
             if !matched && self.in_trial {
@@ -36,7 +50,7 @@ impl<'p> Matcher<'_, 'p> {
         let literal: HashSet<_> = entries.iter().filter_map(|(key, _)| key.as_literal()).collect();
         let mut rest: Vec<_> =
             map.iter().filter(|(name, _)| !literal.contains(name.as_str())).map(Some).collect();
-        matched &= self.symbolic_entries(symbolic, &mut rest);
+        matched &= self.knowing(false, |matcher| matcher.symbolic_entries(symbolic, &mut rest));
         for (name, value) in rest.into_iter().flatten().filter(|_| !open) {
             let reported = self.judgement.differences.len();
             matched = self.differ(DifferenceKind::Extra, None, Some(value), |words| {

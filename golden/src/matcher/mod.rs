@@ -57,6 +57,11 @@ impl Learned {
         self.values.iter().map(|(symbol, value)| (symbol, value.as_str()))
     }
 
+    /// Takes out what was seen in place of environment variables that the run did not give.
+    pub fn take_variables(&mut self) -> Vec<(Symbol, String)> {
+        self.values.extract_if(|symbol, _| symbol.variable().is_some()).collect()
+    }
+
     /// What every test shares of this: the seed's symbols.
     pub fn of_seed(mut self) -> Learned {
         self.values.retain(|symbol, _| symbol.is_of_seed());
@@ -126,6 +131,8 @@ pub struct Matcher<'m, 'p> {
     trail: Vec<Symbol>,
     /// In a trial nothing is reported, and the first mismatch ends the walk.
     in_trial: bool,
+    /// A trial has just matched what is walked, pair by pair, so only its holes are of interest.
+    is_known_to_match: bool,
     here: Vec<Step<'p>>,
     tries_left: usize,
     over_budget: Option<Path>,
@@ -150,6 +157,7 @@ impl<'m, 'p> Matcher<'m, 'p> {
             learned,
             trail: Vec::new(),
             in_trial: false,
+            is_known_to_match: false,
             here: Vec::new(),
             tries_left: BUDGET,
             over_budget: None,
@@ -237,11 +245,19 @@ impl<'m, 'p> Matcher<'m, 'p> {
     /// Runs `inner` without reporting. What it learned is kept if it succeeds.
     fn trial(&mut self, inner: impl FnOnce(&mut Self) -> bool) -> bool {
         let (mark, outer) = (self.trail.len(), std::mem::replace(&mut self.in_trial, true));
-        let matched = inner(self);
+        let matched = self.knowing(false, inner);
         self.in_trial = outer;
         if !matched {
             self.undo(mark);
         }
+        matched
+    }
+
+    /// Runs `inner` on what `is_known` to match, or is not.
+    fn knowing(&mut self, is_known: bool, inner: impl FnOnce(&mut Self) -> bool) -> bool {
+        let outer = std::mem::replace(&mut self.is_known_to_match, is_known);
+        let matched = inner(self);
+        self.is_known_to_match = outer;
         matched
     }
 
@@ -275,7 +291,17 @@ impl<'m, 'p> Matcher<'m, 'p> {
         seen: Option<&Value>,
         words: impl FnOnce(&Describer) -> (String, String),
     ) -> bool {
-        if !self.in_trial && self.judgement.differences.len() < MAX_DIFFERENCES {
+        if self.in_trial || self.judgement.differences.len() > MAX_DIFFERENCES {
+            return false;
+        } else if self.judgement.differences.len() == MAX_DIFFERENCES {
+            // It has no sides, so accepting all the others does not let the rest through.
+            let expected = format!("at most the limit of {MAX_DIFFERENCES} differences in one step");
+            self.report_at(
+                self.path(),
+                expected,
+                "more from here on; a rule can free many rows at once".into(),
+            );
+        } else {
             let (expected, actual) = words(&Describer { scene: self.scene, learned: self.learned });
             let sides = Sides { frozen: frozen.map(Pattern::to_json), seen: seen.cloned() };
             let sides = (frozen.is_some() || seen.is_some()).then(|| sides.into());

@@ -256,6 +256,18 @@ mod tests {
     }
 
     #[test]
+    fn the_hour_that_autumn_repeats_is_now_both_times() {
+        let (format, zone) = (Format::new("%Y-%m-%d %H:%M:%S"), Zone::parse("Europe/Berlin").unwrap());
+        let time = Time { anchor: Anchor::Now, shift: Shift::Moment(Offset::default()), format, zone };
+        for (at, holds) in [("00:30", true), ("01:00", false), ("01:30", true)] {
+            let millis = format!("2026-10-25T{at}:00Z").parse::<jiff::Timestamp>().unwrap().as_millisecond();
+            let now = Window { start: millis, end: millis };
+            let length = time.length("2026-10-25 02:30:00", &Timeline { seed: now, now, tolerance: 2000 });
+            assert_eq!(length.is_some(), holds, "{at}");
+        }
+    }
+
+    #[test]
     fn precision_and_zone_are_part_of_a_time() {
         let (now, at) = (Shift::Moment(Offset::default()), "2026-12-25T08:00:00Z");
         let format = "%Y-%m-%dT%H:%M:%S%.3f%:z";

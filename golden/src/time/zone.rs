@@ -43,6 +43,14 @@ impl Zone {
         Some(self.0.to_timestamp(civil).ok()?.as_millisecond())
     }
 
+    /// The same, but of the hour that a clock shows twice in autumn, the one nearer to `near`.
+    fn millis_near(&self, civil: DateTime, near: Option<i64>) -> Option<i64> {
+        let ambiguous = self.0.to_ambiguous_timestamp(civil);
+        let [first, last] =
+            [ambiguous.compatible(), ambiguous.later()].map(|it| it.ok().map(Timestamp::as_millisecond));
+        [first?, last?].into_iter().min_by_key(|millis| near.map(|near| millis.abs_diff(near)))
+    }
+
     /// Whether the offset or abbreviation that `stamp` states, if any, is this zone's at `millis`.
     pub fn agrees_with(&self, stamp: &Stamp, millis: i64) -> bool {
         let Ok(instant) = Timestamp::from_millisecond(millis) else { return false };
@@ -98,11 +106,11 @@ impl Stamp {
             return Some(Window { start, end: start.checked_add(if fraction.is_some() { 0 } else { 999 })? });
         }
         let zone = self.offset.map_or_else(|| zone.clone(), Zone::fixed);
-        let near = || near.and_then(|millis| zone.civil(millis));
+        let today = || near.and_then(|millis| zone.civil(millis));
         let date = match (self.year, self.month) {
-            (None, None) => near()?.date(),
+            (None, None) => today()?.date(),
             (year, month) => {
-                Date::new(year.or_else(|| Some(near()?.year()))?, month.unwrap_or(1), self.day.unwrap_or(1))
+                Date::new(year.or_else(|| Some(today()?.year()))?, month.unwrap_or(1), self.day.unwrap_or(1))
                     .ok()?
             }
         };
@@ -110,7 +118,7 @@ impl Stamp {
             return None;
         }
         let civil = date.at(self.hour.unwrap_or(0), self.minute.unwrap_or(0), self.second.unwrap_or(0), 0);
-        let start = zone.millis(civil)? + fraction.unwrap_or(0);
+        let start = zone.millis_near(civil, near)? + fraction.unwrap_or(0);
         let next = |span: Span| zone.millis(civil.checked_add(span).ok()?);
         let end = match self {
             Stamp { nanosecond: Some(1..), .. } => start + 1,

@@ -1,13 +1,17 @@
 //! Whether a suite still asks all that an earlier version of it did. Additions are no weakening.
 
 mod patterns;
+mod renaming;
+mod settings;
 
 use std::collections::BTreeSet;
 
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 use yardstick_golden::Path;
 use yardstick_inventory::Inventory;
-use yardstick_suite::{CONFIG_FILE, Identity, Invalid, Location, MutantKind, Step, Suite, Test, golden_file};
+use yardstick_suite::{
+    Action, CONFIG_FILE, Invalid, Location, MutantKind, Query, Step, Suite, Test, golden_file,
+};
 
 use crate::{ACCEPTED_FILE, Accepted, GitError, RATCHET_FILE, Ratchet, Repository, Violation};
 
@@ -62,8 +66,10 @@ pub fn weakenings(suite: &Suite, against: &str) -> Result<Vec<Violation>, Weaken
         old: Version::of(&old).map_err(unreadable)?,
         new: Version::of(suite)?,
         found: Vec::new(),
+        renaming: Default::default(),
     };
     comparison.settings();
+    comparison.schemas();
     comparison.tests();
     comparison.inventories();
     comparison.guards();
@@ -81,78 +87,10 @@ struct Comparison<'c> {
     old: Version<'c>,
     new: Version<'c>,
     found: Vec<(Location, String)>,
-}
-
-fn credentials(identity: &Identity) -> Vec<String> {
-    let logins = identity.login.iter().chain(&identity.browser_login).map(|step| step.definition.to_string());
-    identity.credentials().map(|text| text.source.clone()).chain(logins).collect()
+    renaming: renaming::Renaming,
 }
 
 impl Comparison<'_> {
-    fn settings(&mut self) {
-        let (old, new) = (&self.old.suite.config, &self.new.suite.config);
-        let urls = |config: &yardstick_suite::Config| {
-            config.target.base_urls.iter().map(|url| url.source.clone()).collect::<Vec<_>>()
-        };
-        let had_target = old.target.start.is_some() || !urls(old).is_empty();
-        let mut changes = Vec::from([
-            (new.tolerance > old.tolerance, "a wider tolerance for times".to_owned()),
-            (new.sinks.quiet < old.sinks.quiet, "a shorter wait for further messages".to_owned()),
-            (
-                old.mutation.required && !new.mutation.required,
-                "mutation results no longer required".to_owned(),
-            ),
-            (new.mutation.min_score < old.mutation.min_score, "a lower `min_score` for mutants".to_owned()),
-            (new.browser.retries > old.browser.retries, "more retries for flows".to_owned()),
-            (
-                had_target
-                    && (&old.target.start, &old.target.reset, urls(old))
-                        != (&new.target.start, &new.target.reset, urls(new)),
-                "another target".to_owned(),
-            ),
-        ]);
-        changes.extend(new.rules.iter().map(|rule| {
-            (
-                !old.rules.iter().any(|old| old.to_string() == rule.to_string()),
-                format!("a new rule for the whole suite: {rule}"),
-            )
-        }));
-        for (was, is) in [(&old.commands, &new.commands), (&old.target.commands, &new.target.commands)] {
-            changes.extend(is.iter().map(|(name, program)| {
-                let is_known = old.commands.contains_key(name) || old.target.commands.contains_key(name);
-                (
-                    is_known && was.get(name).is_none_or(|was| was.sources() != program.sources()),
-                    format!("another program for the command `{name}`"),
-                )
-            }));
-        }
-        for (name, store) in &old.stores {
-            let now = new.stores.get(name);
-            changes.push((
-                store.compare_schema && !now.is_some_and(|now| now.compare_schema),
-                format!("a removed check: the schema of `{name}`"),
-            ));
-            changes.push((
-                now.is_some_and(|now| now.url.source != store.url.source),
-                format!("another URL for the store `{name}`"),
-            ));
-        }
-        for (name, identity) in &old.identities {
-            let (was, is) =
-                (credentials(identity), new.identities.get(name).map(|identity| credentials(identity)));
-            changes.push((
-                is.is_some_and(|is| !was.iter().all(|part| is.contains(part))),
-                format!("other credentials for `{name}`"),
-            ));
-        }
-        self.found.extend(
-            changes
-                .into_iter()
-                .filter(|(is_changed, _)| *is_changed)
-                .map(|(_, change)| (Location::file(CONFIG_FILE), change)),
-        );
-    }
-
     fn tests(&mut self) {
         let (old, new) = (self.old.suite, self.new.suite);
         let by_id = |suite: &'_ Suite| suite.all_tests().map(|test| test.id.clone()).collect::<BTreeSet<_>>();
@@ -186,27 +124,17 @@ impl Comparison<'_> {
 
     fn test(&mut self, old: &Test, new: &Test) {
         // A further bind changes nothing that the step checks.
-        let spelled = |test: &Test| -> Vec<_> {
-            let without_binds = |step: &Step| {
-                step.definition
-                    .as_object()
-                    .into_iter()
-                    .flatten()
-                    .filter(|(key, _)| *key != "bind")
-                    .map(|entry| format!("{entry:?}"))
-                    .collect::<String>()
-            };
-            test.steps.iter().map(|step| (step.label.clone(), without_binds(step))).collect()
+        let spell = |step: &Step| match &step.action {
+            // One step may name several tables, and become a step for each.
+            Action::Query { store, query: Query::Table(table) } => format!("{table} in {store}"),
+            _ => {
+                let entries = step.definition.as_object().into_iter().flatten();
+                entries.filter(|(key, _)| *key != "bind").map(|entry| format!("{entry:?}")).collect()
+            }
         };
-        let unlabelled = |steps: Vec<(String, String)>| {
-            steps
-                .into_iter()
-                .map(|(label, step)| if step.contains("\"table\"") { label } else { step })
-                .collect::<Vec<_>>()
-        };
+        let spelled = |test: &Test| test.steps.iter().map(spell).collect::<Vec<_>>();
         let mut pairs = Vec::new();
-        for op in capture_diff_slices(Algorithm::Myers, &unlabelled(spelled(old)), &unlabelled(spelled(new)))
-        {
+        for op in capture_diff_slices(Algorithm::Myers, &spelled(old), &spelled(new)) {
             let (was, is) = (&old.steps[op.old_range()], &new.steps[op.new_range()]);
             match op {
                 DiffOp::Equal { .. } => pairs.extend(op.old_range().zip(op.new_range())),
@@ -268,7 +196,12 @@ impl Comparison<'_> {
             match frozen(if is.steps_digest == new.digest { new } else { old }, new_step)
                 .and_then(|number| is.steps.get(number))
             {
-                Some(is) => patterns::compare(&was.pattern, &is.pattern, &mut Path::default(), &mut places),
+                Some(is) => {
+                    patterns::compare(&was.pattern, &is.pattern, &mut Path::default(), &mut places);
+                    if places.is_empty() {
+                        places.extend(self.renaming.follow(&old.id, &was.pattern, &is.pattern));
+                    }
+                }
                 None => places.push((Path::default(), "a removed check: the whole step".to_owned())),
             }
             self.found.extend(
@@ -316,9 +249,12 @@ impl Comparison<'_> {
     }
 
     fn guards(&mut self) {
-        let known: Vec<_> = self.old.accepted.pins().collect();
+        // Each entry pardons one difference, so a second like it is new.
+        let mut known: Vec<_> = self.old.accepted.pins().collect();
         for acceptance in &self.new.accepted.accepted {
-            let new = acceptance.differences.iter().filter(|pin| !known.contains(pin));
+            let new = acceptance.differences.iter().filter(|pin| {
+                known.iter().position(|known| known == pin).map(|place| known.swap_remove(place)).is_none()
+            });
             self.found.extend(new.map(|pin| {
                 (
                     Location::file(ACCEPTED_FILE),

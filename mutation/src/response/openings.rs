@@ -36,18 +36,16 @@ pub(super) struct Openings<'s> {
 }
 
 /// Whether the legacy app itself gives such a mutant on another run, so that nothing may kill it: another
-/// id that nothing else names, another random value or duration, another order of rows that have none, or the lack of a key that comes and goes.
-fn is_equivalent(site: &Site, operator: Operator) -> bool {
+/// id that nothing else names, another random value or duration, another order of rows that have none, or the
+/// lack of a key that comes and goes.
+fn is_equivalent(site: &Site, operator: Operator, has_accepted: bool) -> bool {
     let varies = |reading: &&Reading| match reading {
         Reading::Symbol { symbol, .. } => symbol.is_generated(),
         Reading::Any(_) | Reading::Elapsed { .. } | Reading::Age(_) => true,
         _ => false,
     };
-    // Two rows that differ in nothing but such values can trade places in any list.
-    let has_no_order = |pattern: &&Pattern| match pattern {
-        Pattern::List(rows, order) => *order != Order::Fixed || rows.len() > 1,
-        _ => false,
-    };
+    // Where nothing is accepted, rows trade places in a fixed list only if they differ in nothing but such values.
+    let has_no_order = |pattern: &&Pattern| matches!(pattern, Pattern::List(_, order) if *order != Order::Fixed || !has_accepted);
     match operator {
         Operator::Value => site.readings().iter().any(varies),
         Operator::DropKey => site.patterns.iter().any(|pattern| matches!(pattern, Pattern::Optional(_))),
@@ -76,7 +74,7 @@ impl<'s> Openings<'s> {
         let is_ambiguous = |it: &&Pattern| it.own_holes().iter().any(|hole| hole.definite().is_none());
         let cause = match self.rules.iter().find(explains) {
             Some((rule, _)) => Cause::Rule(rule),
-            None if is_equivalent(site, operator) => return,
+            None if is_equivalent(site, operator, self.has_accepted) => return,
             None if site.patterns.iter().any(is_ambiguous) => Cause::Ambiguous,
             None if self.has_accepted => Cause::Accepted,
             None => Cause::Wide,

@@ -138,7 +138,11 @@ fn spread<T: Clone>(items: &[T]) -> Vec<T> {
 
 /// `text` with the digits at `range` raised, at the same width.
 fn raised(text: &str, range: Range<usize>, by: i128) -> Option<String> {
-    let number = text[range.clone()].parse::<i128>().ok()?.checked_add(by)?;
+    let number = Some(&text[range.clone()])
+        .filter(|digits| digits.len() < 40)?
+        .parse::<i128>()
+        .ok()?
+        .checked_add(by)?;
     Some(with(text, range.clone(), &format!("{number:00$}", range.len())))
 }
 

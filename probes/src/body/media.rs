@@ -50,6 +50,11 @@ impl Media {
             .or_else(|| declared(bytes).filter(|_| self.is_text()))
     }
 
+    /// The name of that encoding, if `bytes` break it.
+    pub(crate) fn broken_encoding(&self, bytes: &[u8]) -> Option<&'static str> {
+        self.encoding(bytes).filter(|encoding| encoding.decode(bytes).2).map(Encoding::name)
+    }
+
     fn is_text(&self) -> bool {
         ["text", "json", "xml", "html", "csv", "javascript", "urlencoded"].iter().any(|word| self.is(word))
     }

@@ -29,7 +29,6 @@ fn has_too_many_values(text: &str) -> bool {
 /// The parts of an observation that a body gives: `body`, and for some formats one more. An empty body
 /// gives none. Relative links resolve against `url`.
 pub fn read_body(media: &Media, bytes: &[u8], url: &Url) -> Result<Map<String, Value>, ProbeError> {
-    let only = |body: Value| Ok(Map::from_iter([("body".to_owned(), body)]));
     if bytes.is_empty() {
         return Ok(Map::new());
     }
@@ -39,7 +38,17 @@ pub fn read_body(media: &Media, bytes: &[u8], url: &Url) -> Result<Map<String, V
     let Some(text) = media.decode(bytes) else {
         return only(json!({"bytes": bytes.len(), "sha256": digest(bytes)}));
     };
-    if has_too_many_values(&text) {
+    let mut parts = read_text(media, &text, url)?;
+    parts.extend(media.broken_encoding(bytes).map(|name| ("malformed".to_owned(), name.into())));
+    Ok(parts)
+}
+
+fn only(body: Value) -> Result<Map<String, Value>, ProbeError> {
+    Ok(Map::from_iter([("body".to_owned(), body)]))
+}
+
+fn read_text(media: &Media, text: &str, url: &Url) -> Result<Map<String, Value>, ProbeError> {
+    if has_too_many_values(text) {
         return Err(ProbeError::TooManyValues(MAX_VALUES));
     }
     if (media.is("ndjson") || media.is("jsonl") || media.is("jsonlines"))
@@ -48,14 +57,14 @@ pub fn read_body(media: &Media, bytes: &[u8], url: &Url) -> Result<Map<String, V
         return only(rows);
     }
     if media.is("json") || text.trim_start().starts_with(['{', '[']) {
-        match parse_json(&text) {
+        match parse_json(text) {
             Ok(value) => return only(value),
             Err(JsonError::TooDeep) => return Err(ProbeError::TooDeep),
             Err(JsonError::Invalid(_)) => {}
         }
     }
     if (media.is("json") || media.is("html"))
-        && let Some((before, value)) = json_after_a_warning(&text)
+        && let Some((before, value)) = json_after_a_warning(text)
     {
         return Ok(Map::from_iter([
             ("text_before_json".to_owned(), squeeze(before).into()),
@@ -63,15 +72,15 @@ pub fn read_body(media: &Media, bytes: &[u8], url: &Url) -> Result<Map<String, V
         ]));
     }
     if media.is("html") || media.is("xhtml") {
-        return only(html::read(&parse_html(&text)?, url));
+        return only(html::read(&parse_html(text)?, url));
     }
     if (media.is("xml") || text.starts_with("<?xml"))
-        && let Some(tree) = xml::read(&text, url)?
+        && let Some(tree) = xml::read(text, url)?
     {
         return only(tree);
     }
     if (media.is("csv") || media.is("separated"))
-        && let Some(parts) = table::read(&text)
+        && let Some(parts) = table::read(text)
     {
         return Ok(parts);
     }
@@ -81,7 +90,10 @@ pub fn read_body(media: &Media, bytes: &[u8], url: &Url) -> Result<Map<String, V
             .for_each(|(name, value)| append(&mut fields, &name, value.into()));
         return only(fields.into());
     }
-    only(lines(&text))
+    // As lines, `a` would equal the JSON `"a"`. A broken object or list is plain to see.
+    let malformed = (media.is("json") && !text.trim_start().starts_with(['{', '[']))
+        .then(|| ("malformed".to_owned(), "JSON".into()));
+    Ok([("body".to_owned(), lines(text))].into_iter().chain(malformed).collect())
 }
 
 /// Adds a value under a name that may repeat; the second makes the entry a list.

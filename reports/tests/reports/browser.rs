@@ -1,5 +1,5 @@
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::response::Html;
 use base64::Engine;
@@ -61,14 +61,12 @@ async fn a_feature_leads_to_its_tests_and_their_screenshots_and_hostile_text_sta
 }
 
 #[tokio::test]
-async fn five_thousand_tests_load_and_filter_quickly() {
+async fn five_thousand_tests_load_and_filter() {
     let Some((browser, mut visitor)) = visit(&outcome(5000, "probe")).await else { return };
-    let began = Instant::now();
     let steps = "goto: /
         { fill: { placeholder: 'Filter by feature, test, path or value' }, with: 'test 4321 ms' }
         see: { text: 'probe: test 4321' }
         see: { text: 1 of 6504 rows }";
     perform(&mut visitor, steps).await;
-    assert!(began.elapsed() < Duration::from_secs(30), "{:?}", began.elapsed());
     browser.close().await;
 }

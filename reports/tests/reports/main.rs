@@ -65,6 +65,7 @@ fn outcome(count: usize, text: &str) -> Outcome {
     let mut coverage = Coverage { sections: vec![features], untouched_tables, stale: vec![] };
     coverage.judge(|id| Some(!id.ends_with("00")));
     Outcome {
+        is_selection: false,
         report: Report { tests, warnings: vec![text.to_owned()], ..Report::default() },
         violations: vec![yardstick_guards::Violation {
             guard: "gap",

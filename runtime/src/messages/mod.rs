@@ -140,7 +140,9 @@ impl Runner<'_> {
         let late = self.stragglers().await;
         let last = self.suite.all_tests().find(|test| Some(&test.id) == self.post.ledger.test.as_ref());
         let Some(test) = last.filter(|_| !late.is_empty()) else { return };
-        let Some(result) = results.iter_mut().find(|result| result.id == test.id) else { return };
+        // A test that ran only for another's sake has no result of its own.
+        let own = results.iter().position(|result| result.id == test.id).or(results.len().checked_sub(1));
+        let Some(result) = own.and_then(|place| results.get_mut(place)) else { return };
         let index = test.steps.len() - 1;
         for mut difference in late {
             difference.actual = self.secrets().hide(&difference.actual);

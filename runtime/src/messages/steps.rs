@@ -106,7 +106,7 @@ impl Runner<'_> {
         let is_wrong =
             frozen.is_none() && (count < wanted || received.count.is_some_and(|said| said != count));
         let (came, expected) = (counted(count, channel), counted(wanted, channel));
-        let outcome = match trouble.filter(|_| count < wanted) {
+        let outcome = match trouble.filter(|_| count < wanted.max(1)) {
             Some(trouble) => Err(Failure::target(expected, format!("{came}: {trouble}"))),
             None if is_wrong && count == 0 => Err(Failure::target(
                 format!("{expected} within {limit:?}"),

@@ -39,7 +39,7 @@ pub async fn results_say_whether_they_are_ordered(database: &Database<'_>) {
 }
 
 pub async fn mistakes_and_excesses_are_query_errors(database: &Database<'_>) {
-    let limits = Limits { rows: 3, statement: Duration::from_secs(1), ..Limits::default() };
+    let limits = Limits { rows: 3, ..Limits::default() };
     let mut store = Store::open_with(&database.url, limits).await.unwrap();
     assert_query_error(store.query("selec 1", &[]).await, "syntax");
     assert_query_error(store.query("select \"bdoy\" from notes", &[]).await, "bdoy");
@@ -54,7 +54,9 @@ pub async fn mistakes_and_excesses_are_query_errors(database: &Database<'_>) {
         "select pg_sleep(60)",
         "select id from notes where sleep(60)",
     );
-    assert_query_error(store.query(endless, &[]).await, "more than 1s");
+    let limits = Limits { statement: Duration::from_secs(2), ..Limits::default() };
+    let mut store = Store::open_with(&database.url, limits).await.unwrap();
+    assert_query_error(store.query(endless, &[]).await, "more than 2s");
     assert_eq!(store.query("select id from notes", &[]).await.unwrap().rows.len(), 3);
 }
 

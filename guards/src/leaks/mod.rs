@@ -1,0 +1,209 @@
+//! The leak guard: values in a suite that belong to the one instance that was recorded.
+//!
+//! Only what is certain is a leak. `record` seals each golden, and so vouches for its literal numbers
+//! and times; those are doubted only in a golden that was edited since, and only with evidence from
+//! the rest of the suite. Hosts and secrets are looked for everywhere.
+
+mod leaves;
+
+use std::collections::{BTreeMap, HashSet};
+
+use yardstick_golden::time::Window;
+use yardstick_golden::value::{is_digits, text_of};
+use yardstick_golden::{Golden, Origin, OriginPart, Part, Pattern, Symbol, Template};
+use yardstick_runtime::Secrets;
+use yardstick_suite::{Location, Piece, Step, Suite, Test, read_text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum LeakKind {
+    Host,
+    RawId,
+    WallClock,
+    Secret,
+    /// An id typed into a request.
+    TypedId,
+}
+
+impl LeakKind {
+    pub fn name(self) -> &'static str {
+        ["a host", "a raw id", "a wall-clock time", "a secret", "a typed id"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Leak {
+    pub at: Location,
+    pub kind: LeakKind,
+    /// The path in the golden, or the name in the request.
+    pub place: String,
+    /// The value; a secret is left out.
+    pub found: String,
+    pub cure: String,
+}
+
+/// What a leaf holds, where that can be told from the leaf alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Holds {
+    Id,
+    Time,
+    Random,
+}
+
+/// A field, by its key and the other keys of its object; or a place in text, by the word before it.
+type Site = (String, String, Holds);
+
+/// Looks at goldens one by one, and gives its verdict when it has seen them all.
+#[derive(Debug)]
+pub struct LeakGuard<'s> {
+    suite: &'s Suite,
+    /// All the text that the suite spells out. What it sends may come back.
+    typed: String,
+    hosts: Vec<String>,
+    secrets: Vec<String>,
+    /// When the recording ran, if this is one.
+    run: Option<Window>,
+    /// The kind of symbol that each name is sent with, somewhere in the suite.
+    slots: BTreeMap<String, HashSet<String>>,
+    /// Where goldens hold volatile values.
+    volatile: HashSet<Site>,
+    /// Literals that are leaks if their site turns out to be volatile.
+    suspects: Vec<(Site, Leak)>,
+    leaks: Vec<Leak>,
+    /// The tests whose goldens cannot leak. They matter only as evidence against a suspect.
+    passed_over: HashSet<String>,
+}
+
+impl<'s> LeakGuard<'s> {
+    pub fn new(suite: &'s Suite) -> Self {
+        let (mut typed, mut slots) = (String::new(), BTreeMap::<_, HashSet<_>>::new());
+        let mut seen = HashSet::new();
+        for step in suite.all_tests().flat_map(Test::all_steps) {
+            typed.extend(
+                step.texts()
+                    .into_iter()
+                    .filter(|text| seen.insert(&text.source))
+                    .flat_map(|text| [&text.source, "\n"]),
+            );
+            for (name, text) in step.named_values() {
+                match text.pieces.as_slice() {
+                    [Piece::Symbol(symbol)] => {
+                        slots.entry(name).or_default().extend([symbol.kind().to_owned()])
+                    }
+                    [Piece::Literal(number)] if is_digits(number) => typed.extend([number, "\n"]),
+                    _ => {}
+                }
+            }
+        }
+        let configured =
+            suite.config.target.base_urls.iter().filter_map(|url| url.as_literal()?.split('/').nth(2));
+        let hosts = configured.filter(|host| !Origin::is_loopback(host)).map(str::to_owned).collect();
+        let secrets = Secrets::of(suite, std::iter::empty()).values();
+        LeakGuard {
+            suite,
+            typed,
+            hosts,
+            secrets,
+            run: None,
+            slots,
+            volatile: HashSet::new(),
+            suspects: Vec::new(),
+            leaks: Vec::new(),
+            passed_over: HashSet::new(),
+        }
+    }
+
+    /// Adds what only a recording knows: its instance's address, its secrets, and when it ran.
+    pub fn during(mut self, origin: &Origin, secrets: &[String], run: Window) -> Self {
+        self.hosts.push(origin.get(OriginPart::Host).to_owned());
+        // A bound value that is named like a secret may be a constant, such as a token's type.
+        self.secrets.extend(
+            secrets.iter().filter(|secret| secret.len() >= 16 && !self.typed.contains(*secret)).cloned(),
+        );
+        LeakGuard { run: Some(run), ..self }
+    }
+
+    pub fn inspect(&mut self, test: &Test, golden: &Golden) {
+        let mut is_suspect = golden.edited || self.run.is_some();
+        for (step, frozen) in test.frozen_steps().zip(&golden.steps) {
+            self.typed_ids(step, &frozen.pattern);
+            is_suspect = is_suspect || self.may_show_a_host_or_secret(&frozen.pattern);
+        }
+        if is_suspect {
+            self.examine(test, golden);
+        } else {
+            self.passed_over.insert(test.id.clone());
+        }
+    }
+
+    fn may_show_a_host_or_secret(&self, pattern: &Pattern) -> bool {
+        let shows = |text: &str| self.secrets.iter().chain(&self.hosts).any(|known| text.contains(known));
+        let in_template = |template: &Template| {
+            template.parts().iter().any(|part| matches!(part, Part::Text(text) if shows(text)))
+        };
+        self.secrets.len() + self.hosts.len() > 0
+            && pattern.any(&mut |pattern| match pattern {
+                Pattern::Scalar(value) => text_of(value).is_some_and(|text| shows(&text)),
+                Pattern::Text(template) => in_template(template),
+                _ => pattern.own_templates().into_iter().any(in_template),
+            })
+    }
+
+    /// A number that is sent under a name which elsewhere takes a symbol, and answered by a generated id.
+    fn typed_ids(&mut self, step: &Step, pattern: &Pattern) {
+        for (name, text) in step.named_values() {
+            let Some((number, kinds)) =
+                text.as_literal().filter(|text| is_digits(text)).zip(self.slots.get(&name))
+            else {
+                continue;
+            };
+            let body = pattern.get("body").map(|body| body.get("result").unwrap_or(body));
+            let echoed = [name.as_str(), "id"]
+                .into_iter()
+                .filter_map(|key| body?.get(key))
+                .flat_map(Pattern::own_holes);
+            let is_own = |symbol: &Symbol| step.binds.iter().any(|bind| bind.symbol == *symbol);
+            let mut symbols = echoed.filter_map(|hole| hole.definite()?.as_symbol());
+            if let Some(symbol) = symbols
+                .find(|symbol| kinds.contains(symbol.kind()) && !symbol.is_generated() && !is_own(symbol))
+            {
+                let cure = format!("write `${{{symbol}}}` in its place");
+                self.leaks.push(Leak {
+                    at: text.at.clone(),
+                    kind: LeakKind::TypedId,
+                    place: name.clone(),
+                    found: number.to_owned(),
+                    cure,
+                });
+            }
+        }
+    }
+
+    /// The leaks, each with its line where the golden is on disk.
+    pub fn finish(mut self) -> Vec<Leak> {
+        let (suite, has_suspects) = (self.suite, !self.suspects.is_empty());
+        let witnesses = std::mem::take(&mut self.passed_over);
+        for test in suite.all_tests().filter(|test| has_suspects && witnesses.contains(&test.id)) {
+            suite.stored_golden(test).iter().for_each(|golden| self.examine(test, golden));
+        }
+        self.leaks.extend(
+            self.suspects.into_iter().filter(|(site, _)| self.volatile.contains(site)).map(|(_, leak)| leak),
+        );
+        for leak in self.leaks.iter_mut().filter(|leak| leak.at.line == 0 && self.run.is_none()) {
+            let text = read_text(&self.suite.root.join(&*leak.at.file)).unwrap_or_default();
+            let key = leak.place.split(" of `").next().and_then(|path| path.rsplit('.').next()).unwrap_or("");
+            let shows =
+                |line: &str| line.contains(&leak.found) && (!leak.found.is_empty() || !line.contains("${"));
+            let line = text.lines().position(|line| {
+                line.contains(&format!("\"{key}\""))
+                    && shows(line)
+                    && (leak.kind != LeakKind::RawId || !line.contains("as number"))
+            });
+            leak.at.line = line
+                .or_else(|| text.lines().position(|line| leak.found.len() > 3 && shows(line)))
+                .map_or(0, |line| line + 1);
+        }
+        self.leaks.sort();
+        self.leaks.dedup();
+        self.leaks
+    }
+}

@@ -1,0 +1,109 @@
+//! Changes to `yardstick.toml` that ask less, or ask another target.
+
+use yardstick_golden::Path;
+use yardstick_runtime::{SCHEMA_FILE, recorded_schema};
+use yardstick_suite::{CONFIG_FILE, Call, Identity, Location, TargetSettings};
+
+use super::{Comparison, patterns};
+
+/// Whether `new` is still `old`. It may have gained a login for the other boundary.
+fn is_same_identity(old: &Identity, new: &Identity) -> bool {
+    let logins = |identity: &Identity| -> Vec<_> {
+        identity.login.iter().chain(&identity.browser_login).map(|step| step.definition.clone()).collect()
+    };
+    old.credentials().map(|text| &text.source).eq(new.credentials().map(|text| &text.source))
+        && logins(old).iter().all(|step| logins(new).contains(step))
+}
+
+fn headers(target: &TargetSettings) -> Vec<(&str, &str)> {
+    target.headers.iter().map(|(name, value)| (name.source.as_str(), value.source.as_str())).collect()
+}
+
+impl Comparison<'_> {
+    pub(super) fn settings(&mut self) {
+        let (old, new) = (&self.old.suite.config, &self.new.suite.config);
+        let urls = |config: &yardstick_suite::Config| {
+            config.target.base_urls.iter().map(|url| url.source.clone()).collect::<Vec<_>>()
+        };
+        let had_target = old.target.start.is_some() || !urls(old).is_empty();
+        let uses_graphql =
+            self.old.suite.every_step().any(|step| matches!(step.call(), Some(Call::Graphql { .. })));
+        let mut changes = Vec::from([
+            (new.tolerance > old.tolerance, "a wider tolerance for times".to_owned()),
+            (new.sinks.quiet < old.sinks.quiet, "a shorter wait for further messages".to_owned()),
+            (
+                old.mutation.required && !new.mutation.required,
+                "mutation results no longer required".to_owned(),
+            ),
+            (new.mutation.min_score < old.mutation.min_score, "a lower `min_score` for mutants".to_owned()),
+            (new.browser.retries > old.browser.retries, "more retries for flows".to_owned()),
+            (
+                had_target
+                    && (&old.target.start, &old.target.reset, urls(old))
+                        != (&new.target.start, &new.target.reset, urls(new)),
+                "another target".to_owned(),
+            ),
+            (headers(&old.target) != headers(&new.target), "other headers for every request".to_owned()),
+            (
+                old.target.rpc_path.is_some() && old.target.rpc_path != new.target.rpc_path,
+                "another `rpc_path`".to_owned(),
+            ),
+            (
+                uses_graphql && old.target.graphql_path != new.target.graphql_path,
+                "another `graphql_path`".to_owned(),
+            ),
+        ]);
+        changes.extend(new.rules.iter().map(|rule| {
+            (
+                !old.rules.iter().any(|old| old.to_string() == rule.to_string()),
+                format!("a new rule for the whole suite: {rule}"),
+            )
+        }));
+        for (was, is) in [(&old.commands, &new.commands), (&old.target.commands, &new.target.commands)] {
+            changes.extend(is.iter().map(|(name, program)| {
+                let is_known = old.commands.contains_key(name) || old.target.commands.contains_key(name);
+                (
+                    is_known && was.get(name).is_none_or(|was| was.sources() != program.sources()),
+                    format!("another program for the command `{name}`"),
+                )
+            }));
+        }
+        for (name, store) in &old.stores {
+            let now = new.stores.get(name);
+            changes.push((
+                store.compare_schema && !now.is_some_and(|now| now.compare_schema),
+                format!("a removed check: the schema of `{name}`"),
+            ));
+            changes.push((
+                now.is_some_and(|now| now.url.source != store.url.source),
+                format!("another URL for the store `{name}`"),
+            ));
+        }
+        for (name, identity) in &old.identities {
+            changes.push((
+                new.identities.get(name).is_some_and(|now| !is_same_identity(identity, now)),
+                format!("other credentials for `{name}`"),
+            ));
+        }
+        self.found.extend(
+            changes
+                .into_iter()
+                .filter(|(is_changed, _)| *is_changed)
+                .map(|(_, change)| (Location::file(CONFIG_FILE), change)),
+        );
+    }
+
+    /// Compares the recorded schemas of the stores that a replay holds to them.
+    pub(super) fn schemas(&mut self) {
+        for (name, _) in self.old.suite.config.stores.iter().filter(|(_, store)| store.compare_schema) {
+            let (old, new) = (recorded_schema(self.old.suite, name), recorded_schema(self.new.suite, name));
+            let mut places = Vec::new();
+            if let (Ok(old), Ok(new)) = (old, new) {
+                patterns::compare(&old, &new, &mut Path::default(), &mut places);
+            }
+            self.found.extend(places.into_iter().map(|(path, problem)| {
+                (Location::file(SCHEMA_FILE), format!("{problem}, at {path} of the schema of `{name}`"))
+            }));
+        }
+    }
+}
