@@ -39,6 +39,11 @@ pub(crate) struct Draft {
 }
 
 impl Material<'_> {
+    /// Whether every test of the suite ran.
+    pub fn is_whole(&self) -> bool {
+        self.tests.iter().filter(|test| test.layer != Layer::Seed).count() == self.suite.tests.len()
+    }
+
     /// Judges each test that `pass` ran and `goldens` has, in file order.
     pub fn judge(&self, goldens: &Goldens, pass: &Pass) -> BTreeMap<String, Judged> {
         let mut judge = Judge::new(self.suite, &pass.origin);
@@ -179,7 +184,7 @@ impl Material<'_> {
                     directed,
                     reusable: &reusable,
                     in_seed: test.layer == Layer::Seed,
- has_seed: !self.suite.seed.steps.is_empty(),
+                    has_seed: !self.suite.seed.steps.is_empty(),
                     may_see_earlier_tests: follows_tests
                         && test.steps[..=index].iter().all(|step| step.is_read()),
                     doubts: 0,

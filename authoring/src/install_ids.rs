@@ -35,6 +35,7 @@ fn constant(pattern: &Pattern) -> Option<String> {
 fn holds_a_person((key, keys): &Field) -> bool {
     match names::subject(key) {
         Some(subject) => names::is_person(&subject),
+        None if *key == "uid" => true,
         None => *key == "id" && keys.iter().any(|key| names::has_word(key, &["login", "username"])),
     }
 }

@@ -30,7 +30,7 @@ pub fn pins(suite: &Suite, review: &Review, findings: &[Finding]) -> Vec<Option<
             directed: Default::default(),
             reusable: &[],
             in_seed: review.test.layer == Layer::Seed,
- has_seed: !suite.seed.steps.is_empty(),
+            has_seed: !suite.seed.steps.is_empty(),
             may_see_earlier_tests: false,
             doubts: 0,
             recognised: Default::default(),

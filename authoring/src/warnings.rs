@@ -55,7 +55,7 @@ pub(crate) fn find(material: &Material, goldens: &Goldens) -> Vec<String> {
             });
         }
     }
-    if material.tests.len() >= material.suite.tests.len() {
+    if material.is_whole() {
         let idle = material
             .suite
             .config

@@ -402,3 +402,23 @@ fn a_time_that_is_listed_as_changed_only_across_a_tick_may_be_missing_but_not_wr
     suite.replay(&app(1)).exits(0);
     suite.replay(&app(7200)).exits(1).says("$.changes.moved");
 }
+
+#[test]
+fn words_that_change_between_instances_are_unstable_in_any_script() {
+    for words in [["approved", "rejected"], ["Добрый день", "Хорошего вечера"]] {
+        let suite = Suite::new(&[("probes/a.yaml", "probes: [{ name: a, steps: [{ post: / }] }]")]);
+        let [first, second] = words.map(|word| App::new(move |_| Reply::json(json!({"tip": word}))));
+        let run = suite.run(&["record", "--base-url", &first.url, "--base-url", &second.url]);
+        run.exits(1).says("$.tip").never_says("panicked");
+    }
+}
+
+#[test]
+fn a_time_some_minutes_back_follows_the_clock() {
+    let app =
+        |back: i64| App::new(move |_| Reply::json(json!({"nbf": jiff::Timestamp::now().as_second() - back})));
+    let suite = Suite::new(&[("probes/a.yaml", "probes: [{ name: a, steps: [{ post: / }] }]")]);
+    calibrate(&suite, || app(300), &[]).exits(0);
+    suite.replay(&app(300)).exits(0);
+    assert_eq!(suite.replay(&app(86_400)).exits(1).paths("a"), ["$.nbf"]);
+}

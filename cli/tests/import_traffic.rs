@@ -337,3 +337,32 @@ fn a_collection_with_folders_variables_and_inherited_auth_replays_with_other_ids
     );
     assert_eq!(rewrite.requests_to("/v1/health")[0].header("authorization"), None);
 }
+
+#[test]
+fn credentials_in_odd_places_are_not_written_and_look_alikes_are() {
+    let raw = |media: &str, text: &str| {
+        let mut entry = entry("POST /raw", text.into(), json!({}));
+        entry["request"]["postData"]["mimeType"] = media.into();
+        entry
+    };
+    let body = json!({
+        "dsn": "postgres://app:InAUrl99@db/x", "password": {"first": "Nested-one", "second": "Nested-one"},
+        "session_title": "Morning keynote", "secretary": "Jane Doe",
+    });
+    let suite = Suite::new(&[]);
+    let entries = [
+        entry("POST /settings", body, json!({})),
+        with(get("/a?app_key=a1b2c3d4e5f6", json!({})), "request", "Subscription-Key", "f6e5d4c3b2a1"),
+        raw("text/xml", r#"<w:Password Type="Text">In an element</w:Password>"#),
+        raw("text/plain", "password=p%40ss-escaped"),
+        get("/home;jsessionid=0A1B2C3D4E5F", json!({})),
+        with(get("/b", json!({})), "request", "Authorization", &basic("key_9z8y7x6w5v:")),
+    ];
+    let run = import(&suite, &entries).exits(0);
+    let all = suite.read("probes/t.yaml") + &suite.read("yardstick.toml") + &run.output();
+    lacks(
+        &all,
+        &["InAUrl", "Nested-one", "a1b2c3", "f6e5d4", "In an element", "escaped", "0A1B2C", "9z8y7x"],
+    );
+    has(&all, &["Morning keynote", "Jane Doe", "get: /home\n"]);
+}

@@ -53,7 +53,14 @@ pub(super) fn propose(
     let new_texts =
         || after.texts.iter().filter(|text| !before.texts.contains(text) && is_stable(text, typed));
     let as_locator = |text: &String| json!({"text": text});
-    let echoes = typed.iter().rev().find_map(|own| new_texts().find(|text| *text == own));
+    // What was typed last says most: after a change of title, the old one may show too.
+    let latest = |text: &&String| typed.last().is_some_and(|own| own.len() > 3 && text.contains(own));
+    let echo = |own: &String| new_texts().find(|text| *text == own);
+    let echoes = typed
+        .last()
+        .and_then(echo)
+        .or_else(|| new_texts().find(latest))
+        .or_else(|| typed.iter().rev().find_map(echo));
     let message = new_texts().find(|text| {
         after.messages.contains(text) || typed.iter().any(|own| own.len() > 3 && text.contains(own))
     });

@@ -9,7 +9,7 @@ use yardstick_suite::Suite;
 
 use super::WindowOptions;
 use super::checks::{local_path, propose};
-use crate::exchanges::{Draft, Vault, is_credential, is_password};
+use crate::exchanges::{Draft, Vault, is_credential, is_opaque_key, is_password};
 
 const CHECKS: [&str; 4] = ["url", "see", "gone", "download"];
 
@@ -79,6 +79,12 @@ impl<'t> Transcript<'t> {
                 match local_path(&self.options.base_url, &url) {
                     _ if how != "goto" => self.push(json!({how: "page"})),
                     Some(path) => {
+                        let query = path.split(['?', '#']).skip(1).flat_map(|query| query.split('&'));
+                        for (name, value) in query.filter_map(|pair| pair.split_once('=')) {
+                            if is_credential(name) || is_password(name) || is_opaque_key(name, value) {
+                                self.vault.keep(value, name, &format!("what was sent as `{name}`"));
+                            }
+                        }
                         if path.split(['/', '=', '&']).any(is_digits) {
                             self.draft
                                 .notes

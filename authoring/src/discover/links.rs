@@ -7,6 +7,8 @@ use yardstick_golden::value::each_scalar;
 use yardstick_inventory::{VARIABLE, generalised};
 use yardstick_suite::Suite;
 
+use crate::infer::names::words;
+
 /// Words of links that sign out or change data.
 const UNSAFE: [&str; 48] = [
     "accept",
@@ -60,22 +62,6 @@ const UNSAFE: [&str; 48] = [
 ];
 /// Parts of the names of parameters that authorise a change.
 const TOKENS: [&str; 7] = ["csrf", "xsrf", "token", "nonce", "sesskey", "signature", "secret"];
-
-/// The words of `text` in lower case, with those in `camelCase` apart.
-fn words(text: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for c in text.chars() {
-        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
-            spaced.push(' ');
-        }
-        spaced.push(c);
-    }
-    spaced
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_lowercase)
-        .collect()
-}
 
 /// Whether a link looks as if it only shows something. A long label is content, such as a task's title.
 pub(super) fn is_safe(target: &str, label: &str) -> bool {

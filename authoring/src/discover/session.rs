@@ -1,7 +1,6 @@
 //! Asking the target for things outside any test, through the one runner.
 
 use serde_json::Value;
-use yardstick_golden::Symbol;
 use yardstick_runtime::{Failure, RunError, Runner, Target, TargetError, TestRun, proceed};
 use yardstick_suite::{Action, Actor, Call, Layer, Location, Piece, Request, Step, Suite, Test, Text};
 
@@ -24,11 +23,8 @@ fn literal(text: &str) -> Text {
 impl<'s> Visit<'s> {
     /// Reaches or starts the target, and with `seed` runs the seed on it.
     pub async fn begin(suite: &'s Suite, target: &mut Target<'_>, seed: bool) -> Result<Visit<'s>, RunError> {
-        let mut environment = Runner::environment(suite, seed.then_some(&suite.seed).into_iter())?;
-        environment.extend(std::env::vars_os().filter_map(|(name, value)| {
-            Some((Symbol::new(&format!("env:{}", name.to_str()?)), value.to_str()?.into()))
-        }));
-        let mut runner = Runner::new(suite, target.fresh().await?, &environment);
+        Runner::environment(suite, seed.then_some(&suite.seed).into_iter())?;
+        let mut runner = Runner::new(suite, target.fresh().await?, &Runner::whole_environment());
         if seed {
             let run = runner.run(&suite.seed, &mut proceed).await;
             let failure = suite.seed.steps.iter().zip(&run.steps).find_map(|(step, done)| {

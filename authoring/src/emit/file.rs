@@ -38,6 +38,11 @@ fn stamp(body: &str) -> String {
     format!("# Drafted by yardstick ({}). Once edited, it is never overwritten.", &digest(body)[..12])
 }
 
+/// Whether `text` is a draft just as it was written.
+pub(crate) fn is_unedited(text: &str) -> bool {
+    text.split_once('\n').is_some_and(|(first, rest)| first == stamp(rest))
+}
+
 /// Writes a file whole or not at all.
 pub fn replace(path: &Path, content: &[u8]) -> Result<(), WriteError> {
     let write = || {
@@ -57,9 +62,7 @@ pub fn write_draft(root: &Path, path: &str, body: &str) -> Result<Written, Write
         Err(error) if error.kind() == io::ErrorKind::NotFound => Outcome::Created,
         Err(source) => return Err(WriteError { path: file, source }),
         Ok(old) if old == text => Outcome::Unchanged,
-        Ok(old) if old.split_once('\n').is_some_and(|(first, rest)| first == stamp(rest)) => {
-            Outcome::Replaced
-        }
+        Ok(old) if is_unedited(&old) => Outcome::Replaced,
         Ok(_) => Outcome::Kept { draft: format!("{OUTPUT_DIR}/drafts/{path}") },
     };
     match &outcome {
@@ -84,6 +87,11 @@ pub fn write_new(root: &Path, path: &str, content: &[u8]) -> Result<Written, Wri
 
 /// The first of `stem`, `stem-2` and so on that names no YAML file in `folder`.
 pub fn unused_name(folder: &Path, stem: &str) -> String {
-    let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}-{number}")));
-    names.find(|name| !folder.join(format!("{name}.yaml")).exists()).unwrap_or_default()
+    first_free(stem, "-", |name| !folder.join(format!("{name}.yaml")).exists())
+}
+
+/// The first of `stem`, then `stem` with `joint` and 2, 3 and so on, that `is_free`.
+pub(crate) fn first_free(stem: &str, joint: &str, is_free: impl FnMut(&String) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{stem}{joint}{number}"));
+    std::iter::once(stem.to_owned()).chain(numbered).find(is_free).unwrap_or_default()
 }

@@ -138,6 +138,7 @@ fn scalar(text: &str, nested: bool) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
     use serde_json::json;
     use yardstick_suite::parse_yaml;
 
@@ -167,6 +168,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
         #[test]
         fn whatever_is_written_is_read_back_the_same(value in values()) {
             let document = json!({"steps": [{"json": value}]});

@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
 use yardstick_suite::{Identity, Step, Suite, Text};
 
-use super::nouns::{is_credential, is_csrf, is_password, is_user};
+use super::nouns::{is_credential, is_csrf, is_opaque, is_password, is_user};
 use super::{Exchange, Setting, Vault, file_stem, resolve};
 
 const ANONYMOUS: &str = "anonymous";
@@ -238,15 +238,16 @@ impl<'s> Cast<'s> {
     }
 
     fn add(&mut self, credentials: &[(String, String)], is_rejected: bool, vault: &mut Vault) -> String {
-        let user = credentials.iter().find_map(|(_, value)| basic(value)).map(|(user, _)| user);
+        let pair = credentials.iter().find_map(|(_, value)| basic(value));
         let is_session = credentials.iter().any(|(name, _)| name == "cookie");
-        let stem = match user.filter(|user| is_a_name(user) && !vault.has_placeholder(user)) {
-            Some(user) => {
-                file_stem(user.split('@').next().unwrap_or(&user)).replace(|c: char| !c.is_ascii(), "x")
-            }
-            None if is_session => "session".to_owned(),
-            None => "client".to_owned(),
-        };
+        let stem =
+            match pair.filter(|(user, password)| is_a_name(user, password) && !vault.has_placeholder(user)) {
+                Some((user, _)) => {
+                    file_stem(user.split('@').next().unwrap_or(&user)).replace(|c: char| !c.is_ascii(), "x")
+                }
+                None if is_session => "session".to_owned(),
+                None => "client".to_owned(),
+            };
         let stem = if is_rejected { format!("{stem}-rejected") } else { stem };
         if is_session {
             self.notes.push(
@@ -265,8 +266,7 @@ impl<'s> Cast<'s> {
             !self.known.values().any(|known| known == name)
                 && self.suite.config.identities.get(name).is_none_or(|identity| is_from_before(identity))
         };
-        let mut names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
-        let name = names.find(is_usable).unwrap_or_default();
+        let name = crate::emit::first_free(&stem, "-", is_usable);
         let toml = definition(&name, credentials, is_rejected, vault);
         if !self.suite.config.identities.contains_key(&name) {
             self.added.push((name.clone(), toml));
@@ -276,8 +276,9 @@ impl<'s> Cast<'s> {
 }
 
 /// Some APIs take their key in place of the user's name.
-fn is_a_name(user: &str) -> bool {
-    !user.is_empty() && (user.contains('@') || user.len() < 20)
+fn is_a_name(user: &str, password: &str) -> bool {
+    let is_key = user.len() >= 20 || (is_opaque(user) && password.len() <= 1);
+    !user.is_empty() && (user.contains('@') || !is_key)
 }
 
 /// The lines of TOML that give an identity these credentials. Those that the app rejected need not be real.
@@ -296,7 +297,8 @@ fn definition(
             false => vault.keep(secret, &format!("{identity} {what}"), &format!("the {what} of {identity}")),
         };
         if let Some((user, password)) = basic(value).filter(|_| name == "authorization") {
-            let user = if is_a_name(&user) { vault.text(&user) } else { hidden(vault, &user, "key") };
+            let user =
+                if is_a_name(&user, &password) { vault.text(&user) } else { hidden(vault, &user, "key") };
             let password = hidden(vault, &password, "password");
             toml += &format!("basic = {{ user = {}, password = {} }}\n", quoted(user), quoted(password));
         } else if name == "authorization" && scheme.eq_ignore_ascii_case("bearer ") {

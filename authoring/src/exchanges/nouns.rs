@@ -1,6 +1,6 @@
 //! What the name of a field, or a path, says about a value.
 
-use yardstick_runtime::is_secret_name;
+use crate::infer::names::{singular, words};
 
 const ID_WORDS: [&str; 6] = ["id", "uid", "uuid", "guid", "pk", "gid"];
 /// Ids that count within a parent. Where a thing has both, paths use this one.
@@ -10,30 +10,6 @@ const VERBS: [&str; 18] = [
     "create", "add", "new", "get", "list", "all", "update", "edit", "delete", "remove", "save", "show",
     "view", "search", "by", "api", "json", "php",
 ];
-
-/// The words of a name in any case style, in lower case.
-pub(super) fn words(name: &str) -> Vec<String> {
-    let (mut spaced, mut after_lower) = (String::new(), false);
-    for c in name.chars() {
-        if c.is_uppercase() && after_lower {
-            spaced.push(' ');
-        }
-        after_lower = c.is_lowercase();
-        spaced.push(if c.is_alphanumeric() { c } else { ' ' });
-    }
-    spaced.to_lowercase().split_whitespace().map(str::to_owned).collect()
-}
-
-fn singular(word: &str) -> String {
-    match (word.strip_suffix("ies"), word.strip_suffix('s')) {
-        (Some(stem), _) => format!("{stem}y"),
-        _ if ["sses", "uses", "ches", "xes"].iter().any(|end| word.ends_with(end)) => {
-            word[..word.len() - 2].into()
-        }
-        (_, Some(stem)) if !stem.is_empty() && !stem.ends_with(['s', 'u']) => stem.to_owned(),
-        _ => word.to_owned(),
-    }
-}
 
 /// The kind of thing that a field, a route or a method is about: `task` for `/tasks/7/edit` and `taskId`.
 pub(super) fn kind_in(name: &str) -> Option<String> {
@@ -83,11 +59,19 @@ pub(crate) fn is_password(name: &str) -> bool {
 pub(crate) fn is_credential(name: &str) -> bool {
     let words = words(name);
     let last = words.last().map_or("", String::as_str);
-    let is_key =
-        last == "key" && words.iter().any(|word| ["access", "private", "auth"].contains(&word.as_str()));
+    let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
+    let ends =
+        |word: &String| ["token", "secret", "apikey", "sessionid"].iter().any(|end| word.ends_with(end));
+    let is_key = last == "key" && has(&["access", "private", "auth", "api", "session"]);
+    let is_session = last == "session" || (last == "id" && has(&["session"]));
     !is_csrf(name)
         && !["name", "type", "url"].contains(&last)
-        && (is_secret_name(name) || is_key || ["auth", "jwt", "bearer"].contains(&last))
+        && (words.iter().any(ends)
+            || is_password(name) && !has(&["pass", "pw"])
+            || is_key
+            || is_session
+            || has(&["authorization"])
+            || ["auth", "jwt", "bearer"].contains(&last))
 }
 
 /// Whether a value is too odd for two parties to have thought of it apart.
@@ -102,4 +86,13 @@ pub(super) fn is_opaque(value: &str) -> bool {
         && !value.starts_with('/')
         && !value.contains("://")
         && (is_uuid || value.split(|c: char| !c.is_ascii_alphanumeric()).any(is_mixed))
+}
+
+/// Whether `value`, sent under `name`, is a key though that name alone would not say so.
+pub(crate) fn is_opaque_key(name: &str, value: &str) -> bool {
+    let words = words(name);
+    // A retry's key is made up by the client, and opens nothing.
+    words.last().is_some_and(|last| last == "key")
+        && !words.contains(&"idempotency".to_owned())
+        && is_opaque(value)
 }

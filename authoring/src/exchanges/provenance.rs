@@ -245,8 +245,7 @@ impl<'p> Provenance<'p> {
             self.bindings.iter().all(|known| known.symbol != *symbol)
                 && self.seeded.keys().all(|known| known.as_str() != symbol)
         };
-        let mut symbols = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem} {number}")));
-        let symbol = symbols.find(is_free).unwrap_or_default();
+        let symbol = crate::emit::first_free(&stem, " ", is_free);
         let (value, kind) = (slot.value.to_owned(), kind.to_owned());
         self.bindings.push(Binding { step, symbol: symbol.clone(), source, value, kind });
         symbol
@@ -256,7 +255,7 @@ impl<'p> Provenance<'p> {
 /// Whether an RPC method only reads. They are all sent by POST.
 fn is_a_read(method: &str) -> bool {
     !method.starts_with('/')
-        && super::nouns::words(method)
+        && crate::infer::names::words(method)
             .iter()
             .any(|word| ["get", "list", "find", "search"].contains(&word.as_str()))
 }

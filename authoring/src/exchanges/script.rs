@@ -14,7 +14,7 @@ use yardstick_suite::Suite;
 
 use super::actors::{Turn, scheme_and_token};
 use super::noise::{is_cache_buster, is_noise_header, path_under};
-use super::nouns::{is_credential, is_csrf, is_opaque, is_user};
+use super::nouns::{is_credential, is_csrf, is_opaque, is_opaque_key, is_user};
 use super::provenance::{Carrier, Provenance, Slot};
 use super::replies::{Reply, subject};
 use super::submission::{masked_fields, recognise};
@@ -24,9 +24,17 @@ use crate::emit::literal;
 
 /// A longer upload goes into a file of its own.
 const LONGEST_INLINE: usize = 2000;
-/// A name and its value inside a text: `id: 7`, `"token":"…"`, `key=…` or `<id>7`.
+/// A name and its value inside a text: `"token":"…"`, `id: 7`, `key=…`, `<id>7`, or a password in a URL or an element.
 static NAMED_VALUE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r#"([A-Za-z_][\w-]*)(?:"?\s*[:=]\s*["']([^"'\n]*)|"?(?::\s*|=)([\w.~+-]+)|>([^<>\s]+)<)"#).ok()
+    let values = [
+        r#""?\s*[:=]\s*["']([^"'\n]*)"#,
+        r#""?:\s*([\w.~+-]+)"#,
+        r#"=([\w.~+%!*@$-]+)"#,
+        r#">([^<>\s]+)<"#,
+        r#"://[^/:@\s]*:([^@/\s]+)@"#,
+    ];
+    let password_element = r"<[\w:-]*(?i:passw)[^<>]*>([^<>\s][^<>]*)</";
+    Regex::new(&format!(r"([A-Za-z_][\w-]*)(?:{})|{password_element}", values.join("|"))).ok()
 });
 
 struct Script<'s> {
@@ -77,8 +85,7 @@ pub(super) fn steps(
     }
     if !script.unexplained.is_empty() {
         let shown = script.unexplained.iter().take(8).cloned().collect::<Vec<_>>().join(", ");
-        let note =
-            "no response gave these ids, so they stay as they are; bind any that a fresh instance changes";
+        let note = "no saved response gave these ids, so they stay as they are; bind any that a fresh instance changes";
         script.draft.notes.push(format!("{note}: {shown}"));
     }
     steps
@@ -209,7 +216,11 @@ impl<'s> Script<'s> {
 
     fn route(&mut self, path: &str) -> String {
         let (mut spelled, mut start, mut name) = (Vec::new(), 0, "");
-        for segment in path.split('/') {
+        for whole in path.split('/') {
+            // A session's id in the path stands in for its cookie, which a replay keeps by itself.
+            let is_session =
+                |(_, parameter): &(&str, &str)| parameter.split('=').next().is_some_and(is_credential);
+            let segment = whole.split_once(';').filter(is_session).map_or(whole, |(segment, _)| segment);
             // `7.json` is the id 7.
             let stem = segment
                 .split_once('.')
@@ -220,7 +231,7 @@ impl<'s> Script<'s> {
             let carrier = Carrier::Segment { before: &path[..start], after: &path[start + stem.len()..] };
             let symbol = self.symbol(Slot { name, owner: "", value: &value, carrier });
             spelled.push(symbol.unwrap_or_else(|| self.vault.text(stem)) + &literal(&segment[stem.len()..]));
-            (start, name) = (start + segment.len() + 1, segment);
+            (start, name) = (start + whole.len() + 1, segment);
         }
         spelled.join("/")
     }
@@ -231,7 +242,7 @@ impl<'s> Script<'s> {
         }
         let symbol = self.provenance.symbol(slot);
         if symbol.is_none() && slot.claims_an_id() {
-            let id = format!("{} {}", self.vault.text(slot.name), slot.value);
+            let id = format!("{} for `{}`", slot.value, self.vault.text(slot.name));
             if !self.unexplained.contains(&id) {
                 self.unexplained.push(id);
             }
@@ -248,7 +259,7 @@ impl<'s> Script<'s> {
         if let Some(reference) = self.vault.reference(value).filter(|_| is_distinct) {
             return Some(reference);
         }
-        let is_secret = (is_credential(name) || is_csrf(name) || name == "key" && is_opaque(value))
+        let is_secret = (is_credential(name) || is_csrf(name) || is_opaque_key(name, value))
             && value.len() >= 6
             && carrier != Carrier::JsonNumber;
         self.symbol(Slot { name, owner: self.owner, value, carrier }).or_else(|| {
@@ -287,14 +298,14 @@ impl<'s> Script<'s> {
         for found in NAMED_VALUE.iter().flat_map(|pattern| pattern.captures_iter(text)) {
             let Some(value) = found.iter().skip(2).flatten().next() else { continue };
             // Unquoted, it may be a type in a GraphQL signature, or a word in a sentence.
-            let is_bare = found.get(3).is_some() && !found[0].contains('=');
-            if is_bare && !is_digits(value.as_str()) && !is_opaque(value.as_str()) {
+            if found.get(3).is_some() && !is_digits(value.as_str()) && !is_opaque(value.as_str()) {
                 continue;
             }
-            if is_password(&found[1]) {
+            let name = if found.iter().skip(6).any(|group| group.is_some()) { "password" } else { &found[1] };
+            if is_password(name) {
                 self.vault.keep_password(value.as_str(), None);
             }
-            if let Some(reference) = self.reference(&found[1], value.as_str(), Carrier::Field) {
+            if let Some(reference) = self.reference(name, value.as_str(), Carrier::Field) {
                 spelled += &(self.vault.text(&text[done..value.start()]) + &reference);
                 done = value.end();
             }
@@ -341,8 +352,9 @@ impl<'s> Script<'s> {
             Value::Array(items) => items.iter().map(|item| self.json(name, item)).collect(),
             Value::Object(map) => {
                 let entry = |(key, inner): (&String, &Value)| {
-                    let is_wrapped = key == "id" && name != "input";
-                    let own = if is_wrapped { format!("{name} id") } else { key.clone() };
+                    let is_wrapped =
+                        (key == "id" && name != "input") || (is_password(name) && inner.is_string());
+                    let own = if is_wrapped { format!("{name} {key}") } else { key.clone() };
                     let is_call_number = key == "id" && map.contains_key("jsonrpc");
                     (
                         self.vault.text(key),

@@ -7,8 +7,9 @@ use yardstick_golden::Symbols;
 use yardstick_golden::value::text_of;
 use yardstick_suite::{Piece, Step, Suite, Text};
 
-use super::nouns::{is_password, words};
-use crate::emit::literal;
+use super::nouns::is_password;
+use crate::emit::{first_free, literal};
+use crate::infer::names::words;
 
 /// A shorter secret is replaced only where it is a whole value: inside others it would be chance.
 const SHORTEST_INSIDE: usize = 8;
@@ -22,7 +23,7 @@ pub(super) fn is_a_word(secret: &str) -> bool {
 pub(crate) fn resolve(text: &Text, seeded: &Symbols) -> Option<String> {
     let piece = |piece: &Piece| match piece {
         Piece::Literal(text) => Some(text.clone()),
-        Piece::Symbol(symbol) => match symbol.as_str().strip_prefix("env:") {
+        Piece::Symbol(symbol) => match symbol.variable() {
             Some(name) => std::env::var(name).ok(),
             None => Some(text_of(seeded.get(symbol)?)?.into_owned()),
         },
@@ -104,8 +105,7 @@ impl Vault {
             !self.variables.contains_key(name)
                 && self.secrets.iter().all(|(_, used)| *used != format!("${{env:{name}}}"))
         };
-        let mut names = std::iter::once(name.clone()).chain((2..).map(|number| format!("{name}_{number}")));
-        let name = names.find(is_free).unwrap_or_default();
+        let name = first_free(&name, "_", is_free);
         self.secrets.push((value.to_owned(), format!("${{env:{name}}}")));
         self.variables.insert(name.clone(), meaning.to_owned());
         format!("${{env:{name}}}")

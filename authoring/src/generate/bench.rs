@@ -5,7 +5,6 @@ use std::path::Path;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use walkdir::WalkDir;
-use yardstick_golden::Symbol;
 use yardstick_runtime::{Runner, Target, TestRun, proceed};
 use yardstick_suite::{CONFIG_FILE, Suite, Test};
 
@@ -23,10 +22,7 @@ pub(super) struct Bench<'s> {
 
 impl<'s> Bench<'s> {
     pub async fn new(suite: &'s Suite, target: &mut Target<'_>) -> Result<Bench<'s>, GenerateError> {
-        let variables = std::env::vars_os().filter_map(|(name, value)| {
-            Some((Symbol::new(&format!("env:{}", name.to_str()?)), value.to_str()?.into()))
-        });
-        let runner = Runner::new(suite, target.fresh().await?, &variables.collect());
+        let runner = Runner::new(suite, target.fresh().await?, &Runner::whole_environment());
         let scratch =
             tempfile::tempdir().map_err(|source| WriteError { path: std::env::temp_dir(), source })?;
         let bench = Bench { suite, runner, scratch, last: None };

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::endpoint::{Endpoint, collection, is_plural};
+use super::endpoint::{Endpoint, collection};
+use crate::infer::names::is_plural;
 use crate::infer::names::{means, subject, words};
 
 /// Words that say which field of a thing is meant, and not which thing.

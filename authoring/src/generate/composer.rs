@@ -6,10 +6,11 @@ use serde_json::{Map, Value, json};
 use yardstick_golden::value::each_scalar;
 
 use super::catalog::{Catalog, Source, kind_of};
-use super::endpoint::{Endpoint, Field, is_plural};
+use super::endpoint::{Endpoint, Field};
 use super::hints::{Hints, reference};
 use super::samples::{self, is_demand, is_naming, is_prose};
 use super::scene::{Line, Scene, is_success};
+use crate::infer::names::is_plural;
 use crate::infer::names::{is_id, words};
 
 /// One way to call an endpoint.

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use yardstick_golden::value::text_of;
 
 use crate::discover::{Operation, Spec};
-use crate::infer::names::{subject, words};
+use crate::infer::names::{is_plural, subject};
 
 /// How many levels of a body's schema are read.
 const DEPTH: usize = 4;
@@ -215,10 +215,6 @@ impl Endpoint {
     pub fn fields(&self) -> Vec<Field> {
         self.body.iter().flat_map(|body| Field::all_of(&body.schema)).collect()
     }
-}
-
-pub(super) fn is_plural(name: &str) -> bool {
-    words(name).last().is_some_and(|last| subject(last).is_some_and(|one| one != *last))
 }
 
 pub(super) fn shape(path: &str) -> Vec<&str> {

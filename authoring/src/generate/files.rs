@@ -4,21 +4,25 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use yardstick_golden::digest;
-use yardstick_suite::read_text;
+use yardstick_suite::{Suite, read_text};
 
 use super::catalog::Catalog;
 use super::scene::{Line, Role, Scene, TAG};
-use crate::emit::to_yaml;
+use crate::emit::{first_free, is_unedited, to_yaml};
 
 pub(super) const PROBES_DIR: &str = "probes/generated";
 pub(super) const FRAGMENTS_FILE: &str = "fragments/generated.yaml";
 
 /// Whether there is a file at `path` that a person wrote or edited.
 pub(super) fn is_users(path: &Path) -> bool {
-    let is_stamped =
-        |(first, rest): (&str, &str)| first.starts_with('#') && first.contains(&digest(rest)[..12]);
-    read_text(path).is_ok_and(|text| !text.split_once('\n').is_some_and(is_stamped))
+    read_text(path).is_ok_and(|text| !is_unedited(&text))
+}
+
+/// Whether the file of fragments may be written anew: neither it nor a probe that may use it was edited.
+pub(super) fn may_share(root: &Path) -> bool {
+    let (fragments, probes) = (root.join(FRAGMENTS_FILE), Suite::files(root, PROBES_DIR, &["yaml"]));
+    let has_edited_probe = probes.unwrap_or_default().iter().any(|file| is_users(&root.join(file)));
+    !(is_users(&fragments) || (fragments.exists() && has_edited_probe))
 }
 
 /// What makes two steps of set-up the same: all but what they bind.
@@ -56,9 +60,7 @@ pub(super) fn probes(scenes: &[Scene], catalog: &Catalog, sharing: bool) -> Vec<
     for (request, lines) in alike.iter().filter(|(_, lines)| lines.len() > 1) {
         let endpoint = &catalog.endpoints[lines[0].endpoint];
         let stem = format!("{} {}", if endpoint.is_read() { "find" } else { "new" }, endpoint.noun());
-        let mut candidates =
-            std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem} {number}")));
-        let name = candidates.find(|name| !fragments.contains_key(name)).unwrap_or_default();
+        let name = first_free(&stem, " ", |name| !fragments.contains_key(name));
         let binds: BTreeMap<_, _> =
             lines.iter().filter_map(|line| line.step["bind"].as_object()).flatten().collect();
         let (mut step, mut fragment) = (lines[0].step.clone(), json!({"name": name}));

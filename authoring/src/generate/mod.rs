@@ -152,8 +152,7 @@ pub async fn probes(
         )));
     }
 
-    // An edited file of fragments stays as it is, so new probes cannot count on it.
-    let sharing = !files::is_users(&suite.root.join(files::FRAGMENTS_FILE));
+    let sharing = files::may_share(&suite.root);
     let render = |scenes: &[Scene]| {
         files::seed(&seed).into_iter().chain(files::probes(scenes, &catalog, sharing)).collect::<Vec<_>>()
     };

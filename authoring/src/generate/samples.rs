@@ -41,13 +41,27 @@ fn is_address(field: &Field) -> bool {
     has_word(&field.name, &words) || matches!(field.schema["format"].as_str(), Some("uri" | "url"))
 }
 
+fn is_host(name: &str) -> bool {
+    has_word(name, &["host", "hostname", "domain", "server"])
+}
+
 /// An example of the spec, as a suite must spell it, and with no real host in it.
 fn harmless(value: &Value) -> Value {
     match value {
         Value::String(text) if text.contains("://") => format!("https://{HOST}/sample").into(),
-        Value::String(text) => literal(text).into(),
+        Value::String(text) => match text.split_once('@') {
+            Some((user, domain)) if domain.contains('.') && !text.contains(' ') => {
+                literal(&format!("{user}@{HOST}")).into()
+            }
+            _ => literal(text).into(),
+        },
         Value::Array(items) => items.iter().map(harmless).collect(),
-        Value::Object(map) => map.iter().map(|(key, value)| (literal(key), harmless(value))).collect(),
+        Value::Object(map) => {
+            let tamed = |key, value: &Value| {
+                if value.is_string() && is_host(key) { HOST.into() } else { harmless(value) }
+            };
+            map.iter().map(|(key, value)| (literal(key), tamed(key, value))).collect()
+        }
         other => other.clone(),
     }
 }
@@ -81,7 +95,7 @@ pub(super) fn scalars(field: &Field, fresh: &str, revision: usize) -> Vec<Value>
             return vec![format!("{fresh}@{HOST}").into()];
         }
         _ if is_address(field) => return vec![format!("https://{HOST}/{fresh}").into()],
-        _ if has_word(name, &["host", "hostname", "domain", "server"]) => return vec![HOST.into()],
+        _ if is_host(name) => return vec![HOST.into()],
         _ if name.to_lowercase().contains("passw") => return vec![PASSWORD.into()],
         _ if format == "date-time" => vec!["2041-02-03T04:05:06Z".into()],
         _ if format == "date" || has_word(name, &["date"]) => vec!["2041-02-03".into()],

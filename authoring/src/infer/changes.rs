@@ -9,6 +9,10 @@ use yardstick_golden::{Pattern, Reading, Segment, Template};
 use super::rows::whole_hole;
 use super::{Inference, Place, Seen, names};
 
+/// Names of times that a row had before, and that a change sets again.
+const RESTAMPED: [&str; 9] =
+    ["updated", "update", "modified", "modification", "changed", "edited", "moved", "last", "timestamp"];
+
 fn names_changes(key: &str) -> bool {
     names::has_word(key, &["changes", "changed", "changeset", "diff", "delta"])
 }
@@ -29,7 +33,7 @@ pub(crate) fn lists_changes(value: &Value) -> bool {
 
 impl Inference<'_> {
     /// The entries of the objects `maps`, which stand under `name`, that may be missing: each is a moment
-    /// of the run that some pass lacks, or that is listed as a change.
+    /// of the run that some pass lacks, or that a change sets again.
     pub(super) fn fleeting_times(
         &mut self,
         maps: &Seen<&Map<String, Value>>,
@@ -39,7 +43,10 @@ impl Inference<'_> {
             return vec![];
         }
         let (is_changes, first) = (names_changes(name), maps[0].1);
-        let may_go = |key: &&String| is_changes || maps.iter().any(|(_, map)| !map.contains_key(*key));
+        let may_go = |key: &&String| {
+            (is_changes && names::has_word(key, &RESTAMPED))
+                || maps.iter().any(|(_, map)| !map.contains_key(*key))
+        };
         // An object whose keys are all its own is a map from ids to times, and no row.
         let is_row = is_changes || first.keys().any(|key| !may_go(&key));
         let keys: BTreeSet<_> = maps.iter().flat_map(|(_, map)| map.keys()).filter(may_go).collect();

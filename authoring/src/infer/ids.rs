@@ -172,7 +172,8 @@ impl Inference<'_> {
                     .zip(symbol.as_str().split_once(':'))
                     .is_some_and(|(text, (_, name))| text.eq_ignore_ascii_case(name))
             });
-            is_titled || tables.zip(own).is_some_and(|(tables, own)| !tables.is_disjoint(own))
+            let is_users = place.key == "uid" && names::means("user", symbol.kind());
+            is_titled || is_users || tables.zip(own).is_some_and(|(tables, own)| !tables.is_disjoint(own))
         };
         let possible: Vec<_> = bound.iter().filter(could_hold).cloned().collect();
         digits.hole(named, false, "it equals a bound id, in a field that holds ids of that kind").or_else(

@@ -1,4 +1,4 @@
-//! Working out what each volatile value means. All of yardstick's guessing is here.
+//! Working out what each volatile value means.
 //!
 //! Inference walks the same step's observations from every pass side by side, and keeps each reading
 //! that has evidence and that all of them bear out.
@@ -142,7 +142,7 @@ impl Inference<'_> {
         self.evidence > Evidence::OneInstance
     }
 
-    /// Whether a rule asks for `kind` here, or at a place above.
+    /// What a rule asks for here, or at a place above.
     fn direction(&self) -> Option<&RuleKind> {
         if self.directed.is_empty() {
             return None;
@@ -217,9 +217,12 @@ impl Inference<'_> {
             }
             let inner = self
                 .value(&decoded.iter().map(|(sample, value)| (*sample, value)).collect::<Vec<_>>(), place);
-            // Base64 with nothing volatile inside may just be a word.
-            (encoding != Encoding::Base64 || inner != Pattern::literal(&decoded[0].1))
-                .then(|| Pattern::Encoded(encoding, inner.into()))
+            if encoding != Encoding::Base64 || inner != Pattern::literal(&decoded[0].1) {
+                return Some(Pattern::Encoded(encoding, inner.into()));
+            }
+            // Base64 with nothing volatile inside may just be a word, or a cursor with an id that nothing names.
+            let is_content = decoded[0].1.as_str().is_some_and(|text| text.trim().contains([' ', '\n']));
+            (is_content && is_constant(texts)).then(|| Pattern::Text(Template::literal(text)))
         })
     }
 

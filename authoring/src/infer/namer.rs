@@ -77,7 +77,7 @@ impl Namer {
         alike.retain(|earlier| earlier.era.is_none_or(|era| Some(era.0) == test));
         alike.push(entry);
         self.values.insert(symbol.clone(), values[0].1.to_owned());
-        // Pieces of random values are looked for among the latest only, so that long lists stay linear.
+        // Pieces of random values are looked for among the first few only, so that long lists stay linear.
         if kind == "random" && self.randoms.len() < 2000 {
             self.randoms.push((
                 symbol.clone(),

@@ -3,7 +3,7 @@
 use yardstick_suite::{Action, Call, Query, Step};
 
 /// Words for a person, and for the parts that people play.
-const PEOPLE: [&str; 30] = [
+const PEOPLE: [&str; 29] = [
     "user",
     "member",
     "account",
@@ -25,7 +25,6 @@ const PEOPLE: [&str; 30] = [
     "editor",
     "modifier",
     "manager",
-    "doer",
     "publisher",
     "uploader",
     "by",
@@ -93,7 +92,7 @@ pub(crate) fn has_word(name: &str, wanted: &[&str]) -> bool {
     words(name).iter().any(|word| wanted.contains(&word.as_str()))
 }
 
-fn singular(word: &str) -> String {
+pub(crate) fn singular(word: &str) -> String {
     match word.strip_suffix('s') {
         Some(stem) if stem.ends_with("ie") => format!("{}y", &stem[..stem.len() - 2]),
         Some(stem) if ["che", "sse", "xe", "she", "tuse"].iter().any(|ending| stem.ends_with(ending)) => {
@@ -108,7 +107,7 @@ pub(crate) fn is_id(name: &str) -> bool {
     words(name).last().is_some_and(|word| ID_ENDINGS.contains(&word.as_str()))
 }
 
-pub(super) fn is_plural(name: &str) -> bool {
+pub(crate) fn is_plural(name: &str) -> bool {
     words(name).last().is_some_and(|word| singular(word) != *word)
 }
 

@@ -21,6 +21,7 @@ const TIMINGS: [&str; 9] = [
 const DURATIONS: [&str; 7] = ["spent", "elapsed", "age", "duration", "since", "ago", "seconds"];
 /// Words that make a duration something that is set, and not measured.
 const SETTINGS: [&str; 7] = ["max", "min", "limit", "estimated", "default", "timeout", "interval"];
+const LONG_UNITS: [&str; 6] = ["minutes", "hours", "days", "weeks", "months", "years"];
 const COUNTDOWNS: [&str; 3] = ["expires", "ttl", "seconds"];
 
 impl Inference<'_> {
@@ -56,6 +57,7 @@ impl Inference<'_> {
         if !(counts_down || names::has_word(place.key, &DURATIONS))
             || is_timing(place)
             || (constant && (!self.in_body() || names::has_word(place.key, &SETTINGS)))
+            || (constant && (names::has_word(place.key, &LONG_UNITS) || (place.key == "age" && value >= 1.0)))
             || (constant
                 && (self.sending.typed(place.key, first)
                     || (value.fract() != 0.0 && self.is_calibrated())
@@ -90,9 +92,20 @@ impl Inference<'_> {
         })
     }
 
+    /// Whether a number that is named like a timing is a setting or a stored length, and measures nothing here.
+    fn is_set_duration(&self, texts: &Seen<&str>, place: Place) -> bool {
+        let (value, run) =
+            (texts[0].1.parse().unwrap_or(0.0), Anchor::Run.window(self.samples[0].timeline()));
+        let outlasts_the_run =
+            names::has_word(place.key, &["ms", "took"]) && value > (run.end - run.start).max(1000) as f64;
+        // Passes agree on a few milliseconds by luck, and not on hundreds.
+        let is_agreed = self.is_calibrated() && texts.len() > 1 && value >= 100.0;
+        is_constant(texts) && (names::has_word(place.key, &SETTINGS) || outlasts_the_run || is_agreed)
+    }
+
     fn noise(&mut self, texts: &Seen<&str>, place: Place) -> Option<Hole> {
         let first = texts[0].1;
-        if is_timing(place) && !self.sending.typed(place.key, first) {
+        if is_timing(place) && !self.sending.typed(place.key, first) && !self.is_set_duration(texts, place) {
             return Some(Hole::new(
                 vec![Reading::Any(Shape::Number)],
                 "it is named like a measure of the server's speed",

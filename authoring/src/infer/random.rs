@@ -1,11 +1,12 @@
 //! Random values, and their families.
 
+use yardstick_golden::value::is_digits;
 use yardstick_golden::{Alphabet, Form, Hole, Reading, Shape, Symbol};
 
 use super::{Inference, Place, Seen, is_constant, names};
 
 /// Names of values that an app makes up.
-const MADE_UP: [&str; 17] = [
+const MADE_UP: [&str; 16] = [
     "token",
     "secret",
     "key",
@@ -20,7 +21,6 @@ const MADE_UP: [&str; 17] = [
     "trace",
     "correlation",
     "jti",
-    "rands",
     "code",
     "id",
 ];
@@ -47,7 +47,24 @@ pub(super) fn may_be_made_up(word: &str, name: &str) -> bool {
         word.contains(|c: char| c.is_ascii_alphabetic()) && word.contains(|c: char| c.is_ascii_digit());
     let is_scrambled =
         has(u8::is_ascii_lowercase) && word.bytes().filter(u8::is_ascii_uppercase).count() * 4 >= word.len();
-    word.len() >= 8 && (is_mixed || is_scrambled) && names::has_word(name, &MADE_UP)
+    // `NotFound` and `ERR40012` are names that someone chose.
+    let is_camel = !is_mixed && names::words(word).iter().all(|word| word.len() >= 2 && is_speakable(word));
+    let is_numbered = names::has_word(name, &["code"])
+        && is_digits(word.trim_start_matches(|c: char| c.is_ascii_uppercase()))
+        && word.starts_with('E');
+    word.len() >= 8 && (is_mixed || is_scrambled) && !is_camel && !is_numbered && is_named_made_up(name)
+}
+
+pub(super) fn is_named_made_up(name: &str) -> bool {
+    names::has_word(name, &MADE_UP)
+}
+
+/// Whether a run of letters has its vowels as a word does.
+pub(super) fn is_speakable(word: &str) -> bool {
+    let consonants = || word.split(|c: char| "aeiouy".contains(c.to_ascii_lowercase()));
+    word.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && (consonants().count() - 1) * 4 >= word.len()
+        && consonants().all(|run| run.len() <= 3)
 }
 
 /// The family that all of `values` belong to. It is never narrower than the samples can show.

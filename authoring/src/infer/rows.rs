@@ -39,12 +39,13 @@ pub(super) fn make_consistent(pattern: &mut Pattern) {
 }
 
 /// Makes a field noise in every row if it is in one: the other rows only agreed by luck. A 0 stays, since
-/// it says that there is nothing to measure.
+/// it says that there is nothing to measure. So does a bare `value`, which measures another thing in each row.
 pub(super) fn spread_noise(pattern: &mut Pattern) {
     let mut noisy = HashMap::new();
     pattern.walk(&mut Path::default(), &mut |path, leaf| {
         if matches!(leaf, Pattern::Number(hole) if hole.definite().is_some_and(Reading::is_noise))
             && is_field(path)
+            && !path.keys().next().is_some_and(|key| ["value", "val", "count"].contains(&key))
         {
             noisy.insert(path.general(), leaf.clone());
         }

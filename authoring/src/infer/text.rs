@@ -7,9 +7,12 @@ use yardstick_golden::{
     Alphabet, Evidence, Form, Hole, Origin, OriginPart, Part, Reading, Shape, Symbol, Template,
 };
 
-use super::random::may_be_made_up;
+use super::random::{is_named_made_up, is_speakable, may_be_made_up};
 use super::tokens::{Column, Look, ORIGIN_PARTS, columns, is_cursor, tokens};
 use super::{Inference, Place, Seen, ids, is_constant, names};
+
+/// A longer run that is not seen to change is a file's content.
+const LONGEST_TOKEN: usize = 1024;
 
 /// The name that a stretch of text is given by what comes before it, as in `task_id=`, `/tasks/` or
 /// `Task #`; and whether the marks between say that it names one thing and counts nothing.
@@ -28,9 +31,19 @@ fn name_before(before: &str) -> (&str, bool) {
 fn place_within<'p>(text: &'p str, range: &Range<usize>, look: &Look, whole: Place<'p>) -> Place<'p> {
     let (before, is_number) = (&text[..range.start], *look == Look::Number);
     let (name, names_one) = name_before(before);
+    let unit = text[range.end..].trim_start().strip_prefix("ms");
+    // As in `· 1 comment`.
+    let is_counting = !names_one
+        && text[range.end..].strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_lowercase));
     let key = match name {
-        _ if is_number && text[range.end..].trim_start().starts_with("ms") => "took",
-        "" if is_number && !before.is_empty() => "",
+        _ if is_number && unit.is_some_and(|rest| !rest.starts_with(char::is_alphabetic)) => "took",
+        "" if is_number && !before.is_empty() => {
+            if is_counting {
+                "count"
+            } else {
+                ""
+            }
+        }
         name if !name.is_empty() && (is_number || before.ends_with('=')) => name,
         _ => return Place { in_text: true, in_list: names_one, key_of: None, ..whole },
     };
@@ -148,6 +161,7 @@ impl Inference<'_> {
             && !place.in_text
             && place.key_of.is_none()
             && is_one_word
+            && word.len() <= LONGEST_TOKEN
             && !is_given
             && !self.sending.has_literal(text);
         (is_random && may_be_made_up(word, place.key) && !Shape::Uuid { upper: false }.fits(word))
@@ -221,11 +235,13 @@ impl Inference<'_> {
         } else if !constant {
             // Plain words that change are not noise to be blanked: the test is unstable, and will be named.
             let is_even = values.iter().all(|(_, value)| value.len() == first.len());
+            let are_words =
+                values.iter().all(|(_, value)| is_speakable(value)) && !is_named_made_up(place.key);
             (values.iter().any(|(_, value)| is_scrambled(value))
-                || (is_even && (first.len() >= 8 || !self.bound_to(values).is_empty())))
+                || (is_even && ((first.len() >= 8 && !are_words) || !self.bound_to(values).is_empty())))
             .then(|| self.random(values, place))
             .flatten()
-        } else if self.is_calibrated() || is_digest {
+        } else if self.is_calibrated() || is_digest || first.len() > LONGEST_TOKEN {
             None
         } else {
             (*look == Look::Blob).then(|| self.random(values, place)).flatten()

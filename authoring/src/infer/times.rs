@@ -149,7 +149,8 @@ impl Inference<'_> {
         };
         let mut readings: Vec<_> = times.into_iter().map(|time| Reading::Time(time.into())).collect();
         readings.retain(|reading| self.holds_by_the_clock(reading, written.texts));
-        let is_current = written.span.gap(Anchor::Run.window(self.samples[0].timeline())) == 0;
+        let is_current = written.span.gap(Anchor::Run.window(self.samples[0].timeline())) == 0
+            || (written.stamp.has_clock() && self.typed_day(written).is_some());
         if readings.is_empty() || (typed && !is_current && self.sent_offsets(written).is_empty()) {
             return None;
         } else if constant && !ruled && (or_literal || typed) {
@@ -213,9 +214,10 @@ impl Inference<'_> {
         let timeline = self.samples[0].timeline();
         let miss = |anchor| written.time(anchor, shift).miss(&written.stamp, timeline).unwrap_or(i64::MAX);
         let (now, seed) = (miss(Anchor::Now), if self.has_seed { miss(Anchor::Seed) } else { i64::MAX });
+        // Whether a whole second begins inside this test is luck, and must not change how it is frozen.
         let straddles_start = self.may_see_earlier_tests
             && shift == Shift::Moment(Offset::default())
-            && written.span.start < timeline.now.start;
+            && (written.span.start < timeline.now.start || written.span.end > written.span.start);
         let anchor = match miss(Anchor::Run) {
             missed if missed > SLACK => return None,
             _ if self.in_seed || (now <= SLACK && now < seed && !straddles_start) => Anchor::Now,
@@ -240,20 +242,25 @@ impl Inference<'_> {
         if let Some(now) = self.anchored(written, Shift::Moment(Offset::default())) {
             let why = "it lies in this part of the run, by the target's clock";
             return Some(([now].into_iter().chain(fixed_day).collect(), !written.stamp.has_date(), why));
-        } else if let Some(time) = fixed_day.filter(|_| !constant || !written.is_round()) {
+        } else if let Some(time) = fixed_day {
             return Some((
                 vec![time],
-                false,
+                constant && written.is_round(),
                 "it is a day that the suite sent, at the time of day of the run",
             ));
         }
         // Passes are seconds apart, so a time to the second that they agree on does not follow the clock.
         let follows_the_clock = !(constant && self.is_calibrated() && written.has_seconds()) || ruled;
         let is_earlier = written.span.start <= timeline.seed.start;
+        let is_bookkeeping = names::has_word(
+            place.key,
+            &["created", "creation", "updated", "modified", "modification", "joined", "registered", "login"],
+        );
         let mut times = Vec::new();
         if follows_the_clock && written.stamp.has_date() {
             let finest = match (constant && !ruled, written.has_seconds()) {
                 (false, true) if !is_earlier => 1,
+                (false, true) if !is_bookkeeping => 60,
                 (_, true) if (written.span.start - timeline.now.end).abs() <= 3_660_000 && !is_earlier => 60,
                 _ => 900,
             };
@@ -272,10 +279,6 @@ impl Inference<'_> {
                 "it lies a round distance from this part of the run",
             ));
         }
-        let is_bookkeeping = names::has_word(
-            place.key,
-            &["created", "creation", "updated", "modified", "modification", "joined", "registered", "login"],
-        );
         let age = (timeline.seed.start - written.span.start) / 1000 / DAY;
         // Any ten random digits read as a Unix time, so changing between passes is not enough for one.
         let changes = !constant && (is_bookkeeping || written.stamp.unix.is_none());

@@ -92,6 +92,15 @@ fn own_address(origin: &Origin, before: &str, rest: &str) -> Option<(Look, usize
     found.or(localhost.map(|name| (Look::Localhost, name.len())))
 }
 
+/// No path or slug goes on for so long in letters of both cases, with no dot or space.
+const LONG_RUN: usize = 256;
+
+/// Whether the start of a long run looks like base64, by its many capitals.
+fn is_encoded_file(head: &str) -> bool {
+    let count = |class: fn(&u8) -> bool| head.bytes().filter(class).count();
+    count(u8::is_ascii_uppercase) * 5 > head.len()
+}
+
 /// The length of the random run at the start of `rest`. Marks belong to it unless they set off a word.
 fn blob(rest: &str, is_first: bool) -> Option<usize> {
     let named = [Shape::Uuid { upper: false }, Shape::Uuid { upper: true }, Shape::PasswordHash];
@@ -103,9 +112,19 @@ fn blob(rest: &str, is_first: bool) -> Option<usize> {
         })
         .or_else(|| {
             ["+/_-", "_-", ""].into_iter().find_map(|marks| {
-                let length = run_length(rest, |byte| is_word(byte) || marks.as_bytes().contains(&byte));
+                let belongs = |byte| is_word(byte) || marks.as_bytes().contains(&byte);
+                // A long run is judged by its start, or each word in it would scan the rest again.
+                let head = run_length(&rest[..rest.floor_char_boundary(LONG_RUN)], belongs);
+                let is_long = head == LONG_RUN;
+                if is_long && !marks.is_empty() && !is_encoded_file(&rest[..head]) {
+                    return None;
+                }
+                let length = if is_long { run_length(rest, belongs) } else { head };
                 let padding = run_length(&rest[length..], |byte| byte == b'=');
                 let padding = if padding <= 2 && (length + padding) % 4 == 0 { padding } else { 0 };
+                if is_long && !marks.is_empty() {
+                    return Some(length + padding);
+                }
                 let run = &rest[..length];
                 let pieces: Vec<_> = run.split(|c| marks.contains(c)).collect();
                 let is_plain = |piece: &&str| {
@@ -196,7 +215,7 @@ fn escape(rest: &str) -> Option<usize> {
 
 /// Whether a word is base64 for readable text with a number in it.
 pub(super) fn is_cursor(word: &str) -> bool {
-    let decoded = (word.len() >= 6 && word[1..].contains(|c: char| c.is_ascii_uppercase()))
+    let decoded = (word.len() >= 6 && word.chars().skip(1).any(|c| c.is_ascii_uppercase()))
         .then(|| Encoding::Base64.decode(word))
         .flatten();
     decoded

@@ -112,7 +112,7 @@ impl Recorder<'_, '_> {
     }
 
     fn mark_ordered(&mut self, draft: &mut Draft, ordered: &[TestResult]) {
-        let is_whole = self.order(false).len() == self.material.suite.tests.len();
+        let is_whole = self.material.is_whole();
         for (id, golden) in &mut draft.goldens {
             // A part of the suite cannot show that a test has stopped needing the rest.
             golden.needs_file_order =

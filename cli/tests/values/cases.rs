@@ -133,7 +133,7 @@ pub const CASES: &[Case] = &[
             format!("Task,Saved\n{},{}\n", i.task(), i.at(0, i.pick("%m/%d/%Y %H:%M", "%Y-%m-%d %H:%M"))),
         )
     }),
-    ("thirty days from today", |i| Reply::json(json!({"due": i.at(i.pick(30, 31) * DAY, "%Y-%m-%d")}))),
+    ("thirty days from today", |i| Reply::json(json!({"due": i.at(i.pick(30, 35) * DAY, "%Y-%m-%d")}))),
     ("a month from today", |i| {
         let today = jiff::tz::Offset::UTC.to_datetime(i.now).date();
         Reply::json(json!({"due": today.checked_add(i.pick(1, 2).months()).unwrap().to_string()}))
@@ -182,6 +182,30 @@ pub const CASES: &[Case] = &[
         let first = hex(32);
         Reply::json(json!({"read": first, "write": i.pick(hex(32), first.clone())}))
     }),
+    ("a noisy gauge beside a real one", |i| {
+        let noise = 1000 * i.calls + fastrand::i64(100..1000) + 10_000 * fastrand::i64(1..90);
+        Reply::json(json!([{"name": "memory", "value": noise}, {"name": "open", "value": i.pick(7, 9000)}]))
+    }),
+    ("a length that is named like a timing", |i| {
+        Reply::json(json!({"duration_ms": i.pick(2_150_000, 2150)}))
+    }),
+    ("a limit that is named like a timing", |i| Reply::json(json!({"max_response_time": i.pick(48, 0)}))),
+    ("a word that begins like a unit", |i| Reply::text(format!("You have {} msgs", i.pick(13, 99)))),
+    ("a duration in days", |i| Reply::json(json!({"duration_days": i.pick(1, 0)}))),
+    ("an error code in camel case", |i| Reply::json(json!({"code": i.pick("NotFound", "Conflict")}))),
+    ("a numbered error code", |i| Reply::json(json!({"code": i.pick("ERR40012", "ERR50301")}))),
+    ("a sentence in base64", |i| {
+        Reply::json(json!({"content": STANDARD.encode(format!("Total due: {} EUR", i.pick(42, 47)))}))
+    }),
+    ("a file in base64", |i| {
+        let mut random = fastrand::Rng::with_seed(i.pick(1, 2));
+        let bytes: Vec<_> = std::iter::repeat_with(|| random.u8(..)).take(60_000).collect();
+        Reply::json(json!({"image": STANDARD.encode(bytes)}))
+    }),
+    ("a time that a change must list", |i| {
+        let done = json!({"state": "done", "completed_at": i.now.as_second()});
+        Reply::json(json!({"changes": i.pick(done, json!({"state": "done"}))}))
+    }),
     ("a noisy field beside a real one", |i| {
         let noise = |row: i64| (i.calls + row).pow(3) * 37 % 101 + fastrand::i64(0..1000);
         Reply::json(json!([{"size": noise(1), "name": "a"}, {"size": noise(2), "name": i.pick("b", "c")}]))
@@ -222,7 +246,7 @@ pub const CASES: &[Case] = &[
     }),
     ("a feed whose times tie", |i| {
         let row = |id: i64, age: i64, what: &str| json!({"id": i.offset + id, "what": what, "at": i.seeded.as_second() - age});
-        let (older, mut rows) = (row(20, 1, "opened"), vec![row(21, 0, "edited"), row(22, 0, "closed")]);
+        let (older, mut rows) = (row(20, 60, "opened"), vec![row(21, 0, "edited"), row(22, 0, "closed")]);
         if i.offset != 0 {
             rows.reverse();
         }

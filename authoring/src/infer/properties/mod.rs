@@ -39,7 +39,7 @@ fn record_steps(step: impl Fn(&World) -> StepRun, now: i64, calibrated: bool) ->
         directed: Default::default(),
         reusable: &[],
         in_seed: false,
- has_seed: true,
+        has_seed: true,
         may_see_earlier_tests: false,
         doubts: 0,
         recognised: Default::default(),
