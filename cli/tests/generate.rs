@@ -233,8 +233,15 @@ fn generating_again_gives_the_same_files_and_keeps_an_edit() {
     generate(&suite, &tracker(5000)).exits(0).never_says("wrote");
     let edited = suite.read(TASKS) + "# mine\n";
     suite.write(TASKS, &edited);
+    let fragments = suite.files("fragments");
+    // With fewer probes to share them, the fragments that the edited ones use would go.
+    let excluded = "exclude:\n- { match: '*tasks*', reason: no }\n- { match: '*star', reason: no }\n";
+    suite.write(
+        "inventory/api.yaml",
+        suite.read("inventory/api.yaml").split("exclude:").next().unwrap_or("").to_owned() + excluded,
+    );
     generate(&suite, &tracker(0)).exits(0).says("which you edited");
-    assert_eq!(suite.read(TASKS), edited);
+    assert_eq!((suite.read(TASKS), suite.files("fragments")), (edited, fragments));
 }
 
 #[test]
@@ -273,4 +280,27 @@ fn journeys_get_draft_flows_and_features_get_leads_but_no_cover() {
     );
     let leads = suite.read(GAPS);
     assert!(leads.contains("binds nothing") && leads.contains("operations: [POST /invoices]"), "{leads}");
+}
+
+#[test]
+fn a_write_whose_token_a_read_would_make_too_is_tied_to_that_read() {
+    let spec = "openapi: 3.0.0\npaths: { /join-token: { get: {}, post: {} } }";
+    let suite = Suite::new(&[("spec.yaml", spec)]);
+    suite.run(&["discover", "api", "spec.yaml"]).exits(0);
+    let app = || {
+        App::with_state(None, |token, request| {
+            if request.path == "/reset" {
+                *token = None;
+                return Reply::empty(204);
+            }
+            Reply::json(
+                json!({"token": token.get_or_insert_with(|| format!("a1{:030x}", fastrand::u128(..1 << 120)))}),
+            )
+        })
+    };
+    generate(&suite, &app()).exits(0);
+    suite.record(&app()).exits(0);
+    let reset = "curl --silent --noproxy '*' $YARDSTICK_BASE_URL/reset";
+    let run = suite.run(&["mutate", "--kind", "drop", "--base-url", &app().url, "--reset", reset]);
+    run.exits(0).says("1 of 1 killed");
 }

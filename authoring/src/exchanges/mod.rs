@@ -21,7 +21,7 @@ use yardstick_probes::Response;
 use yardstick_suite::Suite;
 
 pub use draft::{Draft, file_stem};
-pub(crate) use nouns::{is_credential, is_opaque_key, is_password};
+pub(crate) use nouns::{is_credential, is_opaque, is_opaque_key, is_password};
 pub(crate) use payload::Payload;
 pub(crate) use vault::{Vault, resolve, variable_name};
 

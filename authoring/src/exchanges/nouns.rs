@@ -75,7 +75,7 @@ pub(crate) fn is_credential(name: &str) -> bool {
 }
 
 /// Whether a value is too odd for two parties to have thought of it apart.
-pub(super) fn is_opaque(value: &str) -> bool {
+pub(crate) fn is_opaque(value: &str) -> bool {
     let is_mixed = |run: &str| {
         let digits = run.bytes().filter(u8::is_ascii_digit).count();
         let capitals = run.bytes().filter(u8::is_ascii_uppercase).count();

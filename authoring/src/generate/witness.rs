@@ -13,6 +13,7 @@ use super::composer::{Composed, Guess};
 use super::endpoint::Endpoint;
 use super::explorer::Explorer;
 use super::scene::{Line, Role, is_success};
+use crate::exchanges::is_opaque;
 use crate::infer::names::{has_word, subject};
 
 /// The most reads that are asked around one write.
@@ -166,7 +167,16 @@ impl Explorer<'_> {
         let is_same =
             |seen: &Value| is_success(seen) && seen["body"].is_object() && seen["body"] == line.seen["body"];
         let seen = if self.left_out.contains_key(&endpoint) { None } else { self.ask(&step).await };
-        Some(Reading { endpoint, seen: seen.filter(is_same)?, step })
+        let seen = seen.filter(is_same)?;
+        // Only a bind ties the read to this very reply: without the write, the read makes a token of its own.
+        let is_token = |(key, value): &(&String, &Value)| {
+            key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+                && value.as_str().is_some_and(is_opaque)
+        };
+        if let Some((key, _)) = seen["body"].as_object()?.iter().find(is_token) {
+            self.scene.lines.last_mut()?.step["bind"][format!("{key}:given")] = format!("$.{key}").into();
+        }
+        Some(Reading { endpoint, seen, step })
     }
 
     /// Adds the read that shows the write that was just kept: that of the thing which it `named`, or else

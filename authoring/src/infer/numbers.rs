@@ -60,7 +60,7 @@ impl Inference<'_> {
             || (constant && (names::has_word(place.key, &LONG_UNITS) || (place.key == "age" && value >= 1.0)))
             || (constant
                 && (self.sending.typed(place.key, first)
-                    || (value.fract() != 0.0 && self.is_calibrated())
+                    || (first.contains('.') && value != 0.0 && self.is_calibrated())
                     || (value <= 1.0 && self.survey.is_resting(place.key, place.siblings))))
         {
             return None;
