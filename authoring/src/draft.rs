@@ -167,7 +167,7 @@ impl Material<'_> {
             let samples: Vec<_> = samples.collect();
             if let Some(observation) = samples
                 .first()
-                .and_then(|sample| sample.step.observation.as_ref())
+                .and_then(|sample| sample.step.observation.as_deref())
                 .filter(|_| step.is_frozen())
             {
                 let directing = self.suite.rules_of(step).filter(|rule| rule.needs_recording());

@@ -26,7 +26,7 @@ pub(crate) async fn echo(runner: &mut Runner<'_>, first: &Pass) -> Option<Pass> 
     let mut echo: Option<Pass> = None;
     for (id, run) in &first.runs {
         for (index, step) in run.steps.iter().enumerate() {
-            let Some(seen) = &step.observation else { continue };
+            let Some(seen) = step.observation.as_deref() else { continue };
             let repeats = repeats(runner, step, seen).await;
             if repeats.len() < REPEATS.0 || repeats.iter().all(Option::is_none) {
                 continue;
@@ -38,7 +38,7 @@ pub(crate) async fn echo(runner: &mut Runner<'_>, first: &Pass) -> Option<Pass> 
             ) && let Some(run) = echo.get_or_insert_with(|| first.clone()).runs.get_mut(id)
             {
                 let step = &mut run.steps[index];
-                (step.observation, step.timeline.now.end) = (Some(noisy), runner.now() + 1000);
+                (step.observation, step.timeline.now.end) = (Some(noisy.into()), runner.now() + 1000);
             }
         }
     }

@@ -50,6 +50,8 @@ pub(crate) struct Manner<'m> {
     pub spaced: bool,
     pub ticks: Ticks,
     pub palette: Palette,
+    /// An observation that is the same as this pass's is not kept twice.
+    pub first: Option<&'m Pass>,
 }
 
 /// Runs the seed and then `tests`, and leaves the runner open for more questions.
@@ -79,6 +81,13 @@ pub(crate) async fn run(
         runner.end(test, &mut run, failed).await;
         if manner.spaced {
             runner.let_messages_come().await;
+        }
+        let earlier =
+            manner.first.and_then(|first| first.runs.get(&test.id)).map_or(&[][..], |run| &run.steps);
+        for (step, earlier) in run.steps.iter_mut().zip(earlier) {
+            if step.observation == earlier.observation {
+                step.observation.clone_from(&earlier.observation);
+            }
         }
         runs.insert(test.id.clone(), run);
         if is_seed && failed {
@@ -136,13 +145,13 @@ pub(crate) fn ticks(suite: &Suite, tests: &[&Test], first: &Pass) -> Ticks {
     let mut ticks = Ticks::new();
     for test in [&suite.seed].into_iter().chain(tests.iter().copied()) {
         let is_tied = |step: &StepRun| {
-            !step.unordered && step.observation.as_ref().is_some_and(|seen| has_tied_times(seen, step))
+            !step.unordered && step.observation.as_deref().is_some_and(|seen| has_tied_times(seen, step))
         };
         if let Some(last) = first.runs.get(&test.id).and_then(|run| run.steps.iter().rposition(is_tied)) {
             ticks.insert(test.id.clone(), writes_before(test, last, 2));
             ticks.insert(suite.seed.id.clone(), writes_before(&suite.seed, suite.seed.steps.len(), 4));
         }
-        let shows_changes = |step: &StepRun| step.observation.as_ref().is_some_and(lists_changes);
+        let shows_changes = |step: &StepRun| step.observation.as_deref().is_some_and(lists_changes);
         if let Some(last) = first.runs.get(&test.id).and_then(|run| run.steps.iter().rposition(shows_changes))
         {
             let writes = (1..=last).rev().filter(|step| !test.steps[*step].is_read());

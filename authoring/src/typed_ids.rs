@@ -10,7 +10,7 @@ use crate::infer::{Survey, names};
 /// Whether a step fared differently in two passes, by its status or by having something to show.
 fn fared_differently(a: &StepRun, b: &StepRun) -> bool {
     let outline = |step: &StepRun| {
-        let seen = step.observation.as_ref()?;
+        let seen = step.observation.as_deref()?;
         let content = seen["body"].get("result").unwrap_or(&seen["body"]);
         Some((
             seen["status"].clone(),

@@ -78,7 +78,7 @@ impl Runner<'_> {
         if let Some(kept) = &mut run.orders.reply {
             **kept = reply.clone();
         }
-        run.observation = Some(reply.observation);
+        run.observation = Some(reply.observation.into());
         if let Some(page) = reply
             .response
             .filter(|response| response.status / 100 != 3 && response.media().essence.contains("html"))
@@ -267,6 +267,6 @@ fn exchange(instance: &crate::Instance, outgoing: &Outgoing, reply: &Reply) -> E
 
 /// How the target refused a step.
 pub(crate) fn refusal(run: &StepRun) -> String {
-    let observation = run.observation.clone().unwrap_or_default();
+    let observation = run.observation.as_deref().cloned().unwrap_or_default();
     format!("status {} with {}", observation["status"].clone(), Reply::of(observation).summary())
 }

@@ -72,7 +72,7 @@ impl<'s> Judge<'s> {
         for (index, (step, done)) in test.steps.iter().zip(&run.steps).enumerate() {
             let mut differences = Vec::new();
             if let Some(frozen) = step.is_frozen().then(|| patterns.next()).flatten() {
-                let judgement = done.observation.as_ref().and_then(|observation| {
+                let judgement = done.observation.as_deref().and_then(|observation| {
                     let mut observation = Cow::Borrowed(observation);
                     let ignoring = self.suite.rules_of(step).filter(|rule| rule.kind == RuleKind::Ignore);
                     ignoring.for_each(|rule| rule.strip(observation.to_mut()));

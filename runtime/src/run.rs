@@ -69,8 +69,9 @@ pub struct Exchange {
 /// What one step did.
 #[derive(Clone, Debug, Default)]
 pub struct StepRun {
-    /// A step can have an observation and a failure, as when a bind finds nothing in it.
-    pub observation: Option<Value>,
+    /// A step can have an observation and a failure, as when a bind finds nothing in it. Passes
+    /// that saw the same can share one.
+    pub observation: Option<Arc<Value>>,
     pub failure: Option<Failure>,
     /// Each symbol that it bound, with its place in the observation where it has one.
     pub bound: Vec<(Symbol, Value, Option<Path>)>,
@@ -91,6 +92,13 @@ pub struct StepRun {
     /// Its reply was played back, so it has no observation.
     pub is_made_up: bool,
     pub(crate) orders: crate::intercept::Orders,
+}
+
+impl StepRun {
+    /// Its observation, or `null`.
+    pub fn take_observation(&mut self) -> Value {
+        self.observation.take().map(Arc::unwrap_or_clone).unwrap_or_default()
+    }
 }
 
 /// What one test did.

@@ -158,11 +158,7 @@ impl Runner<'_> {
                 if own.unordered {
                     run.unordered = true;
                 }
-                insert_keeping_duplicates(
-                    &mut reads,
-                    step.label.replace("${", "{"),
-                    own.observation.unwrap_or_default(),
-                );
+                insert_keeping_duplicates(&mut reads, step.label.replace("${", "{"), own.take_observation());
             }
             items.push(reads.into());
         }

@@ -67,13 +67,13 @@ impl<'s> Visit<'s> {
             definition: Value::Null,
         };
         let test = Test { steps: vec![step], ..self.blank.clone() };
-        let done = self.runner.run_steps(&test, &mut proceed).await.steps.pop().unwrap_or_default();
+        let mut done = self.runner.run_steps(&test, &mut proceed).await.steps.pop().unwrap_or_default();
         match done.failure {
             Some(failure @ Failure::Unbound(_)) if !self.is_seeded => {
                 Err(format!("{failure}; `--seed` runs the seed first"))
             }
             Some(failure) => Err(self.runner.secrets().hide(&failure.to_string())),
-            None => Ok(done.observation.unwrap_or_default()),
+            None => Ok(done.take_observation()),
         }
     }
 

@@ -83,11 +83,11 @@ impl<'s> Bench<'s> {
             }
             Err(other) => return Err(other.to_string()),
         };
-        let done = self.runner.run_steps(&test, &mut proceed).await.steps.pop().unwrap_or_default();
+        let mut done = self.runner.run_steps(&test, &mut proceed).await.steps.pop().unwrap_or_default();
         self.last = Some(test);
         match done.failure {
             Some(failure) => Err(failure.to_string()),
-            None => Ok(done.observation.unwrap_or_default()),
+            None => Ok(done.take_observation()),
         }
     }
 

@@ -83,7 +83,7 @@ fn prune(scene: &mut Scene, run: &TestRun, catalog: &Catalog, reasons: &mut BTre
             .steps
             .get(at)
             .filter(|step| step.failure.is_none())
-            .and_then(|step| step.observation.as_ref());
+            .and_then(|step| step.observation.as_deref());
         let reason = match again.map(|again| difference([(&line.seen, &scene.symbols), (again, &symbols)])) {
             _ if is_cut => format!("an earlier step of `{}` is unstable", scene.name),
             Some(None) => {

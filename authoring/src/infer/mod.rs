@@ -117,7 +117,7 @@ impl Inference<'_> {
         let seen: Vec<_> = samples
             .iter()
             .enumerate()
-            .filter_map(|(i, sample)| Some((i, sample.step.observation.as_ref()?)))
+            .filter_map(|(i, sample)| Some((i, sample.step.observation.as_deref()?)))
             .collect();
         let mut pattern = self.value(&seen, Place { key: resource, ..Place::default() });
         rows::make_consistent(&mut pattern);

@@ -76,7 +76,7 @@ impl Survey {
                 survey.bound_kinds.insert(symbol.kind().to_owned());
                 let field = place
                     .as_ref()
-                    .zip(step.observation.as_ref())
+                    .zip(step.observation.as_deref())
                     .and_then(|(place, observation)| field_at(place, observation));
                 let Some(field) = field.filter(|(key, _)| names::is_id(key)) else { continue };
                 // A row made at install time has no colour, but others in the same field have.
@@ -100,7 +100,7 @@ impl Survey {
             .get("snapshot")
             .into_iter()
             .flat_map(|run| &run.steps)
-            .filter_map(|step| step.observation.as_ref())
+            .filter_map(|step| step.observation.as_deref())
         {
             each_field(observation, None, &mut |key, siblings, value| {
                 let rests = |text: &str| text == "0" || (text.contains('.') && text.parse::<f64>().is_ok());

@@ -188,6 +188,7 @@ impl<'r> Recorder<'r, '_> {
 
     async fn pass(&mut self, mut runner: Runner<'r>, reversed: bool, manner: Manner<'_>) -> Pass {
         let tests = self.order(reversed);
+        let manner = Manner { first: self.material.passes.first(), ..manner };
         let pass = pass::run(&mut runner, self.material.suite, &tests, manner, self.progress).await;
         runner.finish().await;
         pass

@@ -53,4 +53,6 @@ pub fn body() {
         &format!("{:.0} MB of JSON", body.len() as f64 / 1e6),
         [rig.cost("record", &[]), rig.cost("replay", &[])],
     );
+    std::fs::remove_dir_all(rig.root().join("golden")).unwrap();
+    show("the same, calibrated", [rig.cost("record", &["--reset", "true"]), rig.cost("replay", &[])]);
 }

@@ -4,6 +4,8 @@ mod edit;
 mod openings;
 mod operators;
 
+use std::sync::Arc;
+
 use serde_json::Value;
 use yardstick_golden::{Learned, Matcher, Order, Path, Pattern, Reading, RuleKind, Scene, Segment, Symbols};
 use yardstick_runtime::{TestRun, Verdict};
@@ -180,7 +182,9 @@ pub(crate) fn mutate(jury: &mut Jury, run: &mut TestRun, tally: &mut Tally) {
         for site in sites(pattern, &observation) {
             let Some(value) = site.path.get(&observation) else { continue };
             for (operator, path, edit) in mutants(&site, value, &scene) {
-                let Some(mutated) = run.steps[index].observation.as_mut() else { continue };
+                let Some(mutated) = run.steps[index].observation.as_mut().map(Arc::make_mut) else {
+                    continue;
+                };
                 let Some(undo) = edit.apply(mutated, &path) else { continue };
                 let mismatches = is_plain
                     && !(ignores && operator == Operator::AddKey)
@@ -190,7 +194,10 @@ pub(crate) fn mutate(jury: &mut Jury, run: &mut TestRun, tally: &mut Tally) {
                 } else {
                     openings.add(&site, &path, operator);
                 }
-                run.steps[index].observation.as_mut().and_then(|mutated| undo.apply(mutated, &path));
+                run.steps[index]
+                    .observation
+                    .as_mut()
+                    .and_then(|mutated| undo.apply(Arc::make_mut(mutated), &path));
             }
             match passes_hard_coded(&site, value, &scene, &mut learned) {
                 Some(true) => openings.add(&site, &site.path, Operator::HardCode),

@@ -55,7 +55,7 @@ fn differences(pattern: &Pattern, world: &World, step: &StepRun) -> Vec<Differen
         local: &step.symbols,
         timeline: step.timeline,
     };
-    Matcher::judge(pattern, step.observation.as_ref().unwrap(), &scene, &mut Learned::default(), &[])
+    Matcher::judge(pattern, step.observation.as_deref().unwrap(), &scene, &mut Learned::default(), &[])
         .unwrap()
         .differences
 }
@@ -109,7 +109,7 @@ proptest! {
     #[test]
     fn any_one_change_of_type_fails(document in document(), now in clock(), calibrated: bool, world in World::any(), which: prop::sample::Index) {
         let pattern = record(&document, now, calibrated);
-        let mut body = world.step(&document).observation.unwrap()["body"].take();
+        let mut body = world.step(&document).take_observation()["body"].take();
         let mut all = scalars(&mut body);
         let scalar = which.get_mut(&mut all);
         **scalar = match &**scalar {

@@ -154,7 +154,7 @@ impl World {
 
     pub fn step_with(&self, body: Value) -> StepRun {
         let mut step = StepRun::default();
-        step.observation = Some(json!({"status": 200, "body": body}));
+        step.observation = Some(json!({"status": 200, "body": body}).into());
         step.symbols = Arc::default();
         let seed = Window { start: self.now - 10_000, end: self.now - 9000 };
         step.timeline =
