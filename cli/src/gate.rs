@@ -82,7 +82,9 @@ impl GateFlags {
         run: impl AsyncFnOnce(&Suite) -> Result<Results, Problem>,
     ) -> Result<Exit, Problem> {
         // Evidence or a report that an earlier run left must not pass for this run's.
-        let reports = self.report.iter().map(|(_, path)| path).filter(|path| !inputs.contains(path));
+        let is_input =
+            |path: &Path| inputs.iter().any(|input| input.canonicalize().ok() == path.canonicalize().ok());
+        let reports = self.report.iter().map(|(_, path)| path).filter(|path| !is_input(path));
         for path in self.evidence.iter().chain(reports) {
             if !output::is_standard(path) && path.symlink_metadata().is_ok_and(|file| file.is_file()) {
                 let _ = std::fs::remove_file(path);

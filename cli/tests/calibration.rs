@@ -407,9 +407,9 @@ fn a_time_that_is_listed_as_changed_only_across_a_tick_may_be_missing_but_not_wr
 fn words_that_change_between_instances_are_unstable_in_any_script() {
     for words in [["approved", "rejected"], ["Добрый день", "Хорошего вечера"]] {
         let suite = Suite::new(&[("probes/a.yaml", "probes: [{ name: a, steps: [{ post: / }] }]")]);
-        let [first, second] = words.map(|word| App::new(move |_| Reply::json(json!({"tip": word}))));
+        let [first, second] = words.map(|word| App::new(move |_| Reply::json(json!({"state": word}))));
         let run = suite.run(&["record", "--base-url", &first.url, "--base-url", &second.url]);
-        run.exits(1).says("$.tip").never_says("panicked");
+        run.exits(1).says("$.state").never_says("panicked");
     }
 }
 

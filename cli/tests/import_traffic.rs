@@ -347,14 +347,15 @@ fn credentials_in_odd_places_are_not_written_and_look_alikes_are() {
     };
     let body = json!({
         "dsn": "postgres://app:InAUrl99@db/x", "password": {"first": "Nested-one", "second": "Nested-one"},
-        "session_title": "Morning keynote", "secretary": "Jane Doe",
+        "session_title": "Morning keynote", "secretary": "Jane Doe", "secretaccesskey": "plainsecret",
+        "hook": "http://hook.test:8080?mail=ann@example.test", "reset_password": {"locale": "en-GB-oxendict"},
     });
     let suite = Suite::new(&[]);
     let entries = [
         entry("POST /settings", body, json!({})),
         with(get("/a?app_key=a1b2c3d4e5f6", json!({})), "request", "Subscription-Key", "f6e5d4c3b2a1"),
         raw("text/xml", r#"<w:Password Type="Text">In an element</w:Password>"#),
-        raw("text/plain", "password=p%40ss-escaped"),
+        raw("text/plain", "password=p%40ss-escaped&dsn=mysql://a:AfterAName@db"),
         get("/home;jsessionid=0A1B2C3D4E5F", json!({})),
         with(get("/b", json!({})), "request", "Authorization", &basic("key_9z8y7x6w5v:")),
     ];
@@ -364,5 +365,6 @@ fn credentials_in_odd_places_are_not_written_and_look_alikes_are() {
         &all,
         &["InAUrl", "Nested-one", "a1b2c3", "f6e5d4", "In an element", "escaped", "0A1B2C", "9z8y7x"],
     );
-    has(&all, &["Morning keynote", "Jane Doe", "get: /home\n"]);
+    lacks(&all, &["plainsecret", "AfterAName"]);
+    has(&all, &["Morning keynote", "Jane Doe", ":8080?mail=ann@", "en-GB-oxendict", "get: /home\n"]);
 }

@@ -20,7 +20,9 @@ pub(crate) fn excerpt(text: String) -> String {
 pub fn shortened(mut text: String, most: usize) -> String {
     if let Some((end, _)) = text.char_indices().nth(most) {
         let whole = text[..end].trim_end_matches(|c: char| !c.is_whitespace() && !"\"<>".contains(c)).len();
-        text.truncate(if end - whole <= 200 { whole } else { end });
+        let word =
+            text[..end].trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "-_.".contains(c)).len();
+        text.truncate([whole, word].into_iter().find(|start| end - start <= 200).unwrap_or(end));
         text.push('…');
     }
     text

@@ -1,6 +1,8 @@
 //! What the name of a field, or a path, says about a value.
 
-use crate::infer::names::{singular, words};
+use yardstick_runtime::is_secret_name;
+
+use crate::infer::names::{has_word, singular, words};
 
 const ID_WORDS: [&str; 6] = ["id", "uid", "uuid", "guid", "pk", "gid"];
 /// Ids that count within a parent. Where a thing has both, paths use this one.
@@ -59,18 +61,13 @@ pub(crate) fn is_password(name: &str) -> bool {
 pub(crate) fn is_credential(name: &str) -> bool {
     let words = words(name);
     let last = words.last().map_or("", String::as_str);
-    let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
-    let ends =
-        |word: &String| ["token", "secret", "apikey", "sessionid"].iter().any(|end| word.ends_with(end));
-    let is_key = last == "key" && has(&["access", "private", "auth", "api", "session"]);
-    let is_session = last == "session" || (last == "id" && has(&["session"]));
+    let is_key =
+        last == "key" && words.iter().any(|word| ["access", "private", "auth"].contains(&word.as_str()));
+    let describes = ["name", "type", "url", "title", "description", "label", "date", "time", "timeout"];
     !is_csrf(name)
-        && !["name", "type", "url"].contains(&last)
-        && (words.iter().any(ends)
-            || is_password(name) && !has(&["pass", "pw"])
+        && !describes.contains(&last)
+        && (is_secret_name(&name.to_lowercase().replace("secretar", ""))
             || is_key
-            || is_session
-            || has(&["authorization"])
             || ["auth", "jwt", "bearer"].contains(&last))
 }
 
@@ -90,9 +87,8 @@ pub(crate) fn is_opaque(value: &str) -> bool {
 
 /// Whether `value`, sent under `name`, is a key though that name alone would not say so.
 pub(crate) fn is_opaque_key(name: &str, value: &str) -> bool {
-    let words = words(name);
-    // A retry's key is made up by the client, and opens nothing.
-    words.last().is_some_and(|last| last == "key")
-        && !words.contains(&"idempotency".to_owned())
+    let opens_nothing = ["idempotency", "project", "issue", "object", "file", "sort", "cache", "partition"];
+    words(name).last().is_some_and(|last| last == "key")
+        && !has_word(name, &opens_nothing)
         && is_opaque(value)
 }

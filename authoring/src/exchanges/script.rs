@@ -24,18 +24,18 @@ use crate::emit::literal;
 
 /// A longer upload goes into a file of its own.
 const LONGEST_INLINE: usize = 2000;
-/// A name and its value inside a text: `"token":"…"`, `id: 7`, `key=…`, `<id>7`, or a password in a URL or an element.
+/// A name and its value inside a text: `"token":"…"`, `id: 7`, `key=…` or `<id>7`.
 static NAMED_VALUE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let values = [
-        r#""?\s*[:=]\s*["']([^"'\n]*)"#,
-        r#""?:\s*([\w.~+-]+)"#,
-        r#"=([\w.~+%!*@$-]+)"#,
-        r#">([^<>\s]+)<"#,
-        r#"://[^/:@\s]*:([^@/\s]+)@"#,
-    ];
-    let password_element = r"<[\w:-]*(?i:passw)[^<>]*>([^<>\s][^<>]*)</";
-    Regex::new(&format!(r"([A-Za-z_][\w-]*)(?:{})|{password_element}", values.join("|"))).ok()
+    let values =
+        [r#""?\s*[:=]\s*["']([^"'\n]*)"#, r#""?:\s*([\w.~+-]+)"#, r"=([\w.~+%!*@$-]+)", r">([^<>\s]+)<"];
+    Regex::new(&format!(r"([A-Za-z_][\w-]*)(?:{})", values.join("|"))).ok()
 });
+/// A password in a URL, or in an element that may have attributes.
+static PLACED_PASSWORD: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r#"://[^/:@?#\s"]*:([^@/?#\s"]+)@|<[\w:-]*(?i:passw)[^<>]*>([^<>\s][^<>]*)</"#).ok()
+});
+/// The keys under which a password is given twice, or with its successor.
+const REPEATS: [&str; 8] = ["first", "second", "new", "old", "current", "value", "confirm", "confirmation"];
 
 struct Script<'s> {
     suite: &'s Suite,
@@ -295,17 +295,27 @@ impl<'s> Script<'s> {
     /// A text with values of its own, as a GraphQL query, XML or JSON in a field have.
     fn inside(&mut self, text: &str) -> String {
         let (mut spelled, mut done) = (String::new(), 0);
+        for found in PLACED_PASSWORD.iter().flat_map(|pattern| pattern.captures_iter(text)) {
+            let Some(password) = found.get(1).or(found.get(2)) else { continue };
+            spelled += &self.named_values(&text[done..password.start()]);
+            spelled += &self.vault.keep_password(password.as_str(), None);
+            done = password.end();
+        }
+        spelled + &self.named_values(&text[done..])
+    }
+
+    fn named_values(&mut self, text: &str) -> String {
+        let (mut spelled, mut done) = (String::new(), 0);
         for found in NAMED_VALUE.iter().flat_map(|pattern| pattern.captures_iter(text)) {
             let Some(value) = found.iter().skip(2).flatten().next() else { continue };
             // Unquoted, it may be a type in a GraphQL signature, or a word in a sentence.
             if found.get(3).is_some() && !is_digits(value.as_str()) && !is_opaque(value.as_str()) {
                 continue;
             }
-            let name = if found.iter().skip(6).any(|group| group.is_some()) { "password" } else { &found[1] };
-            if is_password(name) {
+            if is_password(&found[1]) {
                 self.vault.keep_password(value.as_str(), None);
             }
-            if let Some(reference) = self.reference(name, value.as_str(), Carrier::Field) {
+            if let Some(reference) = self.reference(&found[1], value.as_str(), Carrier::Field) {
                 spelled += &(self.vault.text(&text[done..value.start()]) + &reference);
                 done = value.end();
             }
@@ -352,8 +362,8 @@ impl<'s> Script<'s> {
             Value::Array(items) => items.iter().map(|item| self.json(name, item)).collect(),
             Value::Object(map) => {
                 let entry = |(key, inner): (&String, &Value)| {
-                    let is_wrapped =
-                        (key == "id" && name != "input") || (is_password(name) && inner.is_string());
+                    let is_wrapped = (key == "id" && name != "input")
+                        || (is_password(name) && REPEATS.contains(&key.as_str()));
                     let own = if is_wrapped { format!("{name} {key}") } else { key.clone() };
                     let is_call_number = key == "id" && map.contains_key("jsonrpc");
                     (

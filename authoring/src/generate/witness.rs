@@ -174,7 +174,7 @@ impl Explorer<'_> {
                 && value.as_str().is_some_and(is_opaque)
         };
         if let Some((key, _)) = seen["body"].as_object()?.iter().find(is_token) {
-            self.scene.lines.last_mut()?.step["bind"][format!("{key}:given")] = format!("$.{key}").into();
+            self.scene.lines.last_mut()?.step["bind"][format!("token:{key}")] = format!("$.{key}").into();
         }
         Some(Reading { endpoint, seen, step })
     }

@@ -57,7 +57,9 @@ impl Inference<'_> {
         if !(counts_down || names::has_word(place.key, &DURATIONS))
             || is_timing(place)
             || (constant && (!self.in_body() || names::has_word(place.key, &SETTINGS)))
-            || (constant && (names::has_word(place.key, &LONG_UNITS) || (place.key == "age" && value >= 1.0)))
+            || (constant
+                && (names::has_word(place.key, &LONG_UNITS)
+                    || (place.key == "age" && value >= 1.0 && self.is_calibrated())))
             || (constant
                 && (self.sending.typed(place.key, first)
                     || (first.contains('.') && value != 0.0 && self.is_calibrated())
@@ -97,10 +99,12 @@ impl Inference<'_> {
         let (value, run) =
             (texts[0].1.parse().unwrap_or(0.0), Anchor::Run.window(self.samples[0].timeline()));
         let outlasts_the_run =
-            names::has_word(place.key, &["ms", "took"]) && value > (run.end - run.start).max(1000) as f64;
-        // Passes agree on a few milliseconds by luck, and not on hundreds.
-        let is_agreed = self.is_calibrated() && texts.len() > 1 && value >= 100.0;
-        is_constant(texts) && (names::has_word(place.key, &SETTINGS) || outlasts_the_run || is_agreed)
+            names::has_word(place.key, &["ms"]) && value > (run.end - run.start).max(1000) as f64;
+        // Passes agree on a short time by luck, and the greatest of some timings is a timing too.
+        let is_agreed =
+            self.is_calibrated() && (value >= 1000.0 || names::has_word(place.key, &["max", "min"]));
+        let is_limit = names::has_word(place.key, &["limit", "timeout", "threshold", "budget"]);
+        is_constant(texts) && (is_limit || outlasts_the_run || is_agreed)
     }
 
     fn noise(&mut self, texts: &Seen<&str>, place: Place) -> Option<Hole> {

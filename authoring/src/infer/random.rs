@@ -1,6 +1,5 @@
 //! Random values, and their families.
 
-use yardstick_golden::value::is_digits;
 use yardstick_golden::{Alphabet, Form, Hole, Reading, Shape, Symbol};
 
 use super::{Inference, Place, Seen, is_constant, names};
@@ -47,12 +46,10 @@ pub(super) fn may_be_made_up(word: &str, name: &str) -> bool {
         word.contains(|c: char| c.is_ascii_alphabetic()) && word.contains(|c: char| c.is_ascii_digit());
     let is_scrambled =
         has(u8::is_ascii_lowercase) && word.bytes().filter(u8::is_ascii_uppercase).count() * 4 >= word.len();
-    // `NotFound` and `ERR40012` are names that someone chose.
+    // `NotFound` and `ERR40012` are codes that someone chose.
     let is_camel = !is_mixed && names::words(word).iter().all(|word| word.len() >= 2 && is_speakable(word));
-    let is_numbered = names::has_word(name, &["code"])
-        && is_digits(word.trim_start_matches(|c: char| c.is_ascii_uppercase()))
-        && word.starts_with('E');
-    word.len() >= 8 && (is_mixed || is_scrambled) && !is_camel && !is_numbered && is_named_made_up(name)
+    let is_chosen = names::has_word(name, &["code"]) && (is_camel || word.starts_with("ERR"));
+    word.len() >= 8 && (is_mixed || is_scrambled) && !is_chosen && is_named_made_up(name)
 }
 
 pub(super) fn is_named_made_up(name: &str) -> bool {

@@ -8,11 +8,12 @@ use yardstick_golden::{
 };
 
 use super::random::{is_named_made_up, is_speakable, may_be_made_up};
-use super::tokens::{Column, Look, ORIGIN_PARTS, columns, is_cursor, tokens};
+use super::tokens::{Column, LONG_RUN, Look, ORIGIN_PARTS, columns, is_cursor, tokens};
 use super::{Inference, Place, Seen, ids, is_constant, names};
 
-/// A longer run that is not seen to change is a file's content.
-const LONGEST_TOKEN: usize = 1024;
+/// Names of values that are one of a few words.
+const CHOICES: [&str; 11] =
+    ["status", "state", "result", "outcome", "type", "kind", "role", "mode", "reason", "action", "phase"];
 
 /// The name that a stretch of text is given by what comes before it, as in `task_id=`, `/tasks/` or
 /// `Task #`; and whether the marks between say that it names one thing and counts nothing.
@@ -36,7 +37,7 @@ fn place_within<'p>(text: &'p str, range: &Range<usize>, look: &Look, whole: Pla
     let is_counting = !names_one
         && text[range.end..].strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_lowercase));
     let key = match name {
-        _ if is_number && unit.is_some_and(|rest| !rest.starts_with(char::is_alphabetic)) => "took",
+        _ if is_number && unit.is_some_and(|rest| !rest.starts_with(char::is_alphabetic)) => "took_ms",
         "" if is_number && !before.is_empty() => {
             if is_counting {
                 "count"
@@ -161,7 +162,6 @@ impl Inference<'_> {
             && !place.in_text
             && place.key_of.is_none()
             && is_one_word
-            && word.len() <= LONGEST_TOKEN
             && !is_given
             && !self.sending.has_literal(text);
         (is_random && may_be_made_up(word, place.key) && !Shape::Uuid { upper: false }.fits(word))
@@ -235,13 +235,17 @@ impl Inference<'_> {
         } else if !constant {
             // Plain words that change are not noise to be blanked: the test is unstable, and will be named.
             let is_even = values.iter().all(|(_, value)| value.len() == first.len());
-            let are_words =
-                values.iter().all(|(_, value)| is_speakable(value)) && !is_named_made_up(place.key);
+            let are_words = !place.in_text
+                && names::has_word(place.key, &CHOICES)
+                && values.iter().all(|(_, value)| is_speakable(value));
             (values.iter().any(|(_, value)| is_scrambled(value))
                 || (is_even && ((first.len() >= 8 && !are_words) || !self.bound_to(values).is_empty())))
             .then(|| self.random(values, place))
             .flatten()
-        } else if self.is_calibrated() || is_digest || first.len() > LONGEST_TOKEN {
+        } else if self.is_calibrated()
+            || is_digest
+            || (first.len() > LONG_RUN && !is_named_made_up(place.key))
+        {
             None
         } else {
             (*look == Look::Blob).then(|| self.random(values, place)).flatten()
@@ -268,7 +272,7 @@ impl Inference<'_> {
         }
         let digits: Vec<_> = values.iter().map(|(sample, word)| (*sample, split(word).1)).collect();
         let place = Place {
-            key: if suffix == "ms" { "took" } else { prefix },
+            key: if suffix == "ms" { "took_ms" } else { prefix },
             in_text: true,
             owner: place.owner,
             ..Place::default()

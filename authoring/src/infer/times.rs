@@ -256,11 +256,16 @@ impl Inference<'_> {
             place.key,
             &["created", "creation", "updated", "modified", "modification", "joined", "registered", "login"],
         );
+        let is_startup = names::words(place.key).concat() == "starttime"
+            || names::has_word(
+                place.key,
+                &["started", "startup", "boot", "booted", "installed", "deployed", "built", "since"],
+            );
         let mut times = Vec::new();
         if follows_the_clock && written.stamp.has_date() {
             let finest = match (constant && !ruled, written.has_seconds()) {
                 (false, true) if !is_earlier => 1,
-                (false, true) if !is_bookkeeping => 60,
+                (false, true) if !is_bookkeeping && !is_startup => 60,
                 (_, true) if (written.span.start - timeline.now.end).abs() <= 3_660_000 && !is_earlier => 60,
                 _ => 900,
             };

@@ -92,13 +92,18 @@ fn own_address(origin: &Origin, before: &str, rest: &str) -> Option<(Look, usize
     found.or(localhost.map(|name| (Look::Localhost, name.len())))
 }
 
-/// No path or slug goes on for so long in letters of both cases, with no dot or space.
-const LONG_RUN: usize = 256;
+/// A longer run with no dot or space in it is most likely a file's content.
+pub(super) const LONG_RUN: usize = 1024;
 
-/// Whether the start of a long run looks like base64, by its many capitals.
+/// Whether the start of a long run looks like base64, by its many capitals, and not like a path.
 fn is_encoded_file(head: &str) -> bool {
-    let count = |class: fn(&u8) -> bool| head.bytes().filter(class).count();
-    count(u8::is_ascii_uppercase) * 5 > head.len()
+    let mut pieces = head.split(['/', '-', '_']).filter(|piece| !piece.is_empty()).take(2);
+    head.bytes().filter(u8::is_ascii_uppercase).count() * 5 > head.len() && !pieces.any(is_plain)
+}
+
+/// Whether a piece of a run is a word or a number, as in a path.
+fn is_plain(piece: &str) -> bool {
+    piece.len() >= 3 && (is_digits(piece) || piece.bytes().all(|byte| byte.is_ascii_lowercase()))
 }
 
 /// The length of the random run at the start of `rest`. Marks belong to it unless they set off a word.
@@ -127,13 +132,9 @@ fn blob(rest: &str, is_first: bool) -> Option<usize> {
                 }
                 let run = &rest[..length];
                 let pieces: Vec<_> = run.split(|c| marks.contains(c)).collect();
-                let is_plain = |piece: &&str| {
-                    piece.len() >= 3
-                        && (is_digits(piece) || piece.bytes().all(|byte| byte.is_ascii_lowercase()))
-                };
                 // Hex has no marks, so one beside it joins it to something else.
                 let is_one_value = pieces.len() == 1
-                    || (!pieces.iter().any(is_plain)
+                    || (!pieces.iter().copied().any(is_plain)
                         && run.contains(|c: char| c.is_ascii_uppercase())
                         && run.contains(|c: char| c.is_ascii_lowercase()));
                 let may_be_path = run.starts_with('/') && (padding == 0 || !is_first);

@@ -189,7 +189,7 @@ pub const CASES: &[Case] = &[
     ("a length that is named like a timing", |i| {
         Reply::json(json!({"duration_ms": i.pick(2_150_000, 2150)}))
     }),
-    ("a limit that is named like a timing", |i| Reply::json(json!({"max_response_time": i.pick(48, 0)}))),
+    ("a limit that is named like a timing", |i| Reply::json(json!({"response_time_limit": i.pick(48, 0)}))),
     ("a word that begins like a unit", |i| Reply::text(format!("You have {} msgs", i.pick(13, 99)))),
     ("a duration in days", |i| Reply::json(json!({"duration_days": i.pick(1, 0)}))),
     ("an error code in camel case", |i| Reply::json(json!({"code": i.pick("NotFound", "Conflict")}))),
@@ -201,6 +201,10 @@ pub const CASES: &[Case] = &[
         let mut random = fastrand::Rng::with_seed(i.pick(1, 2));
         let bytes: Vec<_> = std::iter::repeat_with(|| random.u8(..)).take(60_000).collect();
         Reply::json(json!({"image": STANDARD.encode(bytes)}))
+    }),
+    ("a long token", |i| Reply::json(json!({"refresh_token": token(i.pick(1200, 40))}))),
+    ("the path before a long token", |i| {
+        Reply::json(json!({"link": format!("/account/{}/{}", i.pick("verify", "delete"), token(1100))}))
     }),
     ("a time that a change must list", |i| {
         let done = json!({"state": "done", "completed_at": i.now.as_second()});
