@@ -25,6 +25,22 @@ flows:
       - { rpc: getAllComments, as: alice, params: ["${task:Own}"] }
     finally: [{ use: drop own project }]
 
+  - name: members are suggested while a comment is changed
+    covers: [search.suggest]
+    as: alice-web
+    steps:
+      - use: own task
+      - { rpc: addProjectUser, as: alice, params: ["${project:Own}", "${user:bob}"] }
+      - { rpc: createComment, as: alice, params: ["${task:Own}", "${user:alice}", Which colour?] }
+      - goto: /task/${task:Own}
+      - click: { role: link, nth: 4, reason: the comment's menu has no name, within: { role: group, containing: Which colour } }
+      - click: { role: link, name: Edit }
+      - { fill: { label: Comment }, with: "Ask @b" }
+      - click: { role: img, name: Bob Baker }
+      - click: { role: button, name: Save }
+      - { rpc: getAllComments, as: alice, params: ["${task:Own}"] }
+    finally: [{ use: drop own project }]
+
   - name: put the newest comment first
     covers: [comments.sort]
     as: erin-web

@@ -150,6 +150,17 @@ flows:
       - { rpc: getProjectUserRole, as: alice, params: ["${project:Own}", "${user:bob}"] }
     finally: [{ use: drop own project }]
 
+  - name: change a group's role
+    covers: [access.groups]
+    as: alice-web
+    steps:
+      - use: own project
+      - { rpc: addProjectGroup, as: alice, params: ["${project:Own}", "${group:Readers}"] }
+      - goto: /project/${project:Own}/permissions
+      - { select: { role: combobox, within: { role: row, containing: Readers } }, option: Project Viewer }
+      - { rpc: getProjectUserRole, as: alice, params: ["${project:Own}", "${user:carol}"] }
+    finally: [{ use: drop own project }]
+
   - name: take a group out of a project
     covers: [access.groups]
     as: alice-web

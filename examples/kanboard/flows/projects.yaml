@@ -171,6 +171,20 @@ flows:
       - click: { role: link, name: View file }
       - see: { text: Ship in spring. }
 
+  - name: remove a project's file
+    covers: [files.project]
+    as: alice-web
+    steps:
+      - use: own project
+      - { rpc: createProjectFile, as: alice, params: ["${project:Own}", plan.txt, U2hpcCBpbiBzcHJpbmcu] }
+      - goto: /project/${project:Own}/overview
+      - click: { role: link, name: plan.txt }
+      - click: { role: link, name: Remove }
+      - click: { role: button, name: Yes }
+      - see: { text: File removed successfully. }
+      - { rpc: getAllProjectFiles, as: alice, params: ["${project:Own}"] }
+    finally: [{ use: drop own project }]
+
   - name: save a filter
     covers: [search.saved]
     as: alice-web

@@ -149,3 +149,16 @@ flows:
     finally:
       - { rpc: removeTag, as: app, params: ["${tag:later}"] }
       - use: drop own project
+
+  - name: do without global tags
+    covers: [tags.global]
+    as: alice-web
+    steps:
+      - use: own project
+      - goto: /project/${project:Own}/tags
+      - uncheck: { label: Enable global tags for this project }
+      - click: { role: button, name: Save }
+      - see: { text: Project updated successfully. }
+      - sql: select enable_global_tags from projects where id = ?
+        args: ["${project:Own}"]
+    finally: [{ use: drop own project }]

@@ -248,3 +248,22 @@ probes:
       - { rpc: downloadTaskFile, params: ["${file:Own}"] }
       - { rpc: downloadTaskFile, as: bob, params: ["${file:Own}"] }
     finally: [{ use: drop own project }]
+
+  - name: lifting one restriction leaves the other
+    covers: [access.restrictions]
+    as: alice-web
+    steps:
+      - use: own project
+      - use: make bob an intern
+      - post: /?controller=ProjectRoleRestrictionController&action=save&project_id=${project:Own}
+        form: { csrf_token: "${csrf:form}", project_id: "${project:Own}", role_id: "${role:Intern}", rule: task_creation }
+      - post: /?controller=ProjectRoleRestrictionController&action=save&project_id=${project:Own}
+        form: { csrf_token: "${csrf:form}", project_id: "${project:Own}", role_id: "${role:Intern}", rule: task_remove }
+      - sql: select restriction_id, rule from project_role_has_restrictions where project_id = ? order by rule
+        args: ["${project:Own}"]
+        bind: { "restriction:Creation": "$[0].restriction_id" }
+      - get: /?controller=ProjectRoleRestrictionController&action=remove&project_id=${project:Own}&restriction_id=${restriction:Creation}&csrf_token=${csrf:form}
+      - sql: select rule from project_role_has_restrictions where project_id = ?
+        args: ["${project:Own}"]
+      - { get: "/board/${project:Own}", as: bob-web }
+    finally: [{ use: drop own project }]

@@ -82,3 +82,12 @@ probes:
       - get: /settings/email
       - get: /settings/integrations
       - get: /?controller=ConfigController&action=uploadDb
+
+  - name: the dashboard leaves out the projects of others
+    covers: [dashboard.own]
+    as: bob-web
+    steps:
+      - use: own project
+      - { rpc: getMyProjectsList, as: alice }
+      - get: /dashboard/${user:bob}/projects
+    finally: [{ use: drop own project }]

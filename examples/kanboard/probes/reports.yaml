@@ -7,6 +7,8 @@ probes:
         form: { csrf_token: "${csrf:form}", project_id: "${project:Web}", from: 01/01/2020, to: 12/31/2089 }
       - post: /export/tasks/${project:Web}
         form: { csrf_token: "${csrf:form}", project_id: "${project:Web}", from: 01/01/2020, to: 12/31/2020 }
+      - post: /export/tasks/${project:Web}
+        form: { csrf_token: "${csrf:form}", project_id: "${project:Web}", from: 01/01/2089, to: 12/31/2089 }
 
   - name: subtasks as CSV
     covers: [export.subtasks]
@@ -16,6 +18,8 @@ probes:
         form: { csrf_token: "${csrf:form}", project_id: "${project:Web}", from: 01/01/2020, to: 12/31/2089 }
       - post: /export/subtasks/${project:Web}
         form: { csrf_token: "${csrf:form}", project_id: "${project:Web}", from: 01/01/2020, to: 12/31/2020 }
+      - post: /export/subtasks/${project:Web}
+        form: { csrf_token: "${csrf:form}", project_id: "${project:Web}", from: 01/01/2089, to: 12/31/2089 }
 
   - name: transitions as CSV
     covers: [export.transitions]

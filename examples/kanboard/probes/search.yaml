@@ -99,3 +99,23 @@ probes:
       - get: /?controller=UserAjaxController&action=autocomplete&term=bo
       - get: /?controller=UserAjaxController&action=mention&project_id=${project:Web}&search=b
       - get: /?controller=GroupAjaxController&action=autocomplete&term=read
+
+  - name: a member sees shared filters, and not private ones
+    covers: [search.saved]
+    as: alice-web
+    steps:
+      - use: own project
+      - { rpc: addProjectUser, as: alice, params: ["${project:Own}", "${user:bob}"] }
+      - post: /?controller=CustomFilterController&action=save&project_id=${project:Own}
+        form: { csrf_token: "${csrf:form}", name: For all, filter: "color:red", is_shared: 1 }
+      - post: /?controller=CustomFilterController&action=save&project_id=${project:Own}
+        form: { csrf_token: "${csrf:form}", name: For me, filter: "assignee:me" }
+      - sql: select id, name from custom_filters where project_id = ? order by name
+        args: ["${project:Own}"]
+        bind: { "filter:Shared": "$[0].id", "filter:Private": "$[1].id" }
+      - { get: "/project/${project:Own}/customer-filters", as: bob-web }
+    finally:
+      # Removing a project leaves its filters, and SQLite may give its id to the next.
+      - get: /?controller=CustomFilterController&action=remove&project_id=${project:Own}&filter_id=${filter:Shared}&csrf_token=${csrf:form}
+      - get: /?controller=CustomFilterController&action=remove&project_id=${project:Own}&filter_id=${filter:Private}&csrf_token=${csrf:form}
+      - use: drop own project

@@ -320,3 +320,17 @@ probes:
       - sql: select title, position from tasks where project_id = ? order by position
         args: ["${project:Other}"]
     finally: [{ use: drop own project }, { use: drop other project }]
+
+  - name: tasks moved at once go to the bottom of their own swimlane
+    covers: [tasks.bulk-edit]
+    steps:
+      - use: own board and task
+      - { rpc: addSwimlane, params: ["${project:Own}", Later], bind: { "swimlane:Later": $.result } }
+      - { rpc: createTask, params: [Second, "${project:Own}"], bind: { "task:Second": $.result } }
+      - { rpc: createTask, params: { project_id: "${project:Own}", title: Was here first, column_id: "${column:Ready}" } }
+      - post: /?controller=TaskBulkMoveColumnController&action=save&project_id=${project:Own}
+        as: alice-web
+        form: { csrf_token: "${csrf:form}", task_ids: "${task:Second},${task:Own}", column_id: "${column:Ready}", swimlane_id: "${swimlane:Later}" }
+      - sql: select title, column_id, swimlane_id, position from tasks where project_id = ? order by id
+        args: ["${project:Own}"]
+    finally: [{ use: drop own project }]
