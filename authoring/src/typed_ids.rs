@@ -1,8 +1,10 @@
 //! Finding ids that were typed into a request, where the recording shows that they are ids.
 
+use yardstick_golden::Symbol;
 use yardstick_golden::value::{is_digits, text_of};
 use yardstick_guards::{Leak, LeakKind};
 use yardstick_runtime::{Sent, StepRun};
+use yardstick_suite::Step;
 
 use crate::draft::Material;
 use crate::infer::{Survey, names};
@@ -34,7 +36,13 @@ pub(crate) fn find(material: &Material, survey: &Survey) -> Vec<Leak> {
             let leak = |sent: &Sent| {
                 let subject = names::subject(&sent.name)
                     .or_else(|| names::subject(&names::resource(&test.steps[index])))?;
-                let symbols = run.symbols.iter().chain(&first.global);
+                // What this step or a later one binds is no cure for what it sends.
+                let is_later = |symbol: &Symbol| {
+                    let binds =
+                        |steps: &[Step]| steps.iter().flat_map(|it| &it.binds).any(|it| it.symbol == *symbol);
+                    binds(&test.steps[index..]) && !binds(&test.steps[..index])
+                };
+                let symbols = run.symbols.iter().chain(&first.global).filter(|(symbol, _)| !is_later(symbol));
                 let mut equal = symbols.filter(|(symbol, value)| {
                     text_of(value).as_deref() == Some(&sent.value) && names::means(&subject, symbol.kind())
                 });

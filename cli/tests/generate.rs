@@ -267,15 +267,23 @@ fn a_hint_that_can_never_apply_is_an_error_at_its_line() {
 #[test]
 fn journeys_get_draft_flows_and_features_get_leads_but_no_cover() {
     let suite = Suite::new(&[
-        ("seed.yaml", "seed: [{ post: /boards, bind: { 'board:Web': $.id } }]"),
-        ("inventory/journeys.yaml", "journeys: [{ id: '/boards/{id}' }, { id: '/invoices/{id}' }]"),
+        ("seed.yaml", "seed: [{ post: /boards, bind: { 'board:Web': $.id, 'task:Logo': $.task } }]"),
+        (
+            "inventory/journeys.yaml",
+            "journeys: [{ id: '/boards/{id}' }, { id: '/invoices/{id}' }, { id: '/task/show/{id}' }, \
+             { id: '/charts/tasks/{id}', title: Web > Tasks }]",
+        ),
         ("inventory/api.yaml", "operations: [{ id: POST /invoices }, { id: GET /boards }]"),
         ("inventory/features.yaml", "features: [{ id: F1, title: Add an invoice }]"),
     ]);
-    suite.run(&["generate"]).exits(0).says("flows: 1");
+    suite.run(&["generate"]).exits(0).says("flows: 3");
     let flows = suite.read("flows/generated/journeys.yaml");
     assert!(
         flows.contains("goto: /boards/${board:Web}\n      - snapshot: page") && !flows.contains("covers"),
+        "{flows}"
+    );
+    assert!(
+        flows.contains("/task/show/${task:Logo}") && flows.contains("/charts/tasks/${board:Web}"),
         "{flows}"
     );
     let leads = suite.read(GAPS);

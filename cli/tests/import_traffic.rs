@@ -368,3 +368,22 @@ fn credentials_in_odd_places_are_not_written_and_look_alikes_are() {
     lacks(&all, &["plainsecret", "AfterAName"]);
     has(&all, &["Morning keynote", "Jane Doe", ":8080?mail=ann@", "en-GB-oxendict", "get: /home\n"]);
 }
+
+#[test]
+fn ids_are_found_in_positional_parameters_and_in_a_header_that_redirects() {
+    let call = |method, params, result| {
+        let sent = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
+        entry("POST /rpc", sent, json!({"jsonrpc": "2.0", "id": 1, "result": result}))
+    };
+    let text = draft(&[
+        call("createProject", json!({"name": "Web"}), 1),
+        call("createUser", json!({"name": "zoe"}), 1),
+        call("addProjectUser", json!([1, 1, "member"]), 0),
+        with(entry("POST /save", json!({"title": "Plan"}), json!({})), "response", "X-Redirect", "/board/1"),
+        get("/board/1", json!({})),
+    ]);
+    has(
+        &text,
+        &[r#"["${project:Web}", "${user:zoe}", member]"#, "header: x-redirect", "get: /board/${board:Plan}"],
+    );
+}

@@ -2,7 +2,7 @@
 
 mod support;
 
-use support::{App, Reply, Suite, json};
+use support::*;
 
 const KINDS: [&str; 4] = ["json", "junit", "html", "markdown"];
 
@@ -58,4 +58,13 @@ fn a_gap_fails_the_junit_report_too() {
     replay(&suite, &app.url).exits(4);
     assert!(suite.read("out/junit").contains("failures=\"1\""));
     assert!(suite.read("out/markdown").contains("| Features | 1 | 0 | 0 | 0 | 0 | 1 |"));
+}
+
+#[test]
+fn many_rows_that_one_list_lacks_are_one_cause() {
+    let suite = Suite::new(&[("probes/a.yaml", "probes: [{ name: a, steps: [{ get: / }] }]")]);
+    let words = ["ash", "birch", "cedar", "elm", "fir", "oak", "pine", "yew"];
+    suite.record(&App::new(move |_| Reply::json(json!({"trees": words})))).exits(0);
+    suite.replay(&App::new(|_| Reply::json(json!({"trees": ["ash"]})))).exits(1);
+    suite.run(&["review", "--list"]).exits(0).says("left 1 group of");
 }

@@ -63,7 +63,11 @@ impl Visitor {
         let in_frame = |locator| Target { locator, frame: target.frame.clone() };
         let mut text = match (found.count, found.missing) {
             (0, Some(missing)) => {
-                let hidden = if found.hidden == Some(true) { ", but for a hidden one" } else { "" };
+                let hidden = if found.hidden == Some(true) {
+                    ", but for one that is hidden or under `aria-hidden`"
+                } else {
+                    ""
+                };
                 let nearest = if found.listed.is_empty() { "" } else { "; the nearest:" };
                 format!("no {} at {place}{hidden}{nearest}", in_frame(missing))
             }

@@ -175,7 +175,12 @@ impl Describer<'_> {
             }
             Reading::Symbol { symbol, .. } => {
                 let id = &text[..*Shape::Integer.lengths(text).first()?];
-                self.owner(id, symbol).map(|other| format!("the id of {other}"))
+                self.owner(id, symbol).map(|other| {
+                    format!(
+                        "{}the id of {other}",
+                        if other.kind() == symbol.kind() { "" } else { "which equals " }
+                    )
+                })
             }
             Reading::Origin(..) => Some("which points to another host".to_owned()),
             Reading::Time(time) => self.diagnose_time(time, text),

@@ -157,6 +157,16 @@ fn signature(finding: &Finding) -> String {
     format!("{kind:?} {parts:?}")
 }
 
+/// So many rows that one list lacks, or has too many, have one cause.
+const MANY_ROWS: usize = 5;
+
+/// Equal for the rows that are missing from one list, or for those that are extra in it.
+fn list_of(Finding { step, difference, .. }: &Finding) -> Option<String> {
+    let Difference { kind, path, .. } = difference;
+    (matches!(kind, DifferenceKind::Missing | DifferenceKind::Extra) && is_row(difference))
+        .then(|| format!("rows {kind:?} {} {}", blurred(step), path.general()))
+}
+
 /// The causes of all of `report`'s differences, the most widespread first.
 pub fn causes(report: &Report) -> Vec<Cause<'_>> {
     let (mut causes, mut known) = (Vec::<Cause>::new(), HashMap::new());
@@ -165,8 +175,11 @@ pub fn causes(report: &Report) -> Vec<Cause<'_>> {
             // With another status the body is another thing altogether.
             let (own, consequences) =
                 step.split_at(if is_status(&step[0].difference) { 1 } else { step.len() });
+            let mut rows = HashMap::<_, usize>::new();
+            own.iter().filter_map(list_of).for_each(|list| *rows.entry(list).or_default() += 1);
             for finding in own {
-                let index = *known.entry(signature(finding)).or_insert(causes.len());
+                let whole = list_of(finding).filter(|list| rows[list] > MANY_ROWS);
+                let index = *known.entry(whole.unwrap_or_else(|| signature(finding))).or_insert(causes.len());
                 if index == causes.len() {
                     causes.push(Cause { places: vec![], consequences: vec![] });
                 }

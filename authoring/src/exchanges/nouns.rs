@@ -15,14 +15,19 @@ const VERBS: [&str; 18] = [
 
 /// The kind of thing that a field, a route or a method is about: `task` for `/tasks/7/edit` and `taskId`.
 pub(super) fn kind_in(name: &str) -> Option<String> {
+    kinds_in(name).pop()
+}
+
+/// Each kind of thing that a name speaks of, in order.
+pub(super) fn kinds_in(name: &str) -> Vec<String> {
     let is_noun = |word: &String| {
         word.chars().all(char::is_alphabetic)
             && !VERBS.contains(&word.as_str())
             && !ID_WORDS.contains(&word.as_str())
             && !ORDINAL_WORDS.contains(&word.as_str())
     };
-    let noun = words(name).iter().map(|word| singular(word)).rfind(is_noun)?;
-    Some(if PEOPLE.contains(&noun.as_str()) { "user".to_owned() } else { noun })
+    let nouns = words(name).into_iter().map(|word| singular(&word)).filter(is_noun);
+    nouns.map(|noun| if PEOPLE.contains(&noun.as_str()) { "user".to_owned() } else { noun }).collect()
 }
 
 /// Whether two kinds may be one, as `repo` and `repository` are.

@@ -184,11 +184,11 @@ impl Reply {
     /// The texts that hold `value`, each with the keys of a `bind` that reads the whole text.
     fn texts_with<'r>(&'r self, value: &'r str) -> impl Iterator<Item = (Value, &'r str)> {
         let location = self.location.iter().map(|url| (json!({"header": "location"}), url.as_str()));
-        let link = self
-            .headers
-            .iter()
-            .filter(|(name, _)| name == "link")
-            .map(|(_, text)| (json!({"header": "link"}), text.as_str()));
+        let is_link = |(name, text): &&(String, String)| {
+            name == "link" || (name != "location" && (text.starts_with('/') || text.starts_with("http")))
+        };
+        let link =
+            self.headers.iter().filter(is_link).map(|(name, text)| (json!({"header": name}), text.as_str()));
         let leaves = self.leaves.iter().filter(move |leaf| leaf.value.contains(value));
         let leaves = leaves.map(|leaf| (json!({"path": leaf.path}), leaf.value.as_str()));
         location

@@ -14,13 +14,14 @@ use yardstick_suite::Suite;
 
 use super::actors::{Turn, scheme_and_token};
 use super::noise::{is_cache_buster, is_noise_header, path_under};
-use super::nouns::{is_credential, is_csrf, is_opaque, is_opaque_key, is_user};
+use super::nouns::{is_credential, is_csrf, is_opaque, is_opaque_key, is_user, kinds_in};
 use super::provenance::{Carrier, Provenance, Slot};
 use super::replies::{Reply, subject};
 use super::submission::{masked_fields, recognise};
 use super::vault::is_a_word;
 use super::{Draft, Exchange, Payload, Vault, is_password};
 use crate::emit::literal;
+use crate::infer::names::is_plural;
 
 /// A longer upload goes into a file of its own.
 const LONGEST_INLINE: usize = 2000;
@@ -202,12 +203,26 @@ impl<'s> Script<'s> {
             (json!({"graphql": self.inside(query.trim())}), "variables", Some(target.graphql_path.as_str()))
         };
         if !call[key].is_null() && call[key] != json!({}) {
-            step[key] = self.json("", &call[key]);
+            step[key] = call[key]
+                .as_array()
+                .map(|params| self.positional(params))
+                .unwrap_or_else(|| self.json("", &call[key]));
         }
         if usual != Some(path) {
             step["path"] = path.into();
         }
         Some(step)
+    }
+
+    /// Parameters with no names. `addProjectUser` takes a project and a user, and `getProjectUsers` a project.
+    fn positional(&mut self, params: &[Value]) -> Value {
+        let mut kinds = kinds_in(self.owner);
+        let numbers = params.iter().take_while(|param| param.is_number()).count();
+        if kinds.len() < 2 || numbers + usize::from(is_plural(self.owner)) < kinds.len() {
+            kinds.clear();
+        }
+        let mut names = kinds.into_iter().take(numbers).map(|kind| format!("{kind} id"));
+        params.iter().map(|param| self.json(&names.next().unwrap_or_default(), param)).collect()
     }
 
     fn path(&mut self, url: &Url) -> String {

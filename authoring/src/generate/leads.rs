@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
+use yardstick_golden::Symbol;
 use yardstick_inventory::{Inventory, Item, Kind};
+use yardstick_runtime::is_secret_name;
 use yardstick_suite::Suite;
 
 use crate::emit::literal;
-use crate::infer::names::{means, subject, words};
+use crate::infer::names::{is_plural, means, subject, words};
 
 /// The most operations, and the most journeys, that one feature is given.
 const LEADS: usize = 5;
@@ -31,22 +33,42 @@ fn open<'i>(suite: &Suite, inventory: &'i Inventory, kind: Kind) -> Vec<&'i Item
         .collect()
 }
 
+/// The symbol for the parameter that follows the segments `before`, on a page with this `title`.
+fn fitting<'s>(symbols: &[&'s Symbol], before: &[&str], parameter: &str, title: &str) -> Option<&'s Symbol> {
+    let of_kind = |segment: &&str| {
+        let kind = subject(segment)?;
+        symbols.iter().copied().find(|symbol| means(&kind, symbol.kind()))
+    };
+    let named = symbols.iter().copied().find(|symbol| parameter == format!("{{{symbol}}}"));
+    let route: Vec<_> =
+        before.iter().copied().rev().take_while(|it| !it.is_empty() && !it.contains('{')).collect();
+    // `/tasks/7` is a task, but `/export/tasks/7` may be the tasks of something else.
+    let nearest = route.first().filter(|nearest| route.len() == 1 || !is_plural(nearest));
+    let is_in_title = |symbol: &&Symbol| {
+        let name = symbol.as_str().split_once(':').map(|(_, name)| words(name)).unwrap_or_default();
+        !name.is_empty()
+            && !before.iter().any(|it| it.contains('{'))
+            && words(title).windows(name.len()).any(|it| it == name)
+    };
+    named
+        .or_else(|| of_kind(&parameter))
+        .or_else(|| nearest.and_then(of_kind))
+        .or_else(|| symbols.iter().copied().filter(|symbol| !is_secret_name(symbol.kind())).find(is_in_title))
+        .or_else(|| route.iter().find_map(of_kind))
+}
+
 /// The page's address, with one of the seed's symbols for each parameter.
-fn address(suite: &Suite, id: &str) -> Result<String, String> {
+fn address(suite: &Suite, journey: &Item) -> Result<String, String> {
     let symbols: Vec<_> =
         suite.seed.steps.iter().flat_map(|step| &step.binds).map(|bind| &bind.symbol).collect();
-    let mut segments: Vec<String> = Vec::new();
-    for segment in id.split('/') {
-        let kinds = [subject(segment), segments.last().and_then(|before| subject(before))];
-        let fitting =
-            kinds.iter().flatten().find_map(|kind| symbols.iter().find(|symbol| means(kind, symbol.kind())));
-        segments.push(match fitting {
-            _ if !segment.contains('{') => literal(segment),
-            Some(symbol) => format!("${{{symbol}}}"),
-            None => return Err(format!("the seed binds nothing that fits `{segment}`")),
-        });
-    }
-    Ok(segments.join("/"))
+    let segments: Vec<_> = journey.id.split('/').collect();
+    let fill = |(place, segment): (usize, &&str)| match segment.contains('{') {
+        false => Ok(literal(segment)),
+        true => fitting(&symbols, &segments[..place], segment, &journey.title)
+            .map(|symbol| format!("${{{symbol}}}"))
+            .ok_or_else(|| format!("the seed binds nothing that fits `{segment}`")),
+    };
+    Ok(segments.iter().enumerate().map(fill).collect::<Result<Vec<_>, _>>()?.join("/"))
 }
 
 /// A flow for each journey that is a page, and the reason for each that has none.
@@ -54,7 +76,7 @@ pub(super) fn flows(suite: &Suite, inventory: &Inventory) -> (Vec<Value>, Map<St
     let (mut flows, mut gaps) = (Vec::new(), Map::new());
     for journey in open(suite, inventory, Kind::Journey) {
         let page = if journey.id.starts_with('/') {
-            address(suite, &journey.id)
+            address(suite, journey)
         } else {
             Err("its id is no path".to_owned())
         };

@@ -201,7 +201,7 @@ async fn read_spec(
     bench: &mut Bench<'_>,
 ) -> Result<Result<Spec, SuiteError>, GenerateError> {
     let listing = Location::file(Kind::Operation.file());
-    let help = "`yardstick discover api` with a Swagger or OpenAPI spec sets it";
+    let help = "`yardstick discover api` with a Swagger or OpenAPI spec sets it; for any other API, `yardstick capture` drafts probes from traffic";
     Ok(match &operations.spec {
         None => Err(listing.error("this names no `spec` to make probes from").help(help)),
         Some(SpecSource::File(name)) => {

@@ -81,7 +81,8 @@ impl Recorder<'_, '_> {
 
 fn blame(suspect: &TestResult, scope: &str) -> String {
     format!(
-        "the app behaves differently with coloured ids, as in `{}`{}, so {scope} was calibrated without them",
+        "the app behaves differently with coloured ids, as in `{}`{}, so {scope} was calibrated without them; \
+         see that the step sends the right kind of id, since on a fresh database a wrong one works by luck",
         suspect.id,
         first_place(suspect)
     )
