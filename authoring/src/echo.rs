@@ -119,12 +119,30 @@ fn add_noise(original: &mut Value, repeats: &[&Value]) -> bool {
         }
         // A fresh instance counts the same way again, so a count of reads stays literal.
         _ if is_counter(repeats) || is_said_once(repeats) => false,
+        Value::String(text) if text.contains('\n') => add_noise_by_line(text, repeats),
         leaf => repeats
             .iter()
             .find(|repeat| !same(repeat, leaf))
             .map(|repeat| *leaf = (*repeat).clone())
             .is_some(),
     }
+}
+
+/// The other lines of a page may have changed since, by what later steps did.
+fn add_noise_by_line(original: &mut String, repeats: &[&Value]) -> bool {
+    let lines = |text: &str| text.split('\n').map(Value::from).collect::<Vec<_>>();
+    let (mut own, others) =
+        (lines(original), repeats.iter().map(|repeat| lines(repeat.as_str().unwrap_or(""))));
+    let others: Vec<_> = others.collect();
+    if others.iter().any(|other| other.len() != own.len()) {
+        return false;
+    }
+    let noisy = |(index, line): (usize, &mut Value)| {
+        add_noise(line, &others.iter().map(|it| &it[index]).collect::<Vec<_>>())
+    };
+    let changed = own.iter_mut().enumerate().map(noisy).filter(|changed| *changed).count() > 0;
+    *original = own.iter().filter_map(Value::as_str).collect::<Vec<_>>().join("\n");
+    changed
 }
 
 /// What tells a row from the others, whatever noise it has: its id, or else its words.

@@ -422,3 +422,25 @@ fn a_time_some_minutes_back_follows_the_clock() {
     suite.replay(&app(300)).exits(0);
     assert_eq!(suite.replay(&app(86_400)).exits(1).paths("a"), ["$.nbf"]);
 }
+
+#[test]
+fn a_read_that_is_asked_again_teaches_only_its_own_noise() {
+    let app = || {
+        App::with_state((0, 0), |(notes, reads), request| {
+            *notes += i32::from(request.method == "POST");
+            *reads += i64::from(request.path == "/page");
+            let new = format!("a1{:022x}", fastrand::u128(..1 << 88));
+            let session = request.cookie("s").map_or(new, str::to_owned);
+            let page = format!(
+                "<p>Notes: {notes}</p><p>Load {}</p><p>{session}</p>",
+                reads.pow(3) + fastrand::i64(100..900)
+            );
+            Reply::html(page).header("Set-Cookie", format!("s={session}"))
+        })
+    };
+    let steps = "[{ get: /page }, { post: /page }, { get: /page }]";
+    let suite = Suite::new(&[("probes/a.yaml", &format!("probes: [{{ name: a, steps: {steps} }}]"))]);
+    calibrate(&suite, app, &[]).exits(0);
+    assert!(suite.goldens().contains("Notes: 0"), "{}", suite.goldens());
+    suite.replay(&app()).exits(0);
+}

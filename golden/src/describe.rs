@@ -34,6 +34,7 @@ fn shape_in_words(shape: Shape) -> String {
         Shape::Number => "a number".into(),
         Shape::Uuid { upper } => format!("a UUID in {} case", if upper { "upper" } else { "lower" }),
         Shape::PasswordHash => "a salted password hash".into(),
+        Shape::Cursor => "a cursor in base64".into(),
         Shape::Text => "some text".into(),
         Shape::Run { alphabet, min, max } => {
             let characters =
@@ -59,6 +60,9 @@ fn time_in_words(time: &Time) -> String {
         Shift::Moment(offset) => format!("{moment}{}", offset_in_words(offset)),
         Shift::Day(offset, jiff::civil::Time::MIN) => format!("{day}{}", offset_in_words(offset)),
         Shift::Day(offset, at) => format!("{day}{} at {at}", offset_in_words(offset)),
+        Shift::Start(period, offset, _) => {
+            format!("the start of this {}{}", ["month", "year"][period as usize], offset_in_words(offset))
+        }
         Shift::FixedDay(date) => format!("{date} at the time of day of {moment}"),
     };
     let zone = if time.zone == crate::time::Zone::UTC { String::new() } else { format!(" ({})", time.zone) };

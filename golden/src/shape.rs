@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use percent_encoding::percent_decode_str;
+
+use crate::Encoding;
 use crate::value::run_length;
 
 /// The characters of a random run. There are few, so that two samples cannot narrow one by luck.
@@ -47,18 +50,39 @@ pub enum Shape {
     },
     /// A salted hash in the `$scheme$…` form that bcrypt, Argon2 and their kin share.
     PasswordHash,
+    /// Base64, percent-encoded or not, for readable text with a number in it.
+    Cursor,
     /// Anything but nothing, within one line.
     Text,
 }
 
-const NAMED: [(Shape, &str); 6] = [
+const NAMED: [(Shape, &str); 7] = [
     (Shape::Integer, "integer"),
     (Shape::Number, "number"),
     (Shape::Uuid { upper: false }, "uuid"),
     (Shape::Uuid { upper: true }, "UUID"),
     (Shape::PasswordHash, "password hash"),
+    (Shape::Cursor, "cursor"),
     (Shape::Text, "text"),
 ];
+
+/// A longer run is no cursor.
+const LONGEST_CURSOR: usize = 600;
+
+/// A cursor ends where its run does, or else before any mark in that.
+fn cursor_lengths(text: &str) -> Vec<usize> {
+    let text = &text[..text.floor_char_boundary(LONGEST_CURSOR)];
+    let run = &text[..run_length(text, |byte| byte == b'%' || Alphabet::Token.contains(byte))];
+    let is_cursor = |length: &usize| {
+        let decoded = Encoding::Base64.decode(&percent_decode_str(&run[..*length]).decode_utf8_lossy());
+        decoded
+            .as_ref()
+            .and_then(|it| it.as_str())
+            .is_some_and(|it| it.is_ascii() && it.contains(|c: char| c.is_ascii_digit()))
+    };
+    let marks = run.rmatch_indices(|c: char| !c.is_ascii_alphanumeric()).map(|(start, _)| start);
+    [run.len()].into_iter().chain(marks).filter(is_cursor).collect()
+}
 
 impl Shape {
     /// The lengths of the beginnings of `text` that have this shape, longest first.
@@ -94,6 +118,7 @@ impl Shape {
                 let salted = fields.len() >= 3 && fields.last().is_some_and(|hash| hash.len() >= 22);
                 if salted { vec![length] } else { vec![] }
             }
+            Shape::Cursor => cursor_lengths(text),
             Shape::Text => {
                 let line = text.split('\n').next().unwrap_or(text);
                 line.char_indices().rev().map(|(start, c)| start + c.len_utf8()).collect()

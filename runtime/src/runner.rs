@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use yardstick_golden::time::{Timeline, Window};
@@ -16,6 +16,9 @@ use crate::clock::local_now;
 use crate::exchange::refusal;
 use crate::session::TestState;
 use crate::{Failure, Hook, Instance, KeptBrowser, Secrets, StepRun, TargetError, TestRun};
+
+/// With a tolerance that would take a longer wait, times are not told apart by the part of the run.
+const LONGEST_PAUSE: Duration = Duration::from_secs(7);
 
 /// Why a run could not begin.
 #[derive(Debug, thiserror::Error)]
@@ -160,6 +163,15 @@ impl<'s> Runner<'s> {
 
     pub fn secrets(&self) -> &Secrets {
         &self.instance.secrets
+    }
+
+    /// How long it is until no time of the seed can pass for one of a test, if that is soon.
+    pub(crate) fn until_apart_from_the_seed(&self) -> Option<Duration> {
+        // A time may be cut to its second, and the target's clock is known only to a second.
+        let apart =
+            self.suite.config.tolerance + Duration::from_secs(1 + u64::from(self.instance.clock.is_apart()));
+        let since = Duration::from_millis((local_now() - self.seed.end).max(0) as u64);
+        apart.checked_sub(since).filter(|_| apart <= LONGEST_PAUSE && !self.suite.seed.steps.is_empty())
     }
 
     /// The target's time, in milliseconds since 1970.

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use yardstick_golden::{Golden, Symbol};
+use yardstick_golden::time::Anchor;
+use yardstick_golden::{Golden, Pattern, Reading, Symbol};
 use yardstick_suite::{GoldenProblem, Layer, Suite, Test};
 
 use crate::causes::{Causes, USED_INSTANCE, looks_used};
@@ -31,6 +32,15 @@ fn blockers(seed: &Test, run: &TestRun) -> BTreeMap<Symbol, Root> {
         }
     }
     blockers
+}
+
+/// Whether one step shows both a time of the seed and one of its own test, as a row's `created` and `updated` are.
+fn sets_now_against_the_seed(golden: &Golden) -> bool {
+    let has = |pattern: &Pattern, anchor| {
+        let is_it = |reading: &Reading| matches!(reading, Reading::Time(time) if time.anchor == anchor);
+        pattern.any(&mut |it| it.own_holes().iter().any(|hole| hole.definite().is_some_and(is_it)))
+    };
+    golden.steps.iter().any(|step| has(&step.pattern, Anchor::Seed) && has(&step.pattern, Anchor::Now))
 }
 
 /// The result of a test that has no golden to be judged by.
@@ -112,12 +122,10 @@ impl<'w, 'r, 'a> Worker<'w, 'r, 'a> {
     }
 
     async fn test(&mut self, test: &Test) -> TestResult {
-        // Unless the golden may show that the test is blocked, it can still be being read while the steps run.
-        let begun = if self.blockers.is_empty() {
-            Some(self.runner.run_steps(test, &mut proceed).await)
-        } else {
-            None
-        };
+        let pause = self.runner.until_apart_from_the_seed().filter(|_| test.layer != Layer::Seed);
+        // Unless the golden may block or delay the test, it can still be being read while the steps run.
+        let may_begin = self.blockers.is_empty() && pause.is_none();
+        let begun = if may_begin { Some(self.runner.run_steps(test, &mut proceed).await) } else { None };
         let golden = self.shared.goldens.borrow_mut().take(self.suite, test);
         if let Ok(golden) = &golden {
             self.tell(test, Event::Loaded(test, golden));
@@ -129,6 +137,9 @@ impl<'w, 'r, 'a> Worker<'w, 'r, 'a> {
                         .without_verdict(format!("the seed's step at {} could not run", blocker.at));
                 }
                 None => {}
+            }
+            if let Some(pause) = pause.filter(|_| sets_now_against_the_seed(golden)) {
+                tokio::time::sleep(pause).await;
             }
         }
         let (mut result, mut run) = self.attempt(test, &golden, begun).await;

@@ -113,9 +113,7 @@ impl Inference<'_> {
     /// Whether something besides its value says that `place` holds a symbol of this kind.
     fn is_named(&self, symbol: &Symbol, place: Place) -> bool {
         // `comments: 2` counts comments, where `comments: [2]` and `/comments/2` name one.
-        if names::is_amount(place.key)
-            || (names::is_plural(place.key) && !place.in_list && !names::is_id(place.key))
-        {
+        if place.is_amount() || (names::is_plural(place.key) && !place.in_list && !names::is_id(place.key)) {
             return false;
         }
         let subject = self.subject(place).unwrap_or_default();
@@ -220,12 +218,12 @@ impl Inference<'_> {
             || (is_bare && self.sending.typed(place.owner, digits.written));
         let is_year = place.key_of.is_some()
             && digits.written.parse().is_ok_and(|year: u32| (1900..2100).contains(&year));
-        if typed || is_year || names::is_amount(place.key) || (names::is_enum(&subject) && !is_bare) {
+        if typed || is_year || place.is_amount() || (names::is_enum(&subject) && !is_bare) {
             return None;
         }
         let kind = self.survey.bound_kinds.iter().find(|kind| names::means(&subject, kind));
         let is_reference =
-            is_id || (kind.is_some() && !place.in_text && (place.in_list || !names::is_plural(place.key)));
+            is_id || (kind.is_some() && (place.in_list || !(place.in_text || names::is_plural(place.key))));
         if is_reference
             && (kind.is_some() || is_bare || !(names::is_relation(&subject) || names::is_person(&subject)))
         {

@@ -3,6 +3,7 @@
 //! Inference walks the same step's observations from every pass side by side, and keeps each reading
 //! that has evidence and that all of them bear out.
 
+mod ages;
 pub(crate) mod changes;
 mod ids;
 mod namer;
@@ -83,6 +84,13 @@ struct Place<'p> {
     in_text: bool,
     /// It is itself a key, with this value.
     key_of: Option<&'p Value>,
+}
+
+impl Place<'_> {
+    /// Whether a number here counts or measures. `pages: 4` does, and `/pages/4` names one.
+    fn is_amount(&self) -> bool {
+        names::is_amount(self.key) && !(self.in_text && self.in_list && names::is_plural(self.key))
+    }
 }
 
 /// Infers the pattern of one step.

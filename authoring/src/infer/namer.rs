@@ -12,8 +12,8 @@ use super::Seen;
 #[derive(Debug)]
 struct Entry {
     symbol: Symbol,
-    /// Its value in the second sample.
-    second: Option<String>,
+    /// Its values in the samples after the first.
+    others: Vec<String>,
     /// `None` for the seed's.
     era: Option<(usize, usize)>,
 }
@@ -50,12 +50,15 @@ impl Namer {
                 || entry.era == self.era
                 || (entry.symbol.kind() == "random"
                     && entry.era.map(|era| era.0) == self.era.map(|era| era.0));
+            // Where some pass is no evidence for one of the two, only the second samples line up.
+            let compared = if entry.others.len() + 1 == values.len() { values.len() } else { 1 };
             is_current
                 && entry
-                    .second
-                    .as_deref()
-                    .zip(values.get(1))
-                    .is_none_or(|(known, (_, value))| known == *value)
+                    .others
+                    .iter()
+                    .zip(&values[1..])
+                    .take(compared)
+                    .all(|(known, (_, value))| known == value)
         };
         self.entries.get(values[0].1).into_iter().flatten().filter(fits).map(|entry| &entry.symbol)
     }
@@ -68,7 +71,7 @@ impl Namer {
         }
         let entry = Entry {
             symbol: symbol.clone(),
-            second: values.get(1).map(|(_, value)| (*value).to_owned()),
+            others: values[1..].iter().map(|(_, value)| (*value).to_owned()).collect(),
             era: self.era,
         };
         let (alike, test) =

@@ -45,7 +45,7 @@ impl Inference<'_> {
         }
         self.time(texts, place)
             .or_else(|| whole.then(|| self.id(texts, place)).flatten())
-            .or_else(|| self.year(texts, place))
+            .or_else(|| self.part_of_today(texts, place))
             .or_else(|| self.elapsed(texts, place))
             .or_else(|| self.noise(texts, place))
     }

@@ -103,6 +103,7 @@ impl Inference<'_> {
             place.key,
             &["csrf", "xsrf", "authenticity", "csrfmiddlewaretoken", "nonce", "verification"],
         ) || place.key == "_token"
+            || names::words(place.key) == ["form", "token"]
         {
             return hole(Reading::Any(shape));
         }

@@ -226,12 +226,14 @@ impl Inference<'_> {
             value.contains(|c: char| c.is_ascii_digit())
                 || value.chars().skip(1).any(char::is_uppercase) && value.contains(char::is_lowercase)
         };
-        let hole = if is_cursor(first)
+        let hole = if (*look == Look::Blob || first.len() >= 6)
             && values.iter().all(|(_, value)| is_cursor(value))
             && (!constant || self.evidence != Evidence::ColouredIds)
         {
-            let shape = Shape::Run { alphabet: Alphabet::Token, min: 2, max: 400 };
-            Some(Hole::new(vec![Reading::Any(shape)], "it is base64 for text with an id or a time in it"))
+            Some(Hole::new(
+                vec![Reading::Any(Shape::Cursor)],
+                "it is base64 for text with an id or a time in it",
+            ))
         } else if !constant {
             // Plain words that change are not noise to be blanked: the test is unstable, and will be named.
             let is_even = values.iter().all(|(_, value)| value.len() == first.len());

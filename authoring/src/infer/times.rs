@@ -1,16 +1,25 @@
 //! What a written time means.
 
 use jiff::civil::{self, DateTime};
-use yardstick_golden::time::{
-    Age, Anchor, Format, Found, Offset, Phrase, Shift, Stamp, Time, Window, Zone, scan,
-};
+use yardstick_golden::time::{Anchor, Format, Found, Offset, Period, Shift, Stamp, Time, Window, Zone, scan};
 use yardstick_golden::{Hole, Reading, RuleKind};
 
 use super::{Inference, Place, Seen, is_constant, names};
 
-const DAY: i64 = 86_400;
+pub(super) const DAY: i64 = 86_400;
 /// How far from its window the first pass may find a time: databases round where others truncate.
 const SLACK: i64 = 500;
+
+/// The days that bound this month and this year, and the start of last month: months and days from a start.
+const BOUNDS: [(Period, i32, i64); 7] = [
+    (Period::Month, 0, 0),
+    (Period::Month, 1, -1),
+    (Period::Month, 1, 0),
+    (Period::Month, -1, 0),
+    (Period::Year, 0, 0),
+    (Period::Year, 12, -1),
+    (Period::Year, 12, 0),
+];
 
 /// Distances in days that an app might choose.
 fn is_usual(days: i64) -> bool {
@@ -199,8 +208,11 @@ impl Inference<'_> {
     fn days(&self, written: &Written, ruled: bool) -> Option<(Vec<Time>, bool, &'static str)> {
         let (offsets, may_be_fixed) = self.day_offsets(written, ruled)?;
         let at = if written.stamp.has_clock() { written.civil.time() } else { civil::Time::MIN };
-        let times =
-            offsets.into_iter().map(|offset| written.time(Anchor::Run, Shift::Day(offset, at))).collect();
+        let bounds = BOUNDS.into_iter().filter(|_| may_be_fixed && written.stamp.has_date());
+        let bounds = bounds
+            .map(|(period, months, days)| Shift::Start(period, Offset { months, seconds: days * DAY }, at));
+        let shifts = offsets.into_iter().map(|offset| Shift::Day(offset, at)).chain(bounds);
+        let times = shifts.map(|shift| written.time(Anchor::Run, shift)).collect();
         let why = if may_be_fixed {
             "it lies a usual distance from today, and one day's passes cannot tell that from a fixed date"
         } else {
@@ -290,7 +302,10 @@ impl Inference<'_> {
         let is_install =
             changes || age < 2 || ruled || (!self.is_calibrated() && is_bookkeeping && age < 400);
         let why = "it lies before the run, and looks like the time at which the instance was set up";
-        (is_earlier && is_install && written.stamp.has_date())
+        // A form may show the time of day apart from its date.
+        let is_dated = written.stamp.has_date()
+            || (written.has_seconds() && is_bookkeeping && (!constant || !self.is_calibrated()));
+        (is_earlier && is_install && is_dated)
             .then(|| (vec![written.time(Anchor::Before, Shift::Moment(Offset::default()))], false, why))
     }
 
@@ -358,51 +373,5 @@ impl Inference<'_> {
             .chain(fixed)
             .map(|shift| Time { shift, ..time.clone() })
             .collect()
-    }
-
-    /// This year's number, as in a copyright line or an invoice's number.
-    pub(super) fn year(&self, texts: &Seen<&str>, place: Place) -> Option<Hole> {
-        let time = Time {
-            anchor: Anchor::Run,
-            shift: Shift::Day(Offset::default(), civil::Time::MIN),
-            format: Format::new("%Y"),
-            zone: self.zone.clone(),
-        };
-        let (first, reading) = (texts[0].1, Reading::Time(time.into()));
-        let may_be_year = first.len() == 4
-            && (place.in_text || names::has_word(place.key, &["year"]))
-            && !self.sending.typed(place.key, first);
-        (may_be_year && self.holds_by_the_clock(&reading, texts)).then(|| {
-            Hole::new(
-                vec![Reading::Literal(first.to_owned()), reading],
-                "it is this year's number, and may be fixed or not",
-            )
-        })
-    }
-
-    /// The meanings of an age in words.
-    pub(super) fn age(&self, texts: &Seen<&str>) -> Option<Hole> {
-        let (first, timeline) = (texts[0].1, self.samples[0].timeline());
-        let phrase = Phrase::read(first)?;
-        // A stopwatch that stands still shows a length, such as a film's, and no age.
-        let stands_still = is_constant(texts) && Phrase::read_stopwatch(first).is_some();
-        if stands_still && phrase.seconds > 2 {
-            return None;
-        }
-        let since = Zone::UTC.civil(timeline.now.end - phrase.seconds * 1000)?.date();
-        let (age, why) = match phrase.seconds {
-            _ if self.holds_by_the_clock(&Reading::Age(Age::Run), texts) => {
-                (Age::Run, "it is an age no longer than the run")
-            }
-            0..DAY => (Age::Any, "it is an age that goes back to before the run"),
-            _ if phrase.seconds.abs() >= DAY => {
-                (Age::Since(since), "it is an age that may count from a fixed day")
-            }
-            _ => return None,
-        };
-        // `<15m` is a band and not a count, and an offset from today reads the same every day.
-        let or_literal = is_constant(texts) && (matches!(age, Age::Since(_)) || first.starts_with('<'));
-        let literal = or_literal.then(|| Reading::Literal(first.to_owned()));
-        Some(Hole::new(literal.into_iter().chain([Reading::Age(age)]).collect(), why))
     }
 }

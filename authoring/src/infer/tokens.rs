@@ -5,10 +5,10 @@ use std::ops::Range;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 use yardstick_golden::time::{Phrase, scan};
 use yardstick_golden::value::{is_digits, run_length};
-use yardstick_golden::{Encoding, Form, Origin, OriginPart, Shape, Symbol};
+use yardstick_golden::{Form, Origin, OriginPart, Shape, Symbol};
 
-use super::Sample;
 use super::random::looks_random;
+use super::{Sample, names};
 
 /// What a piece of text looks like.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -180,6 +180,7 @@ pub(super) fn tokens(text: &str, sample: &Sample, known: &[Symbol]) -> Vec<Token
         let found = whole
             .map(|(symbol, encoded, value)| (Look::Known((*symbol).clone(), *encoded), value.len()))
             .or_else(|| may_hold_address.then(|| own_address(sample.origin, before, rest)).flatten())
+            .or_else(|| cursor(before, rest).map(|length| (Look::Blob, length)))
             .or_else(|| {
                 opens
                     .then(|| blob(rest, before.is_empty()))
@@ -188,7 +189,11 @@ pub(super) fn tokens(text: &str, sample: &Sample, known: &[Symbol]) -> Vec<Token
                     .map(|length| (Look::Blob, length))
             })
             .or_else(|| scan(rest).first().map(|found| (Look::Time, found.length)))
-            .or_else(|| Phrase::read(rest).map(|phrase| (Look::Age, phrase.length)))
+            .or_else(|| {
+                Phrase::read(rest)
+                    .filter(|it| !it.is_bare || before.is_empty())
+                    .map(|phrase| (Look::Age, phrase.length))
+            })
             .or_else(|| escape(rest).map(|length| (Look::Mark, length)));
         let (look, length) = found.unwrap_or_else(|| match Shape::Number.lengths(rest).first() {
             _ if word == 0 => (Look::Mark, first.len_utf8()),
@@ -199,7 +204,7 @@ pub(super) fn tokens(text: &str, sample: &Sample, known: &[Symbol]) -> Vec<Token
                 (if dotted > *length { Look::Word } else { Look::Number }, dotted)
             }
             _ if is_digits(&rest[..word]) => (Look::Number, word),
-            _ if is_cursor(&rest[..word]) => (Look::Blob, word),
+            _ if word >= 6 && is_cursor(&rest[..word]) => (Look::Blob, word),
             _ => (Look::Word, word),
         });
         tokens.push(Token { look, range: start..start + length });
@@ -216,13 +221,16 @@ fn escape(rest: &str) -> Option<usize> {
 
 /// Whether a word is base64 for readable text with a number in it.
 pub(super) fn is_cursor(word: &str) -> bool {
-    let decoded = (word.len() >= 6 && word.chars().skip(1).any(|c| c.is_ascii_uppercase()))
-        .then(|| Encoding::Base64.decode(word))
-        .flatten();
-    decoded
-        .as_ref()
-        .and_then(|value| value.as_str())
-        .is_some_and(|text| text.is_ascii() && text.contains(|c: char| c.is_ascii_digit()))
+    word.chars().skip(1).any(|c| c.is_ascii_uppercase()) && Shape::Cursor.fits(word)
+}
+
+/// The length of the cursor that is all of a parameter's value, with its padding.
+fn cursor(before: &str, rest: &str) -> Option<usize> {
+    let name = before.strip_suffix('=')?.rsplit(['?', '&', ' ']).next()?;
+    let length = *Shape::Cursor.lengths(rest).first()?;
+    let is_named = names::has_word(name, &["cursor", "after", "before", "next", "token"]);
+    (is_cursor(&rest[..length]) && (is_named || length >= 6) && !rest[length..].starts_with('.'))
+        .then_some(length)
 }
 
 /// One stretch of every sample's text, which has one meaning.

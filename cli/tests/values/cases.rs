@@ -33,6 +33,10 @@ impl Instance {
         2 * self.offset + 2
     }
 
+    pub fn page(&self) -> i64 {
+        3 * self.offset + 44
+    }
+
     fn pick<T>(&self, right: T, wrong: T) -> T {
         if self.bug { wrong } else { right }
     }
@@ -137,6 +141,38 @@ pub const CASES: &[Case] = &[
     ("a month from today", |i| {
         let today = jiff::tz::Offset::UTC.to_datetime(i.now).date();
         Reply::json(json!({"due": today.checked_add(i.pick(1, 2).months()).unwrap().to_string()}))
+    }),
+    ("a time as the press writes it", |i| {
+        let at = jiff::tz::Offset::UTC.to_datetime(i.now + i.pick(0, 12).hours());
+        let month = [
+            "Jan.", "Feb.", "March", "April", "May", "June", "July", "Aug.", "Sept.", "Oct.", "Nov.", "Dec.",
+        ];
+        let clock = at.strftime("%-I:%M %P").to_string().replace(":00", "").replace('m', ".m.");
+        Reply::html(format!("<p>{} {}, {}, {clock}</p>", month[at.month() as usize - 1], at.day(), at.year()))
+    }),
+    ("a percent-encoded time", |i| {
+        Reply::json(
+            json!({"link": format!("/log?from={}&max=50", i.at(i.pick(0, 7200), ISO).replace(':', "%3A"))}),
+        )
+    }),
+    ("the bounds of this month and year", |i| {
+        let today = jiff::tz::Offset::UTC.to_datetime(i.now).date();
+        let next = today.first_of_month() + i.pick(1, 3).months();
+        let last = today.first_of_month() - 1.month();
+        Reply::json(json!([{"url": format!("?from={last}")}, {"url": format!("?from={next}")}]))
+    }),
+    ("an id in the path of a kind that sounds like a count", |i| {
+        Reply::json(json!({"url": format!("/pages/{}/edit", i.pick(i.page(), i.page() + 1))}))
+    }),
+    ("an id in a path that no step binds", |i| {
+        let new = 5 * i.offset + 31;
+        Reply::json(
+            json!({"edit": format!("/task/{new}/edit"), "show": format!("/task/{}/", i.pick(new, new + 1))}),
+        )
+    }),
+    ("a cursor in a link", |i| {
+        let cursor = STANDARD.encode(format!("p={}", i.task())).replace('=', "%3D");
+        Reply::json(json!({"next": format!("/tasks?cursor={}&n=5", i.pick(cursor, "none".into()))}))
     }),
     ("a constant date", |i| Reply::json(json!({"founded": i.pick("2011-03-04", "2011-03-05")}))),
     ("an age in words", |i| {

@@ -16,6 +16,7 @@ const SEED: &str = "
 seed:
   - { post: /users, json: { name: alice }, bind: { 'user:alice': $.id } }
   - { post: /users, json: { name: bob }, bind: { 'user:bob': $.id } }
+  - { post: /pages, bind: { 'page:News': $.id } }
   - { post: /tasks, json: { title: Launch, due: 2061-05-01 }, bind: { 'task:Launch': $.id } }
 ";
 
@@ -29,6 +30,7 @@ fn app(offset: i64, days_ahead: i64, bug: bool) -> App {
             ("POST", "/users") => {
                 Reply::json(json!({"id": if *calls == 0 { instance.alice() } else { instance.bob() }}))
             }
+            ("POST", "/pages") => Reply::json(json!({"id": instance.page()})),
             ("POST", _) => {
                 *seeded = now;
                 Reply::json(json!({"id": instance.task()}))
@@ -125,4 +127,22 @@ fn without_a_seed_a_time_belongs_to_its_own_test() {
     let suite = Suite::new(&[("probes/a.yaml", "probes: [{ name: a, steps: [{ post: / }] }]")]);
     suite.record(&App::new(|_| Reply::json(json!({"made": Timestamp::now().as_second()})))).exits(0);
     assert!(suite.goldens().contains("\"${now, unix seconds as number}\""), "{}", suite.goldens());
+}
+
+#[test]
+fn a_quick_replay_still_tells_a_time_of_the_seed_from_one_of_the_test() {
+    let app = |touches: bool| {
+        App::with_state(0, move |created, request| {
+            let now = Timestamp::now().as_second();
+            if request.method == "POST" {
+                *created = now;
+            }
+            Reply::json(json!({"created": created, "updated": if touches { now } else { *created }}))
+        })
+    };
+    let probe = "probes: [{ name: a, steps: [{ patch: / }] }]";
+    let suite = Suite::new(&[("seed.yaml", "seed: [{ post: / }]"), ("probes/a.yaml", probe)]);
+    suite.record(&app(true)).exits(0);
+    suite.replay(&app(true)).exits(0);
+    assert_eq!(suite.replay(&app(false)).exits(1).paths("a"), ["$.updated"]);
 }

@@ -9,7 +9,7 @@ use std::fmt;
 
 use jiff::civil;
 
-use crate::time::{Age, Anchor, Format, Offset, Shift, Time, Zone};
+use crate::time::{Age, Anchor, Format, Offset, Period, Shift, Time, Zone};
 use crate::{Form, Hole, OriginPart, Part, Reading, Shape, Symbol, Template};
 
 const AS_NUMBER: &str = " as number";
@@ -72,6 +72,10 @@ impl fmt::Display for Time {
             Shift::Moment(offset) => write!(f, "{moment}{offset}")?,
             Shift::Day(offset, civil::Time::MIN) => write!(f, "{day}{offset}")?,
             Shift::Day(offset, at) => write!(f, "{day}{offset} at {at}")?,
+            Shift::Start(period, offset, at) => {
+                write!(f, "{}{offset}", Period::NAMES[period as usize].1)?;
+                (at != civil::Time::MIN).then(|| write!(f, " at {at}")).transpose()?;
+            }
             Shift::FixedDay(date) => write!(f, "{date} at {moment}")?,
         }
         write!(
@@ -97,9 +101,12 @@ fn parse_time(head: &str, modifiers: &[&str]) -> Option<Time> {
     } else {
         let (name, offset) = when.split_at(when.find(['+', '-']).unwrap_or(when.len()));
         let offset = Offset::parse(offset)?;
-        match Anchor::NAMES.iter().find(|(_, _, day)| *day == name) {
-            Some((anchor, ..)) => (*anchor, Shift::Day(offset, at.unwrap_or("00:00").parse().ok()?)),
-            None => (parse_anchor(name).filter(|_| at.is_none())?, Shift::Moment(offset)),
+        let clock = || at.unwrap_or("00:00").parse().ok();
+        let period = Period::NAMES.iter().find(|(_, start)| *start == name);
+        match (Anchor::NAMES.iter().find(|(_, _, day)| *day == name), period) {
+            (Some((anchor, ..)), _) => (*anchor, Shift::Day(offset, clock()?)),
+            (_, Some((period, _))) => (Anchor::Run, Shift::Start(*period, offset, clock()?)),
+            _ => (parse_anchor(name).filter(|_| at.is_none())?, Shift::Moment(offset)),
         }
     };
     let (format, zone) = match modifiers {

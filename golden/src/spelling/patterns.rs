@@ -155,6 +155,7 @@ mod tests {
             "b": "${origin}/t/${task:'One, two', padded 5}?k=${seed.random#1, 32 hex}",
             "c": "${now+1h+30m, '%Y-%m-%dT%H:%M:%S%:z', in +02:00}",
             "d": "${'2027-01-24' | today+30d, '%Y-%m-%d'} ${seed day+1mo at 23:59:59, unix seconds}",
+            "i": "${month start+1mo-1d at 23:59:59, '%N %-d, %Y, %i'} ${year start, '%Y%%2F%m'} ${any cursor}",
             "e": "${2030-05-01 at now, unix milliseconds as number}",
             "f": {"${descending by 'created'}": [{"${user:bob}": "${'<15m' | age}"}]},
             "g": {"${json}": {"${at least}": {"x": "${elapsed seconds, anchor seed, down from 3600 as number}"}}},

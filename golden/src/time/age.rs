@@ -25,6 +25,8 @@ pub struct Phrase {
     /// The size of its unit in seconds.
     pub unit: i64,
     pub length: usize,
+    /// It is a length of time with no word such as "ago", which may stand outside its link.
+    pub is_bare: bool,
 }
 
 impl Phrase {
@@ -41,7 +43,12 @@ impl Phrase {
             if unit == 1 {
                 let is_whole = last < i64::MAX && !after.starts_with(char::is_alphanumeric);
                 let after = after.strip_prefix(" ago").unwrap_or(after);
-                return is_whole.then_some(Phrase { seconds, unit, length: text.len() - after.len() });
+                return is_whole.then_some(Phrase {
+                    seconds,
+                    unit,
+                    length: text.len() - after.len(),
+                    is_bare: false,
+                });
             }
             let after = after.strip_prefix(',').unwrap_or(after).strip_prefix(' ')?;
             (rest, last) = (after.strip_prefix("and ").unwrap_or(after), unit);
@@ -61,7 +68,7 @@ impl Phrase {
         };
         let phrase = |seconds, unit, rest: &str| {
             let ends = !rest.starts_with(|c: char| c.is_alphanumeric());
-            ends.then_some(Phrase { seconds, unit, length: text.len() - rest.len() })
+            ends.then_some(Phrase { seconds, unit, length: text.len() - rest.len(), is_bare: false })
         };
         if let Some(rest) = after(text, &JUST_NOW) {
             return phrase(0, 1, rest);
@@ -76,6 +83,8 @@ impl Phrase {
                 (i64::from(rest[..digits].parse::<u16>().ok()?), rest[digits..].trim_start_matches(' '))
             }
         };
+        let is_spelled =
+            text.starts_with(|c: char| c.is_ascii_digit()) && after(rest, &["second", "minute"]).is_some();
         let (rest, unit) = UNITS.iter().find_map(|(names, size)| Some((after(rest, names)?, *size)))?;
         let seconds = if under.is_some() { 0 } else { count * unit };
         match (after(rest, &[" ago"]), after(rest, &[" from now"])) {
@@ -83,6 +92,9 @@ impl Phrase {
             (_, Some(rest)) => phrase(-seconds, unit, rest),
             _ if future.is_some() => phrase(-seconds, unit, rest),
             _ if bare => phrase(0, unit, rest),
+            _ if is_spelled && rest.is_empty() => {
+                phrase(seconds, unit, rest).map(|it| Phrase { is_bare: true, ..it })
+            }
             _ => None,
         }
     }

@@ -18,6 +18,9 @@ const MONTHS: [&str; 12] = [
     "November",
     "December",
 ];
+/// As news agencies shorten them.
+const PRESS_MONTHS: [&str; 12] =
+    ["Jan.", "Feb.", "March", "April", "May", "June", "July", "Aug.", "Sept.", "Oct.", "Nov.", "Dec."];
 const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 const UNIX: [(&str, &str); 4] = [
     ("%s", "unix seconds"),
@@ -49,7 +52,9 @@ pub struct Stamp {
 ///
 /// Beside the usual directives, `%-d` is unpadded and `%?d` is either. `%.3f` is a fraction of three
 /// digits (up to two trailing zeros may be left off), `%.f` is any fraction or none, `%o` is an English
-/// ordinal ending, and `%3s`, `%6s` and `%9s` are Unix milli-, micro- and nanoseconds.
+/// ordinal ending, and `%3s`, `%6s` and `%9s` are Unix milli-, micro- and nanoseconds. `%N` is a month
+/// such as `Sept.` or `March`, `%i` a time of day such as `5:28 p.m.`, `5 p.m.` or `noon`, and `%^z` a
+/// percent-encoded offset.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Format(String);
 
@@ -91,6 +96,11 @@ pub(super) fn read_into(mut directives: &str, text: &str, stamp: &mut Stamp) -> 
     let (mut twelve_hour, mut afternoon) = (false, false);
     while let Some((literal, rest)) = directives.split_once('%') {
         input.literal(literal)?;
+        if let Some(rest) = rest.strip_prefix('%') {
+            input.literal("%")?;
+            directives = rest;
+            continue;
+        }
         let flags = &rest[..run_length(rest, |byte| !byte.is_ascii_alphabetic() && byte.is_ascii())];
         let letter = rest[flags.len()..].chars().next()?;
         directives = &rest[flags.len() + letter.len_utf8()..];
@@ -110,6 +120,11 @@ pub(super) fn read_into(mut directives: &str, text: &str, stamp: &mut Stamp) -> 
             'p' => afternoon = input.name(&["AM", "PM"], usize::MAX)? == 1,
             'P' => afternoon = input.name(&["am", "pm"], usize::MAX)? == 1,
             'B' | 'b' => stamp.month = Some(input.name(&MONTHS, if letter == 'b' { 3 } else { 9 })? + 1),
+            'N' => stamp.month = Some(input.press_month()? + 1),
+            'i' => {
+                (stamp.hour, stamp.minute) =
+                    input.press_clock().map(|(hour, minute)| (Some(hour), Some(minute)))?
+            }
             'A' | 'a' => stamp.weekday = Some(input.name(&WEEKDAYS, if letter == 'a' { 3 } else { 9 })?),
             'o' => drop(input.name(&["st", "nd", "rd", "th"], 2)?),
             'f' => stamp.nanosecond = Some(input.fraction(flags)?),
@@ -169,6 +184,20 @@ impl<'t> Input<'t> {
         Some(index as i8)
     }
 
+    fn press_month(&mut self) -> Option<i8> {
+        self.name(&PRESS_MONTHS, usize::MAX)
+            .or_else(|| self.name(&MONTHS, 3).filter(|_| self.literal(".").is_some()))
+    }
+
+    fn press_clock(&mut self) -> Option<(i8, i8)> {
+        if let Some(half) = self.name(&["midnight", "noon"], usize::MAX) {
+            return Some((12 * half, 0));
+        }
+        let hour = self.field("-", 1, 12)? % 12;
+        let minute = if self.literal(":").is_some() { self.field("", 0, 59)? } else { 0 };
+        Some((hour + 12 * self.name(&[" a.m.", " p.m."], usize::MAX)?, minute))
+    }
+
     fn fraction(&mut self, flags: &str) -> Option<i32> {
         let width: Option<usize> = flags.trim_start_matches('.').parse().ok();
         let Some(mut after) = self.0.strip_prefix('.').map(Input) else {
@@ -186,11 +215,12 @@ impl<'t> Input<'t> {
     }
 
     fn offset(&mut self, flags: &str) -> Option<i32> {
-        let sign = if self.name(&["+", "-"], 1)? == 0 { 1 } else { -1 };
+        let (plus, colon) = if flags == "^" { ("%2B", "%3A") } else { ("+", flags) };
+        let sign = if self.name(&[plus, "-"], usize::MAX)? == 0 { 1 } else { -1 };
         let hours = self.digits(2).filter(|hours| *hours <= 14)?;
         let minutes = match flags {
             "#" => 0,
-            colon => self.literal(colon).and_then(|()| self.digits(2)).filter(|minutes| minutes % 15 == 0)?,
+            _ => self.literal(colon).and_then(|()| self.digits(2)).filter(|minutes| minutes % 15 == 0)?,
         };
         Some(sign * (hours * 3600 + minutes * 60))
     }

@@ -139,8 +139,36 @@ pub enum Shift {
     Moment(Offset),
     /// Its day plus days or months, at a fixed time of day.
     Day(Offset, civil::Time),
+    /// The first day of its month or year plus days or months, at a fixed time of day.
+    Start(Period, Offset, civil::Time),
     /// A fixed day, at its time of day.
     FixedDay(Date),
+}
+
+impl Shift {
+    fn is_by_days(self) -> bool {
+        matches!(self, Shift::Day(..) | Shift::Start(..))
+    }
+}
+
+/// A stretch of the calendar.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Period {
+    Month,
+    Year,
+}
+
+impl Period {
+    pub(crate) const NAMES: [(Period, &str); 2] =
+        [(Period::Month, "month start"), (Period::Year, "year start")];
+
+    /// Its first day, if it holds `day`.
+    pub fn start(self, day: Date) -> Date {
+        match self {
+            Period::Month => day.first_of_month(),
+            Period::Year => day.first_of_year(),
+        }
+    }
 }
 
 /// What a time means, and how it is written.
@@ -169,7 +197,7 @@ impl Time {
     pub fn length(&self, text: &str, timeline: &Timeline) -> Option<usize> {
         let (stamp, length) = self.format.read(text)?;
         // A day's fixed time is exact; the tolerance has already gone into which days are possible.
-        let tolerance = if matches!(self.shift, Shift::Day(..)) { 0 } else { timeline.tolerance };
+        let tolerance = if self.shift.is_by_days() { 0 } else { timeline.tolerance };
         (self.miss(&stamp, timeline)? <= tolerance).then_some(length)
     }
 
@@ -179,7 +207,7 @@ impl Time {
         let between = |start: Option<DateTime>, end: Option<DateTime>| {
             Some(Window { start: self.zone.millis(start?)?, end: self.zone.millis(end?)? })
         };
-        let slack = if matches!(self.shift, Shift::Day(..)) { timeline.tolerance } else { 0 };
+        let slack = if self.shift.is_by_days() { timeline.tolerance } else { 0 };
         let ends = self.zone.civil(anchor.start - slack).zip(self.zone.civil(anchor.end + slack));
         let Some((start, end)) = ends else { return vec![] };
         let windows = match self.shift {
@@ -200,6 +228,10 @@ impl Time {
             }
             Shift::Day(offset, at) => [(start, false), (start, true), (end, false), (end, true)]
                 .map(|(day, spill)| offset.after(day.date().to_datetime(at), spill))
+                .map(|moment| between(moment, moment))
+                .to_vec(),
+            Shift::Start(period, offset, at) => [start, end]
+                .map(|day| offset.after(period.start(day.date()).to_datetime(at), false))
                 .map(|moment| between(moment, moment))
                 .to_vec(),
             Shift::FixedDay(day) => {

@@ -4,7 +4,7 @@ use super::format::{Format, Stamp, read_into};
 use crate::value::run_length;
 
 const WEEKDAYS: [&str; 5] = ["%A, ", "%A ", "%a, ", "%a ", ""];
-const NUMERIC_DATES: [&str; 14] = [
+const NUMERIC_DATES: [&str; 16] = [
     "%Y-%m-%d",
     "%Y/%?m/%?d",
     "%Y.%?m.%?d",
@@ -19,12 +19,14 @@ const NUMERIC_DATES: [&str; 14] = [
     "%?d/%?m/%y",
     "%d.%m.%y",
     "%Y%m%d",
+    "%?m%%2F%?d%%2F%Y",
+    "%?d%%2F%?m%%2F%Y",
 ];
 /// Each is tried with the month's long name and its short one.
 const NAMED_DATES: [&str; 14] = [
     "%B %?d, %Y",
     "%B %?d %Y",
-    "%B. %?d, %Y",
+    "%N %?d, %Y",
     "%B %-d%o, %Y",
     "%B %-d%o %Y",
     "%?d %B %Y",
@@ -37,8 +39,9 @@ const NAMED_DATES: [&str; 14] = [
     "%?d %B",
     "%B %Y",
 ];
-const JOINERS: [&str; 9] = ["T", " ", ", ", " at ", " - ", "_", "-", ":", ""];
-const CLOCKS: [&str; 12] = [
+const JOINERS: [&str; 11] = ["T", " ", "+", "%%20", ", ", " at ", " - ", "_", "-", ":", ""];
+const CLOCKS: [&str; 15] = [
+    "%i",
     "%?I:%M:%S %p",
     "%?I:%M:%S %P",
     "%?I:%M %p",
@@ -51,8 +54,10 @@ const CLOCKS: [&str; 12] = [
     "%?H:%M",
     "%H-%M-%S",
     "%H%M%S",
+    "%?H%%3A%M%%3A%S",
+    "%?H%%3A%M",
 ];
-const ZONES: [&str; 10] = ["Z", "%:z", "%z", "%#z", " %:z", " %z", " GMT%z", " UTC", " GMT", ""];
+const ZONES: [&str; 11] = ["Z", "%:z", "%^z", "%z", "%#z", " %:z", " %z", " GMT%z", " UTC", " GMT", ""];
 
 /// One way to read the beginning of a text as a time.
 #[derive(Clone, Debug)]
@@ -123,7 +128,7 @@ fn unix(start: &Found, text: &str) -> Vec<Found> {
 }
 
 fn written(start: &Found, text: &str) -> Vec<Found> {
-    let mut all: Vec<_> = start.then_clock(&CLOCKS[..10], text).into_iter().collect();
+    let mut all: Vec<_> = start.then_clock(&CLOCKS[..11], text).into_iter().collect();
     all.extend(start.first(&["%Y-%m", "%Y/%m"], text));
     all.extend(
         start.first(&["%a %b %e %H:%M:%S %Y", "%a %b %e %H:%M:%S UTC %Y", "%a %b %d %H:%M:%S %z %Y"], text),
@@ -133,7 +138,7 @@ fn written(start: &Found, text: &str) -> Vec<Found> {
     if text[start.length..].bytes().take(6).any(|byte| byte.is_ascii_uppercase()) {
         for date in NAMED_DATES {
             dates.extend(start.then(date, text));
-            dates.extend(start.then(&date.replace("%B", "%b"), text));
+            dates.extend(date.contains("%B").then(|| start.then(&date.replace("%B", "%b"), text)).flatten());
         }
     }
     for date in dates {
@@ -163,6 +168,9 @@ mod tests {
             ("Fri, 25 Dec 2026 08:00:00 GMT", "%a, %?d %b %Y %?H:%M:%S GMT"),
             ("12/25/2026 08:00", "%?m/%?d/%Y %?H:%M"),
             ("December 25th, 2026 at 8:00 pm", "%B %-d%o, %Y at %?I:%M %P"),
+            ("Sept. 25, 2026, 5:28 p.m.", "%N %?d, %Y, %i"),
+            ("Dec. 25, 2026, noon", "%N %?d, %Y, %i"),
+            ("2026-12-25+08%3A00%3A00%2B02%3A00", "%Y-%m-%d+%?H%%3A%M%%3A%S%^z"),
             ("20261225T080000Z", "%Y%m%dT%H%M%SZ"),
             ("1798200000250", "%3s"),
             ("1798200000.25", "%s%.f"),

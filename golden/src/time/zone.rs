@@ -108,7 +108,9 @@ impl Stamp {
         let zone = self.offset.map_or_else(|| zone.clone(), Zone::fixed);
         let today = || near.and_then(|millis| zone.civil(millis));
         let date = match (self.year, self.month) {
-            (None, None) => today()?.date(),
+            (None, None) => today().and_then(|today| {
+                Date::new(today.year(), today.month(), self.day.unwrap_or(today.day())).ok()
+            })?,
             (year, month) => {
                 Date::new(year.or_else(|| Some(today()?.year()))?, month.unwrap_or(1), self.day.unwrap_or(1))
                     .ok()?
