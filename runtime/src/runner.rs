@@ -17,8 +17,8 @@ use crate::exchange::refusal;
 use crate::session::TestState;
 use crate::{Failure, Hook, Instance, KeptBrowser, Secrets, StepRun, TargetError, TestRun};
 
-/// With a tolerance that would take a longer wait, times are not told apart by the part of the run.
-const LONGEST_PAUSE: Duration = Duration::from_secs(7);
+/// A wider tolerance is not waited out.
+const WIDEST_AWAITED: Duration = Duration::from_secs(5);
 
 /// Why a run could not begin.
 #[derive(Debug, thiserror::Error)]
@@ -171,7 +171,9 @@ impl<'s> Runner<'s> {
         let apart =
             self.suite.config.tolerance + Duration::from_secs(1 + u64::from(self.instance.clock.is_apart()));
         let since = Duration::from_millis((local_now() - self.seed.end).max(0) as u64);
-        apart.checked_sub(since).filter(|_| apart <= LONGEST_PAUSE && !self.suite.seed.steps.is_empty())
+        apart
+            .checked_sub(since)
+            .filter(|_| self.suite.config.tolerance <= WIDEST_AWAITED && !self.suite.seed.steps.is_empty())
     }
 
     /// The target's time, in milliseconds since 1970.

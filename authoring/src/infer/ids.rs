@@ -222,8 +222,10 @@ impl Inference<'_> {
             return None;
         }
         let kind = self.survey.bound_kinds.iter().find(|kind| names::means(&subject, kind));
-        let is_reference =
-            is_id || (kind.is_some() && (place.in_list || !(place.in_text || names::is_plural(place.key))));
+        let is_in_path = place.in_text && place.in_list && names::is_plural(place.key);
+        let is_reference = is_id
+            || is_in_path
+            || (kind.is_some() && (place.in_list || !(place.in_text || names::is_plural(place.key))));
         if is_reference
             && (kind.is_some() || is_bare || !(names::is_relation(&subject) || names::is_person(&subject)))
         {

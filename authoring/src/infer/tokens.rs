@@ -191,7 +191,7 @@ pub(super) fn tokens(text: &str, sample: &Sample, known: &[Symbol]) -> Vec<Token
             .or_else(|| scan(rest).first().map(|found| (Look::Time, found.length)))
             .or_else(|| {
                 Phrase::read(rest)
-                    .filter(|it| !it.is_bare || before.is_empty())
+                    .filter(|it| !it.is_bare || it.length == text.len())
                     .map(|phrase| (Look::Age, phrase.length))
             })
             .or_else(|| escape(rest).map(|length| (Look::Mark, length)));

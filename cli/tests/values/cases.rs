@@ -167,7 +167,7 @@ pub const CASES: &[Case] = &[
     ("an id in a path that no step binds", |i| {
         let new = 5 * i.offset + 31;
         Reply::json(
-            json!({"edit": format!("/task/{new}/edit"), "show": format!("/task/{}/", i.pick(new, new + 1))}),
+            json!({"edit": format!("/task/{new}/drafts/{}", new + 9), "show": format!("/task/{}/", i.pick(new, new + 1))}),
         )
     }),
     ("a cursor in a link", |i| {
@@ -180,6 +180,10 @@ pub const CASES: &[Case] = &[
         Reply::json(
             json!({"seen": i.pick(format!("{seconds} seconds ago"), "3 hours ago".into()), "band": "<15m"}),
         )
+    }),
+    ("an age whose link leaves out the word ago", |i| {
+        let seconds = i.now.duration_since(i.seeded).as_secs() + i.pick(0, 7200);
+        Reply::html(format!("<p><a href=/log>{seconds} seconds</a></p><p>since it was made</p>"))
     }),
     ("a duration", |i| {
         Reply::json(json!({"time_spent": i.now.duration_since(i.seeded).as_secs() + i.pick(0, 3600)}))

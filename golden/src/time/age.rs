@@ -92,9 +92,7 @@ impl Phrase {
             (_, Some(rest)) => phrase(-seconds, unit, rest),
             _ if future.is_some() => phrase(-seconds, unit, rest),
             _ if bare => phrase(0, unit, rest),
-            _ if is_spelled && rest.is_empty() => {
-                phrase(seconds, unit, rest).map(|it| Phrase { is_bare: true, ..it })
-            }
+            _ if is_spelled => phrase(seconds, unit, rest).map(|it| Phrase { is_bare: true, ..it }),
             _ => None,
         }
     }
