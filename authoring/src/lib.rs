@@ -3,18 +3,12 @@
 //! This is the only crate that guesses, and the only one that writes to a store. Nothing that a replay
 //! runs depends on it.
 
-pub mod capture;
 pub mod colour;
 mod continuity;
-pub mod discover;
 mod draft;
+mod drafting;
 mod echo;
-pub mod emit;
-pub mod exchanges;
 mod explain;
-pub mod features;
-pub mod generate;
-pub mod import;
 mod infer;
 mod install_ids;
 mod pass;
@@ -27,6 +21,7 @@ mod unawaited;
 mod warnings;
 mod writing;
 
+pub use drafting::{capture, discover, emit, exchanges, features, generate, import};
 pub use explain::{Explanation, explain};
 pub use pins::pins;
 pub use record::{Progress, RecordError, RecordOptions, Recording, record};

@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use super::endpoint::Field;
-use crate::emit::literal;
+use crate::drafting::emit::literal;
 use crate::infer::names::{has_word, is_id, words};
 
 pub(super) const PASSWORD: &str = "Sample-passw0rd-for-probes";

@@ -8,7 +8,7 @@ use serde_json::Value;
 use yardstick_suite::CONFIG_FILE;
 
 use super::Vault;
-use crate::emit::{WriteError, Written, to_yaml, write_draft, write_new};
+use crate::drafting::emit::{WriteError, Written, to_yaml, write_draft, write_new};
 
 #[derive(Clone, Debug, Default)]
 pub struct Draft {

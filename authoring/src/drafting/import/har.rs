@@ -9,7 +9,7 @@ use url::Url;
 use yardstick_probes::{FormField, Response};
 
 use super::{ImportError, items, read_json, text};
-use crate::exchanges::{Exchange, Journey, Payload, Traffic};
+use crate::drafting::exchanges::{Exchange, Journey, Payload, Traffic};
 
 const HELP: &str = "save it again from the browser's network panel, as a HAR with content";
 

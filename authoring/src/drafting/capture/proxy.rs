@@ -17,7 +17,7 @@ use yardstick_suite::Suite;
 
 use super::CaptureError;
 use super::rewriting::{Rewriter, local_cookie};
-use crate::exchanges::{Exchange, Journey, Payload, Traffic, resolve};
+use crate::drafting::exchanges::{Exchange, Journey, Payload, Traffic, resolve};
 
 /// A person may wait longer for a page than a test would.
 const PATIENCE: Duration = Duration::from_secs(300);

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use yardstick_golden::value::text_of;
 
-use crate::discover::{Operation, Spec};
+use crate::drafting::discover::{Operation, Spec};
 use crate::infer::names::{is_plural, subject};
 
 /// How many levels of a body's schema are read.

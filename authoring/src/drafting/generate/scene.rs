@@ -147,12 +147,12 @@ impl Scene {
             for (symbol, value) in &self.symbols {
                 let (reference, plain) = (format!("${{{symbol}}}"), text_of(value).unwrap_or_default());
                 if text == reference {
-                    return map_text(value, &|text| crate::emit::literal(text).into());
+                    return map_text(value, &|text| crate::drafting::emit::literal(text).into());
                 }
                 let spelled = if is_path {
                     yardstick_golden::Form::Encoded.apply(&plain).to_string()
                 } else {
-                    crate::emit::literal(&plain)
+                    crate::drafting::emit::literal(&plain)
                 };
                 text = text.replace(&reference, &spelled);
             }

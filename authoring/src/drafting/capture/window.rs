@@ -10,7 +10,7 @@ use yardstick_suite::{Actor, BrowserStep, Suite, Text, parse_yaml};
 
 use super::CaptureError;
 use super::flow::Transcript;
-use crate::exchanges::{Draft, resolve};
+use crate::drafting::exchanges::{Draft, resolve};
 
 #[derive(Clone, Debug)]
 pub struct WindowOptions {

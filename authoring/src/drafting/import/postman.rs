@@ -12,7 +12,7 @@ use yardstick_probes::{FormField, Response};
 use super::postman_script::assignments;
 use super::postman_variables::{Filler, Scope, is_enabled, widened};
 use super::{ImportError, items, read_json, text};
-use crate::exchanges::{Exchange, Journey, Payload, Traffic, is_credential};
+use crate::drafting::exchanges::{Exchange, Journey, Payload, Traffic, is_credential};
 
 const HELP: &str = "export it again from Postman, as Collection v2.1";
 /// Stands for the app where a collection leaves its address to an environment.

@@ -8,7 +8,7 @@ use yardstick_golden::value::text_of;
 use yardstick_suite::{Piece, Step, Suite, Text};
 
 use super::nouns::is_password;
-use crate::emit::{first_free, literal};
+use crate::drafting::emit::{first_free, literal};
 use crate::infer::names::words;
 
 /// A shorter secret is replaced only where it is a whole value: inside others it would be chance.

@@ -12,7 +12,7 @@ use unicode_normalization::UnicodeNormalization;
 use yardstick_inventory::Item;
 use yardstick_suite::{Location, SuiteError, read_text};
 
-use crate::discover::Found;
+use crate::drafting::discover::Found;
 
 /// The features in a CSV, Markdown, YAML or JSON file, or in the folder of a business-rules extraction.
 pub fn import(path: &Path) -> Result<Found, SuiteError> {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::{items, text};
-use crate::exchanges::{is_credential, is_password, variable_name};
+use crate::drafting::exchanges::{is_credential, is_password, variable_name};
 
 /// Deeper than this, variables refer to each other in a circle.
 const DEEPEST: usize = 16;

@@ -8,7 +8,7 @@ use yardstick_inventory::{Inventory, Item, Kind};
 use yardstick_runtime::is_secret_name;
 use yardstick_suite::Suite;
 
-use crate::emit::literal;
+use crate::drafting::emit::literal;
 use crate::infer::names::{is_plural, means, subject, words};
 
 /// The most operations, and the most journeys, that one feature is given.

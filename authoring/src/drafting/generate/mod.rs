@@ -33,8 +33,8 @@ use self::explorer::Explorer;
 pub use self::hints::{HINTS_FILE, Hints};
 use self::rehearsal::Rehearsal;
 use self::scene::{Role, Scene, is_success};
-use crate::discover::{Spec, document};
-use crate::emit::{WriteError, Written, to_yaml, write_draft};
+use crate::drafting::discover::{Spec, document};
+use crate::drafting::emit::{WriteError, Written, to_yaml, write_draft};
 use crate::infer::names::words;
 
 /// What was not reached and why, and the leads for features. From the suite's folder.
@@ -211,11 +211,12 @@ async fn read_spec(
             text.and_then(|text| document(name, &text)).map(|document| Spec::new(document, Some(&file)))
         }
         Some(SpecSource::Get(path)) => {
-            let mut step = json!({"get": crate::emit::literal(path), "follow": true, "as": "anonymous"});
-            let mut text = bench.send(&step).await.and_then(|seen| crate::discover::text_of(&seen));
+            let mut step =
+                json!({"get": crate::drafting::emit::literal(path), "follow": true, "as": "anonymous"});
+            let mut text = bench.send(&step).await.and_then(|seen| crate::drafting::discover::text_of(&seen));
             if text.is_err() {
                 step["as"] = suite.config.default_actor.name.as_str().into();
-                text = bench.send(&step).await.and_then(|seen| crate::discover::text_of(&seen));
+                text = bench.send(&step).await.and_then(|seen| crate::drafting::discover::text_of(&seen));
             }
             let unread = |problem: String| {
                 let problem = bench.runner.secrets().hide(&problem);

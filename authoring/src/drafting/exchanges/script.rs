@@ -20,7 +20,7 @@ use super::replies::{Reply, subject};
 use super::submission::{masked_fields, recognise};
 use super::vault::is_a_word;
 use super::{Draft, Exchange, Payload, Vault, is_password};
-use crate::emit::literal;
+use crate::drafting::emit::literal;
 use crate::infer::names::is_plural;
 
 /// A longer upload goes into a file of its own.

@@ -10,7 +10,7 @@ use yardstick_suite::{CONFIG_FILE, Suite, Test};
 
 use super::GenerateError;
 use super::files::FRAGMENTS_FILE;
-use crate::emit::{WriteError, to_yaml};
+use crate::drafting::emit::{WriteError, to_yaml};
 
 pub(super) struct Bench<'s> {
     suite: &'s Suite,

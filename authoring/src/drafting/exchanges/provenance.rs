@@ -245,7 +245,7 @@ impl<'p> Provenance<'p> {
             self.bindings.iter().all(|known| known.symbol != *symbol)
                 && self.seeded.keys().all(|known| known.as_str() != symbol)
         };
-        let symbol = crate::emit::first_free(&stem, " ", is_free);
+        let symbol = crate::drafting::emit::first_free(&stem, " ", is_free);
         let (value, kind) = (slot.value.to_owned(), kind.to_owned());
         self.bindings.push(Binding { step, symbol: symbol.clone(), source, value, kind });
         symbol

@@ -13,7 +13,7 @@ use super::composer::{Composed, Guess};
 use super::endpoint::Endpoint;
 use super::explorer::Explorer;
 use super::scene::{Line, Role, is_success};
-use crate::exchanges::is_opaque;
+use crate::drafting::exchanges::is_opaque;
 use crate::infer::names::{has_word, subject};
 
 /// The most reads that are asked around one write.

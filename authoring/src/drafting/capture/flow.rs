@@ -9,7 +9,7 @@ use yardstick_suite::Suite;
 
 use super::WindowOptions;
 use super::checks::{local_path, propose};
-use crate::exchanges::{Draft, Vault, is_credential, is_opaque_key, is_password};
+use crate::drafting::exchanges::{Draft, Vault, is_credential, is_opaque_key, is_password};
 
 const CHECKS: [&str; 4] = ["url", "see", "gone", "download"];
 

@@ -8,7 +8,7 @@ use yardstick_suite::{Suite, read_text};
 
 use super::catalog::Catalog;
 use super::scene::{Line, Role, Scene, TAG};
-use crate::emit::{first_free, is_unedited, to_yaml};
+use crate::drafting::emit::{first_free, is_unedited, to_yaml};
 
 pub(super) const PROBES_DIR: &str = "probes/generated";
 pub(super) const FRAGMENTS_FILE: &str = "fragments/generated.yaml";

@@ -266,7 +266,7 @@ impl<'s> Cast<'s> {
             !self.known.values().any(|known| known == name)
                 && self.suite.config.identities.get(name).is_none_or(|identity| is_from_before(identity))
         };
-        let name = crate::emit::first_free(&stem, "-", is_usable);
+        let name = crate::drafting::emit::first_free(&stem, "-", is_usable);
         let toml = definition(&name, credentials, is_rejected, vault);
         if !self.suite.config.identities.contains_key(&name) {
             self.added.push((name.clone(), toml));

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use yardstick_inventory::{Exclusion, Inventory, Kind, Listing};
 
 use super::{Drafts, GAPS_FILE, GenerateError};
-use crate::emit::replace;
+use crate::drafting::emit::replace;
 
 /// Opens the reason of each exclusion that is `generate`'s to replace.
 const MARK: &str = "not generated: ";

@@ -1,0 +1,9 @@
+//! Drafts a suite from what an app or its traffic shows: discovery, generation, capture and import.
+
+pub mod capture;
+pub mod discover;
+pub mod emit;
+pub mod exchanges;
+pub mod features;
+pub mod generate;
+pub mod import;
