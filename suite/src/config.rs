@@ -91,8 +91,10 @@ impl Config {
                 "sinks",
                 "commands",
                 "mutation",
+                "vocabulary",
             ],
         )?;
+        crate::vocabulary::parse(node)?;
         let empty = Node { at: node.at.clone(), kind: crate::NodeKind::Map(vec![]) };
         let store = |(name, node): &(Node, Node)| Ok((name.key().to_owned(), StoreSettings::parse(node)?));
         let stores: BTreeMap<_, _> =

@@ -26,6 +26,7 @@ mod step_reader;
 mod test;
 mod text;
 mod toml_source;
+mod vocabulary;
 mod yaml_source;
 
 pub use bind::{Bind, Source};

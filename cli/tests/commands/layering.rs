@@ -6,7 +6,7 @@ use std::process::Command;
 use crate::support::Value;
 
 /// From the top down. A crate may depend only on those after it.
-const LAYERS: [&str; 14] = [
+const LAYERS: [&str; 15] = [
     "yardstick",
     "drive",
     "authoring",
@@ -20,6 +20,7 @@ const LAYERS: [&str; 14] = [
     "stores",
     "suite",
     "golden",
+    "vocabulary",
     "demo",
 ];
 

@@ -1,0 +1,129 @@
+//! What the words in names hint at: that `api_key` holds a secret, or that `getTask` only reads.
+//!
+//! A [`Vocabulary`] has one method for each [`Concept`]. It knows English, and a suite adds the words of
+//! other languages in `yardstick.toml`. To add a concept, add an entry to `english.rs`.
+
+#![warn(missing_docs)]
+
+mod concept;
+mod english;
+mod words;
+
+pub use english::Concept;
+pub use words::{is_plural, singular, words};
+
+/// The English words of every concept, and those that a suite adds.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Vocabulary {
+    added: Vec<(Concept, String)>,
+}
+
+impl Concept {
+    /// The concept that has this key under `[vocabulary]`.
+    pub fn from_key(key: &str) -> Option<Concept> {
+        Concept::ALL.iter().copied().find(|concept| concept.key() == key)
+    }
+
+    /// Whether `word` could ever be found in a name. Most concepts look at one word at a time.
+    pub fn can_take(self, word: &str) -> bool {
+        let count = words(word).len();
+        count == 1 || (count > 1 && self.position().takes_phrases())
+    }
+
+    /// The wider concepts that a word added to this one joins too, so that a suite says it once.
+    fn wider(self) -> &'static [Concept] {
+        match self {
+            Concept::Password => &[Concept::Secret, Concept::Credential],
+            Concept::Secret => &[Concept::Credential],
+            Concept::Csrf => &[Concept::LinkToken],
+            Concept::Create | Concept::Update => &[Concept::RouteFiller],
+            Concept::Delete => &[Concept::RouteFiller, Concept::UnsafeLink],
+            Concept::SignIn => &[Concept::SignInOrOut],
+            Concept::SignOut => &[Concept::SignInOrOut, Concept::UnsafeLink],
+            _ => &[],
+        }
+    }
+}
+
+impl Vocabulary {
+    /// The vocabulary with no word added, for code that has no suite.
+    pub fn english() -> &'static Vocabulary {
+        static ENGLISH: Vocabulary = Vocabulary { added: Vec::new() };
+        &ENGLISH
+    }
+
+    /// Adds `word` to `concept`, and to the concepts that include it: a password is a secret too.
+    pub fn add(&mut self, concept: Concept, word: &str) {
+        let concepts = [concept].into_iter().chain(concept.wider().iter().copied());
+        self.added.extend(concepts.map(|concept| (concept, word.to_lowercase())));
+    }
+
+    /// The words of `concept` in lower case: the English ones, then those that were added.
+    pub fn words_of(&self, concept: Concept) -> impl Iterator<Item = &str> {
+        let added = self.added.iter().filter(move |(to, _)| *to == concept);
+        concept.english().iter().copied().chain(added.map(|(_, word)| word.as_str()))
+    }
+
+    fn hints_at(&self, concept: Concept, name: &str) -> bool {
+        concept.position().finds(self.words_of(concept), name)
+    }
+
+    /// Whether a field takes a password, also where that is only a part of a word, as in `newpassword`.
+    pub fn is_password(&self, name: &str) -> bool {
+        let lower = name.to_lowercase();
+        lower.contains("passw") || lower.contains("passphrase") || self.is_password_word(name)
+    }
+
+    /// Whether a field or a header of captured traffic holds a token or a key that must not be written down.
+    pub fn is_token_or_key(&self, name: &str) -> bool {
+        let is_key = words(name).last().is_some_and(|last| last == "key") && self.is_access_key(name);
+        let is_secret = self.is_secret(&name.to_lowercase().replace("secretar", ""));
+        !self.is_csrf(name) && !self.is_metadata(name) && (is_secret || is_key || self.is_bearer(name))
+    }
+
+    /// Whether a number measures, counts or switches something. `status` does, and `status_id` does not.
+    pub fn is_amount(&self, name: &str) -> bool {
+        !self.is_id(name) && self.is_amount_word(name)
+    }
+
+    /// What a name is about, in one singular word: `task` for `parentTaskIds`. `None` for a bare `id`.
+    pub fn subject(&self, name: &str) -> Option<String> {
+        words(name).iter().rev().find(|word| !self.is_id(word)).map(|word| singular(word))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_concept_looks_at_its_own_part_of_a_name() {
+        let english = Vocabulary::english();
+        assert!(english.is_read("getTask") && !english.is_read("forgetTask") && !english.is_read("taskGet"));
+        assert!(english.is_id("parentTaskIds") && !english.is_id("id_card") && !english.is_id("paid"));
+        assert!(english.is_secret("X-Api-Key") && !english.is_secret("author"));
+        assert!(english.is_unsafe_link("/sign-out") && !english.is_unsafe_link("/started"));
+        assert!(english.is_touch_time("last_seen_at") && !english.is_touch_time("last_name"));
+        assert!(english.is_token_or_key("private_key") && !english.is_token_or_key("token_type"));
+        assert_eq!(english.subject("parentTaskIds").as_deref(), Some("task"));
+    }
+
+    #[test]
+    fn an_added_word_joins_its_concept_and_the_wider_ones_only() {
+        let mut vocabulary = Vocabulary::default();
+        vocabulary.add(Concept::Password, "Senha");
+        assert!(vocabulary.is_password("novaSenha") && vocabulary.is_secret("senha"));
+        assert!(vocabulary.is_credential("senha") && vocabulary.is_password("password"));
+        assert!(!vocabulary.is_id("senha") && !Vocabulary::english().is_secret("senha"));
+    }
+
+    #[test]
+    fn every_english_word_is_found_by_its_concept() {
+        for &concept in Concept::ALL {
+            assert_eq!(Concept::from_key(concept.key()), Some(concept));
+            for word in concept.english() {
+                assert!(concept.can_take(word) && Vocabulary::english().hints_at(concept, word), "{word}");
+            }
+        }
+    }
+}
