@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use yardstick_golden::{DifferenceKind, Evidence, Form, Hole, Path, Pattern, Reading, Shape, Symbol};
-use yardstick_guards::Pin;
+use yardstick_history::AcceptedDifference;
 use yardstick_runtime::{Finding, Review};
 use yardstick_suite::{Layer, Suite};
 
@@ -11,13 +11,14 @@ use crate::infer::{Inference, Namer, Sample, Sending, Survey, names};
 
 /// For each of `findings`, its place with the meaning of what the rewrite gave there; `None` for one that
 /// cannot be accepted.
-pub fn pins(suite: &Suite, review: &Review, findings: &[Finding]) -> Vec<Option<Pin>> {
+pub fn pins(suite: &Suite, review: &Review, findings: &[Finding]) -> Vec<Option<AcceptedDifference>> {
     let (mut sending, mut survey, palette) = (Sending::default(), Survey::default(), Palette::default());
     suite.seed.steps.iter().for_each(|step| sending.add(step, &Default::default()));
     review.test.steps.iter().zip(&review.run.steps).for_each(|(step, run)| sending.add(step, run));
     survey.know(review.global.keys().chain(review.run.steps.iter().flat_map(|step| step.symbols.keys())));
     let pin = |finding: &Finding| {
-        let (place, sides) = (Pin::place(review.test, finding)?, finding.difference.sides.as_ref()?);
+        let (place, sides) =
+            (AcceptedDifference::place(review.test, finding)?, finding.difference.sides.as_ref()?);
         let Some(seen) = &sides.seen else { return Some(place) };
         let (step, mut namer) = (&review.run.steps[finding.step_number - 1], Namer::default());
         let mut inference = Inference {
@@ -53,7 +54,7 @@ pub fn pins(suite: &Suite, review: &Review, findings: &[Finding]) -> Vec<Option<
         if let (Some((symbol, _)), Value::String(_)) = (bound, seen) {
             pattern = Pattern::Text(Hole::new(vec![Reading::symbol(symbol.clone())], "").into());
         }
-        Some(Pin { rewrite: Some(pattern.to_json()), ..place })
+        Some(AcceptedDifference { rewrite: Some(pattern.to_json()), ..place })
     };
     findings.iter().map(pin).collect()
 }

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use yardstick_guards::{
-    ACCEPTED_FILE, Pin, Proofs, RATCHET_FILE, Ratchet, Rewrite, RunEvidence, Violation, gaps, suite_digest,
+    ACCEPTED_FILE, Proofs, RATCHET_FILE, Ratchet, Rewrite, RunEvidence, Violation, gaps, suite_digest,
     unpinned,
 };
+use yardstick_history::AcceptedDifference;
 use yardstick_inventory::{Coverage, Inventory, Kind, Traffic};
 use yardstick_reports::{Exit, Outcome, ReportKind, ShardLabel, compact, last_run, terminal};
 use yardstick_runtime::{Report, Verdict};
@@ -57,9 +58,9 @@ pub struct Results {
     /// Those of the guards that look at each golden.
     pub violations: Vec<Violation>,
     /// For each test that differs, what accepting each of its findings would pin.
-    pub proposals: HashMap<String, Vec<Option<Pin>>>,
+    pub proposals: HashMap<String, Vec<Option<AcceptedDifference>>>,
     /// The accepted differences that did not apply.
-    pub stale: Vec<Pin>,
+    pub stale: Vec<AcceptedDifference>,
     /// Every test was asked for.
     pub is_whole: bool,
     pub traffic: Traffic,

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use console::style;
-use yardstick_guards::{Proofs, Violation, false_denials, gaps, write_whole};
+use yardstick_guards::{Proofs, Violation, false_denials, gaps};
+use yardstick_history::write_whole;
 use yardstick_inventory::{
     COVERAGE_FILE, Coverage, Inventory, Item, Kind, Listing, SpecSource, TRAFFIC_FILE, Traffic,
 };

@@ -59,12 +59,6 @@ impl Progress {
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(100));
         }
-        Progress { bar, logged: None }
-    }
-
-    /// For work that takes minutes: off a terminal, a line now and then shows that it goes on.
-    pub fn lasting() -> Self {
-        let Progress { bar, .. } = Progress::new();
         Progress { logged: bar.is_hidden().then(|| Instant::now().into()), bar }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use clap::{Args, ValueEnum};
-use yardstick_guards::LastRun;
+use yardstick_history::LastRun;
 use yardstick_inventory::{Inventory, Item, Kind};
 use yardstick_suite::{Layer, Selection, Suite, Test, glob_matches, suggestion};
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use yardstick_guards::LastRun;
+use yardstick_history::LastRun;
 use yardstick_inventory::{Coverage, Kind, Standing};
 use yardstick_reports::compact;
 use yardstick_reports::terminal::{counted, printable_lines};

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use yardstick_guards::{
-    GitError, Ratchet, Repository, Rewrite, RunEvidence, steady, suite_digest, weakenings,
-};
+use yardstick_guards::{Ratchet, Rewrite, RunEvidence, suite_digest, weakenings};
+use yardstick_history::{GitError, Repository, steady};
 use yardstick_inventory::Inventory;
 use yardstick_reports::{Exit, Outcome, compact};
 use yardstick_runtime::Verdict;

@@ -52,7 +52,7 @@ impl Journal {
     }
 
     pub(crate) fn save(&self, path: &Path) -> std::io::Result<()> {
-        yardstick_guards::write_whole(path, &serde_json::to_string_pretty(self)?)
+        yardstick_history::write_whole(path, &serde_json::to_string_pretty(self)?)
     }
 
     pub(crate) fn item(&mut self, key: &str) -> &mut Item {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use yardstick_guards::{LastRun, LastTest};
+use yardstick_history::{LastRun, LastTest};
 use yardstick_inventory::{Inventory, Kind};
 use yardstick_suite::Suite;
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use yardstick_guards::{GitError, Repository};
+use yardstick_history::{GitError, Repository};
 
 use crate::journal::Attempt;
 

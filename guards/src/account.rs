@@ -7,20 +7,26 @@ use yardstick_golden::{Class, Golden, Hole, Path, Pattern, Reading, Shape, Templ
 /// A count of leaves. Text with several holes counts once, as the least certain of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Account {
+    /// Values that must be the same in every run.
     pub literal: usize,
     /// Ids, and the target's own address.
     pub symbol: usize,
+    /// Times that follow the clock.
     pub time: usize,
+    /// Random values, of which only the shape is checked.
     pub random: usize,
     /// Values that change for no reason that was found; only their type is checked.
     pub noise: usize,
+    /// Values with several readings, any of which may match.
     pub ambiguous: usize,
     /// How many of the ambiguous leaves may be ids.
     pub ambiguous_ids: usize,
+    /// Values that a rule frees.
     pub ruled: usize,
 }
 
 impl Account {
+    /// Counts the leaves of `golden`.
     pub fn of(golden: &Golden) -> Account {
         let mut account = Account::default();
         for step in &golden.steps {
@@ -50,26 +56,32 @@ impl Account {
         self.ambiguous_ids += usize::from(
             ambiguous().flat_map(|hole| &hole.readings).any(|reading| reading.as_symbol().is_some()),
         );
-        *if ambiguous().next().is_some() {
-            &mut self.ambiguous
+        if ambiguous().next().is_some() {
+            self.ambiguous += 1;
         } else if has(Reading::is_noise) {
-            &mut self.noise
-        } else if has(|reading| {
-            matches!(reading, Reading::Any(_))
-                || matches!(reading, Reading::Symbol { shape: Some(shape), .. } if *shape != Shape::Integer)
-        }) {
-            &mut self.random
+            self.noise += 1;
+        } else if has(is_random) {
+            self.random += 1;
         } else if has(|reading| reading.class() == Class::Time) {
-            &mut self.time
+            self.time += 1;
         } else if holes.is_empty() {
-            &mut self.literal
+            self.literal += 1;
         } else {
-            &mut self.symbol
-        } += 1;
+            self.symbol += 1;
+        }
     }
 
+    /// The number of all leaves.
     pub fn total(&self) -> usize {
         self.literal + self.symbol + self.time + self.random + self.noise + self.ambiguous + self.ruled
+    }
+}
+
+fn is_random(reading: &Reading) -> bool {
+    match reading {
+        Reading::Any(_) => true,
+        Reading::Symbol { shape: Some(shape), .. } => *shape != Shape::Integer,
+        _ => false,
     }
 }
 

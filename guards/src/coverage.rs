@@ -62,6 +62,7 @@ impl TrafficReader {
         }
     }
 
+    /// The requests that `run` of `test` sent, and how the app answered each.
     pub fn read(&self, test: &Test, run: &TestRun) -> TestTraffic {
         let mut sent = TestTraffic { steps: test.digest.clone(), ..TestTraffic::default() };
         for step in &run.steps {

@@ -4,24 +4,16 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use yardstick_golden::{FORMAT, digest};
+use yardstick_history::{GitError, PROOF_FILE, Repository, write_whole};
 use yardstick_runtime::{KEY_VARIABLE, Report, Verdict};
 use yardstick_suite::{CONFIG_FILE, GOLDEN_DIR, Location, Suite, Test, read_text};
 
-use crate::{ACCEPTED_FILE, Account, GitError, RATCHET_FILE, Ratchet, Repository, Violation};
+use crate::{ACCEPTED_FILE, Account, RATCHET_FILE, Ratchet, Violation};
 
-/// The digest of `content` under the key, if there is one.
+/// The signature of `content`: its digest under the evidence key, if one is set.
 pub fn seal(content: &str) -> String {
     let key = std::env::var(KEY_VARIABLE).unwrap_or_default();
     digest(format!("{key}{}", digest(format!("{key}{content}"))))
-}
-
-/// Names the commit that is checked out around `folder`, and the changes to its files. New files do not
-/// count, since the reports of other shards are such. `None` if there is no commit.
-pub fn revision(folder: &Path) -> Option<String> {
-    let repository = Repository::around(folder).ok()?;
-    let commit = repository.run(&["rev-parse", "--verify", "HEAD"]).ok()?;
-    let changes = repository.run(&["diff", "--no-ext-diff", "--no-color", "--binary", "HEAD"]).ok()?;
-    Some(if changes.is_empty() { commit } else { format!("{commit}+{:.16}", digest(changes)) })
 }
 
 /// The digest of all that decides a verdict. The ratchet is left out, since progress changes it.
@@ -33,7 +25,7 @@ pub fn suite_digest(suite: &Suite) -> String {
     let files = [CONFIG_FILE, "seed.yaml", "seed.yml", ACCEPTED_FILE]
         .map(str::to_owned)
         .into_iter()
-        .chain(suite.config.mutation.required.then(|| crate::PROOF_FILE.to_owned()))
+        .chain(suite.config.mutation.required.then(|| PROOF_FILE.to_owned()))
         .chain(in_folders);
     let lines = files
         .filter_map(|file| Some(format!("{} {file}\n", digest(read_text(&suite.root.join(&file)).ok()?))));
@@ -56,6 +48,7 @@ pub fn unpinned(suite: &Suite, pinned: &str) -> Option<Violation> {
 /// The state of the rewrite's working tree.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rewrite {
+    /// The commit that was checked out; `None` in a repository with no commit.
     pub commit: Option<String>,
     /// The working tree differed from that commit.
     pub dirty: bool,
@@ -64,7 +57,8 @@ pub struct Rewrite {
 }
 
 impl Rewrite {
-    /// `None` if `folder` is in no git repository. `outputs` are the files that the run itself writes.
+    /// The state of the repository around `folder`; `None` if there is none. `outputs` are the files that the
+    /// run itself writes.
     pub fn at(folder: &Path, suite: &Suite, outputs: &[PathBuf]) -> Result<Option<Rewrite>, GitError> {
         let Ok(repository) = Repository::around(folder) else { return Ok(None) };
         let left_out: Vec<_> = outputs
@@ -126,7 +120,7 @@ fn report_digest(path: &Path) -> Option<String> {
 }
 
 impl RunEvidence {
-    /// `suite_digest` and `rewrite` are as they were before the run. `reports` have been written.
+    /// The evidence of `report`. `suite_digest` and `rewrite` are as they were before the run.
     pub fn new(
         suite: &Suite,
         suite_digest: String,
@@ -172,7 +166,7 @@ impl RunEvidence {
             self.reports.extend(report_digest(report).map(|sha256| ReportRecord { path, sha256 }));
         }
         self.seal = self.sealed();
-        crate::write_whole(path, &(serde_json::to_string_pretty(&self)? + "\n"))
+        write_whole(path, &(serde_json::to_string_pretty(&self)? + "\n"))
     }
 
     /// Checks the evidence at `path` against the suite and the rewrite in `folder` as they are now. With a

@@ -9,10 +9,13 @@ use yardstick_suite::{Location, Suite, SuiteError, parse_yaml, read_optional, re
 
 use crate::Violation;
 
+/// Where the ratchet is stored, from the suite's folder.
 pub const RATCHET_FILE: &str = "guards/ratchet.yaml";
 
+/// The content of [`RATCHET_FILE`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Ratchet {
+    /// The ids of the tests that have passed.
     pub tests: BTreeSet<String>,
 }
 
@@ -21,16 +24,16 @@ pub struct Ratchet {
 pub struct RatchetStanding {
     /// How many of the ratchet's tests ran and still pass.
     pub held: usize,
-    /// They passed before, and now differ or are blocked.
+    /// The tests that passed before, and now differ or are blocked.
     pub broken: Vec<String>,
-    /// They pass, not by a retry, and are not in the ratchet yet.
+    /// The tests that pass without a retry, and are not in the ratchet yet.
     pub newly_green: Vec<String>,
-    /// Those were added to it.
+    /// The newly green tests were added to the ratchet.
     pub is_updated: bool,
 }
 
 impl Ratchet {
-    /// `None` if the suite has no ratchet.
+    /// Reads the ratchet of the suite at `root`; `None` if it has none.
     pub fn load(root: &Path) -> Result<Option<Ratchet>, SuiteError> {
         let Some(text) = read_optional(root, RATCHET_FILE)? else { return Ok(None) };
         let node = parse_yaml(RATCHET_FILE, &text)?;
@@ -45,6 +48,7 @@ impl Ratchet {
         Ok(Some(Ratchet { tests: ids.collect::<Result<_, _>>()? }))
     }
 
+    /// Compares the verdicts of `report` with the ratchet.
     pub fn standing(&self, report: &Report) -> RatchetStanding {
         let mut standing = RatchetStanding::default();
         for test in &report.tests {
@@ -84,6 +88,10 @@ impl Ratchet {
             "# Tests that have passed, and must go on passing. `yardstick replay --ratchet --update` adds to them.\nformat: {FORMAT}\npassing:\n{lines}"
         );
         let path = root.join(RATCHET_FILE);
-        if read_text(&path).is_ok_and(|old| old == text) { Ok(()) } else { crate::write_whole(&path, &text) }
+        if read_text(&path).is_ok_and(|old| old == text) {
+            Ok(())
+        } else {
+            yardstick_history::write_whole(&path, &text)
+        }
     }
 }

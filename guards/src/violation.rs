@@ -10,8 +10,11 @@ use crate::Leak;
 pub struct Violation {
     /// Which guard, such as `leak`, `gap` or `weak`.
     pub guard: &'static str,
+    /// The file and line to look at.
     pub at: Location,
+    /// What is wrong.
     pub message: String,
+    /// What to do about it.
     pub cure: String,
 }
 

@@ -11,6 +11,7 @@ use crate::Violation;
 pub struct Witnesses(BTreeSet<String>);
 
 impl Witnesses {
+    /// Takes in the witnesses of one golden.
     pub fn add<'l>(&mut self, locators: impl IntoIterator<Item = &'l String>) {
         self.0.extend(locators.into_iter().cloned());
     }

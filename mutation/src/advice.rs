@@ -1,6 +1,6 @@
 //! The read or check that would kill a live mutant.
 
-use yardstick_guards::Survivor;
+use yardstick_history::Survivor;
 use yardstick_runtime::Change;
 use yardstick_suite::{Call, MutantKind, Step, Suite, Test};
 

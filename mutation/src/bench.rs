@@ -1,7 +1,7 @@
 //! A seeded instance to run tests on, renewed as far as the target allows.
 
 use yardstick_golden::{Golden, Symbols};
-use yardstick_guards::Pardons;
+use yardstick_guards::AcceptedFilter;
 use yardstick_runtime::{
     Hook, Judge, KeptBrowser, Runner, Target, TargetError, TestResult, TestRun, Verdict, proceed,
 };
@@ -15,7 +15,7 @@ pub(crate) struct Jury<'j> {
     pub runner: &'j Runner<'j>,
     /// As it was before the test.
     pub judge: Judge<'j>,
-    pardons: &'j mut Pardons,
+    pardons: &'j mut AcceptedFilter,
 }
 
 impl Jury<'_> {
@@ -51,7 +51,7 @@ pub(crate) struct Bench<'s> {
     pub environment: &'s Symbols,
     pub seed: Option<&'s Golden>,
     pub headed: bool,
-    pardons: Pardons,
+    pardons: AcceptedFilter,
     seeded: Option<Seeded<'s>>,
 }
 
@@ -62,7 +62,7 @@ impl<'s> Bench<'s> {
             environment: &shared.environment,
             seed: shared.seed.as_ref(),
             headed: shared.options.headed,
-            pardons: Pardons::new(&shared.accepted),
+            pardons: AcceptedFilter::new(&shared.accepted),
             seeded: None,
             target,
         }
@@ -146,7 +146,13 @@ impl<'s> Bench<'s> {
 }
 
 impl Seeded<'_> {
-    fn judge(&mut self, test: &Test, golden: &Golden, run: &TestRun, pardons: &mut Pardons) -> TestResult {
+    fn judge(
+        &mut self,
+        test: &Test,
+        golden: &Golden,
+        run: &TestRun,
+        pardons: &mut AcceptedFilter,
+    ) -> TestResult {
         let review = self.runner.review(test, run);
         let mut result = self.judge.verdict(&review, golden);
         pardons.apply(&review, &mut result);

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use yardstick_golden::{Golden, Symbols};
-use yardstick_guards::{Accepted, Mutated, MutatedTest, PROOF_FILE, Proof, Proofs};
+use yardstick_guards::{Accepted, Proofs};
+use yardstick_history::{Mutated, MutatedTest, PROOF_FILE, Proof};
 use yardstick_runtime::{RunError, Runner, Target, TestResult, no_golden};
 use yardstick_suite::{MutantKind, Suite, Test};
 

@@ -13,7 +13,7 @@ mod writes;
 
 use std::time::Duration;
 
-use yardstick_guards::{Proof, Unrun};
+use yardstick_history::{Proof, Unrun};
 use yardstick_suite::{MutantKind, Selection};
 
 pub use campaign::{Progress, mutate};

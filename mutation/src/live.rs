@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use yardstick_golden::DifferenceKind;
-use yardstick_guards::Survivor;
+use yardstick_history::Survivor;
 use yardstick_runtime::{Intercept, TestResult, TestRun, Verdict};
 use yardstick_suite::{Gesture, MutantKind, Step, Suite, Test};
 

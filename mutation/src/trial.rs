@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use yardstick_golden::Golden;
-use yardstick_guards::Unrun;
+use yardstick_history::Unrun;
 use yardstick_runtime::{Intercept, TestResult, TestRun, Verdict, proceed};
 use yardstick_suite::{Layer, MutantKind, Test};
 

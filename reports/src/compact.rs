@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use yardstick_guards::{Group, LastRun};
+use yardstick_history::{Group, LastRun};
 
 use crate::terminal::{counted, printable};
 

@@ -46,7 +46,7 @@ pub(crate) fn test(result: &TestResult) -> Value {
         "notes": result.notes,
         "flaky": result.flaky,
         "accepted": result.accepted,
-        "signature": (result.verdict != Verdict::Pass).then(|| yardstick_guards::signature(result)),
+        "signature": (result.verdict != Verdict::Pass).then(|| yardstick_history::signature(result)),
         "artifacts": result.artifacts.iter().map(|artifact| (artifact.kind, artifact.path.display().to_string())).collect::<Value>(),
     })
 }

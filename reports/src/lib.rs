@@ -13,7 +13,8 @@ mod record;
 mod shard;
 pub mod terminal;
 
-use yardstick_guards::{LastRun, RatchetStanding, Violation};
+use yardstick_guards::{RatchetStanding, Violation};
+use yardstick_history::LastRun;
 use yardstick_inventory::Coverage;
 use yardstick_runtime::{Report, Verdict};
 

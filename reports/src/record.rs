@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use yardstick_guards::{LastDifference, LastRun, LastTest, Pin};
+use yardstick_history::{AcceptedDifference, LastDifference, LastRun, LastTest};
 use yardstick_runtime::TestResult;
 
 use crate::{Outcome, causes};
@@ -10,8 +10,8 @@ use crate::{Outcome, causes};
 /// `proposals` has, for each test that differs, what accepting each of its findings would pin.
 pub fn last_run(
     outcome: &Outcome,
-    mut proposals: HashMap<String, Vec<Option<Pin>>>,
-    stale: Vec<Pin>,
+    mut proposals: HashMap<String, Vec<Option<AcceptedDifference>>>,
+    stale: Vec<AcceptedDifference>,
 ) -> LastRun {
     let mut cause_of = HashMap::new();
     for cause in causes(&outcome.report) {

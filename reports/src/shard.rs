@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use yardstick_golden::{Difference, DifferenceKind, FORMAT, Path, Segment};
-use yardstick_guards::{Pin, Violation, seal};
+use yardstick_guards::{Violation, seal};
+use yardstick_history::AcceptedDifference;
 use yardstick_runtime::{Artifact, Blocker, Finding, KEY_VARIABLE, Report, TestResult, Verdict};
 use yardstick_suite::{Location, Shard};
 
@@ -41,8 +42,8 @@ pub struct ShardReport {
     pub report: Report,
     pub violations: Vec<Violation>,
     /// For each result, what accepting each of its findings would pin.
-    pub proposals: Vec<Vec<Option<Pin>>>,
-    pub stale: Vec<Pin>,
+    pub proposals: Vec<Vec<Option<AcceptedDifference>>>,
+    pub stale: Vec<AcceptedDifference>,
     pub command: String,
 }
 
@@ -54,7 +55,7 @@ pub(crate) fn label(report: &mut Value, outcome: &Outcome, label: &ShardLabel) {
         Segment::Each => Value::Null,
     };
     let details = outcome.report.tests.iter().zip(&outcome.last.tests).map(|(result, last)| {
-        let detail = |(Finding { difference, .. }, last): (&Finding, &yardstick_guards::LastDifference)| {
+        let detail = |(Finding { difference, .. }, last): (&Finding, &yardstick_history::LastDifference)| {
             let kind = KINDS.iter().position(|kind| *kind == difference.kind);
             json!({"kind": kind, "path": difference.path.0.iter().map(segment).collect::<Value>(), "pin": last.pin})
         };
@@ -155,7 +156,8 @@ impl ShardReport {
     }
 
     fn read(json: &Value) -> Option<ShardReport> {
-        let (own, pin) = (&json["shard"], |pin: &Value| serde_json::from_value::<Pin>(pin.clone()).ok());
+        let (own, pin) =
+            (&json["shard"], |pin: &Value| serde_json::from_value::<AcceptedDifference>(pin.clone()).ok());
         let tests = json["tests"].as_array()?.iter().zip(own["details"].as_array()?);
         Some(ShardReport {
             label: ShardLabel {

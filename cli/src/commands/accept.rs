@@ -4,7 +4,8 @@ use std::io::{BufRead, IsTerminal};
 
 use clap::Args;
 use console::style;
-use yardstick_guards::{ACCEPTED_FILE, Accepted, Group, LastRun, Pin};
+use yardstick_guards::{ACCEPTED_FILE, Accepted};
+use yardstick_history::{AcceptedDifference, Group, LastRun};
 use yardstick_reports::terminal::{counted, printable};
 use yardstick_reports::{Exit, compact};
 use yardstick_suite::{Suite, glob_matches, suggestion};
@@ -69,9 +70,9 @@ impl Ledger {
     fn accept(
         &mut self,
         reason: &str,
-        is_chosen: impl Fn(&str, &yardstick_guards::LastDifference) -> bool,
+        is_chosen: impl Fn(&str, &yardstick_history::LastDifference) -> bool,
     ) -> Result<usize, Problem> {
-        let (mut pins, mut refused) = (Vec::<Pin>::new(), Vec::new());
+        let (mut pins, mut refused) = (Vec::<AcceptedDifference>::new(), Vec::new());
         for test in &mut self.last.tests {
             test.differences.retain(|difference| match &difference.pin {
                 _ if !is_chosen(&test.id, difference) => true,

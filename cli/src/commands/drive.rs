@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use clap::Args;
 use yardstick_drive::{DriveError, DriveOptions, Gate, Work, drive, gap_card, work_card};
-use yardstick_guards::{LastRun, Ratchet, write_whole};
+use yardstick_guards::Ratchet;
+use yardstick_history::{LastRun, write_whole};
 use yardstick_inventory::{Coverage, Inventory, Traffic};
 use yardstick_reports::terminal::{printable, printable_lines};
 use yardstick_reports::{Exit, Outcome};

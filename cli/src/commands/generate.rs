@@ -54,7 +54,7 @@ impl Generate {
                     "`generate` tries writes and removals on the target\n  help: give `--start` or `--reset`, or `--disposable` if this instance can be thrown away",
                 ));
             }
-            let progress = Progress::lasting();
+            let progress = Progress::new();
             let mut tell = |stage: Stage| match stage {
                 Stage::Pass(purpose, probes) => progress.begin(purpose, probes),
                 Stage::Probe(name) => progress.test(name),

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use yardstick_guards::{revision, suite_digest};
+use yardstick_guards::suite_digest;
+use yardstick_history::revision;
 use yardstick_inventory::Traffic;
 use yardstick_reports::{Exit, ShardReport};
 use yardstick_suite::{Suite, read_text};

@@ -49,7 +49,7 @@ impl Record {
         };
         let mut target = Target::new(&suite, self.target.options()?)?;
         let options = RecordOptions { selection, no_colour: self.no_colour_ids, headed: self.headed };
-        let (progress, mut passes) = (output::Progress::lasting(), 0);
+        let (progress, mut passes) = (output::Progress::new(), 0);
         let mut on_progress = |event: Progress| match event {
             Progress::Pass(purpose, tests) => {
                 passes += 1;
@@ -87,13 +87,14 @@ impl Record {
             let all: Vec<_> = changes.iter().cloned().chain(kept.filter(|it| it.old != it.new)).collect();
             recording.write(suite, &all).map_err(unwritten)?;
             // A test whose golden changed is no longer proven.
-            if suite.root.join(yardstick_guards::PROOF_FILE).exists()
+            if suite.root.join(yardstick_history::PROOF_FILE).exists()
                 && let Some((file, text)) = Measured::of(suite)?.report()
             {
                 crate::inventories::replace(&suite.root, file, &text)?;
             }
         }
-        for file in suite.orphans().iter().filter(|_| !self.prune) {
+        let orphans = if self.prune { vec![] } else { suite.orphans() };
+        for file in orphans {
             say(&terminal::warning(&format!(
                 "{file} is an orphan: it belongs to no test; `--prune` removes it"
             )));

@@ -6,8 +6,9 @@ use clap::Args;
 use yardstick_authoring::pins;
 use yardstick_golden::digest;
 use yardstick_guards::{
-    Accepted, LeakGuard, Pardons, Proofs, Ratchet, TrafficReader, Violation, revision, suite_digest,
+    Accepted, AcceptedFilter, LeakGuard, Proofs, Ratchet, TrafficReader, Violation, suite_digest,
 };
+use yardstick_history::revision;
 use yardstick_inventory::Traffic;
 use yardstick_reports::{Exit, Outcome, ShardLabel};
 use yardstick_runtime::{Event, ReplayOptions, Review, Secrets, Target, TestResult, replay};
@@ -87,7 +88,8 @@ impl Replay {
                 edited.extend(Violation::edited(golden));
             }
         };
-        let (mut pardons, mut proposals) = (Pardons::new(&Accepted::load(&suite.root)?), HashMap::new());
+        let (mut pardons, mut proposals) =
+            (AcceptedFilter::new(&Accepted::load(&suite.root)?), HashMap::new());
         let mut review = |review: &Review, result: &mut TestResult| {
             pardons.apply(review, result);
             // They play no part in the verdict. They are kept so that `accept` needs no fresh instance.

@@ -6,13 +6,14 @@ use std::process::Command;
 use crate::support::Value;
 
 /// From the top down. A crate may depend only on those after it.
-const LAYERS: [&str; 15] = [
+const LAYERS: &[&str] = &[
     "yardstick",
     "drive",
     "authoring",
     "mutation",
     "reports",
     "guards",
+    "history",
     "runtime",
     "inventory",
     "flows",

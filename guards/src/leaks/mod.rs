@@ -14,30 +14,40 @@ use yardstick_golden::{Golden, Origin, OriginPart, Part, Pattern, Symbol, Templa
 use yardstick_runtime::Secrets;
 use yardstick_suite::{Location, Piece, Step, Suite, Test, read_text};
 
+/// What sort of value leaked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LeakKind {
+    /// The address of the recorded instance.
     Host,
+    /// A generated id, frozen as a literal.
     RawId,
+    /// The time of the recording, frozen as a literal.
     WallClock,
+    /// A password or a token.
     Secret,
     /// An id typed into a request.
     TypedId,
 }
 
 impl LeakKind {
+    /// The kind in words, with its article.
     pub fn name(self) -> &'static str {
         ["a host", "a raw id", "a wall-clock time", "a secret", "a typed id"][self as usize]
     }
 }
 
+/// One value that belongs to the recorded instance alone.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Leak {
+    /// The golden or the step that holds it.
     pub at: Location,
+    /// What sort of value it is.
     pub kind: LeakKind,
     /// The path in the golden, or the name in the request.
     pub place: String,
     /// The value; a secret is left out.
     pub found: String,
+    /// What to do about it.
     pub cure: String,
 }
 
@@ -69,11 +79,12 @@ pub struct LeakGuard<'s> {
     /// Literals that are leaks if their site turns out to be volatile.
     suspects: Vec<(Site, Leak)>,
     leaks: Vec<Leak>,
-    /// The tests whose goldens cannot leak. They matter only as evidence against a suspect.
+    /// The tests whose goldens cannot leak. They are read only to learn which sites are volatile.
     passed_over: HashSet<String>,
 }
 
 impl<'s> LeakGuard<'s> {
+    /// A guard that has seen no golden yet.
     pub fn new(suite: &'s Suite) -> Self {
         let (mut typed, mut slots) = (String::new(), BTreeMap::<_, HashSet<_>>::new());
         let mut seen = HashSet::new();
@@ -122,6 +133,7 @@ impl<'s> LeakGuard<'s> {
         LeakGuard { run: Some(run), ..self }
     }
 
+    /// Looks for leaks in the golden of `test`, and in what the test sends.
     pub fn inspect(&mut self, test: &Test, golden: &Golden) {
         let mut is_suspect = golden.edited || self.run.is_some();
         for (step, frozen) in test.frozen_steps().zip(&golden.steps) {

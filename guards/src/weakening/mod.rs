@@ -8,23 +8,30 @@ use std::collections::BTreeSet;
 
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 use yardstick_golden::Path;
+use yardstick_history::{GitError, Repository};
 use yardstick_inventory::Inventory;
 use yardstick_suite::{
     Action, CONFIG_FILE, Invalid, Location, MutantKind, Query, Step, Suite, Test, golden_file,
 };
 
-use crate::{ACCEPTED_FILE, Accepted, GitError, RATCHET_FILE, Ratchet, Repository, Violation};
+use crate::{ACCEPTED_FILE, Accepted, RATCHET_FILE, Ratchet, Violation};
 
+/// Why a suite could not be compared with an earlier version. Each `String` is the revision as it was given.
 #[derive(Debug, thiserror::Error)]
 pub enum WeakeningError {
+    /// Git failed.
     #[error("cannot compare with `{0}`: {1}")]
     Git(String, GitError),
+    /// The revision names no commit.
     #[error("`{0}` is no commit of this repository; in a shallow clone, fetch it first")]
     NoCommit(String),
+    /// The commit has no suite in this folder.
     #[error("`{0}` has no suite in this folder, so there is nothing to compare with")]
     NoSuite(String),
+    /// The earlier suite is invalid.
     #[error("the suite as `{0}` has it cannot be read: {1}")]
     Unreadable(String, Invalid),
+    /// The present suite is invalid.
     #[error(transparent)]
     Invalid(#[from] Invalid),
 }
@@ -249,18 +256,18 @@ impl Comparison<'_> {
     }
 
     fn guards(&mut self) {
-        // Each entry pardons one difference, so a second like it is new.
-        let mut known: Vec<_> = self.old.accepted.pins().collect();
+        // Each entry accepts one difference, so a second like it is new.
+        let mut known: Vec<_> = self.old.accepted.differences().collect();
         for acceptance in &self.new.accepted.accepted {
-            let new = acceptance.differences.iter().filter(|pin| {
-                known.iter().position(|known| known == pin).map(|place| known.swap_remove(place)).is_none()
+            let new = acceptance.differences.iter().filter(|entry| {
+                known.iter().position(|known| known == entry).map(|place| known.swap_remove(place)).is_none()
             });
-            self.found.extend(new.map(|pin| {
+            self.found.extend(new.map(|entry| {
                 (
                     Location::file(ACCEPTED_FILE),
                     format!(
                         "a new accepted difference: {} in `{}` ({})",
-                        pin.path, pin.test, acceptance.reason
+                        entry.path, entry.test, acceptance.reason
                     ),
                 )
             }));

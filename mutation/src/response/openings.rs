@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 use yardstick_golden::{Order, Path, Pattern, Reading, Rule, RuleKind};
-use yardstick_guards::{ACCEPTED_FILE, Survivor};
+use yardstick_guards::ACCEPTED_FILE;
+use yardstick_history::Survivor;
 use yardstick_runtime::Secrets;
 use yardstick_suite::{MutantKind, Step, Suite};
 

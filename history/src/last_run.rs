@@ -8,30 +8,38 @@ use yardstick_golden::FORMAT;
 use yardstick_runtime::{Finding, TestResult, Verdict};
 use yardstick_suite::{OUTPUT_DIR, Suite, read_text};
 
-use crate::{Pin, signature};
+use crate::{AcceptedDifference, signature};
 
 const FILE: &str = "last-run.json";
 
+/// One difference that a replay found.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LastDifference {
+    /// The step's label.
     pub step: String,
-    /// The step's file and line.
+    /// The step's file.
     pub file: String,
+    /// The step's line.
     pub line: usize,
+    /// The identity that the step acted as.
     pub actor: Option<String>,
+    /// The place in the step's observation.
     pub path: String,
+    /// What the golden asks for, in words.
     pub expected: String,
+    /// What came instead, in words.
     pub actual: String,
     /// Differences with one cause have the same key.
     pub cause: String,
     /// That cause, in a few words.
     pub title: String,
-    /// What accepting it would pin; `None` if it cannot be accepted.
-    pub pin: Option<Pin>,
+    /// The entry that accepting it would store; `None` if it cannot be accepted.
+    pub pin: Option<AcceptedDifference>,
 }
 
 impl LastDifference {
-    pub fn new(finding: &Finding, cause: String, title: String, pin: Option<Pin>) -> Self {
+    /// The record of `finding`, under the key and the title of its cause.
+    pub fn new(finding: &Finding, cause: String, title: String, pin: Option<AcceptedDifference>) -> Self {
         LastDifference {
             step: finding.step.clone(),
             file: finding.at.file.to_string(),
@@ -47,21 +55,27 @@ impl LastDifference {
     }
 }
 
+/// What the latest replay of one test found.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LastTest {
+    /// The test's id.
     pub id: String,
+    /// The name of its verdict.
     pub verdict: String,
+    /// Its failure signature.
     pub signature: String,
     /// The line of the seed's step that blocked it.
     pub blocked_at: Option<usize>,
     /// Why it has no verdict, or what else helps to read it.
     pub notes: Vec<String>,
+    /// Its differences, without the accepted ones.
     pub differences: Vec<LastDifference>,
     /// The command that repeats it.
     pub again: String,
 }
 
 impl LastTest {
+    /// The record of `result`.
     pub fn new(result: &TestResult, differences: Vec<LastDifference>, again: String) -> Self {
         LastTest {
             id: result.id.clone(),
@@ -74,35 +88,38 @@ impl LastTest {
         }
     }
 
+    /// Whether the test matched its golden.
     pub fn passed(&self) -> bool {
         self.verdict == Verdict::Pass.name()
     }
 }
 
+/// The latest result of each test.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct LastRun {
     format: u64,
-    /// In the order in which they ran.
+    /// The tests, in the order in which they ran.
     pub tests: Vec<LastTest>,
     /// The accepted differences that no longer applied.
-    pub stale: Vec<Pin>,
+    pub stale: Vec<AcceptedDifference>,
 }
 
 /// The differences that share a cause, each with its test.
 pub type Group<'g> = Vec<(&'g LastTest, &'g LastDifference)>;
 
 impl LastRun {
-    pub fn new(tests: Vec<LastTest>, stale: Vec<Pin>) -> Self {
+    /// A run of `tests` that found the accepted differences `stale` no longer needed.
+    pub fn new(tests: Vec<LastTest>, stale: Vec<AcceptedDifference>) -> Self {
         LastRun { format: FORMAT, tests, stale }
     }
 
-    /// `None` if no replay has left one that this release can read.
+    /// Reads the suite's last run; `None` if no replay has left one that this release can read.
     pub fn load(suite: &Suite) -> Option<LastRun> {
         let text = read_text(&suite.root.join(OUTPUT_DIR).join(FILE)).ok()?;
         serde_json::from_str(&text).ok().filter(|last: &LastRun| last.format == FORMAT)
     }
 
-    /// Keeps it. A run of some of the tests leaves what is known of the others.
+    /// Stores this run. The stored results of tests that it did not run are kept.
     pub fn save(&self, suite: &Suite) -> std::io::Result<()> {
         let mut all = self.clone();
         let mut others: std::collections::HashSet<_> =
@@ -113,11 +130,12 @@ impl LastRun {
         let is_other = |id: &str| others.contains(id);
         if let Some(earlier) = (!others.is_empty()).then(|| LastRun::load(suite)).flatten() {
             all.tests.extend(earlier.tests.into_iter().filter(|test| is_other(&test.id)));
-            all.stale.extend(earlier.stale.into_iter().filter(|pin| is_other(&pin.test)));
+            all.stale.extend(earlier.stale.into_iter().filter(|entry| is_other(&entry.test)));
         }
         crate::write_whole(&suite.output_dir("")?.join(FILE), &serde_json::to_string(&all)?)
     }
 
+    /// The tests that did not pass.
     pub fn failing(&self) -> impl Iterator<Item = &LastTest> {
         self.tests.iter().filter(|test| !test.passed())
     }

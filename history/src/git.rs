@@ -5,6 +5,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use yardstick_golden::digest;
+
+/// A git command that could not run, or that failed.
 #[derive(Debug, thiserror::Error)]
 #[error("`git {command}` failed: {message}")]
 pub struct GitError {
@@ -15,6 +18,7 @@ pub struct GitError {
 /// A git working tree.
 #[derive(Clone, Debug)]
 pub struct Repository {
+    /// The top folder of the working tree.
     pub root: PathBuf,
 }
 
@@ -107,4 +111,13 @@ impl Repository {
         self.run_with(&["checkout-index", "--all", &format!("--prefix={}/", to.display())], Some(&index), b"")
             .map(|_| true)
     }
+}
+
+/// Names the commit that is checked out around `folder`, and the changes to its files. New files do not
+/// count, since the reports of other shards are such. `None` if there is no commit.
+pub fn revision(folder: &Path) -> Option<String> {
+    let repository = Repository::around(folder).ok()?;
+    let commit = repository.run(&["rev-parse", "--verify", "HEAD"]).ok()?;
+    let changes = repository.run(&["diff", "--no-ext-diff", "--no-color", "--binary", "HEAD"]).ok()?;
+    Some(if changes.is_empty() { commit } else { format!("{commit}+{:.16}", digest(changes)) })
 }

@@ -11,36 +11,47 @@ use crate::{Proof, Score, Survivor};
 /// A mutant that shows nothing about its test. It is no kill.
 #[derive(Clone, Debug)]
 pub struct Unrun {
+    /// The mutant that could not run.
     pub mutant: Survivor,
+    /// What kept it from running.
     pub reason: String,
 }
 
+/// One test, and what became of its mutants.
 #[derive(Clone, Debug)]
 pub struct MutatedTest<'s> {
+    /// The test.
     pub test: &'s Test,
+    /// The mutants that it killed, and those that survived.
     pub proof: Proof,
+    /// The mutants that could not run.
     pub unrun: Vec<Unrun>,
     /// Its results are those of an earlier run.
     pub is_stored: bool,
 }
 
+/// All that one run of mutants found.
 #[derive(Clone, Debug, Default)]
 pub struct Mutated<'s> {
-    /// In the suite's order.
+    /// The tests that were mutated, in the suite's order.
     pub tests: Vec<MutatedTest<'s>>,
     /// The tests that do not pass as they are, and so were not mutated.
     pub failed: Vec<TestResult>,
+    /// What the user should know, though it fails nothing.
     pub warnings: Vec<String>,
+    /// How long the run took.
     pub duration: Duration,
     /// The part of that which the response mutants took.
     pub matching: Duration,
 }
 
 impl<'s> Mutated<'s> {
+    /// Each test with its results.
     pub fn proofs(&self) -> Vec<(&'s Test, &Proof)> {
         self.tests.iter().map(|it| (it.test, &it.proof)).collect()
     }
 
+    /// Counts the mutants whose kind is `wanted`.
     pub fn score(&self, wanted: impl Fn(MutantKind) -> bool) -> Score {
         Score::of(self.proofs(), wanted)
     }
