@@ -65,6 +65,8 @@ concepts! {
     /// A verb for making a thing.
     Create, "create", is_create, Exact: "create, add, new";
 
+    /// A verb for looking at a thing.
+    View, "view", is_view, Exact: "get, list, show, view, read";
     /// A verb for changing a thing.
     Update, "update", is_update, Exact: "update, edit, change";
 
@@ -151,6 +153,16 @@ concepts! {
          sender, recipient, reporter, reviewer, approver, editor, modifier, manager, publisher, uploader, by,
          collaborator, watcher, follower, subscriber, assigned";
 
+    /// A part that people play which captured traffic calls a `user`. It is narrower than `person`.
+    UserRole, "user_role", is_user_role, Exact: "owner, assignee, author, creator, member, reviewer, me, account";
+    /// The last word of a parameter that says which field of a thing it takes, and not which thing.
+    Qualifier, "qualifier", is_qualifier, Exact: "name, index, number, key, slug, code, iid";
+    /// A field by which a path may name a thing in words, the surest first.
+    Handle, "handle", is_handle, Exact: "login, username, slug, name, key, code, title";
+    /// A field that takes the name of a new thing. So does any that ends in `name`.
+    Naming, "naming", is_naming_word, LastWord: "title, slug, login";
+    /// A flag that demands a further step, as in `must_change_password`.
+    Obligation, "obligation", is_obligation, AnyWord: "must";
     /// A field of a login form that says who signs in.
     LoginField, "login_field", is_login_field, Whole:
         "user, username, login, loginname, email, name, account";
@@ -207,6 +219,8 @@ concepts! {
     /// A field that takes a host's name.
     Host, "host", is_host, AnyWord: "host, hostname, domain, server";
 
+    /// A field that takes a date.
+    Date, "date", is_date, AnyWord: "date";
     /// A field that takes a colour.
     Colour, "colour", is_colour, AnyWord: "color, colour";
 
@@ -219,6 +233,8 @@ concepts! {
     /// A parameter that says how many rows a page has.
     PageSize, "page_size", is_page_size, AnyWord: "limit, size, per";
 
+    /// A parameter that takes the text to search for.
+    Search, "search", is_search, Exact: "q, query, search";
     /// A parameter that says how many rows to skip.
     Offset, "offset", is_offset, AnyWord: "offset, skip";
 

@@ -81,9 +81,26 @@ impl Vocabulary {
         !self.is_csrf(name) && !self.is_metadata(name) && (is_secret || is_key || self.is_bearer(name))
     }
 
+    /// Whether a field takes the name of a new thing, as `title` and `username` do.
+    pub fn is_naming(&self, name: &str) -> bool {
+        words(name).last().is_some_and(|last| last.ends_with("name")) || self.is_naming_word(name)
+    }
+
     /// Whether a number measures, counts or switches something. `status` does, and `status_id` does not.
     pub fn is_amount(&self, name: &str) -> bool {
         !self.is_id(name) && self.is_amount_word(name)
+    }
+
+    /// Whether `subject` speaks of things of `kind`: by the same word, its abbreviation, or a person's role.
+    pub fn means(&self, subject: &str, kind: &str) -> bool {
+        let Some(kind) = self.subject(kind) else { return false };
+        let abbreviates = |short: &str, long: &str| {
+            short.len() >= 3 && long.starts_with(short) && long.len() > 2 * short.len()
+        };
+        subject == kind
+            || abbreviates(subject, &kind)
+            || abbreviates(&kind, subject)
+            || (self.is_person(subject) && self.is_person(&kind))
     }
 
     /// What a name is about, in one singular word: `task` for `parentTaskIds`. `None` for a bare `id`.

@@ -5,7 +5,7 @@ use url::Url;
 use yardstick_flows::View;
 
 /// More checks after one action would bury the journey.
-const MOST_SEEN: usize = 2;
+const MAX_SEE_CHECKS: usize = 2;
 
 /// The path of `url` below the base URL, with its query and fragment.
 pub(super) fn local_path(base: &Url, url: &str) -> Option<String> {
@@ -78,6 +78,6 @@ pub(super) fn propose(
             new_texts().find(|text| text.chars().filter(|c| c.is_alphabetic()).count() > 2).map(as_locator),
         );
     }
-    checks.extend(seen.into_iter().take(MOST_SEEN).map(|locator| json!({"see": locator})));
+    checks.extend(seen.into_iter().take(MAX_SEE_CHECKS).map(|locator| json!({"see": locator})));
     checks
 }

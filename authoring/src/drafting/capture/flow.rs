@@ -6,16 +6,18 @@ use serde_json::{Value, json};
 use yardstick_flows::{Happening, Subject, View};
 use yardstick_golden::value::is_digits;
 use yardstick_suite::Suite;
+use yardstick_vocabulary::Vocabulary;
 
 use super::WindowOptions;
 use super::checks::{local_path, propose};
-use crate::drafting::exchanges::{Draft, Vault, is_credential, is_opaque_key, is_password};
+use crate::drafting::exchanges::{Draft, Redactor, is_opaque_key};
 
 const CHECKS: [&str; 4] = ["url", "see", "gone", "download"];
 
 pub(super) struct Transcript<'t> {
     options: &'t WindowOptions,
-    vault: Vault,
+    vocabulary: Vocabulary,
+    redactor: Redactor,
     draft: Draft,
     /// With their texts as they were seen. Secrets are taken out at the end, when all are known.
     steps: Vec<Value>,
@@ -30,10 +32,12 @@ pub(super) struct Transcript<'t> {
 
 impl<'t> Transcript<'t> {
     pub fn new(suite: &Suite, options: &'t WindowOptions) -> Self {
-        let vault = Vault::new(suite, &options.seeded, vec![]);
+        let vocabulary = suite.vocabulary();
+        let redactor = Redactor::new(suite, &vocabulary, &options.seeded, vec![]);
         Transcript {
             options,
-            vault,
+            vocabulary,
+            redactor,
             draft: Draft::default(),
             steps: vec![],
             before: None,
@@ -56,11 +60,11 @@ impl<'t> Transcript<'t> {
         }
         self.hide_passwords();
         let mut steps = vec![json!({"goto": self.options.path})];
-        steps.extend(self.steps.iter().map(|step| spelled("", step, &self.vault)));
+        steps.extend(self.steps.iter().map(|step| spelled("", step, &self.redactor)));
         self.draft.steps = steps.len();
-        self.draft.notes = self.draft.notes.iter().map(|note| self.vault.text(note)).collect();
+        self.draft.notes = self.draft.notes.iter().map(|note| self.redactor.text(note)).collect();
         let flow = json!({"name": name, "as": self.options.actor.name, "steps": steps});
-        Some(self.draft.with_document(json!({"flows": [flow]}), &self.vault))
+        Some(self.draft.with_document(json!({"flows": [flow]}), &self.redactor))
     }
 
     fn take(&mut self, tab: usize, happening: Happening) {
@@ -81,8 +85,11 @@ impl<'t> Transcript<'t> {
                     Some(path) => {
                         let query = path.split(['?', '#']).skip(1).flat_map(|query| query.split('&'));
                         for (name, value) in query.filter_map(|pair| pair.split_once('=')) {
-                            if is_credential(name) || is_password(name) || is_opaque_key(name, value) {
-                                self.vault.keep(value, name, &format!("what was sent as `{name}`"));
+                            if self.vocabulary.is_token_or_key(name)
+                                || self.vocabulary.is_password(name)
+                                || is_opaque_key(&self.vocabulary, name, value)
+                            {
+                                self.redactor.keep(value, name, &format!("what was sent as `{name}`"));
                             }
                         }
                         if path.split(['/', '=', '&']).any(is_digits) {
@@ -96,7 +103,9 @@ impl<'t> Transcript<'t> {
                 }
             }
             Happening::Dialog { accepted, answer } => {
-                if let Some(step) = self.steps.last_mut().filter(|_| self.before.is_some()) {
+                if let Some(step) = self.steps.last_mut()
+                    && self.before.is_some()
+                {
                     step["dialog"] = if accepted { "accept" } else { "dismiss" }.into();
                     if accepted && !answer.is_empty() {
                         step["answer"] = answer.into();
@@ -193,7 +202,7 @@ impl<'t> Transcript<'t> {
         self.steps.extend(checks);
     }
 
-    /// Puts what was typed into masked fields, or into fields named like them, into the vault.
+    /// Replaces what was typed into masked fields, or into fields named like them, with references.
     fn hide_passwords(&mut self) {
         let mut user = None;
         for step in self.steps.iter_mut().filter_map(Value::as_object_mut) {
@@ -203,8 +212,11 @@ impl<'t> Transcript<'t> {
                 .find_map(|key| step["fill"][key].as_str())
                 .unwrap_or("");
             let value = step["with"].as_str().unwrap_or_default().to_owned();
-            if masked == true || is_password(name) || is_credential(name) && value.len() >= 16 {
-                step.insert("with".into(), json!([self.vault.keep_password(&value, user.as_deref())]));
+            if masked == true
+                || self.vocabulary.is_password(name)
+                || self.vocabulary.is_token_or_key(name) && value.len() >= 16
+            {
+                step.insert("with".into(), json!([self.redactor.keep_password(&value, user.as_deref())]));
             } else {
                 user = Some(value).filter(|user| !user.is_empty() && !user.contains(char::is_whitespace));
             }
@@ -213,13 +225,14 @@ impl<'t> Transcript<'t> {
 }
 
 /// A step as a suite spells it. A `with` that is a list holds a finished reference.
-fn spelled(key: &str, value: &Value, vault: &Vault) -> Value {
+fn spelled(key: &str, value: &Value, redactor: &Redactor) -> Value {
     match value {
         Value::Array(reference) if key == "with" => reference.first().cloned().unwrap_or_default(),
-        Value::Array(items) => items.iter().map(|item| spelled("", item, vault)).collect(),
-        Value::String(text) if key != "role" => vault.text(text).into(),
+        Value::Array(items) => items.iter().map(|item| spelled("", item, redactor)).collect(),
+        Value::String(text) if key != "role" => redactor.text(text).into(),
         Value::Object(map) => {
-            let mut own: Value = map.iter().map(|(key, inner)| (key, spelled(key, inner, vault))).collect();
+            let mut own: Value =
+                map.iter().map(|(key, inner)| (key, spelled(key, inner, redactor))).collect();
             if map.contains_key("nth") {
                 own["reason"] = "only its place tells it apart".into();
             }

@@ -1,19 +1,14 @@
 //! Watching an app being used: by its traffic, or in a browser.
 
 mod checks;
+mod error;
 mod flow;
+mod options;
 mod proxy;
 mod rewriting;
 mod window;
 
+pub use error::CaptureError;
+pub use options::WindowOptions;
 pub use proxy::Proxy;
-pub use window::{Window, WindowOptions};
-
-#[derive(Debug, thiserror::Error)]
-pub enum CaptureError {
-    #[error("{0}")]
-    Usage(String),
-    /// There is no browser, or the app did not let it in.
-    #[error("{0}")]
-    Unavailable(String),
-}
+pub use window::Window;

@@ -19,26 +19,27 @@ use super::CaptureError;
 use super::rewriting::{Rewriter, local_cookie};
 use crate::drafting::exchanges::{Exchange, Journey, Payload, Traffic, resolve};
 
-/// A person may wait longer for a page than a test would.
-const PATIENCE: Duration = Duration::from_secs(300);
+/// The timeout of a request. A person may wait longer for a page than a test would.
+const TIMEOUT: Duration = Duration::from_secs(300);
 /// What belongs to one connection, or to a body as it was before it was rewritten.
 const HOP_HEADERS: [&str; 8] =
     ["connection", "keep-alive", "transfer-encoding", "te", "upgrade", "expect", "content-length", "host"];
-/// The app must send whole bodies, in an encoding that can be read.
-const UNSENT: [&str; 3] = ["accept-encoding", "if-none-match", "if-modified-since"];
-const UNRETURNED: [&str; 3] = ["content-encoding", "strict-transport-security", "alt-svc"];
+/// Request headers that are dropped, so that the app sends whole bodies in an encoding that can be read.
+const DROPPED_REQUEST_HEADERS: [&str; 3] = ["accept-encoding", "if-none-match", "if-modified-since"];
+/// Response headers that are dropped, since they do not hold for the proxy's plain HTTP.
+const DROPPED_RESPONSE_HEADERS: [&str; 3] = ["content-encoding", "strict-transport-security", "alt-svc"];
 
 struct Relay {
     client: Client,
     upstream: Url,
-    /// The suite's own, for every request.
+    /// The suite's `[target] headers`, which are added to every request.
     headers: Vec<(String, String)>,
     max_body: usize,
-    /// In the order in which the requests came.
+    /// The exchanges, in the order in which their requests came.
     log: Mutex<Vec<Exchange>>,
 }
 
-/// It stops listening when dropped.
+/// A running proxy in front of the app. It stops listening when dropped.
 pub struct Proxy {
     /// What to use in place of the app's base URL.
     pub url: String,
@@ -86,7 +87,7 @@ impl Proxy {
         Ok(Proxy { url, relay, server: tokio::spawn(axum::serve(listener, router).into_future()) })
     }
 
-    /// What has passed so far, as one journey.
+    /// The traffic that has passed so far, as one journey called `name`.
     pub fn traffic(&self, name: &str) -> Traffic {
         let exchanges = self.relay.log.lock().unwrap_or_else(PoisonError::into_inner).clone();
         Traffic { journeys: vec![Journey { name: name.to_owned(), exchanges }], ..Traffic::default() }
@@ -143,10 +144,9 @@ impl Relay {
         let mut url = self.upstream.clone();
         url.set_path(head.uri.path());
         url.set_query(head.uri.query().map(|query| inward.text(query)).as_deref());
-        let passed = head
-            .headers
-            .iter()
-            .filter(|(name, _)| !HOP_HEADERS.contains(&name.as_str()) && !UNSENT.contains(&name.as_str()));
+        let passed = head.headers.iter().filter(|(name, _)| {
+            !HOP_HEADERS.contains(&name.as_str()) && !DROPPED_REQUEST_HEADERS.contains(&name.as_str())
+        });
         let mut headers: Vec<_> = passed
             .map(|(name, value)| (name.to_string(), inward.text(&String::from_utf8_lossy(value.as_bytes()))))
             .collect();
@@ -167,7 +167,7 @@ impl Relay {
             headers,
             body: Some(body),
             follow: false,
-            timeout: PATIENCE,
+            timeout: TIMEOUT,
         };
         let response = self.client.send(&outgoing, &mut Jar::default()).await;
         let mut response =
@@ -194,7 +194,7 @@ fn reply(response: &Response, outward: &Rewriter) -> axum::response::Response {
     for (name, value) in &response.headers {
         let value = if name == "set-cookie" { local_cookie(value) } else { outward.text(value) };
         if !HOP_HEADERS.contains(&name.as_str())
-            && !UNRETURNED.contains(&name.as_str())
+            && !DROPPED_RESPONSE_HEADERS.contains(&name.as_str())
             && let (Ok(name), Ok(value)) =
                 (HeaderName::try_from(name), HeaderValue::from_bytes(value.as_bytes()))
         {

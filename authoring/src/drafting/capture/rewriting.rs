@@ -13,7 +13,9 @@ impl Rewriter {
     pub fn new(from: &Url, to: &Url) -> Rewriter {
         let authority = |url: &Url| url[Position::BeforeHost..Position::AfterPort].to_owned();
         let mut hosts = vec![authority(from)];
-        if let Some(port) = from.port().filter(|_| from.host_str().is_some_and(Origin::is_loopback)) {
+        if let Some(port) = from.port()
+            && from.host_str().is_some_and(Origin::is_loopback)
+        {
             hosts.extend(["localhost", "127.0.0.1"].map(|host| format!("{host}:{port}")));
         }
         let spellings =
@@ -33,9 +35,11 @@ impl Rewriter {
             [] => false,
         };
         while let Some((first, after_first)) = rest.split_first() {
-            let swaps = self.0.iter().filter(|_| b"h/\\%".contains(first));
-            let mut found =
-                swaps.filter_map(|(from, to)| Some((rest.strip_prefix(from.as_bytes())?, to.as_bytes())));
+            let may_start_origin = b"h/\\%".contains(first);
+            let swaps = if may_start_origin { &self.0[..] } else { &[] };
+            let mut found = swaps
+                .iter()
+                .filter_map(|(from, to)| Some((rest.strip_prefix(from.as_bytes())?, to.as_bytes())));
             let (after, bytes) =
                 found.find(|(after, _)| !goes_on(after)).unwrap_or((after_first, &rest[..1]));
             rewritten.extend(bytes);

@@ -3,29 +3,17 @@
 use std::net::{Ipv4Addr, TcpListener};
 
 use serde_json::json;
-use url::Url;
+
 use yardstick_flows::{Browser, Credentials, Launch, Recorder, Visitor};
-use yardstick_golden::Symbols;
-use yardstick_suite::{Actor, BrowserStep, Suite, Text, parse_yaml};
+
+use yardstick_suite::{BrowserStep, Suite, Text, parse_yaml};
 
 use super::CaptureError;
 use super::flow::Transcript;
+use super::options::WindowOptions;
 use crate::drafting::exchanges::{Draft, resolve};
 
-#[derive(Clone, Debug)]
-pub struct WindowOptions {
-    pub base_url: Url,
-    /// What the seed bound on that instance.
-    pub seeded: Symbols,
-    /// It is signed in before the watching starts.
-    pub actor: Actor,
-    /// The page to open, as a flow would write it.
-    pub path: String,
-    pub headless: bool,
-    /// Let another program drive the browser.
-    pub is_driven: bool,
-}
-
+/// An open browser whose use is being recorded. It closes when dropped.
 #[derive(Debug)]
 pub struct Window {
     /// Where a program connects to drive it, by the Chrome DevTools Protocol.
@@ -37,6 +25,7 @@ pub struct Window {
 }
 
 impl Window {
+    /// Launches a browser, signs the identity in, opens the first page and starts recording.
     pub async fn open(suite: &Suite, options: WindowOptions) -> Result<Window, CaptureError> {
         let (actor, seeded) = (&options.actor, &options.seeded);
         let goto = parse_yaml("the page", &json!({"goto": options.path}).to_string())
@@ -49,7 +38,7 @@ impl Window {
                 actor.name
             ))
         })?;
-        let own = actor.credentials().filter(|_| login.is_empty());
+        let own = login.is_empty().then(|| actor.credentials()).into_iter().flatten();
         let mut texts = login.iter().copied().chain([&goto]).flat_map(BrowserStep::texts).chain(own);
         if let Some(text) = texts.find(|text| resolve(text, seeded).is_none()) {
             let problem = format!(
@@ -111,7 +100,7 @@ impl Window {
         self.visitor.linger().await;
     }
 
-    /// What has been done so far, as a flow. `None` if nothing has.
+    /// Drafts a flow called `name` from what has been done so far. Gives `None` if nothing has.
     pub fn flow(&self, suite: &Suite, name: &str) -> Option<Draft> {
         Transcript::new(suite, &self.options).draft(name, self.recorder.happenings())
     }

@@ -6,17 +6,20 @@ use serde_json::Value;
 use yardstick_golden::{OriginPart, Symbol};
 use yardstick_inventory::Item;
 use yardstick_suite::{Actor, Text, glob_matches};
+use yardstick_vocabulary::Vocabulary;
 
-use super::links::{PageNames, Tokens, is_safe};
+use super::links::{CsrfTokens, PageNames, is_safe};
 use super::{Found, Visit};
 
 /// How many addresses of one page are opened. Another row's page may have other links.
 const SAMPLES: usize = 2;
 
+/// Who crawls, from where and how far.
 #[derive(Clone, Debug)]
 pub struct CrawlOptions {
+    /// The identities to crawl as, one after the other.
     pub actors: Vec<Actor>,
-    /// Paths, which may hold the seed's symbols.
+    /// The paths to start from, which may hold the seed's symbols.
     pub starts: Vec<Text>,
     /// Globs over paths with their queries, for links that must not be followed.
     pub skip: Vec<String>,
@@ -27,8 +30,9 @@ pub struct CrawlOptions {
 struct Crawler<'c> {
     options: &'c CrawlOptions,
     base: String,
+    vocabulary: Vocabulary,
     names: PageNames,
-    tokens: Tokens,
+    tokens: CsrfTokens,
     pages: BTreeMap<String, Item>,
     warnings: Vec<String>,
 }
@@ -41,14 +45,16 @@ struct Frontier {
     samples: HashMap<String, usize>,
 }
 
-/// The pages that the identities can reach. `on_page` is told of each request.
+/// Finds the pages that the identities can reach. `on_page` is called before each request.
 pub async fn crawl(visit: &mut Visit<'_>, options: &CrawlOptions, on_page: &mut dyn FnMut(&str)) -> Found {
     let unique = visit.runner.global().get(&Symbol::new("unique")).and_then(Value::as_str);
+    let vocabulary = visit.suite.vocabulary();
     let mut crawler = Crawler {
         options,
         base: visit.runner.instance().origin.get(OriginPart::Base).trim_end_matches('/').to_owned(),
-        names: PageNames::new(visit.suite, unique),
-        tokens: Tokens::default(),
+        names: PageNames::new(visit.suite, &vocabulary, unique),
+        vocabulary,
+        tokens: CsrfTokens::default(),
         pages: BTreeMap::new(),
         warnings: vec![],
     };
@@ -94,6 +100,11 @@ impl Crawler<'_> {
         }
     }
 
+    fn may_follow(&self, target: &str, label: &str) -> bool {
+        let is_skipped = self.options.skip.iter().any(|glob| glob_matches(glob, target));
+        !is_skipped && is_safe(&self.vocabulary, target, label) && !self.tokens.is_in_path(target)
+    }
+
     /// Notes the page at `path`, and where it leads. A redirect is vetted like any link.
     fn read(&mut self, visit: &Visit, actor: &Actor, path: &str, seen: &Value, frontier: &mut Frontier) {
         let is_page = seen["status"] == 200 && seen["body"]["links"].is_array();
@@ -107,20 +118,18 @@ impl Crawler<'_> {
                 page.identities.push(actor.name.clone());
             }
         }
-        self.tokens.learn(&seen["body"]);
-        let links = seen["body"]["links"].as_array().filter(|_| is_page).into_iter().flatten();
-        let links = links.filter_map(|link| Some((link["url"].as_str()?, link["text"].as_str()?)));
+        self.tokens.learn(&self.vocabulary, &seen["body"]);
+        let links = if is_page { seen["body"]["links"].as_array() } else { None };
+        let links = links
+            .into_iter()
+            .flatten()
+            .filter_map(|link| Some((link["url"].as_str()?, link["text"].as_str()?)));
         for (url, label) in links.chain(seen["headers"]["location"].as_str().map(|url| (url, ""))) {
             let own = url.split('#').next().and_then(|url| url.strip_prefix(&self.base));
             let Some(target) = own.filter(|rest| rest.starts_with('/') && !rest.starts_with("//")) else {
                 continue;
             };
-            let is_skipped = self.options.skip.iter().any(|glob| glob_matches(glob, target));
-            if frontier.seen.insert(target.to_owned())
-                && is_safe(target, label)
-                && !is_skipped
-                && !self.tokens.is_in_path(target)
-            {
+            if frontier.seen.insert(target.to_owned()) && self.may_follow(target, label) {
                 let samples = frontier.samples.entry(self.names.of(target)).or_default();
                 *samples += 1;
                 if *samples <= SAMPLES {

@@ -6,90 +6,28 @@ use serde_json::Value;
 use yardstick_golden::value::each_scalar;
 use yardstick_inventory::{VARIABLE, generalised};
 use yardstick_suite::Suite;
-
-use crate::infer::names::words;
-
-/// Words of links that sign out or change data.
-const UNSAFE: [&str; 48] = [
-    "accept",
-    "activate",
-    "approve",
-    "archive",
-    "ban",
-    "cancel",
-    "clear",
-    "close",
-    "deactivate",
-    "decline",
-    "delete",
-    "destroy",
-    "disable",
-    "disconnect",
-    "dismiss",
-    "duplicate",
-    "empty",
-    "enable",
-    "erase",
-    "flush",
-    "follow",
-    "impersonate",
-    "leave",
-    "lock",
-    "logoff",
-    "logout",
-    "mark",
-    "move",
-    "publish",
-    "purge",
-    "reject",
-    "remove",
-    "reopen",
-    "reset",
-    "restore",
-    "revoke",
-    "signoff",
-    "signout",
-    "star",
-    "subscribe",
-    "toggle",
-    "trash",
-    "unfollow",
-    "unlock",
-    "unsubscribe",
-    "unwatch",
-    "vote",
-    "watch",
-];
-/// Parts of the names of parameters that authorise a change.
-const TOKENS: [&str; 7] = ["csrf", "xsrf", "token", "nonce", "sesskey", "signature", "secret"];
+use yardstick_vocabulary::{Concept, Vocabulary, words};
 
 /// Whether a link looks as if it only shows something. A long label is content, such as a task's title.
-pub(super) fn is_safe(target: &str, label: &str) -> bool {
-    let acts = |words: &[String]| {
-        words.iter().any(|word| UNSAFE.contains(&word.as_str()))
-            || words.windows(2).any(|pair| UNSAFE.contains(&pair.concat().as_str()))
-    };
-    let query = target.split_once('?').map_or("", |(_, query)| query).to_lowercase();
-    let mut names = query.split('&').filter_map(|pair| pair.split('=').next());
-    let label = words(label);
-    !(acts(&words(target))
-        || (label.len() <= 3 && acts(&label))
-        || names.any(|name| TOKENS.iter().any(|token| name.contains(token))))
+pub(super) fn is_safe(vocabulary: &Vocabulary, target: &str, label: &str) -> bool {
+    let query = target.split_once('?').map_or("", |(_, query)| query);
+    let has_token =
+        query.split('&').filter_map(|pair| pair.split('=').next()).any(|name| vocabulary.is_link_token(name));
+    let has_unsafe_label = words(label).len() <= 3 && vocabulary.is_unsafe_link(label);
+    !(vocabulary.is_unsafe_link(target) || has_unsafe_label || has_token)
 }
 
 /// What the app's tokens against forged requests look like. A route may carry one in its path, unnamed.
 #[derive(Default)]
-pub(super) struct Tokens {
+pub(super) struct CsrfTokens {
     lengths: HashSet<usize>,
 }
 
-impl Tokens {
+impl CsrfTokens {
     /// Takes note of the tokens in the links and forms of `page`.
-    pub fn learn(&mut self, page: &Value) {
+    pub fn learn(&mut self, vocabulary: &Vocabulary, page: &Value) {
         let mut note = |name: &str, value: &str| {
-            if value.len() >= 16
-                && ["csrf", "xsrf", "nonce"].iter().any(|it| name.to_lowercase().contains(it))
-            {
+            if value.len() >= 16 && vocabulary.is_csrf(name) {
                 self.lengths.insert(value.len());
             }
         };
@@ -116,10 +54,10 @@ pub(super) struct PageNames {
 }
 
 impl PageNames {
-    pub fn new(suite: &Suite, unique: Option<&str>) -> Self {
+    pub fn new(suite: &Suite, vocabulary: &Vocabulary, unique: Option<&str>) -> Self {
         let sent =
             suite.seed.steps.iter().filter(|step| !step.is_read()).flat_map(|step| step.named_values());
-        let is_name = |key: &str| ["name", "login", "slug", "title"].iter().any(|word| key.contains(word));
+        let is_name = |key: &str| vocabulary.words_of(Concept::Label).any(|word| key.contains(word));
         let names = sent.filter(|(key, _)| is_name(&key.to_lowercase()));
         let filled =
             names.map(|(_, text)| text.source.replace("${unique}", unique.unwrap_or("")).to_lowercase());
@@ -138,12 +76,15 @@ impl PageNames {
 
 #[cfg(test)]
 mod tests {
-    use super::{Tokens, is_safe};
+    use super::*;
 
     #[test]
     fn a_token_in_a_path_is_known_by_its_like_in_a_query() {
-        let mut tokens = Tokens::default();
-        tokens.learn(&serde_json::json!({"links": [{"url": "/out?csrf_token=0123456789abcdef01"}]}));
+        let mut tokens = CsrfTokens::default();
+        tokens.learn(
+            Vocabulary::english(),
+            &serde_json::json!({"links": [{"url": "/out?csrf_token=0123456789abcdef01"}]}),
+        );
         assert!(tokens.is_in_path("/task/7/start/fedcba9876543210fe"));
         assert!(!tokens.is_in_path("/public/board/fedcba9876543210fedcba"));
     }
@@ -152,9 +93,9 @@ mod tests {
     fn links_that_sign_out_or_change_data_are_not_safe() {
         for target in ["/users/sign_out", "/?action=removeTask", "/t/1/close", "/up?csrf_token=1", "/LogOut"]
         {
-            assert!(!is_safe(target, ""), "{target}");
+            assert!(!is_safe(Vocabulary::english(), target, ""), "{target}");
         }
-        assert!(!is_safe("/session/end", "Log out"));
-        assert!(is_safe("/issues?state=closed", "Remove the old footer soon"));
+        assert!(!is_safe(Vocabulary::english(), "/session/end", "Log out"));
+        assert!(is_safe(Vocabulary::english(), "/issues?state=closed", "Remove the old footer soon"));
     }
 }

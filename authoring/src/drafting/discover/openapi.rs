@@ -15,7 +15,7 @@ const METHODS: [&str; 8] = ["get", "post", "put", "patch", "delete", "head", "op
 /// The longest chain of references that is not taken for a cycle.
 const MAX_HOPS: usize = 32;
 
-/// JSON or YAML as a value.
+/// Parses JSON or YAML. `name` is used in errors.
 pub fn document(name: &str, text: &str) -> Result<Value, SuiteError> {
     serde_json::from_str(text).or_else(|error| {
         let yaml = parse_yaml(name, text).map(|node| node.to_json());
@@ -30,9 +30,9 @@ pub fn document(name: &str, text: &str) -> Result<Value, SuiteError> {
 /// One method of one path.
 #[derive(Clone, Debug)]
 pub struct Operation {
-    /// In upper case.
+    /// The HTTP method, in upper case.
     pub method: String,
-    /// With the base path.
+    /// The path template, with the spec's base path in front.
     pub path: String,
     /// The spec's own object, whose `parameters` are resolved and take in those of the path.
     pub definition: Value,
@@ -48,6 +48,7 @@ impl Operation {
 /// An API's description, whose references are followed on demand.
 #[derive(Debug)]
 pub struct Spec {
+    /// The spec as it was parsed.
     pub document: Value,
     /// Where the files that it refers to are, if it is a file itself.
     folder: Option<PathBuf>,
@@ -55,10 +56,12 @@ pub struct Spec {
 }
 
 impl Spec {
+    /// Whether `document` looks like Swagger or OpenAPI.
     pub fn is_one(document: &Value) -> bool {
         document.get("openapi").or(document.get("swagger")).is_some() || document["paths"].is_object()
     }
 
+    /// Wraps a parsed spec. References to other files are followed from `file`, and not at all without it.
     pub fn new(document: Value, file: Option<&Path>) -> Spec {
         Spec { document, folder: file.and_then(Path::parent).map(Path::to_owned), files: RefCell::default() }
     }
@@ -86,7 +89,7 @@ impl Spec {
         if let Some(known) = self.files.borrow().get(name) {
             return Ok(known.clone());
         }
-        let folder = self.folder.as_ref().filter(|_| !name.contains("://"));
+        let folder = if name.contains("://") { None } else { self.folder.as_ref() };
         let path = folder
             .ok_or_else(|| format!("`{name}` is not fetched; save it beside a copy of the spec"))?
             .join(name);

@@ -6,6 +6,9 @@ use regex::{Captures, Regex};
 use serde_json::Value;
 use yardstick_inventory::Item;
 
+/// The most paths that one pattern's optional parts are expanded to.
+const MAX_PATHS: usize = 64;
+
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("a fixed pattern")
 }
@@ -36,7 +39,9 @@ pub(super) fn paths(pattern: &str) -> Vec<String> {
         format!("{}{{{}{}}}", &found[1], &found[3], found[2].trim_matches(':'))
     });
     let (mut pending, mut paths) = (vec![path.into_owned()], Vec::new());
-    while let Some(path) = pending.pop().filter(|_| paths.len() < 64) {
+    while let Some(path) = pending.pop()
+        && paths.len() < MAX_PATHS
+    {
         let Some(found) = OPTIONAL.captures(&path) else {
             paths.push(format!("/{}", path.trim_start_matches('/')));
             continue;

@@ -27,6 +27,7 @@ static PHP: LazyLock<Regex> = LazyLock::new(|| {
 pub enum Extractor {
     /// The public methods of PHP classes, as JSON-RPC methods.
     PhpMethods,
+    /// The matches of a regular expression; see [`Extractor::pattern`].
     Pattern(Regex),
 }
 
@@ -79,7 +80,10 @@ fn php_methods(text: &str, warnings: &mut Vec<String>) -> Vec<Item> {
         } else if let Some(brace) = group("brace") {
             depth = if brace == "{" { depth + 1 } else { depth.saturating_sub(1) };
             open = open.filter(|(.., members)| depth >= *members);
-        } else if let Some(class) = group("class").filter(|_| open.is_none() && !has("new")) {
+        } else if let Some(class) = group("class")
+            && open.is_none()
+            && !has("new")
+        {
             open =
                 matches!(group("sort"), Some("class" | "trait")).then(|| (class, has("abstract"), depth + 1));
         } else if let (Some(method), Some((class, is_abstract, members))) = (group("method"), open)

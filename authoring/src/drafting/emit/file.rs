@@ -8,29 +8,38 @@ use std::path::{Path, PathBuf};
 use yardstick_golden::digest;
 use yardstick_suite::{OUTPUT_DIR, read_text};
 
+/// A file could not be written.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot write {}: {source}", path.display())]
 pub struct WriteError {
+    /// The file.
     pub path: PathBuf,
+    /// What the system reported.
     pub source: io::Error,
 }
 
+/// What writing a draft did.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome {
+    /// There was no such file before.
     Created,
+    /// The file was left as it is.
     Unchanged,
     /// It took the place of an earlier draft that nobody had edited.
     Replaced,
-    /// The file is its owner's. The draft is at this path from the suite's folder instead.
+    /// A person wrote or edited the file, so the draft was written elsewhere.
     Kept {
+        /// Where the draft is, from the suite's folder.
         draft: String,
     },
 }
 
+/// A file that a draft was meant for, and what happened to it.
 #[derive(Clone, Debug)]
 pub struct Written {
-    /// From the suite's folder.
+    /// The path from the suite's folder.
     pub path: String,
+    /// What happened to the file.
     pub outcome: Outcome,
 }
 
@@ -90,8 +99,8 @@ pub fn unused_name(folder: &Path, stem: &str) -> String {
     first_free(stem, "-", |name| !folder.join(format!("{name}.yaml")).exists())
 }
 
-/// The first of `stem`, then `stem` with `joint` and 2, 3 and so on, that `is_free`.
-pub(crate) fn first_free(stem: &str, joint: &str, is_free: impl FnMut(&String) -> bool) -> String {
-    let numbered = (2..).map(|number| format!("{stem}{joint}{number}"));
+/// The first of `stem`, then `stem` with `separator` and 2, 3 and so on, that `is_free`.
+pub(crate) fn first_free(stem: &str, separator: &str, is_free: impl FnMut(&String) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{stem}{separator}{number}"));
     std::iter::once(stem.to_owned()).chain(numbered).find(is_free).unwrap_or_default()
 }

@@ -7,12 +7,14 @@ use std::path::Path;
 use serde_json::Value;
 use yardstick_suite::CONFIG_FILE;
 
-use super::Vault;
+use super::Redactor;
 use crate::drafting::emit::{WriteError, Written, to_yaml, write_draft, write_new};
 
+/// Drafted tests, with the identities and files that they need.
 #[derive(Clone, Debug, Default)]
 pub struct Draft {
     pub(crate) yaml: String,
+    /// How many steps the tests have.
     pub steps: usize,
     /// The name of each new identity, and the lines of TOML under it.
     pub identities: Vec<(String, String)>,
@@ -20,7 +22,7 @@ pub struct Draft {
     pub variables: BTreeMap<String, String>,
     /// Uploads, by their path in the suite.
     pub(crate) files: BTreeMap<String, Vec<u8>>,
-    /// What its owner should know or look at.
+    /// What the suite's owner should know or check.
     pub notes: Vec<String>,
 }
 
@@ -35,14 +37,14 @@ pub fn file_stem(name: &str) -> String {
 }
 
 impl Draft {
-    pub(crate) fn with_document(mut self, document: Value, vault: &Vault) -> Draft {
+    pub(crate) fn with_document(mut self, document: Value, redactor: &Redactor) -> Draft {
         self.yaml = to_yaml(&document);
         let is_read = |name: &str| {
             let reference = format!("${{env:{name}}}");
             self.yaml.contains(&reference)
                 || self.identities.iter().any(|(_, toml)| toml.contains(&reference))
         };
-        self.variables = vault.variables().filter(|(name, _)| is_read(name)).collect();
+        self.variables = redactor.variables().filter(|(name, _)| is_read(name)).collect();
         let mut seen = BTreeSet::new();
         self.notes.retain(|note| seen.insert(note.clone()));
         self

@@ -7,7 +7,7 @@ use yardstick_golden::Origin;
 use yardstick_golden::value::is_digits;
 use yardstick_suite::Suite;
 
-use super::actors::Turn;
+use super::traffic::ActorExchange;
 use super::{Exchange, Journey, resolve};
 
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
@@ -92,7 +92,10 @@ pub(super) fn path_under<'u>(base: &Url, url: &'u Url) -> Option<&'u str> {
     let is_local = |url: &Url| url.host_str().is_some_and(Origin::is_loopback);
     let is_same =
         url.origin() == base.origin() || is_local(url) && is_local(base) && url.port() == base.port();
-    let rest = url.path().strip_prefix(base.path().trim_end_matches('/')).filter(|_| is_same)?;
+    if !is_same {
+        return None;
+    }
+    let rest = url.path().strip_prefix(base.path().trim_end_matches('/'))?;
     if rest.is_empty() { Some("/") } else { rest.starts_with('/').then_some(rest) }
 }
 
@@ -111,39 +114,39 @@ fn is_asset(exchange: &Exchange) -> bool {
 }
 
 /// Why a request makes no step, if it makes none.
-fn objection(exchange: &Exchange, base: &Url) -> Option<String> {
+fn reason_to_skip(exchange: &Exchange, base: &Url) -> Option<String> {
     let has = |name| exchange.header(name).is_some();
     let response = exchange.response.as_ref();
     let is_stream = has("upgrade") && has("sec-websocket-key")
         || exchange.url.scheme().starts_with("ws")
         || exchange.header("accept") == Some("text/event-stream")
         || response.is_some_and(|response| response.media().essence == "text/event-stream");
-    Some(match () {
-        () if is_asset(exchange) => "for static assets".into(),
-        () if is_stream => "for streams".into(),
-        () if exchange.url.origin() == base.origin() && path_under(base, &exchange.url).is_none() => {
-            format!("outside {}", base.path())
-        }
-        () if path_under(base, &exchange.url).is_none() => {
-            format!("to {}", exchange.url.origin().ascii_serialization())
-        }
-        () if has("access-control-request-method") || has("sec-purpose") => {
-            "that the browser made by itself".into()
-        }
-        () if exchange.method == "GET" && response.is_some_and(|response| response.status == 0) => {
-            "with no answer".into()
-        }
-        () if !METHODS.contains(&exchange.method.as_str()) => format!("with the method {}", exchange.method),
-        () => return None,
+    let is_below_base = path_under(base, &exchange.url).is_some();
+    Some(if is_asset(exchange) {
+        "for static assets".into()
+    } else if is_stream {
+        "for streams".into()
+    } else if !is_below_base && exchange.url.origin() == base.origin() {
+        format!("outside {}", base.path())
+    } else if !is_below_base {
+        format!("to {}", exchange.url.origin().ascii_serialization())
+    } else if has("access-control-request-method") || has("sec-purpose") {
+        "that the browser made by itself".into()
+    } else if exchange.method == "GET" && response.is_some_and(|response| response.status == 0) {
+        "with no answer".into()
+    } else if !METHODS.contains(&exchange.method.as_str()) {
+        format!("with the method {}", exchange.method)
+    } else {
+        return None;
     })
 }
 
 /// Drops the requests that make no step, and the journeys that have no others. Says what it dropped.
-pub(super) fn sift(journeys: &mut Vec<Journey>, base: &Url) -> String {
+pub(super) fn drop_noise(journeys: &mut Vec<Journey>, base: &Url) -> String {
     let mut counts = BTreeMap::<String, usize>::new();
     for journey in journeys.iter_mut() {
         journey.exchanges.retain(|exchange| {
-            objection(exchange, base).map(|reason| *counts.entry(reason).or_default() += 1).is_none()
+            reason_to_skip(exchange, base).map(|reason| *counts.entry(reason).or_default() += 1).is_none()
         });
     }
     journeys.retain(|journey| !journey.exchanges.is_empty());
@@ -177,31 +180,31 @@ fn redirect_of(exchange: &Exchange) -> Option<Url> {
     Some(url)
 }
 
-/// Makes one turn of a redirect and the requests that followed it, and of a read that was repeated.
-pub(super) fn fold(mut turns: Vec<Turn>) -> Vec<Turn> {
+/// Merges a redirect with the requests that followed it, and drops a read that repeats the one before.
+pub(super) fn fold_redirects_and_repeats(mut exchanges: Vec<ActorExchange>) -> Vec<ActorExchange> {
     let mut index = 0;
-    while index < turns.len() {
-        let (turn, target) = (&turns[index], redirect_of(&turns[index].exchange));
-        let follows = |next: &Turn| {
-            next.actor == turn.actor
-                && ["GET", &turn.exchange.method].contains(&next.exchange.method.as_str())
+    while index < exchanges.len() {
+        let (current, target) = (&exchanges[index], redirect_of(&exchanges[index].exchange));
+        let follows = |next: &ActorExchange| {
+            next.actor == current.actor
+                && ["GET", &current.exchange.method].contains(&next.exchange.method.as_str())
                 && target.as_ref().is_some_and(|url| {
                     (url.path(), url.query()) == (next.exchange.url.path(), next.exchange.url.query())
                 })
         };
-        let Some(offset) = turns[index + 1..].iter().take(REDIRECT_REACH).position(follows) else {
+        let Some(offset) = exchanges[index + 1..].iter().take(REDIRECT_REACH).position(follows) else {
             index += 1;
             continue;
         };
-        let (next, first) = (turns.remove(index + 1 + offset).exchange, &mut turns[index].exchange);
+        let (next, first) = (exchanges.remove(index + 1 + offset).exchange, &mut exchanges[index].exchange);
         first.follow = true;
         first.response = next.response.map(|mut response| {
             response.redirects.push((response.status, next.url));
             response
         });
     }
-    turns.dedup_by(|later, earlier| {
-        let read = |Turn { exchange, actor }: &Turn| {
+    exchanges.dedup_by(|later, earlier| {
+        let read = |ActorExchange { exchange, actor }: &ActorExchange| {
             let query =
                 exchange.url.query_pairs().into_owned().filter(|(name, value)| !is_cache_buster(name, value));
             let answer = exchange.response.as_ref().map(|response| (response.status, response.body.clone()));
@@ -212,5 +215,5 @@ pub(super) fn fold(mut turns: Vec<Turn>) -> Vec<Turn> {
         };
         read(later).is_some_and(|later| Some(later) == read(earlier))
     });
-    turns
+    exchanges
 }

@@ -8,13 +8,14 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 use yardstick_golden::Symbols;
 use yardstick_golden::value::{is_digits, text_of};
+use yardstick_vocabulary::{Vocabulary, words};
 
-use super::actors::Turn;
-use super::nouns::{agree, is_credential, is_csrf, is_id, is_opaque, is_ordinal, kind_in};
-use super::replies::{Leaf, Reply, is_label, loosely};
+use super::nouns::{is_opaque, kind_in, kinds_agree};
+use super::replies::{Leaf, Reply, is_label, loose_pattern};
+use super::traffic::ActorExchange;
 
-/// An id with this many digits does not coincide with another.
-const TELLING_DIGITS: usize = 4;
+/// An id with at least this many digits is taken to be unique across all kinds.
+const UNIQUE_DIGITS: usize = 4;
 /// The kinds that a suite keeps for itself.
 const RESERVED: [&str; 3] = ["env", "input", "secret"];
 
@@ -47,16 +48,17 @@ impl Slot<'_> {
         matches!(self.carrier, Carrier::Segment { .. })
     }
 
-    pub fn claims_an_id(&self) -> bool {
-        is_digits(self.value) && self.value != "0" && (self.is_segment() || is_id(self.name))
+    pub fn claims_an_id(&self, vocabulary: &Vocabulary) -> bool {
+        is_digits(self.value) && self.value != "0" && (self.is_segment() || vocabulary.is_id(self.name))
     }
 
-    fn kind(&self) -> Option<String> {
+    fn kind(&self, vocabulary: &Vocabulary) -> Option<String> {
         if self.name == "uid" {
             return Some("user".to_owned());
         }
-        let is_bare = is_id(self.name) || self.name.is_empty();
-        kind_in(self.name).or_else(|| kind_in(self.owner).filter(|_| is_bare))
+        let is_bare = vocabulary.is_id(self.name) || self.name.is_empty();
+        kind_in(vocabulary, self.name)
+            .or_else(|| if is_bare { kind_in(vocabulary, self.owner) } else { None })
     }
 }
 
@@ -72,7 +74,8 @@ pub(super) struct Binding {
 
 /// The responses of one journey so far, and what has been bound from them.
 pub(super) struct Provenance<'p> {
-    turns: &'p [Turn],
+    vocabulary: &'p Vocabulary,
+    exchanges: &'p [ActorExchange],
     seeded: &'p Symbols,
     pub replies: Vec<Reply>,
     pub bindings: Vec<Binding>,
@@ -81,15 +84,23 @@ pub(super) struct Provenance<'p> {
 }
 
 impl<'p> Provenance<'p> {
-    pub fn new(turns: &'p [Turn], seeded: &'p Symbols) -> Self {
-        Provenance { turns, seeded, replies: vec![], bindings: vec![], chosen: HashSet::new() }
+    pub fn new(vocabulary: &'p Vocabulary, exchanges: &'p [ActorExchange], seeded: &'p Symbols) -> Self {
+        Provenance {
+            vocabulary,
+            exchanges,
+            seeded,
+            replies: vec![],
+            bindings: vec![],
+            chosen: HashSet::new(),
+        }
     }
 
     /// The symbol for a value that an earlier response or the seed gave.
     pub fn symbol(&mut self, slot: Slot) -> Option<String> {
-        let is_named_so = (is_csrf(slot.name) || is_credential(slot.name)) && slot.value.len() >= 6;
+        let is_named_so = (self.vocabulary.is_csrf(slot.name) || self.vocabulary.is_token_or_key(slot.name))
+            && slot.value.len() >= 6;
         if is_digits(slot.value) && !is_named_so {
-            return self.number(slot).filter(|_| slot.value != "0");
+            return self.number(slot);
         }
         if self.chosen.contains(slot.value) || slot.value.is_empty() {
             return None;
@@ -117,10 +128,12 @@ impl<'p> Provenance<'p> {
         if let Some(symbol) = self.in_seed(slot, |_| true) {
             return Some(symbol);
         }
-        let kind = match () {
-            () if is_csrf(slot.name) => "csrf".to_owned(),
-            () if is_credential(slot.name) => "token".to_owned(),
-            () => slot.kind().unwrap_or("value".to_owned()),
+        let kind = if self.vocabulary.is_csrf(slot.name) {
+            "csrf".to_owned()
+        } else if self.vocabulary.is_token_or_key(slot.name) {
+            "token".to_owned()
+        } else {
+            slot.kind(self.vocabulary).unwrap_or("value".to_owned())
         };
         // An id is taken from where it was made, and a CSRF value from the page that is open.
         let mut steps: Vec<_> = (0..self.replies.len()).collect();
@@ -143,45 +156,55 @@ impl<'p> Provenance<'p> {
 
     /// A short id that is no number, such as `a3f9`, counts if a response calls it an id too.
     fn word(&mut self, slot: Slot) -> Option<String> {
-        (slot.is_segment() || is_id(slot.name)).then(|| self.in_json(slot, &slot.kind()?, false)).flatten()
+        (slot.is_segment() || self.vocabulary.is_id(slot.name))
+            .then(|| self.in_json(slot, &slot.kind(self.vocabulary)?, false))
+            .flatten()
     }
 
     fn number(&mut self, slot: Slot) -> Option<String> {
-        let kind = slot.kind().filter(|_| slot.value != "0")?;
-        let is_telling = slot.claims_an_id() && slot.value.len() >= TELLING_DIGITS;
+        if slot.value == "0" {
+            return None;
+        }
+        let kind = slot.kind(self.vocabulary)?;
+        let is_unique = slot.claims_an_id(self.vocabulary) && slot.value.len() >= UNIQUE_DIGITS;
         self.in_json(slot, &kind, true)
             .or_else(|| {
-                self.in_seed(slot, |own| is_telling || kind_in(own).is_some_and(|own| agree(&own, &kind)))
+                self.in_seed(slot, |own| {
+                    is_unique || kind_in(self.vocabulary, own).is_some_and(|own| kinds_agree(&own, &kind))
+                })
             })
             .or_else(|| self.in_json(slot, &kind, false))
             .or_else(|| self.in_text(slot, &kind))
     }
 
     fn in_json(&mut self, slot: Slot, kind: &str, only_made: bool) -> Option<String> {
-        let is_telling = slot.claims_an_id() && slot.value.len() >= TELLING_DIGITS;
-        let wants_ordinal = slot.is_segment() || is_ordinal(slot.name);
+        let is_unique = slot.claims_an_id(self.vocabulary) && slot.value.len() >= UNIQUE_DIGITS;
+        let wants_ordinal = slot.is_segment() || self.vocabulary.is_ordinal(slot.name);
         let fits = |leaf: &Leaf| {
             leaf.value == slot.value
-                && leaf.kind.as_ref().is_some_and(|own| is_telling || agree(own, kind))
+                && leaf.kind.as_ref().is_some_and(|own| is_unique || kinds_agree(own, kind))
                 && (leaf.is_number || slot.carrier != Carrier::JsonNumber)
         };
+        let vocabulary = self.vocabulary;
         let candidates = self.replies.iter().enumerate().flat_map(|(step, reply)| {
-            let exchange = &self.turns[step].exchange;
+            let exchange = &self.exchanges[step].exchange;
             // A response that repeats what it was asked for did not produce it.
             let is_echo = |leaf: &Leaf| {
                 let segments: Vec<_> = exchange.url.path().split('/').collect();
                 segments.windows(2).any(|pair| {
-                    pair[1] == leaf.value && kind_in(pair[0]).is_some_and(|own| agree(&own, kind))
+                    pair[1] == leaf.value
+                        && kind_in(vocabulary, pair[0]).is_some_and(|own| kinds_agree(&own, kind))
                 })
             };
-            let is_write = exchange.method == "POST" && !is_a_read(super::replies::subject(exchange));
+            let is_write =
+                exchange.method == "POST" && !is_a_read(self.vocabulary, super::replies::subject(exchange));
             let leaves = reply.leaves.iter().filter(move |leaf| fits(leaf) && !is_echo(leaf));
             leaves.map(move |leaf| (step, leaf, is_write && leaf.is_own))
         });
         // Of two things that were made with one id, the earlier has been deleted.
         let rank = |(step, leaf, is_made): &(usize, &Leaf, bool)| {
             let order = if *is_made { usize::MAX - step } else { *step };
-            (!is_made, order, is_ordinal(&leaf.key) != wants_ordinal, leaf.path.len())
+            (!is_made, order, self.vocabulary.is_ordinal(&leaf.key) != wants_ordinal, leaf.path.len())
         };
         let (step, leaf, _) = candidates.filter(|(.., is_made)| *is_made || !only_made).min_by_key(rank)?;
         let source = match leaf.is_number && slot.carrier == Carrier::JsonText {
@@ -189,7 +212,7 @@ impl<'p> Provenance<'p> {
             false => json!(leaf.path),
         };
         let own = leaf.kind.clone().unwrap_or_default();
-        let own = if is_ordinal(&leaf.key) { format!("{own}_number") } else { own };
+        let own = if self.vocabulary.is_ordinal(&leaf.key) { format!("{own}_number") } else { own };
         Some(self.bind(step, source, slot, &own, leaf.label.clone()))
     }
 
@@ -199,17 +222,23 @@ impl<'p> Provenance<'p> {
             return None;
         }
         // A path may count within a parent, so its number says nothing about a field's id.
-        let kind =
-            if is_id(slot.name) && !slot.is_segment() { format!("{kind}_id") } else { kind.to_owned() };
+        let kind = if self.vocabulary.is_id(slot.name) && !slot.is_segment() {
+            format!("{kind}_id")
+        } else {
+            kind.to_owned()
+        };
         let known = self.bindings.iter().rfind(|known| known.value == slot.value && known.kind == kind);
-        if known.is_some() || !slot.claims_an_id() {
+        if known.is_some() || !slot.claims_an_id(self.vocabulary) {
             return known.map(|known| known.symbol.clone());
         }
-        let name = loosely(slot.name);
+        let name = loose_pattern(slot.name);
         let contexts = match slot.carrier {
             Carrier::Segment { before, after } => {
                 let next = after.split_inclusive('/').take(2).collect::<String>();
-                vec![(loosely(before), String::new()), (loosely(before), loosely(next.trim_end_matches('/')))]
+                vec![
+                    (loose_pattern(before), String::new()),
+                    (loose_pattern(before), loose_pattern(next.trim_end_matches('/'))),
+                ]
             }
             _ => vec![
                 (format!(r"[?&;]{name}="), String::new()),
@@ -225,9 +254,9 @@ impl<'p> Provenance<'p> {
             let field = reply.page.as_ref().filter(|page| !slot.is_segment() && page.field(slot.name) == Some(slot.value));
             let field = field.map(|_| json!({"field": slot.name}));
             let is_echo = matches!(slot.carrier, Carrier::Segment { before, .. }
-                if format!("{}/", self.turns[step].exchange.url.path()).contains(&format!("{before}{}/", slot.value)));
+                if format!("{}/", self.exchanges[step].exchange.url.path()).contains(&format!("{before}{}/", slot.value)));
             let by_context = || contexts.iter().find_map(|(before, after)| reply.between(before, slot.value, after));
-            Some((step, field.or_else(by_context).filter(|_| !is_echo)?))
+            if is_echo { None } else { Some((step, field.or_else(by_context)?)) }
         })?;
         Some(self.bind(step, source, slot, &kind, None))
     }
@@ -236,8 +265,12 @@ impl<'p> Provenance<'p> {
         if let Some(known) = self.bindings.iter().find(|known| known.step == step && known.source == source) {
             return known.symbol.clone();
         }
-        let sent =
-            self.turns[step].exchange.payload.fields().into_iter().find(|(key, text)| is_label(key, text));
+        let sent = self.exchanges[step]
+            .exchange
+            .payload
+            .fields()
+            .into_iter()
+            .find(|(key, text)| is_label(self.vocabulary, key, text));
         let label = label.or(sent.map(|(_, text)| text)).filter(|label| !is_opaque(label) && kind != "csrf");
         let spelled = if RESERVED.contains(&kind) { format!("{kind}_id") } else { kind.to_owned() };
         let stem = format!("{spelled}:{}", label.unwrap_or_else(|| format!("step{}", step + 1)));
@@ -252,10 +285,7 @@ impl<'p> Provenance<'p> {
     }
 }
 
-/// Whether an RPC method only reads. They are all sent by POST.
-fn is_a_read(method: &str) -> bool {
-    !method.starts_with('/')
-        && crate::infer::names::words(method)
-            .iter()
-            .any(|word| ["get", "list", "find", "search"].contains(&word.as_str()))
+/// Whether an RPC method only reads. They are all sent by POST, and the verb may come last: `tasks.list`.
+fn is_a_read(vocabulary: &Vocabulary, method: &str) -> bool {
+    !method.starts_with('/') && words(method).iter().any(|word| vocabulary.is_read(word))
 }

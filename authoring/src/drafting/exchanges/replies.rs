@@ -4,14 +4,11 @@ use regex::{Regex, escape};
 use serde_json::{Value, json};
 use yardstick_golden::value::{is_digits, parse_json, text_of};
 use yardstick_probes::Page;
+use yardstick_vocabulary::{Concept, Vocabulary};
 
-use super::nouns::{is_id, is_ordinal, kind_in};
+use super::nouns::kind_in;
 use super::{Exchange, Payload};
 
-/// The keys whose values people know a thing by.
-const LABELS: [&str; 6] = ["name", "title", "login", "username", "slug", "label"];
-/// Keys that wrap a thing without saying what it is.
-const WRAPPERS: [&str; 9] = ["data", "result", "item", "node", "edge", "record", "row", "value", "payload"];
 /// How many characters before a value are tried as its context.
 const CONTEXT: usize = 24;
 
@@ -48,17 +45,18 @@ pub(super) fn subject(exchange: &Exchange) -> &str {
     }
 }
 
-pub(super) fn is_label(key: &str, text: &str) -> bool {
-    LABELS.contains(&key)
+pub(super) fn is_label(vocabulary: &Vocabulary, key: &str, text: &str) -> bool {
+    vocabulary.is_label(key)
         && (1..=40).contains(&text.len())
         && text.trim() == text
         && text.chars().all(|c| c.is_alphanumeric() || " _-.".contains(c))
 }
 
-fn label_of(thing: &Value) -> Option<(&'static str, &str)> {
-    LABELS
-        .into_iter()
-        .find_map(|key| Some((key, thing.get(key)?.as_str().filter(|text| is_label(key, text))?)))
+/// The key and the value of the field that people know an object by.
+fn label_of<'v>(vocabulary: &'v Vocabulary, object: &'v Value) -> Option<(&'v str, &'v str)> {
+    vocabulary.words_of(Concept::Label).find_map(|key| {
+        Some((key, object.get(key)?.as_str().filter(|text| is_label(vocabulary, key, text))?))
+    })
 }
 
 /// Where a walk through a body stands.
@@ -72,29 +70,30 @@ struct Place<'p> {
     is_top: bool,
 }
 
-fn collect(value: &Value, place: Place, leaves: &mut Vec<Leaf>) {
+fn collect(vocabulary: &Vocabulary, value: &Value, place: Place, leaves: &mut Vec<Leaf>) {
     match value {
         Value::Object(map) => {
-            let own_kind = kind_in(place.key).filter(|kind| !WRAPPERS.contains(&kind.as_str()));
+            let own_kind = kind_in(vocabulary, place.key).filter(|kind| !vocabulary.is_wrapper(kind));
             let kind = own_kind.or(place.kind.clone());
             for (key, inner) in map.iter().filter(|(key, _)| !(*key == "id" && map.contains_key("jsonrpc"))) {
                 let is_word = key.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
                     && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
                 let step = if is_word { format!(".{key}") } else { format!("[{}]", json!(key)) };
                 let (path, label) =
-                    (format!("{}{step}", place.path), label_of(value).map(|(_, label)| label));
+                    (format!("{}{step}", place.path), label_of(vocabulary, value).map(|(_, label)| label));
                 let is_top = place.is_top && (kind == place.kind || place.kind.is_none());
-                collect(inner, Place { path, key, kind: kind.clone(), label, is_top }, leaves);
+                collect(vocabulary, inner, Place { path, key, kind: kind.clone(), label, is_top }, leaves);
             }
         }
         Value::Array(items) => {
-            let labels: Vec<_> = items.iter().map(label_of).collect();
+            let labels: Vec<_> = items.iter().map(|item| label_of(vocabulary, item)).collect();
             for (index, item) in items.iter().enumerate() {
                 // A row keeps its name when the list is in another order.
                 let only = labels[index]
                     .filter(|own| labels.iter().flatten().filter(|other| *other == own).count() == 1);
                 let step = only.map_or(index.to_string(), |(key, label)| format!("?@.{key}=='{label}'"));
                 collect(
+                    vocabulary,
                     item,
                     Place { path: format!("{}[{step}]", place.path), is_top: false, ..place.clone() },
                     leaves,
@@ -103,14 +102,14 @@ fn collect(value: &Value, place: Place, leaves: &mut Vec<Leaf>) {
         }
         Value::String(_) | Value::Number(_) => {
             let is_whole = ["", "result"].contains(&place.key) && place.is_top;
-            let named = kind_in(place.key).filter(|_| !is_whole);
-            let is_an_id = is_whole || is_id(place.key) || is_ordinal(place.key);
+            let named = if is_whole { None } else { kind_in(vocabulary, place.key) };
+            let is_an_id = is_whole || vocabulary.is_id(place.key) || vocabulary.is_ordinal(place.key);
             leaves.push(Leaf {
                 value: text_of(value).unwrap_or_default().into_owned(),
                 is_number: value.is_number(),
                 is_own: place.is_top && (named.is_none() || named == place.kind),
-                label: place.label.filter(|_| named.is_none()).map(str::to_owned),
-                kind: named.or(place.kind).filter(|_| is_an_id),
+                label: if named.is_none() { place.label.map(str::to_owned) } else { None },
+                kind: if is_an_id { named.or(place.kind) } else { None },
                 key: place.key.to_owned(),
                 path: place.path,
             });
@@ -120,14 +119,19 @@ fn collect(value: &Value, place: Place, leaves: &mut Vec<Leaf>) {
 }
 
 /// `text` as an expression in which any number may be another.
-pub(super) fn loosely(text: &str) -> String {
+pub(super) fn loose_pattern(text: &str) -> String {
     let characters: Vec<_> = text.chars().collect();
     let runs = characters.chunk_by(|a, b| a.is_alphanumeric() == b.is_alphanumeric()).map(String::from_iter);
-    let run = |run: String| match () {
-        () if is_digits(&run) => r"\d+".to_owned(),
-        () if run.trim().is_empty() => r"\s*".to_owned(),
-        () if super::nouns::is_opaque(&run) => r"\w+".to_owned(),
-        () => escape(&run).replace(r"\-", "-").replace(r"\&", "&"),
+    let run = |run: String| {
+        if is_digits(&run) {
+            r"\d+".to_owned()
+        } else if run.trim().is_empty() {
+            r"\s*".to_owned()
+        } else if super::nouns::is_opaque(&run) {
+            r"\w+".to_owned()
+        } else {
+            escape(&run).replace(r"\-", "-").replace(r"\&", "&")
+        }
     };
     runs.map(run).collect()
 }
@@ -137,7 +141,7 @@ fn first_match<'t>(pattern: &str, text: &'t str) -> Option<&'t str> {
 }
 
 impl Reply {
-    pub fn of(exchange: &Exchange) -> Reply {
+    pub fn of(vocabulary: &Vocabulary, exchange: &Exchange) -> Reply {
         let Some(response) = exchange.response.as_ref().filter(|response| response.status != 0) else {
             return Reply::default();
         };
@@ -149,8 +153,9 @@ impl Reply {
         };
         let text = response.text().unwrap_or_default();
         if let Ok(body) = parse_json(&text) {
-            let kind = kind_in(subject(exchange));
+            let kind = kind_in(vocabulary, subject(exchange));
             collect(
+                vocabulary,
                 &body,
                 Place { path: "$".into(), key: "", kind, label: None, is_top: true },
                 &mut reply.leaves,
@@ -165,7 +170,9 @@ impl Reply {
 
     /// A field, a `<meta>` tag, a cookie or a header that holds exactly `value`.
     pub fn holder_of(&self, value: &str, name: &str) -> Option<Value> {
-        if let Some(page) = self.page.as_ref().filter(|_| self.text.contains(value)) {
+        if let Some(page) = &self.page
+            && self.text.contains(value)
+        {
             let attribute = Regex::new(r#"name=["']?([^"'\s>]+)"#).ok()?;
             let all = attribute.captures_iter(&self.text).filter_map(|found| Some(found.get(1)?.as_str()));
             if let Some(field) = [name].into_iter().chain(all).find(|field| page.field(field) == Some(value))
@@ -207,7 +214,7 @@ impl Reply {
                 Regex::new(&format!(r"{before}{value}\b{after}[^<>]*>\s*([^<>\s][^<>\n]{{0,39}})")).ok()?;
             let captions =
                 captioned.captures_iter(text).filter_map(|found| Some(found.get(1)?.as_str().trim_end()));
-            let narrowed = captions.map(|caption| format!(r"{pattern}[^<>]*>\s*{}", loosely(caption)));
+            let narrowed = captions.map(|caption| format!(r"{pattern}[^<>]*>\s*{}", loose_pattern(caption)));
             let all = Regex::new(&pattern).ok()?;
             let is_alone = all.captures_iter(text).all(|found| &found[1] == value);
             let mut patterns =
@@ -234,7 +241,7 @@ impl Reply {
                     .take(CONTEXT)
                     .filter(move |(at, c)| is_word(*c) && !line[..*at].ends_with(is_word) || *at == 0);
                 let marks = &marks;
-                starts.map(move |(at, _)| format!(r"{}([\w{marks}-]+)", loosely(&line[at..])))
+                starts.map(move |(at, _)| format!(r"{}([\w{marks}-]+)", loose_pattern(&line[at..])))
             });
             source["regex"] =
                 patterns.into_iter().find(|pattern| first_match(pattern, text) == Some(value))?.into();

@@ -1,11 +1,11 @@
 //! Feature lists, as spreadsheets, documents and other tools hold them.
 
 mod columns;
+mod ids;
 mod outline;
 mod sheet;
 mod tree;
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
@@ -41,10 +41,10 @@ pub fn import(path: &Path) -> Result<Found, SuiteError> {
              each feature, or a folder with domain-*/features.md",
         ));
     }
-    Ok(Found { items: identified(items, &mut warnings)?, warnings })
+    Ok(Found { items: ids::assign(items, &mut warnings)?, warnings })
 }
 
-/// With accents composed, so that an id made from a title does not depend on who saved the file.
+/// Reads a file with its accents composed, so that an id made from a title is the same on every system.
 fn text(path: &Path) -> Result<String, SuiteError> {
     let unreadable =
         |error| Location::file(&path.to_string_lossy()).error(format!("cannot read this: {error}"));
@@ -56,9 +56,10 @@ fn extraction(folder: &Path) -> Result<Vec<Item>, SuiteError> {
     let mut items = Vec::new();
     for entry in walkdir::WalkDir::new(folder).max_depth(5).sort_by_file_name().into_iter().flatten() {
         let parent = entry.path().parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
-        let Some(slug) = parent.strip_prefix("domain-").filter(|_| entry.file_name() == "features.md") else {
+        let Some(slug) = parent.strip_prefix("domain-") else { continue };
+        if entry.file_name() != "features.md" {
             continue;
-        };
+        }
         let mut letters = slug.chars().map(|c| if c == '-' || c == '_' { ' ' } else { c });
         let domain: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
         let file = entry.path().to_string_lossy();
@@ -75,38 +76,4 @@ fn extraction(folder: &Path) -> Result<Vec<Item>, SuiteError> {
         }));
     }
     Ok(items)
-}
-
-fn slug(text: &str) -> String {
-    let lower = text.to_lowercase();
-    lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
-}
-
-/// Gives each item an id of its own: from its title if it has none, and with its domain if ids repeat
-/// from one domain to the next.
-fn identified(items: Vec<Item>, warnings: &mut Vec<String>) -> Result<Vec<Item>, SuiteError> {
-    let mut domains = HashMap::new();
-    let mut numbered = items.iter().filter(|item| !item.id.is_empty());
-    let ids_repeat = numbered.any(|item| *domains.entry(&item.id).or_insert(&item.group) != &item.group);
-    let (mut unique, mut places) = (Vec::<Item>::new(), HashMap::new());
-    for mut item in items {
-        let needs_domain = !slug(&item.group).is_empty() && (ids_repeat || item.id.is_empty());
-        if item.id.is_empty() {
-            item.id = Some(slug(&item.title)).filter(|slug| !slug.is_empty()).unwrap_or(item.title.clone());
-        }
-        if needs_domain {
-            item.id = format!("{}.{}", slug(&item.group), item.id);
-        }
-        match unique.get(*places.entry(item.id.clone()).or_insert(unique.len())) {
-            None => unique.push(item),
-            Some(first) if first.title == item.title => {
-                warnings.push(format!("{}: `{}` comes twice, and is listed once", item.at, item.id));
-            }
-            Some(first) => {
-                let message = format!("`{}` is the id of another feature too, at {}", item.id, first.at);
-                return Err(item.at.error(message).help("give each feature an id of its own"));
-            }
-        }
-    }
-    Ok(unique)
 }

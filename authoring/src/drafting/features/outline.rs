@@ -17,7 +17,7 @@ static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(Debug, PartialEq)]
-enum Sort {
+enum BlockKind {
     Heading(usize),
     Paragraph,
     Bullet,
@@ -26,7 +26,7 @@ enum Sort {
 }
 
 struct Block {
-    sort: Sort,
+    kind: BlockKind,
     /// A row's cells, or else one text.
     cells: Vec<String>,
     /// The heading that it is under.
@@ -51,23 +51,24 @@ fn blocks(file: &str, text: &str) -> Vec<Block> {
     let breaks: Vec<_> = text.match_indices('\n').map(|(place, _)| place).collect();
     let (mut blocks, mut depth, mut is_open) = (Vec::<Block>::new(), 0, false);
     for (event, span) in Parser::new_ext(text, options).into_offset_iter() {
-        let sort = match &event {
-            Event::Start(Tag::Heading { level, .. }) => Some(Sort::Heading(*level as usize)),
-            Event::Start(Tag::Paragraph) if depth == 0 => Some(Sort::Paragraph),
-            Event::Start(Tag::Item) if depth == 1 => Some(Sort::Bullet),
-            Event::Start(Tag::TableHead) => Some(Sort::Header),
-            Event::Start(Tag::TableRow) => Some(Sort::Row),
+        let kind = match &event {
+            Event::Start(Tag::Heading { level, .. }) => Some(BlockKind::Heading(*level as usize)),
+            Event::Start(Tag::Paragraph) if depth == 0 => Some(BlockKind::Paragraph),
+            Event::Start(Tag::Item) if depth == 1 => Some(BlockKind::Bullet),
+            Event::Start(Tag::TableHead) => Some(BlockKind::Header),
+            Event::Start(Tag::TableRow) => Some(BlockKind::Row),
             _ => None,
         };
-        if let Some(sort) = sort {
-            let level = if let Sort::Heading(level) = sort { level } else { usize::MAX };
-            let above = blocks.iter().rfind(|it| matches!(it.sort, Sort::Heading(above) if above < level));
+        if let Some(kind) = kind {
+            let level = if let BlockKind::Heading(level) = kind { level } else { usize::MAX };
+            let above =
+                blocks.iter().rfind(|it| matches!(it.kind, BlockKind::Heading(above) if above < level));
             let domain = above.map(|heading| heading.cells[0].clone()).unwrap_or_default();
             let at = line(file, breaks.partition_point(|place| *place < span.start) + 1);
-            blocks.push(Block { sort, cells: vec![String::new()], domain, at });
+            blocks.push(Block { kind, cells: vec![String::new()], domain, at });
             is_open = true;
         }
-        let cells = blocks.last_mut().filter(|_| is_open).map(|block| &mut block.cells);
+        let cells = if is_open { blocks.last_mut().map(|block| &mut block.cells) } else { None };
         match (event, cells) {
             (Event::Start(Tag::List(_)), _) => (depth, is_open) = (depth + 1, false),
             (Event::End(TagEnd::List(_)), _) => depth -= 1,
@@ -88,19 +89,19 @@ fn blocks(file: &str, text: &str) -> Vec<Block> {
 
 /// The headings that `is_feature` picks and that no such heading is above, each with its first paragraph.
 fn headed(blocks: &[Block], is_feature: impl Fn(&Block) -> bool) -> Vec<Item> {
-    let levels = blocks.iter().filter(|block| is_feature(block)).filter_map(|block| match block.sort {
-        Sort::Heading(level) => Some(level),
+    let levels = blocks.iter().filter(|block| is_feature(block)).filter_map(|block| match block.kind {
+        BlockKind::Heading(level) => Some(level),
         _ => None,
     });
-    let top = Sort::Heading(levels.min().unwrap_or(0));
+    let top = BlockKind::Heading(levels.min().unwrap_or(0));
     let described = |(place, block): (usize, &Block)| {
-        let prose = blocks.get(place + 1).filter(|next| next.sort == Sort::Paragraph);
+        let prose = blocks.get(place + 1).filter(|next| next.kind == BlockKind::Paragraph);
         Item { description: prose.map(|it| it.cells[0].clone()).unwrap_or_default(), ..block.item() }
     };
     blocks
         .iter()
         .enumerate()
-        .filter(|(_, block)| block.sort == top && is_feature(block))
+        .filter(|(_, block)| block.kind == top && is_feature(block))
         .map(described)
         .collect()
 }
@@ -117,21 +118,21 @@ pub(super) fn read(file: &str, text: &str, warnings: &mut Vec<String>) -> Result
     }
     let (blocks, mut columns) = (blocks(file, text), None);
     for block in &blocks {
-        match (&block.sort, columns) {
-            (Sort::Header, _) => columns = Columns::of(&block.cells),
-            (Sort::Row, Some(columns)) => {
+        match (&block.kind, columns) {
+            (BlockKind::Header, _) => columns = Columns::of(&block.cells),
+            (BlockKind::Row, Some(columns)) => {
                 items.extend(columns.item(&block.cells, &block.domain, block.at.clone())?)
             }
             _ => {}
         }
     }
-    let mut bullets = blocks.iter().filter(|block| block.sort == Sort::Bullet).map(Block::item);
+    let mut bullets = blocks.iter().filter(|block| block.kind == BlockKind::Bullet).map(Block::item);
     if items.is_empty() {
         items.extend(bullets.filter(|item| !item.title.is_empty()));
     } else if let Some(bullet) = bullets.next() {
         warnings.push(format!("{}: the features were read from tables, so bullets were skipped", bullet.at));
     }
     let deepest =
-        (2..=6).rev().map(Sort::Heading).find(|level| blocks.iter().any(|block| block.sort == *level));
-    Ok(if items.is_empty() { headed(&blocks, |block| Some(&block.sort) == deepest.as_ref()) } else { items })
+        (2..=6).rev().map(BlockKind::Heading).find(|level| blocks.iter().any(|block| block.kind == *level));
+    Ok(if items.is_empty() { headed(&blocks, |block| Some(&block.kind) == deepest.as_ref()) } else { items })
 }

@@ -49,7 +49,7 @@ fn walk(node: &Node, domain: &str, key: Option<&str>, items: &mut Vec<Item>) -> 
     };
     if let Some((holder, list)) = entries.iter().find(is_holder) {
         let own = ["domain", "name", "title"].into_iter().find_map(|name| node.get(name)?.str().ok());
-        let own = own.filter(|_| holder.key() != "domains");
+        let own = if holder.key() == "domains" { None } else { own };
         return walk(list, own.or(key).unwrap_or(domain), None, items);
     }
     if Columns::of(&names).is_none() {

@@ -1,56 +1,55 @@
 //! Which operations give the values that others need, judged by paths and names alone.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+
+use yardstick_vocabulary::{Vocabulary, words};
 
 use super::endpoint::{Endpoint, collection};
-use crate::infer::names::is_plural;
-use crate::infer::names::{means, subject, words};
-
-/// Words that say which field of a thing is meant, and not which thing.
-const GENERIC: [&str; 7] = ["name", "index", "number", "key", "slug", "code", "iid"];
-/// Last segments of the path that tells who is signed in.
-const SELF: [&str; 6] = ["me", "user", "whoami", "self", "myself", "account"];
 
 /// Where a parameter's value may come from. A number is that of an endpoint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Source {
-    /// What this endpoint makes, or the first thing that it lists.
+    /// What this endpoint makes, or the first resource that it lists.
     Reply(usize),
     /// A name that the probe makes up.
     Fresh,
 }
 
+/// The endpoints of a spec, and how they depend on each other. An endpoint is known by its index.
 #[derive(Debug)]
 pub(super) struct Catalog {
+    pub vocabulary: Vocabulary,
     pub endpoints: Vec<Endpoint>,
-    /// The endpoints that make a thing.
+    /// The endpoints that make a resource.
     makers: Vec<usize>,
     /// The read of the signed-in user.
     pub me: Option<usize>,
-    /// For each slot of each endpoint, likeliest first.
+    /// The sources of each slot of each endpoint, likeliest first.
     pub sources: Vec<Vec<Vec<Source>>>,
 }
 
-/// The kind of thing that a parameter's name speaks of: `user` for `username`, nothing for `id`.
-pub(super) fn kind_of(name: &str) -> Option<String> {
+/// The kind of resource that a parameter's name speaks of: `user` for `username`, nothing for `id`.
+pub(super) fn kind_of(vocabulary: &Vocabulary, name: &str) -> Option<String> {
     let mut words = words(name);
-    words.pop_if(|last| GENERIC.contains(&last.as_str()));
-    subject(&words.join("_")).map(|word| word.strip_suffix("name").map_or(word.clone(), str::to_owned))
+    words.pop_if(|last| vocabulary.is_qualifier(last));
+    vocabulary
+        .subject(&words.join("_"))
+        .map(|word| word.strip_suffix("name").map_or(word.clone(), str::to_owned))
 }
 
 impl Catalog {
-    pub fn new(endpoints: Vec<Endpoint>) -> Catalog {
-        let mut catalog = Catalog { endpoints, makers: vec![], me: None, sources: vec![] };
+    pub fn new(vocabulary: Vocabulary, endpoints: Vec<Endpoint>) -> Catalog {
+        let mut catalog = Catalog { vocabulary, endpoints, makers: vec![], me: None, sources: vec![] };
         let has_items = |it: &Endpoint| {
             catalog.endpoints.iter().any(|other| other.is_item() && other.collection() == it.shape())
         };
         catalog.makers =
-            catalog.those(|it| it.method == "post" && !it.is_item() && (it.names_many() || has_items(it)));
-        let named = catalog.those(|it| catalog.makes_by_name(it));
+            catalog.matching(|it| it.method == "post" && !it.is_item() && (it.names_many() || has_items(it)));
+        let named = catalog.matching(|it| catalog.makes_by_name(it));
         catalog.makers.extend(named);
-        let is_me = |it: &Endpoint| it.shape().last().is_some_and(|last| SELF.contains(last));
-        let selves = catalog.those(|it| it.method == "get" && it.slots.is_empty() && is_me(it));
+        let is_me =
+            |it: &Endpoint| it.shape().last().is_some_and(|last| catalog.vocabulary.is_current_user(last));
+        let selves = catalog.matching(|it| it.method == "get" && it.slots.is_empty() && is_me(it));
         catalog.me = selves.into_iter().min_by_key(|it| catalog.endpoints[*it].path.len());
         let of_slots =
             |at: usize| (0..catalog.endpoints[at].slots.len()).map(|slot| catalog.find(at, slot)).collect();
@@ -58,11 +57,12 @@ impl Catalog {
         catalog
     }
 
-    pub fn those(&self, test: impl Fn(&Endpoint) -> bool) -> Vec<usize> {
+    /// The indices of the endpoints that pass `test`.
+    pub fn matching(&self, test: impl Fn(&Endpoint) -> bool) -> Vec<usize> {
         (0..self.endpoints.len()).filter(|at| test(&self.endpoints[*at])).collect()
     }
 
-    fn makers_that(&self, test: impl Fn(&Endpoint) -> bool) -> Vec<usize> {
+    pub fn makers_that(&self, test: impl Fn(&Endpoint) -> bool) -> Vec<usize> {
         self.makers.iter().copied().filter(|at| test(&self.endpoints[*at])).collect()
     }
 
@@ -70,10 +70,12 @@ impl Catalog {
         self.makers.contains(&at)
     }
 
-    /// Whether it makes a thing under a name that the caller chooses, and does not link one that exists.
+    /// Whether it makes a resource under a name that the caller chooses, and does not link one that exists.
     fn makes_by_name(&self, it: &Endpoint) -> bool {
-        let Some(slot) = it.slots.last().filter(|_| it.is_item()) else { return false };
-        let links = || kind_of(&slot.name).is_some_and(|kind| !self.makers_of(&kind, it).is_empty());
+        let Some(slot) = it.item_slot() else { return false };
+        let links = || {
+            kind_of(&self.vocabulary, &slot.name).is_some_and(|kind| !self.makers_of(&kind, it).is_empty())
+        };
         let is_posted = |other: &Endpoint| other.method == "post" && other.collection() == it.collection();
         match &*it.method {
             "post" => !slot.is_number() && !links(),
@@ -84,16 +86,17 @@ impl Catalog {
 
     /// The makers of `kind`, those nearest to `user` first.
     pub fn makers_of(&self, kind: &str, user: &Endpoint) -> Vec<usize> {
-        let is_person = means(kind, "user");
+        let is_person = self.vocabulary.means(kind, "user");
         let mut found = self.makers_that(|it| {
             it.id != user.id
-                && means(kind, &it.noun())
+                && self.vocabulary.means(kind, &it.noun)
                 && (!is_person || it.collection().iter().all(|it| *it != "{}"))
         });
         found.sort_by_cached_key(|at| {
             let it = &self.endpoints[*at];
-            let is_shared =
-                |name: &str| kind_of(name).is_some() && user.slots.iter().any(|own| own.name == name);
+            let is_shared = |name: &str| {
+                kind_of(&self.vocabulary, name).is_some() && user.slots.iter().any(|own| own.name == name)
+            };
             let shared = it.slots.iter().filter(|slot| is_shared(&slot.name)).count();
             (Reverse(it.common(user)), Reverse(shared), it.slots.len(), it.path.len())
         });
@@ -102,23 +105,27 @@ impl Catalog {
 
     /// The endpoint that makes an account.
     pub fn person_maker(&self) -> Option<usize> {
-        let has_password = |it: &Endpoint| it.fields().iter().any(|field| field.name.contains("passw"));
-        self.makers_that(|it| it.slots.is_empty() && means(&it.noun(), "user") && has_password(it))
-            .first()
-            .copied()
+        let has_password =
+            |it: &Endpoint| it.fields().iter().any(|field| self.vocabulary.is_password(&field.name));
+        self.makers_that(|it| {
+            it.slots.is_empty() && self.vocabulary.means(&it.noun, "user") && has_password(it)
+        })
+        .first()
+        .copied()
     }
 
+    /// The sources for one slot of the endpoint `at`, likeliest first.
     fn find(&self, at: usize, slot: usize) -> Vec<Source> {
         let it = &self.endpoints[at];
         let (name, place) = (&it.slots[slot].name, collection(it.before(slot)));
-        let kind = kind_of(name);
-        let noun = place.last().and_then(|last| subject(last)).unwrap_or_default();
+        let kind = kind_of(&self.vocabulary, name);
+        let noun = place.last().and_then(|last| self.vocabulary.subject(last)).unwrap_or_default();
         let parents = place.iter().filter(|segment| **segment == "{}").count();
         let lists = |test: &dyn Fn(&Endpoint) -> bool| {
             let is_beside =
                 |list: &Endpoint| list.slots.len() == parents && list.common(it) >= parent_length(&place);
-            let mut found =
-                self.those(|list| list.method == "get" && !list.is_item() && test(list) && is_beside(list));
+            let mut found = self
+                .matching(|list| list.method == "get" && !list.is_item() && test(list) && is_beside(list));
             found.sort_by_key(|list| self.endpoints[*list].path.len());
             found
         };
@@ -127,7 +134,9 @@ impl Catalog {
         found.sort_by_key(|maker| !self.endpoints[*maker].is_item());
         if let Some(kind) = &kind {
             found.extend(self.makers_of(kind, it).into_iter().take(1));
-            found.extend(self.me.filter(|_| means(kind, "user")));
+            if self.vocabulary.means(kind, "user") {
+                found.extend(self.me);
+            }
         }
         if found.is_empty() || kind.is_none() {
             found.extend(self.makers_of(&noun, it).into_iter().take(1));
@@ -157,96 +166,6 @@ impl Catalog {
         }
         sources.extend(is_naming.then_some(Source::Fresh));
         sources
-    }
-
-    /// The endpoints with this method that name one of the things that `maker` makes, likeliest first.
-    fn of_item(&self, method: &str, maker: usize) -> Vec<usize> {
-        let made = &self.endpoints[maker];
-        let items = self.those(|it| it.method == method && it.is_item());
-        let is_own = |at: &&usize| self.endpoints[**at].collection() == made.collection();
-        let is_alike = |at: &&usize| match self.sources[**at].last().and_then(|sources| sources.first()) {
-            Some(Source::Reply(other)) if !self.endpoints[**at].collection().contains(&"{}") => {
-                let other = &self.endpoints[*other];
-                other.noun() == self.endpoints[**at].noun()
-                    && if made.returns.is_empty() {
-                        other.noun() == made.noun()
-                    } else {
-                        other.returns == made.returns
-                    }
-            }
-            _ => false,
-        };
-        items.iter().filter(is_own).chain(items.iter().filter(is_alike)).copied().collect()
-    }
-
-    /// The endpoint that removes what `maker` makes.
-    pub fn deleter(&self, maker: usize) -> Option<usize> {
-        self.of_item("delete", maker).first().copied()
-    }
-
-    /// The endpoints that may read one of the things that `maker` makes.
-    pub fn item_readers(&self, maker: usize) -> Vec<usize> {
-        let mut reads = self.of_item("get", maker);
-        let is_fed = |at: &usize| {
-            self.sources[*at].last().and_then(|it| it.first()) == Some(&Source::Reply(maker))
-                && self.endpoints[*at].noun() == self.endpoints[maker].noun()
-        };
-        reads.extend(self.those(|it| it.method == "get" && it.is_item()).into_iter().filter(is_fed));
-        reads.dedup();
-        reads
-    }
-
-    /// The writes that may give the write `at` something to do: a removal for an addition, and the other
-    /// way round; or else one that links such a thing elsewhere, as joining a team makes a member.
-    pub fn enablers(&self, at: usize) -> Vec<usize> {
-        let write = &self.endpoints[at];
-        let mut others = self.those(|it| match &*write.method {
-            "delete" => matches!(&*it.method, "post" | "put") && it.collection() == write.collection(),
-            _ => it.method == "delete" && it.shape() == write.shape(),
-        });
-        others.sort_by_key(|it| !self.is_maker(*it));
-        // Removing a thing does not undo a change to it.
-        let is_change = write.method != "delete"
-            && write.is_item()
-            && !self.makers_that(|it| it.collection() == write.collection()).is_empty();
-        others.truncate(usize::from(!is_change && write.method != "patch"));
-        let links = self.those(|it| {
-            it.method == "put"
-                && it.is_item()
-                && it.noun() == write.noun()
-                && it.collection() != write.collection()
-        });
-        others.extend(
-            links.into_iter().filter(|it| write.is_item() && !is_change && !self.is_maker(*it)).take(2),
-        );
-        others
-    }
-
-    /// The endpoints, in groups that make one probe each: the writes to one collection, and the reads near it.
-    pub fn families(&self) -> BTreeMap<Vec<&str>, Vec<usize>> {
-        fn home(it: &Endpoint) -> Vec<&str> {
-            let mut place = it.collection();
-            if let [.., "{}", _, verb] = place[..]
-                && !is_plural(verb)
-            {
-                place.pop();
-            }
-            place
-        }
-        let homes: Vec<_> = self.endpoints.iter().filter(|it| !it.is_read()).map(home).collect();
-        let base = self.endpoints.iter().map(|it| it.common(&self.endpoints[0])).min().unwrap_or(0);
-        let mut families = BTreeMap::<_, Vec<_>>::new();
-        for (at, it) in self.endpoints.iter().enumerate() {
-            let shape = it.shape();
-            let nearest = homes.iter().filter(|home| shape.starts_with(home)).max_by_key(|home| home.len());
-            let key = match nearest {
-                _ if !it.is_read() => home(it),
-                Some(home) => home.clone(),
-                None => shape.into_iter().take(base + 1).collect(),
-            };
-            families.entry(key).or_default().push(at);
-        }
-        families
     }
 }
 

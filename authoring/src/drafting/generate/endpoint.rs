@@ -2,20 +2,18 @@
 
 use serde_json::{Value, json};
 use yardstick_golden::value::text_of;
+use yardstick_vocabulary::{Vocabulary, is_plural};
 
 use crate::drafting::discover::{Operation, Spec};
-use crate::infer::names::{is_plural, subject};
 
 /// How many levels of a body's schema are read.
 const DEPTH: usize = 4;
-/// Last segments that stand for the collection before them.
-const MAKING_VERBS: [&str; 3] = ["new", "create", "add"];
 
 /// A parameter, or a property of a body.
 #[derive(Clone, Debug)]
 pub(super) struct Field {
     pub name: String,
-    /// With no references left in it.
+    /// Its JSON Schema, with no references left in it.
     pub schema: Value,
     pub required: bool,
 }
@@ -35,21 +33,23 @@ impl Field {
             .collect()
     }
 
-    pub fn sort(&self) -> &str {
+    /// The field's JSON type, such as `string`.
+    pub fn json_type(&self) -> &str {
         let listed = self.schema["type"].as_array().and_then(|all| all.iter().find(|it| *it != "null"));
         let implied = if self.schema["properties"].is_object() { "object" } else { "string" };
         listed.unwrap_or(&self.schema["type"]).as_str().unwrap_or(implied)
     }
 
     pub fn is_number(&self) -> bool {
-        matches!(self.sort(), "integer" | "number")
+        matches!(self.json_type(), "integer" | "number")
     }
 
     pub fn is_file(&self) -> bool {
-        self.sort() == "file" || self.schema["format"] == "binary"
+        self.json_type() == "file" || self.schema["format"] == "binary"
     }
 }
 
+/// One operation of the spec. A parameter of its path is called a slot.
 #[derive(Debug)]
 pub(super) struct Endpoint {
     /// Its id in the inventory.
@@ -67,6 +67,10 @@ pub(super) struct Endpoint {
     pub returns: String,
     /// The fields of a row, if a success is a list.
     pub columns: Vec<String>,
+    /// What its collection holds, in one singular word.
+    pub noun: String,
+    /// The last word of the path is one such as `new`, which stands for the collection before it.
+    has_create_verb: bool,
 }
 
 /// `schema` with its references followed, `allOf` merged, and the first of any alternatives.
@@ -124,7 +128,7 @@ fn success_schema(spec: &Spec, definition: &Value) -> Option<Value> {
 }
 
 impl Endpoint {
-    pub fn read(spec: &Spec, operation: &Operation) -> Endpoint {
+    pub fn read(spec: &Spec, vocabulary: &Vocabulary, operation: &Operation) -> Endpoint {
         let definition = &operation.definition;
         let field = |about: &Value| {
             let mut schema = inlined(spec, about.get("schema").unwrap_or(about), DEPTH);
@@ -146,14 +150,18 @@ impl Endpoint {
         let names = operation.path.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
         let reply = success_schema(spec, definition).unwrap_or_default();
         let row = spec.resolve(&reply).and_then(|list| spec.resolve(&list["items"])).unwrap_or_default();
+        let mut place = collection(&operation.path);
+        let has_create_verb = place.pop_if(|last| vocabulary.is_create(last)).is_some();
         Endpoint {
+            noun: place.last().and_then(|last| vocabulary.subject(last)).unwrap_or_else(|| "item".to_owned()),
+            has_create_verb,
             id: operation.id(),
             method: operation.method.to_lowercase(),
             path: operation.path.clone(),
             tag: definition["tags"][0].as_str().unwrap_or("api").to_owned(),
             slots: names.map(slot).collect(),
             query: parameters("query"),
-            body: body(spec, definition, parameters).filter(|_| operation.method != "GET"),
+            body: if operation.method == "GET" { None } else { body(spec, definition, parameters) },
             returns: reply["$ref"].as_str().unwrap_or("").to_owned(),
             columns: row["properties"].as_object().into_iter().flatten().map(|it| it.0.clone()).collect(),
         }
@@ -185,21 +193,23 @@ impl Endpoint {
         self.shape().last() == Some(&"{}")
     }
 
+    /// The parameter that the path ends in, if it ends in one.
+    pub fn item_slot(&self) -> Option<&Field> {
+        if self.is_item() { self.slots.last() } else { None }
+    }
+
     /// The shape of the collection that it is, or that it is an item of.
     pub fn collection(&self) -> Vec<&str> {
         let mut shape = collection(&self.path);
-        shape.pop_if(|last| MAKING_VERBS.contains(last));
+        if self.has_create_verb {
+            shape.pop();
+        }
         shape
-    }
-
-    /// What its collection holds, in one singular word.
-    pub fn noun(&self) -> String {
-        self.collection().last().and_then(|last| subject(last)).unwrap_or_else(|| "item".to_owned())
     }
 
     /// Whether the path ends in a plural, or in a word such as `new`.
     pub fn names_many(&self) -> bool {
-        self.shape().last().is_some_and(|last| MAKING_VERBS.contains(last) || is_plural(last))
+        !self.is_item() && (self.has_create_verb || self.shape().last().is_some_and(|last| is_plural(last)))
     }
 
     /// The path before the slot with this number.

@@ -8,7 +8,7 @@ use yardstick_inventory::{Exclusion, Inventory, Kind, Listing};
 use super::{Drafts, GAPS_FILE, GenerateError};
 use crate::drafting::emit::replace;
 
-/// Opens the reason of each exclusion that is `generate`'s to replace.
+/// The start of the reason of each exclusion that `generate` wrote, and may replace.
 const MARK: &str = "not generated: ";
 
 fn is_drafted(exclusion: &Exclusion) -> bool {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use yardstick_suite::{Suite, read_text};
 
 use super::catalog::Catalog;
-use super::scene::{Line, Role, Scene, TAG};
+use super::probe_draft::{ProbeDraft, Role, TAG, TriedStep};
 use crate::drafting::emit::{first_free, is_unedited, to_yaml};
 
 pub(super) const PROBES_DIR: &str = "probes/generated";
@@ -26,44 +26,44 @@ pub(super) fn may_share(root: &Path) -> bool {
 }
 
 /// What makes two steps of set-up the same: all but what they bind.
-fn request(line: &Line) -> String {
-    let mut step = line.step.clone();
+fn request(tried: &TriedStep) -> String {
+    let mut step = tried.step.clone();
     step.as_object_mut().map(|step| step.shift_remove("bind"));
     // Symbols with another label belong to another fragment, whose outputs would collide with these.
-    let symbols = line.step["bind"].as_object().into_iter().flatten();
+    let symbols = tried.step["bind"].as_object().into_iter().flatten();
     let mut labels: Vec<_> = symbols.filter_map(|(symbol, _)| symbol.rsplit(':').next()).collect();
     labels.dedup();
     format!("{step} {labels:?}")
 }
 
-fn cleanups(scene: &Scene) -> Vec<Value> {
-    scene.cleanups.iter().rev().map(|step| scene.tagged(step)).collect()
+fn cleanups(probe: &ProbeDraft) -> Vec<Value> {
+    probe.cleanups.iter().rev().map(|step| probe.tagged(step)).collect()
 }
 
-pub(super) fn seed(scene: &Scene) -> Option<(String, String)> {
-    let steps: Vec<_> = scene.lines.iter().map(|line| scene.tagged(&line.step)).collect();
+pub(super) fn seed(probe: &ProbeDraft) -> Option<(String, String)> {
+    let steps: Vec<_> = probe.steps.iter().map(|tried| probe.tagged(&tried.step)).collect();
     // The probes have their own symbols of this kind.
-    let text = to_yaml(&json!({"seed": steps, "finally": cleanups(scene)}))
-        .replace(":new", &format!(":{}", scene.tag));
+    let text = to_yaml(&json!({"seed": steps, "finally": cleanups(probe)}))
+        .replace(":new", &format!(":{}", probe.tag));
     (!steps.is_empty()).then(|| ("seed.yaml".to_owned(), text))
 }
 
 /// The path and the YAML of each file. Without `sharing`, every probe spells its set-up out.
-pub(super) fn probes(scenes: &[Scene], catalog: &Catalog, sharing: bool) -> Vec<(String, String)> {
-    let mut alike = BTreeMap::<_, Vec<&Line>>::new();
-    for line in
-        scenes.iter().flat_map(|scene| &scene.lines).filter(|line| line.role == Role::Setup && sharing)
+pub(super) fn probes(probes: &[ProbeDraft], catalog: &Catalog, sharing: bool) -> Vec<(String, String)> {
+    let mut alike = BTreeMap::<_, Vec<&TriedStep>>::new();
+    for tried in
+        probes.iter().flat_map(|probe| &probe.steps).filter(|tried| tried.role == Role::Setup && sharing)
     {
-        alike.entry(request(line)).or_default().push(line);
+        alike.entry(request(tried)).or_default().push(tried);
     }
     let (mut fragments, mut names) = (BTreeMap::new(), BTreeMap::new());
-    for (request, lines) in alike.iter().filter(|(_, lines)| lines.len() > 1) {
-        let endpoint = &catalog.endpoints[lines[0].endpoint];
-        let stem = format!("{} {}", if endpoint.is_read() { "find" } else { "new" }, endpoint.noun());
+    for (request, steps) in alike.iter().filter(|(_, steps)| steps.len() > 1) {
+        let endpoint = &catalog.endpoints[steps[0].endpoint];
+        let stem = format!("{} {}", if endpoint.is_read() { "find" } else { "new" }, endpoint.noun);
         let name = first_free(&stem, " ", |name| !fragments.contains_key(name));
         let binds: BTreeMap<_, _> =
-            lines.iter().filter_map(|line| line.step["bind"].as_object()).flatten().collect();
-        let (mut step, mut fragment) = (lines[0].step.clone(), json!({"name": name}));
+            steps.iter().filter_map(|tried| tried.step["bind"].as_object()).flatten().collect();
+        let (mut step, mut fragment) = (steps[0].step.clone(), json!({"name": name}));
         if request.contains(TAG) {
             fragment["inputs"] = json!(["tag"]);
         }
@@ -76,21 +76,21 @@ pub(super) fn probes(scenes: &[Scene], catalog: &Catalog, sharing: bool) -> Vec<
         names.insert(request, name);
     }
     let mut files = BTreeMap::<_, Vec<_>>::new();
-    for scene in scenes {
-        let step =
-            |line: &Line| match names.get_key_value(&request(line)).filter(|_| line.role == Role::Setup) {
-                Some((request, name)) if request.contains(TAG) => {
-                    json!({"use": name, "with": {"tag": scene.tag}})
-                }
-                Some((_, name)) => json!({"use": name}),
-                None => scene.tagged(&line.step),
-            };
-        let mut probe =
-            json!({"name": scene.name, "steps": scene.lines.iter().map(step).collect::<Vec<_>>()});
-        if !scene.cleanups.is_empty() {
-            probe["finally"] = cleanups(scene).into();
+    for probe in probes {
+        let step = |tried: &TriedStep| match names.get_key_value(&request(tried)) {
+            _ if tried.role != Role::Setup => probe.tagged(&tried.step),
+            Some((request, name)) if request.contains(TAG) => {
+                json!({"use": name, "with": {"tag": probe.tag}})
+            }
+            Some((_, name)) => json!({"use": name}),
+            None => probe.tagged(&tried.step),
+        };
+        let mut test =
+            json!({"name": probe.name, "steps": probe.steps.iter().map(step).collect::<Vec<_>>()});
+        if !probe.cleanups.is_empty() {
+            test["finally"] = cleanups(probe).into();
         }
-        files.entry(format!("{PROBES_DIR}/{}.yaml", scene.group)).or_default().push(probe);
+        files.entry(format!("{PROBES_DIR}/{}.yaml", probe.group)).or_default().push(test);
     }
     let shared = json!({"fragments": fragments.values().collect::<Vec<_>>()});
     let shared = (!fragments.is_empty()).then(|| (FRAGMENTS_FILE.to_owned(), to_yaml(&shared)));

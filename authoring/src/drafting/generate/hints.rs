@@ -10,15 +10,17 @@ use yardstick_suite::{
 use super::catalog::Catalog;
 use super::endpoint::Endpoint;
 
-/// From the suite's folder.
+/// The path of the hints, from the suite's folder.
 pub const HINTS_FILE: &str = "hints.yaml";
 
+/// Values and permissions that the suite's owner gives to `generate`.
 #[derive(Debug, Default)]
 pub struct Hints {
-    /// By the name of a field or a parameter.
+    /// Values for every operation, by the name of a field or a parameter.
     values: Map<String, Value>,
     /// The same, for the operations that a glob matches.
     operations: Vec<(String, Map<String, Value>)>,
+    /// Globs of the operations that are tried even though they look risky.
     allowed: Vec<String>,
     /// Each glob and each kind after `${new:`, to be checked against the spec.
     globs: Vec<(String, Location)>,
@@ -92,7 +94,7 @@ impl Hints {
         let is_made = |kind: &str| all.iter().take(2).any(|it| !catalog.makers_of(kind, it).is_empty());
         let Some((kind, at)) = self.kinds.iter().find(|(kind, _)| !is_made(kind)) else { return Ok(()) };
         let nouns: Vec<_> =
-            (0..all.len()).filter(|at| catalog.is_maker(*at)).map(|at| all[at].noun()).collect();
+            (0..all.len()).filter(|at| catalog.is_maker(*at)).map(|at| all[at].noun.clone()).collect();
         Err(at
             .error(format!("no operation makes a `{kind}`"))
             .help(suggestion(kind, nouns.iter().map(String::as_str))))

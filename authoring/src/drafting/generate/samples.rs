@@ -3,10 +3,10 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
+use yardstick_vocabulary::Vocabulary;
 
 use super::endpoint::Field;
 use crate::drafting::emit::literal;
-use crate::infer::names::{has_word, is_id, words};
 
 pub(super) const PASSWORD: &str = "Sample-passw0rd-for-probes";
 const HOST: &str = "example.invalid";
@@ -14,39 +14,26 @@ const HOST: &str = "example.invalid";
 const IMAGE: &str =
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
-/// Whether a field is what its thing is called.
-pub(super) fn is_naming(name: &str) -> bool {
-    words(name)
-        .last()
-        .is_some_and(|last| last.ends_with("name") || ["title", "slug", "login"].contains(&&**last))
-}
-
 /// Whether a field takes free text.
-pub(super) fn is_prose(field: &Field) -> bool {
-    let prose = ["description", "body", "text", "note", "notes", "comment", "message", "summary", "content"];
-    field.sort() == "string" && field.schema["enum"].is_null() && has_word(&field.name, &prose)
+pub(super) fn is_prose(vocabulary: &Vocabulary, field: &Field) -> bool {
+    field.json_type() == "string" && field.schema["enum"].is_null() && vocabulary.is_prose(&field.name)
 }
 
 /// Whether a flag asks for a further step, such as a change of password, that a probe would not take.
-pub(super) fn is_demand(field: &Field) -> bool {
-    field.sort() == "boolean" && has_word(&field.name, &["must"])
+pub(super) fn demands_action(vocabulary: &Vocabulary, field: &Field) -> bool {
+    field.json_type() == "boolean" && vocabulary.is_obligation(&field.name)
 }
 
-pub(super) fn is_email(field: &Field) -> bool {
-    field.schema["format"] == "email" || has_word(&field.name, &["email", "emails", "mail"])
+pub(super) fn is_email(vocabulary: &Vocabulary, field: &Field) -> bool {
+    field.schema["format"] == "email" || vocabulary.is_email(&field.name)
 }
 
-fn is_address(field: &Field) -> bool {
-    let words = ["url", "urls", "uri", "uris", "website", "link", "addr", "endpoint", "callback", "homepage"];
-    has_word(&field.name, &words) || matches!(field.schema["format"].as_str(), Some("uri" | "url"))
-}
-
-fn is_host(name: &str) -> bool {
-    has_word(name, &["host", "hostname", "domain", "server"])
+fn is_address(vocabulary: &Vocabulary, field: &Field) -> bool {
+    vocabulary.is_url(&field.name) || matches!(field.schema["format"].as_str(), Some("uri" | "url"))
 }
 
 /// An example of the spec, as a suite must spell it, and with no real host in it.
-fn harmless(value: &Value) -> Value {
+fn sanitized(vocabulary: &Vocabulary, value: &Value) -> Value {
     match value {
         Value::String(text) if text.contains("://") => format!("https://{HOST}/sample").into(),
         Value::String(text) => match text.split_once('@') {
@@ -55,27 +42,31 @@ fn harmless(value: &Value) -> Value {
             }
             _ => literal(text).into(),
         },
-        Value::Array(items) => items.iter().map(harmless).collect(),
+        Value::Array(items) => items.iter().map(|value| sanitized(vocabulary, value)).collect(),
         Value::Object(map) => {
-            let tamed = |key, value: &Value| {
-                if value.is_string() && is_host(key) { HOST.into() } else { harmless(value) }
+            let sanitized_field = |key, value: &Value| {
+                if value.is_string() && vocabulary.is_host(key) {
+                    HOST.into()
+                } else {
+                    sanitized(vocabulary, value)
+                }
             };
-            map.iter().map(|(key, value)| (literal(key), tamed(key, value))).collect()
+            map.iter().map(|(key, value)| (literal(key), sanitized_field(key, value))).collect()
         }
         other => other.clone(),
     }
 }
 
-/// What the spec itself offers.
-pub(super) fn stated(field: &Field) -> Vec<Value> {
+/// The values that the spec itself gives for a field: constants, examples, defaults and choices.
+pub(super) fn from_spec(vocabulary: &Vocabulary, field: &Field) -> Vec<Value> {
     let schema = &field.schema;
     let given = [&schema["const"], &schema["example"], &schema["examples"][0], &schema["default"]];
     let all = given.into_iter().chain(schema["enum"].as_array().into_iter().flatten());
-    all.filter(|value| !value.is_null() && *value != "").map(harmless).collect()
+    all.filter(|value| !value.is_null() && *value != "").map(|value| sanitized(vocabulary, value)).collect()
 }
 
 /// Values for a scalar, likeliest first. `fresh` is a name that nothing has yet, and `revision` counts changes.
-pub(super) fn scalars(field: &Field, fresh: &str, revision: usize) -> Vec<Value> {
+pub(super) fn scalars(vocabulary: &Vocabulary, field: &Field, fresh: &str, revision: usize) -> Vec<Value> {
     let (name, schema) = (&field.name, &field.schema);
     let format = schema["format"].as_str().unwrap_or("");
     let is_encoded =
@@ -85,27 +76,31 @@ pub(super) fn scalars(field: &Field, fresh: &str, revision: usize) -> Vec<Value>
     } else {
         format!("Changed text{}", " again".repeat(revision - 1))
     };
-    let made = match field.sort() {
+    let made = match field.json_type() {
         _ if field.is_file() => return vec![json!({"content": text, "filename": "sample.txt"})],
-        "boolean" => vec![(!is_demand(field)).into(), is_demand(field).into()],
-        "integer" | "number" if is_id(name) => vec![0.into()],
+        "boolean" => {
+            vec![(!demands_action(vocabulary, field)).into(), demands_action(vocabulary, field).into()]
+        }
+        "integer" | "number" if vocabulary.is_id(name) => vec![0.into()],
         "integer" | "number" => vec![schema["minimum"].as_i64().unwrap_or(0).max(1).into(), 60.into()],
         _ if schema["enum"].is_array() => vec![],
-        _ if is_email(field) => {
+        _ if is_email(vocabulary, field) => {
             return vec![format!("{fresh}@{HOST}").into()];
         }
-        _ if is_address(field) => return vec![format!("https://{HOST}/{fresh}").into()],
-        _ if is_host(name) => return vec![HOST.into()],
-        _ if name.to_lowercase().contains("passw") => return vec![PASSWORD.into()],
+        _ if is_address(vocabulary, field) => return vec![format!("https://{HOST}/{fresh}").into()],
+        _ if vocabulary.is_host(name) => return vec![HOST.into()],
+        _ if vocabulary.is_password(name) => return vec![PASSWORD.into()],
         _ if format == "date-time" => vec!["2041-02-03T04:05:06Z".into()],
-        _ if format == "date" || has_word(name, &["date"]) => vec!["2041-02-03".into()],
+        _ if format == "date" || vocabulary.is_date(name) => vec!["2041-02-03".into()],
         _ if format == "uuid" => vec!["3f2b8c1e-5d4a-4b6f-9a7c-0e1d2c3b4a59".into()],
-        _ if has_word(name, &["color", "colour"]) => vec!["#00aabb".into()],
-        _ if is_encoded && has_word(name, &["image", "avatar", "picture", "logo"]) => vec![IMAGE.into()],
+        _ if vocabulary.is_colour(name) => vec!["#00aabb".into()],
+        _ if is_encoded && vocabulary.is_image(name) => vec![IMAGE.into()],
         _ if is_encoded => vec![STANDARD.encode(&text).into()],
-        _ if is_naming(name) => return [vec![fresh.into()], stated(field)].concat(),
-        _ if is_prose(field) => vec![text.as_str().into(), STANDARD.encode(&text).into()],
+        _ if vocabulary.is_naming(name) => {
+            return [vec![fresh.into()], from_spec(vocabulary, field)].concat();
+        }
+        _ if is_prose(vocabulary, field) => vec![text.as_str().into(), STANDARD.encode(&text).into()],
         _ => vec![fresh.into()],
     };
-    [stated(field), made].concat()
+    [from_spec(vocabulary, field), made].concat()
 }

@@ -8,12 +8,12 @@ use serde_json::Value;
 use url::Url;
 use yardstick_probes::{FormField, Response};
 
-use super::{ImportError, items, read_json, text};
+use super::document::{ImportError, items, read_json, text};
 use crate::drafting::exchanges::{Exchange, Journey, Payload, Traffic};
 
 const HELP: &str = "save it again from the browser's network panel, as a HAR with content";
 
-/// The archive as one journey called `name`.
+/// Reads the HAR in `file` as one journey called `name`.
 pub fn read_har(file: &Path, name: &str) -> Result<Traffic, ImportError> {
     let archive = read_json(file, HELP)?;
     let Some(entries) = archive["log"]["entries"].as_array() else {
@@ -66,7 +66,7 @@ fn bytes(content: &Value) -> Result<Vec<u8>, &'static str> {
     BASE64_STANDARD_NO_PAD.decode(bare).map_err(|_| "has a body that is marked as base64, and is not")
 }
 
-/// `None` for what never went to a server, such as a `data:` URL.
+/// Reads one entry. Gives `None` for a request that never went to a server, such as a `data:` URL.
 fn exchange(entry: &Value) -> Result<Option<Exchange>, &'static str> {
     let (request, answer) = (&entry["request"], &entry["response"]);
     let url = request["url"].as_str().ok_or("has no `request.url`")?;
@@ -121,11 +121,12 @@ fn payload(data: &Value, content_type: &str) -> Result<Payload, &'static str> {
     // Some tools decode `params` and some do not. They are encoded only if every one of them could be.
     let is_encoded = !is_multipart
         && params.iter().all(|(name, value, _)| could_be_encoded(name) && could_be_encoded(value));
-    let decoded = |text: &str| match is_encoded {
-        true => {
+    let decoded = |text: &str| {
+        if is_encoded {
             percent_encoding::percent_decode_str(&text.replace('+', " ")).decode_utf8_lossy().into_owned()
+        } else {
+            text.to_owned()
         }
-        false => text.to_owned(),
     };
     let field = |(name, value, param): &(String, String, &Value)| {
         let media_type = param["contentType"].as_str().unwrap_or("application/octet-stream");

@@ -3,32 +3,29 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use serde_json::{Value, json};
-use url::Url;
-use yardstick_probes::{FormField, Response};
+use serde_json::Value;
+use yardstick_vocabulary::Vocabulary;
 
+use super::document::{ImportError, items, read_json, text};
+use super::postman_request::own_auth;
 use super::postman_script::assignments;
-use super::postman_variables::{Filler, Scope, is_enabled, widened};
-use super::{ImportError, items, read_json, text};
-use crate::drafting::exchanges::{Exchange, Journey, Payload, Traffic, is_credential};
+use super::postman_variables::{Filler, Scope, is_enabled, with_variables};
+use crate::drafting::exchanges::{Exchange, Journey, Traffic};
 
 const HELP: &str = "export it again from Postman, as Collection v2.1";
-/// Stands for the app where a collection leaves its address to an environment.
-const UNKNOWN_ORIGIN: &str = "http://app.invalid";
 
 #[derive(Default)]
 struct Reader {
     environment: Scope,
     filler: Filler,
-    /// Each with the symbols that it binds.
+    /// The journeys so far, each with the symbols that it binds.
     journeys: Vec<(Journey, BTreeSet<String>)>,
     /// The folder of the last request.
     folder: Option<String>,
 }
 
-/// A journey for each folder. Folders that pass a variable on are one journey, since symbols stay in a test.
+/// Reads a collection, with the variables of an exported `environment`. Each folder becomes a journey.
+/// Folders that pass a variable on become one journey, since a symbol is known only within its test.
 pub fn read_postman(file: &Path, environment: Option<&Path>) -> Result<Traffic, ImportError> {
     let document = read_json(file, HELP)?;
     let collection = document.get("collection").unwrap_or(&document);
@@ -47,7 +44,7 @@ pub fn read_postman(file: &Path, environment: Option<&Path>) -> Result<Traffic, 
         let values = read_json(file, HELP)?.get("values").cloned();
         let values = values
             .ok_or_else(|| ImportError::new(file, "this is not an environment: it has no `values`", HELP))?;
-        reader.environment = widened(&Scope::new(), &values);
+        reader.environment = with_variables(&Scope::new(), &values);
     }
     let title = Some(text(&collection["info"]["name"])).filter(|name| !name.trim().is_empty());
     reader
@@ -55,10 +52,6 @@ pub fn read_postman(file: &Path, environment: Option<&Path>) -> Result<Traffic, 
         .map_err(|problem| ImportError::new(file, problem, "mend or remove that request"))?;
     let journeys = reader.journeys.into_iter().map(|(journey, _)| journey).collect();
     Ok(Traffic { journeys, placeholders: reader.filler.placeholders, notes: reader.filler.notes })
-}
-
-fn own_auth<'v>(holder: &'v Value, inherited: &'v Value) -> &'v Value {
-    holder.get("auth").filter(|auth| auth.is_object() && auth["type"] != "inherit").unwrap_or(inherited)
 }
 
 impl Reader {
@@ -69,7 +62,7 @@ impl Reader {
         auth: &Value,
         outer: &Scope,
     ) -> Result<(), String> {
-        let (auth, scope) = (own_auth(folder, auth), widened(outer, &folder["variable"]));
+        let (auth, scope) = (own_auth(folder, auth), with_variables(outer, &folder["variable"]));
         self.scripts(folder, name, None);
         for item in items(&folder["item"]) {
             let own =
@@ -79,16 +72,20 @@ impl Reader {
                 self.folder(item, (&path, false), auth, &scope)?;
                 continue;
             }
-            let mut scope = widened(&scope, &item["variable"]);
+            let mut scope = with_variables(&scope, &item["variable"]);
             scope.extend(self.environment.clone());
-            let mut exchange =
-                self.request(item, auth, &scope).map_err(|problem| format!("`{name} / {own}`: {problem}"))?;
+            let mut exchange = self
+                .filler
+                .request(item, auth, &scope)
+                .map_err(|problem| format!("`{name} / {own}`: {problem}"))?;
             self.scripts(item, &own, Some(&mut exchange));
             self.add(name, Exchange { name: Some(own), ..exchange });
         }
         Ok(())
     }
 
+    /// Adds an exchange to its folder's journey, and joins that journey to any earlier one whose symbols it
+    /// uses.
     fn add(&mut self, folder: &str, exchange: Exchange) {
         if self.folder.replace(folder.to_owned()).as_deref() != Some(folder) {
             self.journeys.push((Journey { name: folder.to_owned(), exchanges: vec![] }, BTreeSet::new()));
@@ -112,14 +109,14 @@ impl Reader {
         }
     }
 
+    /// Turns the variables that an item's test script reads from the response into binds of `exchange`.
     fn scripts(&mut self, item: &Value, name: &str, mut exchange: Option<&mut Exchange>) {
         for event in items(&item["event"]).filter(is_enabled) {
             let source = &event["script"]["exec"];
             let lines = items(source).map(text).collect::<Vec<_>>().join("\n");
             for (variable, source) in assignments(source.as_str().unwrap_or(&lines)) {
-                match (source.filter(|_| event["listen"] == "test"), exchange.as_deref_mut()) {
-                    (Some(source), Some(exchange)) => {
-                        let kind = if is_credential(&variable) { "token" } else { "var" };
+                match (source, exchange.as_deref_mut()) { (Some(source), Some(exchange)) if event["listen"] == "test" => {
+                        let kind = if Vocabulary::english().is_token_or_key(&variable) { "token" } else { "var" };
                         let symbol = format!("{kind}:{}", variable.replace(['{', '}'], ""));
                         self.filler.bound.insert(variable, symbol.clone());
                         exchange.binds.push((symbol, source));
@@ -130,185 +127,5 @@ impl Reader {
                 }
             }
         }
-    }
-
-    fn pairs(&mut self, list: &Value, scope: &Scope) -> Result<Vec<(String, String)>, String> {
-        let mut fill = |value: &Value| self.filler.fill(&text(value), scope);
-        items(list)
-            .filter(is_enabled)
-            .map(|entry| Ok((fill(&entry["key"])?, fill(&entry["value"])?)))
-            .collect()
-    }
-
-    fn request(&mut self, item: &Value, auth: &Value, scope: &Scope) -> Result<Exchange, String> {
-        let request = item.get("request").ok_or("it has neither a `request` nor an `item`")?;
-        let url = self.url(if request.is_string() { request } else { &request["url"] }, scope)?;
-        let headers = self.pairs(&request["header"], scope)?;
-        let headers = headers.into_iter().map(|(name, value)| (name.to_lowercase(), value)).collect();
-        let mut exchange =
-            Exchange::new(request["method"].as_str().unwrap_or("GET"), url, headers, Payload::None);
-        self.authorize(&mut exchange, own_auth(request, auth), scope)?;
-        exchange.payload = self.payload(&request["body"], &mut exchange, scope)?;
-        // A saved example shows which values the app gave.
-        let example =
-            items(&item["response"]).find(|example| example["code"].as_u64().is_none_or(|code| code < 400));
-        exchange.response = example.map(|example| Response {
-            url: exchange.url.clone(),
-            status: text(&example["code"]).parse().unwrap_or(200),
-            headers: items(&example["header"])
-                .map(|header| (text(&header["key"]).to_lowercase(), text(&header["value"])))
-                .collect(),
-            body: text(&example["body"]).into_bytes(),
-            redirects: vec![],
-        });
-        Ok(exchange)
-    }
-
-    fn url(&mut self, url: &Value, scope: &Scope) -> Result<Url, String> {
-        let joined = |parts: &Value, mark| {
-            parts
-                .as_str()
-                .map_or_else(|| items(parts).map(text).collect::<Vec<_>>().join(mark), str::to_owned)
-        };
-        let raw = url.as_str().or(url["raw"].as_str()).map(str::to_owned).unwrap_or_else(|| {
-            let scheme = url["protocol"].as_str().map_or(String::new(), |scheme| format!("{scheme}://"));
-            let port = url.get("port").map_or(String::new(), |port| format!(":{}", text(port)));
-            format!(
-                "{scheme}{}{port}/{}",
-                joined(&url["host"], "."),
-                joined(&url["path"], "/").trim_start_matches('/')
-            )
-        });
-        if raw.trim_matches(['/', ' ']).is_empty() {
-            return Err("it has no URL".into());
-        }
-        let raw = self.filler.fill(raw.trim(), scope)?;
-        let (scheme, rest) =
-            raw.split_once("://").filter(|(scheme, _)| !scheme.contains('/')).unwrap_or(("http", &raw));
-        let (host, rest) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
-        let is_unknown = host.is_empty()
-            || self.filler.placeholders.iter().any(|(word, _)| host.contains(word) || scheme == word);
-        let origin = if is_unknown { UNKNOWN_ORIGIN.to_owned() } else { format!("{scheme}://{host}") };
-        let mut parsed =
-            Url::parse(&format!("{origin}{rest}")).map_err(|error| format!("its URL is not one: {error}"))?;
-        let values = self.pairs(&url["variable"], scope)?;
-        let value = |segment: &str| {
-            let found = values.iter().find(|(name, _)| segment.strip_prefix(':') == Some(name));
-            found.map_or(segment.to_owned(), |(_, value)| value.clone())
-        };
-        let path = parsed.path().split('/').map(value).collect::<Vec<_>>().join("/");
-        parsed.set_path(&path);
-        if url["query"].is_array() {
-            // Postman sends what was typed, so a value may be encoded already.
-            let pairs = self.pairs(&url["query"], scope)?;
-            let pairs: Vec<_> =
-                pairs.iter().map(|(name, value)| format!("{name}={}", value.replace('&', "%26"))).collect();
-            parsed.set_query(Some(pairs.join("&")).filter(|query| !query.is_empty()).as_deref());
-        }
-        Ok(parsed)
-    }
-
-    fn authorize(&mut self, exchange: &mut Exchange, auth: &Value, scope: &Scope) -> Result<(), String> {
-        let kind = text(&auth["type"]);
-        let mut setting = |key: &str| {
-            let listed = items(&auth[&kind]).find(|entry| entry["key"] == key).map(|entry| &entry["value"]);
-            self.filler.fill(&text(listed.unwrap_or(&auth[&kind][key])), scope)
-        };
-        let header = match kind.as_str() {
-            "" | "noauth" => return Ok(()),
-            "basic" => {
-                let pair = format!("{}:{}", setting("username")?, setting("password")?);
-                ("authorization".to_owned(), format!("Basic {}", BASE64_STANDARD.encode(pair)))
-            }
-            "bearer" => ("authorization".to_owned(), format!("Bearer {}", setting("token")?)),
-            "oauth2" => ("authorization".to_owned(), format!("Bearer {}", setting("accessToken")?)),
-            "apikey" => {
-                let (name, mut key, is_in_query) =
-                    (setting("key")?, setting("value")?, setting("in")? == "query");
-                // The key is a secret whatever it is sent as.
-                if !is_credential(&name) && !self.filler.is_placeholder(&key) {
-                    key = self.filler.fill("{{api key}}", &Scope::new())?;
-                }
-                if is_in_query {
-                    exchange.url.query_pairs_mut().append_pair(&name, &key);
-                    return Ok(());
-                }
-                (name.to_lowercase(), key)
-            }
-            _ => {
-                self.filler
-                    .notes
-                    .push(format!("`{kind}` authorization is not supported, so its requests carry none"));
-                return Ok(());
-            }
-        };
-        exchange.headers.retain(|(name, _)| *name != header.0);
-        exchange.headers.push(header);
-        Ok(())
-    }
-
-    fn payload(&mut self, body: &Value, exchange: &mut Exchange, scope: &Scope) -> Result<Payload, String> {
-        Ok(match body["mode"].as_str().filter(|_| is_enabled(&body)) {
-            Some("raw") => {
-                let raw = self.filler.fill(&text(&body["raw"]), scope)?;
-                if body["options"]["raw"]["language"] == "xml" && exchange.header("content-type").is_none() {
-                    exchange.headers.push(("content-type".to_owned(), "application/xml".to_owned()));
-                }
-                match self.json(&raw) {
-                    Some(value) => Payload::Json(value),
-                    None => Payload::read(exchange.header("content-type").unwrap_or(""), raw.as_bytes()),
-                }
-            }
-            Some("urlencoded") => Payload::Form(
-                self.pairs(&body["urlencoded"], scope)?
-                    .iter()
-                    .map(|(name, value)| Payload::field(name, value))
-                    .collect(),
-            ),
-            Some("formdata") => {
-                let entries = items(&body["formdata"]).filter(is_enabled);
-                let field = |((name, value), entry): ((String, String), &Value)| {
-                    let source = text(entry["src"].get(0).unwrap_or(&entry["src"]));
-                    let filename =
-                        source.rsplit(['/', '\\']).next().filter(|name| !name.is_empty()).unwrap_or("upload");
-                    let file = (entry["type"] == "file")
-                        .then(|| (filename.to_owned(), "application/octet-stream".to_owned()));
-                    FormField { file, ..Payload::field(&name, &value) }
-                };
-                Payload::Multipart(
-                    self.pairs(&body["formdata"], scope)?.into_iter().zip(entries).map(field).collect(),
-                )
-            }
-            Some("graphql") => {
-                let variables = self.filler.fill(&text(&body["graphql"]["variables"]), scope)?;
-                let query = self.filler.fill(&text(&body["graphql"]["query"]), scope)?;
-                Payload::Json(json!({"query": query, "variables": self.json(&variables)}))
-            }
-            Some("file") => {
-                self.filler.notes.push(
-                    "a collection does not hold the files that it sends: add `body: { file: … }`".into(),
-                );
-                Payload::None
-            }
-            _ => Payload::None,
-        })
-    }
-
-    /// `raw` as JSON, in which a placeholder may stand without quotes.
-    fn json(&self, raw: &str) -> Option<Value> {
-        let (mut quoted, mut word, mut in_text, mut is_escaped) =
-            (String::new(), String::new(), false, false);
-        for c in raw.chars().chain([' ']) {
-            if !in_text && c.is_ascii_alphanumeric() {
-                word.push(c);
-                continue;
-            }
-            let word = std::mem::take(&mut word);
-            quoted += &if self.filler.is_placeholder(&word) { format!("\"{word}\"") } else { word };
-            quoted.push(c);
-            in_text ^= c == '"' && !is_escaped;
-            is_escaped = c == '\\' && !is_escaped;
-        }
-        serde_json::from_str(&quoted).ok().filter(|value: &Value| value.is_object() || value.is_array())
     }
 }

@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
+use yardstick_vocabulary::Vocabulary;
 
-use super::{items, text};
-use crate::drafting::exchanges::{is_credential, is_password, variable_name};
+use super::document::{items, text};
+use crate::drafting::exchanges::variable_name;
 
 /// Deeper than this, variables refer to each other in a circle.
-const DEEPEST: usize = 16;
+const MAX_DEPTH: usize = 16;
 /// What a text may grow to as its variables are filled in.
-const LONGEST: usize = 16 << 20;
+const MAX_LENGTH: usize = 16 << 20;
 
 /// The values that one request can see. The nearest scope was added last.
 pub(super) type Scope = BTreeMap<String, Variable>;
@@ -26,10 +27,12 @@ pub(super) fn is_enabled(entry: &&Value) -> bool {
 }
 
 /// `outer` with the variables of `list`.
-pub(super) fn widened(outer: &Scope, list: &Value) -> Scope {
+pub(super) fn with_variables(outer: &Scope, list: &Value) -> Scope {
     let variable = |entry: &Value| {
         let name = text(entry.get("key").unwrap_or(&entry["id"]));
-        let is_secret = entry["type"] == "secret" || is_password(&name) || is_credential(&name);
+        let is_secret = entry["type"] == "secret"
+            || Vocabulary::english().is_password(&name)
+            || Vocabulary::english().is_token_or_key(&name);
         (name, Variable { value: text(&entry["value"]), is_secret })
     };
     outer.clone().into_iter().chain(items(list).filter(is_enabled).map(variable)).collect()
@@ -63,7 +66,7 @@ impl Filler {
 
     pub fn fill(&mut self, text: &str, scope: &Scope) -> Result<String, String> {
         let mut text = text.to_owned();
-        for _ in 0..DEEPEST {
+        for _ in 0..MAX_DEPTH {
             let (mut filled, mut rest) = (String::new(), text.as_str());
             // The innermost braces go first, so that a variable can be part of another's name.
             while let Some((before, after)) = rest.split_once("}}") {
@@ -72,7 +75,7 @@ impl Filler {
                     None => filled += &format!("{before}}}}}"),
                 }
                 rest = after;
-                if filled.len() > LONGEST {
+                if filled.len() > MAX_LENGTH {
                     return Err("its variables grow without end".to_owned());
                 }
             }

@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 
 use serde_json::{Value, json};
+use yardstick_vocabulary::Vocabulary;
 
-use super::composer::{Composed, Guess};
+use super::composer::Composed;
 use super::endpoint::Field;
 use super::explorer::Explorer;
-use super::scene::{Line, Role, Scene, TAG, is_success, map_text};
-use crate::infer::names::has_word;
+use super::guess::Guess;
+use super::probe_draft::{ProbeDraft, Role, TAG, TriedStep, is_success, map_text};
 
 const UNKNOWN_NUMBER: u32 = 987_654_321;
 /// The most filters that one list is asked with.
@@ -16,15 +17,26 @@ const FILTERS: usize = 3;
 /// The name of the account that the seed makes, which has no rights of its own.
 pub(super) const STRANGER: &str = "stranger";
 
+/// When in its probe an endpoint is called.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Create,
+    /// A write that neither creates nor changes an item, such as `start`.
+    Act,
+    Read,
+    Change,
+    Remove,
+}
+
 /// The queries that page through a list, and those that filter it.
-fn queries(fields: &[Field]) -> Vec<Value> {
-    let named = |words: &[&str]| fields.iter().find(|it| it.is_number() && has_word(&it.name, words));
-    let size = named(&["limit", "size", "per"]);
+fn queries(vocabulary: &Vocabulary, fields: &[Field]) -> Vec<Value> {
+    let numbers = || fields.iter().filter(|it| it.is_number());
+    let size = numbers().find(|it| vocabulary.is_page_size(&it.name));
     let page = fields
         .iter()
         .find(|it| it.name == "page")
         .map(|it| (it, 2))
-        .or(named(&["offset", "skip"]).map(|it| (it, 1)));
+        .or(numbers().find(|it| vocabulary.is_offset(&it.name)).map(|it| (it, 1)));
     let first = size.map(|size| json!({&size.name: 1}));
     let second = page.map(|(page, number)| {
         let mut query = first.clone().unwrap_or(json!({}));
@@ -35,10 +47,8 @@ fn queries(fields: &[Field]) -> Vec<Value> {
         Some(choices) => {
             Some(json!({&field.name: choices.iter().find(|it| **it != field.schema["default"])?}))
         }
-        None if field.sort() == "boolean" => Some(json!({&field.name: field.schema["default"] != true})),
-        None => {
-            ["q", "query", "search"].contains(&&*field.name).then(|| json!({&field.name: "nothing-has-this"}))
-        }
+        None if field.json_type() == "boolean" => Some(json!({&field.name: field.schema["default"] != true})),
+        None => vocabulary.is_search(&field.name).then(|| json!({&field.name: "nothing-has-this"})),
     };
     first.clone().into_iter().chain(second).chain(fields.iter().filter_map(filter).take(FILTERS)).collect()
 }
@@ -46,10 +56,10 @@ fn queries(fields: &[Field]) -> Vec<Value> {
 impl Explorer<'_> {
     /// The seed: an account without rights, if the API can make one that signs in with its password.
     /// Where the user `has_own_seed`, this only finds out whether it can.
-    pub async fn seed(&mut self, has_own_seed: bool) -> Scene {
-        self.scene = Scene::new("seed", "");
+    pub async fn seed(&mut self, has_own_seed: bool) -> ProbeDraft {
+        self.probe = ProbeDraft::new("seed", "");
         if !has_own_seed {
-            STRANGER.clone_into(&mut self.scene.tag);
+            STRANGER.clone_into(&mut self.probe.tag);
         }
         let maker = self.catalog.person_maker().filter(|maker| !self.left_out.contains_key(maker));
         if let (Some(maker), Some(me)) = (maker, self.catalog.me)
@@ -64,41 +74,41 @@ impl Explorer<'_> {
                 let stranger = map_text(&account, &|text| text.replace(TAG, STRANGER).into());
                 let mut seeded = self.bench.runner.global().keys();
                 if !has_own_seed || seeded.any(|symbol| symbol.as_str().ends_with(&format!(":{STRANGER}"))) {
-                    self.weaker.push(stranger);
+                    self.other_actors.push(stranger);
                 }
                 if !has_own_seed {
-                    self.scene.lines.retain(|line| line.role == Role::Setup);
-                    return std::mem::take(&mut self.scene);
+                    self.probe.steps.retain(|tried| tried.role == Role::Setup);
+                    return std::mem::take(&mut self.probe);
                 }
             }
         }
         self.close().await;
-        Scene::default()
+        ProbeDraft::default()
     }
 
     /// The seed's step that binds the default identity's id. That account is older than the seed, so its
     /// id would otherwise be frozen as a constant.
-    pub async fn whoami(&mut self) -> Option<Line> {
+    pub async fn whoami(&mut self) -> Option<TriedStep> {
         let me = self.catalog.me?;
         self.reach(me, 1).await;
-        let mut scene = self.close().await;
-        let id = scene.things.first()?.field("id", false)?;
-        let mut line = scene.lines.pop()?;
-        line.step["bind"] = json!({"user:me": id.path});
-        Some(line)
+        let mut probe = self.close().await;
+        let id = probe.resources.first()?.field(&self.catalog.vocabulary, "id", false)?;
+        let mut tried = probe.steps.pop()?;
+        tried.step["bind"] = json!({"user:me": id.path});
+        Some(tried)
     }
 
     /// The probe for one family of endpoints.
-    pub async fn probe(&mut self, scene: Scene, members: &[usize]) -> Scene {
-        self.scene = scene;
+    pub async fn probe(&mut self, probe: ProbeDraft, members: &[usize]) -> ProbeDraft {
+        self.probe = probe;
         let catalog = self.catalog;
         let phase = |at: &usize| match &*catalog.endpoints[*at].method {
-            _ if catalog.is_maker(*at) => 0,
-            "post" | "put" if !catalog.endpoints[*at].is_item() => 1,
-            "put" if !members.iter().any(|other| catalog.is_maker(*other)) => 1,
-            "post" | "put" | "patch" => 3,
-            "delete" => 4,
-            _ => 2,
+            _ if catalog.is_maker(*at) => Phase::Create,
+            "post" | "put" if !catalog.endpoints[*at].is_item() => Phase::Act,
+            "put" if !members.iter().any(|other| catalog.is_maker(*other)) => Phase::Act,
+            "post" | "put" | "patch" => Phase::Change,
+            "delete" => Phase::Remove,
+            _ => Phase::Read,
         };
         let of_phase = |wanted| -> Vec<usize> {
             members
@@ -107,7 +117,8 @@ impl Explorer<'_> {
                 .filter(|at| phase(at) == wanted && !self.left_out.contains_key(at))
                 .collect()
         };
-        let [makers, actions, reads, changes, mut removals] = [0, 1, 2, 3, 4].map(of_phase);
+        let [makers, actions, reads, changes, mut removals] =
+            [Phase::Create, Phase::Act, Phase::Read, Phase::Change, Phase::Remove].map(of_phase);
         let mut reached = Vec::new();
         for at in makers.iter().chain(&actions).chain(&reads).chain(&changes).copied() {
             if self.reach(at, 0).await.is_some() {
@@ -115,10 +126,10 @@ impl Explorer<'_> {
             }
         }
         // Of many reads, the collection and its item stand for the rest.
-        let mut main: Vec<_> = reached.iter().copied().filter(|at| phase(at) == 2).collect();
+        let mut main: Vec<_> = reached.iter().copied().filter(|at| phase(at) == Phase::Read).collect();
         main.sort_by_key(|at| (catalog.endpoints[*at].collection().len(), catalog.endpoints[*at].path.len()));
         main.truncate(2);
-        let writes = reached.iter().copied().filter(|at| phase(at) != 2);
+        let writes = reached.iter().copied().filter(|at| phase(at) != Phase::Read);
         for at in main.into_iter().chain(writes) {
             self.vary(at).await;
         }
@@ -147,23 +158,28 @@ impl Explorer<'_> {
     async fn as_others(&mut self, at: usize) {
         // Whoever else calls it acts on their own account, which the probe does not own.
         let is_personal = self.is_personal(at);
-        for actor in self.weaker.clone().into_iter().filter(|actor| !is_personal || actor == "anonymous") {
+        for actor in
+            self.other_actors.clone().into_iter().filter(|actor| !is_personal || actor == "anonymous")
+        {
             let name = format!("as {}", actor.as_str().unwrap_or("a stranger"));
             self.variant(at, name, |step| step["as"] = actor).await;
         }
     }
 
+    /// Adds the variants of a call that worked: as other identities, with queries, and with bad input.
     async fn vary(&mut self, at: usize) {
         let endpoint = &self.catalog.endpoints[at];
         self.as_others(at).await;
         if endpoint.is_read() {
-            for query in queries(&endpoint.query).iter().filter_map(Value::as_object) {
+            for query in
+                queries(&self.catalog.vocabulary, &endpoint.query).iter().filter_map(Value::as_object)
+            {
                 let name = format!("with {}", query.keys().cloned().collect::<Vec<_>>().join(" and "));
                 let add =
                     |step: &mut Value| query.iter().for_each(|(key, it)| step["query"][key] = it.clone());
                 self.variant(at, name, add).await;
             }
-            if let Some(slot) = endpoint.slots.last().filter(|_| endpoint.is_item()) {
+            if let Some(slot) = endpoint.item_slot() {
                 let unknown = if slot.is_number() { json!(UNKNOWN_NUMBER) } else { json!("nosuchthing") };
                 let guess = self.guess(at);
                 if let Ok(mut composed) = self.compose(at, &guess, None, Some(unknown)) {
@@ -180,7 +196,7 @@ impl Explorer<'_> {
                 self.variant(at, format!("without {}", field.name), remove).await;
             }
             if let Some(field) = fields.iter().find(|field| field.required).or(fields.first()) {
-                let wrong = if field.sort() == "string" { json!([true]) } else { json!("wrong") };
+                let wrong = if field.json_type() == "string" { json!([true]) } else { json!("wrong") };
                 let spoil = |step: &mut Value| {
                     drop(step[&body.name].as_object_mut().map(|it| it.insert(field.name.clone(), wrong)))
                 };

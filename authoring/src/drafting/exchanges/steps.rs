@@ -11,17 +11,18 @@ use yardstick_golden::Symbols;
 use yardstick_golden::value::is_digits;
 use yardstick_probes::{FormField, Media};
 use yardstick_suite::Suite;
+use yardstick_vocabulary::{Vocabulary, is_plural};
 
-use super::actors::{Turn, scheme_and_token};
+use super::identities::scheme_and_token;
 use super::noise::{is_cache_buster, is_noise_header, path_under};
-use super::nouns::{is_credential, is_csrf, is_opaque, is_opaque_key, is_user, kinds_in};
+use super::nouns::{is_opaque, is_opaque_key, is_user, kinds_in};
 use super::provenance::{Carrier, Provenance, Slot};
+use super::redactor::is_a_word;
 use super::replies::{Reply, subject};
 use super::submission::{masked_fields, recognise};
-use super::vault::is_a_word;
-use super::{Draft, Exchange, Payload, Vault, is_password};
+use super::traffic::ActorExchange;
+use super::{Draft, Exchange, Payload, Redactor};
 use crate::drafting::emit::literal;
-use crate::infer::names::is_plural;
 
 /// A longer upload goes into a file of its own.
 const LONGEST_INLINE: usize = 2000;
@@ -35,13 +36,19 @@ static NAMED_VALUE: LazyLock<Option<Regex>> = LazyLock::new(|| {
 static PLACED_PASSWORD: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(r#"://[^/:@?#\s"]*:([^@/?#\s"]+)@|<[\w:-]*(?i:passw)[^<>]*>([^<>\s][^<>]*)</"#).ok()
 });
-/// The keys under which a password is given twice, or with its successor.
-const REPEATS: [&str; 8] = ["first", "second", "new", "old", "current", "value", "confirm", "confirmation"];
 
-struct Script<'s> {
-    suite: &'s Suite,
-    base: &'s Url,
-    vault: &'s mut Vault,
+/// What is known of the app that the steps are written for.
+pub(super) struct App<'a> {
+    pub suite: &'a Suite,
+    pub vocabulary: &'a Vocabulary,
+    pub base: &'a Url,
+    /// What the seed bound.
+    pub seeded: &'a Symbols,
+}
+
+struct StepWriter<'s> {
+    app: &'s App<'s>,
+    redactor: &'s mut Redactor,
     draft: &'s mut Draft,
     provenance: Provenance<'s>,
     /// What the request in hand is about.
@@ -51,20 +58,18 @@ struct Script<'s> {
 }
 
 /// The steps of one probe, which acts as `actor`.
-pub(super) fn steps(
-    suite: &Suite,
-    base: &Url,
-    seeded: &Symbols,
-    turns: &[Turn],
+pub(super) fn write(
+    app: &App,
+    exchanges: &[ActorExchange],
     actor: &str,
-    vault: &mut Vault,
+    redactor: &mut Redactor,
     draft: &mut Draft,
 ) -> Vec<Value> {
-    let provenance = Provenance::new(turns, seeded);
-    let mut script = Script { suite, base, vault, draft, provenance, owner: "", unexplained: vec![] };
+    let provenance = Provenance::new(app.vocabulary, exchanges, app.seeded);
+    let mut writer = StepWriter { app, redactor, draft, provenance, owner: "", unexplained: vec![] };
     let (mut steps, mut open_pages) = (Vec::new(), HashMap::new());
-    for (index, Turn { exchange, actor: own }) in turns.iter().enumerate() {
-        let mut step = script.step(exchange, open_pages.get(own).copied());
+    for (index, ActorExchange { exchange, actor: own }) in exchanges.iter().enumerate() {
+        let mut step = writer.step(exchange, open_pages.get(own).copied());
         if let Some(name) = &exchange.name {
             step["name"] = name.as_str().into();
         }
@@ -74,20 +79,20 @@ pub(super) fn steps(
         for (symbol, source) in &exchange.binds {
             step["bind"][symbol] = source.clone();
         }
-        let reply = Reply::of(exchange);
+        let reply = Reply::of(app.vocabulary, exchange);
         if reply.page.is_some() {
             open_pages.insert(own, index);
         }
-        script.provenance.replies.push(reply);
+        writer.provenance.replies.push(reply);
         steps.push(step);
     }
-    for binding in script.provenance.bindings {
+    for binding in writer.provenance.bindings {
         steps[binding.step]["bind"][binding.symbol] = binding.source;
     }
-    if !script.unexplained.is_empty() {
-        let shown = script.unexplained.iter().take(8).cloned().collect::<Vec<_>>().join(", ");
+    if !writer.unexplained.is_empty() {
+        let shown = writer.unexplained.iter().take(8).cloned().collect::<Vec<_>>().join(", ");
         let note = "no saved response gave these ids, so they stay as they are; bind any that a fresh instance changes";
-        script.draft.notes.push(format!("{note}: {shown}"));
+        writer.draft.notes.push(format!("{note}: {shown}"));
     }
     steps
 }
@@ -107,14 +112,18 @@ fn put(step: &mut Value, key: &str, map: Map<String, Value>) {
     }
 }
 
-impl<'s> Script<'s> {
+impl<'s> StepWriter<'s> {
     fn step(&mut self, exchange: &'s Exchange, open: Option<usize>) -> Value {
         self.owner = subject(exchange);
-        let open = open.map(|index| &self.provenance.replies[index]).filter(|_| exchange.method == "POST");
+        let open =
+            if exchange.method == "POST" { open.map(|index| &self.provenance.replies[index]) } else { None };
         let (masked, fields) = (open.map(masked_fields).unwrap_or_default(), exchange.fields());
         for (_, password) in fields.iter().filter(|(name, _)| masked.contains(name)) {
-            let user = fields.iter().find(|(name, _)| is_user(name)).map(|(_, user)| user.as_str());
-            self.vault.keep_password(password, user);
+            let user = fields
+                .iter()
+                .find(|(name, _)| is_user(self.app.vocabulary, name))
+                .map(|(_, user)| user.as_str());
+            self.redactor.keep_password(password, user);
         }
         let mut step = match open.and_then(|open| recognise(exchange, open)) {
             Some(submission) => {
@@ -129,8 +138,11 @@ impl<'s> Script<'s> {
         for (name, value) in &exchange.headers {
             let is_implied = name == "content-type" && implies_type(&exchange.payload, value);
             if !is_noise_header(name, value) && !is_implied {
-                let (scheme, rest) =
-                    if is_credential(name) { scheme_and_token(value) } else { ("", value.as_str()) };
+                let (scheme, rest) = if self.app.vocabulary.is_token_or_key(name) {
+                    scheme_and_token(value)
+                } else {
+                    ("", value.as_str())
+                };
                 let text = if name == "content-type" {
                     literal(value)
                 } else {
@@ -159,7 +171,7 @@ impl<'s> Script<'s> {
                     exchange.url.query_pairs().filter(|(name, value)| !is_cache_buster(name, value))
                 {
                     let value = self.field(&name, &value);
-                    append(&mut query, self.vault.text(&name), value);
+                    append(&mut query, self.redactor.text(&name), value);
                 }
             }
         }
@@ -188,11 +200,11 @@ impl<'s> Script<'s> {
         let has_only = |keys: &[&str]| {
             call.as_object().is_some_and(|map| map.keys().all(|key| keys.contains(&key.as_str())))
         };
-        let target = &self.suite.config.target;
+        let target = &self.app.suite.config.target;
         let (mut step, key, usual) = if call["jsonrpc"] == "2.0" && call.get("id").is_some() {
             let method =
                 call["method"].as_str().filter(|_| has_only(&["jsonrpc", "id", "method", "params"]))?;
-            (json!({"rpc": self.vault.text(method)}), "params", target.rpc_path.as_deref())
+            (json!({"rpc": self.redactor.text(method)}), "params", target.rpc_path.as_deref())
         } else {
             let query =
                 call["query"].as_str().filter(|_| has_only(&["query", "variables", "operationName"]))?;
@@ -216,7 +228,7 @@ impl<'s> Script<'s> {
 
     /// Parameters with no names. `addProjectUser` takes a project and a user, and `getProjectUsers` a project.
     fn positional(&mut self, params: &[Value]) -> Value {
-        let mut kinds = kinds_in(self.owner);
+        let mut kinds = kinds_in(self.app.vocabulary, self.owner);
         let numbers = params.iter().take_while(|param| param.is_number()).count();
         if kinds.len() < 2 || numbers + usize::from(is_plural(self.owner)) < kinds.len() {
             kinds.clear();
@@ -226,15 +238,16 @@ impl<'s> Script<'s> {
     }
 
     fn path(&mut self, url: &Url) -> String {
-        self.route(path_under(self.base, url).unwrap_or(url.path()))
+        self.route(path_under(self.app.base, url).unwrap_or(url.path()))
     }
 
     fn route(&mut self, path: &str) -> String {
         let (mut spelled, mut start, mut name) = (Vec::new(), 0, "");
         for whole in path.split('/') {
             // A session's id in the path stands in for its cookie, which a replay keeps by itself.
-            let is_session =
-                |(_, parameter): &(&str, &str)| parameter.split('=').next().is_some_and(is_credential);
+            let is_session = |(_, parameter): &(&str, &str)| {
+                parameter.split('=').next().is_some_and(|name| self.app.vocabulary.is_token_or_key(name))
+            };
             let segment = whole.split_once(';').filter(is_session).map_or(whole, |(segment, _)| segment);
             // `7.json` is the id 7.
             let stem = segment
@@ -245,19 +258,20 @@ impl<'s> Script<'s> {
             let value = percent_decode_str(stem).decode_utf8_lossy();
             let carrier = Carrier::Segment { before: &path[..start], after: &path[start + stem.len()..] };
             let symbol = self.symbol(Slot { name, owner: "", value: &value, carrier });
-            spelled.push(symbol.unwrap_or_else(|| self.vault.text(stem)) + &literal(&segment[stem.len()..]));
+            spelled
+                .push(symbol.unwrap_or_else(|| self.redactor.text(stem)) + &literal(&segment[stem.len()..]));
             (start, name) = (start + whole.len() + 1, segment);
         }
         spelled.join("/")
     }
 
     fn symbol(&mut self, slot: Slot) -> Option<String> {
-        if self.vault.has_placeholder(slot.value) {
+        if self.redactor.has_placeholder(slot.value) {
             return None;
         }
         let symbol = self.provenance.symbol(slot);
-        if symbol.is_none() && slot.claims_an_id() {
-            let id = format!("{} for `{}`", slot.value, self.vault.text(slot.name));
+        if symbol.is_none() && slot.claims_an_id(self.app.vocabulary) {
+            let id = format!("{} for `{}`", slot.value, self.redactor.text(slot.name));
             if !self.unexplained.contains(&id) {
                 self.unexplained.push(id);
             }
@@ -268,22 +282,26 @@ impl<'s> Script<'s> {
     /// The reference that stands for a whole value, if one does.
     fn reference(&mut self, name: &str, value: &str, carrier: Carrier) -> Option<String> {
         // In admin/admin, only the password is a secret.
-        let is_distinct = value.len() >= 6 && !is_user(name) && !is_a_word(value)
-            || is_password(name)
-            || is_credential(name);
-        if let Some(reference) = self.vault.reference(value).filter(|_| is_distinct) {
+        let is_distinct = value.len() >= 6 && !is_user(self.app.vocabulary, name) && !is_a_word(value)
+            || self.app.vocabulary.is_password(name)
+            || self.app.vocabulary.is_token_or_key(name);
+        if let Some(reference) = self.redactor.reference(value)
+            && is_distinct
+        {
             return Some(reference);
         }
-        let is_secret = (is_credential(name) || is_csrf(name) || is_opaque_key(name, value))
+        let is_secret = (self.app.vocabulary.is_token_or_key(name)
+            || self.app.vocabulary.is_csrf(name)
+            || is_opaque_key(self.app.vocabulary, name, value))
             && value.len() >= 6
             && carrier != Carrier::JsonNumber;
         self.symbol(Slot { name, owner: self.owner, value, carrier }).or_else(|| {
-            if is_secret && is_csrf(name) && !self.vault.has_placeholder(value) {
+            if is_secret && self.app.vocabulary.is_csrf(name) && !self.redactor.has_placeholder(value) {
                 self.draft.notes.push(format!(
                     "no response gave the value of `{name}`; was the traffic saved without its content?"
                 ));
             }
-            is_secret.then(|| self.vault.keep(value, name, &format!("what was sent as `{name}`")))
+            is_secret.then(|| self.redactor.keep(value, name, &format!("what was sent as `{name}`")))
         })
     }
 
@@ -291,7 +309,7 @@ impl<'s> Script<'s> {
         if let Some(reference) = self.reference(name, value, carrier) {
             return reference;
         }
-        let base = self.base.as_str().trim_end_matches('/');
+        let base = self.app.base.as_str().trim_end_matches('/');
         let (origin, link) = value.strip_prefix(base).map_or(("", value), |rest| ("${origin}", rest));
         if (link.starts_with('/') || link.is_empty()) && !link.contains(char::is_whitespace) {
             let (path, query) = link.split_at(link.find(['?', '#']).unwrap_or(link.len()));
@@ -313,7 +331,7 @@ impl<'s> Script<'s> {
         for found in PLACED_PASSWORD.iter().flat_map(|pattern| pattern.captures_iter(text)) {
             let Some(password) = found.get(1).or(found.get(2)) else { continue };
             spelled += &self.named_values(&text[done..password.start()]);
-            spelled += &self.vault.keep_password(password.as_str(), None);
+            spelled += &self.redactor.keep_password(password.as_str(), None);
             done = password.end();
         }
         spelled + &self.named_values(&text[done..])
@@ -327,15 +345,15 @@ impl<'s> Script<'s> {
             if found.get(3).is_some() && !is_digits(value.as_str()) && !is_opaque(value.as_str()) {
                 continue;
             }
-            if is_password(&found[1]) {
-                self.vault.keep_password(value.as_str(), None);
+            if self.app.vocabulary.is_password(&found[1]) {
+                self.redactor.keep_password(value.as_str(), None);
             }
             if let Some(reference) = self.reference(&found[1], value.as_str(), Carrier::Field) {
-                spelled += &(self.vault.text(&text[done..value.start()]) + &reference);
+                spelled += &(self.redactor.text(&text[done..value.start()]) + &reference);
                 done = value.end();
             }
         }
-        spelled + &self.vault.text(&text[done..])
+        spelled + &self.redactor.text(&text[done..])
     }
 
     /// A value of a query or a form. A plain number needs no quotes there.
@@ -356,13 +374,13 @@ impl<'s> Script<'s> {
                             "the traffic lacks the content of {filename}: give that upload a `file`"
                         ));
                     }
-                    json!({"content": self.vault.text(text), "filename": literal(filename), "type": media_type})
+                    json!({"content": self.redactor.text(text), "filename": literal(filename), "type": media_type})
                 }
                 (Some((filename, media_type)), _) => {
                     json!({"file": self.draft.keep_file(filename, value), "filename": literal(filename), "type": media_type})
                 }
             };
-            append(&mut form, self.vault.text(name), value);
+            append(&mut form, self.redactor.text(name), value);
         }
         form
     }
@@ -378,11 +396,12 @@ impl<'s> Script<'s> {
             Value::Object(map) => {
                 let entry = |(key, inner): (&String, &Value)| {
                     let is_wrapped = (key == "id" && name != "input")
-                        || (is_password(name) && REPEATS.contains(&key.as_str()));
+                        || (self.app.vocabulary.is_password(name)
+                            && self.app.vocabulary.is_password_repeat(key));
                     let own = if is_wrapped { format!("{name} {key}") } else { key.clone() };
                     let is_call_number = key == "id" && map.contains_key("jsonrpc");
                     (
-                        self.vault.text(key),
+                        self.redactor.text(key),
                         if is_call_number { inner.clone() } else { self.json(&own, inner) },
                     )
                 };

@@ -1,4 +1,4 @@
-//! A probe in the making: its steps so far, and the things that they made.
+//! A probe in the making: its steps so far, and the resources that they made.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use yardstick_golden::digest;
 use yardstick_golden::value::text_of;
 
 use super::catalog::Catalog;
-use super::thing::{Leaf, Thing};
+use super::resource::{Leaf, Resource};
 
 /// Stands in a step for the letters that end each name which its probe makes up.
 pub(super) const TAG: &str = "${input:tag}";
@@ -17,16 +17,15 @@ pub(super) const TAG: &str = "${input:tag}";
 pub(super) enum Role {
     /// It only makes or finds what the probe's own operations need.
     Setup,
+    /// It calls one of the operations that the probe tests.
     Subject,
-    /// It shows the write before it. `of_setup` is the thing, if that write only set one up.
-    Witness {
-        of_setup: Option<usize>,
-    },
+    /// It shows the write before it. `of_setup` is the resource, if that write only set one up.
+    ReadBack { of_setup: Option<usize> },
 }
 
 /// One step, as it will be written.
 #[derive(Clone, Debug)]
-pub(super) struct Line {
+pub(super) struct TriedStep {
     pub endpoint: usize,
     pub step: Value,
     /// What it observed when it was tried.
@@ -36,23 +35,25 @@ pub(super) struct Line {
     pub is_shown: bool,
 }
 
-impl Line {
-    /// Whether it is a write that the probe would not miss.
+impl TriedStep {
+    /// Whether it is a successful write whose effect no later step shows.
     pub fn is_unread(&self, catalog: &Catalog) -> bool {
         !catalog.endpoints[self.endpoint].is_read() && is_success(&self.seen) && !self.is_shown
     }
 }
 
+/// A probe that is being drafted.
 #[derive(Debug, Default)]
-pub(super) struct Scene {
+pub(super) struct ProbeDraft {
     pub name: String,
     /// The file's name, without folder or extension.
     pub group: String,
+    /// The letters that end each name which this probe makes up.
     pub tag: String,
-    pub lines: Vec<Line>,
-    /// In the order of making.
+    pub steps: Vec<TriedStep>,
+    /// The steps that remove what the probe made, in the order of making.
     pub cleanups: Vec<Value>,
-    pub things: Vec<Thing>,
+    pub resources: Vec<Resource>,
     /// The value of each symbol when it was tried.
     pub symbols: BTreeMap<String, Value>,
     /// How many names each noun has used up.
@@ -73,66 +74,67 @@ pub(super) fn map_text(value: &Value, change: &impl Fn(&str) -> Value) -> Value 
     }
 }
 
-impl Scene {
-    pub fn new(name: &str, group: &str) -> Scene {
+impl ProbeDraft {
+    pub fn new(name: &str, group: &str) -> ProbeDraft {
         // Consonants alone spell no word that an app might reserve.
         let letter = |digit: char| char::from(b"bcdfghjkmnpqrstv"[digit.to_digit(16).unwrap_or(0) as usize]);
         let tag = digest(name).chars().take(3).map(letter).collect();
-        Scene { name: name.to_owned(), group: group.to_owned(), tag, ..Scene::default() }
+        ProbeDraft { name: name.to_owned(), group: group.to_owned(), tag, ..ProbeDraft::default() }
     }
 
-    /// A name that no thing has had. It is letters and digits, which nearly any app accepts.
+    /// A name that no resource has had. It is letters and digits, which nearly any app accepts.
     pub fn fresh(&self, noun: &str) -> String {
         let stem: String = noun.chars().filter(char::is_ascii_alphabetic).take(12).collect();
         let number = self.used.get(noun).map(|used| (used + 1).to_string()).unwrap_or_default();
         format!("{stem}{TAG}{number}")
     }
 
-    /// The things from this endpoint that are still there, oldest first.
-    pub fn things_from(&self, origin: usize) -> impl Iterator<Item = usize> {
-        (0..self.things.len())
-            .filter(move |at| self.things[*at].origin == origin && !self.things[*at].is_gone)
+    /// The resources from this endpoint that are still there, oldest first.
+    pub fn resources_from(&self, origin: usize) -> impl Iterator<Item = usize> {
+        (0..self.resources.len())
+            .filter(move |at| self.resources[*at].origin == origin && !self.resources[*at].is_gone)
     }
 
-    pub fn thing_from(&self, origin: usize) -> Option<usize> {
-        self.things_from(origin).next()
+    pub fn resource_from(&self, origin: usize) -> Option<usize> {
+        self.resources_from(origin).next()
     }
 
-    /// How a step says `leaf` of a thing: as the name that was sent, or by a symbol that is bound now.
-    pub fn mention(&mut self, thing: usize, leaf: Leaf) -> Value {
-        let thing = &self.things[thing];
-        if leaf.value == thing.name.replace(TAG, &self.tag) {
-            return thing.name.clone().into();
+    /// How a step says `leaf` of a resource: as the name that was sent, or by a symbol that is bound now.
+    pub fn reference_to(&mut self, resource: usize, leaf: Leaf) -> Value {
+        let resource = &self.resources[resource];
+        if leaf.value == resource.name.replace(TAG, &self.tag) {
+            return resource.name.clone().into();
         }
         let key: String = leaf.key.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '_').collect();
-        let symbol = match leaf.is_id() {
-            true => format!("{}:{}", thing.noun, thing.label),
-            false => format!("{}_{key}:{}", thing.noun, thing.label),
+        let symbol = if leaf.is_id() {
+            format!("{}:{}", resource.noun, resource.label)
+        } else {
+            format!("{}_{key}:{}", resource.noun, resource.label)
         };
         if self.symbols.get(&symbol) != Some(&leaf.value) {
-            self.lines[thing.step].step["bind"][&symbol] = leaf.path.into();
+            self.steps[resource.step].step["bind"][&symbol] = leaf.path.into();
             self.symbols.insert(symbol.clone(), leaf.value);
         }
         format!("${{{symbol}}}").into()
     }
 
-    /// Takes out the reads that add nothing: of a thing that later steps stand on, and repeats.
+    /// Takes out the reads that add nothing: of a resource that later steps stand on, and repeats.
     pub fn trim(&mut self) {
-        for thing in self.things.iter().filter(|thing| thing.is_used) {
-            self.lines[thing.birth].is_shown = true;
+        for resource in self.resources.iter().filter(|resource| resource.is_used) {
+            self.steps[resource.first_step].is_shown = true;
         }
         let mut asked = Vec::new();
-        self.lines.retain(|line| {
-            if line.step.get("get").is_none() {
+        self.steps.retain(|tried| {
+            if tried.step.get("get").is_none() {
                 asked.clear();
                 return true;
-            } else if matches!(line.role, Role::Witness { of_setup: Some(thing) } if self.things[thing].is_used) {
+            } else if matches!(tried.role, Role::ReadBack { of_setup: Some(resource) } if self.resources[resource].is_used) {
                 return false;
             }
-            let request = ["get", "query", "as"].map(|key| line.step[key].clone());
+            let request = ["get", "query", "as"].map(|key| tried.step[key].clone());
             let is_new = !asked.contains(&request);
             asked.push(request);
-            is_new || line.step.get("bind").is_some()
+            is_new || tried.step.get("bind").is_some()
         });
     }
 

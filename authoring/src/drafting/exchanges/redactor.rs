@@ -1,4 +1,4 @@
-//! The credentials that were seen, and the environment variables that stand for them.
+//! Replacing the credentials in traffic with references to environment variables.
 
 use std::collections::BTreeMap;
 
@@ -6,10 +6,9 @@ use url::form_urlencoded::byte_serialize;
 use yardstick_golden::Symbols;
 use yardstick_golden::value::text_of;
 use yardstick_suite::{Piece, Step, Suite, Text};
+use yardstick_vocabulary::{Vocabulary, words};
 
-use super::nouns::is_password;
 use crate::drafting::emit::{first_free, literal};
-use crate::infer::names::words;
 
 /// A shorter secret is replaced only where it is a whole value: inside others it would be chance.
 const SHORTEST_INSIDE: usize = 8;
@@ -38,8 +37,9 @@ pub(crate) fn variable_name(name: &str) -> String {
     if name.starts_with(|c: char| c.is_ascii_alphabetic()) { name } else { format!("APP_{name}") }
 }
 
+/// Knows the secrets that were seen, and writes texts with a reference in place of each.
 #[derive(Debug, Default)]
-pub(crate) struct Vault {
+pub(crate) struct Redactor {
     /// Each secret, and the reference that is written in its place.
     secrets: Vec<(String, String)>,
     placeholders: Vec<(String, String)>,
@@ -49,35 +49,40 @@ pub(crate) struct Vault {
     passwords: BTreeMap<String, Text>,
 }
 
-impl Vault {
-    pub fn new(suite: &Suite, seeded: &Symbols, placeholders: Vec<(String, String)>) -> Vault {
-        let mut vault = Vault::default();
+impl Redactor {
+    pub fn new(
+        suite: &Suite,
+        vocabulary: &Vocabulary,
+        seeded: &Symbols,
+        placeholders: Vec<(String, String)>,
+    ) -> Redactor {
+        let mut redactor = Redactor::default();
         for identity in suite.config.identities.values() {
             let is_reference = |text: &Text| matches!(text.pieces.as_slice(), [Piece::Symbol(_)]);
             for text in identity.secrets().iter().filter(|text| is_reference(text)) {
-                vault.secrets.extend(resolve(text, seeded).map(|value| (value, text.source.clone())));
+                redactor.secrets.extend(resolve(text, seeded).map(|value| (value, text.source.clone())));
             }
             let typed: Vec<_> =
                 identity.login.iter().chain(&identity.browser_login).flat_map(Step::named_values).collect();
-            let password = typed.iter().find(|(name, _)| is_password(name)).map(|(_, text)| text);
+            let password = typed.iter().find(|(name, _)| vocabulary.is_password(name)).map(|(_, text)| text);
             let logins =
                 password.into_iter().flat_map(|password| typed.iter().map(move |(_, user)| (user, password)));
             for (user, password) in
                 logins.chain(identity.basic.iter().map(|(user, password)| (user, password)))
             {
                 if is_reference(password) && resolve(password, seeded).is_none() {
-                    vault.passwords.insert(user.source.clone(), password.clone());
+                    redactor.passwords.insert(user.source.clone(), password.clone());
                 }
             }
         }
         for (_, reference) in &placeholders {
             if let Some(name) = reference.strip_prefix("${env:").and_then(|rest| rest.strip_suffix('}')) {
-                vault
+                redactor
                     .variables
                     .insert(name.to_owned(), "what the collection's variable of that name holds".to_owned());
             }
         }
-        Vault { placeholders, ..vault }
+        Redactor { placeholders, ..redactor }
     }
 
     pub fn variables(&self) -> impl Iterator<Item = (String, String)> {

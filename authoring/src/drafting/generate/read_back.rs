@@ -7,14 +7,15 @@ use std::cmp::Reverse;
 use serde_json::{Value, json};
 use yardstick_golden::time::scan;
 use yardstick_golden::value::text_of;
+use yardstick_vocabulary::{Vocabulary, words};
 
 use super::catalog::{Catalog, kind_of};
-use super::composer::{Composed, Guess};
+use super::composer::Composed;
 use super::endpoint::Endpoint;
 use super::explorer::Explorer;
-use super::scene::{Line, Role, is_success};
+use super::guess::Guess;
+use super::probe_draft::{Role, TriedStep, is_success};
 use crate::drafting::exchanges::is_opaque;
-use crate::infer::names::{has_word, subject};
 
 /// The most reads that are asked around one write.
 const READS: usize = 10;
@@ -38,7 +39,8 @@ fn differ(a: &Value, b: &Value) -> bool {
         }
         (Value::Object(a), Value::Object(b)) => {
             let moved = |(key, value)| b.get(key).is_none_or(|other| differ(value, other));
-            a.len() != b.len() || a.iter().filter(|(key, _)| !has_word(key, &["size"])).any(moved)
+            a.len() != b.len()
+                || a.iter().filter(|(key, _)| !words(key).iter().any(|word| word == "size")).any(moved)
         }
         _ => a != b && !(is_time(a) && is_time(b)),
     }
@@ -49,9 +51,10 @@ fn answers_differ(a: &Value, b: &Value) -> bool {
 }
 
 /// For each slot of `read`, the slot of `write` that has its value: by its place, or else by its name.
-fn shared_slots(read: &Endpoint, write: &Endpoint) -> Option<Vec<usize>> {
+fn shared_slots(vocabulary: &Vocabulary, read: &Endpoint, write: &Endpoint) -> Option<Vec<usize>> {
     let placed = read.shape().iter().take(read.common(write)).filter(|segment| **segment == "{}").count();
-    let named = |name: &str| write.slots.iter().position(|it| it.name == name && kind_of(name).is_some());
+    let named =
+        |name: &str| write.slots.iter().position(|it| it.name == name && kind_of(vocabulary, name).is_some());
     let slots = read.slots.iter().enumerate();
     slots.map(|(at, slot)| if at < placed { Some(at) } else { named(&slot.name) }).collect()
 }
@@ -59,29 +62,27 @@ fn shared_slots(read: &Endpoint, write: &Endpoint) -> Option<Vec<usize>> {
 /// The reads that need no more than `write` has, likeliest to show it first.
 fn reads_near(catalog: &Catalog, write: usize) -> Vec<(usize, Vec<usize>)> {
     let write = &catalog.endpoints[write];
-    let nouns: Vec<_> = write.shape().into_iter().rev().take(2).filter_map(subject).collect();
-    let reads = catalog.those(|it| it.method == "get" && !it.query.iter().any(|field| field.required));
-    let mut near: Vec<_> =
-        reads.into_iter().filter_map(|at| Some((at, shared_slots(&catalog.endpoints[at], write)?))).collect();
+    let nouns: Vec<_> =
+        write.shape().into_iter().rev().take(2).filter_map(|it| catalog.vocabulary.subject(it)).collect();
+    let reads = catalog.matching(|it| it.method == "get" && !it.query.iter().any(|field| field.required));
+    let mut near: Vec<_> = reads
+        .into_iter()
+        .filter_map(|at| Some((at, shared_slots(&catalog.vocabulary, &catalog.endpoints[at], write)?)))
+        .collect();
     near.sort_by_cached_key(|(at, slots)| {
         let read = &catalog.endpoints[*at];
         let is_above = read.common(write) == read.shape().len();
-        let is_akin = nouns.contains(&read.noun());
+        let has_same_noun = nouns.contains(&read.noun);
         let is_close = is_above && read.shape().len() + 2 >= write.shape().len();
-        (!is_close, !is_akin, Reverse(slots.len()), Reverse(read.common(write)), read.path.len())
+        (!is_close, !has_same_noun, Reverse(slots.len()), Reverse(read.common(write)), read.path.len())
     });
     near
 }
 
 impl Explorer<'_> {
-    /// The `as` with which the probe reads what the write `at` is about.
-    pub fn owner(&self, at: usize) -> Option<Value> {
-        self.account(self.accounts.filter(|_| self.is_personal(at))?)
-    }
-
-    /// What a read answers. It is sent only if a write has been accepted since it last was.
+    /// What a read answers. It is sent again only if a write has been accepted since the last time.
     async fn ask(&mut self, step: &Value) -> Option<Value> {
-        let step = self.scene.filled(step);
+        let step = self.probe.filled(step);
         if let Some(seen) = self.answers.get(&step.to_string()) {
             return Some(seen.clone());
         }
@@ -90,12 +91,12 @@ impl Explorer<'_> {
         Some(seen)
     }
 
-    /// Whether a read gives `seen` once more, as one that shows an earlier write is known to.
+    /// Whether a read gives `seen` a second time. A read that has shown an earlier write is trusted to.
     async fn is_steady(&mut self, read: &Reading, seen: &Value) -> bool {
-        self.witnesses.values().any(|known| *known == read.endpoint)
+        self.read_backs.values().any(|known| *known == read.endpoint)
             || self
                 .bench
-                .send(&self.scene.filled(&read.step))
+                .send(&self.probe.filled(&read.step))
                 .await
                 .is_ok_and(|again| !answers_differ(seen, &again))
     }
@@ -103,7 +104,7 @@ impl Explorer<'_> {
     /// What the reads that may show `write`, a call of `at`, answer before it is sent.
     pub async fn watch(&mut self, at: usize, write: &Composed) -> Vec<Reading> {
         let mut near = reads_near(self.catalog, at);
-        let known = self.witnesses.get(&at);
+        let known = self.read_backs.get(&at);
         near.retain(|(read, _)| !self.left_out.contains_key(read) && known.is_none_or(|it| it == read));
         near.truncate(READS);
         // Some writes show only to whoever made them, as a subscription may.
@@ -134,11 +135,12 @@ impl Explorer<'_> {
         None
     }
 
-    /// A read of `thing` by what it is called now, which the write `at` has just made or renamed.
-    async fn look_up(&mut self, at: usize, thing: usize) -> Option<Reading> {
-        let reads = self.catalog.item_readers(self.scene.things[thing].origin);
+    /// A read of `resource` by what it is called now, which the write `at` has just made or renamed.
+    async fn look_up(&mut self, at: usize, resource: usize) -> Option<Reading> {
+        let reads = self.catalog.item_readers(self.probe.resources[resource].origin);
         for endpoint in reads.into_iter().filter(|it| !self.left_out.contains_key(it)).collect::<Vec<_>>() {
-            let Ok(Composed { mut step, .. }) = self.compose(endpoint, &Guess::default(), Some(thing), None)
+            let Ok(Composed { mut step, .. }) =
+                self.compose(endpoint, &Guess::default(), Some(resource), None)
             else {
                 continue;
             };
@@ -150,22 +152,22 @@ impl Explorer<'_> {
         None
     }
 
-    /// What shows the write that was just kept although no read changed. A thing that cannot be read cannot
-    /// be removed twice either, and one that a read makes on first need is what the write gave.
-    async fn last_resort(&mut self, at: usize) -> Option<Reading> {
-        let (write, line) = (&self.catalog.endpoints[at], self.scene.lines.last()?.clone());
+    /// Finds a read-back for the last write when no read changed. A removal is sent again and must find
+    /// nothing. For a `POST`, a `GET` of the same path must give the same body.
+    async fn fallback_read_back(&mut self, at: usize) -> Option<Reading> {
+        let (write, tried) = (&self.catalog.endpoints[at], self.probe.steps.last()?.clone());
         if write.method == "delete" {
             let seen = self
-                .send(at, &line.step)
+                .send(at, &tried.step)
                 .await
                 .filter(|seen| seen["status"] == 404 || seen["status"] == 410)?;
-            return Some(Reading { endpoint: at, step: line.step, seen });
+            return Some(Reading { endpoint: at, step: tried.step, seen });
         }
-        let endpoint = *self.catalog.those(|it| it.method == "get" && it.path == write.path).first()?;
-        let mut step = json!({"get": line.step.get("post")?});
-        line.step.get("as").into_iter().for_each(|actor| step["as"] = actor.clone());
+        let endpoint = *self.catalog.matching(|it| it.method == "get" && it.path == write.path).first()?;
+        let mut step = json!({"get": tried.step.get("post")?});
+        tried.step.get("as").into_iter().for_each(|actor| step["as"] = actor.clone());
         let is_same =
-            |seen: &Value| is_success(seen) && seen["body"].is_object() && seen["body"] == line.seen["body"];
+            |seen: &Value| is_success(seen) && seen["body"].is_object() && seen["body"] == tried.seen["body"];
         let seen = if self.left_out.contains_key(&endpoint) { None } else { self.ask(&step).await };
         let seen = seen.filter(is_same)?;
         // Only a bind ties the read to this very reply: without the write, the read makes a token of its own.
@@ -174,32 +176,32 @@ impl Explorer<'_> {
                 && value.as_str().is_some_and(is_opaque)
         };
         if let Some((key, _)) = seen["body"].as_object()?.iter().find(is_token) {
-            self.scene.lines.last_mut()?.step["bind"][format!("token:{key}")] = format!("$.{key}").into();
+            self.probe.steps.last_mut()?.step["bind"][format!("token:{key}")] = format!("$.{key}").into();
         }
         Some(Reading { endpoint, seen, step })
     }
 
-    /// Adds the read that shows the write that was just kept: that of the thing which it `named`, or else
+    /// Adds the read that shows the write that was just kept: that of the resource which it `named`, or else
     /// the one that `changed`.
     pub async fn read_back(&mut self, at: usize, named: Option<usize>, changed: Option<Reading>) {
         let own = match named {
-            Some(thing) => self.look_up(at, thing).await,
+            Some(resource) => self.look_up(at, resource).await,
             None => None,
         };
         let changed = match changed {
-            None if own.is_none() => self.last_resort(at).await,
+            None if own.is_none() => self.fallback_read_back(at).await,
             changed => changed,
         };
         if let Some(learned) = changed.as_ref().or(own.as_ref()).filter(|it| it.endpoint != at) {
-            self.witnesses.insert(at, learned.endpoint);
+            self.read_backs.insert(at, learned.endpoint);
         }
         let Some(Reading { endpoint, mut step, seen }) = own.or(changed) else { return };
-        let Some(write) = self.scene.lines.last_mut() else { return };
+        let Some(write) = self.probe.steps.last_mut() else { return };
         write.is_shown = true;
-        let role = Role::Witness { of_setup: named.filter(|_| write.role == Role::Setup) };
+        let role = Role::ReadBack { of_setup: if write.role == Role::Setup { named } else { None } };
         if self.catalog.endpoints[at].method == "delete" {
             step["name"] = format!("{}, after the removal", self.catalog.endpoints[endpoint].id).into();
         }
-        self.scene.lines.push(Line { endpoint, step, seen, role, is_shown: false });
+        self.probe.steps.push(TriedStep { endpoint, step, seen, role, is_shown: false });
     }
 }

@@ -1,0 +1,35 @@
+//! Reading an API's description, whichever format it has.
+
+use yardstick_suite::{Location, SuiteError};
+
+use super::found::Found;
+use super::openapi::{Spec, document};
+use super::{introspection, routes};
+
+/// Reads the operations in `text`: a spec, a GraphQL introspection or a route listing. The flag is true if it
+/// is a spec that tests could be made from. `name` is used in errors, and references to other files start
+/// from `file`.
+pub fn operations(
+    name: &str,
+    text: &str,
+    file: Option<&std::path::Path>,
+) -> Result<(Found, bool), SuiteError> {
+    let parsed = document(name, text);
+    if let Ok(document) = &parsed {
+        if Spec::is_one(document) {
+            return Ok((Spec::new(document.clone(), file).found(), true));
+        } else if let Some(items) = introspection::operations(document) {
+            return Ok((Found::new(items, vec![]), true));
+        }
+    }
+    let items = parsed.as_ref().ok().and_then(routes::from_json).unwrap_or_else(|| routes::from_text(text));
+    let is_structured = text.trim_start().starts_with(['{', '[']) || text.contains("paths:");
+    match parsed {
+        _ if !items.is_empty() => Ok((Found::new(items, vec![]), false)),
+        Err(error) if is_structured => Err(error),
+        _ => Err(Location::file(name).error("this lists no operations").help(
+            "give Swagger 2, OpenAPI 3, the result of a GraphQL introspection, or what `rails routes`, \
+             `artisan route:list` or `flask routes` prints",
+        )),
+    }
+}

@@ -1,0 +1,52 @@
+//! The stages that turn traffic into probes, in their order.
+
+use serde_json::{Value, json};
+use yardstick_suite::Suite;
+
+use super::draft::Draft;
+use super::redactor::Redactor;
+use super::traffic::{Journey, Setting, Traffic};
+use super::{actors, noise, steps};
+
+/// The traffic holds nothing that a probe could be made of. The message says what was left out.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NoTraffic(String);
+
+/// Drafts a probe for each journey.
+pub fn probes(suite: &Suite, traffic: Traffic, setting: &Setting) -> Result<Draft, NoTraffic> {
+    let Traffic { mut journeys, placeholders, notes } = traffic;
+    let base = setting.base_url.clone().or_else(|| noise::likely_base(suite, &journeys));
+    let base = base.ok_or_else(|| NoTraffic("there are no requests to make a probe of".into()))?;
+    let skipped = noise::drop_noise(&mut journeys, &base);
+    if journeys.is_empty() {
+        return Err(NoTraffic(format!("there are no requests to {base} to make a probe of; {skipped}")));
+    }
+    let mut draft = Draft { notes, ..Draft::default() };
+    draft.notes.extend(Some(skipped).filter(|text| !text.is_empty()));
+    let vocabulary = suite.vocabulary();
+    let mut redactor = Redactor::new(suite, &vocabulary, &setting.seeded, placeholders);
+    let mut resolver = actors::ActorResolver::new(suite, &vocabulary, setting);
+    let app = steps::App { suite, vocabulary: &vocabulary, base: &base, seeded: &setting.seeded };
+    let mut probes = Vec::<Value>::new();
+    for Journey { name, exchanges } in journeys {
+        let assigned = noise::fold_redirects_and_repeats(resolver.assign(exchanges, &mut redactor));
+        let actor = actors::most_frequent(&assigned);
+        let steps = steps::write(&app, &assigned, &actor, &mut redactor, &mut draft);
+        if steps.is_empty() {
+            continue;
+        }
+        let numbered = (2..).map(|number| format!("{name} ({number})"));
+        let mut names = std::iter::once(name.clone()).chain(numbered);
+        let mut probe = json!({"name": names.find(|name| probes.iter().all(|probe| probe["name"] != *name))});
+        draft.steps += steps.len();
+        (probe["as"], probe["steps"]) = (actor.into(), steps.into());
+        probes.push(probe);
+    }
+    if probes.is_empty() {
+        return Err(NoTraffic("the only request is a login that the suite has already".into()));
+    }
+    draft.notes.append(&mut resolver.identities.notes);
+    Ok(Draft { identities: resolver.identities.added, ..draft }
+        .with_document(json!({"probes": probes}), &redactor))
+}
