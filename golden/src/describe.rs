@@ -2,17 +2,20 @@
 
 use serde_json::Value;
 
-use crate::time::{Age, Anchor, Offset, Shift, Time, scan};
+use crate::time::{Age, Anchor, Offset, Period, Shift, Time, scan};
 use crate::value::{is_digits, text_of};
-use crate::{
-    Alphabet, Encoding, Form, Hole, OriginPart, Part, Pattern, Reading, Scene, Shape, Symbol, Template,
-};
+use crate::{Alphabet, Encoding, Form, Hole, Part, Pattern, Reading, Scene, Shape, Symbol, Template};
 
 /// The most characters of one value that a difference quotes.
 const EXCERPT: usize = 2000;
 
 pub(crate) fn excerpt(text: String) -> String {
     shortened(text, EXCERPT)
+}
+
+/// `value` as JSON, cut to the length that a difference quotes.
+pub(crate) fn quoted(value: &Value) -> String {
+    excerpt(value.to_string())
 }
 
 /// `text` cut to at most `most` characters and an ellipsis. The cut falls before a token, since half of one
@@ -37,8 +40,12 @@ fn shape_in_words(shape: Shape) -> String {
         Shape::Cursor => "a cursor in base64".into(),
         Shape::Text => "some text".into(),
         Shape::Run { alphabet, min, max } => {
-            let characters =
-                ["digits", "hex digits", "upper-case hex digits", "base64 characters"][alphabet as usize];
+            let characters = match alphabet {
+                Alphabet::Digits => "digits",
+                Alphabet::Hex => "hex digits",
+                Alphabet::UpperHex => "upper-case hex digits",
+                Alphabet::Token => "base64 characters",
+            };
             if min == max {
                 format!("{min} random {characters}")
             } else {
@@ -53,16 +60,21 @@ fn offset_in_words(offset: Offset) -> String {
 }
 
 fn time_in_words(time: &Time) -> String {
-    let moment = ["now", "the time of the seed", "a time during the run", "a time before the run"]
-        [time.anchor as usize];
+    let moment = match time.anchor {
+        Anchor::Now => "now",
+        Anchor::Seed => "the time of the seed",
+        Anchor::Run => "a time during the run",
+        Anchor::Before => "a time before the run",
+    };
     let day = if time.anchor == Anchor::Seed { "the day of the seed" } else { "today" };
     let when = match time.shift {
         Shift::Moment(offset) => format!("{moment}{}", offset_in_words(offset)),
         Shift::Day(offset, jiff::civil::Time::MIN) => format!("{day}{}", offset_in_words(offset)),
         Shift::Day(offset, at) => format!("{day}{} at {at}", offset_in_words(offset)),
-        Shift::Start(period, offset, _) => {
-            format!("the start of this {}{}", ["month", "year"][period as usize], offset_in_words(offset))
+        Shift::Start(Period::Month, offset, _) => {
+            format!("the start of this month{}", offset_in_words(offset))
         }
+        Shift::Start(Period::Year, offset, _) => format!("the start of this year{}", offset_in_words(offset)),
         Shift::FixedDay(date) => format!("{date} at the time of day of {moment}"),
     };
     let zone = if time.zone == crate::time::Zone::UTC { String::new() } else { format!(" ({})", time.zone) };
@@ -85,7 +97,7 @@ pub fn describe_reading(reading: &Reading) -> String {
             _ => format!("the id of {symbol}{form}"),
         },
         Reading::Origin(part, form) => {
-            format!("the target's own {}{form}", OriginPart::NAMES[*part as usize].1)
+            format!("the target's own {}{form}", <&str>::from(part))
         }
         Reading::Time(time) => time_in_words(time),
         Reading::Elapsed { anchor, millis, from } => format!(
@@ -120,6 +132,7 @@ impl Describer<'_> {
         }
     }
 
+    /// Each reading of `hole`, with its value where that is known.
     pub fn hole(&self, hole: &Hole) -> String {
         let reading = |reading| match self.value(reading) {
             Some(value) => format!("{} ({value})", describe_reading(reading)),
@@ -139,30 +152,32 @@ impl Describer<'_> {
         template.parts().iter().map(part).collect()
     }
 
+    /// What `pattern` asks for.
     pub fn expected(&self, pattern: &Pattern) -> String {
         match pattern {
             Pattern::Number(hole) => self.hole(hole),
             Pattern::Text(template) => match template.as_hole() {
                 Some(hole) => self.hole(hole),
-                None => excerpt(Value::from(self.filled(template)).to_string()),
+                None => quoted(&self.filled(template).into()),
             },
             Pattern::Encoded(encoding, inner) => {
-                let wrapper = ["JSON in a string", "base64", "a JWT"][*encoding as usize];
+                let wrapper = match encoding {
+                    Encoding::Json => "JSON in a string",
+                    Encoding::Base64 => "base64",
+                    Encoding::Jwt => "a JWT",
+                };
                 format!("{wrapper}: {}", self.expected(inner))
             }
             Pattern::Typed(json_type) => format!("any {}", json_type.name()),
-            _ => excerpt(pattern.view().to_string()),
+            _ => quoted(&pattern.view()),
         }
     }
 
-    /// `value`, and what it seems to be where `hole` was expected.
-    pub fn actual(&self, value: &Value, hole: Option<(&Hole, &str)>) -> String {
-        let shown = excerpt(value.to_string());
-        match hole
-            .and_then(|(hole, text)| hole.readings.iter().find_map(|reading| self.diagnose(reading, text)))
-        {
-            Some(diagnosis) => format!("{shown}, {diagnosis}"),
-            None => shown,
+    /// `value`, and what it seems to be. `text` is the part of it from where `hole` was expected.
+    pub fn diagnosed(&self, value: &Value, hole: &Hole, text: &str) -> String {
+        match hole.readings.iter().find_map(|reading| self.diagnose(reading, text)) {
+            Some(diagnosis) => format!("{}, {diagnosis}", quoted(value)),
+            None => quoted(value),
         }
     }
 
@@ -232,7 +247,12 @@ impl Describer<'_> {
 }
 
 impl Encoding {
+    /// What to say of a string that is not wrapped in this way.
     pub(crate) fn failure(self) -> &'static str {
-        ["which holds no JSON", "which is not base64 text", "which is no JWT"][self as usize]
+        match self {
+            Encoding::Json => "which holds no JSON",
+            Encoding::Base64 => "which is not base64 text",
+            Encoding::Jwt => "which is no JWT",
+        }
     }
 }

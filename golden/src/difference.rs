@@ -11,7 +11,9 @@ pub enum DifferenceKind {
     Changed,
     /// Other lines of text, which read best as a diff.
     Lines,
+    /// A key or a row that the golden has, and the observation lacks.
     Missing,
+    /// A key or a row that only the observation has.
     Extra,
     /// An extra row that looks like an expected one, as a second run on one instance leaves.
     Twin,
@@ -24,7 +26,9 @@ pub enum DifferenceKind {
 /// One place where an observation breaks its pattern.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Difference {
+    /// Where it is.
     pub path: Path,
+    /// Its sort.
     pub kind: DifferenceKind,
     /// The meaning that was frozen, in words.
     pub expected: String,

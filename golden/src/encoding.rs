@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use crate::value::parse_json;
 
 /// How a value is wrapped in a string.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Encoding {
     /// A JSON object or array.
     Json,
@@ -18,13 +19,6 @@ pub enum Encoding {
 }
 
 impl Encoding {
-    pub(crate) const NAMES: [(Encoding, &str); 3] =
-        [(Encoding::Json, "json"), (Encoding::Base64, "base64"), (Encoding::Jwt, "jwt")];
-
-    pub(crate) fn name(self) -> &'static str {
-        Self::NAMES[self as usize].1
-    }
-
     /// The value inside `text`, if `text` is wrapped in this way.
     pub fn decode(self, text: &str) -> Option<Value> {
         match self {
@@ -34,7 +28,7 @@ impl Encoding {
                 let mut parts = text.split('.');
                 let mut object = || Encoding::Json.decode(&readable_base64(parts.next()?)?);
                 let (header, claims) = (object()?, object()?);
-                let signature = parts.next().filter(|_| parts.next().is_none())?;
+                let (Some(signature), None) = (parts.next(), parts.next()) else { return None };
                 let is_token = signature.bytes().all(|byte| crate::Alphabet::Token.contains(byte));
                 is_token.then(|| json!({"header": header, "claims": claims, "signature": signature}))
             }

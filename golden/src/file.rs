@@ -1,14 +1,15 @@
 //! The golden file of one test.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use crate::outline::{Outline, Sorted, take};
+use crate::repeated_keys::{Unmarked, insert_marking_repeats};
+use crate::value::read_json;
 use crate::{Pattern, Symbol, digest};
 
 /// The version of the suite, golden and report formats that this release writes.
 pub const FORMAT: u64 = 1;
 
-/// How much `record` had to go on.
+/// The calibration level of a golden: how much `record` had to go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Evidence {
     /// One pass over one instance.
@@ -22,8 +23,13 @@ pub enum Evidence {
 impl Evidence {
     const ALL: [Evidence; 3] = [Evidence::OneInstance, Evidence::FreshInstances, Evidence::ColouredIds];
 
+    /// The level as a golden file spells it.
     pub fn name(self) -> &'static str {
-        ["one instance", "fresh instances", "coloured ids"][self as usize]
+        match self {
+            Evidence::OneInstance => "one instance",
+            Evidence::FreshInstances => "fresh instances",
+            Evidence::ColouredIds => "coloured ids",
+        }
     }
 }
 
@@ -32,15 +38,18 @@ impl Evidence {
 pub struct GoldenStep {
     /// The step as the suite spells it, for the reader.
     pub label: String,
+    /// What the step must give.
     pub pattern: Pattern,
 }
 
 /// What one test gave on the legacy app.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Golden {
+    /// The id of the test.
     pub test: String,
     /// The digest of the steps that were recorded.
     pub steps_digest: String,
+    /// The calibration level at which it was recorded.
     pub evidence: Evidence,
     /// The test passes only after the tests before it.
     pub needs_file_order: bool,
@@ -62,7 +71,9 @@ pub struct Golden {
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct GoldenError {
+    /// The line of the file, if the JSON itself is broken.
     pub line: Option<usize>,
+    /// What is wrong.
     pub message: String,
 }
 
@@ -75,35 +86,42 @@ impl<S: Into<String>> From<S> for GoldenError {
 /// The parts of an observation in the order in which people read them.
 const LEADING_PARTS: [&str; 2] = ["status", "headers"];
 
-fn seal(content: &Outline) -> String {
-    // A formatter may sort the keys, and that changes nothing.
-    digest(serde_json::to_vec(&Sorted(content)).unwrap_or_default())[..16].to_owned()
+/// The digest that shows whether a golden was edited. A formatter may sort the keys, and that changes nothing.
+fn seal(content: &Value) -> String {
+    let canonical = serde_json::to_vec(&Unmarked { value: content, sort_keys: true });
+    digest(canonical.unwrap_or_default())[..16].to_owned()
 }
 
 impl GoldenStep {
-    fn outline(&self) -> Outline<'_> {
-        let mut step = vec![("step".into(), Outline::Text(self.label.as_str().into()))];
-        if let Outline::Map(mut parts) = self.pattern.outline() {
-            step.extend(
-                LEADING_PARTS.iter().filter_map(|name| Some(((*name).into(), take(&mut parts, name)?))),
-            );
-            step.extend(parts);
+    fn to_json(&self) -> Value {
+        let mut step = Map::from_iter([("step".to_owned(), self.label.as_str().into())]);
+        if let Value::Object(mut parts) = self.pattern.spell(insert_marking_repeats) {
+            step.extend(LEADING_PARTS.iter().filter_map(|name| parts.shift_remove_entry(*name)));
+            for (name, part) in parts {
+                insert_marking_repeats(&mut step, name, part);
+            }
         }
-        Outline::Map(step)
+        step.into()
     }
 
-    fn from_outline(mut step: Outline) -> Result<Self, GoldenError> {
-        let label = if let Outline::Map(parts) = &mut step { take(parts, "step") } else { None };
-        let Some(Outline::Text(label)) = label else { return Err("a step has no `step` label".into()) };
-        let pattern = Pattern::from_outline(step).map_err(|error| format!("in step `{label}`: {error}"))?;
-        Ok(GoldenStep { label: label.into_owned(), pattern })
+    fn from_json(mut step: Value) -> Result<Self, GoldenError> {
+        let Some(Value::String(label)) = take(&mut step, "step") else {
+            return Err("a step has no `step` label".into());
+        };
+        let pattern = Pattern::from_json(&step).map_err(|error| format!("in step `{label}`: {error}"))?;
+        Ok(GoldenStep { label, pattern })
     }
+}
+
+/// Removes a key from an object.
+fn take(object: &mut Value, key: &str) -> Option<Value> {
+    object.as_object_mut()?.shift_remove(key)
 }
 
 impl Golden {
     /// The text of the file.
     pub fn render(&self) -> String {
-        let heading = json!({
+        let mut content = json!({
             "format": FORMAT,
             "test": self.test,
             "steps_digest": self.steps_digest,
@@ -114,63 +132,42 @@ impl Golden {
             "witnesses": self.witnesses,
             "unawaited": self.unawaited,
         });
-        let heading =
-            heading.as_object().into_iter().flatten().map(|(key, value)| (key.into(), Outline::of(value)));
-        let steps = ("steps".into(), Outline::List(self.steps.iter().map(GoldenStep::outline).collect()));
-        let says_nothing = |item: &Outline| match item {
-            Outline::List(items) => items.is_empty(),
-            other => matches!(other, Outline::Flag(false)),
-        };
-        let mut content =
-            Outline::Map(heading.chain([steps]).filter(|(_, item)| !says_nothing(item)).collect());
-        let seal = Outline::Text(seal(&content).into());
-        if let Outline::Map(entries) = &mut content {
-            entries.push(("seal".into(), seal));
+        content["steps"] = self.steps.iter().map(GoldenStep::to_json).collect();
+        if let Value::Object(fields) = &mut content {
+            fields.retain(|_, field| *field != false && !field.as_array().is_some_and(Vec::is_empty));
         }
-        serde_json::to_string_pretty(&content).unwrap_or_default() + "\n"
+        content["seal"] = seal(&content).into();
+        serde_json::to_string_pretty(&Unmarked { value: &content, sort_keys: false }).unwrap_or_default()
+            + "\n"
     }
 
     /// Reads the text of a file.
     pub fn parse(text: &str) -> Result<Golden, GoldenError> {
-        let unreadable =
-            |error: serde_json::Error| GoldenError { line: Some(error.line()), message: error.to_string() };
-        let mut content = serde_json::from_str(text).map_err(unreadable)?;
-        let sealed = if let Outline::Map(entries) = &mut content { take(entries, "seal") } else { None };
-        let edited = sealed.is_none_or(|sealed| sealed.as_str() != Some(&seal(&content)));
-        let mut entries = if let Outline::Map(entries) = content { entries } else { vec![] };
-        let steps = if let Some(Outline::List(steps)) = take(&mut entries, "steps") { steps } else { vec![] };
-        let mut value = |key| take(&mut entries, key).map(Outline::into_value).unwrap_or_default();
-        match value("format").as_u64() {
+        let mut content = read_json(text, insert_marking_repeats)
+            .map_err(|error| GoldenError { line: Some(error.line()), message: error.to_string() })?;
+        let edited = take(&mut content, "seal").is_none_or(|sealed| sealed != seal(&content));
+        match content["format"].as_u64() {
             Some(FORMAT) => {}
             Some(newer) => return Err(format!("it has format {newer}, which needs a newer yardstick").into()),
             None => return Err("it has no `format` number".into()),
         }
-        let [rules, may_equal, witnesses, unawaited] =
-            ["rules", "may_equal", "witnesses", "unawaited"].map(|key| {
-                value(key)
-                    .as_array()
-                    .into_iter()
-                    .flatten()
-                    .filter_map(Value::as_str)
-                    .map(str::to_owned)
-                    .collect::<Vec<_>>()
-            });
-        let [evidence, test, steps_digest] = ["evidence", "test", "steps_digest"]
-            .map(|key| value(key).as_str().map(str::to_owned).ok_or_else(|| format!("it has no `{key}`")));
-        let evidence = evidence?;
+        let steps = if let Some(Value::Array(steps)) = take(&mut content, "steps") { steps } else { vec![] };
+        let text = |key: &str| content[key].as_str().ok_or_else(|| format!("it has no `{key}`"));
+        let texts = |key: &str| content[key].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let level = text("evidence")?;
         Ok(Golden {
-            test: test?,
-            steps_digest: steps_digest?,
+            test: text("test")?.to_owned(),
+            steps_digest: text("steps_digest")?.to_owned(),
             evidence: Evidence::ALL
                 .into_iter()
-                .find(|known| known.name() == evidence)
+                .find(|known| known.name() == level)
                 .ok_or("its `evidence` is unknown")?,
-            needs_file_order: value("needs_file_order") == true,
-            may_equal: may_equal.iter().map(|name| Symbol::new(name)).collect(),
-            steps: steps.into_iter().map(GoldenStep::from_outline).collect::<Result<_, _>>()?,
-            rules,
-            witnesses,
-            unawaited,
+            needs_file_order: content["needs_file_order"] == true,
+            rules: texts("rules").map(str::to_owned).collect(),
+            may_equal: texts("may_equal").map(Symbol::new).collect(),
+            witnesses: texts("witnesses").map(str::to_owned).collect(),
+            unawaited: texts("unawaited").map(str::to_owned).collect(),
+            steps: steps.into_iter().map(GoldenStep::from_json).collect::<Result<_, _>>()?,
             edited,
         })
     }

@@ -1,7 +1,7 @@
 //! Values, symbols, patterns, matching and differences.
 //!
 //! An *observation* is a JSON tree, whatever boundary it came from. A [`Pattern`] is that tree with each
-//! volatile value replaced by its meaning. The [`Matcher`] holds an observation against a pattern and
+//! volatile value replaced by its meaning. The [`Matcher`] compares an observation with a pattern and
 //! never guesses: all guessing is done when the pattern is written.
 
 mod describe;
@@ -11,10 +11,10 @@ mod encoding;
 mod file;
 mod matcher;
 mod origin;
-mod outline;
 mod path;
 mod pattern;
 mod reading;
+mod repeated_keys;
 mod rule;
 mod shape;
 mod spelling;

@@ -4,43 +4,45 @@
 const LOOPBACK: [&str; 4] = ["127.0.0.1", "localhost", "[::1]", "0.0.0.0"];
 
 /// A piece of an instance's own address.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString, strum::IntoStaticStr)]
 pub enum OriginPart {
     /// The base URL, with its path prefix.
+    #[strum(serialize = "origin")]
     Base,
     /// Scheme, host and port, without the path prefix.
+    #[strum(serialize = "origin root")]
     Root,
     /// Host and port.
+    #[strum(serialize = "host")]
     Host,
+    /// The host without its port.
+    #[strum(serialize = "hostname")]
     Hostname,
+    /// The port, even if it is the scheme's default.
+    #[strum(serialize = "port")]
     Port,
     /// The base URL's path, which may be empty.
+    #[strum(serialize = "path prefix")]
     Prefix,
     /// The base URL, or `http://localhost`, as an app that does not know its address calls itself.
+    #[strum(serialize = "origin or localhost")]
     BaseOrLocalhost,
 }
 
-impl OriginPart {
-    pub(crate) const NAMES: [(OriginPart, &str); 7] = [
-        (OriginPart::Base, "origin"),
-        (OriginPart::Root, "origin root"),
-        (OriginPart::Host, "host"),
-        (OriginPart::Hostname, "hostname"),
-        (OriginPart::Port, "port"),
-        (OriginPart::Prefix, "path prefix"),
-        (OriginPart::BaseOrLocalhost, "origin or localhost"),
-    ];
-}
-
-/// The address of one instance.
+/// The address of one instance, as the spellings of each [`OriginPart`]. The base URL's own comes first.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Origin {
-    /// For each part, its spellings; the base URL's own comes first.
-    spellings: [Vec<String>; 7],
+    bases: Vec<String>,
+    roots: Vec<String>,
+    hosts: Vec<String>,
+    names: Vec<String>,
+    ports: Vec<String>,
+    prefixes: Vec<String>,
+    bases_or_localhost: Vec<String>,
 }
 
 impl Origin {
-    /// `port` is `None` for the scheme's default.
+    /// The address with these parts. `port` is `None` for the scheme's default.
     pub fn new(scheme: &str, hostname: &str, port: Option<u16>, prefix: &str) -> Self {
         let prefix = prefix.trim_end_matches('/');
         let mut names = vec![hostname.to_owned()];
@@ -54,19 +56,33 @@ impl Origin {
         let roots: Vec<_> = hosts.iter().map(|host| format!("{scheme}://{host}")).collect();
         let bases: Vec<_> = roots.iter().map(|root| format!("{root}{prefix}")).collect();
         let port = port.unwrap_or(if scheme == "https" { 443 } else { 80 });
-        let unaware = bases
+        let bases_or_localhost = bases
             .iter()
             .cloned()
             .chain(["http://localhost".to_owned(), "https://localhost".to_owned()])
             .collect();
         Origin {
-            spellings: [bases, roots, hosts, names, vec![port.to_string()], vec![prefix.to_owned()], unaware],
+            bases,
+            roots,
+            hosts,
+            names,
+            ports: vec![port.to_string()],
+            prefixes: vec![prefix.to_owned()],
+            bases_or_localhost,
         }
     }
 
     /// Every way to write `part` that means this instance.
     pub fn spellings(&self, part: OriginPart) -> &[String] {
-        &self.spellings[part as usize]
+        match part {
+            OriginPart::Base => &self.bases,
+            OriginPart::Root => &self.roots,
+            OriginPart::Host => &self.hosts,
+            OriginPart::Hostname => &self.names,
+            OriginPart::Port => &self.ports,
+            OriginPart::Prefix => &self.prefixes,
+            OriginPart::BaseOrLocalhost => &self.bases_or_localhost,
+        }
     }
 
     /// `part` as the base URL has it.

@@ -10,7 +10,9 @@ use serde_json::Value;
 /// One step down a tree.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Segment {
+    /// The value under a key of an object.
     Key(String),
+    /// A row of a list, counted from 0.
     Index(usize),
     /// Any row of a list.
     Each,
@@ -107,6 +109,7 @@ impl JsonPath {
 
     /// The places that the query selects, in document order.
     pub fn locate(&self, root: &Value) -> Vec<Path> {
+        // The query gives references to values, and no structured paths, so the walk looks for those values.
         fn walk(value: &Value, wanted: &HashSet<*const Value>, here: &mut Path, found: &mut Vec<Path>) {
             if wanted.contains(&std::ptr::from_ref(value)) {
                 found.push(here.clone());

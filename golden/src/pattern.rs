@@ -11,13 +11,17 @@ pub enum Pattern {
     Scalar(Value),
     /// A number with a meaning.
     Number(Hole),
+    /// A string.
     Text(Template),
     /// A page's text, a template for each line. Where the lines break is up to the markup, and free.
     Prose(Vec<Template>),
+    /// A list: its rows, and how their order counts.
     List(Vec<Pattern>, Order),
-    /// Entries sorted by key. An `open` map allows further keys.
+    /// An object.
     Map {
+        /// Literal keys in sorted order, then the keys with holes.
         entries: Vec<(Template, Pattern)>,
+        /// Whether further keys are allowed.
         open: bool,
     },
     /// A string that wraps another value.
@@ -33,12 +37,15 @@ pub enum Pattern {
 /// What a list's order must be.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Order {
+    /// The recorded order.
     Fixed,
     /// Any order.
     Free,
     /// Sorted by a field of its rows; free among rows that tie.
     SortedBy {
+        /// The field.
         key: String,
+        /// Whether the greatest comes first.
         descending: bool,
     },
     /// These rows in any order, among any others; only a rule makes this.
@@ -46,26 +53,25 @@ pub enum Order {
 }
 
 /// The type of a JSON value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum JsonType {
+    /// `null`.
     Null,
+    /// `true` or `false`.
     Boolean,
+    /// A number.
     Number,
+    /// A string.
     String,
+    /// An array.
     List,
+    /// An object.
     Object,
 }
 
 impl JsonType {
-    pub(crate) const NAMES: [(JsonType, &str); 6] = [
-        (JsonType::Null, "null"),
-        (JsonType::Boolean, "boolean"),
-        (JsonType::Number, "number"),
-        (JsonType::String, "string"),
-        (JsonType::List, "list"),
-        (JsonType::Object, "object"),
-    ];
-
+    /// The type of `value`.
     pub fn of(value: &Value) -> Self {
         match value {
             Value::Null => JsonType::Null,
@@ -77,8 +83,9 @@ impl JsonType {
         }
     }
 
+    /// The type as goldens and reports spell it.
     pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize].1
+        self.into()
     }
 }
 
@@ -114,10 +121,9 @@ impl Pattern {
         }
     }
 
-    /// Whether it is one value with no hole in it.
-    pub(crate) fn is_literal_leaf(&self) -> bool {
-        matches!(self, Pattern::Scalar(_))
-            || matches!(self, Pattern::Text(text) if text.as_literal().is_some())
+    /// Whether the key that has this pattern may be missing.
+    pub(crate) fn may_be_absent(&self) -> bool {
+        matches!(self, Pattern::Ignored | Pattern::Optional(_))
     }
 
     /// The entry of a map under a literal key.

@@ -14,17 +14,24 @@ pub enum Reading {
     Literal(String),
     /// The value of a symbol, which may have to keep a shape.
     Symbol {
+        /// The symbol.
         symbol: Symbol,
+        /// What its value must look like.
         shape: Option<Shape>,
+        /// How the value is written here.
         form: Form,
     },
     /// A piece of the instance's own address.
     Origin(OriginPart, Form),
+    /// A time, relative to the run.
     Time(Box<Time>),
     /// At most the time since the anchor began, or, with `from`, that much less than a number.
     Elapsed {
+        /// What the time is counted from: the test or the seed.
         anchor: Anchor,
+        /// Whether it counts milliseconds, and not seconds.
         millis: bool,
+        /// The number that it counts down from.
         from: Option<i64>,
     },
     /// An age in words.
@@ -36,11 +43,15 @@ pub enum Reading {
 /// A family of readings, of which one must hold for all rows of a path.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Class {
+    /// A constant.
     Literal,
     /// A symbol of this kind.
     Symbol(String),
+    /// A piece of the instance's address.
     Origin,
+    /// Anything that follows the clock.
     Time,
+    /// Anything of some shape.
     Noise,
 }
 
@@ -50,6 +61,7 @@ impl Reading {
         Reading::Symbol { symbol, shape: None, form: Form::Plain }
     }
 
+    /// The family that it belongs to.
     pub fn class(&self) -> Class {
         match self {
             Reading::Literal(_) => Class::Literal,
@@ -94,6 +106,7 @@ impl Reading {
 /// How a known value is written at one place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Form {
+    /// As it is.
     Plain,
     /// With leading zeros, to this width.
     Padded(usize),
@@ -103,6 +116,7 @@ pub enum Form {
     First(usize),
     /// Only its last characters.
     Last(usize),
+    /// In upper case.
     Upper,
 }
 

@@ -11,11 +11,15 @@ use crate::{JsonPath, JsonType, Order, Path, Pattern, Reading, Segment};
 pub enum RuleKind {
     /// Types and keys count, values do not.
     Shape,
+    /// The order of a list's rows does not count.
     Unordered,
+    /// Nothing counts, not even whether the key is there.
     Ignore,
     /// Only the rows that mention one of the suite's symbols count.
     Own,
+    /// The value is a constant, whatever it looks like.
     Literal,
+    /// The value is a time.
     Time,
     /// An id of this kind.
     Id(String),
@@ -26,8 +30,11 @@ pub enum RuleKind {
 pub struct Rule {
     /// A query into the body, or with `in_headers` into the headers.
     pub path: JsonPath,
+    /// Whether `path` selects headers.
     pub in_headers: bool,
+    /// What it asks for.
     pub kind: RuleKind,
+    /// Why the suite needs it.
     pub reason: String,
 }
 
@@ -63,17 +70,18 @@ impl Rule {
             _ => vec![],
         };
         for (segment, child) in children {
-            let part =
-                if let Segment::Key(key) = &segment { Some((key == "body", key == "headers")) } else { None };
+            let part = match &segment {
+                Segment::Key(key) => ["body", "headers"].into_iter().find(|part| part == key),
+                _ => None,
+            };
             here.push(segment);
             match (part, self.in_headers) {
-                (Some((true, _)), false) | (Some((_, true)), true) => {
-                    found.extend(
-                        self.path.locate(child).into_iter().map(|path| Path([&here[..], &path.0].concat())),
-                    );
+                (Some("body"), false) | (Some("headers"), true) => {
+                    let within = self.path.locate(child);
+                    found.extend(within.into_iter().map(|path| Path([&here[..], &path.0].concat())));
                 }
-                (Some((true, _) | (_, true)), _) => {}
-                _ => self.locate_within(child, here, found),
+                (Some(_), _) => {}
+                (None, _) => self.locate_within(child, here, found),
             }
             here.pop();
         }

@@ -10,14 +10,18 @@ use crate::value::run_length;
 /// The characters of a random run. There are few, so that two samples cannot narrow one by luck.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Alphabet {
+    /// `0` to `9`.
     Digits,
+    /// Hex digits in lower case.
     Hex,
+    /// Hex digits in upper case.
     UpperHex,
     /// Letters, digits and the marks of both base64 alphabets.
     Token,
 }
 
 impl Alphabet {
+    /// Whether `byte` is one of its characters.
     pub fn contains(self, byte: u8) -> bool {
         match self {
             Alphabet::Digits => byte.is_ascii_digit(),
@@ -38,14 +42,22 @@ const ALPHABETS: [(Alphabet, &str); 4] = [
 /// What a value looks like, where the value itself cannot be frozen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
+    /// Digits, with or without a minus sign.
     Integer,
+    /// An integer, with or without a fraction.
     Number,
+    /// A UUID with its hyphens.
     Uuid {
+        /// Whether its letters are in upper case.
         upper: bool,
     },
+    /// Random characters.
     Run {
+        /// Which characters.
         alphabet: Alphabet,
+        /// The least length.
         min: usize,
+        /// The greatest length.
         max: usize,
     },
     /// A salted hash in the `$scheme$…` form that bcrypt, Argon2 and their kin share.

@@ -18,6 +18,7 @@ pub type Symbols = BTreeMap<Symbol, Value>;
 pub struct Symbol(Arc<str>);
 
 impl Symbol {
+    /// The symbol with this whole name, such as `task:Launch`.
     pub fn new(name: &str) -> Self {
         Symbol(name.into())
     }
@@ -28,6 +29,7 @@ impl Symbol {
         Symbol::new(&format!("{}{kind}#{number}", if of_seed { "seed." } else { "" }))
     }
 
+    /// Its whole name.
     pub fn as_str(&self) -> &str {
         &self.0
     }

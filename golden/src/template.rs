@@ -1,19 +1,18 @@
 //! Text with holes.
 
-use smallvec::SmallVec;
-
 use crate::Reading;
 
-/// A volatile stretch of text, with every reading that has evidence.
+/// A volatile stretch of text, with every reading that has a basis.
 #[derive(Clone, Debug)]
 pub struct Hole {
     /// One must hold. More than one makes the hole ambiguous.
     pub readings: Vec<Reading>,
-    /// The evidence, in words. `record` fills it in; a golden file does not keep it.
+    /// The basis of the readings, in words. `record` fills it in; a golden file does not keep it.
     pub why: &'static str,
 }
 
 impl Hole {
+    /// A hole with these readings, and their basis in words.
     pub fn new(readings: Vec<Reading>, why: &'static str) -> Self {
         Hole { readings, why }
     }
@@ -36,28 +35,30 @@ impl PartialEq for Hole {
 /// A piece of a [`Template`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Part {
+    /// Literal text.
     Text(String),
+    /// Text that varies.
     Hole(Hole),
 }
 
 /// Literal text and holes. No two pieces of literal text are neighbours.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Template {
-    /// Nearly every key and text has one.
-    parts: SmallVec<[Part; 1]>,
+    parts: Vec<Part>,
 }
 
 impl Template {
+    /// The template that matches `text` and nothing else.
     pub fn literal(text: &str) -> Self {
-        let mut template = Template::default();
-        template.push_text(text);
-        template
+        Template { parts: if text.is_empty() { vec![] } else { vec![Part::Text(text.to_owned())] } }
     }
 
+    /// Its pieces, in order.
     pub fn parts(&self) -> &[Part] {
         &self.parts
     }
 
+    /// Appends literal text.
     pub fn push_text(&mut self, text: &str) {
         match self.parts.last_mut() {
             Some(Part::Text(last)) => last.push_str(text),
@@ -94,6 +95,7 @@ impl Template {
         }
     }
 
+    /// Its holes, in order.
     pub fn holes(&self) -> impl Iterator<Item = &Hole> {
         self.parts.iter().filter_map(|part| match part {
             Part::Hole(hole) => Some(hole),

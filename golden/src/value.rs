@@ -4,10 +4,9 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::map::Entry;
 use serde_json::{Map, Number, Value};
-use smallvec::SmallVec;
 
 /// The deepest nesting that an observation may have.
 pub const MAX_DEPTH: usize = 100;
@@ -19,22 +18,24 @@ pub const PROSE_KEY: &str = "readable_text";
 pub const DUPLICATE_MARK: &str = " (duplicate key ";
 
 /// serde_json hands over a number that fits no machine integer as a map with this one key.
-pub(crate) const NUMBER_KEY: &str = "$serde_json::private::Number";
+const NUMBER_KEY: &str = "$serde_json::private::Number";
 
 /// Why text could not be read as JSON.
 #[derive(Debug, thiserror::Error)]
 pub enum JsonError {
+    /// It nests deeper than [`MAX_DEPTH`].
     #[error("it nests deeper than the limit of {MAX_DEPTH} levels")]
     TooDeep,
+    /// It is not JSON.
     #[error(transparent)]
     Invalid(serde_json::Error),
 }
 
 /// Parses JSON. A repeated key is kept, as `key (duplicate key 2)`, so that it shows as a difference.
 pub fn parse_json(text: &str) -> Result<Value, JsonError> {
-    match serde_json::from_str::<Whole>(text) {
-        Ok(Whole(value)) if deeper_than(&value, MAX_DEPTH) => Err(JsonError::TooDeep),
-        Ok(Whole(value)) => Ok(value),
+    match read_json(text, insert_keeping_duplicates) {
+        Ok(value) if deeper_than(&value, MAX_DEPTH) => Err(JsonError::TooDeep),
+        Ok(value) => Ok(value),
         Err(error) if error.to_string().starts_with("recursion limit") => Err(JsonError::TooDeep),
         Err(error) => Err(JsonError::Invalid(error)),
     }
@@ -63,17 +64,30 @@ pub fn insert_keeping_duplicates(map: &mut Map<String, Value>, key: String, valu
     map.insert(free.unwrap_or(key), value);
 }
 
-struct Whole(Value);
+/// Adds an entry to an object, and so decides what becomes of a key that comes twice.
+pub(crate) type Insert = fn(&mut Map<String, Value>, String, Value);
 
-impl<'de> Deserialize<'de> for Whole {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(WholeVisitor).map(Whole)
+/// Parses JSON, and builds each object with `insert`.
+pub(crate) fn read_json(text: &str, insert: Insert) -> serde_json::Result<Value> {
+    let mut input = serde_json::Deserializer::from_str(text);
+    let value = Reader { insert }.deserialize(&mut input)?;
+    input.end().map(|()| value)
+}
+
+#[derive(Clone, Copy)]
+struct Reader {
+    insert: Insert,
+}
+
+impl<'de> DeserializeSeed<'de> for Reader {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<Value, D::Error> {
+        input.deserialize_any(self)
     }
 }
 
-struct WholeVisitor;
-
-impl<'de> Visitor<'de> for WholeVisitor {
+impl<'de> Visitor<'de> for Reader {
     type Value = Value;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -101,18 +115,17 @@ impl<'de> Visitor<'de> for WholeVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Value, A::Error> {
-        let mut items = SmallVec::<[_; 8]>::new();
-        while let Some(Whole(item)) = seq.next_element()? {
+        let mut items = Vec::new();
+        while let Some(item) = seq.next_element_seed(self)? {
             items.push(item);
         }
-        let mut exact = Vec::with_capacity(items.len());
-        exact.extend(items);
-        Ok(Value::Array(exact))
+        Ok(Value::Array(items))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
-        let mut entries = SmallVec::<[_; 16]>::new();
-        while let Some((key, Whole(value))) = access.next_entry::<String, Whole>()? {
+        let mut entries = Vec::new();
+        while let Some(key) = access.next_key::<String>()? {
+            let value = access.next_value_seed(self)?;
             if key == NUMBER_KEY
                 && let Some(number) = value.as_str().and_then(|text| text.parse::<Number>().ok())
             {
@@ -122,7 +135,9 @@ impl<'de> Visitor<'de> for WholeVisitor {
         }
         // A map that grows as it is filled hashes its keys again and again, and ends up with room to spare.
         let mut map = Map::with_capacity(entries.len());
-        entries.into_iter().for_each(|(key, value)| insert_keeping_duplicates(&mut map, key, value));
+        for (key, value) in entries {
+            (self.insert)(&mut map, key, value);
+        }
         Ok(Value::Object(map))
     }
 }

@@ -165,7 +165,6 @@ impl<'w, 'r, 'a> Worker<'w, 'r, 'a> {
             }
             run = again;
         }
-        golden.into_iter().for_each(|golden| self.shared.goldens.borrow().give_back(golden));
         if looks_used(&result)
             && self
                 .report

@@ -1,106 +1,158 @@
-//! Narrowing down which actual rows each expected row could be, so that pairing them takes linear time.
+//! Narrowing down which rows each item of a list could be, so that pairing them takes linear time.
+//!
+//! A *column* is a leaf that rows reach through objects alone. An item's *key* is its text in each column
+//! where that is known. Items with one key share a bucket, which holds the rows that have those texts.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::Matcher;
+use super::solver::Solver;
 use crate::value::text_of;
 use crate::{Form, Hole, Part, Pattern, Reading};
 
-/// How many different sets of known leaves the rows are sorted by. Each costs a pass over them.
-const MOST_MASKS: usize = 16;
+/// How many different sets of known columns the rows are sorted by. Each costs a pass over the rows.
+const MAX_MASKS: usize = 16;
 
-/// The actual rows that could be each expected row, judged by the leaves whose values are known. A row may
-/// be in several buckets.
+/// The keys that lead from a row to one of its leaves.
+type Column<'p> = Vec<&'p str>;
+/// For each column, the text that a row must have there; `None` where any will do.
+type Key<'k> = Vec<Option<Cow<'k, str>>>;
+/// For each column, whether a key says anything about it.
+type Mask = Vec<bool>;
+
+/// What to assume of a hole with several readings.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Ambiguous {
+    /// It has its literal reading. A bucket may then lack a row that would fit.
+    AsRecorded,
+    /// It may have any text.
+    Unknown,
+}
+
+/// The candidate rows for each item. A row may be in several buckets.
 pub(super) struct Buckets {
+    /// For each item, its bucket.
     pub of_item: Vec<usize>,
+    /// For each bucket, its rows.
     pub rows: Vec<Vec<usize>>,
 }
 
-impl Matcher<'_, '_> {
-    /// The text that a leaf must have, if that is known already. With `hopes`, a hole with several readings
-    /// is taken to have its literal one.
-    fn known_text<'k>(&'k self, pattern: &'k Pattern, hopes: bool) -> Option<Cow<'k, str>> {
-        let filled = |hole: &'k Hole| match hole.definite() {
-            Some(Reading::Symbol { symbol, form: Form::Plain, .. }) => self.learned.value(self.scene, symbol),
-            _ => hole.readings.iter().filter(|_| hopes).find_map(|reading| match reading {
+impl Buckets {
+    pub fn rows_for(&self, item: usize) -> &[usize] {
+        &self.rows[self.of_item[item]]
+    }
+
+    /// Whether each bucket has at least as many rows as items.
+    pub fn have_enough_rows(&self) -> bool {
+        let mut demand = vec![0; self.rows.len()];
+        for bucket in &self.of_item {
+            demand[*bucket] += 1;
+        }
+        demand.iter().zip(&self.rows).all(|(demand, rows)| *demand <= rows.len())
+    }
+}
+
+impl Solver<'_, '_> {
+    pub fn buckets(&self, items: &[Pattern], values: &[Value], ambiguous: Ambiguous) -> Buckets {
+        let mut columns = Vec::new();
+        if let Some(first) = items.first() {
+            collect_columns(first, &mut Vec::new(), &mut columns);
+        }
+        let mut keys: Vec<_> = items.iter().map(|item| self.key_of_item(item, &columns, ambiguous)).collect();
+        let masks = limit_masks(&mut keys);
+
+        let mut bucket_of_key = HashMap::new();
+        let mut of_item = Vec::with_capacity(items.len());
+        for key in keys {
+            let next = bucket_of_key.len();
+            of_item.push(*bucket_of_key.entry(key).or_insert(next));
+        }
+        let mut rows = vec![Vec::new(); bucket_of_key.len()];
+        for (row, value) in values.iter().enumerate() {
+            for key in masks.iter().filter_map(|mask| key_of_row(value, &columns, mask)) {
+                if let Some(bucket) = bucket_of_key.get(&key) {
+                    rows[*bucket].push(row);
+                }
+            }
+        }
+        Buckets { of_item, rows }
+    }
+
+    fn key_of_item<'k>(&'k self, item: &'k Pattern, columns: &[Column], ambiguous: Ambiguous) -> Key<'k> {
+        let leaf = |column: &Column| column.iter().try_fold(item, |pattern, key| pattern.get(key));
+        columns.iter().map(|column| self.known_text(leaf(column)?, ambiguous)).collect()
+    }
+
+    /// The text that a leaf must have, if that is known already.
+    fn known_text<'k>(&'k self, leaf: &'k Pattern, ambiguous: Ambiguous) -> Option<Cow<'k, str>> {
+        let of_hole = |hole: &'k Hole| match hole.definite() {
+            Some(Reading::Symbol { symbol, form: Form::Plain, .. }) => self.value_of(symbol),
+            _ if ambiguous == Ambiguous::Unknown => None,
+            _ => hole.readings.iter().find_map(|reading| match reading {
                 Reading::Literal(text) => Some(text.into()),
                 _ => None,
             }),
         };
-        let part = |part: &'k Part| match part {
+        let of_part = |part: &'k Part| match part {
             Part::Text(text) => Some(text.into()),
-            Part::Hole(hole) => filled(hole),
+            Part::Hole(hole) => of_hole(hole),
         };
-        match pattern {
-            Pattern::Scalar(value) => Some(bucket_text(value)),
-            Pattern::Number(hole) => filled(hole),
+        match leaf {
+            Pattern::Scalar(value) => Some(key_text(value)),
+            Pattern::Number(hole) => of_hole(hole),
             Pattern::Text(template) => match template.parts() {
-                [only] => part(only),
-                parts => parts.iter().map(part).collect::<Option<String>>().map(Cow::from),
+                [only] => of_part(only),
+                parts => parts.iter().map(of_part).collect::<Option<String>>().map(Cow::from),
             },
             _ => None,
         }
     }
-
-    /// With `hopes`, the buckets may lack a row that would match.
-    pub(super) fn buckets(&self, items: &[Pattern], values: &[Value], hopes: bool) -> Buckets {
-        let mut columns = Vec::new();
-        items.iter().take(1).for_each(|first| leaf_keys(first, &mut Vec::new(), &mut columns));
-        let known = |item| {
-            let leaf =
-                |keys: &Vec<&str>| keys.iter().try_fold(item, |pattern: &Pattern, key| pattern.get(key));
-            columns.iter().map(|keys| self.known_text(leaf(keys)?, hopes)).collect::<Vec<_>>()
-        };
-        let mut keys: Vec<_> = items.iter().map(known).collect();
-        let in_all: Vec<_> =
-            (0..columns.len()).map(|column| keys.iter().all(|key| key[column].is_some())).collect();
-        let mut masks = Vec::<Vec<bool>>::new();
-        for key in &mut keys {
-            let mask = |key: &[Option<_>]| key.iter().map(Option::is_some).collect::<Vec<_>>();
-            if masks.len() >= MOST_MASKS && !masks.contains(&mask(key)) {
-                key.iter_mut()
-                    .zip(&in_all)
-                    .filter(|(_, in_all)| !**in_all)
-                    .for_each(|(text, _)| *text = None);
-            }
-            let mask = mask(key);
-            masks.extend((!masks.contains(&mask)).then_some(mask));
-        }
-        let mut numbers = HashMap::new();
-        let number = |key| {
-            let next = numbers.len();
-            *numbers.entry(key).or_insert(next)
-        };
-        let of_item = keys.into_iter().map(number).collect();
-        let mut rows = vec![Vec::new(); numbers.len()];
-        for (row, value) in values.iter().enumerate() {
-            let text = |(keys, is_known): (&Vec<&str>, &bool)| match is_known {
-                true => keys.iter().try_fold(value, |value, key| value.get(key)).map(bucket_text).map(Some),
-                false => Some(None),
-            };
-            let keys = masks
-                .iter()
-                .filter_map(|mask| columns.iter().zip(mask).map(text).collect::<Option<Vec<_>>>());
-            keys.filter_map(|key| numbers.get(&key).copied()).for_each(|bucket| rows[bucket].push(row));
-        }
-        Buckets { of_item, rows }
-    }
 }
 
-fn bucket_text(value: &Value) -> Cow<'_, str> {
+/// The masks of `keys`. Past [`MAX_MASKS`], a key of a new mask keeps only the columns that all keys know.
+fn limit_masks(keys: &mut [Key]) -> Vec<Mask> {
+    let mask_of = |key: &Key| key.iter().map(Option::is_some).collect::<Mask>();
+    let width = keys.first().map_or(0, Vec::len);
+    let partly_known: Vec<_> =
+        (0..width).filter(|column| keys.iter().any(|key| key[*column].is_none())).collect();
+    let mut masks = Vec::new();
+    for key in keys {
+        if masks.len() >= MAX_MASKS && !masks.contains(&mask_of(key)) {
+            for column in &partly_known {
+                key[*column] = None;
+            }
+        }
+        let mask = mask_of(key);
+        if !masks.contains(&mask) {
+            masks.push(mask);
+        }
+    }
+    masks
+}
+
+/// The texts of `row` in the columns of `mask`; `None` if it lacks one of them.
+fn key_of_row<'v>(row: &'v Value, columns: &[Column], mask: &Mask) -> Option<Key<'v>> {
+    let mut key = Vec::with_capacity(columns.len());
+    for (column, is_known) in columns.iter().zip(mask) {
+        let leaf = || column.iter().try_fold(row, |value, key| value.get(key));
+        key.push(if *is_known { Some(key_text(leaf()?)) } else { None });
+    }
+    Some(key)
+}
+
+/// Equal values give equal texts. Unequal ones may too, which only makes a bucket larger.
+fn key_text(value: &Value) -> Cow<'_, str> {
     text_of(value).unwrap_or(Cow::Borrowed(if *value == true { "true" } else { "" }))
 }
 
-/// Collects the keys that lead to each leaf of `pattern` through maps alone.
-fn leaf_keys<'p>(pattern: &'p Pattern, here: &mut Vec<&'p str>, all: &mut Vec<Vec<&'p str>>) {
+fn collect_columns<'p>(pattern: &'p Pattern, here: &mut Column<'p>, all: &mut Vec<Column<'p>>) {
     let Pattern::Map { entries, .. } = pattern else { return all.push(here.clone()) };
     for (key, child) in entries {
         if let Some(key) = key.as_literal() {
             here.push(key);
-            leaf_keys(child, here, all);
+            collect_columns(child, here, all);
             here.pop();
         }
     }

@@ -18,6 +18,11 @@ fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', "''"))
 }
 
+/// Whether the name of a symbol could be mistaken for the syntax around it.
+fn needs_quotes(name: &str) -> bool {
+    name.contains([',', '|', '\'', '}']) || name.ends_with(AS_NUMBER) || name.trim() != name
+}
+
 fn unquoted(text: &str) -> Option<String> {
     Some(text.strip_prefix('\'')?.strip_suffix('\'')?.replace("''", "'"))
 }
@@ -74,7 +79,9 @@ impl fmt::Display for Time {
             Shift::Day(offset, at) => write!(f, "{day}{offset} at {at}")?,
             Shift::Start(period, offset, at) => {
                 write!(f, "{}{offset}", Period::NAMES[period as usize].1)?;
-                (at != civil::Time::MIN).then(|| write!(f, " at {at}")).transpose()?;
+                if at != civil::Time::MIN {
+                    write!(f, " at {at}")?;
+                }
             }
             Shift::FixedDay(date) => write!(f, "{date} at {moment}")?,
         }
@@ -106,7 +113,8 @@ fn parse_time(head: &str, modifiers: &[&str]) -> Option<Time> {
         match (Anchor::NAMES.iter().find(|(_, _, day)| *day == name), period) {
             (Some((anchor, ..)), _) => (*anchor, Shift::Day(offset, clock()?)),
             (_, Some((period, _))) => (Anchor::Run, Shift::Start(*period, offset, clock()?)),
-            _ => (parse_anchor(name).filter(|_| at.is_none())?, Shift::Moment(offset)),
+            _ if at.is_some() => return None,
+            _ => (parse_anchor(name)?, Shift::Moment(offset)),
         }
     };
     let (format, zone) = match modifiers {
@@ -125,24 +133,20 @@ impl fmt::Display for Reading {
             Reading::Literal(text) => f.write_str(&quoted(text)),
             Reading::Symbol { symbol, shape, form } => {
                 match symbol.as_str().split_once(':') {
-                    Some((kind, name))
-                        if name.contains([',', '|', '\'', '}'])
-                            || name.ends_with(AS_NUMBER)
-                            || name.trim() != name =>
-                    {
-                        write!(f, "{kind}:{}", quoted(name))?;
-                    }
+                    Some((kind, name)) if needs_quotes(name) => write!(f, "{kind}:{}", quoted(name))?,
                     _ => write!(f, "{symbol}")?,
                 }
-                shape.iter().try_for_each(|shape| write!(f, ", {shape}"))?;
+                if let Some(shape) = shape {
+                    write!(f, ", {shape}")?;
+                }
                 write!(f, "{form}")
             }
-            Reading::Origin(part, form) => write!(f, "{}{form}", OriginPart::NAMES[*part as usize].1),
+            Reading::Origin(part, form) => write!(f, "{}{form}", <&str>::from(part)),
             Reading::Time(time) => write!(f, "{time}"),
             Reading::Elapsed { anchor, millis, from } => {
                 let unit = if *millis { "milliseconds" } else { "seconds" };
                 write!(f, "elapsed {unit}, anchor {}", Anchor::NAMES[*anchor as usize].1)?;
-                from.iter().try_for_each(|from| write!(f, ", down from {from}"))
+                from.map_or(Ok(()), |from| write!(f, ", down from {from}"))
             }
             Reading::Age(Age::Run) => f.write_str("age"),
             Reading::Age(Age::Any) => f.write_str("any age"),
@@ -173,9 +177,9 @@ fn parse_symbol(head: &str, modifiers: &[&str]) -> Option<Reading> {
 fn parse_reading(text: &str) -> Option<Reading> {
     let pieces = split_unquoted(text, ',');
     let (&head, modifiers) = pieces.split_first()?;
-    if let Some((part, _)) = OriginPart::NAMES.iter().find(|(_, name)| *name == head) {
+    if let Ok(part) = head.parse::<OriginPart>() {
         return Some(Reading::Origin(
-            *part,
+            part,
             modifiers.first().map_or(Some(Form::Plain), |form| parse_form(form))?,
         ));
     }

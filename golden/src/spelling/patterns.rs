@@ -1,12 +1,11 @@
 //! Whole patterns as JSON, and back.
 
-use std::borrow::Cow;
-
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{AS_NUMBER, find_unquoted, parse_hole, quoted, unquoted};
-use crate::outline::Outline;
-use crate::{Encoding, JsonType, Order, Pattern, Template};
+use crate::repeated_keys::unmarked;
+use crate::value::Insert;
+use crate::{Encoding, Order, Pattern, Template};
 
 /// What is between the braces, if all of `text` is one `${…}`.
 fn braced(text: &str) -> Option<&str> {
@@ -14,37 +13,22 @@ fn braced(text: &str) -> Option<&str> {
     (find_unquoted(inside, '}')? + 1 == inside.len()).then(|| &inside[..inside.len() - 1])
 }
 
-impl Template {
-    fn spelled(&self) -> Cow<'_, str> {
-        self.as_literal()
-            .filter(|text| !text.contains('$'))
-            .map_or_else(|| self.to_string().into(), Cow::from)
-    }
-}
-
 impl Pattern {
-    /// The pattern as a golden file holds it.
+    /// The pattern as a golden file holds it. Of keys that are spelled alike, only the last is kept.
     pub fn to_json(&self) -> Value {
-        self.outline().into_value()
+        self.spell(|map, key, value| drop(map.insert(key, value)))
     }
 
-    /// Reads a pattern from a golden file.
-    pub fn from_json(value: &Value) -> Result<Pattern, String> {
-        Pattern::from_outline(Outline::of(value))
-    }
-
-    pub(crate) fn outline(&self) -> Outline<'_> {
-        let wrapped = |name: &str, inner| Outline::Map(vec![(format!("${{{name}}}").into(), inner)]);
+    /// The pattern as JSON, with each object built by `insert`.
+    pub(crate) fn spell(&self, insert: Insert) -> Value {
+        let wrapped = |name: &str, inner: Value| Value::from_iter([(format!("${{{name}}}"), inner)]);
         match self {
-            Pattern::Scalar(value) => Outline::of(value),
-            Pattern::Number(hole) => Outline::Text(format!("${{{hole}{AS_NUMBER}}}").into()),
-            Pattern::Text(template) => Outline::Text(template.spelled()),
-            Pattern::Prose(lines) => wrapped(
-                "prose",
-                Outline::List(lines.iter().map(|line| Outline::Text(line.spelled())).collect()),
-            ),
+            Pattern::Scalar(value) => value.clone(),
+            Pattern::Number(hole) => format!("${{{hole}{AS_NUMBER}}}").into(),
+            Pattern::Text(template) => template.to_string().into(),
+            Pattern::Prose(lines) => wrapped("prose", lines.iter().map(Template::to_string).collect()),
             Pattern::List(items, order) => {
-                let items = Outline::List(items.iter().map(Pattern::outline).collect());
+                let items = items.iter().map(|item| item.spell(insert)).collect();
                 match order {
                     Order::Fixed => items,
                     Order::Free => wrapped("unordered", items),
@@ -56,88 +40,106 @@ impl Pattern {
                 }
             }
             Pattern::Map { entries, open } => {
-                let map = Outline::Map(
-                    entries.iter().map(|(key, pattern)| (key.spelled(), pattern.outline())).collect(),
-                );
-                if *open { wrapped("at least", map) } else { map }
+                let mut map = Map::with_capacity(entries.len());
+                for (key, pattern) in entries {
+                    insert(&mut map, key.to_string(), pattern.spell(insert));
+                }
+                if *open { wrapped("at least", map.into()) } else { map.into() }
             }
-            Pattern::Encoded(encoding, inner) => wrapped(encoding.name(), inner.outline()),
-            Pattern::Optional(inner) => wrapped("optional", inner.outline()),
-            Pattern::Typed(json_type) => Outline::Text(format!("${{type {}}}", json_type.name()).into()),
-            Pattern::Ignored => Outline::Text("${ignored}".into()),
+            Pattern::Encoded(encoding, inner) => wrapped(encoding.into(), inner.spell(insert)),
+            Pattern::Optional(inner) => wrapped("optional", inner.spell(insert)),
+            Pattern::Typed(json_type) => format!("${{type {}}}", json_type.name()).into(),
+            Pattern::Ignored => "${ignored}".into(),
         }
     }
 
-    pub(crate) fn from_outline(outline: Outline) -> Result<Pattern, String> {
-        match outline {
-            Outline::Text(text) => Self::from_string(&text),
-            Outline::List(outlines) => {
-                let mut items = Vec::with_capacity(outlines.len());
-                outlines
-                    .into_iter()
-                    .try_for_each(|item| Self::from_outline(item).map(|item| items.push(item)))?;
-                Ok(Pattern::List(items, Order::Fixed))
+    /// Reads a pattern from a golden file.
+    pub fn from_json(value: &Value) -> Result<Pattern, String> {
+        match value {
+            Value::String(text) => Self::from_string(text),
+            Value::Array(items) => {
+                Ok(Pattern::List(items.iter().map(Self::from_json).collect::<Result<_, _>>()?, Order::Fixed))
             }
-            Outline::Map(mut outlines) => {
-                if let [(key, inner)] = outlines.as_mut_slice()
-                    && let Some(pattern) = braced(key).and_then(|name| Self::from_wrapper(name, inner))
-                {
-                    return pattern;
+            Value::Object(map) => {
+                if let Some((wrapper, name, inner)) = as_wrapper(map) {
+                    let wrong_type = || format!("`${{{name}}}` wraps a value of the wrong type");
+                    return wrapper.read(inner)?.ok_or_else(wrong_type);
                 }
-                let mut entries = Vec::with_capacity(outlines.len());
-                for (key, item) in outlines {
-                    entries.push((Template::parse(&key)?, Self::from_outline(item)?));
+                let mut entries = Vec::with_capacity(map.len());
+                for (key, item) in map {
+                    entries.push((Template::parse(unmarked(key))?, Self::from_json(item)?));
                 }
                 Ok(Pattern::map(entries))
             }
-            scalar => Ok(Pattern::Scalar(scalar.into_value())),
+            scalar => Ok(Pattern::Scalar(scalar.clone())),
         }
     }
 
     fn from_string(text: &str) -> Result<Pattern, String> {
         let inside = braced(text).unwrap_or("");
-        let typed = inside
-            .strip_prefix("type ")
-            .and_then(|name| JsonType::NAMES.iter().find(|known| known.1 == name));
-        Ok(match (inside.strip_suffix(AS_NUMBER), typed) {
-            (Some(hole), _) => Pattern::number(parse_hole(hole)?),
-            (_, Some((json_type, _))) => Pattern::Typed(*json_type),
-            _ if inside == "ignored" => Pattern::Ignored,
-            _ => Pattern::Text(Template::parse(text)?),
-        })
-    }
-
-    /// `None` if `name` names no wrapper, and so is a key with a hole. Otherwise `inner` is used up.
-    fn from_wrapper(name: &str, inner: &mut Outline) -> Option<Result<Pattern, String>> {
-        let wrong = || format!("`${{{name}}}` wraps a value of the wrong type");
-        let mut wrapped = || std::mem::replace(inner, Outline::Null);
-        if let Some((encoding, _)) = Encoding::NAMES.iter().find(|(_, known)| *known == name) {
-            return Some(
-                Self::from_outline(wrapped()).map(|inner| Pattern::Encoded(*encoding, inner.into())),
-            );
+        if let Some(hole) = inside.strip_suffix(AS_NUMBER) {
+            Ok(Pattern::number(parse_hole(hole)?))
+        } else if let Some(json_type) = inside.strip_prefix("type ").and_then(|name| name.parse().ok()) {
+            Ok(Pattern::Typed(json_type))
+        } else if inside == "ignored" {
+            Ok(Pattern::Ignored)
+        } else {
+            Template::parse(text).map(Pattern::Text)
         }
-        let order = match name.split_once(" by ").unwrap_or((name, "")) {
-            ("prose", "") => {
-                let Outline::List(lines) = wrapped() else { return Some(Err(wrong())) };
-                let line = |line: &Outline| Template::parse(line.as_str().ok_or_else(wrong)?);
-                return Some(lines.iter().map(line).collect::<Result<_, _>>().map(Pattern::Prose));
+    }
+}
+
+/// What the one key of an object, such as `${unordered}`, says about the value under it.
+enum Wrapper {
+    Encoded(Encoding),
+    Prose,
+    Optional,
+    OpenMap,
+    List(Order),
+}
+
+/// The wrapper that `map` is, with its name and its value. `None` for an ordinary object.
+fn as_wrapper(map: &Map<String, Value>) -> Option<(Wrapper, &str, &Value)> {
+    if map.len() != 1 {
+        return None;
+    }
+    let (key, inner) = map.iter().next()?;
+    let name = braced(key)?;
+    let wrapper = match name.split_once(" by ").unwrap_or((name, "")) {
+        ("prose", "") => Wrapper::Prose,
+        ("optional", "") => Wrapper::Optional,
+        ("at least", "") => Wrapper::OpenMap,
+        ("unordered", "") => Wrapper::List(Order::Free),
+        ("among others", "") => Wrapper::List(Order::Among),
+        (direction @ ("ascending" | "descending"), key) => {
+            Wrapper::List(Order::SortedBy { key: unquoted(key)?, descending: direction == "descending" })
+        }
+        _ => Wrapper::Encoded(name.parse().ok()?),
+    };
+    Some((wrapper, name, inner))
+}
+
+impl Wrapper {
+    /// The pattern that it makes of `inner`; `None` if it cannot wrap a value of that type.
+    fn read(self, inner: &Value) -> Result<Option<Pattern>, String> {
+        Ok(match self {
+            Wrapper::Encoded(encoding) => Some(Pattern::Encoded(encoding, Pattern::from_json(inner)?.into())),
+            Wrapper::Optional => Some(Pattern::Optional(Pattern::from_json(inner)?.into())),
+            Wrapper::Prose => {
+                let lines: Option<Vec<_>> =
+                    inner.as_array().and_then(|lines| lines.iter().map(Value::as_str).collect());
+                let Some(lines) = lines else { return Ok(None) };
+                Some(Pattern::Prose(lines.into_iter().map(Template::parse).collect::<Result<_, _>>()?))
             }
-            ("optional", "") => {
-                return Some(Self::from_outline(wrapped()).map(|inner| Pattern::Optional(inner.into())));
-            }
-            ("at least", "") => None,
-            ("unordered", "") => Some(Order::Free),
-            ("among others", "") => Some(Order::Among),
-            (direction @ ("ascending" | "descending"), key) => {
-                Some(Order::SortedBy { key: unquoted(key)?, descending: direction == "descending" })
-            }
-            _ => return None,
-        };
-        Some(Self::from_outline(wrapped()).and_then(|inner| match (inner, order) {
-            (Pattern::List(items, _), Some(order)) => Ok(Pattern::List(items, order)),
-            (Pattern::Map { entries, .. }, None) => Ok(Pattern::Map { entries, open: true }),
-            _ => Err(wrong()),
-        }))
+            Wrapper::OpenMap => match Pattern::from_json(inner)? {
+                Pattern::Map { entries, .. } => Some(Pattern::Map { entries, open: true }),
+                _ => None,
+            },
+            Wrapper::List(order) => match Pattern::from_json(inner)? {
+                Pattern::List(items, _) => Some(Pattern::List(items, order)),
+                _ => None,
+            },
+        })
     }
 }
 
