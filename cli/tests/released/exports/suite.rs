@@ -442,7 +442,11 @@ exported! {
     fn Waiver::covers(&Waiver, MutantKind) -> bool;
 }
 
-fn fields_optional<'n, T>(this: &Fields<'n>, key: &str, read: impl FnOnce(&'n Node) -> Result<T, SuiteError>) {
+fn fields_optional<'n, T>(
+    this: &Fields<'n>,
+    key: &str,
+    read: impl FnOnce(&'n Node) -> Result<T, SuiteError>,
+) {
     let _: Result<Option<T>, SuiteError> = Fields::optional(this, key, read);
 }
 
