@@ -23,6 +23,18 @@ pub enum Failure {
 }
 
 impl Failure {
+    /// The same failure, with the known secrets in its texts hidden.
+    pub(crate) fn hiding(self, secrets: &crate::Secrets) -> Self {
+        match self {
+            Failure::Unbound(symbol) => Failure::Unbound(symbol),
+            Failure::Target { expected, actual } => {
+                Failure::target(secrets.hide(&expected), secrets.hide(&actual))
+            }
+            Failure::Unavailable(reason) => Failure::Unavailable(secrets.hide(&reason)),
+            Failure::Invalid(reason) => Failure::Invalid(secrets.hide(&reason)),
+        }
+    }
+
     pub(crate) fn target(expected: impl Into<String>, actual: impl ToString) -> Self {
         Failure::Target { expected: expected.into(), actual: actual.to_string() }
     }

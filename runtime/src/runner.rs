@@ -14,7 +14,7 @@ use yardstick_suite::{Actor, Layer, Location, Suite, Test};
 use crate::browsing::Browsing;
 use crate::clock::local_now;
 use crate::exchange::refusal;
-use crate::session::TestState;
+use crate::state::TestState;
 use crate::{Failure, Hook, Instance, KeptBrowser, Secrets, StepRun, TargetError, TestRun};
 
 /// A wider tolerance is not waited out.
@@ -194,6 +194,35 @@ impl<'s> Runner<'s> {
     /// that they can be examined if judging finds a difference.
     pub async fn run_steps(&mut self, test: &Test, hook: Hook<'_>) -> TestRun {
         self.open_post(test).await;
+        let began = Instant::now();
+        let mut run = Box::pin(self.take_steps(test, hook)).await;
+        self.close_post(test, &mut run).await;
+        run.duration = began.elapsed();
+        run
+    }
+
+    pub(crate) async fn begin_loose_steps(&mut self, test: &Test) {
+        self.open_post(test).await;
+    }
+
+    pub(crate) async fn run_loose_steps(&mut self, test: &Test) -> TestRun {
+        Box::pin(self.take_steps(test, &mut crate::proceed)).await
+    }
+
+    pub(crate) async fn forget_test(&mut self) {
+        self.close_visitors().await;
+        self.state.clear();
+    }
+
+    pub(crate) fn symbol(&self, symbol: &Symbol) -> Option<&Value> {
+        self.state.symbols.get(symbol).or_else(|| self.global.get(symbol))
+    }
+
+    pub(crate) fn bound_symbols(&self) -> impl Iterator<Item = &Symbol> {
+        self.global.keys().chain(self.state.symbols.keys())
+    }
+
+    async fn take_steps(&mut self, test: &Test, hook: Hook<'_>) -> TestRun {
         let (began, start) = (Instant::now(), local_now());
         let mut run = TestRun::default();
         for (number, step) in test.steps.iter().enumerate() {
@@ -220,7 +249,6 @@ impl<'s> Runner<'s> {
             step.timeline =
                 Timeline { seed: clock.window(self.seed), now: clock.window(step.timeline.now), tolerance };
         }
-        self.close_post(test, &mut run).await;
         run.share_symbols();
         run.duration = began.elapsed();
         run

@@ -1,123 +1,130 @@
-//! What each identity has within one test: its cookies, its login and its symbols.
+//! Sending steps one at a time, outside any test of the suite.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
 use serde_json::Value;
-use yardstick_golden::{Symbol, Symbols};
-use yardstick_probes::{Jar, Response};
-use yardstick_suite::{Actor, Step};
+use yardstick_golden::Symbol;
+use yardstick_suite::spec::{StepSpec, TestSpec};
+use yardstick_suite::{Location, SuiteError, Test, TestBuilder};
 
-use crate::exchange::refusal;
-use crate::fill::plain;
-use crate::{Exchange, Failure, Runner, StepRun, is_secret_name};
+use crate::{Failure, Runner, StepRun, TestRun, proceed};
 
-/// What one identity has in one test.
+/// Sends steps to one instance. Cookies, logins and bound symbols are kept from step to step, as they are
+/// within a test, until [`reset`](Self::reset).
 #[derive(Debug)]
-pub(crate) struct Session {
-    pub actor: Actor,
-    pub jar: Jar,
-    /// The last HTML page that it fetched.
-    pub page: Option<Response>,
-    /// What its login bound. Two identities may bind one name, such as a CSRF token's.
-    pub symbols: Symbols,
-    signed_in: bool,
-    pub signing_in: bool,
+pub struct Session<'s> {
+    runner: Runner<'s>,
+    builder: TestBuilder<'s>,
+    /// Whether a step has been sent since the last reset.
+    is_in_test: bool,
+    is_seeded: bool,
 }
 
-/// The state of the test that is running.
-#[derive(Debug, Default)]
-pub(crate) struct TestState {
-    pub symbols: Symbols,
-    pub sessions: Vec<Session>,
-    /// Those of the step that is running.
-    pub exchanges: Vec<Exchange>,
-    /// The stores, once a step has been studied, unless there are none.
-    pub watch: Option<Option<crate::changes::Watch>>,
+/// Why a session has no observation to give. Known secrets are hidden in it.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SendError {
+    /// The step would be refused in a suite's file, and was not sent.
+    #[error("{}", .0.message)]
+    Invalid(#[from] SuiteError),
+    /// The step could not do all that it was asked. An error status is no failure.
+    #[error("{0}")]
+    Failed(Failure),
 }
 
-impl TestState {
-    /// The number of `actor`'s session.
-    pub fn session(&mut self, actor: &Actor) -> usize {
-        self.sessions.iter().position(|session| Arc::ptr_eq(&session.actor, actor)).unwrap_or_else(|| {
-            let (actor, jar, symbols) = (actor.clone(), Jar::default(), Symbols::new());
-            self.sessions.push(Session {
-                actor,
-                jar,
-                page: None,
-                symbols,
-                signed_in: false,
-                signing_in: false,
-            });
-            self.sessions.len() - 1
-        })
-    }
-
-    /// Ends the test, keeping only the sessions whose identities ask for that.
-    pub fn clear(&mut self) {
-        self.exchanges.clear();
-        self.watch = None;
-        self.sessions.retain(|session| session.actor.reuse_login && session.signed_in);
-        self.symbols = self.sessions.iter().flat_map(|session| session.symbols.clone()).collect();
-    }
+/// The first step of the seed that failed. Known secrets are hidden in it.
+#[derive(Debug, thiserror::Error)]
+#[error("the seed failed at {at}: {failure}")]
+#[non_exhaustive]
+pub struct SeedError {
+    /// Where the step stands.
+    pub at: Location,
+    /// How it failed.
+    pub failure: Failure,
 }
 
-impl Runner<'_> {
-    pub(crate) async fn sign_in(&mut self, session: usize, run: &mut StepRun) -> Result<(), Failure> {
-        let state = &mut self.state.sessions[session];
-        if state.signed_in || state.signing_in {
-            return Ok(());
-        }
-        let actor = state.actor.clone();
-        self.run_login(&actor.login, session, run).await?;
-        self.state.sessions[session].signed_in = true;
-        Ok(())
+impl<'s> Session<'s> {
+    /// A session on `runner`, whose steps `builder` checks. Both must be for the same suite.
+    pub fn new(runner: Runner<'s>, builder: TestBuilder<'s>) -> Self {
+        Session { runner, builder, is_in_test: false, is_seeded: false }
     }
 
-    /// Runs the steps of a login. What they bind counts as bound by the step that needed it.
-    pub(crate) async fn run_login(
-        &mut self,
-        steps: &[Step],
-        session: usize,
-        run: &mut StepRun,
-    ) -> Result<(), Failure> {
-        let state = &mut self.state.sessions[session];
-        let (name, was_signing_in) =
-            (state.actor.name.clone(), std::mem::replace(&mut state.signing_in, true));
-        let mut result = Ok(());
-        for step in steps {
-            let mut own = StepRun::default();
-            let failed = |expected, actual| Failure::Target {
-                expected: format!("{name} to sign in ({}): {expected}", step.at),
-                actual,
-            };
-            result = match Box::pin(self.perform(step, session, &mut own)).await {
-                Ok(true) => Ok(()),
-                Ok(false) => Err(failed("a success".to_owned(), refusal(&own))),
-                Err(Failure::Target { expected, actual }) => Err(failed(expected, actual)),
-                Err(other) => Err(other),
-            };
-            run.bound.extend(own.bound.into_iter().map(|(symbol, value, _)| (symbol, value, None)));
-            if result.is_err() {
-                break;
+    /// The runner, which knows the instance, its secrets and the seed's symbols.
+    pub fn runner(&self) -> &Runner<'s> {
+        &self.runner
+    }
+
+    /// The runner, for running tests that are built already. Call [`reset`](Self::reset) first.
+    pub fn runner_mut(&mut self) -> &mut Runner<'s> {
+        &mut self.runner
+    }
+
+    /// The value of a symbol that the seed or an earlier step bound.
+    pub fn symbol(&self, symbol: &Symbol) -> Option<&Value> {
+        self.runner.symbol(symbol)
+    }
+
+    /// Every symbol that has a value now.
+    pub fn bound(&self) -> BTreeSet<Symbol> {
+        self.runner.bound_symbols().cloned().collect()
+    }
+
+    /// Runs a seed, whose symbols all later steps can use. [`finish`](Self::finish) then runs the clean-up of
+    /// the suite's seed.
+    pub async fn seed(&mut self, seed: &Test) -> Result<(), SeedError> {
+        self.reset().await;
+        self.is_seeded = true;
+        let run = self.runner.run(seed, &mut proceed).await;
+        match seed.steps.iter().zip(run.steps).find_map(|(step, done)| Some((step, done.failure?))) {
+            Some((step, failure)) => {
+                Err(SeedError { at: step.at.clone(), failure: failure.hiding(self.runner.secrets()) })
             }
+            None => Ok(()),
         }
-        self.state.sessions[session].signing_in = was_signing_in;
-        result
     }
 
-    pub(crate) fn set(&mut self, symbol: &Symbol, value: &Value, session: usize) {
-        let in_credentials = || {
-            let uses =
-                |actor: &Actor| actor.secrets().iter().any(|text| text.symbols().any(|used| used == symbol));
-            self.actors.iter().any(uses)
-        };
-        if value.is_string() && (is_secret_name(symbol.as_str()) || in_credentials()) {
-            self.instance.secrets.add(plain(value), symbol.clone());
+    /// Sends `step`, and gives its observation.
+    pub async fn send(&mut self, step: &StepSpec) -> Result<Value, SendError> {
+        let mut done = self.perform(step).await?;
+        match done.failure.take() {
+            Some(failure) => Err(SendError::Failed(failure.hiding(self.runner.secrets()))),
+            None => Ok(done.take_observation()),
         }
-        let state = &mut self.state.sessions[session];
-        if state.signing_in || state.symbols.contains_key(symbol) {
-            state.symbols.insert(symbol.clone(), value.clone());
+    }
+
+    /// Sends `step`, and gives all that it did, which may be both an observation and a failure. Of the steps
+    /// that a `use` or a `table` stands for, that is the first to fail, or else the last.
+    pub async fn perform(&mut self, step: &StepSpec) -> Result<StepRun, SuiteError> {
+        let test = self.builder.step(step, &self.bound())?;
+        if !std::mem::replace(&mut self.is_in_test, true) {
+            self.runner.begin_loose_steps(&test).await;
         }
-        self.state.symbols.insert(symbol.clone(), value.clone());
+        Ok(self.runner.run_loose_steps(&test).await.steps.pop().unwrap_or_default())
+    }
+
+    /// Resets the session, and runs `spec` with its clean-up as if it stood in the file at `path`.
+    pub async fn run(&mut self, path: &str, spec: &TestSpec) -> Result<(Test, TestRun), SuiteError> {
+        self.reset().await;
+        let test = self.builder.test(path, spec, &self.bound())?;
+        let run = self.runner.run(&test, &mut proceed).await;
+        Ok((test, run))
+    }
+
+    /// Forgets cookies, logins and all symbols but the seed's, as the end of a test does.
+    pub async fn reset(&mut self) {
+        if std::mem::take(&mut self.is_in_test) {
+            self.runner.forget_test().await;
+        }
+    }
+
+    /// Ends the session and closes its browser. If a seed ran, it runs the clean-up of the suite's seed, and
+    /// gives each step of that which failed.
+    pub async fn finish(&mut self) -> Vec<(Location, String)> {
+        self.reset().await;
+        if std::mem::take(&mut self.is_seeded) {
+            return self.runner.finish().await;
+        }
+        self.runner.close_browser().await;
+        Vec::new()
     }
 }

@@ -130,8 +130,8 @@ fn identities(
 ) -> Result<(BTreeMap<String, Actor>, Actor), SuiteError> {
     let anonymous = Identity::anonymous();
     let built_in = BTreeMap::from([(anonymous.name.clone(), anonymous.clone())]);
-    let stores: Vec<_> = stores.keys().map(String::as_str).collect();
-    let reader = StepReader { identities: &built_in, stores: &stores, fragments, inline: RefCell::default() };
+    let inline = RefCell::default();
+    let reader = StepReader::new(&built_in, stores, fragments, &inline);
     let (mut all, mut default) = (built_in.clone(), None::<Actor>);
     for (name, node) in fields.entries("identities")? {
         fragments.start_test();

@@ -61,8 +61,13 @@ impl SuiteError {
     }
 
     /// Adds the offending line, unless it may hold a credential.
-    pub fn quoting(mut self, root: &Path) -> Self {
+    pub fn quoting(self, root: &Path) -> Self {
         let text = crate::read_text(&root.join(&*self.at.file)).unwrap_or_default();
+        self.quoting_text(&text)
+    }
+
+    /// As [`quoting`](Self::quoting), given the text of the file.
+    pub(crate) fn quoting_text(mut self, text: &str) -> Self {
         let line = self.at.line.checked_sub(1).and_then(|index| text.lines().nth(index)).unwrap_or("");
         // `token:alice`, with no space, names a symbol and shows no value.
         let lower = line.to_lowercase().replace("token: ", "token ").replace("token:", "");

@@ -4,13 +4,16 @@
 
 mod bind;
 mod browser;
+mod builder;
 mod command;
 mod config;
 mod error;
 mod fields;
+mod files;
 mod fragment;
 mod goldens;
 mod identity;
+mod kind;
 mod load;
 mod mutation;
 mod node;
@@ -21,6 +24,7 @@ mod scope;
 mod selection;
 mod shard;
 mod sinks;
+pub mod spec;
 mod step;
 mod step_reader;
 mod test;
@@ -28,16 +32,19 @@ mod text;
 mod toml_source;
 mod vocabulary;
 mod yaml_source;
+mod yaml_writer;
 
 pub use bind::{Bind, Source};
 pub use browser::{
     BrowserSettings, BrowserStep, By, Containing, Dialog, Expectation, Gesture, Locator, Nth, Reading,
     STATES, Tab,
 };
+pub use builder::TestBuilder;
 pub use command::{Invocation, Program};
 pub use config::{Config, StoreSettings, TargetSettings};
 pub use error::{Invalid, Location, SuiteError};
 pub use fields::{Fields, suggestion};
+pub use files::SuiteFiles;
 pub use goldens::{GOLDEN_DIR, GoldenProblem, golden_file, read_golden};
 pub use identity::{Actor, Identity, is_credential_name};
 pub use load::{CONFIG_FILE, OUTPUT_DIR, Suite};
@@ -53,3 +60,4 @@ pub use test::{Layer, Test};
 pub use text::{Data, DateRef, Piece, Text};
 pub use toml_source::parse_toml;
 pub use yaml_source::parse_yaml;
+pub use yaml_writer::to_yaml;

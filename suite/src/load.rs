@@ -4,12 +4,14 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use yardstick_golden::Symbol;
+
 use crate::browser::vacuity;
-use crate::fragment::Fragments;
+
 use crate::scope::resolve;
 use crate::step_reader::StepReader;
 use crate::toml_source::parse_toml;
-use crate::{Action, Call, Config, Invalid, Layer, Location, Node, SuiteError, Test, parse_yaml, read_text};
+use crate::{Action, Call, Config, Invalid, Layer, Location, Node, SuiteError, SuiteFiles, Test};
 
 pub const CONFIG_FILE: &str = "yardstick.toml";
 /// Where runs leave their output.
@@ -32,15 +34,9 @@ impl Suite {
         start.ancestors().find(|folder| folder.join(CONFIG_FILE).is_file())
     }
 
+    /// Reads and checks the suite in the folder `root`.
     pub fn load(root: &Path) -> Result<Suite, Invalid> {
-        let mut errors = Vec::new();
-        match Self::read(root, &mut errors) {
-            Ok(suite) if errors.is_empty() => return Ok(suite),
-            Ok(_) => {}
-            Err(error) => errors.push(error),
-        }
-        errors.dedup_by(|a, b| a.at == b.at && a.message == b.message);
-        Err(Invalid(errors.into_iter().take(20).map(|error| error.quoting(root)).collect()))
+        SuiteFiles::on_disk(root).load()
     }
 
     /// The seed, then the other tests.
@@ -85,61 +81,22 @@ impl Suite {
     }
 
     /// Mistakes that spoil one file or test go into `errors`; one that stops the reading is returned.
-    fn read(root: &Path, errors: &mut Vec<SuiteError>) -> Result<Suite, SuiteError> {
-        let text = |file: &str| {
-            read_text(&root.join(file))
-                .map_err(|error| Location::file(file).error(format!("cannot read this file: {error}")))
-        };
-        let config = parse_toml(CONFIG_FILE, &text(CONFIG_FILE)?)?;
-        let mut yaml_files = |folder: &str| -> Result<Vec<(String, Node)>, SuiteError> {
-            let files = match folder {
-                "seed" => ["seed.yaml", "seed.yml"]
-                    .into_iter()
-                    .filter(|file| root.join(file).exists())
-                    .map(str::to_owned)
-                    .collect(),
-                _ => Self::files(root, folder, &["yaml", "yml"])?,
-            };
-            let read =
-                |file: String| text(&file).and_then(|text| parse_yaml(&file, &text)).map(|node| (file, node));
-            Ok(files
-                .into_iter()
-                .filter_map(|file| read(file).map_err(|error| errors.push(error)).ok())
-                .collect())
-        };
-        let (seeds, shared) = (yaml_files("seed")?, yaml_files("fragments")?);
-        let layers =
-            [("probes", Layer::Probe, yaml_files("probes")?), ("flows", Layer::Flow, yaml_files("flows")?)];
-        if let Some(error) = errors.pop() {
-            return Err(error);
-        }
-
-        let mut fragments = Fragments::default();
-        for (_, node) in &shared {
-            node.fields("a file of fragments", &["fragments"])?;
-        }
-        for (_, node) in seeds.iter().chain(&shared).chain(layers.iter().flat_map(|(.., files)| files)) {
-            node.get("fragments")
-                .map_or(Ok(&[][..]), Node::list)?
-                .iter()
-                .try_for_each(|node| fragments.add(node))?;
-        }
-        fragments.link()?;
+    pub(crate) fn read(files: &SuiteFiles, errors: &mut Vec<SuiteError>) -> Result<Suite, SuiteError> {
+        let root = files.root();
+        let config = parse_toml(CONFIG_FILE, &files.text(CONFIG_FILE)?)?;
+        let documents = files.documents(errors)?;
+        let fragments = documents.all_fragments()?;
         let config = Config::parse(&config, &fragments)?;
-        let stores: Vec<_> = config.stores.keys().map(String::as_str).collect();
-        let reader = StepReader {
-            identities: &config.identities,
-            stores: &stores,
-            fragments: &fragments,
-            inline: RefCell::default(),
-        };
+        let inline = RefCell::default();
+        let reader = StepReader::new(&config.identities, &config.stores, &fragments, &inline);
+        let (mut seed, snapshot) = seed_and_snapshot(&documents.seeds, &reader, &config)?;
+        check_test(&mut seed, &BTreeSet::new(), root, &config)?;
+        let seeded = seed.bound_symbols().cloned().collect();
 
-        let (mut seed, snapshot) = seed_and_snapshot(&seeds, &reader, &config)?;
-        let seeded = finish(&mut seed, &BTreeSet::new(), root, &config)?;
+        let layers = [("probes", Layer::Probe, &documents.probes), ("flows", Layer::Flow, &documents.flows)];
         let mut read: Vec<_> = snapshot.into_iter().map(Ok).collect();
-        for (key, layer, files) in &layers {
+        for (key, layer, files) in layers {
             for (file, node) in files {
-                let stem = file.rsplit_once('.').map_or(file.as_str(), |(stem, _)| stem);
                 match node
                     .fields(&format!("a file of {key}"), &[key, "fragments"])
                     .and_then(|fields| fields.list(key))
@@ -147,7 +104,7 @@ impl Suite {
                     Ok(nodes) => read.extend(
                         nodes
                             .iter()
-                            .map(|node| Test::parse(node, *layer, stem, &reader, &config.default_actor)),
+                            .map(|node| Test::parse(node, layer, file, &reader, &config.default_actor)),
                     ),
                     Err(error) if node.list().is_ok() => {
                         errors.push(error.help(format!("put `{key}:` above the list")))
@@ -159,7 +116,7 @@ impl Suite {
         let mut seen = HashMap::new();
         let checked = |test: Result<Test, SuiteError>| {
             let mut test = test?;
-            finish(&mut test, &seeded, root, &config)?;
+            check_test(&mut test, &seeded, root, &config)?;
             match seen.insert(test.id.clone(), test.at.clone()) {
                 Some(first) => {
                     Err(test.at.error(format!("the test at {first} has this name too")).help("rename one"))
@@ -199,13 +156,24 @@ fn seed_and_snapshot(
     Ok((seed, Some(snapshot).filter(|snapshot| !snapshot.steps.is_empty())))
 }
 
-/// Checks what only a whole test shows, and gives the symbols that it binds.
-fn finish(
+/// Checks what only a whole test shows, and works out its digest and the symbols that it needs.
+pub(crate) fn check_test(
     test: &mut Test,
-    seeded: &BTreeSet<yardstick_golden::Symbol>,
+    seeded: &BTreeSet<Symbol>,
     root: &Path,
     config: &Config,
-) -> Result<BTreeSet<yardstick_golden::Symbol>, SuiteError> {
+) -> Result<(), SuiteError> {
+    vacuity::check_test(test)?;
+    check_steps(test, seeded, root, config)
+}
+
+/// As [`check_test`], but the test need not be one that could fail.
+pub(crate) fn check_steps(
+    test: &mut Test,
+    seeded: &BTreeSet<Symbol>,
+    root: &Path,
+    config: &Config,
+) -> Result<(), SuiteError> {
     for step in test.all_steps().flat_map(|step| step.actor.login.iter().chain([step])) {
         if let Action::Request(request) = &step.action
             && matches!(request.call, Call::Rpc { path: None, .. })
@@ -217,7 +185,6 @@ fn finish(
                 .help("set `rpc_path` under `[target]` in yardstick.toml"));
         }
     }
-    vacuity::check_test(test)?;
-    test.seal(root)?;
+    test.compute_digest(root)?;
     resolve(test, seeded)
 }

@@ -129,14 +129,18 @@ impl Node {
 
     /// The node as JSON with sorted keys, so that layout and key order do not change a digest.
     pub fn to_json(&self) -> Value {
+        let mut value = self.to_ordered_json();
+        value.sort_all_objects();
+        value
+    }
+
+    /// The node as JSON, with keys in the order in which they are written.
+    pub(crate) fn to_ordered_json(&self) -> Value {
         match &self.kind {
             NodeKind::Scalar(text, value) => value.clone().unwrap_or_else(|| text.as_str().into()),
-            NodeKind::List(items) => items.iter().map(Node::to_json).collect(),
+            NodeKind::List(items) => items.iter().map(Node::to_ordered_json).collect(),
             NodeKind::Map(entries) => {
-                let mut map: Value =
-                    entries.iter().map(|(key, value)| (key.key(), value.to_json())).collect();
-                map.as_object_mut().into_iter().for_each(serde_json::Map::sort_keys);
-                map
+                entries.iter().map(|(key, value)| (key.key(), value.to_ordered_json())).collect()
             }
         }
     }

@@ -5,6 +5,8 @@ use std::path::{Component, Path, PathBuf};
 use crate::{Data, Fields, Node, SuiteError, Text};
 
 pub(crate) const METHODS: [&str; 7] = ["get", "post", "put", "patch", "delete", "head", "options"];
+pub(crate) const VERBS: [&str; 10] =
+    ["get", "post", "put", "patch", "delete", "head", "options", "rpc", "graphql", "submit"];
 const BODIES: [&str; 4] = ["json", "form", "multipart", "body"];
 
 /// What a request asks for.

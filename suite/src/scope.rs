@@ -17,8 +17,8 @@ struct Scope<'s> {
     needs: BTreeSet<Symbol>,
 }
 
-/// Checks every reference of `test`, notes what it needs, and gives the symbols that its steps bind.
-pub(crate) fn resolve(test: &mut Test, seeded: &BTreeSet<Symbol>) -> Result<BTreeSet<Symbol>, SuiteError> {
+/// Checks every reference of `test`, and notes the symbols that it needs.
+pub(crate) fn resolve(test: &mut Test, seeded: &BTreeSet<Symbol>) -> Result<(), SuiteError> {
     let mut scope = Scope { seeded, own: BTreeSet::new(), signed_in: Vec::new(), needs: BTreeSet::new() };
     test.steps.iter().try_for_each(|step| scope.step(step))?;
     // A clean-up is skipped if a symbol is missing, so it does not make the test need one from the seed.
@@ -26,7 +26,7 @@ pub(crate) fn resolve(test: &mut Test, seeded: &BTreeSet<Symbol>) -> Result<BTre
     test.finally.iter().try_for_each(|step| scope.step(step))?;
     test.needs =
         scope.needs.into_iter().filter(|symbol| symbol.is_given() || needs.contains(symbol)).collect();
-    Ok(test.steps.iter().flat_map(|step| &step.binds).map(|bind| bind.symbol.clone()).collect())
+    Ok(())
 }
 
 impl Scope<'_> {

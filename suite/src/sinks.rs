@@ -27,6 +27,14 @@ impl Channel {
         ["smtp_port", "http_port"][self as usize]
     }
 
+    pub(crate) fn parse(node: &Node) -> Result<Channel, SuiteError> {
+        let word = node.str().unwrap_or("");
+        Channel::ALL.into_iter().find(|channel| channel.name() == word).ok_or_else(|| {
+            node.error("a step can receive `mail` or `http`")
+                .help(suggestion(word, Channel::ALL.map(Channel::name)))
+        })
+    }
+
     /// The channel whose sink `symbol` gives the address of.
     pub fn of(symbol: &Symbol) -> Option<Channel> {
         ADDRESSES.iter().find(|(name, _)| *name == symbol.as_str()).map(|(_, channel)| *channel)
@@ -103,11 +111,7 @@ impl Received {
         ["count", "quiet", "secret", "bind", "rules", "timeout", "name", "waive"];
 
     pub(crate) fn parse(fields: Fields) -> Result<Received, SuiteError> {
-        let node = fields.required("received")?;
-        let word = node.str().unwrap_or("");
-        let channel = Channel::ALL.into_iter().find(|channel| channel.name() == word).ok_or_else(|| {
-            node.error("a step can receive `mail` or `http`").help(suggestion(word, ["mail", "http"]))
-        })?;
+        let channel = Channel::parse(fields.required("received")?)?;
         if let Some(secret) = fields.get("secret").filter(|_| channel == Channel::Mail) {
             return Err(secret.error("`secret` goes only with `received: http`"));
         }

@@ -5,30 +5,39 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use crate::bind::json_path;
-use crate::browser::{self, vacuity};
+use crate::browser::vacuity;
 use crate::fragment::Fragments;
-use crate::request::METHODS;
+use crate::kind::StepKind;
 use crate::rules::parse_rules;
 use crate::{
     Action, Actor, Bind, BrowserStep, Data, Each, Fields, Identity, Invocation, Node, Pages, Query, Received,
     Request, SetReply, Source, Step, SuiteError, Until, suggestion,
 };
 
-const OTHER_VERBS: [&str; 9] =
-    ["rpc", "graphql", "submit", "sql", "table", "use", "received", "reply", "command"];
 /// Keys that do not change what a step observes, and so do not make its golden stale.
 const UNDIGESTED: [&str; 4] = ["name", "rules", "timeout", "waive"];
 
+/// The identities that are written inside tests, by their text. Two that read the same share a session.
+pub(crate) type InlineActors = RefCell<HashMap<String, Actor>>;
+
 /// Reads steps, with what they may refer to.
 pub(crate) struct StepReader<'r> {
-    pub identities: &'r BTreeMap<String, Actor>,
-    pub stores: &'r [&'r str],
+    identities: &'r BTreeMap<String, Actor>,
+    stores: Vec<&'r str>,
     pub fragments: &'r Fragments,
-    /// Identities written inside tests. Two that read the same are one, and share a session.
-    pub inline: RefCell<HashMap<String, Actor>>,
+    inline: &'r InlineActors,
 }
 
-impl StepReader<'_> {
+impl<'r> StepReader<'r> {
+    pub fn new(
+        identities: &'r BTreeMap<String, Actor>,
+        stores: &'r BTreeMap<String, crate::StoreSettings>,
+        fragments: &'r Fragments,
+        inline: &'r InlineActors,
+    ) -> Self {
+        StepReader { identities, stores: stores.keys().map(String::as_str).collect(), fragments, inline }
+    }
+
     pub fn anonymous(&self) -> Actor {
         self.identities.get("anonymous").cloned().unwrap_or_else(Identity::anonymous)
     }
@@ -51,11 +60,13 @@ impl StepReader<'_> {
         let mut steps = Vec::new();
         for node in nodes {
             vacuity::refuse_sleep(node)?;
-            let verb = verb_of(node)?;
+            let (kind, verb) = StepKind::of(node)?;
             let actor = node.get("as").map_or(Ok(actor.clone()), |node| self.actor(node))?;
-            match verb {
-                "use" => steps.extend(self.fragments.expand(node, |nodes| self.steps(nodes, &actor))?),
-                "table" => {
+            match kind {
+                StepKind::Use => {
+                    steps.extend(self.fragments.expand(node, |nodes| self.steps(nodes, &actor))?)
+                }
+                StepKind::Table => {
                     let fields =
                         node.fields("a `table` step", &["table", "store", "name", "rules", "waive", "as"])?;
                     for table in fields.required("table")?.one_or_many() {
@@ -68,9 +79,11 @@ impl StepReader<'_> {
                         steps.push(Step { at: table.at.clone(), ..step });
                     }
                 }
-                "received" | "reply" | "command" => steps.push(self.outside(verb, node)?),
-                _ if browser::VERBS.contains(&verb) => steps.push(self.in_browser(verb, node, &actor)?),
-                _ => steps.push(self.single(verb, node, &actor)?),
+                StepKind::Received | StepKind::Reply | StepKind::Command => {
+                    steps.push(self.outside(verb, node)?)
+                }
+                StepKind::Browser => steps.push(self.in_browser(verb, node, &actor)?),
+                StepKind::Request | StepKind::Sql => steps.push(self.single(verb, node, &actor)?),
             }
         }
         Ok(steps)
@@ -158,7 +171,7 @@ impl StepReader<'_> {
     }
 
     fn store(&self, fields: Fields) -> Result<String, SuiteError> {
-        match (fields.get("store"), self.stores) {
+        match (fields.get("store"), self.stores.as_slice()) {
             (None, [only]) => Ok((*only).to_owned()),
             (_, []) => Err(fields
                 .node
@@ -227,25 +240,6 @@ impl StepReader<'_> {
                 .error("a step inside `each` has no rules of its own")
                 .help("move them to the outer step, whose rules reach its reads")),
             None => Ok(each),
-        }
-    }
-}
-
-fn verb_of(node: &Node) -> Result<&'static str, SuiteError> {
-    let entries = node.entries().map_err(|_| node.expected("a step, such as `get: /path`"))?;
-    let verbs = || METHODS.into_iter().chain(OTHER_VERBS).chain(browser::VERBS);
-    let mut found =
-        entries.iter().filter_map(|(key, _)| Some((verbs().find(|verb| *verb == key.key())?, key)));
-    match (found.next(), found.next(), entries.first()) {
-        (Some((first, _)), Some((second, key)), _) => Err(key
-            .error(format!("one step has both `{first}` and `{second}`"))
-            .help("start each step with `- `")),
-        (Some((verb, _)), None, _) => Ok(verb),
-        (None, _, Some((key, _))) => Err(key
-            .error(format!("`{}` is not a kind of step", key.key()))
-            .help(suggestion(key.key(), verbs()))),
-        (None, _, None) => {
-            Err(node.error("this step is empty").help("remove it, or write one such as `get: /path`"))
         }
     }
 }

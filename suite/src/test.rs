@@ -51,14 +51,15 @@ impl Test {
         }
     }
 
-    /// Reads a probe or a flow of the file `stem`.
+    /// Reads a probe or a flow of the file at `path`.
     pub(crate) fn parse(
         node: &Node,
         layer: Layer,
-        stem: &str,
+        path: &str,
         reader: &StepReader,
         default: &Actor,
     ) -> Result<Test, SuiteError> {
+        let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
         let what = if layer == Layer::Flow { "a flow" } else { "a probe" };
         let fields = node.fields(what, &["name", "covers", "as", "steps", "finally", "alone"])?;
         let name =
@@ -107,13 +108,18 @@ impl Test {
             .flat_map(|step| step.actor.login.iter().chain(&step.actor.browser_login).chain([step]))
     }
 
+    /// The symbols that its steps bind, without those of logins and of its clean-up.
+    pub fn bound_symbols(&self) -> impl Iterator<Item = &Symbol> {
+        self.steps.iter().flat_map(|step| &step.binds).map(|bind| &bind.symbol)
+    }
+
     /// The steps whose observations its golden holds.
     pub fn frozen_steps(&self) -> impl Iterator<Item = &Step> {
         self.steps.iter().filter(|step| step.is_frozen())
     }
 
     /// Works out the digest, which takes in the files that the steps send.
-    pub(crate) fn seal(&mut self, root: &Path) -> Result<(), SuiteError> {
+    pub(crate) fn compute_digest(&mut self, root: &Path) -> Result<(), SuiteError> {
         let mut content = Vec::new();
         for step in self.steps.iter().flat_map(Step::with_inner) {
             content.extend(step.definition.to_string().bytes());

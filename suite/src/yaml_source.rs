@@ -20,6 +20,7 @@ pub fn parse_yaml(file: &str, text: &str) -> Result<Node, SuiteError> {
         text,
         parser: Parser::new_from_str(text),
         anchors: HashMap::new(),
+        tagged_text: HashSet::new(),
         made: 0,
         aliased: 0,
     };
@@ -48,6 +49,8 @@ struct Reader<'t> {
     parser: Parser<'t, StrInput<'t>>,
     /// Each anchor's node, and its size.
     anchors: HashMap<usize, (Node, usize)>,
+    /// Where scalars have the tag `!!str`, with which the key `<<` merges nothing.
+    tagged_text: HashSet<Location>,
     made: usize,
     aliased: usize,
 }
@@ -117,12 +120,16 @@ impl<'t> Reader<'t> {
                 return Ok(node.clone());
             }
             Event::Scalar(text, style, anchor, tag) => {
-                let typed = style == ScalarStyle::Plain && tag.is_none_or(|tag| tag.suffix != "str");
+                let is_tagged_text = tag.is_some_and(|tag| tag.suffix == "str");
+                if is_tagged_text {
+                    self.tagged_text.insert(at.clone());
+                }
+                let typed = style == ScalarStyle::Plain && !is_tagged_text;
                 let value = if typed { resolve(&text) } else { None };
                 (NodeKind::Scalar(text.into_owned(), value), anchor)
             }
             Event::SequenceStart(anchor, _) => (NodeKind::List(self.children(depth)?), anchor),
-            Event::MappingStart(anchor, _) => (mapping(self.children(depth)?)?, anchor),
+            Event::MappingStart(anchor, _) => (mapping(self.children(depth)?, &self.tagged_text)?, anchor),
             _ => return Err(at.error("this is not valid YAML: the file ends too soon")),
         };
         let at = if let NodeKind::Map(entries) = &kind {
@@ -149,7 +156,7 @@ impl<'t> Reader<'t> {
 }
 
 /// Pairs keys with values, and resolves `<<` merges.
-fn mapping(children: Vec<Node>) -> Result<NodeKind, SuiteError> {
+fn mapping(children: Vec<Node>, tagged_text: &HashSet<Location>) -> Result<NodeKind, SuiteError> {
     let (mut entries, mut merged, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     let mut children = children.into_iter();
     while let (Some(key), Some(mut value)) = (children.next(), children.next()) {
@@ -159,7 +166,7 @@ fn mapping(children: Vec<Node>) -> Result<NodeKind, SuiteError> {
         if value.is_null() {
             value.at = key.at.clone();
         }
-        if key.key() == "<<" {
+        if key.key() == "<<" && !tagged_text.contains(&key.at) {
             for source in value.one_or_many() {
                 merged.extend_from_slice(source.entries()?);
             }

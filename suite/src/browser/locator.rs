@@ -171,11 +171,17 @@ fn nth(fields: Fields) -> Result<Option<Nth>, SuiteError> {
             .help("narrow the locator by `within` or `containing`, or add a `reason`")),
         (Some(nth), Some(reason)) => {
             reason.words("the reason")?;
-            match nth.count() {
-                Ok(number @ 1..) => Ok(Some(Nth::Number(number))),
-                _ if nth.key() == "last" => Ok(Some(Nth::Last)),
-                _ => Err(nth.error("`nth` is a number counted from 1, or `last`")),
-            }
+            Nth::parse(nth).map(Some)
+        }
+    }
+}
+
+impl Nth {
+    pub(crate) fn parse(node: &Node) -> Result<Nth, SuiteError> {
+        match node.count() {
+            Ok(number @ 1..) => Ok(Nth::Number(number)),
+            _ if node.key() == "last" => Ok(Nth::Last),
+            _ => Err(node.error("`nth` is a number counted from 1, or `last`")),
         }
     }
 }

@@ -293,7 +293,7 @@ fn gesture(verb: &str, fields: Fields) -> Result<Gesture, SuiteError> {
         }
         "download" => Gesture::Download(locator()?),
         "drag" => Gesture::Drag { locator: locator()?, to: Locator::parse(fields.required("to")?)?.into() },
-        "tab" => Gesture::Tab(tab(subject)?),
+        "tab" => Gesture::Tab(Tab::parse(subject)?),
         "see" => Gesture::See { locator: locator()?, expectation: expectation(fields)? },
         "gone" => Gesture::Gone(locator()?),
         "absent" => Gesture::Absent {
@@ -340,14 +340,16 @@ fn url_glob(node: &Node) -> Result<Text, SuiteError> {
     }
 }
 
-fn tab(node: &Node) -> Result<Tab, SuiteError> {
-    match (node.key(), node.count()) {
-        ("new", _) => Ok(Tab::New),
-        ("close", _) => Ok(Tab::Close),
-        (_, Ok(number @ 1..)) => Ok(Tab::Number(number)),
-        _ => Err(node
-            .error("this names no tab")
-            .help("write `new`, `close`, or a tab's number, counted from 1")),
+impl Tab {
+    pub(crate) fn parse(node: &Node) -> Result<Tab, SuiteError> {
+        match (node.key(), node.count()) {
+            ("new", _) => Ok(Tab::New),
+            ("close", _) => Ok(Tab::Close),
+            (_, Ok(number @ 1..)) => Ok(Tab::Number(number)),
+            _ => Err(node
+                .error("this names no tab")
+                .help("write `new`, `close`, or a tab's number, counted from 1")),
+        }
     }
 }
 

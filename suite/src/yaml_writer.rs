@@ -8,12 +8,7 @@ const OUTLINE_KEYS: [&str; 7] = ["probes", "flows", "fragments", "steps", "final
 /// Words that some version of YAML reads as something other than text.
 const KEYWORDS: [&str; 9] = ["null", "true", "false", "yes", "no", "on", "off", "y", "n"];
 
-/// `text` as a suite must spell it for nothing in it to be taken for a reference.
-pub fn literal(text: &str) -> String {
-    text.replace("${", "$${")
-}
-
-/// A whole document. Keys keep their order.
+/// Writes a whole document as YAML. Keys keep their order.
 pub fn to_yaml(document: &Value) -> String {
     let mut out = String::new();
     match document {
@@ -115,7 +110,12 @@ fn inline(value: &Value, nested: bool) -> String {
 
 /// Keys are always text in a suite, so a step's `on` needs no quotes.
 fn key_text(key: &str) -> String {
-    if key == "on" { key.to_owned() } else { scalar(key, true) }
+    match key {
+        "on" => key.to_owned(),
+        // Without its tag, this key would merge its value into the mapping.
+        "<<" => "!!str \"<<\"".to_owned(),
+        _ => scalar(key, true),
+    }
 }
 
 fn scalar(text: &str, nested: bool) -> String {
@@ -140,9 +140,9 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
     use serde_json::json;
-    use yardstick_suite::parse_yaml;
 
     use super::*;
+    use crate::parse_yaml;
 
     #[test]
     fn a_probe_reads_as_one_written_by_hand() {

@@ -1,0 +1,95 @@
+//! Making runnable tests and steps for a suite that is loaded already.
+
+use std::collections::BTreeSet;
+
+use yardstick_golden::Symbol;
+
+use crate::fragment::Fragments;
+use crate::load::{check_steps, check_test};
+use crate::spec::{ActionSpec, StepSpec, TestSpec, Yaml};
+use crate::step_reader::{InlineActors, StepReader};
+use crate::{Layer, Node, Suite, SuiteError, SuiteFiles, Test, parse_yaml, to_yaml};
+
+/// Turns specs into tests of one suite, with the checks and the digests that its files get.
+///
+/// The tests share the suite's own identities, so they can run on a runner that was made for it.
+#[derive(Debug)]
+pub struct TestBuilder<'s> {
+    suite: &'s Suite,
+    fragments: Fragments,
+    inline: InlineActors,
+}
+
+fn node_of(file: &str, spec: &impl Yaml) -> Result<Node, SuiteError> {
+    parse_yaml(file, &to_yaml(&spec.write()))
+}
+
+impl<'s> TestBuilder<'s> {
+    /// A builder whose `use` steps find the fragments in the suite's folder.
+    pub fn new(suite: &'s Suite) -> Result<Self, SuiteError> {
+        TestBuilder::with_files(suite, &SuiteFiles::on_disk(&suite.root))
+    }
+
+    /// A builder whose `use` steps find the fragments in `files`.
+    pub fn with_files(suite: &'s Suite, files: &SuiteFiles) -> Result<Self, SuiteError> {
+        let fragments = files.documents(&mut Vec::new())?.all_fragments()?;
+        Ok(TestBuilder { suite, fragments, inline: InlineActors::default() })
+    }
+
+    /// The test that `spec` would be in the file at `path`: a flow under `flows/`, and otherwise a probe.
+    /// It may use the symbols of the suite's seed, and those in `bound`.
+    pub fn test(&self, path: &str, spec: &TestSpec, bound: &BTreeSet<Symbol>) -> Result<Test, SuiteError> {
+        let layer = if path.starts_with("flows/") { Layer::Flow } else { Layer::Probe };
+        let (node, default) = (node_of(path, spec)?, &self.suite.config.default_actor);
+        let mut test = Test::parse(&node, layer, path, &self.reader(), default)?;
+        check_test(&mut test, &self.with_seed(bound), &self.suite.root, &self.suite.config)?;
+        Ok(test)
+    }
+
+    /// A test that holds only `spec`, or the steps that it stands for. Unlike a suite's tests, it need not
+    /// check anything.
+    pub fn step(&self, spec: &StepSpec, bound: &BTreeSet<Symbol>) -> Result<Test, SuiteError> {
+        let node = node_of("a step", spec)?;
+        self.fragments.start_test();
+        let steps = self.reader().steps(std::slice::from_ref(&node), &self.suite.config.default_actor)?;
+        let mut test = Test::new("a step", Layer::Probe, &node.at, steps, vec![]);
+        check_steps(&mut test, &self.with_seed(bound), &self.suite.root, &self.suite.config)?;
+        Ok(test)
+    }
+
+    /// `spec` with the steps of each fragment in place of its `use`, so that they can be changed one by one.
+    pub fn expanded(&self, spec: &TestSpec) -> Result<TestSpec, SuiteError> {
+        self.fragments.start_test();
+        let (steps, finally) = (self.expand(spec.steps.clone())?, self.expand(spec.finally.clone())?);
+        Ok(TestSpec { steps, finally, ..spec.clone() })
+    }
+
+    fn expand(&self, steps: Vec<StepSpec>) -> Result<Vec<StepSpec>, SuiteError> {
+        let mut expanded = Vec::new();
+        for mut step in steps {
+            if let ActionSpec::Use { .. } = step.action {
+                let inner = self.fragments.expand(&node_of("a step", &step)?, |nodes| {
+                    self.expand(nodes.iter().map(StepSpec::read).collect::<Result<_, _>>()?)
+                })?;
+                let inherit =
+                    |own: StepSpec| StepSpec { actor: own.actor.or_else(|| step.actor.clone()), ..own };
+                expanded.extend(inner.into_iter().map(inherit));
+            } else {
+                if let Some(each) = &mut step.each {
+                    each.steps = self.expand(std::mem::take(&mut each.steps))?;
+                }
+                expanded.push(step);
+            }
+        }
+        Ok(expanded)
+    }
+
+    fn reader(&self) -> StepReader<'_> {
+        let config = &self.suite.config;
+        StepReader::new(&config.identities, &config.stores, &self.fragments, &self.inline)
+    }
+
+    fn with_seed(&self, bound: &BTreeSet<Symbol>) -> BTreeSet<Symbol> {
+        self.suite.seed.bound_symbols().chain(bound).cloned().collect()
+    }
+}
