@@ -7,7 +7,7 @@ use serde_json::Value;
 use yardstick_runtime::StepRun;
 
 use super::survey::{Field, field};
-use crate::pass::Pass;
+use crate::record::pass::Pass;
 
 /// Objects with no more keys than this look alike whatever they are.
 const PLAIN: usize = 4;

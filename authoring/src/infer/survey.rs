@@ -11,7 +11,7 @@ use yardstick_runtime::{Sent, StepRun};
 use yardstick_suite::{DateRef, Piece, Step};
 
 use super::names;
-use crate::pass::Pass;
+use crate::record::pass::Pass;
 
 /// A field: its key, and which other keys its object has. The same field holds the same kind of id.
 pub(super) type Field = (String, u64);

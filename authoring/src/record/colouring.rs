@@ -6,9 +6,9 @@ use yardstick_suite::Layer;
 
 use super::reordering::differ_alike;
 use super::{RecordError, Recorder, first_place};
-use crate::draft::Draft;
 use crate::infer::Survey;
-use crate::pass::{self, Manner, Pass};
+use crate::record::draft::Draft;
+use crate::record::pass::{self, Manner, Pass};
 
 /// How often a test must differ again with colours. One that differs by chance soon stops doing so.
 const CONFIRMATIONS: usize = 2;

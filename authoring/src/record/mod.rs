@@ -1,7 +1,21 @@
 //! Recording: the passes, in order, and what is done when they disagree.
 
+pub mod colour;
 mod colouring;
+mod continuity;
+mod draft;
+mod echo;
+mod explain;
+mod install_ids;
+pub(crate) mod pass;
+mod pins;
 mod reordering;
+mod tables;
+mod traffic;
+mod typed_ids;
+mod unawaited;
+mod warnings;
+mod writing;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,10 +25,14 @@ use yardstick_guards::{LeakGuard, Violation, Witnesses};
 use yardstick_runtime::{Finding, Judge, RunError, Runner, Target, TestResult, TestRun, Verdict};
 use yardstick_suite::{Layer, Selection, Suite, Test};
 
-use crate::draft::{Draft, Goldens, Material};
-use crate::pass::{self, Manner, Pass, TICK};
-use crate::tables::{StoreUse, TableWatch};
-use crate::{echo, typed_ids, warnings};
+pub use explain::{Explanation, explain};
+pub use pins::pins;
+pub use tables::StoreUse;
+pub use writing::Change;
+
+use crate::record::draft::{Draft, Goldens, Material};
+use crate::record::pass::{Manner, Pass, TICK};
+use crate::record::tables::TableWatch;
 
 /// What a recording tells whoever shows its progress.
 #[derive(Clone, Copy, Debug)]
@@ -55,7 +73,7 @@ pub struct Recording {
     /// Whether a further pass, in another order, bore the goldens out.
     pub replayed: bool,
     pub warnings: Vec<String>,
-    pub(crate) reasons: BTreeMap<String, crate::explain::Reasons>,
+    pub(crate) reasons: BTreeMap<String, crate::record::explain::Reasons>,
     /// By the store's name.
     pub stores: BTreeMap<String, StoreUse>,
     /// What each test did in the first pass, by its id.
@@ -115,7 +133,7 @@ pub async fn record(
     let replayed = recorder.replay(&mut draft).await.map_err(|error| recorder.with_causes(error))?;
     let Recorder { material, mut warnings, .. } = recorder;
     warnings.extend(warnings::find(&material, &draft.goldens));
-    warnings.extend(crate::unawaited::list(&material, &mut draft.goldens));
+    warnings.extend(crate::record::unawaited::list(&material, &mut draft.goldens));
     let mut guard = LeakGuard::new(suite).during(
         &material.passes[0].origin,
         &material.passes[0].secrets.values(),

@@ -7,8 +7,8 @@ use yardstick_golden::{Evidence, Golden, Path, Reading};
 use yardstick_runtime::TestResult;
 
 use super::{RecordError, Recorder, first_place};
-use crate::draft::Draft;
-use crate::pass::Pass;
+use crate::record::draft::Draft;
+use crate::record::pass::Pass;
 
 /// The most passes that are added to settle what the first three left open.
 const MAX_EXTRA_PASSES: usize = 5;

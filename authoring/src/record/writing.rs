@@ -84,7 +84,7 @@ impl Recording {
             std::fs::rename(staging.path().join(&change.file), suite.root.join(&change.file))?;
         }
         // The goldens are in place, and `explain` can do without its notes.
-        let _ = crate::explain::keep_evidence(suite, self);
+        let _ = crate::record::explain::keep_evidence(suite, self);
         Ok(())
     }
 }

@@ -15,7 +15,7 @@ use yardstick_suite::{Layer, Suite, Test};
 use crate::colour::{Palette, colour};
 use crate::infer::changes::lists_changes;
 use crate::record::Progress;
-use crate::tables::TableWatch;
+use crate::record::tables::TableWatch;
 
 /// Long enough for a clock that counts whole seconds to tick.
 pub(crate) const TICK: Duration = Duration::from_millis(1100);

@@ -2,7 +2,7 @@
 
 use yardstick_runtime::Unawaited;
 
-use crate::draft::{Goldens, Material};
+use crate::record::draft::{Goldens, Material};
 
 /// A heading without its subject or path.
 fn loosened(heading: &str) -> String {

@@ -6,8 +6,8 @@ use yardstick_golden::value::{is_digits, text_of};
 use yardstick_golden::{Path, Pattern, Reading, Segment, Template};
 use yardstick_suite::Step;
 
-use crate::draft::{Goldens, Material};
 use crate::infer::names;
+use crate::record::draft::{Goldens, Material};
 
 /// The most ids that are warned of.
 const SHOWN: usize = 3;

@@ -6,8 +6,8 @@ use yardstick_guards::{Leak, LeakKind};
 use yardstick_runtime::{Sent, StepRun};
 use yardstick_suite::Step;
 
-use crate::draft::Material;
 use crate::infer::{Survey, names};
+use crate::record::draft::Material;
 
 /// Whether a step fared differently in two passes, by its status or by having something to show.
 fn fared_differently(a: &StepRun, b: &StepRun) -> bool {

@@ -6,10 +6,10 @@ use yardstick_golden::{Evidence, Golden, GoldenStep, Pattern};
 use yardstick_runtime::{Judge, Judged, Verdict};
 use yardstick_suite::{Layer, Suite, Test};
 
-use crate::continuity::{Names, carry_over, is_worth_keeping};
-use crate::explain::{Reasons, reasons};
 use crate::infer::{Inference, Namer, Sample, Sending, Survey, names};
-use crate::pass::Pass;
+use crate::record::continuity::{Names, carry_over, is_worth_keeping};
+use crate::record::explain::{Reasons, reasons};
+use crate::record::pass::Pass;
 
 /// Goldens by test id.
 pub(crate) type Goldens = BTreeMap<String, Golden>;

@@ -7,7 +7,7 @@ use yardstick_golden::value::DUPLICATE_MARK;
 use yardstick_golden::{Evidence, Order, Path, Pattern, Reading};
 use yardstick_suite::{Piece, Step};
 
-use crate::draft::{Goldens, Material};
+use crate::record::draft::{Goldens, Material};
 
 /// A typed date this near, in days, is likely to pass while the suite is in use.
 const SOON: i64 = 366;
@@ -69,7 +69,7 @@ pub(crate) fn find(material: &Material, goldens: &Goldens) -> Vec<String> {
             }),
         );
     }
-    warnings.extend(crate::install_ids::warnings(material, goldens));
+    warnings.extend(crate::record::install_ids::warnings(material, goldens));
     warnings.dedup();
     warnings
 }

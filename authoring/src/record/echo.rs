@@ -7,7 +7,7 @@ use serde_json::Value;
 use yardstick_golden::value::same;
 use yardstick_runtime::{Runner, StepRun};
 
-use crate::pass::Pass;
+use crate::record::pass::Pass;
 
 /// A counter moves by the same step each time, and noise does not; that takes three to tell. A short
 /// list that is shuffled needs more, since it often comes the same way by luck.
