@@ -9,13 +9,15 @@ mod concept;
 mod english;
 mod words;
 
+use std::collections::BTreeSet;
+
 pub use english::Concept;
 pub use words::{is_plural, singular, words};
 
 /// The English words of every concept, and those that a suite adds.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Vocabulary {
-    added: Vec<(Concept, String)>,
+    added: BTreeSet<(Concept, String)>,
 }
 
 impl Concept {
@@ -48,7 +50,7 @@ impl Concept {
 impl Vocabulary {
     /// The vocabulary with no word added, for code that has no suite.
     pub fn english() -> &'static Vocabulary {
-        static ENGLISH: Vocabulary = Vocabulary { added: Vec::new() };
+        static ENGLISH: Vocabulary = Vocabulary { added: BTreeSet::new() };
         &ENGLISH
     }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, CommandFactory, ValueEnum};
 use serde_json::{Value, json};
 use yardstick_reports::Exit;
+use yardstick_vocabulary::{Concept, Vocabulary};
 
 use crate::arguments::Arguments;
 use crate::output::say;
@@ -63,8 +64,22 @@ impl Schema {
         let mut schema: Value = serde_json::from_str(include_str!("../templates/schema.json"))
             .map_err(|error| Problem::no_verdict(format!("the built-in schema is broken: {error}")))?;
         let name = ["config", "tests", "inventory"][self.files as usize];
+        schema["definitions"]["vocabulary"]["properties"] = concepts();
         schema["allOf"] = json!([{"$ref": format!("#/definitions/{name}")}]);
         say(&format!("{schema:#}\n"));
         Ok(Exit::Success)
     }
+}
+
+/// The schemas of the keys under `[vocabulary]`, each with the English words that it knows already.
+fn concepts() -> Value {
+    let property = |&concept: &Concept| {
+        let english: Vec<_> = Vocabulary::english().words_of(concept).collect();
+        let description = format!("{} Built in: {}.", concept.description(), english.join(", "));
+        (
+            concept.key(),
+            json!({"description": description, "type": ["array", "null"], "items": {"type": "string"}}),
+        )
+    };
+    Concept::ALL.iter().map(property).collect()
 }

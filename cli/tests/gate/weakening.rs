@@ -41,6 +41,7 @@ fn each_kind_of_weakening_is_named() {
         ("yardstick.toml", "format = 1", "format = 1\ntime.tolerance = '3h'", "a wider tolerance"),
         ("yardstick.toml", "format = 1", "format = 1\nsinks.quiet = '1ms'", "a shorter wait"),
         ("yardstick.toml", "format = 1", "format = 1\ntarget.headers.X-As = 'root'", "other headers"),
+        ("yardstick.toml", "format = 1", "format = 1\nvocabulary.question = ['pay']", "other words"),
         ("yardstick.toml", "bin/job", "echo done", "another program for the command `job`"),
         (
             NOTE,

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use yardstick_inventory::Inventory;
 use yardstick_suite::{parse_toml, parse_yaml};
+use yardstick_vocabulary::Concept;
 
 use crate::support::*;
 
@@ -63,6 +64,8 @@ fn the_schema_has_just_the_keys_that_the_loader_takes() {
     for (name, file, text) in PLACES {
         taken.extend(known_keys(file, text).iter().map(|key| format!("{name}.{key}")));
     }
+    // They are too many for the loader to offer them all.
+    taken.extend(Concept::ALL.iter().map(|concept| format!("vocabulary.{}", concept.key())));
     let mut described = BTreeSet::new();
     for (name, definition) in schema("tests")["definitions"].as_object().unwrap() {
         let keys = definition["properties"].as_object().into_iter().flatten();

@@ -14,5 +14,6 @@ mod requests;
 mod rules;
 #[path = "../support/mod.rs"]
 mod support;
+mod vocabulary;
 mod walks;
 mod webhooks;

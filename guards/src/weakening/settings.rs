@@ -43,6 +43,11 @@ impl Comparison<'_> {
                         != (&new.target.start, &new.target.reset, urls(new)),
                 "another target".to_owned(),
             ),
+            // Words decide what counts as a read, a denial or a write, and so what is checked.
+            (
+                self.old.suite.vocabulary() != self.new.suite.vocabulary(),
+                "other words under `[vocabulary]`".to_owned(),
+            ),
             (headers(&old.target) != headers(&new.target), "other headers for every request".to_owned()),
             (
                 old.target.rpc_path.is_some() && old.target.rpc_path != new.target.rpc_path,
