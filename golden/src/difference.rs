@@ -23,7 +23,8 @@ pub enum DifferenceKind {
     Failed,
 }
 
-/// One place where an observation breaks its pattern.
+/// One place where an observation breaks its pattern. `expected` and `actual` are for people; code asks
+/// [`mismatch`](Self::mismatch).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Difference {
     /// Where it is.

@@ -172,3 +172,33 @@ impl Golden {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A golden whose body has one key twice, as an object that is keyed by noise does.
+    fn keyed_by_noise() -> Golden {
+        let file = r#"{"format": 1, "test": "t", "steps_digest": "d", "evidence": "one instance", "steps": [
+            {"step": "get /", "body": {"${any uuid}": 2, "${any integer}": 0.10, "${any uuid}": 1}, "status": 200}
+        ]}"#;
+        Golden::parse(file).unwrap()
+    }
+
+    #[test]
+    fn a_key_that_comes_twice_is_written_and_read_twice() {
+        let text = keyed_by_noise().render();
+        assert_eq!(text.matches("\"${any uuid}\"").count(), 2, "{text}");
+        assert_eq!(Golden::parse(&text).unwrap(), Golden { edited: false, ..keyed_by_noise() });
+    }
+
+    #[test]
+    fn the_seal_shows_an_edit_but_not_a_change_of_layout_or_key_order() {
+        let text = keyed_by_noise().render();
+        let is_edited = |text: &str| Golden::parse(text).unwrap().edited;
+        let reordered = text.replace("\"format\": 1,", "").replace("\"seal\"", "\"format\": 1, \"seal\"");
+        assert!(!is_edited(&reordered.replace('\n', "")));
+        assert!(is_edited(&text.replace("200", "201")));
+        assert!(is_edited(&text.replace("\"${any uuid}\": 2", "\"${any uuid}\": 3")));
+    }
+}

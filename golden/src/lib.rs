@@ -10,6 +10,7 @@ mod digest;
 mod encoding;
 mod file;
 mod matcher;
+mod mismatch;
 mod origin;
 mod path;
 mod pattern;
@@ -20,6 +21,8 @@ mod shape;
 mod spelling;
 mod symbol;
 mod template;
+#[cfg(test)]
+mod testing;
 pub mod time;
 pub mod value;
 
@@ -29,6 +32,7 @@ pub use digest::digest;
 pub use encoding::Encoding;
 pub use file::{Evidence, FORMAT, Golden, GoldenError, GoldenStep};
 pub use matcher::{Judgement, Learned, Matcher, OverBudget, Scene};
+pub use mismatch::{Mismatch, MismatchKind, blurred};
 pub use origin::{Origin, OriginPart};
 pub use path::{JsonPath, Path, Segment};
 pub use pattern::{JsonType, Order, Pattern};

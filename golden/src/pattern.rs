@@ -53,7 +53,18 @@ pub enum Order {
 }
 
 /// The type of a JSON value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    serde::Serialize,
+    serde::Deserialize,
+)]
+#[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum JsonType {
     /// `null`.
@@ -124,6 +135,20 @@ impl Pattern {
     /// Whether the key that has this pattern may be missing.
     pub(crate) fn may_be_absent(&self) -> bool {
         matches!(self, Pattern::Ignored | Pattern::Optional(_))
+    }
+
+    /// The type of the values that it matches; `None` if it matches any.
+    pub(crate) fn json_type(&self) -> Option<JsonType> {
+        match self {
+            Pattern::Scalar(value) => Some(JsonType::of(value)),
+            Pattern::Number(_) => Some(JsonType::Number),
+            Pattern::Text(_) | Pattern::Prose(_) | Pattern::Encoded(..) => Some(JsonType::String),
+            Pattern::List(..) => Some(JsonType::List),
+            Pattern::Map { .. } => Some(JsonType::Object),
+            Pattern::Optional(inner) => inner.json_type(),
+            Pattern::Typed(json_type) => Some(*json_type),
+            Pattern::Ignored => None,
+        }
     }
 
     /// The entry of a map under a literal key.

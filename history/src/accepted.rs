@@ -31,7 +31,7 @@ fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<V
 impl AcceptedDifference {
     /// The place of `finding`, with no accepted value yet. `None` if no one value shows the difference.
     pub fn place(test: &Test, finding: &Finding) -> Option<AcceptedDifference> {
-        let sides = finding.difference.sides.as_ref()?;
+        let sides = finding.difference.values()?;
         let earlier =
             test.steps.iter().take(finding.step_number - 1).filter(|step| step.label == finding.step).count();
         Some(AcceptedDifference {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use yardstick_golden::digest;
 use yardstick_golden::time::scan;
+use yardstick_golden::{JsonType, digest};
 use yardstick_runtime::TestResult;
 
 /// `text` with each time, and each word that holds a digit, made `#`.
@@ -20,15 +20,15 @@ pub fn steady(text: &str) -> String {
     steady
 }
 
-/// The signature of a test's failure: where it differs, and how, but not by which values.
+/// The failure signature of a test: where it differs, and how, but not by which values.
+///
+/// Reports and the journal of `drive` store it, so it is computed as the first release did. It is made from
+/// the words for what came, which are compared and not read.
 pub fn signature(result: &TestResult) -> String {
     let places = result.findings.iter().map(|finding| {
         let difference = &finding.difference;
         // A status, or a number that was frozen as it is, means the same on every instance.
-        let is_exact = difference
-            .sides
-            .as_ref()
-            .is_some_and(|sides| sides.frozen.as_ref().is_some_and(|frozen| frozen.is_number()));
+        let is_exact = difference.mismatch().literal == Some(JsonType::Number);
         let actual = if is_exact { difference.actual.clone() } else { steady(&difference.actual) };
         format!("{} {} {actual}", finding.step, difference.path.general())
     });

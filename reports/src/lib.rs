@@ -10,6 +10,7 @@ mod kind;
 pub mod markdown;
 mod mutation;
 mod record;
+mod released;
 mod shard;
 pub mod terminal;
 

@@ -15,8 +15,10 @@ pub fn last_run(
 ) -> LastRun {
     let mut cause_of = HashMap::new();
     for cause in causes(&outcome.report) {
-        let names = (cause.key(), cause.title());
-        cause_of.extend(cause.findings().map(|finding| (std::ptr::from_ref(finding), names.clone())));
+        let title = cause.title();
+        for (finding, key) in cause.keyed_findings() {
+            cause_of.insert(std::ptr::from_ref(finding), (key, title.clone()));
+        }
     }
     let test = |result: &TestResult| {
         let mut pins = proposals.remove(&result.id).unwrap_or_default().into_iter();

@@ -57,7 +57,7 @@ pub(crate) fn label(report: &mut Value, outcome: &Outcome, label: &ShardLabel) {
     let details = outcome.report.tests.iter().zip(&outcome.last.tests).map(|(result, last)| {
         let detail = |(Finding { difference, .. }, last): (&Finding, &yardstick_history::LastDifference)| {
             let kind = KINDS.iter().position(|kind| *kind == difference.kind);
-            json!({"kind": kind, "path": difference.path.0.iter().map(segment).collect::<Value>(), "pin": last.pin})
+            json!({"kind": kind, "path": difference.path.0.iter().map(segment).collect::<Value>(), "pin": last.pin, "mismatch": difference.mismatch()})
         };
         json!({"invalid": result.is_invalid, "differences": result.findings.iter().zip(&last.differences).map(detail).collect::<Value>()})
     });
@@ -93,17 +93,20 @@ fn finding(difference: &Value, detail: &Value) -> Option<Finding> {
         Some(text(value).map_or_else(index, Segment::Key))
     };
     let (path, kind) = (Path(list(&detail["path"], segment)?), KINDS.get(detail["kind"].as_u64()? as usize)?);
+    let in_words = Difference::in_words(
+        path,
+        kind.clone(),
+        text(&difference["expected"])?,
+        text(&difference["actual"])?,
+    );
+    let stored = serde_json::from_value(detail["mismatch"].clone());
+    let mismatch = stored.unwrap_or_else(|_| crate::released::mismatch(&in_words));
     Some(Finding {
         step_number: difference["step_number"].as_u64()? as usize,
         step: text(&difference["step"])?,
         at: location(difference)?,
         actor: text(&difference["as"]),
-        difference: Difference::in_words(
-            path,
-            kind.clone(),
-            text(&difference["expected"])?,
-            text(&difference["actual"])?,
-        ),
+        difference: in_words.with_mismatch(&mismatch),
     })
 }
 

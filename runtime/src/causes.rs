@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 
-use yardstick_golden::DifferenceKind;
+use serde_json::Value;
+use yardstick_golden::{Difference, MismatchKind};
 use yardstick_suite::{Suite, Test};
 
-use crate::{Finding, TestResult, TestRun};
+use crate::{TestResult, TestRun};
 
-/// What an earlier test may have left behind.
+/// What an earlier test may have left behind in the app.
 #[derive(Debug)]
-struct Trace {
+struct Leftover {
     /// What to say if it turns up.
     blame: String,
     /// Texts that it sent and the seed did not, as JSON strings.
@@ -20,39 +21,49 @@ struct Trace {
 #[derive(Debug)]
 pub(crate) struct Causes {
     seeded: HashSet<String>,
-    traces: Vec<Trace>,
+    leftovers: Vec<Leftover>,
     /// The latest clean-up that failed.
     failed_cleanup: Option<String>,
 }
 
+/// What the golden has and what the app gave, as text to search. Where a difference has no values, as when a
+/// step fails, its words quote what the app gave.
+fn texts(difference: &Difference) -> (String, String) {
+    let text = |side: &Option<Value>| side.as_ref().map(Value::to_string).unwrap_or_default();
+    match difference.values() {
+        Some(sides) => (text(&sides.frozen), text(&sides.seen)),
+        None => (difference.expected.clone(), difference.actual.clone()),
+    }
+}
+
+/// The texts that `test` writes to the app, as JSON strings. They show where its data turns up.
 fn marks(test: &Test) -> impl Iterator<Item = String> {
     let sent = test.steps.iter().filter(|step| !step.is_read()).flat_map(|step| step.named_values());
     sent.filter_map(|(_, text)| {
-        text.as_literal().filter(|text| text.len() >= 3).map(|text| serde_json::Value::from(text).to_string())
+        text.as_literal().filter(|text| text.len() >= 3).map(|text| Value::from(text).to_string())
     })
 }
 
 impl Causes {
     pub fn new(suite: &Suite) -> Self {
-        Causes { seeded: marks(&suite.seed).collect(), traces: Vec::new(), failed_cleanup: None }
+        Causes { seeded: marks(&suite.seed).collect(), leftovers: Vec::new(), failed_cleanup: None }
     }
 
     /// Adds to `result` what earlier tests may have done to it, then notes what this one may leave.
     pub fn follow(&mut self, test: &Test, run: &TestRun, result: &mut TestResult) {
         if !result.findings.is_empty() {
             let own: HashSet<_> = marks(test).collect();
+            let texts: Vec<_> = result.findings.iter().map(|finding| texts(&finding.difference)).collect();
             let shows = |mark: &String| {
-                let in_finding = |finding: &Finding| {
-                    finding.difference.actual.contains(mark) && !finding.difference.expected.contains(mark)
-                };
-                !own.contains(mark) && result.findings.iter().any(in_finding)
+                !own.contains(mark)
+                    && texts.iter().any(|(frozen, seen)| seen.contains(mark) && !frozen.contains(mark))
             };
             let best = self
-                .traces
+                .leftovers
                 .iter()
-                .map(|trace| (trace.marks.iter().filter(|mark| shows(mark)).count(), trace))
+                .map(|leftover| (leftover.marks.iter().filter(|mark| shows(mark)).count(), leftover))
                 .max_by_key(|(count, _)| *count);
-            let left = best.filter(|(count, _)| *count > 0).map(|(_, trace)| trace.blame.clone());
+            let left = best.filter(|(count, _)| *count > 0).map(|(_, leftover)| leftover.blame.clone());
             result.notes.extend(left.or_else(|| {
                 self.failed_cleanup.clone().map(|failure| format!("this may follow from {failure}"))
             }));
@@ -68,19 +79,26 @@ impl Causes {
                 test.id, first.at
             ),
         };
-        self.traces
-            .push(Trace { blame, marks: marks(test).filter(|mark| !self.seeded.contains(mark)).collect() });
+        self.leftovers.push(Leftover {
+            blame,
+            marks: marks(test).filter(|mark| !self.seeded.contains(mark)).collect(),
+        });
     }
 }
 
 /// Whether the seed's or the snapshot's differences look like those of a second run on one instance.
-pub(crate) fn looks_used(result: &TestResult) -> bool {
-    const CONFLICTS: [&str; 6] = ["already", "duplicate", "unique", "is taken", "be taken", "conflict"];
+pub(crate) fn looks_used(result: &TestResult, suite: &Suite) -> bool {
+    let tells_of_conflict = |difference| {
+        let ((frozen, seen), vocabulary) = (texts(difference), suite.vocabulary());
+        vocabulary.tells_of_conflict(&seen) && !vocabulary.tells_of_conflict(&frozen)
+    };
     result.findings.iter().map(|finding| &finding.difference).any(|difference| {
-        let says = |text: &str| CONFLICTS.iter().any(|word| text.to_lowercase().contains(word));
-        difference.kind == DifferenceKind::Twin
-            || (difference.path.to_string() == "status" && difference.actual == "409")
-            || (result.id == "seed" && says(&difference.actual) && !says(&difference.expected))
+        let seen = difference.values().and_then(|sides| sides.seen.as_ref());
+        match difference.mismatch().kind {
+            MismatchKind::RepeatedRow => true,
+            MismatchKind::Status => seen.is_some_and(|status| *status == 409),
+            _ => result.id == "seed" && tells_of_conflict(difference),
+        }
     })
 }
 

@@ -1,21 +1,23 @@
-//! Holding what a test did against its golden.
+//! Comparing what a test did with its golden.
 
 use std::borrow::Cow;
 
 use yardstick_golden::{
-    Difference, DifferenceKind, Golden, Judgement, Learned, Matcher, Origin, Path, RuleKind, Scene, Segment,
-    Symbols,
+    Difference, DifferenceKind, Golden, Judgement, Learned, Matcher, Origin, OverBudget, Path, Pattern,
+    RuleKind, Scene, Segment, Symbol, Symbols,
 };
-use yardstick_suite::{Layer, Suite, Test};
+use yardstick_suite::{Layer, Step, Suite, Test};
 
 use crate::{Failure, Finding, Review, Secrets, StepRun, TestResult, TestRun, Verdict};
 
 /// The verdict on one test, and what the matcher found out on the way.
 #[derive(Debug)]
 pub struct Judged {
+    /// The verdict, with its differences.
     pub result: TestResult,
     /// For each frozen step, in order; `None` for one that gave no observation.
     pub judgements: Vec<Option<Judgement>>,
+    /// The symbols that took their values in this test, or in the seed.
     pub learned: Learned,
 }
 
@@ -26,17 +28,18 @@ pub struct Judge<'s> {
     origin: Origin,
     /// The values of the seed's unbound symbols. Only the seed and the snapshot add to it, so that a verdict
     /// depends on no other test. Without the snapshot, its symbols are tied only within each test.
-    shared: Learned,
+    seed_symbols: Learned,
 }
 
 impl<'s> Judge<'s> {
+    /// A judge for the instance at `origin`.
     pub fn new(suite: &'s Suite, origin: &Origin) -> Self {
-        Judge { suite, origin: origin.clone(), shared: Learned::default() }
+        Judge { suite, origin: origin.clone(), seed_symbols: Learned::default() }
     }
 
     /// The values of the seed's unbound symbols, as far as they have shown.
     pub fn shared(&self) -> &Learned {
-        &self.shared
+        &self.seed_symbols
     }
 
     /// The verdict on a run by its failed steps alone, for when there is no golden yet.
@@ -46,10 +49,9 @@ impl<'s> Judge<'s> {
             notes: run.notes.clone(),
             ..TestResult::new(test, Verdict::Pass)
         };
-        run.steps
-            .iter()
-            .enumerate()
-            .for_each(|(index, done)| add_step(&mut result, test, index, done, vec![], secrets));
+        for (index, done) in run.steps.iter().enumerate() {
+            add_step(&mut result, test, index, done, vec![], secrets);
+        }
         result
     }
 
@@ -58,6 +60,7 @@ impl<'s> Judge<'s> {
         self.judge(review.test, golden, review.run, review.global, review.secrets).result
     }
 
+    /// Compares `run` with `golden`. `global` has the symbols that every test can use.
     pub fn judge(
         &mut self,
         test: &Test,
@@ -67,45 +70,27 @@ impl<'s> Judge<'s> {
         secrets: &Secrets,
     ) -> Judged {
         let mut result = TestResult { duration: run.duration, ..TestResult::new(test, Verdict::Pass) };
-        let (mut learned, mut judgements) = (self.shared.clone(), Vec::new());
+        let (mut learned, mut judgements) = (self.seed_symbols.clone(), Vec::new());
         let mut patterns = golden.steps.iter();
         for (index, (step, done)) in test.steps.iter().zip(&run.steps).enumerate() {
             let mut differences = Vec::new();
-            if let Some(frozen) = step.is_frozen().then(|| patterns.next()).flatten() {
-                let judgement = done.observation.as_deref().and_then(|observation| {
-                    let mut observation = Cow::Borrowed(observation);
-                    let ignoring = self.suite.rules_of(step).filter(|rule| rule.kind == RuleKind::Ignore);
-                    ignoring.for_each(|rule| rule.strip(observation.to_mut()));
-                    let scene =
-                        Scene { origin: &self.origin, global, local: &done.symbols, timeline: done.timeline };
-                    let judged = Matcher::judge(
-                        &frozen.pattern,
-                        &observation,
-                        &scene,
-                        &mut learned,
-                        &golden.may_equal,
-                    );
-                    judged.map_err(|error| result.reason = Some(format!("{}: {error}", step.at))).ok()
-                });
-                differences
-                    .extend(judgement.iter().flat_map(|judgement| judgement.differences.iter().cloned()));
+            if step.is_frozen()
+                && let Some(frozen) = patterns.next()
+            {
+                let scene =
+                    Scene { origin: &self.origin, global, local: &done.symbols, timeline: done.timeline };
+                let judgement = self
+                    .match_step(step, done, &frozen.pattern, &scene, &mut learned, &golden.may_equal)
+                    .unwrap_or_else(|error| {
+                        result.reason = Some(format!("{}: {error}", step.at));
+                        None
+                    });
+                if let Some(judgement) = &judgement {
+                    differences.clone_from(&judgement.differences);
+                }
                 judgements.push(judgement);
             }
-            for (symbol, value) in learned.take_variables() {
-                match std::env::var(symbol.variable().unwrap_or_default()) {
-                    Ok(own) if own == value => {}
-                    Ok(_) => differences.push(Difference::in_words(
-                        Path::of("body"),
-                        DifferenceKind::Changed,
-                        format!("the value of ${{{symbol}}}"),
-                        "another value".to_owned(),
-                    )),
-                    Err(_) => {
-                        result.reason =
-                            Some(format!("{}: its golden holds ${{{symbol}}}, which is not set", step.at));
-                    }
-                }
-            }
+            differences.extend(check_variables(&mut learned, step, &mut result));
             if done.has_messages {
                 differences.iter_mut().for_each(crate::messages::reword);
             }
@@ -115,10 +100,50 @@ impl<'s> Judge<'s> {
             add_step(&mut result, test, index, done, differences, secrets);
         }
         if test.is_shared() {
-            self.shared = learned.clone().of_seed();
+            self.seed_symbols = learned.clone().of_seed();
         }
         Judged { result, judgements, learned }
     }
+
+    /// Matches a step's observation, if it gave one, without the keys that rules ignore.
+    fn match_step(
+        &self,
+        step: &Step,
+        done: &StepRun,
+        pattern: &Pattern,
+        scene: &Scene,
+        learned: &mut Learned,
+        may_equal: &[Symbol],
+    ) -> Result<Option<Judgement>, OverBudget> {
+        let Some(observation) = done.observation.as_deref() else { return Ok(None) };
+        let mut observation = Cow::Borrowed(observation);
+        for rule in self.suite.rules_of(step).filter(|rule| rule.kind == RuleKind::Ignore) {
+            rule.strip(observation.to_mut());
+        }
+        Matcher::judge(pattern, &observation, scene, learned, may_equal).map(Some)
+    }
+}
+
+/// Checks what a step showed in place of environment variables that the run did not give. The differences
+/// have no sides, since a variable may be a secret. A variable that is not set leaves the test with no verdict.
+fn check_variables(learned: &mut Learned, step: &Step, result: &mut TestResult) -> Vec<Difference> {
+    let mut differences = Vec::new();
+    for (symbol, seen) in learned.take_variables() {
+        match std::env::var(symbol.variable().unwrap_or_default()) {
+            Ok(value) if value == seen => {}
+            Ok(_) => differences.push(Difference::in_words(
+                Path::of("body"),
+                DifferenceKind::Changed,
+                format!("the value of ${{{symbol}}}"),
+                "another value".to_owned(),
+            )),
+            Err(_) => {
+                result.reason =
+                    Some(format!("{}: its golden holds ${{{symbol}}}, which is not set", step.at));
+            }
+        }
+    }
+    differences
 }
 
 /// Adds one step's differences and failure to `result`, with secrets hidden, and settles its verdict so far.

@@ -165,7 +165,7 @@ impl<'w, 'r, 'a> Worker<'w, 'r, 'a> {
             }
             run = again;
         }
-        if looks_used(&result)
+        if looks_used(&result, self.suite)
             && self
                 .report
                 .tests

@@ -16,6 +16,8 @@ mod pairing;
 mod prose;
 mod solver;
 mod templates;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 use serde_json::Value;
