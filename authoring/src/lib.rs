@@ -3,6 +3,7 @@
 //! This is the only crate that guesses, and the only one that writes to a store. Nothing that a replay
 //! runs depends on it.
 
+mod deprecated;
 mod drafting;
 mod infer;
 mod record;

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 use yardstick_golden::Symbol;
-use yardstick_suite::spec::{StepSpec, TestSpec};
-use yardstick_suite::{Location, SuiteError, Test, TestBuilder};
+use yardstick_suite::spec::{ActorSpec, StepSpec, TestSpec};
+use yardstick_suite::{Actor, Location, SuiteError, Test, TestBuilder};
 
 use crate::{Failure, Runner, StepRun, TestRun, proceed};
 
@@ -85,7 +85,19 @@ impl<'s> Session<'s> {
 
     /// Sends `step`, and gives its observation.
     pub async fn send(&mut self, step: &StepSpec) -> Result<Value, SendError> {
-        let mut done = self.perform(step).await?;
+        let done = self.perform(step).await?;
+        self.observation(done)
+    }
+
+    /// Sends `step` as an identity that is loaded already, which need not have a name in the suite.
+    pub async fn send_as(&mut self, actor: &Actor, step: &StepSpec) -> Result<Value, SendError> {
+        let mut test = self.builder.step(&step.clone().acting_as(ActorSpec::anonymous()), &self.bound())?;
+        test.steps.iter_mut().for_each(|step| step.actor = actor.clone());
+        let done = self.perform_built(&test).await;
+        self.observation(done)
+    }
+
+    fn observation(&self, mut done: StepRun) -> Result<Value, SendError> {
         match done.failure.take() {
             Some(failure) => Err(SendError::Failed(failure.hiding(self.runner.secrets()))),
             None => Ok(done.take_observation()),
@@ -96,10 +108,14 @@ impl<'s> Session<'s> {
     /// that a `use` or a `table` stands for, that is the first to fail, or else the last.
     pub async fn perform(&mut self, step: &StepSpec) -> Result<StepRun, SuiteError> {
         let test = self.builder.step(step, &self.bound())?;
+        Ok(self.perform_built(&test).await)
+    }
+
+    async fn perform_built(&mut self, test: &Test) -> StepRun {
         if !std::mem::replace(&mut self.is_in_test, true) {
-            self.runner.begin_loose_steps(&test).await;
+            self.runner.begin_loose_steps(test).await;
         }
-        Ok(self.runner.run_loose_steps(&test).await.steps.pop().unwrap_or_default())
+        self.runner.run_loose_steps(test).await.steps.pop().unwrap_or_default()
     }
 
     /// Resets the session, and runs `spec` with its clean-up as if it stood in the file at `path`.

@@ -30,6 +30,11 @@ impl<'s> TestBuilder<'s> {
         TestBuilder::with_files(suite, &SuiteFiles::on_disk(&suite.root))
     }
 
+    /// A builder for steps that `use` no fragment. It reads no file.
+    pub fn without_fragments(suite: &'s Suite) -> Self {
+        TestBuilder { suite, fragments: Fragments::default(), inline: InlineActors::default() }
+    }
+
     /// A builder whose `use` steps find the fragments in `files`.
     pub fn with_files(suite: &'s Suite, files: &SuiteFiles) -> Result<Self, SuiteError> {
         let fragments = files.documents(&mut Vec::new())?.all_fragments()?;

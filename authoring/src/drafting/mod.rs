@@ -7,3 +7,4 @@ pub mod exchanges;
 pub mod features;
 pub mod generate;
 pub mod import;
+mod session;

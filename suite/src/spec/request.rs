@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::yaml::{MapReader, MapWriter, Yaml};
 use super::{JsonTemplate, Pairs, Template};
-use crate::{Node, SuiteError};
+use crate::{Node, SuiteError, parse_yaml, to_yaml};
 
 /// An HTTP method that a step can use. It is displayed in lower case, and parsed in any case.
 #[derive(
@@ -178,6 +178,12 @@ impl RequestSpec {
 }
 
 impl BodySpec {
+    /// Reads the JSON equivalent of what a step has under `key`: `json`, `form`, `multipart` or `body`.
+    pub fn from_value(key: &str, value: &Value) -> Result<Self, SuiteError> {
+        let node = parse_yaml("a body", &to_yaml(&json!({key: value})))?;
+        MapReader::read(&node, "a body", BodySpec::read)?.ok_or_else(|| node.expected("a body"))
+    }
+
     pub(super) fn read(map: &mut MapReader) -> Result<Option<Self>, SuiteError> {
         Ok(Some(match map.one_of(&["json", "form", "multipart", "body"])? {
             None => return Ok(None),

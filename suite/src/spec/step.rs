@@ -120,8 +120,8 @@ impl Yaml for StepSpec {
         let map = self
             .action
             .write(MapWriter::default())
-            .put("name", &self.name)
             .put("as", &self.actor)
+            .put("name", &self.name)
             .put("bind", &self.binds)
             .put("until", &self.until)
             .put("timeout", &self.timeout)

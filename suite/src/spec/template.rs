@@ -40,6 +40,11 @@ impl Template {
     pub fn as_source(&self) -> &str {
         &self.source
     }
+
+    /// The text as a suite spells it, for putting it into a longer one.
+    pub fn into_source(self) -> String {
+        self.source
+    }
 }
 
 impl From<bool> for Template {
@@ -165,6 +170,13 @@ impl<T> Pairs<T> {
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+}
+
+impl Pairs {
+    /// Reads the JSON equivalent of a query, a form or headers, in whose strings `${…}` is a reference.
+    pub fn from_value(value: &Value) -> Result<Self, SuiteError> {
+        Self::read_value("names and values", value)
     }
 }
 

@@ -7,6 +7,14 @@ use yardstick_flows::View;
 /// More checks after one action would bury the journey.
 const MAX_SEE_CHECKS: usize = 2;
 
+/// A check of a page. A locator is as the browser's recorder gives it.
+#[derive(Debug, PartialEq)]
+pub(super) enum Check {
+    Url(String),
+    Gone(Value),
+    See(Value),
+}
+
 /// The path of `url` below the base URL, with its query and fragment.
 pub(super) fn local_path(base: &Url, url: &str) -> Option<String> {
     let rest = url.strip_prefix(base.as_str().trim_end_matches('/'))?;
@@ -38,17 +46,17 @@ pub(super) fn propose(
     after: &View,
     typed: &[String],
     used: &[Value],
-) -> Vec<Value> {
+) -> Vec<Check> {
     let mut checks = Vec::new();
     let (from, to) = (glob(base, &before.url, typed), glob(base, &after.url, typed));
     if from != to {
-        checks.extend(to.iter().map(|glob| json!({"url": glob})));
+        checks.extend(to.map(Check::Url));
     }
     let is_gone = |locator: &&Value| used.contains(locator) && before.url == after.url;
     let closed = before.landmarks.iter().filter(|locator| !after.landmarks.contains(locator));
     let clicked =
         [&after.gone].into_iter().filter(|locator| before.gone != **locator && locator.get("nth").is_none());
-    checks.extend(closed.chain(clicked).find(is_gone).map(|locator| json!({"gone": locator})));
+    checks.extend(closed.chain(clicked).find(is_gone).map(|locator| Check::Gone(locator.clone())));
 
     let new_texts =
         || after.texts.iter().filter(|text| !before.texts.contains(text) && is_stable(text, typed));
@@ -78,6 +86,6 @@ pub(super) fn propose(
             new_texts().find(|text| text.chars().filter(|c| c.is_alphabetic()).count() > 2).map(as_locator),
         );
     }
-    checks.extend(seen.into_iter().take(MAX_SEE_CHECKS).map(|locator| json!({"see": locator})));
+    checks.extend(seen.into_iter().take(MAX_SEE_CHECKS).map(Check::See));
     checks
 }

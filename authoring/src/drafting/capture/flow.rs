@@ -2,25 +2,25 @@
 
 use std::collections::HashMap;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use yardstick_flows::{Happening, Subject, View};
 use yardstick_golden::value::is_digits;
-use yardstick_suite::Suite;
+use yardstick_suite::spec::{ActorSpec, DialogSpec, FileSpec, GestureSpec, Template, TestSpec};
+use yardstick_suite::{Suite, Tab};
 use yardstick_vocabulary::Vocabulary;
 
 use super::WindowOptions;
-use super::checks::{local_path, propose};
+use super::checks::{Check, local_path, propose};
+use super::recorded::{Event, Recorded, Typed};
 use crate::drafting::exchanges::{Draft, Redactor, is_opaque_key};
 
-const CHECKS: [&str; 4] = ["url", "see", "gone", "download"];
-
+/// Turns what the browser's recorder reports into a flow.
 pub(super) struct Transcript<'t> {
     options: &'t WindowOptions,
     vocabulary: Vocabulary,
     redactor: Redactor,
     draft: Draft,
-    /// With their texts as they were seen. Secrets are taken out at the end, when all are known.
-    steps: Vec<Value>,
+    steps: Vec<Recorded>,
     /// The page before the last action, while that action still lacks its checks.
     before: Option<View>,
     now: View,
@@ -55,16 +55,22 @@ impl<'t> Transcript<'t> {
         if self.steps.is_empty() {
             return None;
         }
-        if !self.steps.iter().any(|step| CHECKS.iter().any(|verb| step.get(verb).is_some())) {
-            self.steps.push(json!({"snapshot": "page"}));
+        if !self.steps.iter().any(|step| matches!(step.event, Event::Check(_) | Event::Download(_))) {
+            self.add(Event::Snapshot);
         }
         self.hide_passwords();
-        let mut steps = vec![json!({"goto": self.options.path})];
-        steps.extend(self.steps.iter().map(|step| spelled("", step, &self.redactor)));
+        let mut steps = vec![GestureSpec::Goto(Template::source(&self.options.path)).into()];
+        for recorded in &self.steps {
+            match recorded.step(&self.redactor) {
+                Ok(step) => steps.push(step),
+                Err(error) => self.draft.notes.push(format!("a step was left out: {}", error.message)),
+            }
+        }
         self.draft.steps = steps.len();
         self.draft.notes = self.draft.notes.iter().map(|note| self.redactor.text(note)).collect();
-        let flow = json!({"name": name, "as": self.options.actor.name, "steps": steps});
-        Some(self.draft.with_document(json!({"flows": [flow]}), &self.redactor))
+        let mut flow = TestSpec::new(name, steps);
+        flow.actor = Some(ActorSpec::named(&self.options.actor.name));
+        Some(self.draft.with_file(&FileSpec::of_flows(vec![flow]), &self.redactor))
     }
 
     fn take(&mut self, tab: usize, happening: Happening) {
@@ -80,61 +86,65 @@ impl<'t> Transcript<'t> {
             Happening::Went { how, url } => {
                 self.switch_to(tab);
                 self.check();
-                match local_path(&self.options.base_url, &url) {
-                    _ if how != "goto" => self.push(json!({how: "page"})),
-                    Some(path) => {
-                        let query = path.split(['?', '#']).skip(1).flat_map(|query| query.split('&'));
-                        for (name, value) in query.filter_map(|pair| pair.split_once('=')) {
-                            if self.vocabulary.is_token_or_key(name)
-                                || self.vocabulary.is_password(name)
-                                || is_opaque_key(&self.vocabulary, name, value)
-                            {
-                                self.redactor.keep(value, name, &format!("what was sent as `{name}`"));
-                            }
-                        }
-                        if path.split(['/', '=', '&']).any(is_digits) {
-                            self.draft
-                                .notes
-                                .push(format!("`goto: {path}` may hold an id that a fresh instance changes"));
-                        }
-                        self.push(json!({"goto": path}));
-                    }
-                    None => self.draft.notes.push("a page outside the app was left out".to_owned()),
+                match how.as_str() {
+                    "reload" => self.push(Event::Reload),
+                    "back" => self.push(Event::Back),
+                    _ => self.go_to(&url),
                 }
             }
             Happening::Dialog { accepted, answer } => {
-                if let Some(step) = self.steps.last_mut()
-                    && self.before.is_some()
+                if self.before.is_some()
+                    && let Some(step) = self.steps.last_mut()
                 {
-                    step["dialog"] = if accepted { "accept" } else { "dismiss" }.into();
-                    if accepted && !answer.is_empty() {
-                        step["answer"] = answer.into();
-                    }
+                    step.dialog = Some(if accepted {
+                        (DialogSpec::Accept, (!answer.is_empty()).then_some(answer))
+                    } else {
+                        (DialogSpec::Dismiss, None)
+                    });
                 }
             }
             Happening::Download => {
-                if let Some(step) = self.steps.last_mut().filter(|step| step.get("click").is_some()) {
-                    *step = json!({"download": step["click"]});
+                if let Some(step) = self.steps.last_mut()
+                    && let Some(locator) = step.event.clicked()
+                {
+                    *step = Recorded { event: Event::Download(locator.clone()), dialog: None };
                 }
             }
         }
     }
 
+    /// Notes that the person opened an address, and the secrets in its query.
+    fn go_to(&mut self, url: &str) {
+        let Some(path) = local_path(&self.options.base_url, url) else {
+            return self.draft.notes.push("a page outside the app was left out".to_owned());
+        };
+        let query = path.split(['?', '#']).skip(1).flat_map(|query| query.split('&'));
+        for (name, value) in query.filter_map(|pair| pair.split_once('=')) {
+            let vocabulary = &self.vocabulary;
+            if vocabulary.is_token_or_key(name)
+                || vocabulary.is_password(name)
+                || is_opaque_key(vocabulary, name, value)
+            {
+                self.redactor.keep(value, name, &format!("what was sent as `{name}`"));
+            }
+        }
+        if path.split(['/', '=', '&']).any(is_digits) {
+            self.draft.notes.push(format!("`goto: {path}` may hold an id that a fresh instance changes"));
+        }
+        self.push(Event::Goto(path));
+    }
+
     fn switch_to(&mut self, tab: usize) {
         if self.tabs.last() != Some(&tab) {
             self.check();
-            self.steps.push(if self.tabs.contains(&tab) {
-                json!({"tab": tab})
-            } else {
-                json!({"tab": "new"})
-            });
+            self.add(Event::Tab(if self.tabs.contains(&tab) { Tab::Number(tab) } else { Tab::New }));
             let left = std::mem::replace(&mut self.now, self.behind.remove(&tab).unwrap_or_default());
             self.behind.extend(self.tabs.last().map(|own| (*own, left)));
             self.tabs.push(tab);
         }
     }
 
-    fn act(&mut self, verb: &str, subject: Option<Subject>, mut details: Value) {
+    fn act(&mut self, verb: &str, subject: Option<Subject>, details: Value) {
         let page = local_path(&self.options.base_url, &self.now.url).unwrap_or_default();
         let page = page.split(['?', '#']).next().unwrap_or_default().to_owned();
         let locator = subject.as_ref().map(|subject| subject.locator.clone()).unwrap_or_default();
@@ -158,7 +168,7 @@ impl<'t> Transcript<'t> {
             _ if details["double"] == true => "click",
             _ => "",
         };
-        if self.steps.last().is_some_and(|last| last.get(replaced) == Some(&locator)) {
+        if self.steps.last().is_some_and(|last| last.event.action() == Some((replaced, &locator))) {
             self.steps.pop();
         } else {
             self.check();
@@ -168,76 +178,67 @@ impl<'t> Transcript<'t> {
                 "an upload has a stand-in for its content: give it a `file` if that matters".to_owned(),
             );
         }
-        let mut step = match verb {
-            "press" if locator.is_null() => json!({"press": details["key"].take()}),
-            "press" => json!({"press": details["key"].take(), "on": locator}),
-            _ => json!({verb: locator}),
-        };
-        for (key, value) in details.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
-            step[key] = value.clone();
-        }
-        self.push(step);
+        self.push(if verb == "fill" {
+            let text = details["with"].as_str().unwrap_or_default().to_owned();
+            Event::Fill {
+                locator,
+                text: if details["masked"] == true { Typed::Masked(text) } else { Typed::Visible(text) },
+            }
+        } else {
+            Event::Action { verb: verb.to_owned(), locator, details }
+        });
     }
 
-    fn push(&mut self, step: Value) {
+    fn add(&mut self, event: Event) {
+        self.steps.push(Recorded { event, dialog: None });
+    }
+
+    /// Adds an action, whose checks follow when the next one begins.
+    fn push(&mut self, event: Event) {
         // What a field shows while it is being filled is rarely the point.
-        self.before = step.get("fill").is_none().then(|| self.now.clone());
-        self.steps.push(step);
+        self.before = (!matches!(event, Event::Fill { .. })).then(|| self.now.clone());
+        self.add(event);
     }
 
     /// Adds the checks for the last action.
     fn check(&mut self) {
         let Some(before) = self.before.take() else { return };
-        let plain = self.steps.iter().filter(|step| step["masked"] == false);
-        let typed: Vec<_> = plain
-            .filter_map(|step| step["with"].as_str())
-            .filter(|text| text.len() > 1)
-            .map(str::to_owned)
-            .collect();
-        let used: Vec<_> =
-            self.steps.iter().filter_map(|step| step.get("click").or(step.get("see"))).cloned().collect();
+        let (mut typed, mut used) = (Vec::new(), Vec::new());
+        for step in &self.steps {
+            match &step.event {
+                Event::Fill { text: Typed::Visible(text), .. } if text.len() > 1 => typed.push(text.clone()),
+                Event::Check(Check::See(locator)) => used.push(locator.clone()),
+                other => used.extend(other.clicked().cloned()),
+            }
+        }
         let mut checks = propose(&self.options.base_url, &before, &self.now, &typed, &used);
-        let opened = self.steps.last().and_then(|step| step.get("goto"));
-        checks.retain(|check| opened.is_none() || check.get("url") != opened);
-        self.steps.extend(checks);
+        if let Some(Recorded { event: Event::Goto(path), .. }) = self.steps.last() {
+            checks.retain(|check| *check != Check::Url(path.clone()));
+        }
+        checks.into_iter().for_each(|check| self.add(Event::Check(check)));
     }
 
     /// Replaces what was typed into masked fields, or into fields named like them, with references.
     fn hide_passwords(&mut self) {
         let mut user = None;
-        for step in self.steps.iter_mut().filter_map(Value::as_object_mut) {
-            let Some(masked) = step.shift_remove("masked") else { continue };
-            let name = ["name", "label", "placeholder"]
-                .iter()
-                .find_map(|key| step["fill"][key].as_str())
-                .unwrap_or("");
-            let value = step["with"].as_str().unwrap_or_default().to_owned();
-            if masked == true
-                || self.vocabulary.is_password(name)
-                || self.vocabulary.is_token_or_key(name) && value.len() >= 16
-            {
-                step.insert("with".into(), json!([self.redactor.keep_password(&value, user.as_deref())]));
-            } else {
-                user = Some(value).filter(|user| !user.is_empty() && !user.contains(char::is_whitespace));
+        for step in &mut self.steps {
+            let Event::Fill { locator, text } = &mut step.event else { continue };
+            let name =
+                ["name", "label", "placeholder"].iter().find_map(|key| locator[key].as_str()).unwrap_or("");
+            let is_secret = |value: &str| {
+                self.vocabulary.is_password(name)
+                    || self.vocabulary.is_token_or_key(name) && value.len() >= 16
+            };
+            match text {
+                Typed::Visible(value) if !is_secret(value) => {
+                    user = Some(value.clone())
+                        .filter(|user| !user.is_empty() && !user.contains(char::is_whitespace));
+                }
+                Typed::Visible(value) | Typed::Masked(value) => {
+                    *text = Typed::Reference(self.redactor.keep_password(value, user.as_deref()));
+                }
+                Typed::Reference(_) => {}
             }
         }
-    }
-}
-
-/// A step as a suite spells it. A `with` that is a list holds a finished reference.
-fn spelled(key: &str, value: &Value, redactor: &Redactor) -> Value {
-    match value {
-        Value::Array(reference) if key == "with" => reference.first().cloned().unwrap_or_default(),
-        Value::Array(items) => items.iter().map(|item| spelled("", item, redactor)).collect(),
-        Value::String(text) if key != "role" => redactor.text(text).into(),
-        Value::Object(map) => {
-            let mut own: Value =
-                map.iter().map(|(key, inner)| (key, spelled(key, inner, redactor))).collect();
-            if map.contains_key("nth") {
-                own["reason"] = "only its place tells it apart".into();
-            }
-            own
-        }
-        other => other.clone(),
     }
 }

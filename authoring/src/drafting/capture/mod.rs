@@ -5,6 +5,7 @@ mod error;
 mod flow;
 mod options;
 mod proxy;
+mod recorded;
 mod rewriting;
 mod window;
 

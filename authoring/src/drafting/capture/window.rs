@@ -2,10 +2,8 @@
 
 use std::net::{Ipv4Addr, TcpListener};
 
-use serde_json::json;
-
 use yardstick_flows::{Browser, Credentials, Launch, Recorder, Visitor};
-
+use yardstick_suite::spec::{GestureSpec, StepSpec, Template};
 use yardstick_suite::{BrowserStep, Suite, Text, parse_yaml};
 
 use super::CaptureError;
@@ -28,8 +26,11 @@ impl Window {
     /// Launches a browser, signs the identity in, opens the first page and starts recording.
     pub async fn open(suite: &Suite, options: WindowOptions) -> Result<Window, CaptureError> {
         let (actor, seeded) = (&options.actor, &options.seeded);
-        let goto = parse_yaml("the page", &json!({"goto": options.path}).to_string())
-            .and_then(|node| BrowserStep::from_node(&node));
+        let goto = parse_yaml(
+            "the page",
+            &StepSpec::from(GestureSpec::Goto(Template::source(&options.path))).to_yaml(),
+        )
+        .and_then(|node| BrowserStep::from_node(&node));
         let goto = goto.map_err(|error| CaptureError::Usage(error.to_string()))?;
         let login: Option<Vec<_>> = actor.browser_login.iter().map(|step| step.browser()).collect();
         let login = login.ok_or_else(|| {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use serde_json::Value;
 use yardstick_golden::{OriginPart, Symbol};
 use yardstick_inventory::Item;
+use yardstick_suite::spec::Template;
 use yardstick_suite::{Actor, Text, glob_matches};
 use yardstick_vocabulary::Vocabulary;
 
@@ -47,11 +48,11 @@ struct Frontier {
 
 /// Finds the pages that the identities can reach. `on_page` is called before each request.
 pub async fn crawl(visit: &mut Visit<'_>, options: &CrawlOptions, on_page: &mut dyn FnMut(&str)) -> Found {
-    let unique = visit.runner.global().get(&Symbol::new("unique")).and_then(Value::as_str);
+    let unique = visit.session.symbol(&Symbol::new("unique")).and_then(Value::as_str);
     let vocabulary = visit.suite.vocabulary();
     let mut crawler = Crawler {
         options,
-        base: visit.runner.instance().origin.get(OriginPart::Base).trim_end_matches('/').to_owned(),
+        base: visit.session.runner().instance().origin.get(OriginPart::Base).trim_end_matches('/').to_owned(),
         names: PageNames::new(visit.suite, &vocabulary, unique),
         vocabulary,
         tokens: CsrfTokens::default(),
@@ -67,7 +68,8 @@ pub async fn crawl(visit: &mut Visit<'_>, options: &CrawlOptions, on_page: &mut 
         }
         crawler.follow(visit, actor, on_page).await;
     }
-    let hidden = crawler.warnings.iter().map(|warning| visit.runner.secrets().hide(warning)).collect();
+    let hidden =
+        crawler.warnings.iter().map(|warning| visit.session.runner().secrets().hide(warning)).collect();
     Found::new(crawler.pages.into_values().collect(), hidden)
 }
 
@@ -75,7 +77,7 @@ impl Crawler<'_> {
     async fn follow(&mut self, visit: &mut Visit<'_>, actor: &Actor, on_page: &mut dyn FnMut(&str)) {
         let mut frontier = Frontier::default();
         for start in &self.options.starts {
-            match visit.get(actor, start.clone(), false).await {
+            match visit.get(actor, Template::source(&start.source)).await {
                 Ok(seen) => {
                     let is_symbol = |piece: &str| piece.split_once('}').map(|(_, rest)| format!("0{rest}"));
                     let path: String =
@@ -89,7 +91,7 @@ impl Crawler<'_> {
         for _ in self.options.starts.len()..self.options.limit {
             let Some(path) = frontier.queue.pop_front() else { return };
             on_page(&format!("{}: {}", actor.name, self.names.of(&path)));
-            match visit.open(actor, &path).await {
+            match visit.get(actor, Template::literal(&path)).await {
                 Ok(seen) => self.read(visit, actor, &path, &seen, &mut frontier),
                 Err(problem) => self.warnings.push(format!("as {}, {path}: {problem}", actor.name)),
             }
@@ -109,7 +111,7 @@ impl Crawler<'_> {
     fn read(&mut self, visit: &Visit, actor: &Actor, path: &str, seen: &Value, frontier: &mut Frontier) {
         let is_page = seen["status"] == 200 && seen["body"]["links"].is_array();
         if is_page {
-            let hide = |text: &str| visit.runner.secrets().hide(text);
+            let hide = |text: &str| visit.session.runner().secrets().hide(text);
             let id = self.names.of(&hide(path).replace("${", "{"));
             let tag = id.split(['/', '?']).find(|part| !part.is_empty() && !part.contains(['{', '=']));
             let new = Item::new(&id, tag.unwrap_or(""), &hide(seen["body"]["title"].as_str().unwrap_or("")));

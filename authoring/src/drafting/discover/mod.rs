@@ -16,4 +16,3 @@ pub use found::Found;
 pub use openapi::{Operation, Spec, document};
 pub use source::{Extractor, scan};
 pub use visit::Visit;
-pub(crate) use visit::text_of;

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::Path;
 
-use serde_json::Value;
 use yardstick_suite::CONFIG_FILE;
+use yardstick_suite::spec::FileSpec;
 
 use super::Redactor;
-use crate::drafting::emit::{WriteError, Written, to_yaml, write_draft, write_new};
+use crate::drafting::emit::{WriteError, Written, write_draft, write_new};
 
 /// Drafted tests, with the identities and files that they need.
 #[derive(Clone, Debug, Default)]
@@ -37,8 +37,9 @@ pub fn file_stem(name: &str) -> String {
 }
 
 impl Draft {
-    pub(crate) fn with_document(mut self, document: Value, redactor: &Redactor) -> Draft {
-        self.yaml = to_yaml(&document);
+    /// Finishes the draft with its tests, and notes the variables that they read.
+    pub(crate) fn with_file(mut self, file: &FileSpec, redactor: &Redactor) -> Draft {
+        self.yaml = file.to_yaml();
         let is_read = |name: &str| {
             let reference = format!("${{env:{name}}}");
             self.yaml.contains(&reference)

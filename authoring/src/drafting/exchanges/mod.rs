@@ -16,6 +16,7 @@ mod replies;
 mod steps;
 mod submission;
 mod traffic;
+mod values;
 
 pub use draft::{Draft, file_stem};
 pub(crate) use nouns::{is_opaque, is_opaque_key};

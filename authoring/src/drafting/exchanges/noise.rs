@@ -6,11 +6,11 @@ use url::Url;
 use yardstick_golden::Origin;
 use yardstick_golden::value::is_digits;
 use yardstick_suite::Suite;
+use yardstick_suite::spec::Method;
 
 use super::traffic::ActorExchange;
 use super::{Exchange, Journey, resolve};
 
-const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 const ASSET_EXTENSIONS: [&str; 20] = [
     "css",
     "js",
@@ -134,7 +134,7 @@ fn reason_to_skip(exchange: &Exchange, base: &Url) -> Option<String> {
         "that the browser made by itself".into()
     } else if exchange.method == "GET" && response.is_some_and(|response| response.status == 0) {
         "with no answer".into()
-    } else if !METHODS.contains(&exchange.method.as_str()) {
+    } else if exchange.method.parse::<Method>().is_err() {
         format!("with the method {}", exchange.method)
     } else {
         return None;

@@ -1,11 +1,12 @@
 //! The stages that turn traffic into probes, in their order.
 
-use serde_json::{Value, json};
 use yardstick_suite::Suite;
+use yardstick_suite::spec::{ActorSpec, FileSpec, TestSpec};
 
 use super::draft::Draft;
 use super::redactor::Redactor;
 use super::traffic::{Journey, Setting, Traffic};
+use super::values::App;
 use super::{actors, noise, steps};
 
 /// The traffic holds nothing that a probe could be made of. The message says what was left out.
@@ -27,8 +28,8 @@ pub fn probes(suite: &Suite, traffic: Traffic, setting: &Setting) -> Result<Draf
     let vocabulary = suite.vocabulary();
     let mut redactor = Redactor::new(suite, &vocabulary, &setting.seeded, placeholders);
     let mut resolver = actors::ActorResolver::new(suite, &vocabulary, setting);
-    let app = steps::App { suite, vocabulary: &vocabulary, base: &base, seeded: &setting.seeded };
-    let mut probes = Vec::<Value>::new();
+    let app = App { suite, vocabulary: &vocabulary, base: &base, seeded: &setting.seeded };
+    let mut probes = Vec::<TestSpec>::new();
     for Journey { name, exchanges } in journeys {
         let assigned = noise::fold_redirects_and_repeats(resolver.assign(exchanges, &mut redactor));
         let actor = actors::most_frequent(&assigned);
@@ -38,9 +39,10 @@ pub fn probes(suite: &Suite, traffic: Traffic, setting: &Setting) -> Result<Draf
         }
         let numbered = (2..).map(|number| format!("{name} ({number})"));
         let mut names = std::iter::once(name.clone()).chain(numbered);
-        let mut probe = json!({"name": names.find(|name| probes.iter().all(|probe| probe["name"] != *name))});
+        let name = names.find(|name| probes.iter().all(|probe| probe.name != *name)).unwrap_or_default();
         draft.steps += steps.len();
-        (probe["as"], probe["steps"]) = (actor.into(), steps.into());
+        let mut probe = TestSpec::new(name, steps);
+        probe.actor = Some(ActorSpec::named(actor));
         probes.push(probe);
     }
     if probes.is_empty() {
@@ -48,5 +50,5 @@ pub fn probes(suite: &Suite, traffic: Traffic, setting: &Setting) -> Result<Draf
     }
     draft.notes.append(&mut resolver.identities.notes);
     Ok(Draft { identities: resolver.identities.added, ..draft }
-        .with_document(json!({"probes": probes}), &redactor))
+        .with_file(&FileSpec::of_probes(probes), &redactor))
 }

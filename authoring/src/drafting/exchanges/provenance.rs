@@ -5,13 +5,13 @@
 
 use std::collections::HashSet;
 
-use serde_json::{Value, json};
 use yardstick_golden::Symbols;
 use yardstick_golden::value::{is_digits, text_of};
+use yardstick_suite::spec::{BindSpec, SourceSpec, Template};
 use yardstick_vocabulary::{Vocabulary, words};
 
 use super::nouns::{is_opaque, kind_in, kinds_agree};
-use super::replies::{Leaf, Reply, is_label, loose_pattern};
+use super::replies::{Leaf, Reply, is_label, loose_pattern, narrowed_bind};
 use super::traffic::ActorExchange;
 
 /// An id with at least this many digits is taken to be unique across all kinds.
@@ -67,7 +67,7 @@ impl Slot<'_> {
 pub(super) struct Binding {
     pub step: usize,
     pub symbol: String,
-    pub source: Value,
+    pub source: BindSpec,
     value: String,
     kind: String,
 }
@@ -144,7 +144,7 @@ impl<'p> Provenance<'p> {
             let reply = &self.replies[*step];
             match reply.leaves.iter().filter(|leaf| leaf.value == slot.value).min_by_key(|leaf| !leaf.is_own)
             {
-                Some(leaf) => Some((*step, json!(leaf.path), leaf.label.clone())),
+                Some(leaf) => Some((*step, BindSpec::path(&leaf.path), leaf.label.clone())),
                 None => Some((*step, reply.holder_of(slot.value, slot.name)?, None)),
             }
         });
@@ -207,9 +207,11 @@ impl<'p> Provenance<'p> {
             (!is_made, order, self.vocabulary.is_ordinal(&leaf.key) != wants_ordinal, leaf.path.len())
         };
         let (step, leaf, _) = candidates.filter(|(.., is_made)| *is_made || !only_made).min_by_key(rank)?;
-        let source = match leaf.is_number && slot.carrier == Carrier::JsonText {
-            true => json!({"path": leaf.path, "regex": ".+"}),
-            false => json!(leaf.path),
+        let source = if leaf.is_number && slot.carrier == Carrier::JsonText {
+            // What an expression matches is text, so the number is sent as a string.
+            narrowed_bind(SourceSpec::Path(Template::source(&leaf.path)), ".+".to_owned())
+        } else {
+            BindSpec::path(&leaf.path)
         };
         let own = leaf.kind.clone().unwrap_or_default();
         let own = if self.vocabulary.is_ordinal(&leaf.key) { format!("{own}_number") } else { own };
@@ -252,7 +254,7 @@ impl<'p> Provenance<'p> {
         };
         let (step, source) = self.replies.iter().enumerate().find_map(|(step, reply)| {
             let field = reply.page.as_ref().filter(|page| !slot.is_segment() && page.field(slot.name) == Some(slot.value));
-            let field = field.map(|_| json!({"field": slot.name}));
+            let field = field.map(|_| BindSpec::new(SourceSpec::Field(slot.name.to_owned())));
             let is_echo = matches!(slot.carrier, Carrier::Segment { before, .. }
                 if format!("{}/", self.exchanges[step].exchange.url.path()).contains(&format!("{before}{}/", slot.value)));
             let by_context = || contexts.iter().find_map(|(before, after)| reply.between(before, slot.value, after));
@@ -261,7 +263,14 @@ impl<'p> Provenance<'p> {
         Some(self.bind(step, source, slot, &kind, None))
     }
 
-    fn bind(&mut self, step: usize, source: Value, slot: Slot, kind: &str, label: Option<String>) -> String {
+    fn bind(
+        &mut self,
+        step: usize,
+        source: BindSpec,
+        slot: Slot,
+        kind: &str,
+        label: Option<String>,
+    ) -> String {
         if let Some(known) = self.bindings.iter().find(|known| known.step == step && known.source == source) {
             return known.symbol.clone();
         }

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use url::form_urlencoded::byte_serialize;
 use yardstick_golden::Symbols;
 use yardstick_golden::value::text_of;
+use yardstick_suite::spec::Template;
 use yardstick_suite::{Piece, Step, Suite, Text};
 use yardstick_vocabulary::{Vocabulary, words};
 
-use crate::drafting::emit::{first_free, literal};
+use crate::drafting::emit::first_free;
 
 /// A shorter secret is replaced only where it is a whole value: inside others it would be chance.
 const SHORTEST_INSIDE: usize = 8;
@@ -132,6 +133,11 @@ impl Redactor {
         }
     }
 
+    /// [`text`](Self::text) as a template.
+    pub fn template(&self, value: &str) -> Template {
+        Template::source(self.text(value))
+    }
+
     /// `value` as a suite spells it, with a reference for each secret and placeholder inside it.
     pub fn text(&self, value: &str) -> String {
         let long =
@@ -155,6 +161,6 @@ fn swap(text: &str, swaps: &[(String, String)]) -> String {
             let (word, reference) = &swaps[index];
             text.split(word).map(|part| swap(part, &swaps[index + 1..])).collect::<Vec<_>>().join(reference)
         }
-        None => literal(text),
+        None => Template::literal(text).into_source(),
     }
 }

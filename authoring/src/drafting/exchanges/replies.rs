@@ -4,6 +4,7 @@ use regex::{Regex, escape};
 use serde_json::{Value, json};
 use yardstick_golden::value::{is_digits, parse_json, text_of};
 use yardstick_probes::Page;
+use yardstick_suite::spec::{BindSpec, SourceSpec, Template};
 use yardstick_vocabulary::{Concept, Vocabulary};
 
 use super::nouns::kind_in;
@@ -136,6 +137,13 @@ pub(super) fn loose_pattern(text: &str) -> String {
     runs.map(run).collect()
 }
 
+/// A bind of what `regex` matches at `source`.
+pub(super) fn narrowed_bind(source: SourceSpec, regex: String) -> BindSpec {
+    let mut bind = BindSpec::new(source);
+    bind.regex = Some(regex);
+    bind
+}
+
 fn first_match<'t>(pattern: &str, text: &'t str) -> Option<&'t str> {
     Some(Regex::new(pattern).ok()?.captures(text)?.get(1)?.as_str())
 }
@@ -169,7 +177,7 @@ impl Reply {
     }
 
     /// A field, a `<meta>` tag, a cookie or a header that holds exactly `value`.
-    pub fn holder_of(&self, value: &str, name: &str) -> Option<Value> {
+    pub fn holder_of(&self, value: &str, name: &str) -> Option<BindSpec> {
         if let Some(page) = &self.page
             && self.text.contains(value)
         {
@@ -177,39 +185,43 @@ impl Reply {
             let all = attribute.captures_iter(&self.text).filter_map(|found| Some(found.get(1)?.as_str()));
             if let Some(field) = [name].into_iter().chain(all).find(|field| page.field(field) == Some(value))
             {
-                return Some(json!({"field": field}));
+                return Some(BindSpec::new(SourceSpec::Field(field.to_owned())));
             }
         }
         self.headers.iter().find_map(|(header, text)| match text.split(';').next()?.split_once('=') {
             Some((cookie, held)) if header == "set-cookie" && held == value => {
-                Some(json!({"cookie": cookie}))
+                Some(BindSpec::new(SourceSpec::Cookie(cookie.to_owned())))
             }
-            _ => (text == value).then(|| json!({"header": header})),
+            _ => (text == value).then(|| BindSpec::new(SourceSpec::Header(header.clone()))),
         })
     }
 
-    /// The texts that hold `value`, each with the keys of a `bind` that reads the whole text.
-    fn texts_with<'r>(&'r self, value: &'r str) -> impl Iterator<Item = (Value, &'r str)> {
-        let location = self.location.iter().map(|url| (json!({"header": "location"}), url.as_str()));
+    /// The texts that hold `value`, each with where a bind reads it.
+    fn texts_with<'r>(&'r self, value: &'r str) -> impl Iterator<Item = (SourceSpec, &'r str)> {
+        let location =
+            self.location.iter().map(|url| (SourceSpec::Header("location".to_owned()), url.as_str()));
         let is_link = |(name, text): &&(String, String)| {
             name == "link" || (name != "location" && (text.starts_with('/') || text.starts_with("http")))
         };
-        let link =
-            self.headers.iter().filter(is_link).map(|(name, text)| (json!({"header": name}), text.as_str()));
+        let link = self
+            .headers
+            .iter()
+            .filter(is_link)
+            .map(|(name, text)| (SourceSpec::Header(name.clone()), text.as_str()));
         let leaves = self.leaves.iter().filter(move |leaf| leaf.value.contains(value));
-        let leaves = leaves.map(|leaf| (json!({"path": leaf.path}), leaf.value.as_str()));
+        let leaves = leaves.map(|leaf| (SourceSpec::Path(Template::source(&leaf.path)), leaf.value.as_str()));
         location
             .chain(link)
             .chain(leaves)
-            .chain([(json!({}), self.text.as_str())])
+            .chain([(SourceSpec::Body, self.text.as_str())])
             .filter(move |(_, text)| text.contains(value))
     }
 
     /// A bind by an expression that reads `value` between these two. In a list, the text of the link or the
     /// option tells it from the others.
-    pub fn between(&self, before: &str, value: &str, after: &str) -> Option<Value> {
+    pub fn between(&self, before: &str, value: &str, after: &str) -> Option<BindSpec> {
         let pattern = format!(r"{before}(\d+){after}");
-        self.texts_with(value).find_map(|(mut source, text)| {
+        self.texts_with(value).find_map(|(source, text)| {
             let captioned =
                 Regex::new(&format!(r"{before}{value}\b{after}[^<>]*>\s*([^<>\s][^<>\n]{{0,39}})")).ok()?;
             let captions =
@@ -219,15 +231,15 @@ impl Reply {
             let is_alone = all.captures_iter(text).all(|found| &found[1] == value);
             let mut patterns =
                 is_alone.then(|| pattern.clone()).into_iter().chain(narrowed).chain([pattern.clone()]);
-            source["regex"] = patterns.find(|pattern| first_match(pattern, text) == Some(value))?.into();
-            Some(source)
+            let pattern = patterns.find(|pattern| first_match(pattern, text) == Some(value))?;
+            Some(narrowed_bind(source, pattern))
         })
     }
 
     /// A bind by an expression that reads an opaque `value` after whatever stands before it.
-    pub fn around(&self, value: &str) -> Option<Value> {
+    pub fn around(&self, value: &str) -> Option<BindSpec> {
         let marks: String = ".=+/:~%|".chars().filter(|mark| value.contains(*mark)).collect();
-        self.texts_with(value).find_map(|(mut source, text)| {
+        self.texts_with(value).find_map(|(source, text)| {
             let patterns = text.match_indices(value).take(8).flat_map(|(start, _)| {
                 let line = text[..start].rsplit(['\n', '<']).next().unwrap_or_default().trim_start();
                 // A context starts at a word, and holds neither the host nor part of another token.
@@ -243,9 +255,8 @@ impl Reply {
                 let marks = &marks;
                 starts.map(move |(at, _)| format!(r"{}([\w{marks}-]+)", loose_pattern(&line[at..])))
             });
-            source["regex"] =
-                patterns.into_iter().find(|pattern| first_match(pattern, text) == Some(value))?.into();
-            Some(source)
+            let pattern = patterns.into_iter().find(|pattern| first_match(pattern, text) == Some(value))?;
+            Some(narrowed_bind(source, pattern))
         })
     }
 }

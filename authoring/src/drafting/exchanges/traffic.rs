@@ -1,9 +1,9 @@
 //! Requests and responses as the proxy and the importers hand them over.
 
-use serde_json::Value;
 use url::Url;
 use yardstick_golden::Symbols;
 use yardstick_probes::Response;
+use yardstick_suite::spec::BindSpec;
 
 use super::payload::Payload;
 
@@ -19,8 +19,8 @@ pub struct Exchange {
     pub(crate) response: Option<Response>,
     /// The name that the request has in a collection.
     pub(crate) name: Option<String>,
-    /// The symbols that its author takes from the response, each with its source as `bind` spells it.
-    pub(crate) binds: Vec<(String, Value)>,
+    /// The symbols that a collection's script takes from the response.
+    pub(crate) binds: Vec<(String, BindSpec)>,
     pub(crate) follow: bool,
 }
 

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
+use yardstick_suite::SuiteError;
+use yardstick_suite::spec::{BodySpec, CallSpec, Method, Pairs, RequestSpec, StepSpec, Template};
 use yardstick_vocabulary::{Vocabulary, is_plural};
 
 use super::catalog::{Catalog, Source, kind_of};
@@ -10,6 +12,7 @@ use super::endpoint::{Endpoint, Field};
 use super::guess::{Breadth, Guess};
 use super::hints::{Hints, reference};
 use super::probe_draft::{ProbeDraft, TriedStep, is_success};
+use super::requests::{json_body, path_if};
 use super::samples::{self, demands_action, is_prose};
 
 /// What is missing before a step can be composed.
@@ -21,10 +24,16 @@ pub(super) enum Missing {
     Value(String),
 }
 
+impl From<SuiteError> for Missing {
+    fn from(error: SuiteError) -> Self {
+        Missing::Value(error.message.to_string())
+    }
+}
+
 /// A step, and the resources that it names.
 #[derive(Clone, Debug)]
 pub(super) struct Composed {
-    pub step: Value,
+    pub step: StepSpec,
     /// What stands in each slot of the path.
     pub values: Vec<Value>,
     /// The resources that the path names.
@@ -110,7 +119,15 @@ impl<'c> Composer<'c> {
             place.0 = last;
         }
         let values: Vec<_> = values.into_iter().map(|(value, _)| value).collect();
-        let mut step = json!({&endpoint.method: endpoint.path_with(&values)});
+        let step = self.request(Template::source(endpoint.path_with(&values)))?.into();
+        Ok(Composed { step, values, resources, subject: self.subject, fresh: self.fresh() })
+    }
+
+    /// The request to `path`, with its query and its body.
+    fn request(&mut self, path: Template) -> Result<RequestSpec, Missing> {
+        let endpoint = self.endpoint();
+        let unsendable = |_| Missing::Value(format!("a step cannot send {}", endpoint.method.to_uppercase()));
+        let method = endpoint.method.parse().map_err(unsendable)?;
         let mut query = Map::new();
         for field in &endpoint.query {
             let is_named = self.guess.picks.contains_key(&field.name)
@@ -119,13 +136,13 @@ impl<'c> Composer<'c> {
                 query.insert(field.name.clone(), self.value(field)?);
             }
         }
-        if !query.is_empty() {
-            step["query"] = query.into();
-        }
-        if let Some(body) = &endpoint.body {
-            step[&body.name] = self.body(body)?;
-        }
-        Ok(Composed { step, values, resources, subject: self.subject, fresh: self.fresh() })
+        let body = match &endpoint.body {
+            Some(body) => Some(BodySpec::from_value(&body.name, &self.body(body)?)?),
+            None => None,
+        };
+        let mut request = RequestSpec::new(CallSpec::Http { method, path, body });
+        request.query = Pairs::from_value(&query.into())?;
+        Ok(request)
     }
 
     /// The value for one parameter of the path, and the resource that it names.
@@ -322,6 +339,7 @@ impl<'c> Composer<'c> {
         let earlier = self.probe.steps.iter().filter(|tried| is_success(&tried.seen));
         let mut same =
             earlier.filter(|tried| self.catalog.endpoints[tried.endpoint].path == self.endpoint().path);
-        same.find(|tried| tried.step.get("post").is_some())?.step["json"].get(name).cloned()
+        let post = same.find(|tried| path_if(&tried.step, Method::Post).is_some())?;
+        json_body(&post.step).get(name).cloned()
     }
 }

@@ -1,11 +1,12 @@
 //! What `generate` has drafted, and writing it into the suite.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use yardstick_inventory::Inventory;
-use yardstick_suite::{Suite, read_text};
+use yardstick_suite::spec::FileSpec;
+use yardstick_suite::{Suite, read_text, to_yaml};
 
 use super::{files, journeys, uncovered};
-use crate::drafting::emit::{WriteError, Written, to_yaml, write_draft};
+use crate::drafting::emit::{WriteError, Written, write_draft};
 
 /// The report of what was not reached and why, and of what may prove each feature. The path is from the
 /// suite's folder.
@@ -39,8 +40,9 @@ impl Drafts {
     pub fn write(&mut self, suite: &Suite, inventory: &Inventory) -> Result<Vec<Written>, WriteError> {
         let (flows, unopened) = journeys::flows(suite, inventory);
         (self.flows, self.unopened) = (flows.len(), unopened);
-        self.files
-            .extend((!flows.is_empty()).then(|| (FLOWS_FILE.to_owned(), to_yaml(&json!({"flows": flows})))));
+        self.files.extend(
+            (!flows.is_empty()).then(|| (FLOWS_FILE.to_owned(), FileSpec::of_flows(flows).to_yaml())),
+        );
         let parts = [
             ("gaps", self.gaps.clone()),
             ("left_out", self.left_out.clone()),

@@ -1,7 +1,7 @@
 //! Why `generate` wrote nothing.
 
 use yardstick_runtime::TargetError;
-use yardstick_suite::Invalid;
+use yardstick_suite::{Invalid, SuiteError};
 
 use crate::drafting::emit::WriteError;
 
@@ -20,4 +20,10 @@ pub enum GenerateError {
     /// A file could not be written.
     #[error(transparent)]
     Write(#[from] WriteError),
+}
+
+impl GenerateError {
+    pub(super) fn invalid(error: SuiteError) -> Self {
+        GenerateError::Invalid(Invalid(vec![error]))
+    }
 }

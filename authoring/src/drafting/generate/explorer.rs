@@ -4,26 +4,27 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use yardstick_runtime::Session;
+use yardstick_suite::spec::{ActorSpec, StepSpec, Template};
 
-use super::bench::Bench;
 use super::catalog::Catalog;
 use super::composer::{Composed, Composer, Missing};
+use super::guess::Guess;
 use super::hints::Hints;
 use super::masking::masked;
 use super::probe_draft::ProbeDraft;
+use super::requests::{json_body, scalar};
 use super::samples::PASSWORD;
-
-use super::guess::Guess;
 
 /// The probe that is being drafted, and what has been learned about each endpoint so far.
 pub(super) struct Explorer<'e> {
     pub catalog: &'e Catalog,
     pub hints: &'e Hints,
-    pub bench: Bench<'e>,
+    pub session: Session<'e>,
     pub probe: ProbeDraft,
-    /// The `as` of each identity but the default one.
-    pub other_actors: Vec<Value>,
+    /// Each identity but the default one.
+    pub other_actors: Vec<ActorSpec>,
     /// The maker of accounts, if those can sign in with their passwords.
     pub accounts: Option<usize>,
     /// The endpoints that are not tried, with the reason.
@@ -43,13 +44,18 @@ pub(super) struct Explorer<'e> {
 }
 
 impl<'e> Explorer<'e> {
-    pub fn new(catalog: &'e Catalog, hints: &'e Hints, bench: Bench<'e>, other_actors: Vec<Value>) -> Self {
+    pub fn new(
+        catalog: &'e Catalog,
+        hints: &'e Hints,
+        session: Session<'e>,
+        other_actors: Vec<ActorSpec>,
+    ) -> Self {
         let (left_out, errors, learned, read_backs, answers, failed_makers, unavailable) = Default::default();
         let probe = ProbeDraft::default();
         Explorer {
             catalog,
             hints,
-            bench,
+            session,
             probe,
             other_actors,
             accounts: None,
@@ -100,16 +106,19 @@ impl<'e> Explorer<'e> {
         if self.is_personal(at) { self.accounts } else { None }
     }
 
-    /// The `as` of the probe's own account, if `at` is personal.
-    pub fn owner(&self, at: usize) -> Option<Value> {
+    /// The probe's own account, if `at` is personal.
+    pub fn owner(&self, at: usize) -> Option<ActorSpec> {
         self.account(self.account_maker_for(at)?)
     }
 
-    /// The `as` of the account that `maker` made in this probe.
-    pub fn account(&self, maker: usize) -> Option<Value> {
+    /// The account that `maker` made in this probe.
+    pub fn account(&self, maker: usize) -> Option<ActorSpec> {
         let resource = &self.probe.resources[self.probe.resource_from(maker)?];
-        let sent = self.probe.steps[resource.step].step["json"].get("password").cloned();
-        Some(json!({"basic": {"user": resource.name, "password": sent.unwrap_or(PASSWORD.into())}}))
+        let sent = json_body(&self.probe.steps[resource.step].step).get("password");
+        Some(ActorSpec::basic(
+            Template::source(&resource.name),
+            sent.map_or(Template::literal(PASSWORD), scalar),
+        ))
     }
 
     /// The guess that worked for `at`, or else the first.
@@ -119,14 +128,12 @@ impl<'e> Explorer<'e> {
 
     /// Sends a call of `at` and gives its observation. If there is none, the reason becomes the endpoint's
     /// error.
-    pub async fn send(&mut self, at: usize, step: &Value) -> Option<Value> {
-        let sent = self.bench.send(&self.probe.filled(step)).await;
+    pub async fn send(&mut self, at: usize, step: &StepSpec) -> Option<Value> {
+        let sent = self.session.send(&self.probe.filled(step)).await;
         let is_refused = sent.as_ref().is_ok_and(|seen| matches!(seen["status"].as_u64(), Some(400..500)));
         if !is_refused && !self.catalog.endpoints[at].is_read() {
             self.answers.clear();
         }
-        let hidden =
-            |problem: String| masked(&self.bench.runner.secrets().hide(&problem), &self.probe.symbols);
-        sent.map_err(|problem| self.errors.insert(at, hidden(problem))).ok()
+        sent.map_err(|error| self.errors.insert(at, masked(&error.to_string(), &self.probe.symbols))).ok()
     }
 }

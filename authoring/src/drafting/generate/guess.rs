@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 use yardstick_golden::value::each_scalar;
+use yardstick_suite::spec::StepSpec;
 use yardstick_vocabulary::words;
 
 use super::endpoint::Endpoint;
+use super::requests::sends_field;
 
 /// How many of a body's fields are sent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,7 +53,13 @@ impl Guess {
     }
 
     /// The guess to try after this one was refused with `seen`. There are `routes` sources.
-    pub fn repaired(&self, endpoint: &Endpoint, step: &Value, seen: &Value, routes: usize) -> Option<Guess> {
+    pub fn repaired(
+        &self,
+        endpoint: &Endpoint,
+        step: &StepSpec,
+        seen: &Value,
+        routes: usize,
+    ) -> Option<Guess> {
         let joined_words = |name: &str| words(name).concat();
         let mut mentioned = BTreeSet::new();
         each_scalar(&seen["body"], "", &mut |key, value| {
@@ -67,8 +75,7 @@ impl Guess {
         for field in
             fields.iter().filter(|field| is_about_values && mentioned.contains(&joined_words(&field.name)))
         {
-            let was_sent =
-                step.as_object().into_iter().flatten().any(|(_, part)| part.get(&field.name).is_some());
+            let was_sent = sends_field(step, &field.name);
             let pick = self.picks.get(&field.name).map_or(usize::from(was_sent), |pick| pick + 1);
             next.picks.insert(field.name.clone(), pick.min(2));
         }

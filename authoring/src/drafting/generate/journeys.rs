@@ -1,14 +1,13 @@
 //! Drafting a flow that opens each journey's page. This needs no target.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use yardstick_golden::Symbol;
 use yardstick_inventory::{Inventory, Item, Kind};
-
 use yardstick_suite::Suite;
+use yardstick_suite::spec::{ActorSpec, GestureSpec, Template, TestSpec};
 use yardstick_vocabulary::{Vocabulary, is_plural, words};
 
 use super::uncovered::uncovered;
-use crate::drafting::emit::literal;
 
 /// The symbol for the parameter that follows the segments `before`, on a page with this `title`.
 fn fitting_symbol<'s>(
@@ -49,7 +48,7 @@ fn address(vocabulary: &Vocabulary, suite: &Suite, journey: &Item) -> Result<Str
     let segments: Vec<_> = journey.id.split('/').collect();
     let fill = |(place, segment): (usize, &&str)| {
         if !segment.contains('{') {
-            return Ok(literal(segment));
+            return Ok(Template::literal(segment).into_source());
         }
         fitting_symbol(vocabulary, &symbols, &segments[..place], segment, &journey.title)
             .map(|symbol| format!("${{{symbol}}}"))
@@ -59,7 +58,7 @@ fn address(vocabulary: &Vocabulary, suite: &Suite, journey: &Item) -> Result<Str
 }
 
 /// A flow for each journey that is a page, and the reason for each that has none.
-pub(super) fn flows(suite: &Suite, inventory: &Inventory) -> (Vec<Value>, Map<String, Value>) {
+pub(super) fn flows(suite: &Suite, inventory: &Inventory) -> (Vec<TestSpec>, Map<String, Value>) {
     let vocabulary = &suite.vocabulary();
     let (mut flows, mut gaps) = (Vec::new(), Map::new());
     for journey in uncovered(suite, inventory, Kind::Journey) {
@@ -70,15 +69,19 @@ pub(super) fn flows(suite: &Suite, inventory: &Inventory) -> (Vec<Value>, Map<St
         };
         match page {
             Ok(page) => {
-                let mut flow = json!({"name": format!("open {}", journey.id)});
+                let steps = vec![
+                    GestureSpec::Goto(Template::source(page)).into(),
+                    GestureSpec::Snapshot(None).into(),
+                ];
+                let mut flow = TestSpec::new(format!("open {}", journey.id), steps);
                 let known =
                     journey.identities.iter().find(|name| suite.config.identities.contains_key(*name));
                 if let Some(name) = known
                     && !journey.identities.contains(&suite.config.default_actor.name)
                 {
-                    flow["as"] = name.as_str().into();
+                    flow.actor = Some(ActorSpec::named(name));
                 }
-                flow["steps"] = json!([{"goto": page}, {"snapshot": "page"}]);
+
                 flows.push(flow);
             }
             Err(reason) => drop(gaps.insert(journey.id.clone(), reason.into())),

@@ -1,6 +1,5 @@
 //! Drafting a suite from the inventories, by trying guesses on a disposable instance.
 
-mod bench;
 mod catalog;
 mod composer;
 mod drafts;
@@ -17,6 +16,7 @@ mod probe_draft;
 mod read_back;
 mod recheck;
 mod relations;
+mod requests;
 mod resource;
 mod risk;
 mod run;

@@ -2,15 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
-use yardstick_golden::digest;
+use serde_json::Value;
 use yardstick_golden::value::text_of;
+use yardstick_golden::{Form, digest};
+use yardstick_suite::spec::{BindSpec, CallSpec, Method, StepSpec, Template};
 
 use super::catalog::Catalog;
+use super::requests::{path_if, refers_to, scalar};
 use super::resource::{Leaf, Resource};
 
 /// Stands in a step for the letters that end each name which its probe makes up.
 pub(super) const TAG: &str = "${input:tag}";
+/// The symbol that [`TAG`] refers to.
+pub(super) const TAG_SYMBOL: &str = "input:tag";
 
 /// Why a step is in its probe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +31,7 @@ pub(super) enum Role {
 #[derive(Clone, Debug)]
 pub(super) struct TriedStep {
     pub endpoint: usize,
-    pub step: Value,
+    pub step: StepSpec,
     /// What it observed when it was tried.
     pub seen: Value,
     pub role: Role,
@@ -52,7 +56,7 @@ pub(super) struct ProbeDraft {
     pub tag: String,
     pub steps: Vec<TriedStep>,
     /// The steps that remove what the probe made, in the order of making.
-    pub cleanups: Vec<Value>,
+    pub cleanups: Vec<StepSpec>,
     pub resources: Vec<Resource>,
     /// The value of each symbol when it was tried.
     pub symbols: BTreeMap<String, Value>,
@@ -62,16 +66,6 @@ pub(super) struct ProbeDraft {
 
 pub(super) fn is_success(seen: &Value) -> bool {
     seen["status"].as_u64().is_some_and(|status| (200..300).contains(&status))
-}
-
-/// `value` with `change` made to each string.
-pub(super) fn map_text(value: &Value, change: &impl Fn(&str) -> Value) -> Value {
-    match value {
-        Value::String(text) => change(text),
-        Value::Array(items) => items.iter().map(|item| map_text(item, change)).collect(),
-        Value::Object(map) => map.iter().map(|(key, value)| (key.clone(), map_text(value, change))).collect(),
-        other => other.clone(),
-    }
 }
 
 impl ProbeDraft {
@@ -112,7 +106,7 @@ impl ProbeDraft {
             format!("{}_{key}:{}", resource.noun, resource.label)
         };
         if self.symbols.get(&symbol) != Some(&leaf.value) {
-            self.steps[resource.step].step["bind"][&symbol] = leaf.path.into();
+            self.steps[resource.step].step.bind(&symbol, BindSpec::path(leaf.path));
             self.symbols.insert(symbol.clone(), leaf.value);
         }
         format!("${{{symbol}}}").into()
@@ -125,45 +119,44 @@ impl ProbeDraft {
         }
         let mut asked = Vec::new();
         self.steps.retain(|tried| {
-            if tried.step.get("get").is_none() {
+            if path_if(&tried.step, Method::Get).is_none() {
                 asked.clear();
                 return true;
             } else if matches!(tried.role, Role::ReadBack { of_setup: Some(resource) } if self.resources[resource].is_used) {
                 return false;
             }
-            let request = ["get", "query", "as"].map(|key| tried.step[key].clone());
+            let request = (tried.step.action.clone(), tried.step.actor.clone());
             let is_new = !asked.contains(&request);
             asked.push(request);
-            is_new || tried.step.get("bind").is_some()
+            is_new || !tried.step.binds.is_empty()
         });
     }
 
-    pub fn tagged(&self, step: &Value) -> Value {
-        map_text(step, &|text| text.replace(TAG, &self.tag).into())
+    /// Whether one of the operations that it tests succeeds.
+    pub fn has_success(&self) -> bool {
+        self.steps.iter().any(|tried| tried.role == Role::Subject && is_success(&tried.seen))
     }
 
-    /// A step that binds what `step` needs is long past, so its values are put in for trying it alone.
-    pub fn filled(&self, step: &Value) -> Value {
-        let fill = |text: &str, is_path: bool| {
-            let mut text = text.to_owned();
-            for (symbol, value) in &self.symbols {
-                let (reference, plain) = (format!("${{{symbol}}}"), text_of(value).unwrap_or_default());
-                if text == reference {
-                    return map_text(value, &|text| crate::drafting::emit::literal(text).into());
-                }
-                let spelled = if is_path {
-                    yardstick_golden::Form::Encoded.apply(&plain).to_string()
-                } else {
-                    crate::drafting::emit::literal(&plain)
-                };
-                text = text.replace(&reference, &spelled);
+    /// `step` with this probe's tag in the names that it makes up.
+    pub fn tagged(&self, step: &StepSpec) -> StepSpec {
+        step.replace_symbol(TAG_SYMBOL, &Template::literal(&self.tag))
+    }
+
+    /// `step` with a value in place of each symbol. A bind is added only once a later step needs it, which is
+    /// after its own step was sent, so the session does not know these symbols.
+    pub fn filled(&self, step: &StepSpec) -> StepSpec {
+        let mut filled = self.tagged(step);
+        for (symbol, value) in self.symbols.iter().filter(|(symbol, _)| refers_to(step, symbol)) {
+            let text = text_of(value).unwrap_or_default();
+            if let Some(CallSpec::Http { path, .. }) = filled.request_mut().map(|request| &mut request.call) {
+                let reference = Template::symbol(symbol);
+                *path = Template::source(
+                    path.as_source().replace(reference.as_source(), &Form::Encoded.apply(&text)),
+                );
             }
-            json!(text)
-        };
-        let step = self.tagged(step);
-        let entries = step.as_object().into_iter().flatten().enumerate();
-        entries
-            .map(|(at, (key, value))| (key.clone(), map_text(value, &|text| fill(text, at == 0))))
-            .collect()
+            let replacement = if value.is_string() { Template::literal(&text) } else { scalar(value) };
+            filled = filled.replace_symbol(symbol, &replacement);
+        }
+        filled
     }
 }

@@ -4,9 +4,10 @@
 
 use std::cmp::Reverse;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use yardstick_golden::time::scan;
 use yardstick_golden::value::text_of;
+use yardstick_suite::spec::{ActorSpec, BindSpec, Method, StepSpec, Template};
 use yardstick_vocabulary::{Vocabulary, words};
 
 use super::catalog::{Catalog, kind_of};
@@ -15,6 +16,7 @@ use super::endpoint::Endpoint;
 use super::explorer::Explorer;
 use super::guess::Guess;
 use super::probe_draft::{Role, TriedStep, is_success};
+use super::requests::{get, path_if};
 use crate::drafting::exchanges::is_opaque;
 
 /// The most reads that are asked around one write.
@@ -24,7 +26,7 @@ const READS: usize = 10;
 #[derive(Clone, Debug)]
 pub(super) struct Reading {
     endpoint: usize,
-    step: Value,
+    step: StepSpec,
     seen: Value,
 }
 
@@ -81,13 +83,13 @@ fn reads_near(catalog: &Catalog, write: usize) -> Vec<(usize, Vec<usize>)> {
 
 impl Explorer<'_> {
     /// What a read answers. It is sent again only if a write has been accepted since the last time.
-    async fn ask(&mut self, step: &Value) -> Option<Value> {
+    async fn ask(&mut self, step: &StepSpec) -> Option<Value> {
         let step = self.probe.filled(step);
-        if let Some(seen) = self.answers.get(&step.to_string()) {
+        if let Some(seen) = self.answers.get(&step.to_yaml()) {
             return Some(seen.clone());
         }
-        let seen = self.bench.send(&step).await.ok()?;
-        self.answers.insert(step.to_string(), seen.clone());
+        let seen = self.session.send(&step).await.ok()?;
+        self.answers.insert(step.to_yaml(), seen.clone());
         Some(seen)
     }
 
@@ -95,7 +97,7 @@ impl Explorer<'_> {
     async fn is_steady(&mut self, read: &Reading, seen: &Value) -> bool {
         self.read_backs.values().any(|known| *known == read.endpoint)
             || self
-                .bench
+                .session
                 .send(&self.probe.filled(&read.step))
                 .await
                 .is_ok_and(|again| !answers_differ(seen, &again))
@@ -108,14 +110,13 @@ impl Explorer<'_> {
         near.retain(|(read, _)| !self.left_out.contains_key(read) && known.is_none_or(|it| it == read));
         near.truncate(READS);
         // Some writes show only to whoever made them, as a subscription may.
-        let mut actors = vec![self.owner(at), write.step.get("as").cloned()];
+        let mut actors = vec![self.owner(at), write.step.actor.clone()];
         actors.dedup();
         let mut readings = Vec::new();
         for (endpoint, slots) in near {
             let path = self.catalog.endpoints[endpoint].path_with(slots.iter().map(|it| &write.values[*it]));
-            for actor in actors.iter().filter(|actor| actor.as_ref().is_none_or(|it| it != "anonymous")) {
-                let mut step = json!({"get": path});
-                actor.iter().for_each(|actor| step["as"] = actor.clone());
+            for actor in actors.iter().filter(|actor| **actor != Some(ActorSpec::anonymous())) {
+                let step = get(Template::source(&path), actor.clone());
                 readings.extend(self.ask(&step).await.map(|seen| Reading { endpoint, step, seen }));
             }
         }
@@ -144,7 +145,7 @@ impl Explorer<'_> {
             else {
                 continue;
             };
-            self.owner(at).into_iter().for_each(|owner| step["as"] = owner);
+            step.actor = self.owner(at);
             if let Some(seen) = self.ask(&step).await.filter(is_success) {
                 return Some(Reading { endpoint, step, seen });
             }
@@ -164,8 +165,7 @@ impl Explorer<'_> {
             return Some(Reading { endpoint: at, step: tried.step, seen });
         }
         let endpoint = *self.catalog.matching(|it| it.method == "get" && it.path == write.path).first()?;
-        let mut step = json!({"get": tried.step.get("post")?});
-        tried.step.get("as").into_iter().for_each(|actor| step["as"] = actor.clone());
+        let step = get(path_if(&tried.step, Method::Post)?.clone(), tried.step.actor.clone());
         let is_same =
             |seen: &Value| is_success(seen) && seen["body"].is_object() && seen["body"] == tried.seen["body"];
         let seen = if self.left_out.contains_key(&endpoint) { None } else { self.ask(&step).await };
@@ -176,7 +176,11 @@ impl Explorer<'_> {
                 && value.as_str().is_some_and(is_opaque)
         };
         if let Some((key, _)) = seen["body"].as_object()?.iter().find(is_token) {
-            self.probe.steps.last_mut()?.step["bind"][format!("token:{key}")] = format!("$.{key}").into();
+            self.probe
+                .steps
+                .last_mut()?
+                .step
+                .bind(format!("token:{key}"), BindSpec::path(format!("$.{key}")));
         }
         Some(Reading { endpoint, seen, step })
     }
@@ -200,7 +204,7 @@ impl Explorer<'_> {
         write.is_shown = true;
         let role = Role::ReadBack { of_setup: if write.role == Role::Setup { named } else { None } };
         if self.catalog.endpoints[at].method == "delete" {
-            step["name"] = format!("{}, after the removal", self.catalog.endpoints[endpoint].id).into();
+            step.name = Some(format!("{}, after the removal", self.catalog.endpoints[endpoint].id));
         }
         self.probe.steps.push(TriedStep { endpoint, step, seen, role, is_shown: false });
     }

@@ -2,15 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use yardstick_runtime::{Target, TestRun, proceed};
-use yardstick_suite::{Layer, Suite, Test};
+use yardstick_runtime::{Session, Target, TestRun, proceed};
+use yardstick_suite::spec::{FileSpec, TestSpec};
+use yardstick_suite::{Layer, Suite, SuiteFiles, Test, TestBuilder};
 
-use super::bench::Bench;
 use super::catalog::Catalog;
-use super::files::PROBES_DIR;
+use super::error::GenerateError;
+use super::files::{SEED_FILE, path_of};
 use super::masking::difference;
 use super::probe_draft::{ProbeDraft, Role, TriedStep, is_success};
-use super::{GenerateError, Stage};
+use super::requests::refers_to;
+use super::stage::Stage;
+use crate::drafting::session;
 
 /// Takes out of `probe` each read that differed in `run`, and all from the first other step that did.
 fn prune(probe: &mut ProbeDraft, run: &TestRun, catalog: &Catalog, reasons: &mut BTreeMap<usize, String>) {
@@ -42,7 +45,7 @@ fn prune(probe: &mut ProbeDraft, run: &TestRun, catalog: &Catalog, reasons: &mut
         };
         let was_refused = again.is_some_and(|again| !is_success(again) && !is_success(&tried.seen));
         let is_harmless = catalog.endpoints[tried.endpoint].is_read() || was_refused;
-        is_cut |= !is_harmless || tried.step.get("bind").is_some();
+        is_cut |= !is_harmless || !tried.step.binds.is_empty();
         if was_kept && let (Role::ReadBack { .. }, Some(write)) = (tried.role, kept.last_mut()) {
             write.is_shown = false;
         }
@@ -51,60 +54,83 @@ fn prune(probe: &mut ProbeDraft, run: &TestRun, catalog: &Catalog, reasons: &mut
             reasons.entry(tried.endpoint).or_insert(reason);
         }
     }
-    let is_bound = |symbol: &String| kept.iter().any(|tried| tried.step["bind"].get(symbol).is_some());
-    let lost: Vec<_> =
-        probe.symbols.keys().filter(|it| !is_bound(it)).map(|it| format!("${{{it}}}")).collect();
-    probe.cleanups.retain(|step| !lost.iter().any(|reference| step.to_string().contains(reference)));
+    let is_bound =
+        |symbol: &String| kept.iter().flat_map(|tried| &tried.step.binds).any(|(bound, _)| bound == symbol);
+    let lost: Vec<_> = probe.symbols.keys().filter(|symbol| !is_bound(symbol)).collect();
+    probe.cleanups.retain(|step| !lost.iter().any(|symbol| refers_to(step, symbol)));
     probe.steps = kept;
 }
 
+/// Runs a seed, every step of which must work.
+pub(super) async fn run_seed(session: &mut Session<'_>, seed: &Test) -> Result<(), GenerateError> {
+    let Err(error) = session.seed(seed).await else { return Ok(()) };
+    session.finish().await;
+    Err(GenerateError::Target(format!("{error}\n  help: give a fresh instance")))
+}
+
+/// The second run of the drafts.
 pub(super) struct Recheck<'r> {
     pub suite: &'r Suite,
     pub catalog: &'r Catalog,
     /// The seed is the user's, and not among `files`.
     pub has_own_seed: bool,
-    /// The drafts, just as they would be written.
-    pub files: Vec<(String, String)>,
+    /// The drafts, just as they would be written, by their paths.
+    pub files: BTreeMap<String, FileSpec>,
 }
 
 impl<'r> Recheck<'r> {
-    /// Prunes `probes`, and gives each endpoint that loses a success a reason. `bench` is where they were tried.
+    /// Prunes `probes`, and gives each endpoint that loses a success a reason. `session` is where they were tried.
     pub async fn run(
         self,
-        mut bench: Bench<'r>,
+        mut session: Session<'r>,
         target: &mut Target<'_>,
         probes: &mut [ProbeDraft],
         reasons: &mut BTreeMap<usize, String>,
         report: &mut dyn FnMut(Stage),
     ) -> Result<(), GenerateError> {
         let (is_fresh, mut probes) = (target.has_fresh(), Vec::from_iter(probes));
-        // In either order, each probe now meets the leavings of other probes than before.
+        // Each probe must meet other leftovers than before. On the same instance it does so in any order.
         if is_fresh {
             probes.reverse();
-            drop(bench);
-            bench = Bench::new(self.suite, target).await?;
+            drop(session);
+            session = session::open(self.suite, target).await?;
         }
         if self.has_own_seed && (is_fresh || !self.suite.seed.finally.is_empty()) {
-            bench.sow(&self.suite.seed).await?;
+            run_seed(&mut session, &self.suite.seed).await?;
         }
-        bench.forget_trials();
-        let drafted = bench.load(&self.files)?;
-        if self.files.iter().any(|(path, _)| path == "seed.yaml") {
-            bench.sow(&drafted.seed).await?;
+        let builder = self.builder()?;
+        let build = |session: &Session, path: &str, spec: &TestSpec| {
+            builder.test(path, spec, &session.bound()).map_err(GenerateError::invalid)
+        };
+        let mut seed_cleanup = None;
+        if let Some(file) = self.files.get(SEED_FILE) {
+            let mut spec = TestSpec::new("seed", file.seed.clone());
+            spec.finally.clone_from(&file.finally);
+            let seed = Test { layer: Layer::Seed, ..build(&session, SEED_FILE, &spec)? };
+            run_seed(&mut session, &seed).await?;
+            seed_cleanup = Some(Test { layer: Layer::Probe, steps: vec![], ..seed });
         }
         for probe in probes {
             report(Stage::Probe(&probe.name));
-            let id = format!("{PROBES_DIR}/{}: {}", probe.group, probe.name);
-            if let Some(test) = drafted.tests.iter().find(|test| test.id == id) {
-                prune(probe, &bench.runner.run(test, &mut proceed).await, self.catalog, reasons);
+            let path = path_of(probe);
+            if let Some(spec) = self.files[&path].probes.iter().find(|spec| spec.name == probe.name) {
+                let test = build(&session, &path, spec)?;
+                prune(probe, &session.runner_mut().run(&test, &mut proceed).await, self.catalog, reasons);
             }
         }
-        if self.has_own_seed {
-            bench.runner.finish().await;
-        } else {
-            let cleanup = Test { layer: Layer::Probe, steps: vec![], ..drafted.seed };
-            bench.runner.run(&cleanup, &mut proceed).await;
+        match seed_cleanup {
+            Some(cleanup) => drop(session.runner_mut().run(&cleanup, &mut proceed).await),
+            None => drop(session.finish().await),
         }
         Ok(())
+    }
+
+    /// A builder that knows the drafted fragments.
+    fn builder(&self) -> Result<TestBuilder<'r>, GenerateError> {
+        let mut files = SuiteFiles::in_memory(&self.suite.root, "");
+        for (path, file) in self.files.iter().filter(|(_, file)| !file.fragments.is_empty()) {
+            files.put(path, file);
+        }
+        TestBuilder::with_files(self.suite, &files).map_err(GenerateError::invalid)
     }
 }

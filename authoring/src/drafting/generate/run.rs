@@ -2,26 +2,28 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::json;
 use yardstick_inventory::List;
 use yardstick_runtime::{Runner, Target};
-use yardstick_suite::{Invalid, Suite, SuiteError};
+use yardstick_suite::Suite;
+use yardstick_suite::spec::{ActorSpec, FileSpec};
 use yardstick_vocabulary::words;
 
-use super::bench::Bench;
 use super::catalog::Catalog;
 use super::drafts::Drafts;
 use super::endpoint::Endpoint;
 use super::error::GenerateError;
 use super::explorer::Explorer;
 use super::hints::Hints;
-use super::probe_draft::{ProbeDraft, Role, is_success};
-use super::recheck::Recheck;
+use super::probe_draft::{ProbeDraft, TriedStep, is_success};
+use super::recheck::{Recheck, run_seed};
 use super::spec::read_spec;
 use super::stage::Stage;
 use super::{files, risk};
+use crate::drafting::discover::Spec;
+use crate::drafting::session;
 
-/// Drafts probes for `operations`, the API inventory. All that is sent goes to `target`.
+/// Drafts probes for `operations`, the API inventory. All that is sent goes to `target`, and `report` is
+/// told of the progress.
 pub async fn probes(
     suite: &Suite,
     operations: &List,
@@ -29,31 +31,92 @@ pub async fn probes(
     target: &mut Target<'_>,
     report: &mut dyn FnMut(Stage),
 ) -> Result<Drafts, GenerateError> {
-    let invalid = |error: SuiteError| GenerateError::Invalid(Invalid(vec![error.quoting(&suite.root)]));
     let has_own_seed = ["seed.yaml", "seed.yml"].iter().any(|file| files::is_users(&suite.root.join(file)));
     Runner::environment(suite, has_own_seed.then_some(&suite.seed).into_iter())?;
-    let mut bench = Bench::new(suite, target).await?;
-    let spec = read_spec(suite, operations, &mut bench).await?.map_err(invalid)?;
-    let listed: BTreeMap<_, _> = operations.items.iter().map(|item| (&item.id, item)).collect();
-    let described = spec.operations().0.into_iter().filter(|operation| listed.contains_key(&operation.id()));
-    let vocabulary = suite.vocabulary();
-    let endpoints = described.map(|operation| Endpoint::read(&spec, &vocabulary, &operation)).collect();
-    let catalog = Catalog::new(vocabulary, endpoints);
-    hints.check(&catalog).map_err(invalid)?;
+    let mut session = session::open(suite, target).await?;
+    let catalog = catalog(suite, operations, &read_spec(suite, operations, &mut session).await?);
+    hints.check(&catalog).map_err(|error| GenerateError::invalid(error.quoting(&suite.root)))?;
     if has_own_seed {
-        bench.sow(&suite.seed).await?;
+        run_seed(&mut session, &suite.seed).await?;
     }
 
     let others = suite.config.identities.keys().filter(|name| **name != suite.config.default_actor.name);
-    let mut explorer = Explorer::new(&catalog, hints, bench, others.map(|name| json!(name)).collect());
-    for (at, endpoint) in catalog.endpoints.iter().enumerate() {
-        let excuse = listed.get(&endpoint.id).and_then(|item| operations.excuse(item));
-        explorer.left_out.extend(excuse.map(|reason| (at, format!("excluded: {reason}"))));
+    let mut explorer = Explorer::new(&catalog, hints, session, others.map(ActorSpec::named).collect());
+    explorer.left_out = excluded(&catalog, operations);
+    let (seed, mut probes) = explore(&mut explorer, has_own_seed, report).await;
+    let Explorer { mut session, mut left_out, errors, .. } = explorer;
+    session.finish().await;
+    if probes.is_empty() {
+        return Err(no_success(&catalog, &errors));
     }
+
+    let sharing = files::may_share(&suite.root);
+    let render = |probes: &[ProbeDraft]| -> Vec<(String, FileSpec)> {
+        files::seed(&seed).into_iter().chain(files::probes(probes, &catalog, sharing)).collect()
+    };
+    report(Stage::Pass("checking", probes.len()));
+    let recheck =
+        Recheck { suite, catalog: &catalog, has_own_seed, files: render(&probes).into_iter().collect() };
+    recheck.run(session, target, &mut probes, &mut left_out, report).await?;
+    probes.retain(ProbeDraft::has_success);
+
+    let steps = probes.iter().chain([&seed]).flat_map(|probe| &probe.steps);
+    let reached: BTreeSet<_> =
+        steps.filter(|tried| is_success(&tried.seen)).map(|tried| tried.endpoint).collect();
+    let mut drafts = Drafts {
+        files: render(&probes).into_iter().map(|(path, file)| (path, file.to_yaml())).collect(),
+        probes: probes.len(),
+        reached: reached.len(),
+        unread: probes
+            .iter()
+            .filter_map(|probe| Some((probe.name.clone(), unread_writes(probe, &catalog)?.into())))
+            .collect(),
+        ..Drafts::default()
+    };
+    for item in &operations.items {
+        let id = item.id.clone();
+        match catalog.endpoints.iter().position(|endpoint| endpoint.id == id) {
+            None => drafts.gaps.insert(id, "the spec does not describe it".into()),
+            Some(at) if reached.contains(&at) => continue,
+            Some(at) if let Some(reason) = left_out.get(&at) => {
+                drafts.left_out.insert(id, reason.as_str().into())
+            }
+            Some(at) => drafts.gaps.insert(id, errors.get(&at).map_or("it was not reached", |it| it).into()),
+        };
+    }
+    Ok(drafts)
+}
+
+/// The operations of `spec` that the inventory lists.
+fn catalog(suite: &Suite, operations: &List, spec: &Spec) -> Catalog {
+    let listed: BTreeSet<_> = operations.items.iter().map(|item| &item.id).collect();
+    let described = spec.operations().0.into_iter().filter(|operation| listed.contains(&operation.id()));
+    let vocabulary = suite.vocabulary();
+    let endpoints = described.map(|operation| Endpoint::read(spec, &vocabulary, &operation)).collect();
+    Catalog::new(vocabulary, endpoints)
+}
+
+/// The endpoints that the inventory excludes, each with its reason.
+fn excluded(catalog: &Catalog, operations: &List) -> BTreeMap<usize, String> {
+    let listed: BTreeMap<_, _> = operations.items.iter().map(|item| (&item.id, item)).collect();
+    let reason = |endpoint: &Endpoint| operations.excuse(listed.get(&endpoint.id)?);
+    let endpoints = catalog.endpoints.iter().enumerate();
+    endpoints.filter_map(|(at, endpoint)| Some((at, format!("excluded: {}", reason(endpoint)?)))).collect()
+}
+
+/// Drafts a seed, and a probe for each family of endpoints in which something succeeds. The target is left
+/// cleaned up.
+async fn explore(
+    explorer: &mut Explorer<'_>,
+    has_own_seed: bool,
+    report: &mut dyn FnMut(Stage),
+) -> (ProbeDraft, Vec<ProbeDraft>) {
+    let (catalog, hints) = (explorer.catalog, explorer.hints);
     let mut seed = explorer.seed(has_own_seed).await;
     if !has_own_seed {
         seed.steps.extend(explorer.whoami().await);
     }
+    // What is risky depends on whether the seed showed that a probe can have an account of its own.
     for (at, endpoint) in catalog.endpoints.iter().enumerate().filter(|(_, it)| !hints.allows(it)) {
         if let Some(reason) = risk::reason(&catalog.vocabulary, endpoint, explorer.is_personal(at)) {
             explorer.left_out.entry(at).or_insert(reason.to_owned());
@@ -65,77 +128,33 @@ pub async fn probes(
         let name = format!("/{}", home.join("/"));
         report(Stage::Probe(&name));
         let group = words(&catalog.endpoints[members[0]].tag).join("-");
-        probes.push(
-            explorer
-                .probe(ProbeDraft::new(&name, if group.is_empty() { "api" } else { &group }), members)
-                .await,
-        );
+        let empty = ProbeDraft::new(&name, if group.is_empty() { "api" } else { &group });
+        probes.push(explorer.probe(empty, members).await);
     }
-    let has_subject = |probe: &ProbeDraft| {
-        probe.steps.iter().any(|tried| tried.role == Role::Subject && is_success(&tried.seen))
-    };
-    probes.retain(has_subject);
+    probes.retain(ProbeDraft::has_success);
     explorer.probe = ProbeDraft {
         cleanups: seed.cleanups.clone(),
-        symbols: std::mem::take(&mut seed.symbols),
+        symbols: seed.symbols.clone(),
         tag: seed.tag.clone(),
         ..ProbeDraft::default()
     };
     explorer.close().await;
-    let Explorer { mut bench, mut left_out, errors, .. } = explorer;
-    if has_own_seed {
-        bench.runner.finish().await;
-    }
-    if probes.is_empty() {
-        let last: String = errors
-            .iter()
-            .take(3)
-            .map(|(at, it)| format!("\n  {}: {it}", catalog.endpoints[*at].id))
-            .collect();
-        return Err(GenerateError::Target(format!(
-            "no operation gave a success, so nothing was written{last}\n  help: check the base URL, and give yardstick.toml an identity with `default = true`"
-        )));
-    }
+    (seed, probes)
+}
 
-    let sharing = files::may_share(&suite.root);
-    let render = |probes: &[ProbeDraft]| {
-        files::seed(&seed).into_iter().chain(files::probes(probes, &catalog, sharing)).collect::<Vec<_>>()
-    };
-    report(Stage::Pass("checking", probes.len()));
-    let recheck = Recheck { suite, catalog: &catalog, has_own_seed, files: render(&probes) };
-    recheck.run(bench, target, &mut probes, &mut left_out, report).await?;
-    probes.retain(has_subject);
+fn no_success(catalog: &Catalog, errors: &BTreeMap<usize, String>) -> GenerateError {
+    let example = |(at, error): (&usize, _)| format!("\n  {}: {error}", catalog.endpoints[*at].id);
+    let examples: String = errors.iter().take(3).map(example).collect();
+    GenerateError::Target(format!(
+        "no operation gave a success, so nothing was written{examples}\n  \
+         help: check the base URL, and give yardstick.toml an identity with `default = true`"
+    ))
+}
 
-    let steps = probes.iter().chain([&seed]).flat_map(|probe| &probe.steps);
-    let reached: BTreeSet<_> =
-        steps.filter(|tried| is_success(&tried.seen)).map(|tried| tried.endpoint).collect();
-    let mut drafts =
-        Drafts { files: render(&probes), probes: probes.len(), reached: reached.len(), ..Drafts::default() };
-    for probe in &probes {
-        let unread: Vec<_> = probe
-            .steps
-            .iter()
-            .filter(|tried| tried.is_unread(&catalog))
-            .map(|tried| {
-                tried
-                    .step
-                    .get("name")
-                    .cloned()
-                    .unwrap_or_else(|| catalog.endpoints[tried.endpoint].id.as_str().into())
-            })
-            .collect();
-        drafts.unread.extend((!unread.is_empty()).then(|| (probe.name.clone(), unread.into())));
-    }
-    for item in &operations.items {
-        let at = catalog.endpoints.iter().position(|endpoint| endpoint.id == item.id);
-        let error = at.map_or("the spec does not describe it", |at| {
-            errors.get(&at).map_or("it was not reached", |it| it)
-        });
-        match at.and_then(|at| left_out.get(&at)) {
-            _ if at.is_some_and(|at| reached.contains(&at)) => None,
-            Some(reason) => drafts.left_out.insert(item.id.clone(), json!(reason)),
-            None => drafts.gaps.insert(item.id.clone(), error.into()),
-        };
-    }
-    Ok(drafts)
+/// The names of the writes in `probe` that no read shows, if there are any.
+fn unread_writes(probe: &ProbeDraft, catalog: &Catalog) -> Option<Vec<String>> {
+    let name =
+        |tried: &TriedStep| tried.step.name.as_ref().unwrap_or(&catalog.endpoints[tried.endpoint].id).clone();
+    let names: Vec<_> = probe.steps.iter().filter(|tried| tried.is_unread(catalog)).map(name).collect();
+    (!names.is_empty()).then_some(names)
 }

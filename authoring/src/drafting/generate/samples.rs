@@ -3,10 +3,10 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
+use yardstick_suite::spec::Template;
 use yardstick_vocabulary::Vocabulary;
 
 use super::endpoint::Field;
-use crate::drafting::emit::literal;
 
 pub(super) const PASSWORD: &str = "Sample-passw0rd-for-probes";
 const HOST: &str = "example.invalid";
@@ -38,9 +38,9 @@ fn sanitized(vocabulary: &Vocabulary, value: &Value) -> Value {
         Value::String(text) if text.contains("://") => format!("https://{HOST}/sample").into(),
         Value::String(text) => match text.split_once('@') {
             Some((user, domain)) if domain.contains('.') && !text.contains(' ') => {
-                literal(&format!("{user}@{HOST}")).into()
+                Template::literal(&format!("{user}@{HOST}")).into_source().into()
             }
-            _ => literal(text).into(),
+            _ => Template::literal(text).into_source().into(),
         },
         Value::Array(items) => items.iter().map(|value| sanitized(vocabulary, value)).collect(),
         Value::Object(map) => {
@@ -51,7 +51,9 @@ fn sanitized(vocabulary: &Vocabulary, value: &Value) -> Value {
                     sanitized(vocabulary, value)
                 }
             };
-            map.iter().map(|(key, value)| (literal(key), sanitized_field(key, value))).collect()
+            map.iter()
+                .map(|(key, value)| (Template::literal(key).into_source(), sanitized_field(key, value)))
+                .collect()
         }
         other => other.clone(),
     }

@@ -2,14 +2,16 @@
 
 use std::cmp::Reverse;
 
-use serde_json::{Value, json};
+use serde_json::json;
+use yardstick_suite::spec::{ActorSpec, BindSpec, JsonTemplate, Pairs, StepSpec, Template};
 use yardstick_vocabulary::Vocabulary;
 
 use super::composer::Composed;
 use super::endpoint::Field;
 use super::explorer::Explorer;
 use super::guess::Guess;
-use super::probe_draft::{ProbeDraft, Role, TAG, TriedStep, is_success, map_text};
+use super::probe_draft::{ProbeDraft, Role, TAG_SYMBOL, TriedStep, is_success};
+use super::requests::{get, scalar};
 
 const UNKNOWN_NUMBER: u32 = 987_654_321;
 /// The most filters that one list is asked with.
@@ -29,28 +31,32 @@ enum Phase {
 }
 
 /// The queries that page through a list, and those that filter it.
-fn queries(vocabulary: &Vocabulary, fields: &[Field]) -> Vec<Value> {
+fn queries(vocabulary: &Vocabulary, fields: &[Field]) -> Vec<Pairs> {
+    let pair = |field: &Field, value: Template| (Template::source(&field.name), value);
     let numbers = || fields.iter().filter(|it| it.is_number());
-    let size = numbers().find(|it| vocabulary.is_page_size(&it.name));
-    let page = fields
-        .iter()
-        .find(|it| it.name == "page")
-        .map(|it| (it, 2))
-        .or(numbers().find(|it| vocabulary.is_offset(&it.name)).map(|it| (it, 1)));
-    let first = size.map(|size| json!({&size.name: 1}));
-    let second = page.map(|(page, number)| {
-        let mut query = first.clone().unwrap_or(json!({}));
-        query[&page.name] = number.into();
-        query
-    });
-    let filter = |field: &Field| match field.schema["enum"].as_array() {
-        Some(choices) => {
-            Some(json!({&field.name: choices.iter().find(|it| **it != field.schema["default"])?}))
-        }
-        None if field.json_type() == "boolean" => Some(json!({&field.name: field.schema["default"] != true})),
-        None => vocabulary.is_search(&field.name).then(|| json!({&field.name: "nothing-has-this"})),
+    let size = numbers().find(|it| vocabulary.is_page_size(&it.name)).map(|it| pair(it, Template::number(1)));
+    let page = fields.iter().find(|it| it.name == "page").map(|it| pair(it, Template::number(2)));
+    let offset = numbers().find(|it| vocabulary.is_offset(&it.name)).map(|it| pair(it, Template::number(1)));
+    let first_page = size.clone().map(|size| Pairs::from_iter([size]));
+    let second_page = page.or(offset).map(|start| size.into_iter().chain([start]).collect());
+    let filter = |field: &Field| {
+        let value = match field.schema["enum"].as_array() {
+            Some(choices) => scalar(choices.iter().find(|it| **it != field.schema["default"])?),
+            None if field.json_type() == "boolean" => (field.schema["default"] != true).into(),
+            None if vocabulary.is_search(&field.name) => Template::literal("nothing-has-this"),
+            None => return None,
+        };
+        Some(Pairs::from_iter([pair(field, value)]))
     };
-    first.clone().into_iter().chain(second).chain(fields.iter().filter_map(filter).take(FILTERS)).collect()
+    first_page.into_iter().chain(second_page).chain(fields.iter().filter_map(filter).take(FILTERS)).collect()
+}
+
+/// `step` with the parameters of `query`, in place of any that it has with their names.
+fn with_query(mut step: StepSpec, query: &Pairs) -> StepSpec {
+    if let Some(request) = step.request_mut() {
+        query.iter().for_each(|(name, value)| request.query.set(name.clone(), value.clone()));
+    }
+    step
 }
 
 impl Explorer<'_> {
@@ -66,15 +72,15 @@ impl Explorer<'_> {
             && self.reach(maker, 1).await.is_some()
             && let Some(account) = self.account(maker)
         {
-            let mut step = json!({"get": self.catalog.endpoints[me].path, "as": "anonymous"});
+            let step = get(Template::source(&self.catalog.endpoints[me].path), Some(ActorSpec::anonymous()));
             let is_open = self.send(me, &step).await.is_some_and(|seen| is_success(&seen));
-            step["as"] = account.clone();
+            let step = step.acting_as(account);
             if !is_open && self.send(me, &step).await.is_some_and(|seen| is_success(&seen)) {
                 self.accounts = Some(maker);
-                let stranger = map_text(&account, &|text| text.replace(TAG, STRANGER).into());
-                let mut seeded = self.bench.runner.global().keys();
+                let stranger = step.replace_symbol(TAG_SYMBOL, &Template::literal(STRANGER)).actor;
+                let mut seeded = self.session.runner().global().keys();
                 if !has_own_seed || seeded.any(|symbol| symbol.as_str().ends_with(&format!(":{STRANGER}"))) {
-                    self.other_actors.push(stranger);
+                    self.other_actors.extend(stranger);
                 }
                 if !has_own_seed {
                     self.probe.steps.retain(|tried| tried.role == Role::Setup);
@@ -94,7 +100,7 @@ impl Explorer<'_> {
         let mut probe = self.close().await;
         let id = probe.resources.first()?.field(&self.catalog.vocabulary, "id", false)?;
         let mut tried = probe.steps.pop()?;
-        tried.step["bind"] = json!({"user:me": id.path});
+        tried.step.binds = vec![("user:me".to_owned(), BindSpec::path(id.path))];
         Some(tried)
     }
 
@@ -141,15 +147,15 @@ impl Explorer<'_> {
     }
 
     /// Sends the call of `at` that worked, with one change, and keeps whatever it answers.
-    async fn variant(&mut self, at: usize, name: String, change: impl FnOnce(&mut Value)) {
+    async fn variant(&mut self, at: usize, name: String, change: impl FnOnce(StepSpec) -> StepSpec) {
         let guess = self.guess(at);
         let Ok(mut composed) = self.prepare(at, &guess, 0).await else { return };
-        change(&mut composed.step);
+        composed.step = change(composed.step);
         self.observe(at, composed, name).await;
     }
 
     async fn observe(&mut self, at: usize, mut composed: Composed, name: String) {
-        composed.step["name"] = format!("{}, {name}", self.catalog.endpoints[at].id).into();
+        composed.step.name = Some(format!("{}, {name}", self.catalog.endpoints[at].id));
         if let Some((seen, changed)) = self.attempt(at, &composed).await {
             self.keep(at, &composed, seen, Role::Subject, changed).await;
         }
@@ -158,11 +164,17 @@ impl Explorer<'_> {
     async fn as_others(&mut self, at: usize) {
         // Whoever else calls it acts on their own account, which the probe does not own.
         let is_personal = self.is_personal(at);
-        for actor in
-            self.other_actors.clone().into_iter().filter(|actor| !is_personal || actor == "anonymous")
+        for actor in self
+            .other_actors
+            .clone()
+            .into_iter()
+            .filter(|actor| !is_personal || *actor == ActorSpec::anonymous())
         {
-            let name = format!("as {}", actor.as_str().unwrap_or("a stranger"));
-            self.variant(at, name, |step| step["as"] = actor).await;
+            let name = match &actor {
+                ActorSpec::Named(name) => format!("as {name}"),
+                _ => "as a stranger".to_owned(),
+            };
+            self.variant(at, name, |step| step.acting_as(actor)).await;
         }
     }
 
@@ -171,34 +183,29 @@ impl Explorer<'_> {
         let endpoint = &self.catalog.endpoints[at];
         self.as_others(at).await;
         if endpoint.is_read() {
-            for query in
-                queries(&self.catalog.vocabulary, &endpoint.query).iter().filter_map(Value::as_object)
-            {
-                let name = format!("with {}", query.keys().cloned().collect::<Vec<_>>().join(" and "));
-                let add =
-                    |step: &mut Value| query.iter().for_each(|(key, it)| step["query"][key] = it.clone());
-                self.variant(at, name, add).await;
+            for query in queries(&self.catalog.vocabulary, &endpoint.query) {
+                let names: Vec<_> = query.iter().map(|(name, _)| name.as_source()).collect();
+                self.variant(at, format!("with {}", names.join(" and ")), |step| with_query(step, &query))
+                    .await;
             }
             if let Some(slot) = endpoint.item_slot() {
                 let unknown = if slot.is_number() { json!(UNKNOWN_NUMBER) } else { json!("nosuchthing") };
                 let guess = self.guess(at);
                 if let Ok(mut composed) = self.compose(at, &guess, None, Some(unknown)) {
-                    self.owner(at).into_iter().for_each(|account| composed.step["as"] = account);
+                    composed.step.actor = self.owner(at);
                     self.observe(at, composed, format!("with an unknown {}", slot.name)).await;
                 }
             }
-        } else if let Some(body) = endpoint.body.as_ref().filter(|body| body.name == "json") {
+        } else if endpoint.body.as_ref().is_some_and(|body| body.name == "json") {
             let fields = endpoint.fields();
             if let Some(field) = fields.iter().find(|field| field.required) {
-                let remove = |step: &mut Value| {
-                    drop(step[&body.name].as_object_mut().map(|it| it.shift_remove(&field.name)))
-                };
+                let remove = |step: StepSpec| step.clone().without_field(&field.name).unwrap_or(step);
                 self.variant(at, format!("without {}", field.name), remove).await;
             }
             if let Some(field) = fields.iter().find(|field| field.required).or(fields.first()) {
                 let wrong = if field.json_type() == "string" { json!([true]) } else { json!("wrong") };
-                let spoil = |step: &mut Value| {
-                    drop(step[&body.name].as_object_mut().map(|it| it.insert(field.name.clone(), wrong)))
+                let spoil = |step: StepSpec| {
+                    step.clone().with_field(&field.name, JsonTemplate::source(wrong)).unwrap_or(step)
                 };
                 self.variant(at, format!("with a wrong type for {}", field.name), spoil).await;
             }

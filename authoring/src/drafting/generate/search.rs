@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 use yardstick_golden::value::each_scalar;
+use yardstick_suite::spec::StepSpec;
 
 use super::composer::{Composed, Missing};
 use super::explorer::Explorer;
@@ -40,9 +41,7 @@ impl Explorer<'_> {
                 (_, Err(Missing::Reply(needed))) => needed,
                 (_, Err(Missing::Value(problem))) => return Err(problem),
                 (account, Ok(mut composed)) => {
-                    if let Some((_, Some(account))) = account {
-                        composed.step["as"] = account;
-                    }
+                    composed.step.actor = account.and_then(|(_, account)| account);
                     return Ok(composed);
                 }
             };
@@ -74,7 +73,7 @@ impl Explorer<'_> {
         let role = if depth > 0 { Role::Setup } else { Role::Subject };
         let routes = self.catalog.sources[at].last().map_or(0, Vec::len).min(3);
         let mut guess = self.guess(at);
-        let mut refused: Vec<(Value, Value)> = Vec::new();
+        let mut refused: Vec<(StepSpec, Value)> = Vec::new();
         // The first success that no read showed, which has to do if no other guess has more effect.
         let mut without_effect = None;
         let can_be_looked_up = self.catalog.is_maker(at) && !self.catalog.item_readers(at).is_empty();
@@ -148,9 +147,8 @@ impl Explorer<'_> {
     }
 
     fn note_refusal(&mut self, at: usize, seen: &Value) {
-        let refusal_summary = self.bench.runner.secrets().hide(&refusal_summary(seen));
-        let (status, said) =
-            refusal_summary.split_at(refusal_summary.find(':').unwrap_or(refusal_summary.len()));
+        let summary = self.session.runner().secrets().hide(&refusal_summary(seen));
+        let (status, said) = summary.split_at(summary.find(':').unwrap_or(summary.len()));
         let said = masked(said, &self.probe.symbols);
         self.errors.insert(at, status.chars().chain(said.chars().take(200)).collect());
     }

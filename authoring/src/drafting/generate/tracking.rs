@@ -2,12 +2,14 @@
 
 use serde_json::Value;
 use yardstick_golden::value::each_scalar;
+use yardstick_suite::spec::ActorSpec;
 
 use super::composer::Composed;
 use super::explorer::Explorer;
 use super::guess::Guess;
 use super::probe_draft::{ProbeDraft, Role, TriedStep, is_success};
 use super::read_back::Reading;
+use super::requests::json_body;
 use super::resource::Resource;
 
 impl Explorer<'_> {
@@ -31,8 +33,7 @@ impl Explorer<'_> {
         if !succeeded {
             return;
         }
-        let signed_in =
-            self.accounts.filter(|maker| self.account(*maker).as_ref() == composed.step.get("as"));
+        let signed_in = self.accounts.filter(|maker| self.account(*maker) == composed.step.actor);
         let account = signed_in.and_then(|maker| self.probe.resource_from(maker));
         composed
             .resources
@@ -58,7 +59,7 @@ impl Explorer<'_> {
         let is_making = self.catalog.is_maker(at)
             || endpoint.method == "post" && self.probe.steps[step].seen["status"] == 201 && body.is_object();
         let mut is_renaming = false;
-        each_scalar(&composed.step["json"], "", &mut |key, value| {
+        each_scalar(json_body(&composed.step), "", &mut |key, value| {
             is_renaming |= self.catalog.vocabulary.is_naming(key) && *value == fresh
         });
         let subject = composed.subject.filter(|resource| {
@@ -91,7 +92,7 @@ impl Explorer<'_> {
             if is_own {
                 let id = self.probe.resources[resource].own_id(&self.catalog.vocabulary);
                 id.map(|leaf| self.probe.reference_to(resource, leaf));
-                self.plan_cleanup(resource, composed.step.get("as"));
+                self.plan_cleanup(resource, composed.step.actor.as_ref());
                 return Some(resource);
             }
         } else if let Some(at) = subject {
@@ -104,24 +105,22 @@ impl Explorer<'_> {
                 resource.address = Some(fresh.into());
             }
             if is_renaming {
-                self.plan_cleanup(at, composed.step.get("as"));
+                self.plan_cleanup(at, composed.step.actor.as_ref());
                 return Some(at);
             }
         }
         None
     }
 
-    fn plan_cleanup(&mut self, resource: usize, actor: Option<&Value>) {
+    fn plan_cleanup(&mut self, resource: usize, actor: Option<&ActorSpec>) {
         let deleter = self.catalog.deleter(self.probe.resources[resource].origin);
         let Some(deleter) = deleter.filter(|it| !self.left_out.contains_key(it)) else { return };
         let Ok(Composed { mut step, .. }) = self.compose(deleter, &Guess::default(), Some(resource), None)
         else {
             return;
         };
-        if let Some(actor) = actor
-            && self.is_personal(deleter)
-        {
-            step["as"] = actor.clone();
+        if self.is_personal(deleter) {
+            step.actor = actor.cloned();
         }
         if !self.probe.cleanups.contains(&step) {
             self.probe.cleanups.push(step);
@@ -132,12 +131,12 @@ impl Explorer<'_> {
     pub async fn close(&mut self) -> ProbeDraft {
         let mut working = Vec::new();
         for step in std::mem::take(&mut self.probe.cleanups).into_iter().rev() {
-            let seen = self.bench.send(&self.probe.filled(&step)).await.unwrap_or_default();
+            let seen = self.session.send(&self.probe.filled(&step)).await.unwrap_or_default();
             if is_success(&seen) || seen["status"] == 404 || seen["status"] == 410 {
                 working.insert(0, step);
             }
         }
-        self.bench.end_test().await;
+        self.session.reset().await;
         self.unavailable.clear();
         self.answers.clear();
         self.probe.trim();

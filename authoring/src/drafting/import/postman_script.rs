@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use regex::Regex;
-use serde_json::{Value, json};
+use yardstick_suite::spec::{BindSpec, SourceSpec};
 
 const BODIES: [&str; 3] =
     ["pm.response.json()", "JSON.parse(responseBody)", "JSON.parse(pm.response.text())"];
@@ -14,7 +14,7 @@ const LOOKUP: &str =
     r#"^(pm\.response\.headers\.get|postman\.getResponseHeader|pm\.cookies\.get)\(["']([^"']+)["']\)$"#;
 
 /// Each variable that `script` sets, with the source of a `bind` if it is read straight from the response.
-pub(super) fn assignments(script: &str) -> Vec<(String, Option<Value>)> {
+pub(super) fn assignments(script: &str) -> Vec<(String, Option<BindSpec>)> {
     let [Ok(setter), Ok(declaration), Ok(accessors), Ok(lookup)] =
         [SETTER, DECLARATION, ACCESSORS, LOOKUP].map(Regex::new)
     else {
@@ -32,12 +32,14 @@ pub(super) fn assignments(script: &str) -> Vec<(String, Option<Value>)> {
         names.insert(found[1].to_owned(), expanded(&found[2], &names));
     }
     let source = |expression: String| match lookup.captures(&expression) {
-        Some(found) => {
-            Some(json!({if found[1].contains("cookies") { "cookie" } else { "header" }: &found[2]}))
+        Some(found) if found[1].contains("cookies") => {
+            Some(BindSpec::new(SourceSpec::Cookie(found[2].to_owned())))
         }
+        Some(found) => Some(BindSpec::new(SourceSpec::Header(found[2].to_owned()))),
         None => {
             let rest = BODIES.iter().find_map(|body| expression.strip_prefix(body))?;
-            (accessors.is_match(rest) && !rest.ends_with(".length")).then(|| json!(format!("${rest}")))
+            (accessors.is_match(rest) && !rest.ends_with(".length"))
+                .then(|| BindSpec::path(format!("${rest}")))
         }
     };
     let assignment =
