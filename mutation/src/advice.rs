@@ -80,3 +80,42 @@ pub(crate) fn survivor(
     };
     Survivor { kind, step: index + 1, count: 1, what: format!("{what} `{}`", step.label), cure }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::suite;
+
+    /// The cure for dropping the first of `steps`, which made `changes`.
+    fn cure(steps: &str, changes: &[(&str, Option<&str>)]) -> String {
+        let suite = suite(steps);
+        let change = |(table, column): &(&str, Option<&str>)| Change {
+            store: "main".to_owned(),
+            table: table.to_string(),
+            column: column.map(str::to_owned),
+        };
+        let changes: Vec<_> = changes.iter().map(change).collect();
+        survivor(&suite, &suite.tests[0], 0, MutantKind::Drop, &changes.iter().collect::<Vec<_>>()).cure
+    }
+
+    #[test]
+    fn an_action_on_a_thing_is_read_back_from_the_thing_and_an_addition_from_its_list() {
+        assert!(cure("[{ post: '/tasks/${unique}/close?now=1' }]", &[]).ends_with("`get: /tasks/${unique}`"));
+        assert!(cure("[{ post: '/tasks/${unique}/notes' }]", &[]).ends_with("`get: /tasks/${unique}/notes`"));
+    }
+
+    #[test]
+    fn a_method_is_read_back_by_the_shortest_read_of_its_noun() {
+        let steps = "[{ rpc: updateTask }, { rpc: getAllTasks }, { rpc: getTask }, { rpc: getTag }]";
+        assert_eq!(cure(steps, &[]), "add a read after it, such as `rpc: getTask`");
+        assert_eq!(cure("[{ rpc: updateTask }, { rpc: getTag }]", &[]), "add a read after it");
+    }
+
+    #[test]
+    fn the_query_is_for_the_changed_columns_of_the_table_that_the_step_names() {
+        let changes = [("events", None), ("tasks", Some("title")), ("tasks", Some("owner"))];
+        assert!(
+            cure("[{ put: /task }]", &changes).ends_with("`sql: select title, owner from tasks where …`")
+        );
+    }
+}

@@ -1,4 +1,4 @@
-//! A suite against its mutants.
+//! Trying the mutants of a whole suite, on one worker or several.
 
 use std::cell::RefCell;
 use std::collections::{HashMap, VecDeque};
@@ -10,33 +10,36 @@ use yardstick_guards::{Accepted, Proofs};
 use yardstick_history::{Mutated, MutatedTest, PROOF_FILE, Proof};
 use yardstick_runtime::{RunError, Runner, Target, TestResult, no_golden};
 use yardstick_suite::{MutantKind, Suite, Test};
+use yardstick_vocabulary::Vocabulary;
 
-use crate::bench::{Bench, Setback};
+use crate::sandbox::{Sandbox, SetupError};
 use crate::trial::Trial;
 use crate::{MutateOptions, Tally};
 
 /// How long results may wait to be stored, so that an interrupted run loses little.
-const UNSAVED: Duration = Duration::from_secs(1);
+const SAVE_INTERVAL: Duration = Duration::from_secs(1);
 
 /// What a run tells whoever shows its progress.
 #[derive(Clone, Copy, Debug)]
 pub enum Progress<'p> {
     /// This many tests have no current results.
     Planned(usize),
+    /// The mutants of this test are tried now.
     Started(&'p Test),
 }
 
-/// What every worker reads.
-pub(crate) struct Shared<'s> {
+/// What stays the same throughout one run of `mutate`, for all workers.
+pub(crate) struct Campaign<'s> {
     pub suite: &'s Suite,
     pub options: &'s MutateOptions,
     pub environment: Symbols,
+    pub vocabulary: Vocabulary,
     pub accepted: Accepted,
     pub seed: Option<Golden>,
 }
 
-/// What the workers add to.
-struct Ledger<'l, 's> {
+/// The tests that wait for a worker, and the results of those that are done.
+struct WorkQueue<'l, 's> {
     waiting: VecDeque<&'s Test>,
     done: HashMap<&'s str, Result<Tally, TestResult>>,
     unsaved: Vec<(&'s Test, Proof)>,
@@ -46,7 +49,7 @@ struct Ledger<'l, 's> {
     on_progress: &'l mut dyn FnMut(Progress),
 }
 
-impl<'s> Ledger<'_, 's> {
+impl<'s> WorkQueue<'_, 's> {
     fn next(&mut self) -> Option<&'s Test> {
         self.waiting.pop_front().inspect(|test| (self.on_progress)(Progress::Started(test)))
     }
@@ -61,40 +64,41 @@ impl<'s> Ledger<'_, 's> {
     }
 }
 
+/// One worker: takes tests from the queue until none is left, or no instance can be had.
 async fn work<'s>(
-    shared: &Shared<'s>,
+    campaign: &Campaign<'s>,
     target: Target<'s>,
-    ledger: &RefCell<Ledger<'_, 's>>,
+    queue: &RefCell<WorkQueue<'_, 's>>,
 ) -> Result<(), RunError> {
-    let (suite, options) = (shared.suite, shared.options);
-    let (mut bench, mut ending) = (Bench::new(shared, target), Ok(()));
-    let next = || ledger.borrow_mut().next();
+    let (suite, options) = (campaign.suite, campaign.options);
+    let (mut sandbox, mut ending) = (Sandbox::new(campaign, target), Ok(()));
+    let next = || queue.borrow_mut().next();
     while let Some(test) = next() {
         let tried = match suite.golden(test) {
-            Ok(golden) => Trial::new(&mut bench, test, &golden, options).run().await,
+            Ok(golden) => Trial::new(&mut sandbox, test, &golden, options).run().await,
             Err(problem) => Ok(Err(no_golden(test, &problem))),
         };
-        let mut ledger = ledger.borrow_mut();
+        let mut queue = queue.borrow_mut();
         match tried {
             Ok(tried) => {
                 let is_whole =
                     |tally: &&Tally| tally.unrun.is_empty() && options.kinds.len() == MutantKind::ALL.len();
-                ledger.unsaved.extend(tried.iter().filter(is_whole).map(|tally| (test, tally.proof.clone())));
-                ledger.done.insert(&test.id, tried);
+                queue.unsaved.extend(tried.iter().filter(is_whole).map(|tally| (test, tally.proof.clone())));
+                queue.done.insert(&test.id, tried);
             }
-            Err(setback) => {
-                ledger.waiting.clear();
-                match setback {
-                    Setback::Target(error) => ending = Err(error.into()),
-                    Setback::Seed(result) => drop(ledger.done.insert(&suite.seed.id, Err(*result))),
+            Err(error) => {
+                queue.waiting.clear();
+                match error {
+                    SetupError::Target(error) => ending = Err(error.into()),
+                    SetupError::Seed(result) => drop(queue.done.insert(&suite.seed.id, Err(*result))),
                 }
             }
         }
-        if ledger.saved.elapsed() > UNSAVED {
-            ledger.save();
+        if queue.saved.elapsed() > SAVE_INTERVAL {
+            queue.save();
         }
     }
-    bench.close().await;
+    sandbox.close().await;
     ending
 }
 
@@ -113,35 +117,50 @@ pub async fn mutate<'s>(
     let began = Instant::now();
     let selected =
         suite.all_tests().filter(|test| !test.steps.is_empty() && options.selection.includes(test));
-    let stored =
-        |test| proofs.current(test).filter(|_| !options.again).map(|proof| proof.only(&options.kinds));
+    let stored = |test| {
+        if options.again { None } else { proofs.current(test).map(|proof| proof.only(&options.kinds)) }
+    };
     let selected: Vec<_> = selected.map(|test| (test, stored(test))).collect();
     let waiting: VecDeque<_> =
         selected.iter().filter(|(_, stored)| stored.is_none()).map(|(test, _)| *test).collect();
     on_progress(Progress::Planned(waiting.len()));
     let mut mutated = Mutated::default();
-    let seed = match Some(&suite.seed).filter(|seed| !seed.steps.is_empty()).map(|seed| suite.golden(seed)) {
-        Some(Err(problem)) => {
-            return Ok(Mutated { failed: vec![no_golden(&suite.seed, &problem)], ..mutated });
+    let seed = if suite.seed.steps.is_empty() {
+        None
+    } else {
+        match suite.golden(&suite.seed) {
+            Ok(golden) => Some(golden),
+            Err(problem) => return Ok(Mutated { failed: vec![no_golden(&suite.seed, &problem)], ..mutated }),
         }
-        seed => seed.and_then(Result::ok),
     };
-    // A test that needs file order runs those before it too.
-    let planned = yardstick_runtime::plan(suite, &options.selection);
-    let needed = [&suite.seed].into_iter().chain(planned).filter(|_| !waiting.is_empty());
-    let shared = Shared { environment: Runner::environment(suite, needed)?, suite, options, accepted, seed };
+    let mut needed = Vec::new();
+    if !waiting.is_empty() {
+        // A test that needs file order runs those before it too.
+        needed.push(&suite.seed);
+        needed.extend(yardstick_runtime::plan(suite, &options.selection));
+    }
+    let campaign = Campaign {
+        environment: Runner::environment(suite, needed.into_iter())?,
+        vocabulary: suite.vocabulary(),
+        suite,
+        options,
+        accepted,
+        seed,
+    };
     let targets = target.split(options.jobs.min(waiting.len()))?;
     let (done, unsaved, saved) = (HashMap::new(), Vec::new(), Instant::now());
-    let ledger = RefCell::new(Ledger { waiting, done, unsaved, saved, warning: None, proofs, on_progress });
-    let endings = join_all(targets.into_iter().map(|target| work(&shared, target, &ledger))).await;
-    let mut ledger = ledger.into_inner();
-    ledger.save();
+    let queue = RefCell::new(WorkQueue { waiting, done, unsaved, saved, warning: None, proofs, on_progress });
+    let endings = join_all(targets.into_iter().map(|target| work(&campaign, target, &queue))).await;
+    let mut queue = queue.into_inner();
+    queue.save();
     endings.into_iter().collect::<Result<(), _>>()?;
-    if let Some(Err(seed)) = ledger.done.get("seed").filter(|_| !options.selection.includes(&suite.seed)) {
+    if !options.selection.includes(&suite.seed)
+        && let Some(Err(seed)) = queue.done.get("seed")
+    {
         mutated.failed.push(seed.clone());
     }
     for (test, stored) in selected {
-        match (ledger.done.remove(test.id.as_str()), stored) {
+        match (queue.done.remove(test.id.as_str()), stored) {
             (Some(Err(result)), _) => mutated.failed.push(result),
             (Some(Ok(Tally { proof, unrun, matching })), _) => {
                 mutated.matching += matching;
@@ -153,5 +172,5 @@ pub async fn mutate<'s>(
             (None, None) => {}
         }
     }
-    Ok(Mutated { warnings: ledger.warning.into_iter().collect(), duration: began.elapsed(), ..mutated })
+    Ok(Mutated { warnings: queue.warning.into_iter().collect(), duration: began.elapsed(), ..mutated })
 }

@@ -3,11 +3,15 @@
 //! Response mutants change what a test observed, and need only the matcher. Live mutants drop a write or
 //! spoil a flow's step, through the runner's hook. A test that passes all the same is weak.
 
+#![warn(missing_docs)]
+
 mod advice;
-mod bench;
 mod campaign;
 mod live;
 mod response;
+mod sandbox;
+#[cfg(test)]
+mod testing;
 mod trial;
 mod writes;
 
@@ -18,12 +22,14 @@ use yardstick_suite::{MutantKind, Selection};
 
 pub use campaign::{Progress, mutate};
 
+/// How [`mutate`] runs.
 #[derive(Clone, Debug)]
 pub struct MutateOptions {
+    /// The tests to try.
     pub selection: Selection,
-    /// Each at most once. Results are stored only for a run of all kinds.
+    /// The kinds of mutant to try, each at most once. Results are stored only for a run of all kinds.
     pub kinds: Vec<MutantKind>,
-    /// Pass over the stored results.
+    /// Try tests again even if they have current results.
     pub again: bool,
     /// Keep an instance for as long as the unmutated test passes on it.
     pub reuse: bool,
@@ -36,7 +42,9 @@ pub struct MutateOptions {
 /// What has become of one test's mutants so far.
 #[derive(Debug, Default)]
 struct Tally {
+    /// The mutants that were killed, and those that survived.
     proof: Proof,
+    /// The mutants that could not be tried.
     unrun: Vec<Unrun>,
     /// How long its response mutants took.
     matching: Duration,

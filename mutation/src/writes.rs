@@ -8,28 +8,30 @@ use std::collections::BTreeSet;
 use yardstick_flows::{Overheard, Swallowed};
 use yardstick_runtime::{Change, StepRun, Study};
 use yardstick_suite::{Call, Step, Test};
+use yardstick_vocabulary::Vocabulary;
 
-/// The last words of the names of tables in which an app keeps notes on its own use.
-const BOOKKEEPING: [&str; 15] = [
-    "attempts", "audit", "audits", "cache", "history", "hits", "log", "logins", "logs", "metrics", "session",
-    "sessions", "stats", "trail", "visits",
-];
-/// Parts of the names of columns that say when a row was last touched.
-const STAMPS: [&str; 9] = [
-    "updated",
-    "modified",
-    "accessed",
-    "lastlogin",
-    "lastseen",
-    "lastused",
-    "lastactiv",
-    "lastvisit",
-    "lastsign",
-];
+/// One step of a run, with what was seen of its effects.
+struct Studied<'w> {
+    step: &'w Step,
+    done: &'w StepRun,
+    study: &'w Study,
+}
+
+impl Studied<'_> {
+    fn changes(&self) -> impl Iterator<Item = &Change> {
+        self.study.changes.iter().flatten()
+    }
+
+    /// Whether it made `change`, or added or removed whole rows of that table.
+    fn made(&self, change: &Change) -> bool {
+        self.changes().any(|own| own == change || (own.table == change.table && own.column.is_none()))
+    }
+}
 
 /// The steps of one run that was studied.
 pub(crate) struct Writes<'w> {
-    steps: Vec<(&'w Step, &'w StepRun, &'w Study)>,
+    steps: Vec<Studied<'w>>,
+    vocabulary: &'w Vocabulary,
 }
 
 fn is_redirect(study: &Study) -> bool {
@@ -37,41 +39,46 @@ fn is_redirect(study: &Study) -> bool {
 }
 
 impl<'w> Writes<'w> {
-    pub fn of(test: &'w Test, steps: &'w [StepRun]) -> Self {
-        let studied = |(step, done): (_, &'w StepRun)| Some((step, done, &**done.study.as_ref()?));
-        Writes { steps: test.steps.iter().zip(steps).map_while(studied).collect() }
+    pub fn of(test: &'w Test, steps: &'w [StepRun], vocabulary: &'w Vocabulary) -> Self {
+        let studied =
+            |(step, done): (_, &'w StepRun)| Some(Studied { step, done, study: done.study.as_ref()? });
+        Writes { steps: test.steps.iter().zip(steps).map_while(studied).collect(), vocabulary }
     }
 
+    /// Whether `change` is the app's note on its own use, and not what a step was for.
     fn is_incidental(&self, change: &Change) -> bool {
-        let column = change.column.as_deref().unwrap_or_default().to_lowercase().replace('_', "");
-        let made_it = |study: &Study| {
-            let is_it = |it: &Change| it == change || (it.table == change.table && it.column.is_none());
-            study.changes.iter().flatten().any(is_it)
-        };
-        let makers: Vec<_> = self.steps.iter().filter(|(.., study)| made_it(study)).collect();
-        let readers = makers.iter().filter(|(step, _, study)| step.is_read() || !study.accepted);
-        let readers: BTreeSet<_> = readers.map(|(step, ..)| &step.label).collect();
-        let requests = self.steps.iter().filter(|(step, ..)| step.call().is_some()).count();
-        let table = change.table.to_lowercase();
-        let is_bookkeeping = table.rsplit(['_', '-']).next().is_some_and(|word| BOOKKEEPING.contains(&word));
-        let does_more =
-            |(.., study): &&(_, _, &Study)| study.changes.iter().flatten().any(|it| it.table != change.table);
-        STAMPS.iter().any(|stamp| column.contains(stamp))
-            || (is_bookkeeping && column.contains("expir"))
-            || readers.len() >= 2
-            || (readers.len() == 1 && (is_bookkeeping || (requests >= 2 && makers.len() >= requests)))
-            || (is_bookkeeping && makers.len() >= 2 && makers.iter().any(does_more))
+        let (table, column) = (change.table.to_lowercase(), change.column.as_deref().unwrap_or_default());
+        let is_bookkeeping =
+            table.rsplit(['_', '-']).next().is_some_and(|word| self.vocabulary.is_bookkeeping_table(word));
+        if self.vocabulary.is_touch_time(column) || (is_bookkeeping && self.vocabulary.is_expiry(column)) {
+            return true;
+        }
+        let makers: Vec<_> = self.steps.iter().filter(|step| step.made(change)).collect();
+        let reads_and_refusals: BTreeSet<_> = makers
+            .iter()
+            .filter(|it| it.step.is_read() || !it.study.accepted)
+            .map(|it| &it.step.label)
+            .collect();
+        let requests = self.steps.iter().filter(|it| it.step.call().is_some()).count();
+        let comes_with_every_request = requests >= 2 && makers.len() >= requests;
+        let comes_with_other_changes = makers.len() >= 2
+            && makers.iter().any(|it| it.changes().any(|other| other.table != change.table));
+        match reads_and_refusals.len() {
+            0 => is_bookkeeping && comes_with_other_changes,
+            1 => is_bookkeeping || comes_with_every_request,
+            _ => true,
+        }
     }
 
     /// What the step with this index changed on purpose. `None` if there is no store to tell.
     pub fn changes(&self, index: usize) -> Option<Vec<&'w Change>> {
-        let changes = self.steps.get(index)?.2.changes.as_ref()?;
+        let changes = self.steps.get(index)?.study.changes.as_ref()?;
         Some(changes.iter().filter(|change| !self.is_incidental(change)).collect())
     }
 
     /// Whether the step with this index, which is not the browser's, is a write.
     pub fn is_write(&self, index: usize) -> bool {
-        let Some((step, done, study)) = self.steps.get(index).filter(|(.., study)| study.accepted) else {
+        let Some(Studied { step, done, study }) = self.steps.get(index).filter(|it| it.study.accepted) else {
             return false;
         };
         match (self.changes(index), step.call()) {
@@ -85,14 +92,18 @@ impl<'w> Writes<'w> {
             (Some(changes), _) => {
                 !changes.is_empty() || study.response.as_ref().is_some_and(|it| it.status == 201)
             }
-            (None, Some(Call::Http { method: "post", path, .. })) if asks(&path.source, study) => false,
+            (None, Some(Call::Http { method: "post", path, .. }))
+                if is_question(&path.source, study, self.vocabulary) =>
+            {
+                false
+            }
             (None, _) => done.exchanges.last().is_none_or(|it| it.error.is_none() && !it.is_empty),
         }
     }
 
     /// The requests by which the browser's action with this index writes.
     pub fn requests(&self, index: usize) -> Vec<Swallowed> {
-        let Some((.., study)) = self.steps.get(index) else { return vec![] };
+        let Some(Studied { study, .. }) = self.steps.get(index) else { return vec![] };
         let accepted = || study.overheard.iter().filter(|heard| (200..400).contains(&heard.status));
         let mut requests: Vec<&Overheard> = accepted().filter(|heard| heard.method != "GET").collect();
         let is_known = match self.changes(index) {
@@ -114,11 +125,9 @@ impl<'w> Writes<'w> {
 }
 
 /// Whether a POST to `path` looks like a question, by its last word and a plain 200.
-fn asks(path: &str, study: &Study) -> bool {
-    const QUESTIONS: [&str; 8] =
-        ["search", "query", "find", "lookup", "preview", "render", "validate", "markdown"];
+fn is_question(path: &str, study: &Study, vocabulary: &Vocabulary) -> bool {
     let last =
         path.split('?').next().unwrap_or(path).rsplit(|c: char| !c.is_alphabetic()).find(|it| !it.is_empty());
-    last.is_some_and(|word| QUESTIONS.contains(&word.to_lowercase().as_str()))
+    last.is_some_and(|word| vocabulary.is_question(&word.to_lowercase()))
         && study.response.as_ref().is_some_and(|it| it.status == 200 && it.redirects.is_empty())
 }

@@ -171,7 +171,7 @@ impl Runner<'_> {
 
     pub(crate) async fn send(&mut self, outgoing: &Outgoing, session: usize) -> Result<Reply, Failure> {
         if self.instance.is_hung(&self.suite.config.target.ready_path).await {
-            return Err(Failure::target("a response", "none: the target has stopped answering"));
+            return Err(Failure::unanswered("none: the target has stopped answering"));
         }
         let start = local_now();
         let sent = self.instance.client.send(outgoing, &mut self.state.sessions[session].jar).await;
@@ -188,10 +188,10 @@ impl Runner<'_> {
             Ok(reply) => Ok(reply),
             Err(error @ (ProbeError::Unreachable(_) | ProbeError::Broken(_))) => {
                 let death = self.instance.death().await.map(|death| format!("; {death}"));
-                Err(Failure::target("a response", format!("{error}{}", death.unwrap_or_default())))
+                Err(Failure::unanswered(format!("{error}{}", death.unwrap_or_default())))
             }
             Err(error @ ProbeError::Unsendable(_)) => Err(Failure::Invalid(format!("this is {error}"))),
-            Err(error) => Err(Failure::target("a response", error)),
+            Err(error) => Err(Failure::unanswered(error)),
         }
     }
 

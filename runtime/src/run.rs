@@ -23,6 +23,19 @@ pub enum Failure {
 }
 
 impl Failure {
+    /// What a request expects that gets no response at all.
+    const A_RESPONSE: &str = "a response";
+
+    /// The failure of a request that got no response, for this `reason`.
+    pub(crate) fn unanswered(reason: impl ToString) -> Self {
+        Failure::target(Self::A_RESPONSE, reason)
+    }
+
+    /// Whether a request got no response at all, as when the target hangs or has crashed.
+    pub fn is_unanswered(&self) -> bool {
+        matches!(self, Failure::Target { expected, .. } if expected == Self::A_RESPONSE)
+    }
+
     /// The same failure, with the known secrets in its texts hidden.
     pub(crate) fn hiding(self, secrets: &crate::Secrets) -> Self {
         match self {

@@ -257,6 +257,9 @@ concepts! {
     TouchTime, "touch_time", is_touch_time, AnywhereJoined:
         "updated, modified, accessed, lastlogin, lastseen, lastused, lastactiv, lastvisit, lastsign";
 
+    /// A column that says when a session or a cached value runs out.
+    Expiry, "expiry", is_expiry, AnywhereJoined: "expir";
+
     /// A time at which the app was built, installed or started.
     StartTime, "start_time", is_start_time, AnyWord:
         "started, startup, boot, booted, installed, deployed, built, since";

@@ -3,8 +3,10 @@
 use serde_json::Value;
 use yardstick_golden::{Path, Segment};
 
+/// A change at one path.
 #[derive(Clone, Debug)]
 pub(super) enum Edit {
+    /// Puts this value in the node's place.
     Replace(Value),
     /// Takes the node out of its list or map.
     Remove,

@@ -1,116 +1,26 @@
-//! Response mutants: changes to what a test observed, held against its golden with no further request.
+//! Response mutants: changes to what a test observed, compared with its golden with no further request.
 
 mod edit;
-mod openings;
 mod operators;
+mod sites;
+mod survivors;
 
 use std::sync::Arc;
 
 use serde_json::Value;
-use yardstick_golden::{Learned, Matcher, Order, Path, Pattern, Reading, RuleKind, Scene, Segment, Symbols};
+use yardstick_golden::{Learned, Matcher, Path, Pattern, RuleKind, Scene, Segment, Symbols};
 use yardstick_runtime::{TestRun, Verdict};
 use yardstick_suite::MutantKind;
 
 use self::edit::Edit;
-use self::openings::Openings;
 use self::operators::Operator;
+use self::sites::{Site, has_ambiguous_hole, sites};
+use self::survivors::SurvivorGroups;
 use crate::Tally;
-use crate::bench::Jury;
+use crate::sandbox::TestJudge;
 
-/// Each mutant costs a walk of its observation. Of one with more nodes than this, only a sample is mutated.
-const WHOLE: usize = 2000;
-/// The fewest nodes in a sample.
-const LEAST: usize = 40;
+/// How far the clock is moved to see whether a value could be hard-coded, in milliseconds.
 const FORTY_DAYS: i64 = 40 * 86_400_000;
-
-/// One node of an observation, with the patterns that it may have been matched by.
-struct Site<'p> {
-    path: Path,
-    patterns: Vec<&'p Pattern>,
-}
-
-impl<'p> Site<'p> {
-    /// The readings of its own text, and of whatever that wraps.
-    fn readings(&self) -> Vec<&'p Reading> {
-        let mut readings = Vec::new();
-        for pattern in
-            self.patterns.iter().filter(|it| !matches!(it, Pattern::List(..) | Pattern::Map { .. }))
-        {
-            pattern.walk(&mut Path::default(), &mut |_, pattern| {
-                readings.extend(pattern.own_holes().into_iter().flat_map(|hole| &hole.readings));
-            });
-        }
-        readings
-    }
-
-    fn child(&self, segment: Segment) -> Site<'p> {
-        let below = |pattern: &&'p Pattern| -> Vec<&'p Pattern> {
-            match (pattern, &segment) {
-                (Pattern::List(items, Order::Fixed), Segment::Index(index)) => {
-                    items.get(*index).into_iter().collect()
-                }
-                (Pattern::List(items, _), _) => items.iter().take(100).collect(),
-                (Pattern::Map { entries, .. }, Segment::Key(key)) => match pattern.get(key) {
-                    Some(child) => vec![child],
-                    None => entries
-                        .iter()
-                        .filter(|(key, _)| key.as_literal().is_none())
-                        .take(100)
-                        .map(|it| &it.1)
-                        .collect(),
-                },
-                _ => vec![],
-            }
-        };
-        let mut patterns: Vec<_> = self.patterns.iter().flat_map(below).collect();
-        let inner = |pattern: &&'p Pattern| {
-            if let Pattern::Optional(inner) = pattern { Some(&**inner) } else { None }
-        };
-        patterns.extend(patterns.iter().filter_map(inner).collect::<Vec<_>>());
-        Site { path: Path(self.path.0.iter().cloned().chain([segment]).collect()), patterns }
-    }
-}
-
-fn children(value: &Value) -> Vec<(Segment, &Value)> {
-    match value {
-        Value::Array(rows) => {
-            rows.iter().enumerate().map(|(index, row)| (Segment::Index(index), row)).collect()
-        }
-        Value::Object(map) => map.iter().map(|(key, value)| (Segment::Key(key.clone()), value)).collect(),
-        _ => vec![],
-    }
-}
-
-fn size(value: &Value) -> usize {
-    1 + children(value).into_iter().map(|(_, child)| size(child)).sum::<usize>()
-}
-
-/// The sites near the top of `observation`, and an even sample of the others.
-fn sites<'p>(pattern: &'p Pattern, observation: &Value) -> Vec<Site<'p>> {
-    fn walk<'p>(
-        site: &Site<'p>,
-        value: &Value,
-        takes: &mut impl FnMut(&Path) -> bool,
-        all: &mut Vec<Site<'p>>,
-    ) {
-        for (segment, child) in children(value) {
-            let site = site.child(segment);
-            walk(&site, child, takes, all);
-            all.extend(takes(&site.path).then_some(site));
-        }
-    }
-    let nodes = size(observation);
-    let wanted = (WHOLE * WHOLE / nodes).max(LEAST);
-    // A fixed stride could fall on the same column of every row. Steps of the golden ratio never do.
-    let (share, mut number) = (wanted as f64 / nodes as f64, 0.0);
-    let mut takes = |path: &Path| {
-        number += 1.0;
-        path.0.len() == 1 || (number * 0.618_033_988_749_f64).fract() < share
-    };
-    let mut all = Vec::new();
-    walk(&Site { path: Path::default(), patterns: vec![pattern] }, observation, &mut takes, &mut all);
-    all
-}
 
 /// Each mutant at `site`, with the place that it changes.
 fn mutants(site: &Site, value: &Value, scene: &Scene) -> Vec<(Operator, Path, Edit)> {
@@ -118,6 +28,8 @@ fn mutants(site: &Site, value: &Value, scene: &Scene) -> Vec<(Operator, Path, Ed
     // The parts of an observation are not the app's keys, and a header that only the rewrite sends is allowed.
     let is_open = site.patterns.iter().any(|pattern| matches!(pattern, Pattern::Map { open: true, .. }));
     let is_part = site.path.0.len() == 1 && site.path != Path::of("body");
+    // No app can send a status that is text, or a header that is not.
+    let has_fixed_type = is_part || site.path.0.starts_with(&Path::of("headers").0);
     let mut mutants: Vec<_> = match value {
         Value::Array(_) | Value::Object(_) => operators::of_container(value, is_open)
             .into_iter()
@@ -127,9 +39,7 @@ fn mutants(site: &Site, value: &Value, scene: &Scene) -> Vec<(Operator, Path, Ed
             .collect(),
         leaf => operators::of_leaf(leaf, &site.readings(), scene)
             .into_iter()
-            .filter(|(operator, _)| {
-                *operator != Operator::Type || !(is_part || site.path.0[0] == Path::of("headers").0[0])
-            })
+            .filter(|(operator, _)| *operator != Operator::Type || !has_fixed_type)
             .map(|(operator, value)| here((operator, Edit::Replace(value))))
             .collect(),
     };
@@ -142,11 +52,15 @@ fn mutants(site: &Site, value: &Value, scene: &Scene) -> Vec<(Operator, Path, Ed
 /// Whether a leaf with several readings would pass unchanged on an instance with other ids, on another day.
 /// `None` for any other leaf: a change of value has tried that already.
 fn passes_hard_coded(site: &Site, value: &Value, scene: &Scene, learned: &mut Learned) -> Option<bool> {
-    let is_leaf = !value.is_array() && !value.is_object();
+    if value.is_array() || value.is_object() {
+        return None;
+    }
     let fitting: Vec<_> =
-        site.patterns.iter().filter(|it| is_leaf && Matcher::fits(it, value, scene, learned)).collect();
-    let is_ambiguous = |pattern: &&&Pattern| pattern.own_holes().iter().any(|hole| hole.definite().is_none());
-    let pattern = fitting.first().filter(|_| fitting.iter().all(is_ambiguous))?;
+        site.patterns.iter().filter(|it| Matcher::fits(it, value, scene, learned)).collect();
+    if !fitting.iter().all(|pattern| has_ambiguous_hole(pattern)) {
+        return None;
+    }
+    let pattern = fitting.first()?;
     let moved = |symbols: &Symbols| -> Symbols {
         let other = |value: &Value| {
             Value::from(format!("9{}", yardstick_golden::value::text_of(value).unwrap_or_default()))
@@ -166,9 +80,9 @@ fn passes_hard_coded(site: &Site, value: &Value, scene: &Scene, learned: &mut Le
 }
 
 /// Tries the response mutants of a `run` that passed, and leaves it as it was.
-pub(crate) fn mutate(jury: &mut Jury, run: &mut TestRun, tally: &mut Tally) {
-    let (test, golden, global) = (jury.test, jury.golden, jury.runner.global());
-    let (origin, mut learned) = (&jury.runner.instance().origin, jury.judge.shared().clone());
+pub(crate) fn mutate(judge: &mut TestJudge, run: &mut TestRun, tally: &mut Tally) {
+    let (test, golden, global) = (judge.test, judge.golden, judge.runner.global());
+    let (origin, mut learned) = (&judge.runner.instance().origin, judge.before.shared().clone());
     let frozen = test.steps.iter().enumerate().filter(|(_, step)| step.is_frozen());
     for ((index, step), frozen) in frozen.zip(&golden.steps) {
         let Some(done) = run.steps.get(index) else { break };
@@ -176,9 +90,9 @@ pub(crate) fn mutate(jury: &mut Jury, run: &mut TestRun, tally: &mut Tally) {
         let (local, pattern) = (done.symbols.clone(), &frozen.pattern);
         let scene = Scene { origin, global, local: &local, timeline: done.timeline };
         // A mismatch of the pattern is a kill, unless a difference is accepted here or a new key is ignored.
-        let is_plain = Matcher::fits(pattern, &observation, &scene, &mut learned);
-        let ignores = jury.suite.rules_of(step).any(|rule| rule.kind == RuleKind::Ignore);
-        let mut openings = Openings::new(jury.suite, step, &observation, !is_plain);
+        let fits_golden = Matcher::fits(pattern, &observation, &scene, &mut learned);
+        let ignores = judge.suite.rules_of(step).any(|rule| rule.kind == RuleKind::Ignore);
+        let mut groups = SurvivorGroups::new(judge.suite, step, &observation, !fits_golden);
         for site in sites(pattern, &observation) {
             let Some(value) = site.path.get(&observation) else { continue };
             for (operator, path, edit) in mutants(&site, value, &scene) {
@@ -186,26 +100,92 @@ pub(crate) fn mutate(jury: &mut Jury, run: &mut TestRun, tally: &mut Tally) {
                     continue;
                 };
                 let Some(undo) = edit.apply(mutated, &path) else { continue };
-                let mismatches = is_plain
+                let mismatches = fits_golden
                     && !(ignores && operator == Operator::AddKey)
                     && !Matcher::fits(pattern, mutated, &scene, &mut learned);
-                if mismatches || jury.verdict(run).verdict != Verdict::Pass {
+                if mismatches || judge.verdict(run).verdict != Verdict::Pass {
                     tally.kill(MutantKind::Response);
                 } else {
-                    openings.add(&site, &path, operator);
+                    groups.add(&site, &path, operator);
                 }
-                run.steps[index]
-                    .observation
-                    .as_mut()
-                    .and_then(|mutated| undo.apply(Arc::make_mut(mutated), &path));
+                if let Some(mutated) = &mut run.steps[index].observation {
+                    undo.apply(Arc::make_mut(mutated), &path);
+                }
             }
             match passes_hard_coded(&site, value, &scene, &mut learned) {
-                Some(true) => openings.add(&site, &site.path, Operator::HardCode),
+                Some(true) => groups.add(&site, &site.path, Operator::HardCode),
                 Some(false) => tally.kill(MutantKind::Response),
                 None => {}
             }
         }
-        tally.proof.survivors.extend(openings.survivors(index, jury.runner.secrets()));
+        tally.proof.survivors.extend(groups.survivors(index, judge.runner.secrets()));
+        // Later steps need the symbols that this one teaches.
         let _ = Matcher::judge(pattern, &observation, &scene, &mut learned, &golden.may_equal);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::testing::{in_scene, pattern};
+
+    /// The mutants of `observation` that still fit `frozen`, and the number of all its mutants.
+    fn survivors(frozen: Value, observation: Value) -> (Vec<(Operator, String)>, usize) {
+        let (pattern, mut survivors, mut count) = (pattern(frozen), Vec::new(), 0);
+        in_scene(|scene| {
+            assert!(Matcher::fits(&pattern, &observation, scene, &mut Learned::default()));
+            for site in sites(&pattern, &observation) {
+                for (operator, path, edit) in mutants(&site, site.path.get(&observation).unwrap(), scene) {
+                    let mut mutated = observation.clone();
+                    let undo = edit.apply(&mut mutated, &path).unwrap();
+                    count += 1;
+                    if Matcher::fits(&pattern, &mutated, scene, &mut Learned::default()) {
+                        survivors.push((operator, site.path.to_string()));
+                    }
+                    undo.apply(&mut mutated, &path).unwrap();
+                    assert_eq!(mutated, observation, "{operator:?} at {path} is undone");
+                }
+            }
+        });
+        (survivors, count)
+    }
+
+    #[test]
+    fn a_literal_golden_kills_every_mutant_and_each_is_undone() {
+        let observation =
+            json!({"status": 200, "body": {"rows": [1, "a b", null, true], "none": [], "empty": {}}});
+        let (survivors, count) = survivors(observation.clone(), observation);
+        assert_eq!(survivors, []);
+        assert!(count >= 20, "{count}");
+    }
+
+    #[test]
+    fn only_what_a_golden_leaves_free_survives() {
+        let frozen = json!({"body": {"n": "${type number}", "rows": {"${unordered}": [1, 2]}}});
+        let (survivors, _) = survivors(frozen, json!({"body": {"n": 4, "rows": [1, 2]}}));
+        assert_eq!(
+            survivors,
+            [(Operator::Value, "$.n".to_owned()), (Operator::SwapRows, "$.rows".to_owned())]
+        );
+    }
+
+    #[test]
+    fn no_header_is_added_since_the_rewrite_may_send_more() {
+        let frozen = json!({"headers": {"${at least}": {"etag": "a"}}});
+        assert_eq!(survivors(frozen, json!({"headers": {"etag": "a"}})).0, []);
+    }
+
+    #[test]
+    fn a_value_can_be_hard_coded_only_if_one_of_its_readings_is_a_constant() {
+        let passes = |frozen: &str| {
+            let pattern = pattern(frozen.into());
+            let site = Site { path: Path::of("body"), patterns: vec![&pattern] };
+            in_scene(|scene| passes_hard_coded(&site, &json!(7), scene, &mut Learned::default()))
+        };
+        assert_eq!(passes("${user:ann | 7 as number}"), Some(true));
+        assert_eq!(passes("${user:ann | user:bob as number}"), Some(false));
+        assert_eq!(passes("${user:ann as number}"), None);
     }
 }

@@ -13,6 +13,7 @@ use super::edit::Edit;
 const PER_TEXT: usize = 3;
 const TWO_HOURS: i64 = 7200;
 
+/// A kind of mistake.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Operator {
     Value,
@@ -33,23 +34,24 @@ pub(super) enum Operator {
 }
 
 impl Operator {
+    /// How a report names it.
     pub fn words(self) -> &'static str {
-        [
-            "another value",
-            "a blank",
-            "another type",
-            "a dropped key",
-            "an added key",
-            "a dropped row",
-            "an added row",
-            "two swapped rows",
-            "another thing's id",
-            "another unit of time",
-            "another zone or date",
-            "a shorter token",
-            "another host",
-            "a hard-coded value",
-        ][self as usize]
+        match self {
+            Operator::Value => "another value",
+            Operator::Blank => "a blank",
+            Operator::Type => "another type",
+            Operator::DropKey => "a dropped key",
+            Operator::AddKey => "an added key",
+            Operator::DropRow => "a dropped row",
+            Operator::AddRow => "an added row",
+            Operator::SwapRows => "two swapped rows",
+            Operator::SwapIds => "another thing's id",
+            Operator::Unit => "another unit of time",
+            Operator::Zone => "another zone or date",
+            Operator::Shorten => "a shorter token",
+            Operator::Host => "another host",
+            Operator::HardCode => "a hard-coded value",
+        }
     }
 }
 
@@ -60,7 +62,9 @@ pub(super) fn of_container(value: &Value, is_open: bool) -> Vec<(Operator, Optio
         Value::Object(map) if !is_open => {
             let key = (1..).map(|n| "extra".repeat(n)).find(|key| !map.contains_key(key));
             mutants.push((Operator::AddKey, key.map(Segment::Key), Edit::Insert(1.into())));
-            mutants.extend(map.is_empty().then(|| (Operator::Type, None, Edit::Replace(json!([])))));
+            if map.is_empty() {
+                mutants.push((Operator::Type, None, Edit::Replace(json!([]))));
+            }
         }
         Value::Array(rows) => {
             let at = |index| Some(Segment::Index(index));
@@ -103,7 +107,7 @@ pub(super) fn of_leaf(value: &Value, readings: &[&Reading], scene: &Scene) -> Ve
         let host = text
             .find("://")
             .map(|at| at + 3..at + 3 + run_length(&text[at + 3..], |byte| !b":/".contains(&byte)));
-        changed.extend(host.map(|host| (Operator::Host, with(&text, host, "legacy.example"))));
+        changed.extend(host.map(|host| (Operator::Host, replaced(&text, host, "legacy.example"))));
     }
     changed.extend(values(&text, &volatile).into_iter().map(|text| (Operator::Value, text)));
     let typed = |(operator, text): (Operator, String)| match value {
@@ -114,7 +118,8 @@ pub(super) fn of_leaf(value: &Value, readings: &[&Reading], scene: &Scene) -> Ve
     changed.chain([(Operator::Type, other_type)]).collect()
 }
 
-fn with(text: &str, range: Range<usize>, new: &str) -> String {
+/// `text` with `new` in place of `range`.
+fn replaced(text: &str, range: Range<usize>, new: &str) -> String {
     [&text[..range.start], new, &text[range.end..]].concat()
 }
 
@@ -122,7 +127,9 @@ fn with(text: &str, range: Range<usize>, new: &str) -> String {
 fn runs(text: &str, test: impl Fn(u8) -> bool) -> Vec<Range<usize>> {
     let (mut runs, mut start) = (Vec::new(), 0);
     for run in text.as_bytes().chunk_by(|a, b| test(*a) == test(*b)) {
-        runs.extend(test(run[0]).then_some(start..start + run.len()));
+        if test(run[0]) {
+            runs.push(start..start + run.len());
+        }
         start += run.len();
     }
     runs
@@ -143,7 +150,7 @@ fn raised(text: &str, range: Range<usize>, by: i128) -> Option<String> {
         .parse::<i128>()
         .ok()?
         .checked_add(by)?;
-    Some(with(text, range.clone(), &format!("{number:00$}", range.len())))
+    Some(replaced(text, range.clone(), &format!("{number:00$}", range.len())))
 }
 
 /// Adds another zone and another unit for each time in `text`, and says where the times are.
@@ -182,7 +189,7 @@ fn times(text: &str, readings: &[&Reading], changed: &mut Vec<(Operator, String)
             } else {
                 (place.end - 3..place.end, "")
             };
-            changed.push((Operator::Unit, with(text, unit.0, unit.1)));
+            changed.push((Operator::Unit, replaced(text, unit.0, unit.1)));
             continue;
         }
         let numbers = runs(&text[place.clone()], |byte| byte.is_ascii_digit());
@@ -194,7 +201,7 @@ fn times(text: &str, readings: &[&Reading], changed: &mut Vec<(Operator, String)
             .filter(|run| &text[run.clone()] < "22");
         let moved = hour.map(|hour| (hour, 2)).or_else(|| Some((numbers.find(|run| run.len() == 4)?, 1)));
         changed.extend(moved.and_then(|(run, by)| raised(text, run, by)).map(|text| (Operator::Zone, text)));
-        changed.push((Operator::Unit, with(text, place, "1700000000")));
+        changed.push((Operator::Unit, replaced(text, place, "1700000000")));
     }
     places
 }
@@ -209,7 +216,7 @@ fn token(text: &str, readings: &[&Reading], changed: &mut Vec<(Operator, String)
     readings.iter().filter_map(shape).find(|shape| Shape::is_random(*shape))?;
     let words = runs(text, |byte| byte.is_ascii_alphanumeric());
     let longest = words.into_iter().max_by_key(Range::len).filter(|word| word.len() >= 8)?;
-    changed.push((Operator::Shorten, with(text, longest.start + longest.len() / 2..longest.end, "")));
+    changed.push((Operator::Shorten, replaced(text, longest.start + longest.len() / 2..longest.end, "")));
     Some(longest)
 }
 
@@ -221,7 +228,7 @@ fn other_ids(text: &str, readings: &[&Reading], scene: &Scene) -> Option<String>
         let mut others = bound().filter(|(other, _)| other.kind() == symbol.kind());
         let other = others.find_map(|(_, value)| text_of(value).filter(|other| *other != own))?;
         let words = runs(text, |byte| byte.is_ascii_alphanumeric() || byte == b'-');
-        Some(with(text, words.into_iter().find(|word| text[word.clone()] == *own)?, &other))
+        Some(replaced(text, words.into_iter().find(|word| text[word.clone()] == *own)?, &other))
     })
 }
 
@@ -233,7 +240,7 @@ fn values(text: &str, volatile: &[Range<usize>]) -> Vec<String> {
         words.into_iter().partition(|word| text[word.clone()].bytes().all(|byte| byte.is_ascii_digit()));
     words.dedup_by(|word, earlier| !text[earlier.end..word.start].contains('\n'));
     let respelled = |word: Range<usize>| {
-        with(text, word.start..word.start + 1, if text[word].starts_with('z') { "y" } else { "z" })
+        replaced(text, word.start..word.start + 1, if text[word].starts_with('z') { "y" } else { "z" })
     };
     let numbers = spread(&numbers).into_iter().filter_map(|number| raised(text, number, 1));
     let changed: Vec<_> = numbers.chain(spread(&words).into_iter().map(respelled)).collect();
@@ -241,5 +248,66 @@ fn values(text: &str, volatile: &[Range<usize>]) -> Vec<String> {
         vec![format!("{text}z")]
     } else {
         changed
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{in_scene, pattern};
+
+    /// What `operator` makes of `value`, where the golden has `frozen`.
+    fn made(operator: Operator, frozen: &str, value: Value) -> Vec<Value> {
+        let pattern = pattern(frozen.into());
+        let readings: Vec<_> = pattern.own_holes().into_iter().flat_map(|hole| &hole.readings).collect();
+        let all = in_scene(|scene| of_leaf(&value, &readings, scene));
+        all.into_iter().filter(|(own, _)| *own == operator).map(|(_, value)| value).collect()
+    }
+
+    #[test]
+    fn a_number_is_raised_and_one_word_of_each_line_is_respelled() {
+        assert_eq!(made(Operator::Value, "", json!(9)), [10]);
+        assert_eq!(
+            made(Operator::Value, "", json!("to do 007\nzoo")),
+            ["to do 008\nzoo", "zo do 007\nzoo", "to do 007\nyoo"]
+        );
+        assert_eq!(made(Operator::Value, "", json!("é")), ["éz"]);
+    }
+
+    #[test]
+    fn a_type_changes_as_it_does_between_languages() {
+        assert_eq!(made(Operator::Type, "", json!(7)), ["7"]);
+        assert_eq!(made(Operator::Type, "", json!("7")), [7]);
+        assert_eq!(made(Operator::Type, "", json!(true)), [1]);
+        assert_eq!(made(Operator::Type, "", json!(null)), [""]);
+    }
+
+    #[test]
+    fn a_time_gets_another_zone_and_unit_and_is_not_changed_digit_by_digit() {
+        let (unix, seconds) = ("${now, unix seconds as number}", json!(1_800_000_000));
+        assert_eq!(made(Operator::Zone, unix, seconds.clone()), [1_800_007_200]);
+        assert_eq!(made(Operator::Unit, unix, seconds.clone()), [1_800_000_000_000_i64]);
+        assert!(made(Operator::Value, unix, seconds).is_empty());
+        let civil = |time: &str| made(Operator::Zone, "${now, '%Y-%m-%d %H:%M'}", time.into());
+        assert_eq!(civil("2026-03-10 09:30"), ["2026-03-10 11:30"]);
+        assert_eq!(civil("2026-03-10 23:30"), ["2027-03-10 23:30"]);
+    }
+
+    #[test]
+    fn a_link_gets_another_host_another_id_and_half_its_token() {
+        let link = |operator| {
+            made(operator, "${origin}/${user:ann}/${key#1, 12 hex}", json!("http://app:80/7/0123456789ab"))
+        };
+        assert_eq!(link(Operator::Host), ["http://legacy.example:80/7/0123456789ab"]);
+        assert_eq!(link(Operator::SwapIds), ["http://app:80/8/0123456789ab"]);
+        assert_eq!(link(Operator::Shorten), ["http://app:80/7/012345"]);
+    }
+
+    #[test]
+    fn rows_are_swapped_only_if_they_differ() {
+        let swaps =
+            |rows| of_container(&rows, false).iter().any(|(operator, ..)| *operator == Operator::SwapRows);
+        assert!(swaps(json!([1, 1, 2])));
+        assert!(!swaps(json!([1, 1])) && !swaps(json!([])));
     }
 }

@@ -6,35 +6,39 @@ use yardstick_runtime::{
     Hook, Judge, KeptBrowser, Runner, Target, TargetError, TestResult, TestRun, Verdict, proceed,
 };
 use yardstick_suite::{Layer, Suite, Test};
+use yardstick_vocabulary::Vocabulary;
 
 /// All that it takes to judge a run of one test.
-pub(crate) struct Jury<'j> {
+pub(crate) struct TestJudge<'j> {
     pub suite: &'j Suite,
     pub test: &'j Test,
     pub golden: &'j Golden,
     pub runner: &'j Runner<'j>,
-    /// As it was before the test.
-    pub judge: Judge<'j>,
-    pardons: &'j mut AcceptedFilter,
+    /// The judge as it was before the test.
+    pub before: Judge<'j>,
+    accepted: &'j mut AcceptedFilter,
 }
 
-impl Jury<'_> {
+impl TestJudge<'_> {
+    /// The verdict on `run`, without the accepted differences.
     pub fn verdict(&mut self, run: &TestRun) -> TestResult {
         let review = self.runner.review(self.test, run);
-        let mut result = self.judge.clone().verdict(&review, self.golden);
-        self.pardons.apply(&review, &mut result);
+        let mut result = self.before.clone().verdict(&review, self.golden);
+        self.accepted.apply(&review, &mut result);
         result
     }
 }
 
 /// Why there is no instance to run a test on.
 #[derive(Debug)]
-pub(crate) enum Setback {
+pub(crate) enum SetupError {
+    /// The target could not be started or reset.
     Target(TargetError),
     /// The seed did not pass.
     Seed(Box<TestResult>),
 }
 
+/// An instance on which the seed has passed.
 struct Seeded<'s> {
     runner: Runner<'s>,
     judge: Judge<'s>,
@@ -45,24 +49,27 @@ struct Seeded<'s> {
     is_used: bool,
 }
 
-pub(crate) struct Bench<'s> {
+/// Where one worker runs its tests.
+pub(crate) struct Sandbox<'s> {
     pub suite: &'s Suite,
     pub target: Target<'s>,
     pub environment: &'s Symbols,
+    pub vocabulary: &'s Vocabulary,
     pub seed: Option<&'s Golden>,
     pub headed: bool,
-    pardons: AcceptedFilter,
+    accepted: AcceptedFilter,
     seeded: Option<Seeded<'s>>,
 }
 
-impl<'s> Bench<'s> {
-    pub fn new(shared: &'s crate::campaign::Shared<'s>, target: Target<'s>) -> Self {
-        Bench {
-            suite: shared.suite,
-            environment: &shared.environment,
-            seed: shared.seed.as_ref(),
-            headed: shared.options.headed,
-            pardons: AcceptedFilter::new(&shared.accepted),
+impl<'s> Sandbox<'s> {
+    pub fn new(campaign: &'s crate::campaign::Campaign<'s>, target: Target<'s>) -> Self {
+        Sandbox {
+            suite: campaign.suite,
+            environment: &campaign.environment,
+            vocabulary: &campaign.vocabulary,
+            seed: campaign.seed.as_ref(),
+            headed: campaign.options.headed,
+            accepted: AcceptedFilter::new(&campaign.accepted),
             seeded: None,
             target,
         }
@@ -74,29 +81,32 @@ impl<'s> Bench<'s> {
     }
 
     pub fn set_used(&mut self, is_used: bool) {
-        self.seeded.iter_mut().for_each(|seeded| seeded.is_used = is_used);
+        if let Some(seeded) = &mut self.seeded {
+            seeded.is_used = is_used;
+        }
     }
 
-    /// Has a seeded instance ready: with `fresh` one that nothing has changed, if the target has one to give.
-    pub async fn prepare(&mut self, fresh: bool) -> Result<(), Setback> {
-        if self.seeded.is_some() && !(fresh && self.is_used() && self.target.has_fresh()) {
+    /// Makes sure that there is a seeded instance. With `fresh`, a used one is replaced if the target can do that.
+    pub async fn prepare(&mut self, fresh: bool) -> Result<(), SetupError> {
+        let should_renew = fresh && self.is_used() && self.target.has_fresh();
+        if self.seeded.is_some() && !should_renew {
             return Ok(());
         }
         let browser = match self.seeded.take() {
             Some(Seeded { runner, .. }) => runner.leave(!self.target.renews()).await,
             None => KeptBrowser::default(),
         };
-        let instance = self.target.fresh().await.map_err(Setback::Target)?;
+        let instance = self.target.fresh().await.map_err(SetupError::Target)?;
         let judge = Judge::new(self.suite, &instance.origin);
         let mut runner =
             Runner::new(self.suite, instance, self.environment).headed(self.headed).with(browser);
         let run = runner.run(&self.suite.seed, &mut proceed).await;
         let mut seeded = Seeded { judge: judge.clone(), runner, seed: None, in_order: 0, is_used: false };
         if let Some(golden) = self.seed {
-            let result = seeded.judge(&self.suite.seed, golden, &run, &mut self.pardons);
+            let result = seeded.judge(&self.suite.seed, golden, &run, &mut self.accepted);
             if result.verdict != Verdict::Pass {
                 seeded.runner.finish().await;
-                return Err(Setback::Seed(result.into()));
+                return Err(SetupError::Seed(result.into()));
             }
         }
         self.seeded = Some(Seeded { seed: Some((run, judge)), ..seeded });
@@ -109,14 +119,19 @@ impl<'s> Bench<'s> {
         test: &Test,
         golden: &Golden,
         hook: Hook<'_>,
-        examine: &mut dyn FnMut(&mut Jury, &mut TestRun),
+        examine: &mut dyn FnMut(&mut TestJudge, &mut TestRun),
     ) -> (TestResult, TestRun) {
-        let (suite, pardons) = (self.suite, &mut self.pardons);
+        let (suite, accepted) = (self.suite, &mut self.accepted);
         let Some(seeded) = &mut self.seeded else {
             return (TestResult::new(test, Verdict::NoVerdict), TestRun::default());
         };
-        if let Some((mut run, judge)) = seeded.seed.take_if(|_| test.layer == Layer::Seed) {
-            examine(&mut Jury { suite, test, golden, runner: &seeded.runner, judge, pardons }, &mut run);
+        if test.layer == Layer::Seed
+            && let Some((mut run, judge)) = seeded.seed.take()
+        {
+            examine(
+                &mut TestJudge { suite, test, golden, runner: &seeded.runner, before: judge, accepted },
+                &mut run,
+            );
             return (TestResult::new(test, Verdict::Pass), run);
         }
         let place = suite.tests.iter().position(|known| known.id == test.id).unwrap_or(0);
@@ -130,9 +145,12 @@ impl<'s> Bench<'s> {
         }
         seeded.is_used = true;
         let (mut run, judge) = (seeded.runner.run_steps(test, hook).await, seeded.judge.clone());
-        let result = seeded.judge(test, golden, &run, pardons);
+        let result = seeded.judge(test, golden, &run, accepted);
         if result.verdict == Verdict::Pass {
-            examine(&mut Jury { suite, test, golden, runner: &seeded.runner, judge, pardons }, &mut run);
+            examine(
+                &mut TestJudge { suite, test, golden, runner: &seeded.runner, before: judge, accepted },
+                &mut run,
+            );
         }
         seeded.runner.end(test, &mut run, false).await;
         (result, run)
@@ -151,11 +169,11 @@ impl Seeded<'_> {
         test: &Test,
         golden: &Golden,
         run: &TestRun,
-        pardons: &mut AcceptedFilter,
+        accepted: &mut AcceptedFilter,
     ) -> TestResult {
         let review = self.runner.review(test, run);
         let mut result = self.judge.verdict(&review, golden);
-        pardons.apply(&review, &mut result);
+        accepted.apply(&review, &mut result);
         result
     }
 }

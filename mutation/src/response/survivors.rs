@@ -1,4 +1,4 @@
-//! Why a response mutant survived.
+//! The response mutants that survive, grouped by what lets them pass.
 
 use serde_json::Value;
 use yardstick_golden::{Order, Path, Pattern, Reading, Rule, RuleKind};
@@ -7,20 +7,24 @@ use yardstick_history::Survivor;
 use yardstick_runtime::Secrets;
 use yardstick_suite::{MutantKind, Step, Suite};
 
-use super::Site;
 use super::operators::Operator;
+use super::sites::{Site, has_ambiguous_hole};
 
+/// What lets a mutant pass.
 #[derive(Clone, Copy, PartialEq)]
 enum Cause<'s> {
+    /// A rule of the suite.
     Rule(&'s Rule),
+    /// An accepted difference.
     Accepted,
+    /// The value has several readings.
     Ambiguous,
     /// The one reading that was frozen allows it.
     Wide,
 }
 
 /// The survivors that have one cause.
-struct Opening<'s> {
+struct Group<'s> {
     cause: Cause<'s>,
     /// With `[*]` for any row.
     places: Vec<Path>,
@@ -29,11 +33,11 @@ struct Opening<'s> {
 }
 
 /// The survivors of one step.
-pub(super) struct Openings<'s> {
+pub(super) struct SurvivorGroups<'s> {
     /// Each rule that loosens, with the places that it selects.
     rules: Vec<(&'s Rule, Vec<Path>)>,
     has_accepted: bool,
-    found: Vec<Opening<'s>>,
+    found: Vec<Group<'s>>,
 }
 
 /// Whether the legacy app itself gives such a mutant on another run, so that nothing may kill it: another
@@ -55,11 +59,12 @@ fn is_equivalent(site: &Site, operator: Operator, has_accepted: bool) -> bool {
     }
 }
 
-impl<'s> Openings<'s> {
+impl<'s> SurvivorGroups<'s> {
+    /// `has_accepted` says that `observation` passes only by an accepted difference.
     pub fn new(suite: &'s Suite, step: &'s Step, observation: &Value, has_accepted: bool) -> Self {
         let loosening = suite.rules_of(step).filter(|rule| rule.kind != RuleKind::Literal);
         let rules = loosening.map(|rule| (rule, rule.locate(observation))).collect();
-        Openings { rules, has_accepted, found: Vec::new() }
+        SurvivorGroups { rules, has_accepted, found: Vec::new() }
     }
 
     /// Notes that the mutant of `site` that changed `path` was not noticed.
@@ -72,27 +77,30 @@ impl<'s> Openings<'s> {
             }),
             _ => places.iter().any(|place| path.0.starts_with(&place.0)),
         };
-        let is_ambiguous = |it: &&Pattern| it.own_holes().iter().any(|hole| hole.definite().is_none());
         let cause = match self.rules.iter().find(explains) {
             Some((rule, _)) => Cause::Rule(rule),
             None if is_equivalent(site, operator, self.has_accepted) => return,
-            None if site.patterns.iter().any(is_ambiguous) => Cause::Ambiguous,
+            None if site.patterns.iter().any(|pattern| has_ambiguous_hole(pattern)) => Cause::Ambiguous,
             None if self.has_accepted => Cause::Accepted,
             None => Cause::Wide,
         };
-        let known = self.found.iter().position(|opening| opening.cause == cause).unwrap_or_else(|| {
-            self.found.push(Opening { cause, places: vec![], operators: vec![], count: 0 });
+        let known = self.found.iter().position(|group| group.cause == cause).unwrap_or_else(|| {
+            self.found.push(Group { cause, places: vec![], operators: vec![], count: 0 });
             self.found.len() - 1
         });
-        let (opening, place) = (&mut self.found[known], site.path.general());
-        opening.count += 1;
-        opening.places.extend((!opening.places.contains(&place)).then_some(place));
-        opening.operators.extend((!opening.operators.contains(&operator)).then_some(operator));
+        let (group, place) = (&mut self.found[known], site.path.general());
+        group.count += 1;
+        if !group.places.contains(&place) {
+            group.places.push(place);
+        }
+        if !group.operators.contains(&operator) {
+            group.operators.push(operator);
+        }
     }
 
     /// One survivor for each cause, for the step with this `index`.
     pub fn survivors(self, index: usize, secrets: &Secrets) -> Vec<Survivor> {
-        let survivor = |Opening { cause, places, operators, count }| {
+        let survivor = |Group { cause, places, operators, count }| {
             let (why, cure) = match cause {
                 Cause::Rule(rule) => (
                     format!("the rule `{rule}`"),
@@ -112,8 +120,8 @@ impl<'s> Openings<'s> {
                     "`yardstick explain` tells why it was frozen so; bind the value, or name it in a rule".to_owned(),
                 ),
             };
-            let places = few(places.iter().map(ToString::to_string).collect());
-            let operators = few(operators.iter().map(|operator| operator.words().to_owned()).collect());
+            let places = abridged(places.iter().map(ToString::to_string).collect());
+            let operators = abridged(operators.iter().map(|operator| operator.words().to_owned()).collect());
             let what = secrets.hide(&format!("{why} lets {operators} pass, at {places}"));
             Survivor { kind: MutantKind::Response, step: index + 1, count, what, cure }
         };
@@ -121,9 +129,51 @@ impl<'s> Openings<'s> {
     }
 }
 
-fn few(items: Vec<String>) -> String {
+/// `items` in a list, of which a long one shows only the first three.
+fn abridged(items: Vec<String>) -> String {
     match items.len() {
         0..=4 => items.join(", "),
         all => format!("{} and {} more", items[..3].join(", "), all - 3),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::testing::{pattern, suite};
+
+    /// What is reported if `operator` survives at `$.a`, which is `frozen` so, in a step with these `rules`.
+    fn reported(rules: &str, frozen: Value, operator: Operator) -> Vec<String> {
+        let (suite, frozen) = (suite(&format!("[{{ get: /a, rules: [{rules}] }}]")), pattern(frozen));
+        let path = Path([Path::of("body").0, Path::of("a").0].concat());
+        let mut groups =
+            SurvivorGroups::new(&suite, &suite.tests[0].steps[0], &json!({"body": {"a": 1}}), false);
+        groups.add(&Site { path: path.clone(), patterns: vec![&frozen] }, &path, operator);
+        groups.survivors(0, &Secrets::default()).into_iter().map(|survivor| survivor.what).collect()
+    }
+
+    #[test]
+    fn a_survivor_is_put_down_to_the_rule_or_the_readings_that_let_it_pass() {
+        assert_eq!(
+            reported("{ path: $.a, match: ignore, reason: It varies }", json!("${ignored}"), Operator::Value),
+            ["the rule `ignore $.a` lets another value pass, at $.a"]
+        );
+        assert_eq!(
+            reported("", json!("${user:ann | 1 as number}"), Operator::HardCode),
+            ["a value with several readings lets a hard-coded value pass, at $.a"]
+        );
+        assert_eq!(
+            reported("", json!("${before, unix seconds as number}"), Operator::Zone),
+            ["a wide reading lets another zone or date pass, at $.a"]
+        );
+    }
+
+    #[test]
+    fn what_the_legacy_app_itself_varies_is_no_survivor() {
+        assert!(reported("", json!("${task#1 as number}"), Operator::Value).is_empty());
+        assert!(reported("", json!({"${optional}": 1}), Operator::DropKey).is_empty());
+        assert!(reported("", json!({"${unordered}": [1, 2]}), Operator::SwapRows).is_empty());
     }
 }
