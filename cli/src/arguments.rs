@@ -1,104 +1,14 @@
-//! The command line, and the groups of flags that several commands share.
+//! The groups of flags that several commands share.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand};
+use clap::Args;
 use yardstick_reports::shell_quoted;
 use yardstick_runtime::TargetOptions;
 use yardstick_suite::{Actor, CONFIG_FILE, Suite, parse_duration, suggestion};
 
-use crate::commands::{
-    accept, capture, check, coverage, demo, describe, discover, doctor, drive, explain, import, init, look,
-    record, replay, verify,
-};
 use crate::problem::Problem;
-
-const EXIT_CODES: &str = "Exit codes:
-  0  every selected test matched and every guard holds
-  1  the target behaves differently
-  2  bad usage or an invalid suite
-  3  no verdict: no target, browser, store, golden or test
-  4  behaviour matched but a guard failed";
-
-/// Freeze what a legacy web app does, and gate its rewrite.
-#[derive(Debug, Parser)]
-#[command(name = "yardstick", version, after_help = EXIT_CODES, max_term_width = 110)]
-pub struct Arguments {
-    #[command(subcommand)]
-    pub command: Command,
-}
-
-#[derive(Debug, Subcommand)]
-pub enum Command {
-    /// Record a small built-in app, then replay a faithful rewrite and a buggy one
-    Demo(demo::Demo),
-    /// Start a suite
-    Init(init::Init),
-    /// Draft a probe or a flow from what a person or a client does with the app
-    Capture(capture::Capture),
-    /// Run the suite on the legacy app, and freeze what it does
-    Record(record::Record),
-    /// Run the suite on a rewrite, and compare
-    #[command(after_help = EXIT_CODES)]
-    Replay(replay::Replay),
-    /// Join the results of shards into one verdict, report and evidence
-    #[command(after_help = EXIT_CODES)]
-    Merge(crate::commands::merge::Merge),
-    /// Prove that the tests can fail, by mutating responses, writes and flows
-    #[command(after_help = EXIT_CODES)]
-    Mutate(crate::commands::mutate::Mutate),
-    /// Check the suite and its goldens, with no target and no secrets
-    Check(check::Check),
-    /// Show what the suite covers, item by item, with no target
-    Coverage(coverage::Coverage),
-    /// Fill the inventory of API operations or of journeys
-    #[command(subcommand)]
-    Discover(discover::Discover),
-    /// Draft probes and flows from the inventories, by trying them on a disposable instance
-    Generate(crate::commands::generate::Generate),
-    /// Bring in what other tools wrote
-    #[command(subcommand)]
-    Import(import::Import),
-    /// Walk through the latest replay's differences, grouped by cause, and accept the intended ones
-    Review(accept::Review),
-    /// Accept differences of the latest replay, with a reason and with no terminal
-    Accept(accept::Accept),
-    /// Print a card for the most useful next piece of work
-    Next(drive::Next),
-    /// Hand cards to a coding agent until the rewrite passes, keeping only what does
-    Drive(drive::Drive),
-    /// Check that evidence of a replay is whole, and is about this suite and this rewrite
-    Verify(verify::Verify),
-    /// Print the suite's digest, to pin a replay to
-    Digest(verify::Digest),
-    /// Tell why a leaf was frozen as it was
-    Explain(explain::Explain),
-    /// Print the locators that a page offers, for whoever writes a flow
-    Look(look::Look),
-    /// Name whatever browser flows need that is missing here
-    Doctor(doctor::Doctor),
-    /// Print a shell's completion script
-    Completions(describe::Completions),
-    /// Print the manual page, or write one for each command
-    Man(describe::Man),
-    /// Print a JSON Schema, by which an editor can check and complete a suite's files
-    Schema(describe::Schema),
-    /// Serve one edition of the demo's app on $PORT, with its database in $DATA_DIR
-    DemoApp(demo::DemoApp),
-}
-
-impl Command {
-    /// Whether it may start what must be ended on a signal. Any other may block, as on a prompt, and is left
-    /// to the signal's own effect.
-    pub fn starts_processes(&self) -> bool {
-        match self {
-            Command::Discover(discover) => !discover.is_offline(),
-            Command::Review(_) | Command::Import(_) | Command::Check(_) | Command::Coverage(_) => false,
-            _ => true,
-        }
-    }
-}
 
 #[derive(Clone, Debug, Default, Args)]
 pub struct SuiteFlag {

@@ -1,17 +1,12 @@
-//! What `replay` and `merge` share: putting results before every guard, and writing what came of that.
+//! What `replay` and `merge` share: the flags that set up the gate, and writing what came of it.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use yardstick_guards::{
-    ACCEPTED_FILE, Proofs, RATCHET_FILE, Ratchet, Rewrite, RunEvidence, Violation, gaps, suite_digest,
-    unpinned,
-};
-use yardstick_history::AcceptedDifference;
-use yardstick_inventory::{Coverage, Inventory, Kind, Traffic};
-use yardstick_reports::{Exit, Outcome, ReportKind, ShardLabel, compact, last_run, terminal};
-use yardstick_runtime::{Report, Verdict};
+use yardstick_gate::{Gate, PendingEvidence};
+use yardstick_guards::{RATCHET_FILE, Ratchet};
+use yardstick_reports::{Exit, Outcome, ReportKind, compact, terminal};
+use yardstick_runtime::Report;
 use yardstick_suite::Suite;
 
 use crate::arguments::SuiteFlag;
@@ -51,47 +46,21 @@ fn report(argument: &str) -> Result<(ReportKind, PathBuf), String> {
     Ok((kind.parse()?, path.into()))
 }
 
-/// What running the tests gave, here or in shards.
-#[derive(Debug, Default)]
-pub struct Results {
-    pub report: Report,
-    /// Those of the guards that look at each golden.
-    pub violations: Vec<Violation>,
-    /// For each test that differs, what accepting each of its findings would pin.
-    pub proposals: HashMap<String, Vec<Option<AcceptedDifference>>>,
-    /// The accepted differences that did not apply.
-    pub stale: Vec<AcceptedDifference>,
-    /// Every test was asked for.
-    pub is_whole: bool,
-    pub traffic: Traffic,
-    /// The command that repeats the run.
-    pub command: String,
-    pub shard: Option<ShardLabel>,
+/// A command that has the gate give an outcome.
+pub trait Gated {
+    /// The reports that the command reads.
+    fn inputs(&self) -> &[PathBuf] {
+        &[]
+    }
+
+    async fn outcome(&self, suite: &Suite, gate: &Gate<'_>) -> Result<Outcome, Problem>;
 }
 
 impl GateFlags {
-    /// The folder in whose repository the rewrite lies.
-    pub fn rewrite(&self) -> &Path {
-        self.rewrite.as_deref().unwrap_or(Path::new("."))
-    }
-
-    /// Judges what `run` gives, and writes each output. `inputs` are the reports that it reads.
-    pub async fn gate(
-        &self,
-        suite: &SuiteFlag,
-        inputs: &[PathBuf],
-        run: impl AsyncFnOnce(&Suite) -> Result<Results, Problem>,
-    ) -> Result<Exit, Problem> {
-        // Evidence or a report that an earlier run left must not pass for this run's.
-        let is_input =
-            |path: &Path| inputs.iter().any(|input| input.canonicalize().ok() == path.canonicalize().ok());
-        let reports = self.report.iter().map(|(_, path)| path).filter(|path| !is_input(path));
-        for path in self.evidence.iter().chain(reports) {
-            if !output::is_standard(path) && path.symlink_metadata().is_ok_and(|file| file.is_file()) {
-                let _ = std::fs::remove_file(path);
-            }
-        }
-        match self.conclude(suite, inputs, run).await {
+    /// Runs `command`, and writes each output that the flags ask for. Reports are written even if it cannot begin.
+    pub async fn run(&self, suite: &SuiteFlag, command: &impl Gated) -> Result<Exit, Problem> {
+        self.remove_old_outputs(command.inputs());
+        match self.judge_and_write(suite, command).await {
             Err(problem) if !self.report.is_empty() => {
                 let report = Report {
                     error: Some(problem.message.clone()),
@@ -104,104 +73,80 @@ impl GateFlags {
         }
     }
 
-    async fn conclude(
-        &self,
-        suite: &SuiteFlag,
-        inputs: &[PathBuf],
-        run: impl AsyncFnOnce(&Suite) -> Result<Results, Problem>,
-    ) -> Result<Exit, Problem> {
+    /// Evidence or a report that an earlier run left must not pass for this run's.
+    fn remove_old_outputs(&self, inputs: &[PathBuf]) {
+        let is_input =
+            |path: &Path| inputs.iter().any(|input| input.canonicalize().ok() == path.canonicalize().ok());
+        let reports = self.report.iter().map(|(_, path)| path).filter(|path| !is_input(path));
+        for path in self.evidence.iter().chain(reports) {
+            if !output::is_standard(path) && path.symlink_metadata().is_ok_and(|file| file.is_file()) {
+                let _ = std::fs::remove_file(path);
+            }
+        }
+    }
+
+    async fn judge_and_write(&self, suite: &SuiteFlag, command: &impl Gated) -> Result<Exit, Problem> {
         // The program ends with this command, and freeing a large suite takes longer than running one test.
         let suite = std::mem::ManuallyDrop::new(suite.load()?);
-        let ratchet = self.ratchet.then(|| Ratchet::load(&suite.root)).transpose()?;
-        if ratchet == Some(None) && !self.update {
-            return Err(Problem::no_verdict(format!(
-                "there is no {RATCHET_FILE}, so nothing is held\n  help: `--ratchet --update` starts it"
-            )));
-        }
-        let written = self.report.iter().map(|(_, path)| path).filter(|path| !output::is_standard(path));
-        let files: Vec<_> = written.chain(inputs).cloned().collect();
-        let subject = self.evidence.as_ref().map(|path| {
-            let outputs = [&files[..], std::slice::from_ref(path)].concat();
-            Rewrite::at(self.rewrite(), &suite, &outputs).map(|rewrite| (path, suite_digest(&suite), rewrite))
-        });
-        let subject = subject.transpose().map_err(|error| {
-            Problem::no_verdict(format!("evidence needs the state of the rewrite's repository, and {error}"))
-        })?;
-        let mut outcome = self.judge(&suite, ratchet.map(Option::unwrap_or_default).as_ref(), run).await?;
-        // What passed under a suite that cannot be trusted proves nothing.
-        if let Some(standing) = outcome
-            .ratchet
-            .as_mut()
-            .filter(|_| self.update && outcome.violations.iter().all(|found| found.guard == "gap"))
-        {
-            Ratchet::add(&suite.root, &standing.newly_green)
+        let ratchet = self.load_ratchet(&suite)?;
+        let evidence = self.begin_evidence(&suite, command.inputs())?;
+        let gate = Gate::new(&suite)?
+            .with_ratchet(ratchet)
+            .with_pin(self.pin.as_deref())
+            .with_rewrite(self.rewrite());
+        let mut outcome = command.outcome(&suite, &gate).await?;
+        if self.update {
+            gate.update_ratchet(&mut outcome)
                 .map_err(|error| Problem::unwritable(&suite.root.join(RATCHET_FILE), &error))?;
-            standing.is_updated = true;
         }
-        let text = self
-            .compact
-            .map_or_else(|| terminal::outcome(&outcome), |cap| compact::outcome(&outcome, cap as usize));
-        let is_piped = self.report.iter().any(|(_, path)| output::is_standard(path));
-        (if is_piped { output::aside } else { output::say })(&text);
+        self.print(&outcome);
         self.write_reports(&outcome)?;
-        if let Some((path, digest, rewrite)) = subject {
-            let evidence = RunEvidence::new(&suite, digest, rewrite, &outcome.report, outcome.exit() as u8);
-            evidence
-                .selected(outcome.is_selection)
-                .write(path, &files)
-                .map_err(|error| Problem::unwritable(path, &error))?;
+        if let Some((evidence, path)) = evidence.zip(self.evidence.as_ref()) {
+            evidence.write(&outcome).map_err(|error| Problem::unwritable(path, &error))?;
         }
         Ok(outcome.exit())
     }
 
-    /// Puts what `run` gives before every guard.
-    pub async fn judge(
+    /// The folder in whose repository the rewrite lies.
+    fn rewrite(&self) -> &Path {
+        self.rewrite.as_deref().unwrap_or(Path::new("."))
+    }
+
+    fn load_ratchet(&self, suite: &Suite) -> Result<Option<Ratchet>, Problem> {
+        if !self.ratchet {
+            return Ok(None);
+        }
+        match Ratchet::load(&suite.root)? {
+            None if !self.update => Err(Problem::no_verdict(format!(
+                "there is no {RATCHET_FILE}, so nothing is held\n  help: `--ratchet --update` starts it"
+            ))),
+            ratchet => Ok(Some(ratchet.unwrap_or_default())),
+        }
+    }
+
+    fn begin_evidence<'s>(
         &self,
-        suite: &Suite,
-        ratchet: Option<&Ratchet>,
-        run: impl AsyncFnOnce(&Suite) -> Result<Results, Problem>,
-    ) -> Result<Outcome, Problem> {
-        let inventory = Inventory::load(suite)?;
-        let mut violations: Vec<_> = self.pin.iter().filter_map(|pinned| unpinned(suite, pinned)).collect();
-        let Results { mut report, violations: found, proposals, stale, is_whole, traffic, command, shard } =
-            run(suite).await?;
-        violations.extend(found);
-        violations.extend(ratchet.iter().flat_map(|ratchet| ratchet.vanished(suite)));
-        let mut coverage = Coverage::measure(suite, &inventory, &traffic);
-        let verdicts: HashMap<_, _> =
-            report.tests.iter().map(|test| (test.id.as_str(), test.verdict)).collect();
-        coverage.judge(|id| {
-            verdicts.get(id).filter(|it| **it != Verdict::NoVerdict).map(|it| *it == Verdict::Pass)
-        });
-        if is_whole {
-            let proofs = Proofs::load(suite)?;
-            proofs.mark(&mut coverage);
-            violations.extend(gaps(&coverage, &Kind::ALL).into_iter().chain(proofs.demanded()));
-        }
-        // Merging says these once.
-        if shard.is_none() {
-            report.warnings.extend(coverage.stale.iter().cloned());
-            report.warnings.extend(stale.chunk_by(|a, b| a.test == b.test).map(|pins| {
-                let paths: Vec<_> = pins.iter().take(5).map(|pin| pin.path.as_str()).collect();
-                format!("{ACCEPTED_FILE}: stale in `{}`: {}; `yardstick accept --prune` removes what no longer applies", pins[0].test, paths.join(", "))
-            }));
-        }
-        let folder = suite.root.canonicalize().unwrap_or_default();
-        let mut outcome = Outcome {
-            ratchet: ratchet.map(|ratchet| ratchet.standing(&report)),
-            suite: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            last: Default::default(),
-            is_selection: !is_whole,
-            command,
-            report,
-            violations,
-            coverage,
-            shard,
+        suite: &'s Suite,
+        inputs: &[PathBuf],
+    ) -> Result<Option<PendingEvidence<'s>>, Problem> {
+        let Some(path) = &self.evidence else { return Ok(None) };
+        let written = self.report.iter().map(|(_, path)| path).filter(|path| !output::is_standard(path));
+        let reports: Vec<_> = written.chain(inputs).cloned().collect();
+        PendingEvidence::begin(suite, self.rewrite(), path, &reports).map(Some).map_err(|error| {
+            Problem::no_verdict(format!("evidence needs the state of the rewrite's repository, and {error}"))
+        })
+    }
+
+    fn print(&self, outcome: &Outcome) {
+        let text = match self.compact {
+            Some(cap) => compact::outcome(outcome, cap as usize),
+            None => terminal::outcome(outcome),
         };
-        outcome.last = last_run(&outcome, proposals, stale);
-        // A suite in a folder that cannot be written still gets its verdict.
-        let _ = outcome.last.save(suite);
-        Ok(outcome)
+        if self.report.iter().any(|(_, path)| output::is_standard(path)) {
+            output::aside(&text);
+        } else {
+            output::say(&text);
+        }
     }
 
     fn write_reports(&self, outcome: &Outcome) -> Result<(), Problem> {

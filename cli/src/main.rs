@@ -1,6 +1,7 @@
 //! The `yardstick` binary: arguments, progress and exit codes.
 
 mod arguments;
+mod command_line;
 mod commands;
 mod gate;
 mod inventories;
@@ -9,13 +10,16 @@ mod output;
 mod problem;
 mod selection;
 
-use clap::Parser;
+use command_line::Arguments;
 
 /// A run makes and frees millions of small values, and the system's allocator took a third of its time.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    let command = arguments::Arguments::parse().command;
+    let Arguments { command, verbose } = Arguments::read();
+    if verbose {
+        output::log_steps();
+    }
     lifetime::run(command.starts_processes(), move || commands::dispatch(command)).into()
 }

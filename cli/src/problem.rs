@@ -1,5 +1,6 @@
 //! What keeps a command from doing its job.
 
+use yardstick_gate::GateError;
 use yardstick_reports::Exit;
 use yardstick_runtime::{RunError, TargetError};
 use yardstick_suite::{Invalid, SuiteError};
@@ -56,6 +57,17 @@ impl From<RunError> for Problem {
         match error {
             RunError::Target(error) => error.into(),
             RunError::NothingSelected(message) => Problem::no_verdict(message),
+        }
+    }
+}
+
+impl From<GateError> for Problem {
+    fn from(error: GateError) -> Self {
+        match error {
+            GateError::Invalid(invalid) => invalid.into(),
+            GateError::Unreadable(error) => error.into(),
+            GateError::Run(error) => error.into(),
+            other => Problem::no_verdict(other.to_string()),
         }
     }
 }

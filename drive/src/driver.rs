@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use yardstick_guards::{Ratchet, Rewrite, RunEvidence, suite_digest, weakenings};
+use yardstick_gate::PendingEvidence;
+use yardstick_guards::{Ratchet, suite_digest, weakenings};
 use yardstick_history::{GitError, Repository, steady};
 use yardstick_inventory::Inventory;
 use yardstick_reports::{Exit, Outcome, compact};
@@ -301,9 +302,7 @@ impl<G: Gate> Driver<'_, G> {
         let newly_green = outcome.ratchet.as_ref().map_or(&[][..], |standing| &standing.newly_green);
         Ratchet::add(&suite.root, newly_green)?;
         let path = suite.root.join(EVIDENCE_FILE);
-        let rewrite = Rewrite::at(&self.options.folder, &suite, std::slice::from_ref(&path))?;
-        RunEvidence::new(&suite, suite_digest(&suite), rewrite, &outcome.report, outcome.exit() as u8)
-            .write(&path, &[])?;
+        PendingEvidence::begin(&suite, &self.options.folder, &path, &[])?.write(outcome)?;
         let listed: String = newly_green.iter().take(50).map(|id| format!("\n- {id}")).collect();
         let body = format!(
             "{} of {} tests pass. Newly green:{}",

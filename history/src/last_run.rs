@@ -8,7 +8,7 @@ use yardstick_golden::FORMAT;
 use yardstick_runtime::{Finding, TestResult, Verdict};
 use yardstick_suite::{OUTPUT_DIR, Suite, read_text};
 
-use crate::{AcceptedDifference, signature};
+use crate::{AcceptedDifference, InferAccepted, KeptValues, signature};
 
 const FILE: &str = "last-run.json";
 
@@ -33,7 +33,8 @@ pub struct LastDifference {
     pub cause: String,
     /// That cause, in a few words.
     pub title: String,
-    /// The entry that accepting it would store; `None` if it cannot be accepted.
+    /// The entry that accepting it would store. `None` until [`LastRun::infer_accepted`] is called, and for a
+    /// difference that cannot be accepted.
     pub pin: Option<AcceptedDifference>,
 }
 
@@ -102,6 +103,8 @@ pub struct LastRun {
     pub tests: Vec<LastTest>,
     /// The accepted differences that no longer applied.
     pub stale: Vec<AcceptedDifference>,
+    #[serde(default, skip_serializing_if = "KeptValues::is_empty")]
+    kept: KeptValues,
 }
 
 /// The differences that share a cause, each with its test.
@@ -110,7 +113,30 @@ pub type Group<'g> = Vec<(&'g LastTest, &'g LastDifference)>;
 impl LastRun {
     /// A run of `tests` that found the accepted differences `stale` no longer needed.
     pub fn new(tests: Vec<LastTest>, stale: Vec<AcceptedDifference>) -> Self {
-        LastRun { format: FORMAT, tests, stale }
+        LastRun { format: FORMAT, tests, stale, kept: KeptValues::default() }
+    }
+
+    /// This run with the values from which accepted values can be inferred.
+    pub fn with_values(self, kept: KeptValues) -> Self {
+        LastRun { kept, ..self }
+    }
+
+    /// The values that the run kept, as far as they are not used up.
+    pub fn values(&self) -> &KeptValues {
+        &self.kept
+    }
+
+    /// Turns the kept values into each difference's [`pin`](LastDifference::pin). An entry that a difference has
+    /// already stays.
+    pub fn infer_accepted(&mut self, suite: &Suite, infer: InferAccepted) {
+        let mut entries = self.kept.infer(suite, infer);
+        for test in &mut self.tests {
+            for (difference, entry) in
+                test.differences.iter_mut().zip(entries.remove(&test.id).unwrap_or_default())
+            {
+                difference.pin = difference.pin.take().or(entry);
+            }
+        }
     }
 
     /// Reads the suite's last run; `None` if no replay has left one that this release can read.
@@ -129,6 +155,7 @@ impl LastRun {
         }
         let is_other = |id: &str| others.contains(id);
         if let Some(earlier) = (!others.is_empty()).then(|| LastRun::load(suite)).flatten() {
+            all.kept.absorb(earlier.kept, is_other);
             all.tests.extend(earlier.tests.into_iter().filter(|test| is_other(&test.id)));
             all.stale.extend(earlier.stale.into_iter().filter(|entry| is_other(&entry.test)));
         }

@@ -7,17 +7,22 @@
 mod accepted;
 mod files;
 mod git;
+mod kept;
 mod last_run;
 mod mutated;
 mod mutation_results;
 mod proof;
 mod signature;
+mod stand_ins;
+mod stored_path;
 
 pub use accepted::AcceptedDifference;
 pub use files::write_whole;
 pub use git::{GitError, Repository, revision};
+pub use kept::{InferAccepted, KEPT_BYTES, KeptValues};
 pub use last_run::{Group, LastDifference, LastRun, LastTest};
 pub use mutated::{Mutated, MutatedTest, Unrun};
 pub use mutation_results::{MutationResults, PROOF_FILE};
 pub use proof::{Proof, Score, Survivor};
 pub use signature::{signature, steady};
+pub use stored_path::{StoredKind, StoredPath};

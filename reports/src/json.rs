@@ -1,6 +1,7 @@
 //! The JSON report. Its fields are a contract: they may gain siblings, and never change or go.
 
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::{Map, Value, json};
 use yardstick_golden::FORMAT;
 use yardstick_guards::Violation;
 use yardstick_inventory::{Coverage, Entry, Figures, Kind, Section};
@@ -8,7 +9,18 @@ use yardstick_runtime::{Finding, TestResult, Verdict};
 
 use crate::{Cause, Outcome, causes};
 
+/// An outcome is serialised as its JSON report.
+impl Serialize for Outcome {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        report(self).serialize(serializer)
+    }
+}
+
 pub(crate) fn render(outcome: &Outcome) -> String {
+    format!("{:#}\n", report(outcome))
+}
+
+fn report(outcome: &Outcome) -> Value {
     let report = &outcome.report;
     let mut json = json!({
         "format": FORMAT,
@@ -20,48 +32,116 @@ pub(crate) fn render(outcome: &Outcome) -> String {
         "ratchet": outcome.ratchet.as_ref().map(|standing| json!({"held": standing.held, "broken": standing.broken, "newly_green": standing.newly_green})),
         "diagnosis": report.diagnosis,
         "warnings": report.warnings,
-        "guards": outcome.violations.iter().map(violation).collect::<Value>(),
+        "guards": outcome.violations.iter().map(ViolationJson::of).collect::<Vec<_>>(),
         "coverage": coverage(&outcome.coverage),
         "causes": causes(report).iter().map(cause).collect::<Value>(),
-        "tests": report.tests.iter().map(test).collect::<Value>(),
+        "tests": report.tests.iter().map(TestJson::of).collect::<Vec<_>>(),
     });
-    outcome.shard.iter().for_each(|label| crate::shard::label(&mut json, outcome, label));
-    format!("{json:#}\n")
+    if let Some(label) = &outcome.shard {
+        crate::shard::add_section(&mut json, outcome, label);
+    }
+    json
 }
 
-pub(crate) fn violation(found: &Violation) -> Value {
-    json!({"guard": found.guard, "file": &*found.at.file, "line": found.at.line, "message": found.message, "cure": found.cure})
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ViolationJson {
+    pub guard: String,
+    pub file: String,
+    pub line: usize,
+    pub message: String,
+    pub cure: String,
 }
 
-pub(crate) fn test(result: &TestResult) -> Value {
-    json!({
-        "id": result.id,
-        "verdict": result.verdict.name(),
-        "duration_ms": result.duration.as_millis() as u64,
-        "file": &*result.at.file,
-        "line": result.at.line,
-        "differences": result.findings.iter().map(difference).collect::<Value>(),
-        "blocked_by": result.blocked_by.as_ref().map(|blocker| json!({"step": blocker.step, "file": &*blocker.at.file, "line": blocker.at.line})),
-        "reason": result.reason,
-        "notes": result.notes,
-        "flaky": result.flaky,
-        "accepted": result.accepted,
-        "signature": (result.verdict != Verdict::Pass).then(|| yardstick_history::signature(result)),
-        "artifacts": result.artifacts.iter().map(|artifact| (artifact.kind, artifact.path.display().to_string())).collect::<Value>(),
-    })
+impl ViolationJson {
+    pub fn of(found: &Violation) -> Self {
+        ViolationJson {
+            guard: found.guard.to_owned(),
+            file: found.at.file.to_string(),
+            line: found.at.line,
+            message: found.message.clone(),
+            cure: found.cure.clone(),
+        }
+    }
 }
 
-fn difference(finding: &Finding) -> Value {
-    json!({
-        "step": finding.step,
-        "path": finding.difference.path.to_string(),
-        "expected": finding.difference.expected,
-        "actual": finding.difference.actual,
-        "step_number": finding.step_number,
-        "file": &*finding.at.file,
-        "line": finding.at.line,
-        "as": finding.actor,
-    })
+#[derive(Serialize, Deserialize)]
+pub(crate) struct TestJson {
+    pub id: String,
+    pub verdict: String,
+    pub duration_ms: u64,
+    pub file: String,
+    pub line: usize,
+    pub differences: Vec<DifferenceJson>,
+    pub blocked_by: Option<BlockerJson>,
+    pub reason: Option<String>,
+    pub notes: Vec<String>,
+    pub flaky: bool,
+    pub accepted: usize,
+    pub signature: Option<String>,
+    /// Each file's path, by its kind.
+    pub artifacts: Map<String, Value>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct BlockerJson {
+    pub step: String,
+    pub file: String,
+    pub line: usize,
+}
+
+impl TestJson {
+    pub fn of(result: &TestResult) -> Self {
+        let blocked_by = result.blocked_by.as_ref().map(|blocker| BlockerJson {
+            step: blocker.step.clone(),
+            file: blocker.at.file.to_string(),
+            line: blocker.at.line,
+        });
+        let artifacts =
+            result.artifacts.iter().map(|it| (it.kind.to_owned(), it.path.display().to_string().into()));
+        TestJson {
+            id: result.id.clone(),
+            verdict: result.verdict.name().to_owned(),
+            duration_ms: result.duration.as_millis() as u64,
+            file: result.at.file.to_string(),
+            line: result.at.line,
+            differences: result.findings.iter().map(DifferenceJson::of).collect(),
+            blocked_by,
+            reason: result.reason.clone(),
+            notes: result.notes.clone(),
+            flaky: result.flaky,
+            accepted: result.accepted,
+            signature: (result.verdict != Verdict::Pass).then(|| yardstick_history::signature(result)),
+            artifacts: artifacts.collect(),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct DifferenceJson {
+    pub step: String,
+    pub path: String,
+    pub expected: String,
+    pub actual: String,
+    pub step_number: usize,
+    pub file: String,
+    pub line: usize,
+    #[serde(rename = "as")]
+    pub actor: Option<String>,
+}
+
+impl DifferenceJson {
+    fn of(finding: &Finding) -> Self {
+        DifferenceJson {
+            step: finding.step.clone(),
+            path: finding.difference.path.to_string(),
+            expected: finding.difference.expected.clone(),
+            actual: finding.difference.actual.clone(),
+            step_number: finding.step_number,
+            file: finding.at.file.to_string(),
+            line: finding.at.line,
+            actor: finding.actor.clone(),
+        }
+    }
 }
 
 fn cause(cause: &Cause) -> Value {
@@ -70,7 +150,7 @@ fn cause(cause: &Cause) -> Value {
         "count": cause.places.len(),
         "tests": cause.tests().iter().map(|test| test.id.as_str()).collect::<Value>(),
         "paths": cause.paths(),
-        "example": difference(cause.example().finding),
+        "example": DifferenceJson::of(cause.example().finding),
     })
 }
 

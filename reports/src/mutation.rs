@@ -12,6 +12,7 @@ use yardstick_runtime::Verdict;
 use yardstick_suite::{MutantKind, Test};
 
 use crate::Exit;
+use crate::json::{TestJson, ViolationJson};
 use crate::terminal::{self, counted, place, printable, printable_lines};
 
 /// How many response survivors the terminal names, the widest first, unless asked for all.
@@ -199,9 +200,9 @@ impl MutationOutcome<'_> {
             "score": score(mutated.score(|_| true)),
             "kinds": MutantKind::ALL.map(|kind| (kind.name(), score(mutated.score(|it| it == kind)))).into_iter().collect::<Value>(),
             "warnings": mutated.warnings,
-            "guards": self.violations.iter().map(crate::json::violation).collect::<Value>(),
+            "guards": self.violations.iter().map(ViolationJson::of).collect::<Vec<_>>(),
             "coverage": crate::json::coverage(&self.coverage),
-            "not_passing": mutated.failed.iter().map(crate::json::test).collect::<Value>(),
+            "not_passing": mutated.failed.iter().map(TestJson::of).collect::<Vec<_>>(),
             "tests": mutated.tests.iter().map(test).collect::<Value>(),
         });
         format!("{json:#}\n")

@@ -7,7 +7,8 @@ use yardstick_runtime::TestResult;
 
 use crate::{Outcome, causes};
 
-/// `proposals` has, for each test that differs, what accepting each of its findings would pin.
+/// The record of `outcome`. `proposals` has, by the id of a test, the entries that are known to accept its
+/// findings.
 pub fn last_run(
     outcome: &Outcome,
     mut proposals: HashMap<String, Vec<Option<AcceptedDifference>>>,

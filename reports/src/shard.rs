@@ -2,24 +2,17 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use yardstick_golden::{Difference, DifferenceKind, FORMAT, Path, Segment};
+use yardstick_golden::{Difference, FORMAT, Mismatch};
 use yardstick_guards::{Violation, seal};
-use yardstick_history::AcceptedDifference;
+use yardstick_history::{AcceptedDifference, KeptValues, LastDifference, LastTest, StoredKind, StoredPath};
 use yardstick_runtime::{Artifact, Blocker, Finding, KEY_VARIABLE, Report, TestResult, Verdict};
 use yardstick_suite::{Location, Shard};
 
 use crate::Outcome;
+use crate::json::{DifferenceJson, TestJson, ViolationJson};
 
-const KINDS: [DifferenceKind; 7] = [
-    DifferenceKind::Changed,
-    DifferenceKind::Lines,
-    DifferenceKind::Missing,
-    DifferenceKind::Extra,
-    DifferenceKind::Twin,
-    DifferenceKind::Order,
-    DifferenceKind::Failed,
-];
 /// The guards that look at the goldens which a shard loads. The others judge the whole, once it is merged.
 const GUARDS: [&str; 2] = ["leak", "edited"];
 const ARTIFACTS: [&str; 3] = ["screenshot", "accessibility tree", "trace"];
@@ -27,7 +20,9 @@ const ARTIFACTS: [&str; 3] = ["screenshot", "accessibility tree", "trace"];
 /// What the shards of one run have in common, and which of them this is.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ShardLabel {
+    /// Which shard this is, and of how many.
     pub shard: Shard,
+    /// The digest of the suite that ran.
     pub suite_digest: String,
     /// The digest of the ids of the tests that were dealt out; `None` for the whole suite.
     pub selection: Option<String>,
@@ -38,111 +33,152 @@ pub struct ShardLabel {
 /// What one shard found.
 #[derive(Debug)]
 pub struct ShardReport {
+    /// Which run it belongs to.
     pub label: ShardLabel,
+    /// The results of its tests.
     pub report: Report,
+    /// What the guards found in the goldens that it loaded.
     pub violations: Vec<Violation>,
-    /// For each result, what accepting each of its findings would pin.
+    /// For each result, the entry that would accept each finding, where the report holds one.
     pub proposals: Vec<Vec<Option<AcceptedDifference>>>,
+    /// The accepted differences that did not apply.
     pub stale: Vec<AcceptedDifference>,
+    /// The command that repeats the run.
     pub command: String,
 }
 
-/// Adds to a shard's JSON `report` all else that merging needs, and seals it.
-pub(crate) fn label(report: &mut Value, outcome: &Outcome, label: &ShardLabel) {
-    let segment = |segment: &Segment| match segment {
-        Segment::Key(key) => json!(key),
-        Segment::Index(index) => json!(index),
-        Segment::Each => Value::Null,
-    };
-    let details = outcome.report.tests.iter().zip(&outcome.last.tests).map(|(result, last)| {
-        let detail = |(Finding { difference, .. }, last): (&Finding, &yardstick_history::LastDifference)| {
-            let kind = KINDS.iter().position(|kind| *kind == difference.kind);
-            json!({"kind": kind, "path": difference.path.0.iter().map(segment).collect::<Value>(), "pin": last.pin, "mismatch": difference.mismatch()})
-        };
-        json!({"invalid": result.is_invalid, "differences": result.findings.iter().zip(&last.differences).map(detail).collect::<Value>()})
-    });
-    report["shard"] = json!({
-        "index": label.shard.index, "count": label.shard.count, "suite_digest": label.suite_digest,
-        "selection": label.selection, "rewrite": label.rewrite, "command": outcome.command,
-        "stale": outcome.last.stale, "details": details.collect::<Value>(),
-    });
-    report["seal"] = sealed(report.clone()).into();
+/// The fields of a shard's JSON report that merging reads.
+#[derive(Deserialize)]
+struct ReportJson {
+    duration_ms: u64,
+    diagnosis: Option<String>,
+    warnings: Vec<String>,
+    guards: Vec<ViolationJson>,
+    tests: Vec<TestJson>,
+    shard: ShardJson,
 }
 
-/// A formatter may sort the keys, and that changes nothing.
-fn sealed(mut report: Value) -> String {
+/// The section that only a shard's report has.
+#[derive(Serialize, Deserialize)]
+struct ShardJson {
+    index: u32,
+    count: u32,
+    suite_digest: String,
+    selection: Option<String>,
+    rewrite: Option<String>,
+    command: String,
+    stale: Vec<AcceptedDifference>,
+    /// One for each of the report's tests.
+    details: Vec<TestDetails>,
+    #[serde(default, skip_serializing_if = "KeptValues::is_empty")]
+    kept: KeptValues,
+}
+
+#[derive(Serialize, Deserialize)]
+struct TestDetails {
+    invalid: bool,
+    differences: Vec<DifferenceDetails>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct DifferenceDetails {
+    kind: StoredKind,
+    path: StoredPath,
+    pin: Option<AcceptedDifference>,
+    /// The reports of the first release have none.
+    mismatch: Option<Mismatch>,
+}
+
+impl TestDetails {
+    fn of((result, last): (&TestResult, &LastTest)) -> Self {
+        let details = |(Finding { difference, .. }, last): (&Finding, &LastDifference)| DifferenceDetails {
+            kind: (&difference.kind).into(),
+            path: (&difference.path).into(),
+            pin: last.pin.clone(),
+            mismatch: Some(difference.mismatch()),
+        };
+        TestDetails {
+            invalid: result.is_invalid,
+            differences: result.findings.iter().zip(&last.differences).map(details).collect(),
+        }
+    }
+}
+
+/// Adds to a shard's JSON `report` all else that merging needs, and signs it.
+pub(crate) fn add_section(report: &mut Value, outcome: &Outcome, label: &ShardLabel) {
+    let section = ShardJson {
+        index: label.shard.index,
+        count: label.shard.count,
+        suite_digest: label.suite_digest.clone(),
+        selection: label.selection.clone(),
+        rewrite: label.rewrite.clone(),
+        command: outcome.command.clone(),
+        stale: outcome.last.stale.clone(),
+        details: outcome.report.tests.iter().zip(&outcome.last.tests).map(TestDetails::of).collect(),
+        kept: outcome.last.values().clone(),
+    };
+    report["shard"] = json!(section);
+    report["seal"] = signature(report.clone()).into();
+}
+
+/// The signature of a report. It is the same after a formatter has sorted the keys.
+fn signature(mut report: Value) -> String {
     report.sort_all_objects();
     seal(&report.to_string())
 }
 
-fn text(value: &Value) -> Option<String> {
-    value.as_str().map(str::to_owned)
+fn location(file: &str, line: usize) -> Location {
+    Location { line, ..Location::file(file) }
 }
 
-fn list<T>(value: &Value, read: impl Fn(&Value) -> Option<T>) -> Option<Vec<T>> {
-    value.as_array()?.iter().map(read).collect()
-}
-
-fn location(value: &Value) -> Option<Location> {
-    Some(Location { line: value["line"].as_u64()? as usize, ..Location::file(value["file"].as_str()?) })
-}
-
-fn finding(difference: &Value, detail: &Value) -> Option<Finding> {
-    let segment = |value: &Value| {
-        let index = || value.as_u64().map_or(Segment::Each, |index| Segment::Index(index as usize));
-        Some(text(value).map_or_else(index, Segment::Key))
-    };
-    let (path, kind) = (Path(list(&detail["path"], segment)?), KINDS.get(detail["kind"].as_u64()? as usize)?);
-    let in_words = Difference::in_words(
-        path,
-        kind.clone(),
-        text(&difference["expected"])?,
-        text(&difference["actual"])?,
-    );
-    let stored = serde_json::from_value(detail["mismatch"].clone());
-    let mismatch = stored.unwrap_or_else(|_| crate::released::mismatch(&in_words));
+fn finding((json, details): (DifferenceJson, &DifferenceDetails)) -> Option<Finding> {
+    let in_words = Difference::in_words((&details.path).into(), details.kind.get()?, json.expected, json.actual);
+    let mismatch = details.mismatch.clone().unwrap_or_else(|| crate::released::mismatch(&in_words));
     Some(Finding {
-        step_number: difference["step_number"].as_u64()? as usize,
-        step: text(&difference["step"])?,
-        at: location(difference)?,
-        actor: text(&difference["as"]),
+        step_number: json.step_number,
+        step: json.step,
+        at: location(&json.file, json.line),
+        actor: json.actor,
         difference: in_words.with_mismatch(&mismatch),
     })
 }
 
-fn result(test: &Value, details: &Value) -> Option<TestResult> {
-    let findings = test["differences"].as_array()?.iter().zip(details["differences"].as_array()?);
-    let artifact = |kind| Some(Artifact { kind, path: test["artifacts"][kind].as_str()?.into() });
-    let blocker = &test["blocked_by"];
+fn result((json, details): (TestJson, &TestDetails)) -> Option<TestResult> {
+    let artifact = |kind| Some(Artifact { kind, path: json.artifacts.get(kind)?.as_str()?.into() });
     Some(TestResult {
-        id: text(&test["id"])?,
-        at: location(test)?,
-        verdict: Verdict::ALL.into_iter().find(|verdict| test["verdict"] == verdict.name())?,
-        duration: Duration::from_millis(test["duration_ms"].as_u64()?),
-        findings: findings.map(|(difference, detail)| finding(difference, detail)).collect::<Option<_>>()?,
-        blocked_by: text(&blocker["step"]).zip(location(blocker)).map(|(step, at)| Blocker { step, at }),
-        reason: text(&test["reason"]),
-        is_invalid: details["invalid"] == true,
-        notes: list(&test["notes"], text)?,
-        accepted: test["accepted"].as_u64()? as usize,
-        flaky: test["flaky"] == true,
+        id: json.id,
+        at: location(&json.file, json.line),
+        verdict: Verdict::ALL.into_iter().find(|verdict| json.verdict == verdict.name())?,
+        duration: Duration::from_millis(json.duration_ms),
+        findings: json
+            .differences
+            .into_iter()
+            .zip(&details.differences)
+            .map(finding)
+            .collect::<Option<_>>()?,
+        blocked_by: json.blocked_by.map(|it| Blocker { step: it.step, at: location(&it.file, it.line) }),
+        reason: json.reason,
+        is_invalid: details.invalid,
+        notes: json.notes,
+        accepted: json.accepted,
+        flaky: json.flaky,
         artifacts: ARTIFACTS.into_iter().filter_map(artifact).collect(),
     })
 }
 
-fn violation(value: &Value) -> Option<Violation> {
-    let guard = GUARDS.into_iter().find(|guard| value["guard"] == *guard)?;
-    Some(Violation {
-        guard,
-        at: location(value)?,
-        message: text(&value["message"])?,
-        cure: text(&value["cure"])?,
-    })
+fn violation(json: ViolationJson) -> Option<Violation> {
+    let guard = GUARDS.into_iter().find(|guard| json.guard == *guard)?;
+    Some(Violation { guard, at: location(&json.file, json.line), message: json.message, cure: json.cure })
 }
 
 impl ShardReport {
-    /// The error completes "this file …".
+    /// Reads the text of a shard's JSON report. The error completes the sentence "this file …".
     pub fn parse(file: &str) -> Result<ShardReport, String> {
+        ShardReport::parse_with_values(file).map(|(report, _)| report)
+    }
+
+    /// Like [`parse`](Self::parse), and also gives the values that the shard kept for `accept`.
+    pub fn parse_with_values(file: &str) -> Result<(ShardReport, KeptValues), String> {
         let mut json: Value =
             serde_json::from_str(file).map_err(|error| format!("is no JSON report: {error}"))?;
         if let Some(error) = json["error"].as_str() {
@@ -152,34 +188,34 @@ impl ShardReport {
         } else if json["format"] != FORMAT {
             return Err("has a format that needs a newer yardstick".to_owned());
         }
-        let seal = json.as_object_mut().and_then(|json| json.shift_remove("seal"));
-        let is_whole = seal.is_some_and(|seal| seal == sealed(json.clone()));
-        let read = is_whole.then(|| ShardReport::read(&json)).flatten();
-        read.ok_or_else(|| format!("was altered, or sealed with another {KEY_VARIABLE}"))
+        let altered = || format!("was altered, or signed with another {KEY_VARIABLE}");
+        let stored = json.as_object_mut().and_then(|json| json.shift_remove("seal"));
+        if stored != Some(signature(json.clone()).into()) {
+            return Err(altered());
+        }
+        serde_json::from_value(json).ok().and_then(ShardReport::read).ok_or_else(altered)
     }
 
-    fn read(json: &Value) -> Option<ShardReport> {
-        let (own, pin) =
-            (&json["shard"], |pin: &Value| serde_json::from_value::<AcceptedDifference>(pin.clone()).ok());
-        let tests = json["tests"].as_array()?.iter().zip(own["details"].as_array()?);
-        Some(ShardReport {
-            label: ShardLabel {
-                shard: format!("{}/{}", own["index"], own["count"]).parse().ok()?,
-                suite_digest: text(&own["suite_digest"])?,
-                selection: text(&own["selection"]),
-                rewrite: text(&own["rewrite"]),
-            },
-            report: Report {
-                tests: tests.map(|(test, details)| result(test, details)).collect::<Option<_>>()?,
-                diagnosis: text(&json["diagnosis"]),
-                warnings: list(&json["warnings"], text)?,
-                duration: Duration::from_millis(json["duration_ms"].as_u64()?),
-                ..Report::default()
-            },
-            violations: json["guards"].as_array()?.iter().filter_map(violation).collect(),
-            proposals: list(&own["details"], |test| list(&test["differences"], |it| Some(pin(&it["pin"]))))?,
-            stale: list(&own["stale"], pin)?,
-            command: text(&own["command"])?,
-        })
+    fn read(json: ReportJson) -> Option<(ShardReport, KeptValues)> {
+        let ShardJson { index, count, suite_digest, selection, rewrite, command, stale, details, kept } =
+            json.shard;
+        let shard = format!("{index}/{count}").parse().ok()?;
+        let report = Report {
+            tests: json.tests.into_iter().zip(&details).map(result).collect::<Option<_>>()?,
+            diagnosis: json.diagnosis,
+            warnings: json.warnings,
+            duration: Duration::from_millis(json.duration_ms),
+            ..Report::default()
+        };
+        let proposals = |test: TestDetails| test.differences.into_iter().map(|it| it.pin).collect();
+        let report = ShardReport {
+            label: ShardLabel { shard, suite_digest, selection, rewrite },
+            report,
+            violations: json.guards.into_iter().filter_map(violation).collect(),
+            proposals: details.into_iter().map(proposals).collect(),
+            stale,
+            command,
+        };
+        Some((report, kept))
     }
 }

@@ -1,6 +1,6 @@
 //! Starts or reaches a target, runs steps, and yields observations and events.
 //!
-//! There is one [`Runner`], with one [`Hook`]. [`replay`] judges what it yields against goldens; recording
+//! There is one [`Runner`], with one [`Hook`]. [`replay_suite`] judges what it yields against goldens; recording
 //! infers goldens from the same thing. Nothing here prints, guesses, or writes to the target's database.
 
 mod binding;
@@ -9,6 +9,7 @@ mod causes;
 mod changes;
 mod clock;
 mod command;
+mod deprecated;
 mod exchange;
 mod fill;
 mod goldens;
@@ -16,6 +17,7 @@ mod instance;
 mod intercept;
 mod judge;
 mod messages;
+mod observer;
 mod playback;
 mod process;
 mod replay;
@@ -35,12 +37,14 @@ mod worker;
 
 pub use browsing::{KeptBrowser, doctor};
 pub use changes::Change;
+pub use deprecated::*;
 pub use instance::Instance;
 pub use intercept::{Hook, Intercept, Study, proceed};
 pub use judge::{Judge, Judged};
 pub use messages::Unawaited;
+pub use observer::{Event, Observer, Reviewer};
 pub use process::{KEY_VARIABLE, Process};
-pub use replay::{Event, ReplayOptions, Review, replay};
+pub use replay::{ReplayOptions, Review, replay_suite};
 pub use result::{Artifact, Blocker, Finding, Report, TestResult, Verdict};
 pub use run::{Exchange, Failure, Sent, StepRun, TestRun};
 pub use runner::{RunError, Runner};

@@ -5,17 +5,22 @@ use std::collections::{HashMap, VecDeque};
 use std::time::Instant;
 
 use futures_util::future::join_all;
-use tokio::sync::RwLock;
-use yardstick_golden::{Golden, Origin, Scene, Symbols};
+use tokio::sync::{Mutex, RwLock};
+use yardstick_golden::{Origin, Scene, Symbols};
 use yardstick_suite::{Selection, Suite, Test};
 
 use crate::goldens::Goldens;
 use crate::schedule::{Schedule, plan};
 use crate::worker::Worker;
-use crate::{Report, RunError, Runner, Secrets, Target, TargetError, TestResult, TestRun, Verdict, schema};
+use crate::{
+    Event, Observer, Report, Reviewer, RunError, Runner, Secrets, Target, TargetError, TestRun,
+    Verdict, schema,
+};
 
+/// Which tests a replay runs, and how.
 #[derive(Clone, Debug, Default)]
 pub struct ReplayOptions {
+    /// The tests to judge.
     pub selection: Selection,
     /// Show the browser's window.
     pub headed: bool,
@@ -26,10 +31,15 @@ pub struct ReplayOptions {
 /// What a test did, with all that it is judged by.
 #[derive(Clone, Copy, Debug)]
 pub struct Review<'r> {
+    /// The test.
     pub test: &'r Test,
+    /// What its steps did.
     pub run: &'r TestRun,
+    /// The address of the instance that it ran on.
     pub origin: &'r Origin,
+    /// The symbols that every test can use: the environment's, and those bound by the seed.
     pub global: &'r Symbols,
+    /// The values that must not be shown.
     pub secrets: &'r Secrets,
 }
 
@@ -48,55 +58,38 @@ impl Review<'_> {
     }
 }
 
-/// What a replay tells whoever shows its progress.
-#[derive(Clone, Copy, Debug)]
-pub enum Event<'e> {
-    /// This many tests will run.
-    Planned(usize),
-    Started(&'e Test),
-    /// The golden that a test is judged by, for guards to look at.
-    Loaded(&'e Test, &'e Golden),
-    /// What a selected test did.
-    Ran(&'e Test, &'e TestRun),
-}
-
-/// Whoever follows a replay.
-pub(crate) struct Audience<'a> {
-    pub on_event: &'a mut dyn FnMut(Event),
-    pub review: &'a mut dyn FnMut(&Review, &mut TestResult),
-}
-
 /// What the workers of one replay share.
-pub(crate) struct Shared<'r, 'a> {
+pub(crate) struct ReplayState<'r, O> {
     pub suite: &'r Suite,
     pub options: &'r ReplayOptions,
     pub environment: Symbols,
-    pub audience: RefCell<Audience<'a>>,
+    pub observer: Mutex<&'r mut O>,
+    pub reviewer: RefCell<&'r mut dyn Reviewer>,
     pub goldens: RefCell<Goldens>,
-    /// A test that runs alone holds it for writing.
-    pub floor: RwLock<()>,
+    /// Every running test holds this lock. One that must run alone holds it for writing.
+    pub running: RwLock<()>,
     schedule: RefCell<Schedule<'r>>,
 }
 
-/// Runs tests on one instance until none are left. Up to `jobs` quiet ones overlap there.
-async fn work<'r>(
-    shared: &Shared<'r, '_>,
+/// Runs tests on one instance until none are left. Up to `jobs` tests that only read run at once.
+async fn work<O: Observer>(
+    state: &ReplayState<'_, O>,
     number: usize,
     mut target: Target<'_>,
     jobs: usize,
 ) -> Result<Report, TargetError> {
-    let instance = target.fresh().await.inspect_err(|_| shared.schedule.borrow_mut().abandon())?;
-    let (mut worker, mut helpers) = (Worker::new(shared, instance, number == 0), Vec::new());
-    let snapshot = shared.schedule.borrow().snapshot;
-    for test in [&shared.suite.seed].into_iter().chain(snapshot) {
+    let instance = target.fresh().await.inspect_err(|_| state.schedule.borrow_mut().abandon())?;
+    let (mut worker, mut helpers) = (Worker::new(state, instance, number == 0), Vec::new());
+    let snapshot = state.schedule.borrow().snapshot;
+    for test in [&state.suite.seed].into_iter().chain(snapshot) {
         worker.take(test).await;
     }
-    let next = || Some(shared.schedule.borrow_mut().next(number, jobs > 1)).filter(|batch| !batch.is_empty());
+    let next = || Some(state.schedule.borrow_mut().next(number, jobs > 1)).filter(|batch| !batch.is_empty());
     while let Some(batch) = next() {
         helpers.extend((helpers.len() + 1..jobs.min(batch.len())).map(|_| worker.helper()));
         let batch = RefCell::<VecDeque<_>>::new(batch);
         let next = || batch.borrow_mut().pop_front();
-        let drain = async |worker: &mut Worker| {
+        let drain = async |worker: &mut Worker<O>| {
             while let Some(test) = next() {
                 worker.take(test).await;
             }
@@ -107,8 +100,8 @@ async fn work<'r>(
         worker.report.absorb(helper.dismiss().await);
     }
     worker.runner.await_stragglers(&mut worker.report.tests).await;
-    if number == 0 && shared.options.selection.takes_the_schema() {
-        worker.report.tests.extend(schema::compare(shared.suite, worker.runner.instance()).await);
+    if number == 0 && state.options.selection.takes_the_schema() {
+        worker.report.tests.extend(schema::compare(state.suite, worker.runner.instance()).await);
     }
     let failed = worker.runner.finish().await.into_iter();
     let warnings = failed.map(|(at, problem)| format!("the seed's clean-up failed at {at}: {problem}"));
@@ -116,14 +109,13 @@ async fn work<'r>(
     Ok(worker.report)
 }
 
-/// Replays the selected tests on fresh instances of `target`. `review` may take accepted differences out
-/// of each result.
-pub async fn replay(
+/// Replays the selected tests on fresh instances of `target`, and judges each by its golden.
+pub async fn replay_suite(
     suite: &Suite,
     target: &mut Target<'_>,
     options: &ReplayOptions,
-    on_event: &mut dyn FnMut(Event),
-    review: &mut dyn FnMut(&Review, &mut TestResult),
+    observer: &mut impl Observer,
+    reviewer: &mut dyn Reviewer,
 ) -> Result<Report, RunError> {
     let (selection, jobs) = (&options.selection, options.jobs.max(1));
     if let Some(problem) = selection.emptiness(suite) {
@@ -133,20 +125,21 @@ pub async fn replay(
     let all = || [&suite.seed].into_iter().chain(tests.iter().copied());
     let environment = Runner::environment(suite, all())?;
     let targets = target.split(jobs.min(tests.len()))?;
-    on_event(Event::Planned(tests.len() + 1));
+    observer.observe(Event::Planned(tests.len() + 1)).await;
     let judged = tests.iter().copied().filter(|test| selection.includes(test) && !test.is_shared());
-    let shared = Shared {
+    let state = ReplayState {
         goldens: Goldens::read_ahead(suite, judged).into(),
         schedule: Schedule::new(suite, selection, &tests, targets.len()).into(),
-        audience: Audience { on_event, review }.into(),
-        floor: RwLock::new(()),
+        observer: Mutex::new(observer),
+        reviewer: RefCell::new(reviewer),
+        running: RwLock::new(()),
         environment,
         suite,
         options,
     };
     let jobs_each = jobs / targets.len();
     let workers =
-        targets.into_iter().enumerate().map(|(number, target)| work(&shared, number, target, jobs_each));
+        targets.into_iter().enumerate().map(|(number, target)| work(&state, number, target, jobs_each));
     let mut report = Report { is_shard: selection.shard.is_some(), ..Report::default() };
     for part in join_all(workers).await {
         report.absorb(part?);

@@ -5,9 +5,12 @@ use std::time::Duration;
 use yardstick_golden::Difference;
 use yardstick_suite::{Location, Step, Test};
 
+/// What became of a test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
+    /// It matched its golden.
     Pass,
+    /// The target behaved differently.
     Differs,
     /// A step of the seed did not bind a symbol that the test needs.
     Blocked,
@@ -16,22 +19,32 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// Every verdict.
     pub const ALL: [Verdict; 4] = [Verdict::Pass, Verdict::Differs, Verdict::Blocked, Verdict::NoVerdict];
 
+    /// Its name in reports and stored results.
     pub fn name(self) -> &'static str {
-        ["pass", "differs", "blocked", "no-verdict"][self as usize]
+        match self {
+            Verdict::Pass => "pass",
+            Verdict::Differs => "differs",
+            Verdict::Blocked => "blocked",
+            Verdict::NoVerdict => "no-verdict",
+        }
     }
 }
 
 /// One difference, and the step that showed it.
 #[derive(Clone, Debug)]
 pub struct Finding {
-    /// Counted from 1.
+    /// The step's number, counted from 1.
     pub step_number: usize,
+    /// The step's label.
     pub step: String,
+    /// Where the step is written.
     pub at: Location,
     /// Who the step acted as; `None` unless it is a request or a browser step.
     pub actor: Option<String>,
+    /// What differed.
     pub difference: Difference,
 }
 
@@ -46,17 +59,26 @@ impl Finding {
 /// The step of the seed that keeps a test from running.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Blocker {
+    /// The step's label.
     pub step: String,
+    /// Where the step is written.
     pub at: Location,
 }
 
+/// The verdict on one test, and what it rests on.
 #[derive(Clone, Debug)]
 pub struct TestResult {
+    /// The test's id.
     pub id: String,
+    /// Where the test is written.
     pub at: Location,
+    /// What became of it.
     pub verdict: Verdict,
+    /// How long its steps took.
     pub duration: Duration,
+    /// Its differences, in the order of its steps.
     pub findings: Vec<Finding>,
+    /// The seed's step that kept it from running.
     pub blocked_by: Option<Blocker>,
     /// Why there is no verdict.
     pub reason: Option<String>,
@@ -68,6 +90,7 @@ pub struct TestResult {
     pub accepted: usize,
     /// It passed only on a retry.
     pub flaky: bool,
+    /// For a flow that failed, the files that show how.
     pub artifacts: Vec<Artifact>,
 }
 
@@ -76,6 +99,7 @@ pub struct TestResult {
 pub struct Artifact {
     /// `screenshot`, `accessibility tree` or `trace`.
     pub kind: &'static str,
+    /// Where the file is.
     pub path: std::path::PathBuf,
 }
 
@@ -111,9 +135,11 @@ impl TestResult {
 /// A whole replay.
 #[derive(Clone, Debug, Default)]
 pub struct Report {
+    /// The result of each test.
     pub tests: Vec<TestResult>,
-    /// What explains many differences at once, and so is to be said first.
+    /// One explanation for many differences, which reports show first.
     pub diagnosis: Option<String>,
+    /// What the user should know, though it fails nothing.
     pub warnings: Vec<String>,
     /// Why the run could not begin.
     pub error: Option<String>,
@@ -121,15 +147,18 @@ pub struct Report {
     pub is_invalid: bool,
     /// It is one shard of a run that has tests, though perhaps none fell to it.
     pub is_shard: bool,
+    /// How long the replay took.
     pub duration: Duration,
 }
 
 impl Report {
+    /// How many tests have this verdict.
     pub fn count(&self, verdict: Verdict) -> usize {
         self.tests.iter().filter(|test| test.verdict == verdict).count()
     }
 
-    /// A difference is a verdict whatever else is unknown. An empty run is never a pass.
+    /// The verdict on the whole run. One difference decides it, even if other tests have no verdict. An empty
+    /// run never passes.
     pub fn verdict(&self) -> Verdict {
         if self.count(Verdict::Differs) + self.count(Verdict::Blocked) > 0 {
             Verdict::Differs

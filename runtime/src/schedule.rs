@@ -18,7 +18,7 @@ fn chained(suite: &Suite, selection: &Selection) -> usize {
 }
 
 /// Whether `test` can neither disturb another on its instance, nor be disturbed by one like it.
-fn is_quiet(test: &Test) -> bool {
+fn only_reads(test: &Test) -> bool {
     !test.is_alone
         && test.layer != Layer::Snapshot
         && test.finally.is_empty()
@@ -53,13 +53,14 @@ impl<'s> Schedule<'s> {
         schedule
     }
 
-    /// What `worker` runs next: one test, or with `overlaps` the quiet ones that follow each other.
+    /// What `worker` runs next: one test, or with `overlaps` a series of tests that only read.
     pub fn next(&mut self, worker: usize, overlaps: bool) -> VecDeque<&'s Test> {
         let queue = if worker == 0 && !self.chain.is_empty() { &mut self.chain } else { &mut self.free };
-        let quiet = if overlaps { queue.iter().take_while(|test| is_quiet(test)).count() } else { 0 };
-        queue.drain(..quiet.max(1).min(queue.len())).collect()
+        let readers = if overlaps { queue.iter().take_while(|test| only_reads(test)).count() } else { 0 };
+        queue.drain(..readers.max(1).min(queue.len())).collect()
     }
 
+    /// Drops the remaining tests, so that every worker stops.
     pub fn abandon(&mut self) {
         (self.chain, self.free) = Default::default();
     }

@@ -7,9 +7,9 @@ use yardstick_golden::{Golden, Pattern, Reading, Symbol};
 use yardstick_suite::{GoldenProblem, Layer, Suite, Test};
 
 use crate::causes::{Causes, USED_INSTANCE, looks_used};
-use crate::replay::Shared;
+use crate::replay::ReplayState;
 use crate::{
-    Blocker, Event, Failure, Instance, Judge, Report, Runner, TestResult, TestRun, Verdict, proceed,
+    Blocker, Event, Failure, Instance, Judge, Observer, Report, Runner, TestResult, TestRun, Verdict, proceed,
 };
 
 /// The step at the root of a symbol that the seed did not bind, and whether the target is to blame for it.
@@ -35,7 +35,7 @@ fn blockers(seed: &Test, run: &TestRun) -> BTreeMap<Symbol, Root> {
 }
 
 /// Whether one step shows both a time of the seed and one of its own test, as a row's `created` and `updated` are.
-fn sets_now_against_the_seed(golden: &Golden) -> bool {
+fn compares_seed_and_test_times(golden: &Golden) -> bool {
     let has = |pattern: &Pattern, anchor| {
         let is_it = |reading: &Reading| matches!(reading, Reading::Time(time) if time.anchor == anchor);
         pattern.any(&mut |it| it.own_holes().iter().any(|hole| hole.definite().is_some_and(is_it)))
@@ -55,27 +55,28 @@ pub fn no_golden(test: &Test, problem: &GoldenProblem) -> TestResult {
     }
 }
 
-pub(crate) struct Worker<'w, 'r, 'a> {
-    shared: &'w Shared<'r, 'a>,
+/// Runs and judges tests on one instance.
+pub(crate) struct Worker<'w, 'r, O> {
+    state: &'w ReplayState<'r, O>,
     suite: &'r Suite,
     pub runner: Runner<'r>,
     judge: Judge<'r>,
     causes: Causes,
     blockers: BTreeMap<Symbol, Root>,
     pub report: Report,
-    /// Every worker has the seed and the snapshot, and only the first tells of them.
+    /// Every worker has the seed and the snapshot, and only the first reports their events.
     is_first: bool,
 }
 
-impl<'w, 'r, 'a> Worker<'w, 'r, 'a> {
-    pub fn new(shared: &'w Shared<'r, 'a>, instance: Instance, is_first: bool) -> Self {
-        let (suite, judge) = (shared.suite, Judge::new(shared.suite, &instance.origin));
+impl<'w, 'r, O: Observer> Worker<'w, 'r, O> {
+    pub fn new(state: &'w ReplayState<'r, O>, instance: Instance, is_first: bool) -> Self {
+        let (suite, judge) = (state.suite, Judge::new(state.suite, &instance.origin));
         Worker {
-            runner: Runner::new(suite, instance, &shared.environment).headed(shared.options.headed),
+            runner: Runner::new(suite, instance, &state.environment).headed(state.options.headed),
             causes: Causes::new(suite),
             blockers: BTreeMap::new(),
             report: Report::default(),
-            shared,
+            state,
             suite,
             judge,
             is_first,
@@ -100,19 +101,19 @@ impl<'w, 'r, 'a> Worker<'w, 'r, 'a> {
         self.report
     }
 
-    fn tell(&self, test: &Test, event: Event) {
+    async fn notify(&self, test: &Test, event: Event<'_>) {
         if self.is_first || !test.is_shared() {
-            (self.shared.audience.borrow_mut().on_event)(event);
+            self.state.observer.lock().await.observe(event).await;
         }
     }
 
     /// Runs `test`, and judges it unless it runs only for the sake of a later one.
     pub async fn take(&mut self, test: &Test) {
-        let floor = &self.shared.floor;
-        let _held = if test.is_alone { Ok(floor.write().await) } else { Err(floor.read().await) };
-        self.tell(test, Event::Started(test));
+        let _alone = if test.is_alone { Some(self.state.running.write().await) } else { None };
+        let _beside_others = if test.is_alone { None } else { Some(self.state.running.read().await) };
+        self.notify(test, Event::Started(test)).await;
         if test.steps.is_empty()
-            || (test.layer != Layer::Seed && !self.shared.options.selection.includes(test))
+            || (test.layer != Layer::Seed && !self.state.options.selection.includes(test))
         {
             self.runner.run(test, &mut proceed).await;
         } else {
@@ -122,13 +123,13 @@ impl<'w, 'r, 'a> Worker<'w, 'r, 'a> {
     }
 
     async fn test(&mut self, test: &Test) -> TestResult {
-        let pause = self.runner.until_apart_from_the_seed().filter(|_| test.layer != Layer::Seed);
+        let pause = if test.layer == Layer::Seed { None } else { self.runner.until_apart_from_the_seed() };
         // Unless the golden may block or delay the test, it can still be being read while the steps run.
         let may_begin = self.blockers.is_empty() && pause.is_none();
         let begun = if may_begin { Some(self.runner.run_steps(test, &mut proceed).await) } else { None };
-        let golden = self.shared.goldens.borrow_mut().take(self.suite, test);
+        let golden = self.state.goldens.borrow_mut().take(self.suite, test);
         if let Ok(golden) = &golden {
-            self.tell(test, Event::Loaded(test, golden));
+            self.notify(test, Event::Loaded(test, golden)).await;
             let blocked = || TestResult::new(test, Verdict::Blocked);
             match self.blocker(test, golden) {
                 Some((blocker, true)) => return TestResult { blocked_by: Some(blocker), ..blocked() },
@@ -138,12 +139,15 @@ impl<'w, 'r, 'a> Worker<'w, 'r, 'a> {
                 }
                 None => {}
             }
-            if let Some(pause) = pause.filter(|_| sets_now_against_the_seed(golden)) {
+            if let Some(pause) = pause
+                && compares_seed_and_test_times(golden)
+            {
                 tokio::time::sleep(pause).await;
             }
         }
         let (mut result, mut run) = self.attempt(test, &golden, begun).await;
-        for _ in 0..if test.layer == Layer::Flow { self.suite.config.browser.retries } else { 0 } {
+        let retries = if test.layer == Layer::Flow { self.suite.config.browser.retries } else { 0 };
+        for _ in 0..retries {
             if result.verdict != Verdict::Differs {
                 break;
             }
@@ -165,17 +169,10 @@ impl<'w, 'r, 'a> Worker<'w, 'r, 'a> {
             }
             run = again;
         }
-        if looks_used(&result, self.suite)
-            && self
-                .report
-                .tests
-                .iter()
-                .all(|earlier| earlier.verdict == Verdict::Pass || earlier.id == "seed")
-            && self.runner.instance().own_folder().is_none()
-        {
+        if looks_used(&result, self.suite) && self.may_have_been_used_before() {
             self.report.diagnosis = Some(USED_INSTANCE.to_owned());
         }
-        self.tell(test, Event::Ran(test, &run));
+        self.notify(test, Event::Ran(test, &run)).await;
         self.causes.follow(test, &run, &mut result);
         let failed = run
             .failed_cleanups
@@ -183,6 +180,13 @@ impl<'w, 'r, 'a> Worker<'w, 'r, 'a> {
             .map(|(at, problem)| format!("the clean-up of `{}` failed at {at}: {problem}", test.id));
         self.report.warnings.extend(failed);
         result
+    }
+
+    /// Whether rows of an earlier run could explain a difference: this run did not start the instance, and no
+    /// earlier test failed, which could have left rows behind.
+    fn may_have_been_used_before(&self) -> bool {
+        let is_harmless = |earlier: &TestResult| earlier.verdict == Verdict::Pass || earlier.id == "seed";
+        self.report.tests.iter().all(is_harmless) && self.runner.instance().own_folder().is_none()
     }
 
     async fn attempt(
@@ -204,7 +208,7 @@ impl<'w, 'r, 'a> Worker<'w, 'r, 'a> {
             Ok(golden) => self.judge.verdict(&review, golden),
             Err(problem) => no_golden(test, problem),
         };
-        (self.shared.audience.borrow_mut().review)(&review, &mut result);
+        self.state.reviewer.borrow_mut().review(&review, &mut result);
         self.runner.end(test, &mut run, result.verdict == Verdict::Differs).await;
         (result.artifacts, result.notes) = (run.artifacts.clone(), run.notes.clone());
         (result, run)

@@ -4,8 +4,9 @@ use std::io::{BufRead, IsTerminal};
 
 use clap::Args;
 use console::style;
-use yardstick_guards::{ACCEPTED_FILE, Accepted};
-use yardstick_history::{AcceptedDifference, Group, LastRun};
+use yardstick_gate::{Accepting, Refusal};
+use yardstick_guards::ACCEPTED_FILE;
+use yardstick_history::{Group, KEPT_BYTES, LastDifference, LastRun};
 use yardstick_reports::terminal::{counted, printable};
 use yardstick_reports::{Exit, compact};
 use yardstick_suite::{Suite, glob_matches, suggestion};
@@ -50,81 +51,46 @@ pub struct Accept {
     prune: bool,
 }
 
-/// The latest replay and the accepted differences, which change together.
-struct Ledger {
-    suite: Suite,
-    last: LastRun,
-    accepted: Accepted,
+fn unwritable(suite: &Suite, error: &std::io::Error) -> Problem {
+    Problem::unwritable(&suite.root.join(ACCEPTED_FILE), error)
 }
 
-impl Ledger {
-    fn open(flag: &SuiteFlag) -> Result<Ledger, Problem> {
-        let suite = flag.load()?;
-        let last = LastRun::load(&suite).ok_or_else(|| {
-            Problem::no_verdict("there is no replay to take differences from; run `yardstick replay` first")
-        })?;
-        Ok(Ledger { accepted: Accepted::load(&suite.root)?, suite, last })
+/// Accepts each difference for which `is_chosen` holds, given its test's id. Says how that went, and gives the count.
+fn accept(
+    suite: &Suite,
+    accepting: &mut Accepting,
+    reason: &str,
+    is_chosen: impl Fn(&str, &LastDifference) -> bool,
+) -> Result<usize, Problem> {
+    let (count, refusals) = accepting.accept(reason, is_chosen).map_err(|error| unwritable(suite, &error))?;
+    if count > 0 {
+        say(&format!("accepted {} in {ACCEPTED_FILE}\n", counted(count, "difference")));
     }
-
-    /// Accepts each difference for which `is_chosen` holds, given its test's id, and says how that went.
-    fn accept(
-        &mut self,
-        reason: &str,
-        is_chosen: impl Fn(&str, &yardstick_history::LastDifference) -> bool,
-    ) -> Result<usize, Problem> {
-        let (mut pins, mut refused) = (Vec::<AcceptedDifference>::new(), Vec::new());
-        for test in &mut self.last.tests {
-            test.differences.retain(|difference| match &difference.pin {
-                _ if !is_chosen(&test.id, difference) => true,
-                Some(pin) => {
-                    pins.push(pin.clone());
-                    false
-                }
-                None => {
-                    refused.push(format!("{}:{} {}", difference.file, difference.line, difference.path));
-                    true
-                }
-            });
-        }
-        // An entry whose pin no longer holds gives way to the new one at its place.
-        let (replaced, stale) = std::mem::take(&mut self.last.stale)
-            .into_iter()
-            .partition::<Vec<_>, _>(|old| pins.iter().any(|pin| pin.is_at(old)));
-        let count = pins.len();
-        self.last.stale = stale;
-        if count > 0 {
-            self.accepted.add(reason.trim(), pins, &replaced);
-            self.save()?;
-            say(&format!("accepted {} in {ACCEPTED_FILE}\n", counted(count, "difference")));
-        }
-        for place in refused {
-            say(&format!(
-                "not accepted: {}: there is no one value to pin; mend the rewrite, or change the test\n",
-                printable(&place)
-            ));
-        }
-        Ok(count)
+    for Refusal { difference: LastDifference { file, line, path, .. }, needs_replay, .. } in refusals {
+        let why = if needs_replay {
+            format!(
+                "its test has changed, or did not fit in the {} MB that a replay keeps; replay it with `--only`",
+                KEPT_BYTES >> 20
+            )
+        } else {
+            "there is no one value to accept, or it is a secret; mend the rewrite, or change the test"
+                .to_owned()
+        };
+        say(&format!("not accepted: {}: {why}\n", printable(&format!("{file}:{line} {path}"))));
     }
-
-    fn save(&self) -> Result<(), Problem> {
-        let written = self.accepted.write(&self.suite.root).and_then(|()| self.last.save(&self.suite));
-        written.map_err(|error| Problem::unwritable(&self.suite.root.join(ACCEPTED_FILE), &error))
-    }
+    Ok(count)
 }
 
 impl Accept {
     pub fn run(self) -> Result<Exit, Problem> {
-        let mut ledger = Ledger::open(&self.suite)?;
+        let suite = self.suite.load()?;
+        let mut accepting = Accepting::open(&suite, yardstick_authoring::pins)?;
         let Some(reason) = &self.reason else {
-            let stale = std::mem::take(&mut ledger.last.stale);
-            if !stale.is_empty() {
-                ledger.accepted.remove(&stale);
-                ledger.save()?;
-            }
-            say(&format!("removed {}\n", counted(stale.len(), "stale difference")));
+            let removed = accepting.prune().map_err(|error| unwritable(&suite, &error))?;
+            say(&format!("removed {}\n", counted(removed, "stale difference")));
             return Ok(Exit::Success);
         };
-        let keys: Vec<_> = ledger.last.groups().iter().map(|group| group[0].1.cause.clone()).collect();
+        let keys: Vec<_> = accepting.last().groups().iter().map(|group| group[0].1.cause.clone()).collect();
         if reason.trim().is_empty() {
             return Err(Problem::usage("the reason is blank; say why the rewrite may differ here"));
         } else if let Some(unknown) = self.group.iter().find(|key| !keys.contains(key)) {
@@ -136,7 +102,7 @@ impl Accept {
         let fits = |globs: &[String], text: &str| {
             globs.is_empty() || globs.iter().any(|glob| glob_matches(glob, text))
         };
-        match ledger.accept(reason, |test, found| {
+        match accept(&suite, &mut accepting, reason, |test, found| {
             fits(&self.group, &found.cause) && fits(&self.only, test) && fits(&self.path, &found.path)
         })? {
             0 => Err(Problem::no_verdict(
@@ -149,15 +115,12 @@ impl Accept {
 
 fn shown(group: &Group, last: &LastRun) -> String {
     let (_, first) = group[0];
-    let pinned = first.pin.as_ref().map(|pin| {
-        format!(
-            "  would pin {}\n",
-            printable(
-                &pin.rewrite
-                    .as_ref()
-                    .map_or("nothing there".to_owned(), |pattern| format!("{:.200}", pattern.to_string()))
-            )
-        )
+    let proposal = first.pin.as_ref().map(|entry| {
+        let value = match &entry.rewrite {
+            Some(pattern) => format!("{:.200}", pattern.to_string()),
+            None => "nothing there".to_owned(),
+        };
+        format!("  would pin {}\n", printable(&value))
     });
     let lines = compact::cause(group, last)
         .lines()
@@ -168,18 +131,19 @@ fn shown(group: &Group, last: &LastRun) -> String {
         "\n{}  {}\n{lines}{}",
         style(&first.cause).cyan().bold(),
         style(printable(&first.title)).bold(),
-        pinned.unwrap_or_default()
+        proposal.unwrap_or_default()
     )
 }
 
 impl Review {
     pub fn run(self) -> Result<Exit, Problem> {
-        let mut ledger = Ledger::open(&self.suite)?;
-        let groups: Vec<_> = ledger
-            .last
+        let suite = self.suite.load()?;
+        let mut accepting = Accepting::open(&suite, yardstick_authoring::pins)?;
+        let groups: Vec<_> = accepting
+            .last()
             .groups()
             .iter()
-            .map(|group| (group[0].1.cause.clone(), shown(group, &ledger.last)))
+            .map(|group| (group[0].1.cause.clone(), shown(group, accepting.last())))
             .collect();
         say(&format!("The latest replay left {} of differences.\n", counted(groups.len(), "group")));
         if self.list || !(self.ask || std::io::stdin().is_terminal()) {
@@ -203,7 +167,7 @@ impl Review {
             match answers.next().as_deref().map(str::trim) {
                 None | Some("q") => break,
                 Some("") => {}
-                Some(reason) => drop(ledger.accept(reason, |_, found| found.cause == *key)?),
+                Some(reason) => drop(accept(&suite, &mut accepting, reason, |_, found| found.cause == *key)?),
             }
         }
         say("\n");

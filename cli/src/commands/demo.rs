@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use console::style;
 use yardstick_demo::{BUGS, Edition, FLOWS, INVENTORY, SUITE, Settings};
+use yardstick_gate::Gate;
 use yardstick_golden::time::Offset;
 use yardstick_reports::{Exit, Outcome, shell_quoted, terminal};
 use yardstick_runtime::Verdict;
@@ -14,6 +15,7 @@ use super::init::{toml_line, write_missing};
 use super::record::Record;
 use super::replay::Replay;
 use crate::arguments::{SuiteFlag, TargetFlags};
+use crate::gate::Gated;
 use crate::output::say;
 use crate::problem::Problem;
 use crate::selection::SelectionFlags;
@@ -120,13 +122,14 @@ impl Demo {
         .run()
         .await?;
         let replay = async |edition| -> Result<Outcome, Problem> {
+            let loaded = suite.load()?;
             let outcome = Replay {
                 suite: suite.clone(),
                 selection: selection.clone(),
                 target: target(edition),
                 ..Replay::default()
             }
-            .judge(&suite.load()?, None)
+            .outcome(&loaded, &Gate::new(&loaded)?)
             .await?;
             say(&terminal::outcome(&outcome));
             Ok(outcome)

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use yardstick_reports::Exit;
 use yardstick_vocabulary::{Concept, Vocabulary};
 
-use crate::arguments::Arguments;
+use crate::command_line::Arguments;
 use crate::output::say;
 use crate::problem::Problem;
 

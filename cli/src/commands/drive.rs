@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use clap::Args;
-use yardstick_drive::{DriveError, DriveOptions, Gate, Work, drive, gap_card, work_card};
+use yardstick_drive::{DriveError, DriveOptions, Work, drive, gap_card, work_card};
+use yardstick_gate::Gate;
 use yardstick_guards::Ratchet;
 use yardstick_history::{LastRun, write_whole};
 use yardstick_inventory::{Coverage, Inventory, Traffic};
@@ -13,7 +14,7 @@ use yardstick_suite::parse_duration;
 
 use super::replay::Replay;
 use crate::arguments::{SuiteFlag, TargetFlags};
-use crate::gate::GateFlags;
+use crate::gate::{GateFlags, Gated};
 use crate::output::{aside, say};
 use crate::problem::Problem;
 
@@ -61,17 +62,19 @@ impl Next {
         let last = if self.target.start.is_some() || !self.target.base_url.is_empty() {
             Some(
                 Replay { suite: self.suite.clone(), target: self.target, ..Replay::default() }
-                    .judge(&suite, None)
+                    .outcome(&suite, &Gate::new(&suite)?)
                     .await?
                     .last,
             )
         } else {
             LastRun::load(&suite)
         };
-        let work = last
-            .iter()
-            .filter(|_| !self.gap)
-            .find_map(|last| Some(work_card(&suite, Work::all(&suite, &inventory, last).first()?, last)));
+        let work = match &last {
+            Some(last) if !self.gap => {
+                Work::all(&suite, &inventory, last).first().map(|work| work_card(&suite, work, last))
+            }
+            _ => None,
+        };
         let coverage = Coverage::measure(&suite, &inventory, &Traffic::load(&suite)?);
         match (work.or_else(|| gap_card(&suite, &coverage)), last.as_ref().map(|last| last.failing().next()))
         {
@@ -103,11 +106,13 @@ impl Next {
     }
 }
 
-impl Gate for Replay {
+impl yardstick_drive::Gate for Replay {
     async fn replay(&mut self) -> Result<Outcome, String> {
         let judged = async {
             let suite = self.suite.load()?;
-            self.judge(&suite, Some(&Ratchet::load(&suite.root)?.unwrap_or_default())).await
+            let ratchet = Ratchet::load(&suite.root)?.unwrap_or_default();
+            let gate = Gate::new(&suite)?.with_ratchet(Some(ratchet)).with_pin(self.gate.pin.as_deref());
+            self.outcome(&suite, &gate).await
         };
         judged.await.map_err(|problem| problem.message)
     }

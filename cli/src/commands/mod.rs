@@ -23,7 +23,7 @@ pub mod verify;
 
 use yardstick_reports::Exit;
 
-use crate::arguments::Command;
+use crate::command_line::Command;
 use crate::problem::Problem;
 
 pub async fn dispatch(command: Command) -> Result<Exit, Problem> {

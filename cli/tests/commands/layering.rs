@@ -11,6 +11,7 @@ const LAYERS: &[&str] = &[
     "drive",
     "authoring",
     "mutation",
+    "gate",
     "reports",
     "guards",
     "history",
