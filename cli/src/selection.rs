@@ -89,7 +89,11 @@ impl SelectionFlags {
         let layers: Vec<_> = self
             .layer
             .iter()
-            .map(|name| [Layer::Snapshot, Layer::Probe, Layer::Flow][*name as usize])
+            .map(|name| match name {
+                LayerName::Snapshot => Layer::Snapshot,
+                LayerName::Probes => Layer::Probe,
+                LayerName::Flows => Layer::Flow,
+            })
             .collect();
         let fits = |test: &&Test| {
             covered.iter().flatten().all(|features| test.covers.iter().any(|(id, _)| features.contains(id)))

@@ -10,8 +10,12 @@ use yardstick_suite::{Location, Suite, golden_file, read_text};
 
 use crate::Work;
 
-/// The most bytes of differences on a card, and the most tests and lines of each that it quotes.
-const LIMITS: (usize, usize, usize) = (5000, 3, 40);
+/// The most bytes of differences on a card.
+const DIFFERENCE_BYTES: usize = 5000;
+/// The most tests that a card quotes.
+const QUOTED_TESTS: usize = 3;
+/// The most lines that it quotes of each.
+const QUOTED_LINES: usize = 40;
 
 /// The list item that starts at `at`, as its file has it.
 fn source(suite: &Suite, at: &Location) -> String {
@@ -20,8 +24,11 @@ fn source(suite: &Suite, at: &Location) -> String {
     let first = lines.next().unwrap_or("");
     let indent = |line: &str| line.len() - line.trim_start().len();
     let inner = lines.take_while(|line| line.trim().is_empty() || indent(line) > indent(first));
-    let item =
-        [first].into_iter().chain(inner).take(LIMITS.2).map(|line| line.get(indent(first)..).unwrap_or(""));
+    let item = [first]
+        .into_iter()
+        .chain(inner)
+        .take(QUOTED_LINES)
+        .map(|line| line.get(indent(first)..).unwrap_or(""));
     let secrets = yardstick_runtime::Secrets::of(suite, std::iter::empty());
     secrets.hide(&printable_lines(item.collect::<Vec<_>>().join("\n").trim_end()))
 }
@@ -35,9 +42,9 @@ pub fn work_card(suite: &Suite, work: &Work, last: &LastRun) -> String {
         format!("It holds back {}. {}", counted(work.reach, "test"), work.description).trim_end()
     );
     let part = work.part_of(last);
-    let differences = compact::capped(&compact::causes(&part.groups(), last), "", LIMITS.0);
+    let differences = compact::capped(&compact::causes(&part.groups(), last), "", DIFFERENCE_BYTES);
     let _ = writeln!(card, "\n## What differs\n\n````text\n{differences}````\n\n## What the tests do\n");
-    for test in suite.all_tests().filter(|test| work.tests.contains(&test.id)).take(LIMITS.1) {
+    for test in suite.all_tests().filter(|test| work.tests.contains(&test.id)).take(QUOTED_TESTS) {
         let own_step = test.steps.iter().find(|step| Some(step.at.line) == work.seed_line);
         let at = own_step.map_or(&test.at, |step| &step.at);
         let golden = suite.root.join(golden_file(&test.id));

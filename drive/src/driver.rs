@@ -19,15 +19,20 @@ use crate::{Work, work_card};
 /// Where each commit of a drive keeps its evidence, from the suite's folder.
 pub const EVIDENCE_FILE: &str = "guards/evidence.json";
 
+/// What a drive works on, and its limits.
 #[derive(Clone, Debug)]
 pub struct DriveOptions {
+    /// The suite's folder.
     pub suite: PathBuf,
     /// Where the agent runs; a folder of the rewrite's repository.
     pub folder: PathBuf,
+    /// The shell command that starts the agent.
     pub agent: String,
     /// How many attempts one item gets.
     pub attempts: usize,
+    /// How long one attempt may take.
     pub agent_limit: Duration,
+    /// How long the whole drive may take.
     pub total_limit: Duration,
     /// Try the items that an earlier drive gave up on.
     pub retry_blocked: bool,
@@ -41,16 +46,21 @@ pub trait Gate {
     fn tell(&mut self, line: &str);
 }
 
+/// Why a drive could not begin, or go on.
 #[derive(Debug, thiserror::Error)]
 pub enum DriveError {
+    /// The working tree or the suite is not fit for a drive.
     #[error("{0}")]
     Usage(String),
+    /// A git command failed.
     #[error(
         "{0}\n  help: a drive needs a git repository with a commit, on a branch, and a name and e-mail address for commits"
     )]
     Git(#[from] GitError),
+    /// The first replay gave no verdict to start from.
     #[error("the rewrite cannot be judged as it is: {0}")]
     NoVerdict(String),
+    /// A card, a log or the journal could not be written.
     #[error("cannot keep the drive's files: {0}")]
     Io(#[from] std::io::Error),
 }
@@ -142,8 +152,9 @@ impl<G: Gate> Driver<'_, G> {
 
     fn count(&mut self, outcome: &Outcome) {
         let passing = outcome.report.count(Verdict::Pass);
-        (self.journal.passing, self.journal.tests) =
-            ((self.journal.passing.0.or(Some(passing)), passing), outcome.report.tests.len());
+        let at_first = self.journal.passing.0.unwrap_or(passing);
+        self.journal.passing = (Some(at_first), passing);
+        self.journal.tests = outcome.report.tests.len();
     }
 
     async fn run(&mut self) -> Result<(), DriveError> {
@@ -172,9 +183,11 @@ impl<G: Gate> Driver<'_, G> {
                 self.journal.stopped =
                     Some(format!("its time limit of {:?} was reached", self.options.total_limit));
             }
-            match work.filter(|_| self.journal.stopped.is_none()) {
-                Some(work) => outcome = self.attempt(&suite, &work, &outcome).await?.unwrap_or(outcome),
-                None => return Ok(self.save()?),
+            match work {
+                Some(work) if self.journal.stopped.is_none() => {
+                    outcome = self.attempt(&suite, &work, &outcome).await?.unwrap_or(outcome)
+                }
+                _ => return Ok(self.save()?),
             }
         }
     }

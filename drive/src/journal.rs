@@ -35,6 +35,7 @@ pub(crate) struct Attempt {
     pub branch: String,
 }
 
+/// The items that a drive has tried, and what came of each.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Journal {
     pub(crate) items: Vec<Item>,
@@ -109,5 +110,39 @@ impl Journal {
                 .for_each(|last| text += &format!("\n````text\n{}\n````\n", last.diagnosis.trim_end()));
         }
         text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_journal_with_no_tests_is_not_green() {
+        assert!(!Journal::default().is_green());
+        assert!(Journal { passing: (Some(0), 2), tests: 2, ..Journal::default() }.is_green());
+    }
+
+    #[test]
+    fn the_summary_names_what_is_done_and_where_a_blocked_attempt_was_put() {
+        let mut journal = Journal { passing: (Some(1), 2), tests: 3, ..Journal::default() };
+        journal.item("list").commits.push("abc123".into());
+        let failure = Failure {
+            signature: "s".into(),
+            diagnosis: "It broke.\nmore".into(),
+            branch: Some("aside".into()),
+        };
+        journal.item("edit").failures.push(failure);
+        journal.item("edit").blocked = Some("1 attempt".into());
+        let summary = journal.summary();
+        for part in [
+            "2 of 3 tests",
+            "- list: abc123",
+            "verify --ratchet",
+            "Blocked: edit",
+            "1. It broke. Its changes are on `aside`.",
+        ] {
+            assert!(summary.contains(part), "{part} is not in {summary}");
+        }
     }
 }

@@ -3,6 +3,8 @@
 //! The agent only ever changes files. Whether that was progress is decided here, by a replay, the
 //! ratchet and the weakening check.
 
+#![warn(missing_docs)]
+
 mod agent;
 mod card;
 mod driver;

@@ -9,8 +9,9 @@ use yardstick_suite::Suite;
 /// Something to make pass.
 #[derive(Clone, Debug)]
 pub struct Work {
-    /// The same from one run to the next.
+    /// A name that stays the same from one run to the next.
     pub key: String,
+    /// What cards and commits call it.
     pub title: String,
     /// What the inventory says of it.
     pub description: String,
@@ -106,7 +107,7 @@ impl Work {
         own.any(|test| test.passed() || self.seed_line.is_some_and(|line| passes(test, line)))
     }
 
-    /// The signature of its failure in `last`.
+    /// The failure signatures of its tests in `last`, joined.
     pub fn signature(&self, last: &LastRun) -> String {
         last.tests
             .iter()
@@ -114,5 +115,54 @@ impl Work {
             .map(|test| test.signature.as_str())
             .collect::<Vec<_>>()
             .join("-")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// A run of one test that differs at each of these lines and paths.
+    fn run(id: &str, places: &[(usize, &str)]) -> LastRun {
+        let difference = |(line, path): &(usize, &str)| {
+            json!({
+            "step": "get /", "file": "a.yaml", "line": line, "path": path,
+            "expected": "1", "actual": "2", "cause": path, "title": "",
+            })
+        };
+        let differences: Vec<_> = places.iter().map(difference).collect();
+        let verdict = if places.is_empty() { "pass" } else { "differs" };
+        let test = json!({
+        "id": id, "verdict": verdict, "signature": "", "notes": [], "differences": differences, "again": "",
+        });
+        LastRun::new(vec![serde_json::from_value(test).unwrap()], vec![])
+    }
+
+    fn work(test: &str, seed_line: Option<usize>) -> Work {
+        let (key, title, description) = Default::default();
+        Work { key, title, description, tests: vec![test.to_owned()], seed_line, reach: 1 }
+    }
+
+    #[test]
+    fn work_on_a_test_advances_only_when_that_test_passes() {
+        assert!(work("a", None).has_advanced(&run("a", &[])));
+        assert!(!work("a", None).has_advanced(&run("a", &[(9, "$.id")])));
+        assert!(!work("a", None).has_advanced(&run("b", &[])));
+    }
+
+    #[test]
+    fn a_step_of_the_seed_advances_once_it_runs_and_matches() {
+        let advances = |line, path| work("seed", Some(5)).has_advanced(&run("seed", &[(line, path)]));
+        assert!(advances(9, "step") && advances(2, "$.name"));
+        assert!(!advances(5, "$.name"));
+        assert!(!advances(2, "step"), "it did not run, since an earlier step failed");
+    }
+
+    #[test]
+    fn the_part_of_a_seed_step_has_only_the_differences_of_its_line() {
+        let part = work("seed", Some(5)).part_of(&run("seed", &[(2, "$.a"), (5, "$.b")]));
+        assert_eq!(Vec::from_iter(part.tests[0].differences.iter().map(|it| &it.path)), ["$.b"]);
     }
 }

@@ -20,6 +20,7 @@ struct GuardObserver<'a, O> {
     leaks: LeakGuard<'a>,
     edited: Vec<Violation>,
     traffic: Traffic,
+    traffic_reader: TrafficReader,
 }
 
 impl<O: Observer> Observer for GuardObserver<'_, O> {
@@ -34,7 +35,7 @@ impl<O: Observer> Observer for GuardObserver<'_, O> {
             // answers count only for a test that has no recorded traffic.
             Event::Ran(test, run) => {
                 let sent = self.traffic.tests.entry(test.id.clone());
-                sent.or_insert_with(|| TrafficReader::default().read(test, run));
+                sent.or_insert_with(|| self.traffic_reader.read(test, run));
             }
         }
         self.next.observe(event).await;
@@ -72,8 +73,13 @@ impl Gate<'_> {
             Proofs::load(suite)?;
         }
         let mut target = Target::new(suite, target).map_err(RunError::from)?;
-        let mut guards =
-            GuardObserver { next: observer, leaks: LeakGuard::new(suite), edited: Vec::new(), traffic };
+        let mut guards = GuardObserver {
+            next: observer,
+            leaks: LeakGuard::new(suite),
+            edited: Vec::new(),
+            traffic_reader: TrafficReader::of(suite),
+            traffic,
+        };
         let accepted = AcceptedFilter::new(&Accepted::load(&suite.root)?);
         let mut reviewer = DifferenceReviewer { accepted, kept: KeptValues::default() };
         let report = replay_suite(suite, &mut target, options, &mut guards, &mut reviewer).await?;

@@ -177,3 +177,70 @@ impl AcceptedFilter {
         stale
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use yardstick_golden::{Origin, Symbols};
+    use yardstick_runtime::{Judge, Secrets, StepRun, TestRun};
+
+    use super::*;
+    use crate::fixture::{ONE, golden, suite};
+
+    /// Judges `seen` against the rows `[1, 1]`, where one 2 is accepted in place of a 1. Gives the result, and the number of stale entries.
+    fn judged(seen: Value) -> (TestResult, usize) {
+        let (_folder, suite) = suite();
+        let test = &suite.tests[0];
+        let entry = AcceptedDifference {
+            test: ONE.into(),
+            step: test.steps[0].label.clone(),
+            path: "$[*].n".into(),
+            legacy: Some(json!(1)),
+            rewrite: Some(json!(2)),
+        };
+        let mut accepted = Accepted::load(&suite.root).unwrap();
+        accepted.add("meant", vec![entry], &[]);
+
+        let mut step = StepRun::default();
+        step.observation =
+            Some(json!({"body": [{"name": "a", "n": seen[0]}, {"name": "b", "n": seen[1]}]}).into());
+        let (run, origin) =
+            (TestRun { steps: vec![step], ..TestRun::default() }, Origin::new("http", "localhost", None, ""));
+        let review = Review {
+            test,
+            run: &run,
+            origin: &origin,
+            global: &Symbols::new(),
+            secrets: &Secrets::default(),
+        };
+        let golden = golden(&suite, 0, json!([{"name": "a", "n": 1}, {"name": "b", "n": 1}]));
+        let mut result = Judge::new(&suite, &origin).verdict(&review, &golden);
+        let mut filter = AcceptedFilter::new(&accepted);
+        filter.apply(&review, &mut result);
+        (result, filter.stale(&suite).len())
+    }
+
+    #[test]
+    fn the_accepted_value_passes_in_any_row() {
+        for seen in [json!([2, 1]), json!([1, 2])] {
+            let (result, stale) = judged(seen);
+            assert_eq!((result.verdict, result.accepted, stale), (Verdict::Pass, 1, 0));
+        }
+    }
+
+    #[test]
+    fn one_entry_accepts_one_difference() {
+        let (result, _) = judged(json!([2, 2]));
+        assert_eq!((result.verdict, result.accepted, result.findings.len()), (Verdict::Differs, 1, 1));
+    }
+
+    #[test]
+    fn another_value_differs_and_an_entry_that_did_not_apply_is_stale() {
+        let verdict = |seen| {
+            let (result, stale) = judged(seen);
+            (result.verdict, stale)
+        };
+        assert_eq!(verdict(json!([3, 1])), (Verdict::Differs, 1));
+        assert_eq!(verdict(json!([1, 1])), (Verdict::Pass, 1));
+    }
+}

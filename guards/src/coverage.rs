@@ -7,39 +7,25 @@ use yardstick_golden::Form;
 use yardstick_inventory::{
     Answer, Coverage, Entry, Kind, Standing, TestTraffic, Traffic, generalised, graphql_operations,
 };
-use yardstick_runtime::{Exchange, Sent, TestRun, is_secret_name};
+use yardstick_runtime::{Exchange, Sent, TestRun};
 use yardstick_suite::{Piece, Suite, Test};
+use yardstick_vocabulary::Vocabulary;
 
 use crate::Violation;
-
-/// Words by which an error's message, or a test's name, tells of a denial.
-const DENIALS: [&str; 7] =
-    ["not allowed", "not permitted", "not authori", "unauthori", "unauthenticated", "denied", "forbidden"];
-/// Further words by which a test's name does.
-const PROMISES: [&str; 9] = [
-    "cannot",
-    "can't",
-    "may not",
-    "must not",
-    "denies",
-    "denial",
-    "turned away",
-    "only the owner",
-    "only admin",
-];
-
-fn mentions(text: &str, words: &[&str]) -> bool {
-    let text = text.to_lowercase();
-    words.iter().any(|word| text.contains(word))
-}
 
 /// Turns runs into [`TestTraffic`] that holds no value of one run, and so no secret.
 #[derive(Debug, Default)]
 pub struct TrafficReader {
     volatile: HashSet<String>,
+    vocabulary: Vocabulary,
 }
 
 impl TrafficReader {
+    /// A reader that knows the words which `suite` adds to the vocabulary.
+    pub fn of(suite: &Suite) -> Self {
+        TrafficReader { volatile: HashSet::new(), vocabulary: suite.vocabulary() }
+    }
+
     /// Notes the long values that `run` bound or filled in. Show it every run before reading any.
     pub fn survey(&mut self, run: &TestRun) {
         for step in &run.steps {
@@ -55,7 +41,8 @@ impl TrafficReader {
             _ => rest,
         });
         // A shorter value may well be one of the app's own words too.
-        let shortest = if text.symbols().any(|symbol| is_secret_name(symbol.as_str())) { 6 } else { 10 };
+        let shortest =
+            if text.symbols().any(|symbol| self.vocabulary.is_secret(symbol.as_str())) { 6 } else { 10 };
         for value in filled.split('\0').filter(|value| value.len() >= shortest) {
             let words = value.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| word.len() >= 10);
             self.volatile.extend(words.chain([value, &Form::Encoded.apply(value)]).map(str::to_owned));
@@ -70,7 +57,8 @@ impl TrafficReader {
                 seen["headers"]["location"].as_str().or(seen["redirects"][0]["location"].as_str())
             });
             for (number, exchange) in step.exchanges.iter().enumerate().filter(|(_, it)| is_the_apps(it)) {
-                let answer = answer(exchange, location.filter(|_| number + 1 == step.exchanges.len()));
+                let is_last = number + 1 == step.exchanges.len();
+                let answer = answer(&self.vocabulary, exchange, if is_last { location } else { None });
                 let path = generalised(&exchange.path, &|word| self.volatile.contains(word));
                 let list = if exchange.in_browser { &mut sent.browser } else { &mut sent.requests };
                 for request in calls(exchange).into_iter().chain([format!("{} {path}", exchange.method)]) {
@@ -94,15 +82,11 @@ fn calls(exchange: &Exchange) -> Vec<String> {
     }
 }
 
-/// Whether `path` signs someone in, out or up, which rightly leads to the login page.
-fn is_about_signing_in(path: &str) -> bool {
-    let words = ["login", "logon", "logout", "logoff", "signin", "signout", "signup"];
-    mentions(&path.replace(['-', '_'], ""), &words)
-}
-
 /// How the app took a request. `location` is where it was sent on to, if that is known.
-fn answer(exchange: &Exchange, location: Option<&str>) -> Answer {
-    let is_login = |url: &str| mentions(url, &["login", "signin", "sign_in", "sign-in"]);
+fn answer(words: &Vocabulary, exchange: &Exchange, location: Option<&str>) -> Answer {
+    // Signing in, out or up rightly leads to the login page.
+    let is_sent_to_login =
+        location.is_some_and(|url| words.is_sign_in(url)) && !words.is_sign_in_or_out(&exchange.path);
     let error = exchange.error.as_ref().filter(|error| error.as_array().is_none_or(|list| !list.is_empty()));
     match (exchange.status, error) {
         (401 | 403, _) => Answer::Denied,
@@ -111,19 +95,18 @@ fn answer(exchange: &Exchange, location: Option<&str>) -> Answer {
             (Some(401 | 403), _) => Answer::Denied,
             (Some(404 | -32601), _) => Answer::NotFound,
             (Some(-32603), _) => Answer::Error,
-            (_, text) if mentions(&text, &DENIALS) => Answer::Denied,
-            (_, text) if mentions(&text, &["not found", "not_found"]) => Answer::NotFound,
+            (_, text) if words.tells_of_denial(&text) => Answer::Denied,
+            (_, text) if words.tells_of_not_found(&text) => Answer::NotFound,
             _ => Answer::Invalid,
         },
         (500.., _) => Answer::Error,
         (400.., _) => Answer::Invalid,
-        (300.., _) if location.is_some_and(is_login) && !is_about_signing_in(&exchange.path) => {
-            Answer::Denied
-        }
+        (300.., _) if is_sent_to_login => Answer::Denied,
+        _ if !exchange.is_empty => Answer::Success,
         // An empty JSON-RPC result is a miss if the method reads, a plain no if it asks, and else a refusal.
-        _ => match exchange.call.as_deref().filter(|_| exchange.is_empty) {
-            Some(method) if method.starts_with("get") || method.starts_with("find") => Answer::NotFound,
-            Some(method) if !method.starts_with("is") && !method.starts_with("has") => Answer::Invalid,
+        _ => match exchange.call.as_deref() {
+            Some(method) if words.is_lookup(method) => Answer::NotFound,
+            Some(method) if !words.is_predicate(method) => Answer::Invalid,
             _ => Answer::Success,
         },
     }
@@ -131,10 +114,11 @@ fn answer(exchange: &Exchange, location: Option<&str>) -> Answer {
 
 /// A warning for each probe whose name promises a denial, though all that it sent succeeded.
 pub fn false_denials(suite: &Suite, traffic: &Traffic) -> Vec<String> {
+    let words = suite.vocabulary();
     let is_false = |test: &&Test| {
         let sent =
             traffic.tests.get(&test.id).filter(|sent| sent.browser.is_empty() && !sent.requests.is_empty());
-        (mentions(&test.id, &DENIALS) || mentions(&test.id, &PROMISES))
+        (words.tells_of_denial(&test.id) || words.tells_of_prohibition(&test.id))
             && sent.is_some_and(|sent| sent.requests.values().flatten().all(|it| *it == Answer::Success))
     };
     let warning = |test: &Test| {

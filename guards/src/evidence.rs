@@ -1,48 +1,19 @@
-//! A record of one run that can be checked later, and the digest of a suite.
+//! A record of one run that can be checked later.
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use yardstick_golden::{FORMAT, digest};
-use yardstick_history::{GitError, PROOF_FILE, Repository, write_whole};
+use yardstick_history::{GitError, Repository, write_whole};
 use yardstick_runtime::{KEY_VARIABLE, Report, Verdict};
-use yardstick_suite::{CONFIG_FILE, GOLDEN_DIR, Location, Suite, Test, read_text};
+use yardstick_suite::{Location, Suite, Test, read_text};
 
-use crate::{ACCEPTED_FILE, Account, RATCHET_FILE, Ratchet, Violation};
+use crate::{Account, RATCHET_FILE, Ratchet, Violation, suite_digest};
 
 /// The signature of `content`: its digest under the evidence key, if one is set.
 pub fn seal(content: &str) -> String {
     let key = std::env::var(KEY_VARIABLE).unwrap_or_default();
     digest(format!("{key}{}", digest(format!("{key}{content}"))))
-}
-
-/// The digest of all that decides a verdict. The ratchet is left out, since progress changes it.
-pub fn suite_digest(suite: &Suite) -> String {
-    let folders = ["fragments", "probes", "flows", GOLDEN_DIR, "inventory"];
-    let in_folders = folders
-        .into_iter()
-        .flat_map(|folder| Suite::files(&suite.root, folder, &["yaml", "yml", "json"]).unwrap_or_default());
-    let files = [CONFIG_FILE, "seed.yaml", "seed.yml", ACCEPTED_FILE]
-        .map(str::to_owned)
-        .into_iter()
-        .chain(suite.config.mutation.required.then(|| PROOF_FILE.to_owned()))
-        .chain(in_folders);
-    let lines = files
-        .filter_map(|file| Some(format!("{} {file}\n", digest(read_text(&suite.root.join(&file)).ok()?))));
-    // The tests' own digests take in the files that they send.
-    digest(lines.chain(suite.all_tests().map(|test| test.digest.clone())).collect::<String>())[..32]
-        .to_owned()
-}
-
-/// The violation of a suite whose digest is not the one that it is pinned to.
-pub fn unpinned(suite: &Suite, pinned: &str) -> Option<Violation> {
-    let actual = suite_digest(suite);
-    (actual != pinned.trim()).then(|| Violation {
-        guard: "pin",
-        at: Location::file(CONFIG_FILE),
-        message: format!("the suite's digest is {actual}, and it is pinned to {}", pinned.trim()),
-        cure: "undo the change to the suite; if it is meant, whoever keeps the pin sets it to what `yardstick digest` prints".to_owned(),
-    })
 }
 
 /// The state of the rewrite's working tree.
@@ -103,7 +74,8 @@ pub struct RunEvidence {
     selected: bool,
     tests: Vec<TestRecord>,
     reports: Vec<ReportRecord>,
-    seal: String,
+    #[serde(rename = "seal")]
+    signature: String,
 }
 
 fn checks(suite: &Suite, test: &Test) -> usize {
@@ -144,7 +116,7 @@ impl RunEvidence {
             selected: false,
             tests: report.tests.iter().map(record).collect(),
             reports: vec![],
-            seal: String::new(),
+            signature: String::new(),
         }
     }
 
@@ -153,8 +125,11 @@ impl RunEvidence {
         RunEvidence { selected, ..self }
     }
 
-    fn sealed(&self) -> String {
-        seal(&serde_json::to_string(&RunEvidence { seal: String::new(), ..self.clone() }).unwrap_or_default())
+    fn expected_signature(&self) -> String {
+        seal(
+            &serde_json::to_string(&RunEvidence { signature: String::new(), ..self.clone() })
+                .unwrap_or_default(),
+        )
     }
 
     /// Writes it to `path`, with the digest of each of `reports`.
@@ -165,7 +140,7 @@ impl RunEvidence {
             let path = whole.strip_prefix(&folder).map_or_else(|_| whole.clone(), Path::to_owned);
             self.reports.extend(report_digest(report).map(|sha256| ReportRecord { path, sha256 }));
         }
-        self.seal = self.sealed();
+        self.signature = self.expected_signature();
         write_whole(path, &(serde_json::to_string_pretty(&self)? + "\n"))
     }
 
@@ -185,9 +160,9 @@ impl RunEvidence {
         };
         let text =
             read_text(path).map_err(|error| vec![refusal(format!("the evidence is missing: {error}"))])?;
-        let evidence = serde_json::from_str::<RunEvidence>(&text)
-            .ok()
-            .filter(|evidence| evidence.format == FORMAT && evidence.seal == evidence.sealed());
+        let evidence = serde_json::from_str::<RunEvidence>(&text).ok().filter(|evidence| {
+            evidence.format == FORMAT && evidence.signature == evidence.expected_signature()
+        });
         let evidence = evidence.ok_or_else(|| {
             vec![refusal(format!("the evidence was altered, or sealed with another {KEY_VARIABLE}"))]
         })?;
@@ -260,5 +235,54 @@ impl RunEvidence {
                 altered.map(|(_, path)| format!("the report {} is missing, or was altered", path.display())),
             )
             .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::{ONE, golden, report, suite};
+
+    /// Writes the evidence of a run with these verdicts, lets `meddle` at its file, and gives the refusals.
+    fn refusals(verdicts: &[Verdict], ratchet: Option<&Ratchet>, meddle: impl Fn(&Path)) -> String {
+        let (_folder, suite) = suite();
+        write_whole(
+            &suite.root.join(yardstick_suite::golden_file(ONE)),
+            &golden(&suite, 0, 1.into()).render(),
+        )
+        .unwrap();
+        let (path, rewrite) = (suite.root.join("evidence.json"), suite.root.join("no rewrite"));
+        RunEvidence::new(&suite, suite_digest(&suite), None, &report(&suite, verdicts), 0)
+            .write(&path, &[])
+            .unwrap();
+        meddle(&path);
+        let found = RunEvidence::verify(&path, &suite, &rewrite, ratchet).err().unwrap_or_default();
+        found.into_iter().map(|violation| violation.message).collect()
+    }
+
+    #[test]
+    fn every_test_must_have_run_and_passed() {
+        assert_eq!(refusals(&[Verdict::Pass; 2], None, |_| ()), "");
+        assert!(refusals(&[Verdict::Pass], None, |_| ()).contains("two` did not run"));
+        assert!(refusals(&[Verdict::Pass, Verdict::Differs], None, |_| ()).contains("two` did not pass"));
+    }
+
+    #[test]
+    fn under_a_ratchet_only_its_tests_must_have_passed() {
+        let ratchet = Ratchet { tests: [ONE.to_owned()].into() };
+        assert_eq!(refusals(&[Verdict::Pass, Verdict::Differs], Some(&ratchet), |_| ()), "");
+    }
+
+    #[test]
+    fn an_edited_verdict_breaks_the_signature() {
+        let edit =
+            |path: &Path| write_whole(path, &read_text(path).unwrap().replace("differs", "pass")).unwrap();
+        assert!(refusals(&[Verdict::Pass, Verdict::Differs], None, edit).contains("was altered"));
+    }
+
+    #[test]
+    fn a_change_to_the_suite_makes_it_stale() {
+        let change = |path: &Path| write_whole(&path.with_file_name("seed.yaml"), "seed: []").unwrap();
+        assert!(refusals(&[Verdict::Pass; 2], None, change).contains("the suite has changed"));
     }
 }

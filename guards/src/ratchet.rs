@@ -95,3 +95,41 @@ impl Ratchet {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::{ONE, TWO, report, suite};
+
+    fn holding(id: &str) -> Ratchet {
+        Ratchet { tests: [id.to_owned()].into() }
+    }
+
+    #[test]
+    fn a_listed_test_is_broken_by_a_difference_or_a_block_but_not_by_a_missing_verdict() {
+        let (_folder, suite) = suite();
+        let broken = |verdict| holding(ONE).standing(&report(&suite, &[verdict, Verdict::Differs])).broken;
+        assert_eq!([broken(Verdict::Differs), broken(Verdict::Blocked)], [[ONE]; 2]);
+        assert!(broken(Verdict::NoVerdict).is_empty() && broken(Verdict::Pass).is_empty());
+    }
+
+    #[test]
+    fn a_pass_on_a_retry_is_not_newly_green() {
+        let (_folder, suite) = suite();
+        let mut report = report(&suite, &[Verdict::Pass; 2]);
+        assert_eq!(holding(ONE).standing(&report).newly_green, [TWO]);
+        report.tests[1].flaky = true;
+        assert_eq!(holding(ONE).standing(&report), RatchetStanding { held: 1, ..Default::default() });
+    }
+
+    #[test]
+    fn adding_keeps_the_listed_tests_and_one_that_the_suite_lacks_is_a_violation() {
+        let (_folder, suite) = suite();
+        Ratchet::add(&suite.root, &["gone: \"#1\"".to_owned()]).unwrap();
+        Ratchet::add(&suite.root, &[ONE.to_owned()]).unwrap();
+        let ratchet = Ratchet::load(&suite.root).unwrap().unwrap();
+        let vanished = ratchet.vanished(&suite);
+        assert_eq!((ratchet.tests.len(), vanished.len()), (2, 1));
+        assert!(vanished[0].message.contains("gone: \"#1\""));
+    }
+}

@@ -286,3 +286,26 @@ impl KeptFinding {
         self.stand_ins.iter().any(|stand_in| text.contains(stand_in))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_test_that_does_not_fit_is_left_out_and_a_smaller_one_is_still_kept() {
+        let instance = KeptInstance {
+            scheme: "http".into(),
+            hostname: "localhost".into(),
+            port: None,
+            prefix: String::new(),
+            symbols: vec![],
+        };
+        let test =
+            |findings| KeptTest { instance: "one".into(), steps: vec![], findings: vec![None; findings] };
+        let mut kept = KeptValues { bytes: KEPT_BYTES - 1000, ..KeptValues::default() };
+        kept.insert("large".into(), test(1000), &instance);
+        kept.insert("small".into(), test(1), &instance);
+        assert!(kept.lacks("large") && !kept.lacks("small") && kept.bytes <= KEPT_BYTES);
+        assert_eq!(Vec::from_iter(kept.tests.keys()), ["small"]);
+    }
+}

@@ -6,40 +6,59 @@ use yardstick_suite::Suite;
 
 use crate::{Answer, Inventory, Item, Kind, List, Router, Traffic};
 
-/// How the suite stands to one item.
+/// How far the suite covers one item.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
+    /// A test covers it.
     Covered,
+    /// It has tests, and the inventory says what they leave out.
     Partial,
+    /// It has no test, and the inventory says why.
     Excluded,
+    /// It has neither a test nor a reason.
     Gap,
 }
 
 impl Standing {
+    /// Its name in reports.
     pub fn name(self) -> &'static str {
-        ["covered", "partial", "excluded", "gap"][self as usize]
+        match self {
+            Standing::Covered => "covered",
+            Standing::Partial => "partial",
+            Standing::Excluded => "excluded",
+            Standing::Gap => "gap",
+        }
     }
 }
 
-/// How a target stands to an item that the suite covers, wholly or in part.
+/// How a target fares on an item that the suite covers, wholly or in part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
     /// Every one of its tests passed.
     Passing,
+    /// At least one of its tests failed.
     Failing,
     /// None of its tests failed, but some did not run or have no verdict.
     Unknown,
 }
 
 impl Progress {
+    /// Its name in reports.
     pub fn name(self) -> &'static str {
-        ["passing", "failing", "unknown"][self as usize]
+        match self {
+            Progress::Passing => "passing",
+            Progress::Failing => "failing",
+            Progress::Unknown => "unknown",
+        }
     }
 }
 
+/// One item, and how the suite covers it.
 #[derive(Clone, Debug)]
 pub struct Entry {
+    /// The item as the inventory lists it.
     pub item: Item,
+    /// How far it is covered.
     pub standing: Standing,
     /// Why it is partial or excluded.
     pub reason: Option<String>,
@@ -56,23 +75,36 @@ pub struct Entry {
 /// Counts of entries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Figures {
+    /// All entries.
     pub total: usize,
+    /// Those that are wholly covered.
     pub covered: usize,
+    /// Those that are covered in part.
     pub partial: usize,
+    /// Those that are left out for a reason.
     pub excluded: usize,
+    /// Those with neither a test nor a reason.
     pub gaps: usize,
+    /// Those whose tests all passed.
     pub passing: usize,
+    /// Those with a test that failed.
     pub failing: usize,
+    /// The features whose tests all kill their mutants.
     pub proven: usize,
 }
 
 impl Figures {
+    /// Counts `entries`.
     pub fn of<'e>(entries: impl IntoIterator<Item = &'e Entry>) -> Figures {
         let mut sum = Figures::default();
         for entry in entries {
             sum.total += 1;
-            *[&mut sum.covered, &mut sum.partial, &mut sum.excluded, &mut sum.gaps]
-                [entry.standing as usize] += 1;
+            match entry.standing {
+                Standing::Covered => sum.covered += 1,
+                Standing::Partial => sum.partial += 1,
+                Standing::Excluded => sum.excluded += 1,
+                Standing::Gap => sum.gaps += 1,
+            }
             sum.passing += usize::from(entry.progress == Some(Progress::Passing));
             sum.failing += usize::from(entry.progress == Some(Progress::Failing));
             sum.proven += usize::from(entry.is_proven);
@@ -89,12 +121,14 @@ impl Figures {
 /// The coverage of one inventory.
 #[derive(Clone, Debug)]
 pub struct Section {
+    /// Which inventory it is.
     pub kind: Kind,
     /// In the file's order.
     pub entries: Vec<Entry>,
 }
 
 impl Section {
+    /// Counts its entries.
     pub fn figures(&self) -> Figures {
         Figures::of(&self.entries)
     }
@@ -119,6 +153,7 @@ impl Section {
     }
 }
 
+/// The coverage of all of a suite's inventories.
 #[derive(Clone, Debug, Default)]
 pub struct Coverage {
     /// Features first. With no inventory there are none, and coverage is unknown.
@@ -130,6 +165,7 @@ pub struct Coverage {
 }
 
 impl Coverage {
+    /// Finds, for each listed item, the tests that name it or send it.
     pub fn measure(suite: &Suite, inventory: &Inventory, traffic: &Traffic) -> Coverage {
         let mut coverage =
             Coverage { untouched_tables: traffic.untouched_tables(suite), ..Coverage::default() };
@@ -141,6 +177,7 @@ impl Coverage {
         coverage
     }
 
+    /// Whether the suite has an inventory to measure against.
     pub fn is_known(&self) -> bool {
         !self.sections.is_empty()
     }
@@ -170,8 +207,12 @@ impl Coverage {
 
 fn entries(suite: &Suite, list: &List, traffic: &Traffic) -> Vec<Entry> {
     let ids = || list.items.iter().map(|item| item.id.as_str());
-    let by_id: HashMap<_, _> = ids().zip(0..).filter(|_| list.kind != Kind::Operation).collect();
-    let (router, mut routed) = (Router::new(ids().filter(|_| list.kind != Kind::Feature)), HashMap::new());
+    // Tests name features and journeys in `covers`. Their requests reach operations and journeys.
+    let by_id: HashMap<_, _> =
+        if list.kind == Kind::Operation { HashMap::new() } else { ids().zip(0..).collect() };
+    let router =
+        if list.kind == Kind::Feature { Router::new(std::iter::empty()) } else { Router::new(ids()) };
+    let mut routed = HashMap::new();
     let blank = |item: &Item| Entry {
         item: item.clone(),
         standing: Standing::Gap,

@@ -7,41 +7,64 @@ use crate::route;
 /// One of the three inventories.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
+    /// What the app does for its users.
     Feature,
+    /// The calls of its API.
     Operation,
+    /// The pages that a user can reach.
     Journey,
 }
 
 impl Kind {
+    /// Every inventory, in the order of reports.
     pub const ALL: [Kind; 3] = [Kind::Feature, Kind::Operation, Kind::Journey];
 
+    /// What one of its items is called.
     pub fn noun(self) -> &'static str {
-        ["feature", "operation", "journey"][self as usize]
+        match self {
+            Kind::Feature => "feature",
+            Kind::Operation => "operation",
+            Kind::Journey => "journey",
+        }
     }
 
     /// The key of its list.
     pub fn plural(self) -> &'static str {
-        ["features", "operations", "journeys"][self as usize]
+        match self {
+            Kind::Feature => "features",
+            Kind::Operation => "operations",
+            Kind::Journey => "journeys",
+        }
     }
 
-    /// From the suite's folder.
+    /// Its file, from the suite's folder.
     pub fn file(self) -> &'static str {
-        ["inventory/features.yaml", "inventory/api.yaml", "inventory/journeys.yaml"][self as usize]
+        match self {
+            Kind::Feature => "inventory/features.yaml",
+            Kind::Operation => "inventory/api.yaml",
+            Kind::Journey => "inventory/journeys.yaml",
+        }
     }
 
     /// The key that sorts its items into groups.
     pub fn group_key(self) -> &'static str {
-        ["domain", "tag", "tag"][self as usize]
+        match self {
+            Kind::Feature => "domain",
+            Kind::Operation | Kind::Journey => "tag",
+        }
     }
 }
 
 /// A feature, an operation or a journey.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Item {
+    /// A name for a feature, the request for an operation, and the path for a journey.
     pub id: String,
     /// Its domain or tag. Like the title and the description, it may be empty.
     pub group: String,
+    /// A few words for reports.
     pub title: String,
+    /// A longer account, which work cards quote.
     pub description: String,
     /// The identities that can reach a journey's page.
     pub identities: Vec<String>,
@@ -49,6 +72,7 @@ pub struct Item {
     pub partial: Option<String>,
     /// Why it has no tests.
     pub excluded: Option<String>,
+    /// Where it is listed.
     pub at: Location,
 }
 
@@ -70,7 +94,8 @@ impl Item {
     pub(crate) fn parse(kind: Kind, node: &Node) -> Result<Item, SuiteError> {
         let keys = ["id", kind.group_key(), "title", "description", "partial", "excluded", "as"];
         let known = &keys[..if kind == Kind::Journey { 7 } else { 6 }];
-        let fields = node.fields(["a feature", "an operation", "a journey"][kind as usize], known)?;
+        let article = if kind == Kind::Operation { "an" } else { "a" };
+        let fields = node.fields(&format!("{article} {}", kind.noun()), known)?;
         fields.one_of(&["partial", "excluded"])?;
         let id = fields.required("id")?;
         if kind == Kind::Operation && !route::is_operation(id.words("the id")?) {
@@ -111,7 +136,9 @@ pub struct Exclusion {
     pub globs: Vec<String>,
     /// Domains or tags. With none, every group matches.
     pub groups: Vec<String>,
+    /// Why the items need no tests.
     pub reason: String,
+    /// Where it is written.
     pub at: Location,
 }
 
@@ -131,6 +158,7 @@ impl Exclusion {
         Ok(Exclusion { globs, groups, reason: reason(fields.required("reason")?)?, at: node.at.clone() })
     }
 
+    /// Whether `item` fits both its globs and its groups.
     pub fn matches(&self, item: &Item) -> bool {
         (self.globs.is_empty() || self.globs.iter().any(|glob| glob_matches(glob, &item.id)))
             && (self.groups.is_empty() || self.groups.contains(&item.group))

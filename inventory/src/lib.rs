@@ -3,6 +3,8 @@
 //! An [`Inventory`] is the denominator. [`Traffic`] is what the tests were seen to do. [`Coverage`] holds
 //! one against the other, and needs no target.
 
+#![warn(missing_docs)]
+
 mod coverage;
 mod graphql;
 mod item;

@@ -13,6 +13,7 @@ use crate::{Exclusion, Item, Kind, List, SpecSource, route};
 /// An inventory's file, which need not exist yet.
 #[derive(Debug)]
 pub struct Listing {
+    /// What the file lists.
     pub list: List,
     text: String,
 }
@@ -20,13 +21,16 @@ pub struct Listing {
 /// A listing with what was found merged in.
 #[derive(Debug)]
 pub struct Merged {
+    /// The file's new text.
     pub text: String,
+    /// The items that were added.
     pub new: Vec<Item>,
-    /// Listed, of the sort that was looked for, and not found.
+    /// The listed items that were not found, though items of their sort were.
     pub gone: Vec<Item>,
 }
 
 impl Listing {
+    /// Reads one inventory of the suite at `root`.
     pub fn open(root: &Path, kind: Kind) -> Result<Listing, Invalid> {
         let header = || {
             format!(

@@ -10,14 +10,18 @@ use crate::{Exclusion, Item, Kind, SpecSource};
 /// The content of one inventory's file.
 #[derive(Clone, Debug)]
 pub struct List {
+    /// Which inventory it is.
     pub kind: Kind,
+    /// Its items, in the file's order.
     pub items: Vec<Item>,
+    /// The reasons that leave out many items at once.
     pub exclusions: Vec<Exclusion>,
     /// Only operations have one.
     pub spec: Option<SpecSource>,
 }
 
 impl List {
+    /// Reads a file's text, and gives all of its mistakes.
     pub fn parse(kind: Kind, text: &str) -> Result<List, Vec<SuiteError>> {
         let node = parse_yaml(kind.file(), text).map_err(|error| vec![error])?;
         let keys = [kind.plural(), "exclude", "spec"];
@@ -96,6 +100,7 @@ impl Inventory {
         if errors.is_empty() { Ok(inventory) } else { Err(invalid(&suite.root, errors)) }
     }
 
+    /// The inventory of this kind, if the suite has it.
     pub fn list(&self, kind: Kind) -> Option<&List> {
         self.lists.iter().find(|list| list.kind == kind)
     }

@@ -100,7 +100,10 @@ pub fn generalised(target: &str, is_volatile: &dyn Fn(&str) -> bool) -> String {
 
 /// A method, the segments of a path, and the pairs of a query.
 fn parts(text: &str) -> (&str, Vec<&str>, Vec<&str>) {
-    let (method, target) = text.split_once(' ').filter(|_| !text.starts_with('/')).unwrap_or(("GET", text));
+    let (method, target) = match text.split_once(' ') {
+        Some(parts) if !text.starts_with('/') => parts,
+        _ => ("GET", text),
+    };
     let (path, query) = target.split_once('?').unwrap_or((target, ""));
     let [path, query] = [(path, '/'), (query, '&')]
         .map(|(text, separator)| text.split(separator).filter(|part| !part.is_empty()).collect());
@@ -167,6 +170,7 @@ pub struct Router {
 }
 
 impl Router {
+    /// A router for these ids of operations or journeys.
     pub fn new<'i>(ids: impl Iterator<Item = &'i str>) -> Router {
         let (mut routes, mut named) = (Vec::new(), HashMap::new());
         for (index, id) in ids.enumerate() {

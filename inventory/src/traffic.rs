@@ -7,26 +7,39 @@ use serde_json::json;
 use yardstick_golden::FORMAT;
 use yardstick_suite::{Action, Location, Query, Suite, SuiteError, Test, read_optional};
 
+/// Where traffic is stored, from the suite's folder.
 pub const TRAFFIC_FILE: &str = "inventory/traffic.json";
 
 /// How the app took a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Answer {
+    /// It did what was asked.
     Success,
+    /// It refused for lack of a login or a right.
     Denied,
+    /// It refused the input.
     Invalid,
+    /// It had no such thing.
     NotFound,
     /// The app failed.
     Error,
 }
 
 impl Answer {
+    /// Every answer.
     pub const ALL: [Answer; 5] =
         [Answer::Success, Answer::Denied, Answer::Invalid, Answer::NotFound, Answer::Error];
 
+    /// Its name in reports and in the stored traffic.
     pub fn name(self) -> &'static str {
-        ["success", "denied", "invalid", "not-found", "error"][self as usize]
+        match self {
+            Answer::Success => "success",
+            Answer::Denied => "denied",
+            Answer::Invalid => "invalid",
+            Answer::NotFound => "not-found",
+            Answer::Error => "error",
+        }
     }
 }
 
@@ -39,6 +52,7 @@ pub type Requests = BTreeMap<String, BTreeSet<Answer>>;
 pub struct TestTraffic {
     /// The digest of the steps that sent it.
     pub steps: String,
+    /// What its steps sent.
     #[serde(default)]
     pub requests: Requests,
     /// What the browser sent on its behalf.
@@ -47,6 +61,7 @@ pub struct TestTraffic {
 }
 
 impl TestTraffic {
+    /// The requests of its steps, then those of the browser.
     pub fn all(&self) -> impl Iterator<Item = (&String, &BTreeSet<Answer>)> {
         self.requests.iter().chain(&self.browser)
     }
@@ -56,10 +71,13 @@ impl TestTraffic {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum TableUse {
+    /// Its rows changed during the recording.
     Changed,
+    /// Its rows stayed the same.
     Unchanged,
 }
 
+/// The content of [`TRAFFIC_FILE`].
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Traffic {
     /// By the test's id.

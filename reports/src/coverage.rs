@@ -12,7 +12,11 @@ pub(crate) const UNTOUCHED: &str =
     "No test changes or reads these tables. They may belong to features that nobody listed.";
 
 pub(crate) fn heading(kind: Kind) -> &'static str {
-    ["Features", "API operations", "Journeys"][kind as usize]
+    match kind {
+        Kind::Feature => "Features",
+        Kind::Operation => "API operations",
+        Kind::Journey => "Journeys",
+    }
 }
 
 /// "12 of 15 covered (1 in part), 9 proven, 2 excluded, 1 gap".

@@ -4,11 +4,16 @@ use std::str::FromStr;
 
 use crate::Outcome;
 
+/// A format that `--report` can write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ReportKind {
+    /// For programs; also what `merge` reads.
     Json,
+    /// JUnit XML, for CI dashboards.
     Junit,
+    /// One page that needs no other file.
     Html,
+    /// For a comment on a pull request.
     Markdown,
 }
 
@@ -30,6 +35,7 @@ impl FromStr for ReportKind {
 }
 
 impl ReportKind {
+    /// The text of the report.
     pub fn render(self, outcome: &Outcome) -> String {
         match self {
             ReportKind::Json => crate::json::render(outcome),

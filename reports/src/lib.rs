@@ -1,5 +1,7 @@
 //! Reports of a run. Each is a function from an [`Outcome`] to text; none prints or writes a file.
 
+#![warn(missing_docs)]
+
 mod cause;
 pub mod compact;
 pub mod coverage;
@@ -25,14 +27,16 @@ pub use mutation::MutationOutcome;
 pub use record::last_run;
 pub use shard::{ShardLabel, ShardReport};
 
-/// All that a replay found.
+/// All that a replay found. It is serialised as the JSON report.
 #[derive(Clone, Debug, Default)]
 pub struct Outcome {
+    /// The verdict on each test.
     pub report: Report,
+    /// What the guards found.
     pub violations: Vec<Violation>,
-    /// With each item's progress on this target.
+    /// The suite's coverage, with each item's progress on this target.
     pub coverage: Coverage,
-    /// Only under `--ratchet`, where it decides the exit code.
+    /// How the run stands against the ratchet, if it ran under one. That then decides the exit code.
     pub ratchet: Option<RatchetStanding>,
     /// The run as later commands see it.
     pub last: LastRun,
@@ -42,7 +46,7 @@ pub struct Outcome {
     pub command: String,
     /// Only some tests were asked for, so the guards of the whole suite were left out.
     pub is_selection: bool,
-    /// Only for one shard of a run.
+    /// Which shard of a run this is, if it is one.
     pub shard: Option<ShardLabel>,
 }
 
@@ -62,6 +66,7 @@ pub enum Exit {
 }
 
 impl Outcome {
+    /// The exit code that this outcome calls for.
     pub fn exit(&self) -> Exit {
         match self.report.verdict() {
             _ if self.report.is_invalid || self.report.tests.iter().any(|test| test.is_invalid) => {

@@ -127,7 +127,7 @@ fn items(section: &Section, entries: &[&Entry]) -> String {
     let mut text = format!("| {} | standing | {last} |\n|---|---|---|\n", section.kind.noun());
     for Entry { item, standing, reason, tests, answers, is_proven, .. } in entries {
         // Naming an operation's tests would change many lines with each new test.
-        let (name, evidence) = match section.kind {
+        let (name, covered_by) = match section.kind {
             Kind::Feature if item.title.is_empty() => (item.id.clone(), tests.join("; ")),
             Kind::Feature => (format!("{} ({})", item.title, item.id), tests.join("; ")),
             _ => (item.id.clone(), answers.iter().map(|it| it.name()).collect::<Vec<_>>().join(", ")),
@@ -138,7 +138,7 @@ fn items(section: &Section, entries: &[&Entry]) -> String {
             None => standing.name().to_owned(),
         };
         let proven = if *is_proven { " (proven)" } else { "" };
-        let _ = writeln!(text, "| {} | {standing}{proven} | {} |", plain(&name), plain(&evidence));
+        let _ = writeln!(text, "| {} | {standing}{proven} | {} |", plain(&name), plain(&covered_by));
     }
     text
 }

@@ -26,9 +26,11 @@ const FAMILIES: [(&str, &[MutantKind]); 3] = [
 /// All that `mutate` found.
 #[derive(Debug)]
 pub struct MutationOutcome<'s> {
+    /// What became of each test's mutants.
     pub mutated: Mutated<'s>,
+    /// The weak tests, and a score that is too low.
     pub violations: Vec<Violation>,
-    /// With the features that are proven.
+    /// The suite's coverage, with the features that are proven.
     pub coverage: Coverage,
 }
 
@@ -46,7 +48,7 @@ fn block(heading: impl std::fmt::Display, test: &Test, survivor: &Survivor, line
 }
 
 impl MutationOutcome<'_> {
-    /// A survivor is a verdict, whatever else could not run.
+    /// The exit code. A survivor fails the run, even if other mutants could not run.
     pub fn exit(&self) -> Exit {
         let Mutated { failed, .. } = &self.mutated;
         if failed.iter().any(|result| result.is_invalid) {
@@ -75,6 +77,7 @@ impl MutationOutcome<'_> {
         all.filter(|(test, survivor)| survivor.waiver(test).is_none())
     }
 
+    /// The report for the terminal. With `names_all`, it names every response survivor.
     pub fn terminal(&self, names_all: bool) -> String {
         let mutated = &self.mutated;
         let (live, open): (Vec<_>, Vec<_>) = self.survivors().partition(|(_, it)| it.kind.is_live());
@@ -141,7 +144,11 @@ impl MutationOutcome<'_> {
                 score.killed,
                 score.killed + score.survived + unrun
             );
-            text.extend(score.percent().filter(|_| unrun == 0).map(|percent| format!(" ({percent}%)")));
+            if unrun == 0
+                && let Some(percent) = score.percent()
+            {
+                let _ = write!(text, " ({percent}%)");
+            }
             let others = [(score.waived, "waived"), (unrun, "not run")];
             text.extend(others.iter().filter(|it| it.0 > 0).map(|(count, what)| format!(", {count} {what}")));
             if kinds == [MutantKind::Response] && !mutated.matching.is_zero() {
@@ -169,7 +176,7 @@ impl MutationOutcome<'_> {
         text + &format!(" ({:.1} s)\n", mutated.duration.as_secs_f64())
     }
 
-    /// Its fields are a contract: they may gain siblings, and never change or go.
+    /// The JSON report. Its fields are a contract: they may gain siblings, and never change or go.
     pub fn json(&self) -> String {
         let mutated = &self.mutated;
         let score = |it: Score| json!({"killed": it.killed, "survived": it.survived, "waived": it.waived, "percent": it.percent()});

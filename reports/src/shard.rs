@@ -188,7 +188,7 @@ impl ShardReport {
         } else if json["format"] != FORMAT {
             return Err("has a format that needs a newer yardstick".to_owned());
         }
-        let altered = || format!("was altered, or signed with another {KEY_VARIABLE}");
+        let altered = || format!("was altered, or sealed with another {KEY_VARIABLE}");
         let stored = json.as_object_mut().and_then(|json| json.shift_remove("seal"));
         if stored != Some(signature(json.clone()).into()) {
             return Err(altered());

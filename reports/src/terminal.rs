@@ -12,8 +12,10 @@ use yardstick_suite::Location;
 
 use crate::{Cause, Outcome, causes};
 
-/// How many differences of one step are shown, and how many characters of one value.
-const SHOWN: (usize, usize) = (12, 400);
+/// How many differences of one step are shown.
+const DIFFERENCES: usize = 12;
+/// How many characters of one value are shown.
+const CHARACTERS: usize = 400;
 /// The widest path that shares its line with the values.
 const PATH_WIDTH: usize = 40;
 /// From how many places on a cause is shown once, and not in each test.
@@ -46,14 +48,15 @@ pub fn counted(count: usize, noun: &str) -> String {
 pub(crate) fn excerpts(expected: &str, actual: &str) -> [String; 2] {
     let shared = expected.chars().zip(actual.chars()).take_while(|(a, b)| a == b).count();
     [expected, actual].map(|text| {
-        let skipped = if expected.len().max(actual.len()) > SHOWN.1 { shared.saturating_sub(60) } else { 0 };
-        let shown: String = text.chars().skip(skipped).take(SHOWN.1).collect();
+        let skipped =
+            if expected.len().max(actual.len()) > CHARACTERS { shared.saturating_sub(60) } else { 0 };
+        let shown: String = text.chars().skip(skipped).take(CHARACTERS).collect();
         let mark = |is_cut| if is_cut { "…" } else { "" };
         format!(
             "{}{}{}",
             mark(skipped > 0),
             printable(&shown),
-            mark(text.chars().nth(skipped + SHOWN.1).is_some())
+            mark(text.chars().nth(skipped + CHARACTERS).is_some())
         )
     })
 }
@@ -70,7 +73,7 @@ pub fn diff(old: &str, new: &str, context: usize, most: usize) -> String {
         .collect();
     let mut text = String::new();
     for change in changes.iter().take(most) {
-        let line = printable(&change.value().chars().take(SHOWN.1).collect::<String>());
+        let line = printable(&change.value().chars().take(CHARACTERS).collect::<String>());
         let _ = match change.tag() {
             ChangeTag::Delete => writeln!(text, "    {}", style(format!("- {line}")).green()),
             ChangeTag::Insert => writeln!(text, "    {}", style(format!("+ {line}")).red()),
@@ -89,7 +92,7 @@ fn step(text: &mut String, findings: &[Finding]) {
     let _ =
         writeln!(text, "  {} {}  {}{actor}", style("-->").blue(), place(&first.at), printable(&first.step));
     // With another status the body is another thing altogether, and its leaves would bury the cause.
-    let limit = if first.difference.path.to_string() == "status" { SHOWN.0 / 3 } else { SHOWN.0 };
+    let limit = if first.difference.path.to_string() == "status" { DIFFERENCES / 3 } else { DIFFERENCES };
     let (failures, others): (Vec<_>, Vec<_>) = findings
         .iter()
         .map(|finding| &finding.difference)
@@ -148,11 +151,11 @@ pub fn test(result: &TestResult, again: Option<&str>) -> String {
         .chunk_by(|a, b| a.step_number == b.step_number)
         .for_each(|findings| step(&mut text, findings));
     text += &details(result);
-    text.extend(
-        again
-            .filter(|_| !result.findings.is_empty())
-            .map(|again| format!("  {} {}\n", style("again:").dim(), printable(again))),
-    );
+    if let Some(again) = again
+        && !result.findings.is_empty()
+    {
+        let _ = writeln!(text, "  {} {}", style("again:").dim(), printable(again));
+    }
     text
 }
 
@@ -185,6 +188,7 @@ pub(crate) fn grouped<T, K: PartialEq>(items: impl Iterator<Item = (K, T)>) -> V
     groups
 }
 
+/// What a guard found, where, and what to do about it.
 pub fn violation(violation: &Violation) -> String {
     let heading = style(violation.guard.to_uppercase()).red().bold();
     format!(
@@ -250,6 +254,7 @@ fn differences(outcome: &Outcome) -> Vec<String> {
     causes.iter().map(|cause| widespread(cause, outcome)).chain(shown.filter_map(rest)).collect()
 }
 
+/// A warning, with its further lines indented.
 pub fn warning(message: &str) -> String {
     format!("{} {}\n", style("warning:").yellow().bold(), printable_lines(message).replace('\n', "\n  "))
 }

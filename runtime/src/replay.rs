@@ -13,8 +13,8 @@ use crate::goldens::Goldens;
 use crate::schedule::{Schedule, plan};
 use crate::worker::Worker;
 use crate::{
-    Event, Observer, Report, Reviewer, RunError, Runner, Secrets, Target, TargetError, TestRun,
-    Verdict, schema,
+    Event, Observer, Report, Reviewer, RunError, Runner, Secrets, Target, TargetError, TestRun, Verdict,
+    schema,
 };
 
 /// Which tests a replay runs, and how.

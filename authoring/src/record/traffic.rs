@@ -10,7 +10,7 @@ impl Recording {
     /// `earlier`, with the recorded tests' part renewed. Only a recording that `is_whole` can show that a
     /// table is no longer changed.
     pub fn traffic(&self, suite: &Suite, mut earlier: Traffic, is_whole: bool) -> Traffic {
-        let mut reader = TrafficReader::default();
+        let mut reader = TrafficReader::of(suite);
         self.runs.values().for_each(|run| reader.survey(run));
         let recorded: std::collections::HashSet<_> = self.goldens.iter().map(|golden| &golden.test).collect();
         for test in suite.all_tests().filter(|test| recorded.contains(&test.id)) {

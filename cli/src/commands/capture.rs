@@ -51,10 +51,10 @@ impl From<CaptureError> for Problem {
     }
 }
 
-/// The writing of what was captured. A signal drops the command, so being dropped does it too.
-struct Ending<F: FnOnce() -> Result<Exit, Problem>>(Option<F>);
+/// Writes what was captured, when asked or when dropped. Ctrl-C drops the command, and must still write.
+struct PendingWrite<F: FnOnce() -> Result<Exit, Problem>>(Option<F>);
 
-impl<F: FnOnce() -> Result<Exit, Problem>> Ending<F> {
+impl<F: FnOnce() -> Result<Exit, Problem>> PendingWrite<F> {
     fn now(&mut self) -> Result<Exit, Problem> {
         self.0.take().map_or(Ok(Exit::Success), |write| write())
     }
@@ -65,7 +65,7 @@ impl<F: FnOnce() -> Result<Exit, Problem>> Ending<F> {
     }
 }
 
-impl<F: FnOnce() -> Result<Exit, Problem>> Drop for Ending<F> {
+impl<F: FnOnce() -> Result<Exit, Problem>> Drop for PendingWrite<F> {
     fn drop(&mut self) {
         self.now().unwrap_or_else(Problem::show);
     }
@@ -123,7 +123,7 @@ impl Capture {
     ) -> Result<Exit, Problem> {
         let proxy = Proxy::start(suite, &base_url, self.port.unwrap_or(0)).await?;
         let setting = Setting { base_url: Some(base_url), identity: self.identity.clone(), seeded };
-        let mut ending = Ending(Some(|| {
+        let mut pending = PendingWrite(Some(|| {
             let (name, path) = self.place(suite, "probes");
             let draft = exchanges::probes(suite, proxy.traffic(&name), &setting).map_err(|error| {
                 Problem::no_verdict(format!("{error}\n  help: send the app's requests to {}", proxy.url))
@@ -136,13 +136,13 @@ impl Capture {
         }
         self.run_command("YARDSTICK_PROXY_URL", &proxy.url)
             .await
-            .map_err(|problem| ending.cancel(problem))?;
-        ending.now()
+            .map_err(|problem| pending.cancel(problem))?;
+        pending.now()
     }
 
     async fn in_browser(&self, suite: &Suite, options: WindowOptions) -> Result<Exit, Problem> {
         let window = Window::open(suite, options).await?;
-        let mut ending = Ending(Some(|| {
+        let mut pending = PendingWrite(Some(|| {
             let (name, path) = self.place(suite, "flows");
             let draft = window
                 .flow(suite, &name)
@@ -151,7 +151,9 @@ impl Capture {
         }));
         match &window.debugging_url {
             Some(url) => {
-                self.run_command("YARDSTICK_CDP_URL", url).await.map_err(|problem| ending.cancel(problem))?;
+                self.run_command("YARDSTICK_CDP_URL", url)
+                    .await
+                    .map_err(|problem| pending.cancel(problem))?;
                 window.linger().await;
             }
             None => {
@@ -161,10 +163,10 @@ impl Capture {
                 window.closed().await;
             }
         }
-        ending.now()
+        pending.now()
     }
 
-    /// An old test suite may well fail, and its traffic is still what the app did.
+    /// Runs the client's command. Its failure is only a warning, since its traffic is still what the app did.
     async fn run_command(&self, variable: &str, url: &str) -> Result<(), Problem> {
         let Some((program, arguments)) = self.command.split_first() else { return Ok(()) };
         let mut command = tokio::process::Command::new(program);

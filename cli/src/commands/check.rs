@@ -36,7 +36,9 @@ impl Check {
                 found.transpose().map_err(|error| Problem::usage(error.to_string()))?.unwrap_or_default()
             }
         };
-        if let Some(problem) = Selection::default().emptiness(&suite).filter(|_| weakened.is_empty()) {
+        if weakened.is_empty()
+            && let Some(problem) = Selection::default().emptiness(&suite)
+        {
             return Err(Problem::no_verdict(problem));
         }
         let (mut leaks, mut account, mut witnesses) =
@@ -53,7 +55,7 @@ impl Check {
                         style("NO VERDICT").yellow().bold(),
                         terminal::printable(&test.id)
                     ));
-                    // What an old golden shows is still evidence, if its steps line up.
+                    // An outdated golden is still checked for leaks, if its steps line up.
                     suite
                         .stored_golden(test)
                         .ok()

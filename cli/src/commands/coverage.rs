@@ -22,7 +22,9 @@ impl Coverage {
         let suite = self.suite.load()?;
         let measured = Measured::of(&suite)?;
         let report = measured.report();
-        if let Some((file, text)) = report.as_ref().filter(|_| self.write) {
+        if self.write
+            && let Some((file, text)) = &report
+        {
             replace(&suite.root, file, text)?;
         }
         say(&coverage::details(&measured.coverage));

@@ -63,7 +63,11 @@ impl Schema {
     pub fn run(self) -> Result<Exit, Problem> {
         let mut schema: Value = serde_json::from_str(include_str!("../templates/schema.json"))
             .map_err(|error| Problem::no_verdict(format!("the built-in schema is broken: {error}")))?;
-        let name = ["config", "tests", "inventory"][self.files as usize];
+        let name = match self.files {
+            Files::Config => "config",
+            Files::Tests => "tests",
+            Files::Inventory => "inventory",
+        };
         schema["definitions"]["vocabulary"]["properties"] = concepts();
         schema["allOf"] = json!([{"$ref": format!("#/definitions/{name}")}]);
         say(&format!("{schema:#}\n"));

@@ -53,7 +53,7 @@ pub struct Api {
     #[arg(long = "as", value_name = "NAME")]
     identity: Option<String>,
     #[command(flatten)]
-    shared: Shared,
+    common: CommonFlags,
 }
 
 #[derive(Debug, Args)]
@@ -71,11 +71,11 @@ pub struct Journeys {
     #[arg(long, value_name = "N", default_value_t = 300)]
     max_pages: usize,
     #[command(flatten)]
-    shared: Shared,
+    common: CommonFlags,
 }
 
 #[derive(Debug, Args)]
-struct Shared {
+struct CommonFlags {
     #[command(flatten)]
     suite: SuiteFlag,
     /// Run the seed first, as is done anyway where a started or reset target needs it
@@ -111,7 +111,7 @@ fn relative(root: &Path, file: &Path) -> Option<String> {
 
 impl Api {
     async fn run(self) -> Result<Exit, Problem> {
-        let root = self.shared.suite.root()?;
+        let root = self.common.suite.root()?;
         let listing = Listing::open(&root, Kind::Operation)?;
         let (found, spec) = match (&self.file, &self.get, &listing.list.spec) {
             (Some(file), ..) => self.read(&root, file)?,
@@ -132,18 +132,18 @@ impl Api {
                 "no operation was found, so nothing was written{warnings}\n  help: check the file, and any `--pattern` or `--files`"
             )));
         }
-        self.shared.merge.merge(&root, &listing, &found.items, spec.as_ref(), &found.warnings)
+        self.common.merge.merge(&root, &listing, &found.items, spec.as_ref(), &found.warnings)
     }
 
     fn read(&self, root: &Path, file: &Path) -> Result<(Found, Option<SpecSource>), Problem> {
         let name = file.to_string_lossy();
         let unreadable = |error| {
-            let help = match () {
-                () if name.contains("://") => {
-                    "\n  help: for a spec that the app serves, give `--base-url URL --get PATH`"
-                }
-                () if file.is_dir() => "\n  help: for source code, give `--preset` or `--pattern`",
-                () => "",
+            let help = if name.contains("://") {
+                "\n  help: for a spec that the app serves, give `--base-url URL --get PATH`"
+            } else if file.is_dir() {
+                "\n  help: for source code, give `--preset` or `--pattern`"
+            } else {
+                ""
             };
             Problem::usage(format!("cannot read {name}: {error}{help}"))
         };
@@ -156,7 +156,8 @@ impl Api {
             return Ok((operations("standard input", &text, None)?.0, None));
         }
         let (found, is_spec) = operations(&name, &read_text(file).map_err(unreadable)?, Some(file))?;
-        Ok((found, relative(root, file).filter(|_| is_spec).map(SpecSource::File)))
+        let spec = if is_spec { relative(root, file).map(SpecSource::File) } else { None };
+        Ok((found, spec))
     }
 
     /// Asks the target for the spec at `path`, or else for its GraphQL schema.
@@ -164,10 +165,10 @@ impl Api {
         if path.is_some_and(|path| path.contains("://")) {
             return Err(Problem::usage("`--get` takes a path\n  help: give the host with `--base-url`"));
         }
-        let suite = self.shared.suite.load()?;
+        let suite = self.common.suite.load()?;
         let actor = identity(&suite, self.identity.as_deref().unwrap_or("anonymous"))?.clone();
-        let mut target = Target::new(&suite, self.shared.target.options()?)?;
-        let seed = self.shared.seed || (target.renews() && actor.name != "anonymous");
+        let mut target = Target::new(&suite, self.common.target.options()?)?;
+        let seed = self.common.seed || (target.renews() && actor.name != "anonymous");
         let mut visit = Visit::begin(&suite, &mut target, seed).await?;
         let text = match path {
             Some(path) => visit.fetch(&actor, path).await,
@@ -187,7 +188,7 @@ impl Api {
 
 impl Journeys {
     async fn run(self) -> Result<Exit, Problem> {
-        let suite = self.shared.suite.load()?;
+        let suite = self.common.suite.load()?;
         let listing = Listing::open(&suite.root, Kind::Journey)?;
         let names = if self.identities.is_empty() {
             suite.config.identities.keys().cloned().collect()
@@ -204,8 +205,8 @@ impl Journeys {
             skip: self.skip,
             limit: self.max_pages,
         };
-        let mut target = Target::new(&suite, self.shared.target.options()?)?;
-        let (seed, progress) = (self.shared.seed || target.renews(), Progress::new());
+        let mut target = Target::new(&suite, self.common.target.options()?)?;
+        let (seed, progress) = (self.common.seed || target.renews(), Progress::new());
         progress.begin("crawling", options.limit.saturating_mul(names.len()));
         let mut visit = Visit::begin(&suite, &mut target, seed).await?;
         let found = crawl(&mut visit, &options, &mut |page| progress.test(page)).await;
@@ -217,6 +218,6 @@ impl Journeys {
                 "no HTML page was reached, so nothing was written{warnings}\n  help: give `--from PATH`, or an identity with a `login`"
             )));
         }
-        self.shared.merge.merge(&suite.root, &listing, &found.items, None, &found.warnings)
+        self.common.merge.merge(&suite.root, &listing, &found.items, None, &found.warnings)
     }
 }

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod following;
 mod kanboard;
 mod layering;
 mod recording;

@@ -5,6 +5,8 @@
 mod accepted;
 mod drive;
 mod evidence;
+mod kept;
+mod library;
 mod mutation;
 mod project;
 mod ratchet;

@@ -6,7 +6,7 @@ use regex::Regex;
 use yardstick_golden::time::{Zone, scan};
 use yardstick_golden::value::{is_digits, text_of};
 use yardstick_golden::{Encoding, Golden, JsonPath, Part, Path, Pattern, Reading, Segment, Shape};
-use yardstick_runtime::is_secret_name;
+
 use yardstick_suite::{Location, Step, Test, golden_file};
 
 use super::{Holds, Leak, LeakGuard, LeakKind, Site};
@@ -56,7 +56,10 @@ impl LeakGuard<'_> {
                 objects.retain(|(depth, _)| *depth < path.0.len());
                 let key = path.keys().next().unwrap_or("");
                 // A bare `id` means what its object does; any other key means the same everywhere.
-                let object = objects.last().filter(|_| key == "id").map_or("", |(_, keys)| keys);
+                let object = match objects.last() {
+                    Some((_, keys)) if key == "id" => keys,
+                    _ => "",
+                };
                 let leak = |kind, found: &str, cure: &str| Leak {
                     at: file.clone(),
                     kind,
@@ -119,12 +122,10 @@ impl LeakGuard<'_> {
             ));
         }
         // An address that a recording found constant is another server's, such as the mail relay's.
-        let loopback = LOOPBACK
-            .iter()
-            .filter(|_| leaf.edited)
-            .filter_map(|regex| regex.find(text))
-            .map(|found| found.as_str());
+        let loopback = if leaf.edited { LOOPBACK.as_ref().and_then(|regex| regex.find(text)) } else { None };
         let host = loopback
+            .map(|found| found.as_str())
+            .into_iter()
             .chain(self.hosts.iter().map(String::as_str).filter(|host| names_host(text, host)))
             .find(|host| !self.typed.contains(host));
         self.leaks.extend(host.map(|host| {
@@ -158,10 +159,8 @@ impl LeakGuard<'_> {
         };
         if let Some(found) = scan(rest).into_iter().find(|found| found.stamp.has_date()) {
             let written = &rest[..found.length];
-            let span = found
-                .stamp
-                .span(&Zone::UTC, None)
-                .filter(|_| found.stamp.has_clock() && !self.typed.contains(written));
+            let may_be_of_the_run = found.stamp.has_clock() && !self.typed.contains(written);
+            let span = if may_be_of_the_run { found.stamp.span(&Zone::UTC, None) } else { None };
             let leak = (leaf.leak)(
                 LeakKind::WallClock,
                 written,
@@ -185,35 +184,36 @@ impl LeakGuard<'_> {
             return found.length;
         }
         let word = &rest[..yardstick_golden::value::run_length(rest, |byte| byte.is_ascii_alphanumeric())];
+        if !leaf.edited {
+            return word.len();
+        }
         let is_jwt = word.starts_with("eyJ")
             && rest.split([' ', '"', '&']).next().and_then(|token| Encoding::Jwt.decode(token)).is_some();
         let is_token =
             word.len() >= 16 && word.contains(|c: char| c.is_ascii_digit()) && !self.typed.contains(word);
-        match word {
-            _ if !leaf.edited => {}
-            _ if is_jwt
-                || (is_token && is_secret_name(leaf.key))
-                || (before.is_empty() && Shape::PasswordHash.fits(rest)) =>
-            {
-                self.leaks.push((leaf.leak)(LeakKind::Secret, "", RECORD_AGAIN))
+        let is_secret = is_jwt
+            || (is_token && self.vocabulary.is_secret(leaf.key))
+            || (before.is_empty() && Shape::PasswordHash.fits(rest));
+        if is_secret {
+            self.leaks.push((leaf.leak)(LeakKind::Secret, "", RECORD_AGAIN));
+        } else if is_token {
+            self.suspects
+                .push((site(word.len(), Holds::Random), (leaf.leak)(LeakKind::Secret, "", RECORD_AGAIN)));
+        } else if may_be_id(before, word) {
+            let leak = (leaf.leak)(LeakKind::RawId, word, RECORD_AGAIN);
+            if leaf.is_bound {
+                self.leaks.push(leak)
+            } else {
+                self.suspects.push((site(word.len(), Holds::Id), leak))
             }
-            _ if is_token => self
-                .suspects
-                .push((site(word.len(), Holds::Random), (leaf.leak)(LeakKind::Secret, "", RECORD_AGAIN))),
-            _ if is_digits(word) && word != "0" && !before.ends_with('-')
-                || is_digits(word) && before.len() > 1 =>
-            {
-                let leak = (leaf.leak)(LeakKind::RawId, word, RECORD_AGAIN);
-                if leaf.is_bound {
-                    self.leaks.push(leak)
-                } else {
-                    self.suspects.push((site(word.len(), Holds::Id), leak))
-                }
-            }
-            _ => {}
         }
         word.len()
     }
+}
+
+/// Whether `word` could be an id. At the start of a text, zero and negative numbers are not.
+fn may_be_id(before: &str, word: &str) -> bool {
+    is_digits(word) && (before.len() > 1 || (word != "0" && !before.ends_with('-')))
 }
 
 /// Where a leaf stands.

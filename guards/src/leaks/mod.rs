@@ -1,8 +1,8 @@
 //! The leak guard: values in a suite that belong to the one instance that was recorded.
 //!
-//! Only what is certain is a leak. `record` seals each golden, and so vouches for its literal numbers
-//! and times; those are doubted only in a golden that was edited since, and only with evidence from
-//! the rest of the suite. Hosts and secrets are looked for everywhere.
+//! Only what is certain counts as a leak. The literal numbers and times of a golden are trusted as long as its
+//! seal is whole. In an edited golden they are leaks if the rest of the suite shows their place to be
+//! volatile. Hosts and secrets are looked for in every golden.
 
 mod leaves;
 
@@ -13,6 +13,7 @@ use yardstick_golden::value::{is_digits, text_of};
 use yardstick_golden::{Golden, Origin, OriginPart, Part, Pattern, Symbol, Template};
 use yardstick_runtime::Secrets;
 use yardstick_suite::{Location, Piece, Step, Suite, Test, read_text};
+use yardstick_vocabulary::Vocabulary;
 
 /// What sort of value leaked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,7 +33,13 @@ pub enum LeakKind {
 impl LeakKind {
     /// The kind in words, with its article.
     pub fn name(self) -> &'static str {
-        ["a host", "a raw id", "a wall-clock time", "a secret", "a typed id"][self as usize]
+        match self {
+            LeakKind::Host => "a host",
+            LeakKind::RawId => "a raw id",
+            LeakKind::WallClock => "a wall-clock time",
+            LeakKind::Secret => "a secret",
+            LeakKind::TypedId => "a typed id",
+        }
     }
 }
 
@@ -68,6 +75,7 @@ pub struct LeakGuard<'s> {
     suite: &'s Suite,
     /// All the text that the suite spells out. What it sends may come back.
     typed: String,
+    vocabulary: Vocabulary,
     hosts: Vec<String>,
     secrets: Vec<String>,
     /// When the recording ran, if this is one.
@@ -111,6 +119,7 @@ impl<'s> LeakGuard<'s> {
         let secrets = Secrets::of(suite, std::iter::empty()).values();
         LeakGuard {
             suite,
+            vocabulary: suite.vocabulary(),
             typed,
             hosts,
             secrets,
@@ -193,8 +202,8 @@ impl<'s> LeakGuard<'s> {
     /// The leaks, each with its line where the golden is on disk.
     pub fn finish(mut self) -> Vec<Leak> {
         let (suite, has_suspects) = (self.suite, !self.suspects.is_empty());
-        let witnesses = std::mem::take(&mut self.passed_over);
-        for test in suite.all_tests().filter(|test| has_suspects && witnesses.contains(&test.id)) {
+        let passed_over = std::mem::take(&mut self.passed_over);
+        for test in suite.all_tests().filter(|test| has_suspects && passed_over.contains(&test.id)) {
             suite.stored_golden(test).iter().for_each(|golden| self.examine(test, golden));
         }
         self.leaks.extend(
@@ -217,5 +226,48 @@ impl<'s> LeakGuard<'s> {
         self.leaks.sort();
         self.leaks.dedup();
         self.leaks
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::fixture::{golden, suite};
+
+    /// The leaks of a suite whose first golden has `body`, and whose second shows `owner` to be an id.
+    fn leaks(body: Value, edited: bool) -> Vec<(LeakKind, String)> {
+        let (_folder, suite) = suite();
+        let other = golden(&suite, 1, json!({"owner": "${user:a}"}));
+        yardstick_history::write_whole(
+            &suite.root.join(yardstick_suite::golden_file(&other.test)),
+            &other.render(),
+        )
+        .unwrap();
+        let mut guard = LeakGuard::new(&suite);
+        guard.inspect(&suite.tests[0], &Golden { edited, ..golden(&suite, 0, body) });
+        guard.inspect(&suite.tests[1], &other);
+        guard.finish().into_iter().map(|leak| (leak.kind, leak.found)).collect()
+    }
+
+    #[test]
+    fn the_configured_host_leaks_but_a_longer_name_does_not() {
+        assert_eq!(
+            leaks(json!("https://legacy.example/a"), false),
+            [(LeakKind::Host, "legacy.example".into())]
+        );
+        assert_eq!(leaks(json!("https://legacy.example.org/a"), false), []);
+    }
+
+    #[test]
+    fn a_secret_leaks_and_is_not_repeated() {
+        assert_eq!(leaks(json!("say open-sesame"), false), [(LeakKind::Secret, String::new())]);
+    }
+
+    #[test]
+    fn a_number_is_a_raw_id_only_in_an_edited_golden_and_where_ids_stand_elsewhere() {
+        assert_eq!(leaks(json!({"owner": "42", "size": "43"}), true), [(LeakKind::RawId, "42".into())]);
+        assert_eq!(leaks(json!({"owner": "42"}), false), []);
     }
 }

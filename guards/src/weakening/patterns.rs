@@ -38,6 +38,16 @@ fn template_keeps(old: &Template, new: &Template) -> bool {
     keeps(old.parts(), "", new.parts())
 }
 
+/// Whether a list in the `new` order accepts rows that it refused in the `old` one.
+fn is_looser(old: &Order, new: &Order) -> bool {
+    old != new
+        && match (old, new) {
+            (_, Order::Fixed) | (Order::Among, _) => false,
+            (Order::Free, _) => *new == Order::Among,
+            _ => true,
+        }
+}
+
 /// Collects each place at which `new` accepts something that `old` did not, with what happened there.
 pub(super) fn compare(old: &Pattern, new: &Pattern, here: &mut Path, found: &mut Vec<(Path, String)>) {
     let mut below = |segment, old, new, found: &mut Vec<_>| {
@@ -70,12 +80,7 @@ pub(super) fn compare(old: &Pattern, new: &Pattern, here: &mut Path, found: &mut
         (Pattern::Optional(old), Pattern::Optional(new)) => return compare(old, new, here, found),
         (Pattern::Optional(old), new) => return compare(old, new, here, found),
         (_, Pattern::Optional(_)) => "a loosened pattern: it may now be missing".to_owned(),
-        (Pattern::List(_, a), Pattern::List(_, b))
-            if a != b
-                && *b != Order::Fixed
-                && *a != Order::Among
-                && (*a != Order::Free || *b == Order::Among) =>
-        {
+        (Pattern::List(_, a), Pattern::List(_, b)) if is_looser(a, b) => {
             "a loosened pattern: its order is now free".to_owned()
         }
         (Pattern::List(old, _), Pattern::List(new, _)) if old.len() == new.len() => {
@@ -100,10 +105,10 @@ pub(super) fn compare(old: &Pattern, new: &Pattern, here: &mut Path, found: &mut
                     None => gone.push(key.as_key()),
                 }
             }
-            match (gone.first(), unmatched.first().filter(|_| !open)) {
+            match (gone.first(), unmatched.first()) {
                 (Some(key), _) => format!("a removed check: `{key}` is gone"),
-                (None, Some((key, _))) => format!("a changed literal: `{}` is new", key.as_key()),
-                (None, None) => return,
+                (None, Some((key, _))) if !open => format!("a changed literal: `{}` is new", key.as_key()),
+                (None, _) => return,
             }
         }
         _ if new.own_holes().is_empty() && !matches!(new, Pattern::Ignored | Pattern::Typed(_)) => {
@@ -112,4 +117,45 @@ pub(super) fn compare(old: &Pattern, new: &Pattern, here: &mut Path, found: &mut
         _ => format!("a loosened pattern: {} became {}", shown(old), shown(new)),
     };
     found.push((here.clone(), problem));
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn problems(old: &Pattern, new: &Pattern) -> Vec<String> {
+        let mut found = Vec::new();
+        compare(old, new, &mut Path::of("body"), &mut found);
+        found.into_iter().map(|(path, problem)| format!("{path}: {problem}")).collect()
+    }
+
+    fn between(old: Value, new: Value) -> Vec<String> {
+        problems(&Pattern::from_json(&old).unwrap(), &Pattern::from_json(&new).unwrap())
+    }
+
+    #[test]
+    fn a_changed_or_removed_literal_is_named_at_its_place() {
+        assert_eq!(between(json!({"a": [1]}), json!({"a": [2]})), ["$.a[0]: a changed literal: 1 became 2"]);
+        assert_eq!(between(json!({"a": 1, "b": 1}), json!({"a": 1})), ["$: a removed check: `b` is gone"]);
+    }
+
+    #[test]
+    fn ignoring_a_value_is_a_weakening_and_freezing_it_again_is_not() {
+        let literal = Pattern::literal(&json!("a"));
+        assert!(problems(&literal, &Pattern::Ignored)[0].contains("a loosened pattern"));
+        assert!(problems(&Pattern::Ignored, &literal).is_empty());
+    }
+
+    #[test]
+    fn an_order_may_only_become_stricter() {
+        let strictest_first =
+            [Order::Fixed, Order::Free, Order::Among].map(|order| Pattern::List(vec![], order));
+        for (old_rank, old) in strictest_first.iter().enumerate() {
+            for (new_rank, new) in strictest_first.iter().enumerate() {
+                assert_eq!(problems(old, new).is_empty(), new_rank <= old_rank, "{old:?} to {new:?}");
+            }
+        }
+    }
 }

@@ -24,7 +24,10 @@ fn generated(pattern: &Pattern) -> Vec<(Path, &Symbol)> {
             _ => false,
         };
         shuffled = is_shuffled.then(|| path.clone());
-        let holes = pattern.own_holes().into_iter().filter(|_| !is_shuffled);
+        if is_shuffled {
+            return;
+        }
+        let holes = pattern.own_holes().into_iter();
         let symbols = holes.filter_map(|hole| hole.definite()?.as_symbol());
         found.extend(symbols.filter(|symbol| symbol.is_generated()).map(|symbol| (path.clone(), symbol)));
     });
@@ -36,12 +39,15 @@ impl Renaming {
     /// a value is no longer the one that it was elsewhere.
     pub fn follow(&mut self, test: &str, old: &Pattern, new: &Pattern) -> Vec<(Path, String)> {
         let (old, new) = (generated(old), generated(new));
+        if old.len() != new.len() {
+            return vec![];
+        }
         let untied = |((_, was), (path, is)): (&(Path, &Symbol), &(Path, &Symbol))| {
             let scope = if was.is_of_seed() { "" } else { test };
             let known = self.names.entry((scope.to_owned(), (*was).clone())).or_insert_with(|| (*is).clone());
             (known != *is)
                 .then(|| (path.clone(), format!("a loosened pattern: {known} became another value, {is}")))
         };
-        old.iter().zip(&new).filter(|_| old.len() == new.len()).filter_map(untied).collect()
+        old.iter().zip(&new).filter_map(untied).collect()
     }
 }

@@ -17,7 +17,11 @@ const PICTURES: usize = 20 << 20;
 const SHOWN: usize = 25;
 
 fn tone(verdict: Verdict) -> &'static str {
-    ["good", "bad", "warn", "warn"][verdict as usize]
+    match verdict {
+        Verdict::Pass => "good",
+        Verdict::Differs => "bad",
+        Verdict::Blocked | Verdict::NoVerdict => "warn",
+    }
 }
 
 /// Each test's place in the report and its verdict, by its id.
