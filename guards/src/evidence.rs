@@ -79,11 +79,7 @@ pub struct RunEvidence {
 }
 
 fn checks(suite: &Suite, test: &Test) -> usize {
-    let in_browser = test
-        .steps
-        .iter()
-        .filter(|step| !step.is_frozen() && step.browser().is_some_and(|step| step.is_check()))
-        .count();
+    let in_browser = test.steps.iter().filter(|step| !step.is_frozen() && step.is_check()).count();
     in_browser + suite.golden(test).map_or(0, |golden| Account::of(&golden).total())
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use yardstick_golden::FORMAT;
-use yardstick_suite::{Action, Location, Query, Suite, SuiteError, Test, read_optional};
+use yardstick_suite::{Location, Query, Suite, SuiteError, Test, read_optional};
 
 /// Where traffic is stored, from the suite's folder.
 pub const TRAFFIC_FILE: &str = "inventory/traffic.json";
@@ -126,7 +126,7 @@ impl Traffic {
     pub fn untouched_tables(&self, suite: &Suite) -> BTreeMap<String, Vec<String>> {
         let mut read = BTreeSet::new();
         for step in suite.all_tests().flat_map(Test::all_steps) {
-            if let Action::Query { store, query } = &step.action {
+            if let Some((store, query)) = step.query() {
                 let names = match query {
                     Query::Table(table) => vec![table.to_lowercase()],
                     Query::Sql { text, .. } => tables_in(text),
@@ -136,7 +136,8 @@ impl Traffic {
         }
         let untouched = |(store, tables): (&String, &BTreeMap<String, TableUse>)| {
             let unchanged = tables.iter().filter(|(_, used)| **used == TableUse::Unchanged);
-            let unread = unchanged.filter(|(table, _)| !read.contains(&(store, table.to_lowercase())));
+            let unread =
+                unchanged.filter(|(table, _)| !read.contains(&(store.as_str(), table.to_lowercase())));
             (store.clone(), unread.map(|(table, _)| table.clone()).collect::<Vec<_>>())
         };
         self.tables.iter().map(untouched).filter(|(_, tables)| !tables.is_empty()).collect()

@@ -11,16 +11,23 @@ use crate::fill::{Values, plain};
 /// What a step got back.
 #[derive(Clone, Debug)]
 pub(crate) struct Reply {
+    /// What is frozen. Binds and rules look at its `body`.
     pub observation: Value,
-    /// If it came by HTTP.
+    /// The response, if it came by HTTP.
     pub response: Option<Response>,
     /// What a regular expression searches in place of the body: each message, or a command's output.
     pub texts: Option<Vec<String>>,
+    /// Why the step fails although it has an observation, as when too few messages came.
+    pub shortfall: Option<Failure>,
 }
 
 impl Reply {
     pub fn of(observation: Value) -> Self {
-        Reply { observation, response: None, texts: None }
+        Reply { observation, response: None, texts: None, shortfall: None }
+    }
+
+    pub fn of_response(observation: Value, response: Response) -> Self {
+        Reply { response: Some(response), ..Reply::of(observation) }
     }
 
     pub fn body(&self) -> &Value {
@@ -41,12 +48,13 @@ impl Reply {
     /// Whether the target said no: by its status or exit code, or by a JSON-RPC or GraphQL error.
     pub fn is_refusal(&self) -> bool {
         let body = self.body();
-        self.response.as_ref().is_some_and(|response| response.status >= 400)
-            || (self.response.is_none()
-                && self.observation.get("status").is_some_and(|code| code != 0)
-                && self.texts.is_some())
-            || (body.get("jsonrpc").is_some() && !body["error"].is_null())
-            || (body["errors"].is_array() && body["data"].is_null() && body.get("data").is_some())
+        let has_error_status = match &self.response {
+            Some(response) => response.status >= 400,
+            None => self.texts.is_some() && self.observation.get("status").is_some_and(|code| code != 0),
+        };
+        let is_rpc_error = body.get("jsonrpc").is_some() && !body["error"].is_null();
+        let is_graphql_error = body["errors"].is_array() && body.get("data").is_some_and(Value::is_null);
+        has_error_status || is_rpc_error || is_graphql_error
     }
 }
 
@@ -83,9 +91,11 @@ pub(crate) fn select(
         }
         Source::Header(name) => {
             let own = response.and_then(|response| response.headers(name).next()).map(str::to_owned);
-            let followed =
-                response.and_then(|response| response.redirects.last()).filter(|_| name == "location");
-            unplaced(own.or(followed.map(|(_, url)| url.to_string())))
+            let followed = response.and_then(|response| response.redirects.last());
+            match (own, followed) {
+                (None, Some((_, url))) if name == "location" => unplaced(Some(url.to_string())),
+                (own, _) => unplaced(own),
+            }
         }
         Source::Cookie(name) => unplaced(jar.get(name).map(str::to_owned)),
         Source::Field(name) => {

@@ -10,8 +10,8 @@ use crate::totp::Authenticator;
 
 /// The values that one step can see.
 pub(crate) struct Values<'v> {
-    /// Nearest first.
-    pub scopes: [&'v Symbols; 3],
+    /// The symbols of the identity's login, of the test, and of the whole run.
+    pub scopes: [Option<&'v Symbols>; 3],
     pub origin: &'v Origin,
     /// The target's time.
     pub now: i64,
@@ -34,11 +34,13 @@ pub(crate) fn given_text(text: &Text, given: &Symbols) -> Option<String> {
 
 impl Values<'_> {
     pub fn symbol(&self, symbol: &Symbol) -> Result<&Value, Failure> {
-        self.scopes.iter().find_map(|scope| scope.get(symbol)).ok_or_else(|| match symbol.as_str() {
-            "data_dir" => {
-                Failure::Invalid("`${data_dir}` is not known without `--start` or `--data-dir`".into())
+        self.scopes.iter().flatten().find_map(|scope| scope.get(symbol)).ok_or_else(|| {
+            match symbol.as_str() {
+                "data_dir" => {
+                    Failure::Invalid("`${data_dir}` is not known without `--start` or `--data-dir`".into())
+                }
+                _ => Failure::Unbound(symbol.clone()),
             }
-            _ => Failure::Unbound(symbol.clone()),
         })
     }
 
@@ -63,11 +65,10 @@ impl Values<'_> {
             self.zone.time_zone().clone(),
         );
         let text = jiff::fmt::strtime::format(&date.format, &zoned).ok()?;
-        Some(
-            text.strip_suffix("+00:00")
-                .filter(|_| date.format.ends_with("T%H:%M:%S%:z"))
-                .map_or_else(|| text.clone(), |utc| format!("{utc}Z")),
-        )
+        match text.strip_suffix("+00:00") {
+            Some(utc) if date.format.ends_with("T%H:%M:%S%:z") => Some(format!("{utc}Z")),
+            _ => Some(text),
+        }
     }
 
     pub fn text(&self, text: &Text) -> Result<String, Failure> {

@@ -13,43 +13,43 @@ use yardstick_probes::{Client, Jar, Outgoing, ProbeError};
 use yardstick_stores::StoreUrl;
 use yardstick_suite::Suite;
 
+use crate::boundaries::command::Commands;
+use crate::boundaries::sinks::Sinks;
 use crate::clock::{Clock, local_now};
-use crate::command::Programs;
-use crate::messages::Sinks;
 use crate::process::Process;
 use crate::{Secrets, TargetError};
 
 /// How long a reset command may run.
 const RESET_LIMIT: Duration = Duration::from_secs(600);
 /// After this many time-outs in a row, the instance must show that it is alive before it is asked more.
-const PATIENCE: usize = 2;
+const MAX_TIMEOUTS: usize = 2;
 /// How long it has to show that.
 const SIGN_OF_LIFE: Duration = Duration::from_secs(1);
 
 /// One fresh instance. Dropping one that yardstick started ends it.
 #[derive(Debug)]
 pub struct Instance {
+    /// Where it answers.
     pub base_url: Url,
+    /// The spellings of that address, which goldens hold as placeholders.
     pub origin: Origin,
     /// Each store's URL, or why it has none here.
     pub stores: BTreeMap<String, Result<StoreUrl, String>>,
     pub(crate) data_dir: Option<PathBuf>,
     pub(crate) client: Client,
     pub(crate) clock: Clock,
-    /// To be taken out of its log.
+    /// The values that must not show in reports, or in its log.
     pub(crate) secrets: Secrets,
     /// How many of the latest requests ran out of time.
     pub(crate) timeouts: usize,
     pub(crate) started: Option<(Process, TempDir)>,
     pub(crate) sinks: Sinks,
-    pub(crate) programs: Programs,
-    /// The commands that have ended and left something running, which ends with the instance.
-    pub(crate) left_running: Vec<Process>,
+    pub(crate) commands: Commands,
 }
 
 impl Instance {
     /// The same instance for another runner. Dropping that ends nothing.
-    pub(crate) fn shared(&self) -> Instance {
+    pub(crate) fn for_another_runner(&self) -> Instance {
         Instance {
             base_url: self.base_url.clone(),
             origin: self.origin.clone(),
@@ -58,11 +58,10 @@ impl Instance {
             client: self.client.clone(),
             clock: self.clock,
             secrets: self.secrets.clone(),
-            programs: self.programs.clone(),
+            commands: self.commands.for_another_runner(),
             timeouts: 0,
             started: None,
             sinks: Sinks::default(),
-            left_running: Vec::new(),
         }
     }
 
@@ -115,7 +114,7 @@ impl Instance {
 
     /// Whether it has stopped answering altogether, so that waiting out each further time-out is in vain.
     pub(crate) async fn is_hung(&mut self, ready_path: &str) -> bool {
-        self.timeouts >= PATIENCE
+        self.timeouts >= MAX_TIMEOUTS
             && matches!(self.ask(ready_path, SIGN_OF_LIFE).await, Err(ProbeError::TimedOut(_)))
     }
 
@@ -200,7 +199,7 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
-        self.left_running.clear();
+        self.commands.stop_all();
         // The data folder goes after the process, and the log is whole only then.
         if let Some((process, _data)) = self.started.take() {
             let log = process.log.clone();

@@ -9,11 +9,12 @@ use url::Url;
 use yardstick_flows::{Overheard, Swallowed, Visitor};
 use yardstick_golden::Symbols;
 use yardstick_probes::Response;
-use yardstick_suite::{Action, Step, Test, Text};
+use yardstick_suite::{Actor, Step, Test, Text};
 
 use crate::binding::Reply;
-use crate::changes::{Change, Watch};
-use crate::{Failure, Runner, StepRun};
+use crate::boundaries::browser::no_browser;
+use crate::playback::Translation;
+use crate::{Change, Failure, Runner, StepRun};
 
 /// What a hook wants done about the step that is next.
 #[derive(Clone, Debug)]
@@ -64,16 +65,18 @@ pub struct Study {
     pub(crate) symbols: Symbols,
 }
 
-/// What the hook asked for, as the step's run carries it along.
+/// What the hook asked for. The step's run carries it to the step's boundary.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Orders {
+pub(crate) struct HookOptions {
+    /// The longest that a condition is waited for.
     hurry: Option<Duration>,
+    /// The study whose reply is played back.
     pub stand_in: Option<Arc<Study>>,
-    /// If there is such a place, the reply goes there.
+    /// If this is `Some`, the step's reply is copied into it.
     pub reply: Option<Box<Reply>>,
 }
 
-impl Orders {
+impl HookOptions {
     /// How long a condition is waited for, where `usual` is what the suite allows.
     pub fn wait(&self, usual: Duration) -> Duration {
         self.hurry.map_or(usual, |limit| limit.min(usual))
@@ -86,70 +89,75 @@ impl Runner<'_> {
         &mut self,
         intercept: Intercept,
         step: &Step,
-        session: usize,
+        actor: &Actor,
         run: &mut StepRun,
     ) -> Result<bool, Failure> {
         match intercept {
             Intercept::Proceed => {}
             Intercept::Pause(pause) => tokio::time::sleep(pause).await,
-            Intercept::Hurry(limit) => run.orders.hurry = Some(limit),
-            Intercept::Study { hides } => return Box::pin(self.study(step, session, run, hides)).await,
+            Intercept::Hurry(limit) => run.hook.hurry = Some(limit),
+            Intercept::Study { hides } => return Box::pin(self.study(step, actor, run, hides)).await,
             Intercept::Skip => return Ok(true),
-            Intercept::PlayBack(study) => run.orders.stand_in = Some(study),
+            Intercept::PlayBack(study) => run.hook.stand_in = Some(study),
             Intercept::Swallow(study, requests) => {
-                return Box::pin(self.swallow(step, session, run, &study, requests)).await;
+                return Box::pin(self.swallow(step, actor, run, &study, requests)).await;
             }
         }
-        self.perform(step, session, run).await
+        self.perform(step, actor, run).await
     }
 
     async fn study(
         &mut self,
         step: &Step,
-        session: usize,
+        actor: &Actor,
         run: &mut StepRun,
         hides: bool,
     ) -> Result<bool, Failure> {
         let began = Instant::now();
         // What a login changes is not the step's doing.
-        self.make_ready(step, session, run).await?;
-        let (mut duration, is_first) = (began.elapsed(), self.state.watch.is_none());
-        if is_first {
-            self.state.watch = Some(Watch::start(&self.instance).await);
+        self.prepare(step, actor, run).await?;
+        let mut duration = began.elapsed();
+        let is_first = self.boundaries.stores.start_watching(&self.context.instance).await;
+        if is_first || !self.context.exchanges.is_empty() {
+            self.boundaries.stores.changes().await;
         }
-        if is_first || !self.state.exchanges.is_empty() {
-            self.look_at_stores().await;
-        }
-        let tap = match self.visitor(session).filter(|_| !step.is_read()) {
-            Some(visitor) if step.browser().is_some() => Some(visitor.listen().await?),
+        let tap = match self.boundaries.browser.visitor(actor) {
+            Some(visitor) if step.browser().is_some_and(|gesture| !gesture.is_read()) => {
+                Some(visitor.listen().await?)
+            }
             _ => None,
         };
-        let symbols = self.global.clone().into_iter().chain(self.state.symbols.clone()).collect();
-        run.orders.reply = Some(Reply::of(Value::Null).into());
+        let symbols = self.context.global.clone().into_iter().chain(self.context.local.clone()).collect();
+
+        run.hook.reply = Some(Reply::of(Value::Null).into());
         let began = Instant::now();
-        let performed = self.perform(step, session, run).await;
+        let performed = self.perform(step, actor, run).await;
         duration += began.elapsed();
-        let overheard = match tap.zip(self.visitor(session)) {
+        let overheard = match tap.zip(self.boundaries.browser.visitor(actor)) {
             Some((tap, visitor)) => visitor.release(tap).await,
             None => vec![],
         };
         let accepted = performed?;
         let mut held_hidden = None;
-        if let (Some(check), Some(visitor)) = (step.browser().filter(|_| hides), self.visitor(session)) {
-            let values = self.values(session);
+        if hides
+            && let (Some(check), Some(visitor)) = (step.browser(), self.boundaries.browser.visitor(actor))
+        {
+            let values = self.context.values(actor);
             let fill = |text: &Text| values.text(text).unwrap_or_default();
             held_hidden = visitor.holds_when_hidden(check, &fill).await?;
         }
-        let only_looks = matches!(step.action, Action::Query { .. })
-            || step.browser().is_some_and(|step| step.is_check() && step.is_read());
-        let Reply { observation, response, texts } =
-            run.orders.reply.take().map_or(Reply::of(Value::Null), |it| *it);
+        let Reply { observation, response, texts, .. } =
+            run.hook.reply.take().map_or(Reply::of(Value::Null), |it| *it);
         run.study = Some(Arc::new(Study {
-            changes: if only_looks { Some(BTreeSet::new()) } else { self.look_at_stores().await },
+            changes: if step.only_looks() {
+                Some(BTreeSet::new())
+            } else {
+                self.boundaries.stores.changes().await
+            },
             response,
             observation,
             texts,
-            base_url: self.instance.base_url.clone(),
+            base_url: self.context.instance.base_url.clone(),
             duration,
             accepted,
             overheard,
@@ -159,28 +167,25 @@ impl Runner<'_> {
         Ok(accepted)
     }
 
-    async fn look_at_stores(&mut self) -> Option<BTreeSet<Change>> {
-        self.state.watch.as_mut()?.as_mut()?.look().await
-    }
-
     async fn swallow(
         &mut self,
         step: &Step,
-        session: usize,
+        actor: &Actor,
         run: &mut StepRun,
         study: &Study,
         mut requests: Vec<Swallowed>,
     ) -> Result<bool, Failure> {
-        self.make_ready(step, session, run).await?;
-        let translation = self.translation(study);
+        self.prepare(step, actor, run).await?;
+        let translation = Translation::new(study, &self.context);
         for Swallowed { like, .. } in &mut requests {
             like.url = translation.url(&like.url);
             translation.reply(&mut like.headers, &mut like.body);
         }
-        let no_browser = || Failure::Invalid("no browser is open".into());
-        let tap = Visitor::swallow(self.visitor(session).ok_or_else(no_browser)?, requests).await?;
-        let performed = self.perform(step, session, run).await;
-        if self.visitor(session).ok_or_else(no_browser)?.release(tap).await.is_empty() {
+
+        let tap = Visitor::swallow(self.boundaries.browser.visitor(actor).ok_or_else(no_browser)?, requests)
+            .await?;
+        let performed = self.perform(step, actor, run).await;
+        if self.boundaries.browser.visitor(actor).ok_or_else(no_browser)?.release(tap).await.is_empty() {
             return Err(Failure::Unavailable("this time the action sent no such request".into()));
         }
         performed

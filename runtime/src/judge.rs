@@ -92,7 +92,7 @@ impl<'s> Judge<'s> {
             }
             differences.extend(check_variables(&mut learned, step, &mut result));
             if done.has_messages {
-                differences.iter_mut().for_each(crate::messages::reword);
+                differences.iter_mut().for_each(crate::boundaries::sinks::reword);
             }
             if index + 1 == run.steps.len() {
                 differences.extend(run.unexpected.iter().cloned());

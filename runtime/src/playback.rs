@@ -1,22 +1,34 @@
 //! A reply from an earlier run of a test, in place of the target's.
 
-use yardstick_probes::observe;
-use yardstick_suite::{Action, Step};
+use yardstick_suite::{Actor, Step};
 
 use crate::binding::Reply;
+use crate::context::Context;
 use crate::fill::plain;
 use crate::{Failure, Runner, StepRun, Study};
 
 /// A value this long is replaced wherever it stands. A shorter one might be any number.
 const UNMISTAKABLE: usize = 8;
 
-/// What stands now for the address and the bound values of an earlier run.
+/// Replaces the address and the bound values of an earlier run by those of this one.
 pub(crate) struct Translation {
     origins: [String; 2],
     values: Vec<(String, String)>,
 }
 
 impl Translation {
+    pub fn new(study: &Study, context: &Context) -> Self {
+        let pair = |(symbol, old)| {
+            let new = context.symbol(symbol)?;
+            (new != old).then(|| (plain(old), plain(new)))
+        };
+        Translation {
+            origins: [&study.base_url, &context.instance.base_url]
+                .map(|url| url.origin().ascii_serialization()),
+            values: study.symbols.iter().filter_map(pair).collect(),
+        }
+    }
+
     /// Each segment of the path and each value of the query is replaced as a whole, or not at all.
     pub fn url(&self, url: &str) -> String {
         const MARKS: [char; 5] = ['/', '?', '=', '&', '#'];
@@ -43,51 +55,23 @@ impl Translation {
 }
 
 impl Runner<'_> {
-    pub(crate) fn translation(&self, study: &Study) -> Translation {
-        let pair = |(symbol, old)| {
-            let new = self.state.symbols.get(symbol).or_else(|| self.global.get(symbol))?;
-            (new != old).then(|| (plain(old), plain(new)))
-        };
-        Translation {
-            origins: [&study.base_url, &self.instance.base_url].map(|url| url.origin().ascii_serialization()),
-            values: study.symbols.iter().filter_map(pair).collect(),
-        }
-    }
-
-    /// The studied reply to `step`, which is not sent. Where that was a redirect that the step follows,
-    /// the page behind it comes from the target, since it may show whether anything was saved.
+    /// Gives the studied reply to `step`, which is not sent.
     pub(crate) async fn play_back(
         &mut self,
         study: &Study,
         step: &Step,
-        session: usize,
+        actor: &Actor,
         run: &mut StepRun,
     ) -> Result<Reply, Failure> {
-        let (Some(mut response), Action::Request(request)) = (study.response.clone(), &step.action) else {
-            run.is_made_up = true;
-            return Ok(Reply { texts: study.texts.clone(), ..Reply::of(study.observation.clone()) });
-        };
-        let mut request = self.outgoing(step, request, session)?;
-        let translation = self.translation(study);
-        let moved = |url: &url::Url| translation.url(url.as_str()).parse().unwrap_or_else(|_| url.clone());
-        let redirects: Vec<_> =
-            response.redirects.iter().map(|(status, url)| (*status, moved(url))).collect();
-        // After 307 and 308 the write itself is sent again.
-        let behind = redirects.last().filter(|_| redirects.iter().any(|(status, _)| *status <= 303));
-        match behind.and_then(|(_, url)| self.instance.client.own(url)) {
-            Some(url) => {
-                (request.method, request.url, request.body) = ("GET".to_owned(), url, None);
-                request.headers.retain(|(name, _)| name != "content-type");
-                response = self.send(&request, session).await?.response.unwrap_or(response);
-                response.redirects.splice(..0, redirects);
-            }
-            None => {
-                translation.reply(&mut response.headers, &mut response.body);
-                (response.url, run.is_made_up) = (request.url, true);
-                self.state.sessions[session].jar.add_missing(&response);
-            }
+        if let (Some(response), Some(request)) = (&study.response, step.request()) {
+            let earlier = (response.clone(), Translation::new(study, &self.context));
+            return self
+                .boundaries
+                .http
+                .play_back(&mut self.context, (step, request), earlier, actor, run)
+                .await;
         }
-        let observation = observe(&response).map_err(|error| Failure::Unavailable(error.to_string()))?;
-        Ok(Reply { response: Some(response), ..Reply::of(observation) })
+        run.is_made_up = true;
+        Ok(Reply { texts: study.texts.clone(), ..Reply::of(study.observation.clone()) })
     }
 }

@@ -7,7 +7,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 /// With this variable set, only someone who knows its value can make evidence that verifies. No process that
-/// yardstick starts gets it: an agent, or the code that it wrote, must not seal evidence of its own.
+/// yardstick starts gets it: an agent, or the code that it wrote, must not sign evidence of its own.
 pub const KEY_VARIABLE: &str = "YARDSTICK_EVIDENCE_KEY";
 /// How long a process group has to end by itself.
 const GRACE: Duration = Duration::from_secs(2);
@@ -18,6 +18,7 @@ pub struct Process {
     child: Child,
     /// Ends the group if yardstick is killed before it can: it waits for a pipe from here to close.
     watchdog: Option<Child>,
+    /// The file that its output goes to.
     pub log: PathBuf,
     /// A command that has finished may leave a server running on purpose.
     released: bool,
@@ -117,6 +118,7 @@ impl Process {
         );
     }
 
+    /// Whether it is still running.
     #[cfg(not(unix))]
     pub fn is_alive(&mut self) -> bool {
         self.exit_status().is_none()

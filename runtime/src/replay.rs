@@ -46,7 +46,7 @@ pub struct Review<'r> {
 impl Runner<'_> {
     /// `run` of `test`, with what this runner knows.
     pub fn review<'r>(&'r self, test: &'r Test, run: &'r TestRun) -> Review<'r> {
-        Review { test, run, origin: &self.instance.origin, global: &self.global, secrets: self.secrets() }
+        Review { test, run, origin: &self.instance().origin, global: self.global(), secrets: self.secrets() }
     }
 }
 

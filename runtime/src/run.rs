@@ -116,7 +116,7 @@ pub struct StepRun {
     pub study: Option<Arc<crate::Study>>,
     /// Its reply was played back, so it has no observation.
     pub is_made_up: bool,
-    pub(crate) orders: crate::intercept::Orders,
+    pub(crate) hook: crate::intercept::HookOptions,
 }
 
 impl StepRun {

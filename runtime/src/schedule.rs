@@ -25,8 +25,7 @@ fn only_reads(test: &Test) -> bool {
         && test.all_steps().all(|step| {
             // A login is a write, and a message belongs to whichever test is running.
             step.is_read()
-                && step.received().is_none()
-                && !matches!(step.action, yardstick_suite::Action::Reply(_))
+                && step.sink().is_none()
                 && step.actor.login.is_empty()
                 && step.actor.browser_login.is_empty()
         })

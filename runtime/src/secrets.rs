@@ -1,26 +1,23 @@
 //! Keeping passwords and tokens out of reports and logs.
 
 use std::path::Path;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 use base64::Engine;
 use regex::Regex;
 use yardstick_golden::{Symbol, Symbols};
 use yardstick_stores::StoreUrl;
-use yardstick_suite::{Program, Suite, is_credential_name};
+use yardstick_suite::{Program, Suite};
+use yardstick_vocabulary::{Concept, Vocabulary};
 
 use crate::target::setting;
 
 /// A shorter value would be found in too many places that have nothing to do with it.
 const SHORTEST: usize = 6;
-const SECRET_WORDS: [&str; 8] =
-    ["token", "secret", "passw", "apikey", "api_key", "api-key", "session", "authorization"];
-
 /// Whether a field of a response, or a symbol, with this name holds a credential. It is narrower than
-/// [`is_credential_name`], since responses are full of authors and keys.
+/// [`is_credential_name`](yardstick_suite::is_credential_name), since responses are full of authors and keys.
 pub fn is_secret_name(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    SECRET_WORDS.iter().any(|word| name.contains(word))
+    Vocabulary::english().is_secret(name)
 }
 
 /// The values that must not be shown, each with the symbol that stands for it.
@@ -28,6 +25,10 @@ pub fn is_secret_name(name: &str) -> bool {
 pub struct Secrets {
     /// Longest first, so that one inside another is not left half hidden.
     known: Vec<Secret>,
+    /// The words by which names tell of secrets.
+    vocabulary: Vocabulary,
+    /// Finds fields named like secrets, and passwords in URLs. It is made on first need.
+    fields: OnceLock<Option<Regex>>,
 }
 
 #[derive(Clone, Debug)]
@@ -62,7 +63,8 @@ fn spellings(value: &str) -> Option<Regex> {
 impl Secrets {
     /// Those that are known before a run: the identities', the stores' and the environment's.
     pub fn of<'u>(suite: &Suite, stores: impl Iterator<Item = &'u StoreUrl>) -> Secrets {
-        let mut secrets = Secrets::default();
+        let vocabulary = suite.vocabulary();
+        let mut secrets = Secrets { vocabulary: vocabulary.clone(), ..Secrets::default() };
         let in_headers = suite.config.target.headers.iter().flat_map(|(_, value)| value.symbols());
         suite
             .all_tests()
@@ -71,13 +73,13 @@ impl Secrets {
             .for_each(|symbol| secrets.add_variable(symbol));
         secrets.add_programs(suite.config.commands.values().chain(suite.config.target.commands.values()));
         for (name, value) in
-            suite.config.target.headers.iter().filter(|(name, _)| is_credential_name(&name.source))
+            suite.config.target.headers.iter().filter(|(name, _)| vocabulary.is_credential(&name.source))
         {
             let symbol = Symbol::new(&format!("secret:{}", name.source.to_lowercase()));
             value.as_literal().into_iter().for_each(|value| secrets.add(value.to_owned(), symbol.clone()));
         }
         for (name, identity) in &suite.config.identities {
-            let texts = identity.secrets();
+            let texts = identity.secrets_in(&vocabulary);
             for (number, text) in texts.iter().enumerate().filter(|(_, text)| text.as_literal().is_some()) {
                 let suffix = if number == 0 { String::new() } else { format!(" {}", number + 1) };
                 secrets.add(text.source.clone(), Symbol::new(&format!("secret:{name}{suffix}")));
@@ -117,9 +119,15 @@ impl Secrets {
     /// Adds the variables in the lines of `programs` that are named like credentials. Others name paths.
     pub(crate) fn add_programs<'p>(&mut self, programs: impl Iterator<Item = &'p Program>) {
         let symbols = programs.flat_map(|program| &program.words).flat_map(|word| word.symbols());
-        symbols
-            .filter(|symbol| is_credential_name(symbol.as_str()))
-            .for_each(|symbol| self.add_variable(symbol));
+        for symbol in symbols {
+            if self.vocabulary.is_credential(symbol.as_str()) {
+                self.add_variable(symbol);
+            }
+        }
+    }
+
+    pub(crate) fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
     }
 
     pub(crate) fn add(&mut self, value: String, symbol: Symbol) {
@@ -129,6 +137,7 @@ impl Secrets {
         }
     }
 
+    /// Each secret's value, the longest first.
     pub fn values(&self) -> Vec<String> {
         self.known.iter().map(|secret| secret.value.clone()).collect()
     }
@@ -142,16 +151,20 @@ impl Secrets {
             .collect()
     }
 
+    fn fields(&self) -> Option<&Regex> {
+        let compile = || {
+            let words: Vec<_> = self.vocabulary.words_of(Concept::Secret).map(regex::escape).collect();
+            let field =
+                format!(r#"((?:{})[\w-]*(?:\\?": ?\\?"|=))([\w./+=-][\w./+=$-]{{11,}})"#, words.join("|"));
+            let in_url = r#"(://[^\s/:@"']*:)([^\s/@"'$][^\s/@"']*)(@)"#;
+            Regex::new(&format!("(?i){field}|{in_url}")).ok()
+        };
+        self.fields.get_or_init(compile).as_ref()
+    }
+
     /// `text` with each known secret replaced by its symbol, and passwords in URLs and the values of fields
     /// named like secrets replaced by their length.
     pub fn hide(&self, text: &str) -> String {
-        static FIELD: LazyLock<Option<Regex>> = LazyLock::new(|| {
-            Regex::new(&format!(
-                r#"(?i)((?:{})[\w-]*(?:\\?": ?\\?"|=))([\w./+=-][\w./+=$-]{{11,}})|(://[^\s/:@"']*:)([^\s/@"'$][^\s/@"']*)(@)"#,
-                SECRET_WORDS.join("|")
-            ))
-            .ok()
-        });
         let mut text = text.to_owned();
         for secret in &self.known {
             // No escaping touches letters and digits.
@@ -168,7 +181,19 @@ impl Secrets {
             let [before, value, after] = std::array::from_fn(|_| groups.next().unwrap_or(""));
             format!("{before}({} characters, hidden){after}", value.len())
         };
-        FIELD.as_ref().map_or(text.clone(), |field| field.replace_all(&text, hidden).into_owned())
+        self.fields().map_or(text.clone(), |field| field.replace_all(&text, hidden).into_owned())
+    }
+
+    /// Like [`hide`](Self::hide), but it also hides each query parameter that is named like a credential,
+    /// however short its value is.
+    pub(crate) fn hide_for_log(&self, text: &str) -> String {
+        let hide_parameter = |piece: &str| match piece.trim_end_matches(['?', '&']).split_once('=') {
+            Some((name, value)) if self.vocabulary.is_credential(name) || self.vocabulary.is_secret(name) => {
+                format!("{name}=(hidden){}", &piece[name.len() + 1 + value.len()..])
+            }
+            _ => piece.to_owned(),
+        };
+        self.hide(text).split_inclusive(['?', '&']).map(hide_parameter).collect()
     }
 
     /// Like [`hide`](Self::hide), for the value of the field `name`.

@@ -61,12 +61,12 @@ impl<'s> Session<'s> {
 
     /// The value of a symbol that the seed or an earlier step bound.
     pub fn symbol(&self, symbol: &Symbol) -> Option<&Value> {
-        self.runner.symbol(symbol)
+        self.runner.context.symbol(symbol)
     }
 
     /// Every symbol that has a value now.
     pub fn bound(&self) -> BTreeSet<Symbol> {
-        self.runner.bound_symbols().cloned().collect()
+        self.runner.global().keys().chain(self.runner.context.local.keys()).cloned().collect()
     }
 
     /// Runs a seed, whose symbols all later steps can use. [`finish`](Self::finish) then runs the clean-up of
@@ -112,10 +112,12 @@ impl<'s> Session<'s> {
     }
 
     async fn perform_built(&mut self, test: &Test) -> StepRun {
+        let Runner { context, boundaries, .. } = &mut self.runner;
         if !std::mem::replace(&mut self.is_in_test, true) {
-            self.runner.begin_loose_steps(test).await;
+            boundaries.begin_test(context, test).await;
         }
-        self.runner.run_loose_steps(test).await.steps.pop().unwrap_or_default()
+        boundaries.mailbox.add_signing_keys(context, test);
+        Box::pin(self.runner.take_steps(test, &mut proceed)).await.steps.pop().unwrap_or_default()
     }
 
     /// Resets the session, and runs `spec` with its clean-up as if it stood in the file at `path`.
@@ -129,7 +131,7 @@ impl<'s> Session<'s> {
     /// Forgets cookies, logins and all symbols but the seed's, as the end of a test does.
     pub async fn reset(&mut self) {
         if std::mem::take(&mut self.is_in_test) {
-            self.runner.forget_test().await;
+            self.runner.forget_test(&mut TestRun::default()).await;
         }
     }
 
@@ -140,7 +142,7 @@ impl<'s> Session<'s> {
         if std::mem::take(&mut self.is_seeded) {
             return self.runner.finish().await;
         }
-        self.runner.close_browser().await;
+        self.runner.boundaries.close().await;
         Vec::new()
     }
 }

@@ -10,10 +10,10 @@ use yardstick_probes::{Client, ClientSettings};
 use yardstick_stores::StoreUrl;
 use yardstick_suite::{Suite, Text};
 
+use crate::boundaries::command::{Commands, Programs, programs};
+use crate::boundaries::sinks::Sinks;
 use crate::clock::Clock;
-use crate::command::{Programs, programs};
 use crate::fill::given_text;
-use crate::messages::Sinks;
 use crate::process::Process;
 use crate::{Instance, Secrets};
 
@@ -23,9 +23,13 @@ const START_WAIT: Duration = Duration::from_secs(60);
 /// What the command line says about the target. It overrules `yardstick.toml`.
 #[derive(Clone, Debug, Default)]
 pub struct TargetOptions {
+    /// The addresses of running instances.
     pub base_urls: Vec<String>,
+    /// A shell command that starts a fresh instance.
     pub start: Option<String>,
+    /// A shell command that makes a running instance fresh.
     pub reset: Option<String>,
+    /// How long an instance may take to come up.
     pub wait: Option<Duration>,
     /// `${data_dir}` of a running instance.
     pub data_dir: Option<PathBuf>,
@@ -33,10 +37,11 @@ pub struct TargetOptions {
     pub stores: Vec<(String, String)>,
     /// Names of commands, and what each runs.
     pub commands: Vec<(String, String)>,
-    /// By channel, the sinks' fixed ports, which instances take in turn.
+    /// The fixed ports of the mail sink and of the HTTP sink, which instances take in turn.
     pub sink_ports: [Vec<u16>; 2],
 }
 
+/// Why there is no instance to run tests on.
 #[derive(Debug, thiserror::Error)]
 pub enum TargetError {
     /// The user must say something else.
@@ -110,6 +115,7 @@ pub(crate) fn setting(text: &Text, data_dir: Option<&Path>) -> Result<String, St
 }
 
 impl<'s> Target<'s> {
+    /// The target that `options` and the suite's settings name. Nothing is started yet.
     pub fn new(suite: &'s Suite, options: TargetOptions) -> Result<Self, TargetError> {
         let settings = &suite.config.target;
         // A command from the command line runs where the user is; one from the suite runs in the suite.
@@ -129,8 +135,9 @@ impl<'s> Target<'s> {
                 Source::Started { command, folder }
             }
             _ => {
-                let configured = settings.base_urls.iter().filter(|_| options.base_urls.is_empty());
+                let configured = if options.base_urls.is_empty() { &settings.base_urls[..] } else { &[] };
                 let mut urls = configured
+                    .iter()
                     .map(|url| setting(url, None))
                     .collect::<Result<Vec<_>, _>>()
                     .map_err(TargetError::Usage)?;
@@ -141,10 +148,8 @@ impl<'s> Target<'s> {
                     ));
                 }
                 // The suite's reset command resets the suite's instance, and no other.
-                let own_reset = settings
-                    .reset
-                    .clone()
-                    .filter(|_| options.base_urls.is_empty() || settings.base_urls.is_empty());
+                let is_suites_instance = options.base_urls.is_empty() || settings.base_urls.is_empty();
+                let own_reset = if is_suites_instance { settings.reset.clone() } else { None };
                 let urls: Vec<_> = urls.iter().map(|url| base_url(url)).collect::<Result<_, _>>()?;
                 if let Some((_, url)) = urls.iter().enumerate().find(|(n, url)| urls[..*n].contains(url)) {
                     return Err(TargetError::Usage(format!(
@@ -171,10 +176,11 @@ impl<'s> Target<'s> {
         let most = if let Source::Running { urls, .. } = &self.source { urls.len() } else { usize::MAX };
         let lanes = jobs.clamp(1, most);
         // Started instances would all write to one database, unless its URL is their own.
-        for (name, store) in self.suite.config.stores.iter().filter(|_| most == usize::MAX && lanes > 1) {
+        let starts_several = most == usize::MAX && lanes > 1;
+        for (name, store) in &self.suite.config.stores {
             let given: Vec<_> = self.options.stores.iter().filter(|(known, _)| known == name).collect();
             let url = given.last().map_or(&store.url.source, |(_, url)| url);
-            if !url.contains("${data_dir}") && given.len() < lanes {
+            if starts_several && !url.contains("${data_dir}") && given.len() < lanes {
                 return Err(TargetError::Usage(format!(
                     "{lanes} instances would share the store `{name}`\n  help: give `--store {name}=URL` once for each job; the start command finds its job's number in $YARDSTICK_JOB"
                 )));
@@ -267,9 +273,12 @@ impl<'s> Target<'s> {
     /// Where a command's output goes. Two runs at once have two logs; those of earlier days are removed.
     fn log(&self, what: &str, number: usize) -> std::io::Result<PathBuf> {
         let folder = self.suite.output_dir("logs").unwrap_or_else(|_| std::env::temp_dir());
-        for old in std::fs::read_dir(&folder)?.flatten().filter(|_| folder.starts_with(&self.suite.root)) {
+        let is_suites_folder = folder.starts_with(&self.suite.root);
+        for old in std::fs::read_dir(&folder)?.flatten() {
             let written = old.metadata().and_then(|metadata| metadata.modified());
-            if written.is_ok_and(|time| time.elapsed().is_ok_and(|age| age.as_secs() > 86_400)) {
+            if is_suites_folder
+                && written.is_ok_and(|time| time.elapsed().is_ok_and(|age| age.as_secs() > 86_400))
+            {
                 let _ = std::fs::remove_file(old.path());
             }
         }
@@ -316,8 +325,7 @@ impl<'s> Target<'s> {
             timeouts: 0,
             started: None,
             sinks: Sinks::default(),
-            programs: self.programs.clone(),
-            left_running: Vec::new(),
+            commands: Commands::new(self.programs.clone()),
         })
     }
 

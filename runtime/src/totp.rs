@@ -2,24 +2,20 @@
 
 use std::time::Duration;
 
-use ring::hmac;
+use totp_rs::{Algorithm, Builder, Totp};
 use url::Url;
 use yardstick_golden::Symbol;
-use yardstick_suite::{Piece, Step};
+use yardstick_suite::{Actor, Piece, Step};
 
+use crate::Failure;
+use crate::context::Context;
 use crate::fill::plain;
-use crate::{Failure, Runner};
 
 /// A code with less time left than this, in milliseconds, might expire on its way.
 const MARGIN: i64 = 2000;
 
 /// What an authenticator is set up with.
-pub(crate) struct Authenticator {
-    key: hmac::Key,
-    digits: u32,
-    /// In milliseconds.
-    period: i64,
-}
+pub(crate) struct Authenticator(Totp);
 
 impl Authenticator {
     /// Reads the value of `symbol`: a secret in base32, or an `otpauth://` URI.
@@ -44,41 +40,53 @@ impl Authenticator {
         let secret =
             base32.encoding().ok()?.decode(secret.as_bytes()).ok().filter(|bytes| !bytes.is_empty())?;
         let algorithm = match parameter("algorithm", "SHA1").as_str() {
-            "SHA1" => hmac::HMAC_SHA1_FOR_LEGACY_USE_ONLY,
-            "SHA256" => hmac::HMAC_SHA256,
-            "SHA512" => hmac::HMAC_SHA512,
+            "SHA1" => Algorithm::SHA1,
+            "SHA256" => Algorithm::SHA256,
+            "SHA512" => Algorithm::SHA512,
             _ => return None,
         };
-        Some(Authenticator {
-            key: hmac::Key::new(algorithm, &secret),
-            digits: parameter("digits", "6").parse().ok().filter(|digits| (4..=10).contains(digits))?,
-            period: i64::from(parameter("period", "30").parse::<u32>().ok().filter(|period| *period > 0)?)
-                * 1000,
-        })
+        let totp = Builder::new()
+            .with_algorithm(algorithm)
+            .with_secret(secret)
+            .with_digits(parameter("digits", "6").parse().ok().filter(|digits| (4..=10).contains(digits))?)
+            .with_step_duration(
+                parameter("period", "30").parse::<u32>().ok().filter(|period| *period > 0)?.into(),
+            );
+        // Apps use shorter secrets and codes than the standard asks for.
+        Some(Authenticator(totp.build_noncompliant()))
+    }
+
+    /// How long one code lasts, in milliseconds.
+    fn period(&self) -> i64 {
+        self.0.step() as i64 * 1000
     }
 
     /// The code at a time in milliseconds since 1970.
     pub fn code(&self, time: i64) -> String {
-        let tag = hmac::sign(&self.key, &time.div_euclid(self.period).to_be_bytes());
-        let start = usize::from(tag.as_ref().last().map_or(0, |byte| byte & 15));
-        let number =
-            tag.as_ref()[start..start + 4].iter().fold(0, |number, byte| number << 8 | u64::from(*byte));
-        format!("{:01$}", (number & 0x7fff_ffff) % 10_u64.pow(self.digits), self.digits as usize)
+        let seconds = (time / 1000).max(0) as u64;
+        if self.0.digits() < 10 {
+            return self.0.generate(seconds).to_string();
+        }
+        // The crate panics at ten digits, which are the whole number that RFC 4226 takes from the signature.
+        let signature = self.0.sign(seconds);
+        let start = usize::from(signature.as_ref().last().map_or(0, |byte| byte & 15));
+        let number = u32::from_be_bytes(std::array::from_fn(|index| signature.as_ref()[start + index]));
+        format!("{:010}", number & 0x7fff_ffff)
     }
 }
 
-impl Runner<'_> {
-    /// Readies the codes that `step` sends: hides their secrets, and lets one that is about to expire do so.
-    pub(crate) async fn ready_codes(&mut self, step: &Step, session: usize) -> Result<(), Failure> {
+impl Context<'_> {
+    /// Hides the secrets of the codes that `step` sends, and waits out a code that is about to expire.
+    pub async fn prepare_codes(&mut self, step: &Step, actor: &Actor) -> Result<(), Failure> {
         for piece in step.texts().into_iter().flat_map(|text| &text.pieces) {
             let Piece::Totp { secret, .. } = piece else { continue };
             self.learn_the_clock().await;
-            let value = plain(self.values(session).symbol(secret)?);
+            let value = plain(self.values(actor).symbol(secret)?);
             self.instance.secrets.add(value.clone(), secret.clone());
-            let period = Authenticator::of(secret, &value)?.period;
+            let period = Authenticator::of(secret, &value)?.period();
             // The target's clock is known only to a second, so a code that is just beginning is unsafe too.
             let early = if self.instance.clock.is_apart() { MARGIN / 2 } else { 0 };
-            let age = (self.now() + MARGIN).rem_euclid(period);
+            let age = (self.instance.clock.now() + MARGIN).rem_euclid(period);
             tokio::time::sleep(Duration::from_millis((MARGIN + early - age).max(0) as u64)).await;
         }
         Ok(())
@@ -109,6 +117,12 @@ mod tests {
     #[test]
     fn a_secret_may_be_spaced_and_in_lower_case() {
         assert_eq!(code("gezd gnbv gy3t qojq gezd gnbv gy3t qojq", 59).unwrap(), "287082");
+    }
+
+    #[test]
+    fn a_code_may_have_ten_digits() {
+        let uri = "otpauth://totp/a?secret=GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ&digits=10";
+        assert_eq!(code(uri, 59).unwrap(), "1094287082");
     }
 
     #[test]

@@ -97,7 +97,7 @@ impl<'w, 'r, O: Observer> Worker<'w, 'r, O> {
 
     /// Ends a helper, which has nothing to clean up.
     pub async fn dismiss(mut self) -> Report {
-        self.runner.close_browser().await;
+        self.runner.boundaries.close().await;
         self.report
     }
 

@@ -9,8 +9,8 @@ use std::time::Duration;
 use yardstick_golden::time::Zone;
 use yardstick_golden::{FORMAT, Rule};
 
+use crate::boundaries::http::header_pairs;
 use crate::fragment::Fragments;
-use crate::request::header_pairs;
 use crate::rules::parse_rules;
 use crate::step_reader::StepReader;
 use crate::{Actor, BrowserSettings, Fields, Identity, Node, Piece, Program, SinkSettings, SuiteError, Text};

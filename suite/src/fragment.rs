@@ -3,8 +3,17 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
+use crate::boundaries::StepKind;
+use crate::spec::ActionSpec;
 use crate::text::bindable;
 use crate::{Location, Node, NodeKind, SuiteError, suggestion};
+
+/// The step that stands for a fragment's steps.
+pub(crate) const USE: StepKind = StepKind {
+    verbs: &["use"],
+    read: |reader, source| reader.fragments.expand(source.node, |nodes| reader.steps(nodes, source.actor)),
+    read_spec: |verb, map| Ok(ActionSpec::Use { fragment: map.get(verb)?, inputs: map.get("with")? }),
+};
 
 /// The most `use` steps that one test may expand, however they nest.
 const MAX_USES: usize = 10_000;

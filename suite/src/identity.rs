@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::browser::vacuity;
-use crate::request::header_pairs;
+use yardstick_vocabulary::Vocabulary;
+
+use crate::boundaries::browser::vacuity;
+use crate::boundaries::http::header_pairs;
 use crate::step_reader::StepReader;
 use crate::{Call, Location, Node, Step, SuiteError, Text};
 
@@ -29,8 +31,7 @@ pub type Actor = Arc<Identity>;
 
 /// Whether what is sent under `name` to sign in must not be shown. It is wide, since such values are few.
 pub fn is_credential_name(name: &str) -> bool {
-    let name = name.to_lowercase();
-    ["pass", "secret", "token", "key", "auth", "bearer", "cookie"].iter().any(|word| name.contains(word))
+    Vocabulary::english().is_credential(name)
 }
 
 impl Identity {
@@ -94,6 +95,11 @@ impl Identity {
 
     /// The texts that must never be shown: its password, its token, and the like in its headers and login.
     pub fn secrets(&self) -> Vec<Text> {
+        self.secrets_in(Vocabulary::english())
+    }
+
+    /// As [`secrets`](Self::secrets), by the words of `vocabulary`.
+    pub fn secrets_in(&self, vocabulary: &Vocabulary) -> Vec<Text> {
         let headers = self.headers.iter().map(|(name, value)| (name.source.clone(), value.clone()));
         // What follows `/auth/` in a path is a route, and no credential.
         let sent = self.login.iter().chain(&self.browser_login).flat_map(|step| {
@@ -106,7 +112,9 @@ impl Identity {
             step.named_values().into_iter().filter(move |pair| !is_routed(pair))
         });
         let own = self.basic.iter().map(|(_, password)| password).chain(&self.bearer).cloned();
-        own.chain(headers.chain(sent).filter(|(name, _)| is_credential_name(name)).map(|(_, value)| value))
-            .collect()
+        own.chain(
+            headers.chain(sent).filter(|(name, _)| vocabulary.is_credential(name)).map(|(_, value)| value),
+        )
+        .collect()
     }
 }

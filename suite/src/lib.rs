@@ -3,27 +3,24 @@
 //! Loading is strict: [`Suite::load`] gives either a suite that can run, or errors that point at lines.
 
 mod bind;
-mod browser;
+mod boundaries;
 mod builder;
-mod command;
 mod config;
 mod error;
+mod facts;
 mod fields;
 mod files;
 mod fragment;
 mod goldens;
 mod identity;
-mod kind;
 mod load;
 mod mutation;
 mod node;
 mod reading;
-mod request;
 mod rules;
 mod scope;
 mod selection;
 mod shard;
-mod sinks;
 pub mod spec;
 mod step;
 mod step_reader;
@@ -35,14 +32,19 @@ mod yaml_source;
 mod yaml_writer;
 
 pub use bind::{Bind, Source};
-pub use browser::{
+pub use boundaries::Action;
+pub use boundaries::browser::{
     BrowserSettings, BrowserStep, By, Containing, Dialog, Expectation, Gesture, Locator, Nth, Reading,
     STATES, Tab,
 };
+pub use boundaries::command::{Invocation, Program};
+pub use boundaries::http::{Body, Call, FormPart, Request};
+pub use boundaries::sinks::{Channel, Received, SetReply, SinkSettings};
+pub use boundaries::stores::Query;
 pub use builder::TestBuilder;
-pub use command::{Invocation, Program};
 pub use config::{Config, StoreSettings, TargetSettings};
 pub use error::{Invalid, Location, SuiteError};
+pub use facts::Subject;
 pub use fields::{Fields, suggestion};
 pub use files::SuiteFiles;
 pub use goldens::{GOLDEN_DIR, GoldenProblem, golden_file, read_golden};
@@ -51,11 +53,9 @@ pub use load::{CONFIG_FILE, OUTPUT_DIR, Suite};
 pub use mutation::{MutantKind, MutationSettings, Waiver};
 pub use node::{Node, NodeKind, parse_duration};
 pub use reading::{read_optional, read_text};
-pub use request::{Body, Call, FormPart, Request};
 pub use selection::{Selection, glob_matches};
 pub use shard::Shard;
-pub use sinks::{Channel, Received, SetReply, SinkSettings};
-pub use step::{Action, Each, Pages, Query, Step, Until};
+pub use step::{Each, Pages, Step, Until};
 pub use test::{Layer, Test};
 pub use text::{Data, DateRef, Piece, Text};
 pub use toml_source::parse_toml;

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 
 use yardstick_golden::Symbol;
 
-use crate::browser::vacuity;
+use crate::boundaries::browser::vacuity;
 
+use crate::boundaries::http;
 use crate::scope::resolve;
 use crate::step_reader::StepReader;
 use crate::toml_source::parse_toml;
-use crate::{Action, Call, Config, Invalid, Layer, Location, Node, SuiteError, SuiteFiles, Test};
+use crate::{Config, Invalid, Layer, Location, Node, SuiteError, SuiteFiles, Test};
 
 pub const CONFIG_FILE: &str = "yardstick.toml";
 /// Where runs leave their output.
@@ -175,15 +176,7 @@ pub(crate) fn check_steps(
     config: &Config,
 ) -> Result<(), SuiteError> {
     for step in test.all_steps().flat_map(|step| step.actor.login.iter().chain([step])) {
-        if let Action::Request(request) = &step.action
-            && matches!(request.call, Call::Rpc { path: None, .. })
-            && config.target.rpc_path.is_none()
-        {
-            return Err(step
-                .at
-                .error("this `rpc` step has no endpoint")
-                .help("set `rpc_path` under `[target]` in yardstick.toml"));
-        }
+        http::check_endpoint(step, config)?;
     }
     test.compute_digest(root)?;
     resolve(test, seeded)

@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use yardstick_golden::Symbol;
 
-use crate::sinks::ADDRESSES;
-use crate::{Action, Actor, Channel, Step, SuiteError, Test, Text, suggestion};
+use crate::boundaries::sinks::ADDRESSES;
+use crate::facts::Login;
+use crate::{Actor, Channel, Step, SuiteError, Test, Text, suggestion};
 
 /// What is bound at one point of one test.
 struct Scope<'s> {
     seeded: &'s BTreeSet<Symbol>,
     own: BTreeSet<Symbol>,
-    /// Who has signed in, and whether in the browser.
-    signed_in: Vec<(Actor, bool)>,
+    /// Who has signed in, and by which login.
+    signed_in: Vec<(Actor, Login)>,
     needs: BTreeSet<Symbol>,
 }
 
@@ -31,18 +32,10 @@ pub(crate) fn resolve(test: &mut Test, seeded: &BTreeSet<Symbol>) -> Result<(), 
 
 impl Scope<'_> {
     fn step(&mut self, step: &Step) -> Result<(), SuiteError> {
-        let in_browser = match step.action {
-            Action::Request(_) => false,
-            Action::Browser(_) => true,
-            _ => return self.references(step),
-        };
-        if !self
-            .signed_in
-            .iter()
-            .any(|(actor, known)| Arc::ptr_eq(actor, &step.actor) && *known == in_browser)
-        {
-            self.signed_in.push((step.actor.clone(), in_browser));
-            self.sign_in(&step.actor, in_browser).map_err(|mut error| {
+        let Some(login) = step.action.facts().traits().login else { return self.references(step) };
+        if !self.signed_in.iter().any(|(actor, known)| Arc::ptr_eq(actor, &step.actor) && *known == login) {
+            self.signed_in.push((step.actor.clone(), login));
+            self.sign_in(&step.actor, login).map_err(|mut error| {
                 error.message += &format!(", where {} acts as {}", step.at, step.actor.name);
                 error
             })?;
@@ -50,12 +43,13 @@ impl Scope<'_> {
         self.references(step)
     }
 
-    fn sign_in(&mut self, actor: &Actor, in_browser: bool) -> Result<(), SuiteError> {
+    fn sign_in(&mut self, actor: &Actor, login: Login) -> Result<(), SuiteError> {
         // A browser that signs in by its own steps is not given the credentials of the API.
-        let sends_credentials = !in_browser || actor.browser_login.is_empty();
-        let login = if sends_credentials { &actor.login } else { &actor.browser_login };
-        login.iter().try_for_each(|step| self.references(step))?;
-        actor.credentials().filter(|_| sends_credentials).try_for_each(|text| self.text(text))
+        if login == Login::Browser && !actor.browser_login.is_empty() {
+            return actor.browser_login.iter().try_for_each(|step| self.references(step));
+        }
+        actor.login.iter().try_for_each(|step| self.references(step))?;
+        actor.credentials().try_for_each(|text| self.text(text))
     }
 
     fn references(&mut self, step: &Step) -> Result<(), SuiteError> {

@@ -5,29 +5,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 use yardstick_golden::Rule;
+use yardstick_vocabulary::Vocabulary;
 
-use crate::{Actor, Bind, Body, BrowserStep, Data, Invocation, Location, Received, Request, SetReply, Text};
-
-/// A read of a store.
-#[derive(Clone, Debug)]
-pub enum Query {
-    Sql { text: String, args: Vec<Data> },
-    Table(String),
-}
-
-#[derive(Clone, Debug)]
-pub enum Action {
-    Request(Box<Request>),
-    /// `store` is the store's name.
-    Query {
-        store: String,
-        query: Query,
-    },
-    Browser(Box<BrowserStep>),
-    Received(Received),
-    Reply(Box<SetReply>),
-    Command(Invocation),
-}
+use crate::{Action, Actor, Bind, Channel, Location, Subject, Text};
 
 /// Repeat a read until a JSONPath selects something.
 #[derive(Clone, Debug)]
@@ -78,50 +58,47 @@ pub struct Step {
 impl Step {
     /// Whether its observation goes into the golden.
     pub fn is_frozen(&self) -> bool {
-        !matches!(self.action, Action::Reply(_)) && self.browser().is_none_or(BrowserStep::is_frozen)
+        self.action.facts().traits().is_frozen
+    }
+
+    /// Whether it says something about the app, by a frozen observation or by a condition of its own.
+    pub fn is_check(&self) -> bool {
+        self.action.facts().traits().is_check
+    }
+
+    /// Whether it cannot even change a store by the way, as a request can by touching a session.
+    pub fn only_looks(&self) -> bool {
+        self.action.facts().traits().only_looks
     }
 
     /// Whether it is done as some identity.
     pub fn has_actor(&self) -> bool {
-        matches!(self.action, Action::Request(_) | Action::Browser(_))
+        self.action.facts().traits().login.is_some()
     }
 
-    /// What it asks for, if it is a request.
-    pub fn call(&self) -> Option<&crate::Call> {
-        if let Action::Request(request) = &self.action { Some(&request.call) } else { None }
+    /// The sink that it takes messages from, or sets a reply of.
+    pub fn sink(&self) -> Option<Channel> {
+        self.action.facts().traits().sink
     }
 
-    /// What it does in the browser, if it is a browser step.
-    pub fn browser(&self) -> Option<&BrowserStep> {
-        match &self.action {
-            Action::Browser(step) => Some(step),
-            _ => None,
-        }
+    /// What it is about, if its text says so.
+    pub fn subject(&self) -> Option<Subject<'_>> {
+        self.action.facts().subject()
     }
 
-    /// Whether it looks as if it changes nothing.
+    /// Whether it looks as if it changes nothing, where names are in English.
     pub fn is_read(&self) -> bool {
-        match &self.action {
-            Action::Request(request) => request.is_read(),
-            Action::Browser(step) => step.is_read(),
-            Action::Query { .. } | Action::Received(_) | Action::Reply(_) => true,
-            Action::Command(_) => false,
-        }
+        self.is_read_in(Vocabulary::english())
+    }
+
+    /// Whether it looks as if it changes nothing, by the words of `vocabulary`.
+    pub fn is_read_in(&self, vocabulary: &Vocabulary) -> bool {
+        self.action.facts().is_read(vocabulary)
     }
 
     /// The texts that must be filled before it can be sent.
     pub fn texts(&self) -> Vec<&Text> {
-        let mut texts = match &self.action {
-            Action::Request(request) => request.texts(),
-            Action::Browser(step) => step.texts(),
-            Action::Query { query: Query::Sql { args, .. }, .. } => {
-                args.iter().flat_map(Data::texts).collect()
-            }
-            Action::Query { .. } => vec![],
-            Action::Received(received) => received.secret.iter().collect(),
-            Action::Reply(reply) => reply.texts(),
-            Action::Command(invocation) => invocation.args.iter().chain(&invocation.stdin).collect(),
-        };
+        let mut texts = self.action.facts().texts();
         texts.extend(self.until.iter().map(|until| &until.path));
         texts.extend(self.pages.iter().filter_map(|pages| match pages {
             Pages::Link => None,
@@ -133,39 +110,12 @@ impl Step {
 
     /// Each value that it sends, with the name that it is sent under.
     pub fn named_values(&self) -> Vec<(String, Text)> {
-        match &self.action {
-            Action::Request(request) => request.named_values(),
-            Action::Browser(step) => step.named_values(),
-            Action::Query { query, .. } => {
-                let mut found = Vec::new();
-                if let Query::Sql { args, .. } = query {
-                    args.iter().for_each(|arg| arg.named_values("", &mut found));
-                }
-                found
-            }
-            Action::Command(invocation) => invocation.named_values(),
-            Action::Reply(reply) => {
-                let mut found = Vec::new();
-                if let Some(Body::Json(data)) = &reply.body {
-                    data.named_values("", &mut found);
-                }
-                found
-            }
-            Action::Received(_) => vec![],
-        }
+        self.action.facts().named_values()
     }
 
     /// The files of the suite that it sends.
     pub fn files(&self) -> Vec<&Path> {
-        match &self.action {
-            Action::Request(request) => request.files(),
-            Action::Browser(step) => step.files(),
-            Action::Reply(reply) => match &reply.body {
-                Some(Body::File(file)) => vec![file],
-                _ => vec![],
-            },
-            Action::Query { .. } | Action::Received(_) | Action::Command(_) => vec![],
-        }
+        self.action.facts().files()
     }
 
     /// This step, and those that it makes for each item.

@@ -1,17 +1,16 @@
-//! Reading steps.
+//! Reading what steps of all kinds have in common.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use crate::bind::json_path;
-use crate::browser::vacuity;
+use crate::boundaries::browser::vacuity;
+use crate::boundaries::{StepKind, StepSource};
 use crate::fragment::Fragments;
-use crate::kind::StepKind;
 use crate::rules::parse_rules;
 use crate::{
-    Action, Actor, Bind, BrowserStep, Data, Each, Fields, Identity, Invocation, Node, Pages, Query, Received,
-    Request, SetReply, Source, Step, SuiteError, Until, suggestion,
+    Action, Actor, Bind, Each, Fields, Identity, Node, Pages, Source, Step, SuiteError, Until, suggestion,
 };
 
 /// Keys that do not change what a step observes, and so do not make its golden stale.
@@ -23,7 +22,8 @@ pub(crate) type InlineActors = RefCell<HashMap<String, Actor>>;
 /// Reads steps, with what they may refer to.
 pub(crate) struct StepReader<'r> {
     identities: &'r BTreeMap<String, Actor>,
-    stores: Vec<&'r str>,
+    /// The names of the suite's stores.
+    pub stores: Vec<&'r str>,
     pub fragments: &'r Fragments,
     inline: &'r InlineActors,
 }
@@ -62,133 +62,20 @@ impl<'r> StepReader<'r> {
             vacuity::refuse_sleep(node)?;
             let (kind, verb) = StepKind::of(node)?;
             let actor = node.get("as").map_or(Ok(actor.clone()), |node| self.actor(node))?;
-            match kind {
-                StepKind::Use => {
-                    steps.extend(self.fragments.expand(node, |nodes| self.steps(nodes, &actor))?)
-                }
-                StepKind::Table => {
-                    let fields =
-                        node.fields("a `table` step", &["table", "store", "name", "rules", "waive", "as"])?;
-                    for table in fields.required("table")?.one_or_many() {
-                        let name = table.words("the table's name")?;
-                        let action = Action::Query {
-                            store: self.store(fields)?,
-                            query: Query::Table(name.to_owned()),
-                        };
-                        let step = self.step(fields, action, format!("table {name}"), &actor)?;
-                        steps.push(Step { at: table.at.clone(), ..step });
-                    }
-                }
-                StepKind::Received | StepKind::Reply | StepKind::Command => {
-                    steps.push(self.outside(verb, node)?)
-                }
-                StepKind::Browser => steps.push(self.in_browser(verb, node, &actor)?),
-                StepKind::Request | StepKind::Sql => steps.push(self.single(verb, node, &actor)?),
-            }
+            steps.extend((kind.read)(self, StepSource { verb, node, actor: &actor })?);
         }
         Ok(steps)
     }
 
-    fn in_browser(&self, verb: &'static str, node: &Node, actor: &Actor) -> Result<Step, SuiteError> {
-        let keys = [&[verb], &BrowserStep::keys(verb)[..], &["as", "name", "timeout", "waive"]].concat();
-        let fields = node.fields(&format!("a `{verb}` step"), &keys)?;
-        let browser = BrowserStep::parse(verb, fields)?;
-        let label = browser.label();
-        let step = self.step(fields, Action::Browser(browser.into()), label, actor)?;
-        vacuity::check_binds(&step)?;
-        Ok(step)
-    }
-
-    /// A step that deals with the app by neither a request nor a browser, and so as nobody.
-    fn outside(&self, verb: &str, node: &Node) -> Result<Step, SuiteError> {
-        let keys: &[&str] = match verb {
-            "received" => &Received::KEYS,
-            "reply" => &SetReply::KEYS,
-            _ => &Invocation::KEYS,
-        };
-        let fields = node.fields(&format!("a `{verb}` step"), &[&[verb], keys].concat())?;
-        let action = match verb {
-            "received" => Action::Received(Received::parse(fields)?),
-            "reply" => Action::Reply(SetReply::parse(fields)?.into()),
-            _ => Action::Command(Invocation::parse(fields)?),
-        };
-        // A command's arguments stay out of its label, since one of them may be a password.
-        let label = format!("{verb} {}", fields.required(verb)?.str()?);
-        let step = self.step(fields, action, label, &self.anonymous())?;
-        match step.binds.iter().find(|bind| bind.path().is_none() && !matches!(bind.source, Source::Body)) {
-            Some(bind) => Err(bind
-                .at
-                .error(format!("a `{verb}` step cannot bind {}", bind.source))
-                .help("bind by a JSONPath, such as `$[0].subject` or `$.stdout[0]`, or by `{ regex: … }`")),
-            None => Ok(step),
-        }
-    }
-
-    fn single(&self, verb: &str, node: &Node, actor: &Actor) -> Result<Step, SuiteError> {
-        let fields = |own: &[&str]| {
-            let keys = [&[verb], own, &["as", "bind", "name", "rules", "until", "timeout", "each", "waive"]]
-                .concat();
-            node.fields(&format!("a `{verb}` step"), &keys).map_err(|error| {
-                let is_check = ["expect", "assert", "status"]
-                    .iter()
-                    .any(|word| error.message.contains(&format!("key `{word}")));
-                if is_check {
-                    error.help(
-                        "a suite holds no expected values: `yardstick record` freezes the whole response",
-                    )
-                } else {
-                    error
-                }
-            })
-        };
-        if let Some(keys) = Request::keys(verb) {
-            let fields = fields(&[&keys[..], &["pages"]].concat())?;
-            let request = Request::parse(verb, fields)?;
-            let label = request.label();
-            return self.step(fields, Action::Request(request.into()), label, actor);
-        }
-        let fields = fields(&["args", "store"])?;
-        let sql = fields.required("sql")?;
-        let text = sql.words("the query")?.to_owned();
-        if text.contains("${") {
-            return Err(sql
-                .error("a query cannot hold a symbol")
-                .help("write `?` in its place, and give the symbol in `args`"));
-        }
-        let args = fields
-            .get("args")
-            .map_or(&[][..], Node::one_or_many)
-            .iter()
-            .map(Data::parse)
-            .collect::<Result<_, _>>()?;
-        let label = format!("sql {text}");
-        self.step(
-            fields,
-            Action::Query { store: self.store(fields)?, query: Query::Sql { text, args } },
-            label,
-            actor,
-        )
-    }
-
-    fn store(&self, fields: Fields) -> Result<String, SuiteError> {
-        match (fields.get("store"), self.stores.as_slice()) {
-            (None, [only]) => Ok((*only).to_owned()),
-            (_, []) => Err(fields
-                .node
-                .error("this step reads a database, and the suite has none")
-                .help("add `[stores.main]` with a `url` to yardstick.toml")),
-            (None, _) => Err(fields
-                .node
-                .error("there are several stores")
-                .help(format!("add `store`, and {}", suggestion("", self.stores.iter().copied())))),
-            (Some(node), _) if self.stores.contains(&node.str()?) => Ok(node.str()?.to_owned()),
-            (Some(node), _) => Err(node
-                .error(format!("yardstick.toml has no store `{}`", node.str()?))
-                .help(suggestion(node.str()?, self.stores.iter().copied()))),
-        }
-    }
-
-    fn step(&self, fields: Fields, action: Action, label: String, actor: &Actor) -> Result<Step, SuiteError> {
+    /// Makes a step of `action`, with the keys that any step may have, such as `bind` and `rules`. `label` is
+    /// what reports call it unless it has a `name`.
+    pub fn step(
+        &self,
+        fields: Fields,
+        action: Action,
+        label: String,
+        actor: &Actor,
+    ) -> Result<Step, SuiteError> {
         let mut definition = fields.node.to_json();
         strip_undigested(&mut definition);
         if let Some(map) = definition.as_object_mut() {
@@ -198,7 +85,7 @@ impl<'r> StepReader<'r> {
                 || if is_named || actor.basic.is_some() { actor.name.as_str().into() } else { spelled() };
             map.entry("as").or_insert_with(who);
         }
-        let step = Step {
+        Ok(Step {
             at: fields.node.at.clone(),
             label: one_line(&fields.string("name")?.unwrap_or(label)),
             actor: actor.clone(),
@@ -211,14 +98,21 @@ impl<'r> StepReader<'r> {
             each: fields.optional("each", |node| self.each(node, actor))?,
             action,
             definition,
-        };
-        // Some apps read by POST, and nothing says what an RPC method does, so only sure writes are refused.
-        let writes = ["put", "patch", "delete", "submit"].iter().any(|verb| fields.get(verb).is_some());
-        match ["until", "pages"].into_iter().find_map(|key| Some((key, fields.get(key)?))) {
-            Some((key, node)) if writes => {
-                Err(node.error(format!("`{key}` repeats its step, so it goes only with a read")))
-            }
-            _ => Ok(step),
+        })
+    }
+
+    /// Like [`step`](Self::step), for a step that acts as nobody. It has no response, and so can bind only from
+    /// its observation's body.
+    pub fn step_as_nobody(&self, verb: &str, fields: Fields, action: Action) -> Result<Step, SuiteError> {
+        // The other keys stay out of the label, since one of them may hold a password.
+        let label = format!("{verb} {}", fields.required(verb)?.str()?);
+        let step = self.step(fields, action, label, &self.anonymous())?;
+        match step.binds.iter().find(|bind| bind.path().is_none() && !matches!(bind.source, Source::Body)) {
+            Some(bind) => Err(bind
+                .at
+                .error(format!("a `{verb}` step cannot bind {}", bind.source))
+                .help("bind by a JSONPath, such as `$[0].subject` or `$.stdout[0]`, or by `{ regex: … }`")),
+            None => Ok(step),
         }
     }
 
@@ -241,6 +135,28 @@ impl<'r> StepReader<'r> {
                 .help("move them to the outer step, whose rules reach its reads")),
             None => Ok(each),
         }
+    }
+}
+
+impl<'n> StepSource<'n> {
+    /// The step's entries. Besides its verb, it may have only `keys`.
+    pub fn fields(&self, keys: &[&str]) -> Result<Fields<'n>, SuiteError> {
+        self.node.fields(&format!("a `{}` step", self.verb), &[&[self.verb], keys].concat())
+    }
+
+    /// Like [`fields`](Self::fields), for a step that may also have an identity, `until` and `each`.
+    pub fn fields_of_repeatable(&self, keys: &[&str]) -> Result<Fields<'n>, SuiteError> {
+        let common = ["as", "bind", "name", "rules", "until", "timeout", "each", "waive"];
+        self.fields(&[keys, &common].concat()).map_err(|error| {
+            let is_assertion = ["expect", "assert", "status"]
+                .iter()
+                .any(|word| error.message.contains(&format!("key `{word}")));
+            if is_assertion {
+                error.help("a suite holds no expected values: `yardstick record` freezes the whole response")
+            } else {
+                error
+            }
+        })
     }
 }
 

@@ -196,16 +196,22 @@ impl Data {
     }
 
     /// Every string and number as a text, each with the key nearest to it.
-    pub(crate) fn named_values(&self, name: &str, found: &mut Vec<(String, Text)>) {
+    pub(crate) fn named_values(&self) -> Vec<(String, Text)> {
+        let mut found = Vec::new();
+        self.collect_values("", &mut found);
+        found
+    }
+
+    fn collect_values(&self, name: &str, found: &mut Vec<(String, Text)>) {
         match self {
             Data::Scalar(Value::Number(number), at) => {
                 found.extend(Text::from_source(number.as_str(), at).map(|text| (name.to_owned(), text)));
             }
             Data::Scalar(..) => {}
             Data::Text(text) => found.push((name.to_owned(), text.clone())),
-            Data::List(items) => items.iter().for_each(|item| item.named_values(name, found)),
+            Data::List(items) => items.iter().for_each(|item| item.collect_values(name, found)),
             Data::Map(entries) => {
-                entries.iter().for_each(|(key, value)| value.named_values(&key.source, found))
+                entries.iter().for_each(|(key, value)| value.collect_values(&key.source, found))
             }
         }
     }

@@ -1,6 +1,6 @@
 //! What the names of fields hint at. The vocabulary is plain English, and belongs to no app.
 
-use yardstick_suite::{Action, Call, Query, Step};
+use yardstick_suite::{Step, Subject};
 
 /// Words for a person, and for the parts that people play.
 const PEOPLE: [&str; 29] = [
@@ -166,21 +166,13 @@ pub(crate) fn resource(step: &Step) -> String {
             .unwrap_or("")
             .to_owned()
     };
-    match &step.action {
-        Action::Request(request) => match &request.call {
-            Call::Http { path, .. } => route(&path.source),
-            Call::Rpc { method, .. } => {
-                words(&method.source).split(|word| word == "by").next().unwrap_or(&[]).join("_")
-            }
-            _ => String::new(),
-        },
-        Action::Query { query: Query::Table(table), .. } => table.clone(),
-        Action::Query { query: Query::Sql { text, .. }, .. } => text
-            .split_whitespace()
-            .skip_while(|word| !word.eq_ignore_ascii_case("from"))
-            .nth(1)
-            .unwrap_or("")
-            .to_owned(),
+    match step.subject() {
+        Some(Subject::Path(path)) => route(path),
+        Some(Subject::Procedure(name)) => {
+            words(name).split(|word| word == "by").next().unwrap_or(&[]).join("_")
+        }
+        Some(Subject::Collection(name)) => name.to_owned(),
+
         _ => String::new(),
     }
 }

@@ -131,9 +131,9 @@ impl Comparison<'_> {
 
     fn test(&mut self, old: &Test, new: &Test) {
         // A further bind changes nothing that the step checks.
-        let spell = |step: &Step| match &step.action {
+        let spell = |step: &Step| match step.query() {
             // One step may name several tables, and become a step for each.
-            Action::Query { store, query: Query::Table(table) } => format!("{table} in {store}"),
+            Some((store, Query::Table(table))) => format!("{table} in {store}"),
             _ => {
                 let entries = step.definition.as_object().into_iter().flatten();
                 entries.filter(|(key, _)| *key != "bind").map(|entry| format!("{entry:?}")).collect()

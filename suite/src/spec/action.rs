@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::yaml::{MapReader, MapWriter, Yaml};
+use super::yaml::{MapWriter, Yaml};
 use super::{BodySpec, BrowserSpec, JsonTemplate, Pairs, RequestSpec, Template};
-use crate::kind::StepKind;
+
 use crate::{Channel, Node, SuiteError};
 
 /// What a step does.
@@ -74,35 +74,7 @@ pub enum ActionSpec {
 }
 
 impl ActionSpec {
-    pub(super) fn read(map: &mut MapReader) -> Result<Self, SuiteError> {
-        let (kind, verb) = StepKind::of(map.node)?;
-        Ok(match kind {
-            StepKind::Request => Self::Request(RequestSpec::read(verb, map)?.into()),
-            StepKind::Browser => Self::Browser(BrowserSpec::read(verb, map)?.into()),
-            StepKind::Sql => {
-                Self::Sql { text: map.get(verb)?, args: map.get("args")?, store: map.get("store")? }
-            }
-            StepKind::Table => Self::Table { tables: map.get(verb)?, store: map.get("store")? },
-            StepKind::Received => Self::Received {
-                channel: map.get(verb)?,
-                count: map.get("count")?,
-                quiet: map.get("quiet")?,
-                secret: map.get("secret")?,
-            },
-            StepKind::Reply => Self::Reply {
-                request: map.get(verb)?,
-                status: map.get("status")?,
-                headers: map.get("headers")?,
-                body: BodySpec::read(map)?,
-            },
-            StepKind::Command => {
-                Self::Command { name: map.get(verb)?, args: map.get("args")?, stdin: map.get("stdin")? }
-            }
-            StepKind::Use => Self::Use { fragment: map.get(verb)?, inputs: map.get("with")? },
-        })
-    }
-
-    pub(super) fn write(&self, map: MapWriter) -> MapWriter {
+    pub(crate) fn write(&self, map: MapWriter) -> MapWriter {
         match self {
             Self::Request(request) => request.write(map),
             Self::Browser(step) => step.write(map),

@@ -134,12 +134,12 @@ impl BrowserSpec {
         BrowserSpec { gesture, dialog: None, answer: None }
     }
 
-    pub(super) fn read(verb: &'static str, map: &mut MapReader) -> Result<Self, SuiteError> {
+    pub(crate) fn read(verb: &'static str, map: &mut MapReader) -> Result<Self, SuiteError> {
         let gesture = GestureSpec::read(verb, map)?;
         Ok(BrowserSpec { gesture, dialog: map.get("dialog")?, answer: map.get("answer")? })
     }
 
-    pub(super) fn write(&self, map: MapWriter) -> MapWriter {
+    pub(crate) fn write(&self, map: MapWriter) -> MapWriter {
         self.gesture.write(map).put("dialog", &self.dialog).put("answer", &self.answer)
     }
 }

@@ -32,4 +32,4 @@ pub use options::{ActorSpec, BindSpec, EachSpec, IdentitySpec, PagesSpec, RuleSp
 pub use request::{BodySpec, CallSpec, Method, PartSpec, RequestSpec, UploadSpec};
 pub use step::StepSpec;
 pub use template::{JsonTemplate, Pairs, Template};
-pub(crate) use yaml::Yaml;
+pub(crate) use yaml::{MapReader, Yaml};

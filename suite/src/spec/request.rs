@@ -140,7 +140,7 @@ impl RequestSpec {
         RequestSpec { call, query: Pairs::default(), headers: Pairs::default(), follow: false }
     }
 
-    pub(super) fn read(verb: &'static str, map: &mut MapReader) -> Result<Self, SuiteError> {
+    pub(crate) fn read(verb: &'static str, map: &mut MapReader) -> Result<Self, SuiteError> {
         let subject = map.get(verb)?;
         let call = match (verb.parse(), verb) {
             (Ok(method), _) => CallSpec::Http { method, path: subject, body: BodySpec::read(map)? },
@@ -160,7 +160,7 @@ impl RequestSpec {
         })
     }
 
-    pub(super) fn write(&self, map: MapWriter) -> MapWriter {
+    pub(crate) fn write(&self, map: MapWriter) -> MapWriter {
         let map = match &self.call {
             CallSpec::Http { method, path, body } => {
                 BodySpec::write(body.as_ref(), map.put(method.into(), path).put("query", &self.query))
@@ -184,7 +184,7 @@ impl BodySpec {
         MapReader::read(&node, "a body", BodySpec::read)?.ok_or_else(|| node.expected("a body"))
     }
 
-    pub(super) fn read(map: &mut MapReader) -> Result<Option<Self>, SuiteError> {
+    pub(crate) fn read(map: &mut MapReader) -> Result<Option<Self>, SuiteError> {
         Ok(Some(match map.one_of(&["json", "form", "multipart", "body"])? {
             None => return Ok(None),
             Some("json") => BodySpec::Json(map.get("json")?),
@@ -199,7 +199,7 @@ impl BodySpec {
         }))
     }
 
-    pub(super) fn write(body: Option<&Self>, map: MapWriter) -> MapWriter {
+    pub(crate) fn write(body: Option<&Self>, map: MapWriter) -> MapWriter {
         match body {
             None => map,
             Some(BodySpec::Json(data)) => map.put("json", data),
@@ -245,7 +245,7 @@ impl UploadSpec {
         UploadSpec { content: Some(content), filename: Some(filename), ..UploadSpec::default() }
     }
 
-    pub(super) fn read(map: &mut MapReader) -> Result<Self, SuiteError> {
+    pub(crate) fn read(map: &mut MapReader) -> Result<Self, SuiteError> {
         Ok(UploadSpec {
             file: map.get("file")?,
             content: map.get("content")?,
@@ -254,7 +254,7 @@ impl UploadSpec {
         })
     }
 
-    pub(super) fn write(&self, map: MapWriter) -> MapWriter {
+    pub(crate) fn write(&self, map: MapWriter) -> MapWriter {
         map.put("file", &self.file)
             .put("content", &self.content)
             .put("filename", &self.filename)

@@ -9,6 +9,7 @@ use super::{
     ActionSpec, ActorSpec, BindSpec, BrowserSpec, CallSpec, EachSpec, GestureSpec, Method, PagesSpec,
     RequestSpec, RuleSpec, Template,
 };
+use crate::boundaries::StepKind;
 use crate::{MutantKind, Node, SuiteError, Waiver, to_yaml};
 
 /// One step, as a suite's file holds it.
@@ -100,9 +101,10 @@ impl From<GestureSpec> for StepSpec {
 
 impl Yaml for StepSpec {
     fn read(node: &Node) -> Result<Self, SuiteError> {
+        let (kind, verb) = StepKind::of(node)?;
         MapReader::read(node, "a step", |map| {
             Ok(StepSpec {
-                action: ActionSpec::read(map)?,
+                action: (kind.read_spec)(verb, map)?,
                 actor: map.get("as")?,
                 name: map.get("name")?,
                 binds: map.get("bind")?,

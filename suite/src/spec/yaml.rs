@@ -29,7 +29,7 @@ pub(crate) trait Yaml: Sized + PartialEq {
 }
 
 /// Reads the keys of one mapping, and remembers which ones were asked for.
-pub(super) struct MapReader<'n> {
+pub(crate) struct MapReader<'n> {
     pub node: &'n Node,
     known: Vec<&'static str>,
 }
@@ -71,7 +71,7 @@ impl<'n> MapReader<'n> {
 
 /// Builds one mapping, with its keys in the order in which they are put.
 #[derive(Default)]
-pub(super) struct MapWriter(Map<String, Value>);
+pub(crate) struct MapWriter(Map<String, Value>);
 
 impl MapWriter {
     /// Adds `value` under `key`, unless leaving the key out says the same.

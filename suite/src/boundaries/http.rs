@@ -2,11 +2,20 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::{Data, Fields, Node, SuiteError, Text};
+use yardstick_vocabulary::Vocabulary;
 
-pub(crate) const METHODS: [&str; 7] = ["get", "post", "put", "patch", "delete", "head", "options"];
-pub(crate) const VERBS: [&str; 10] =
-    ["get", "post", "put", "patch", "delete", "head", "options", "rpc", "graphql", "submit"];
+use crate::boundaries::{StepKind, StepSource};
+use crate::facts::{Facts, Login, Subject, Traits};
+use crate::spec::{ActionSpec, RequestSpec};
+use crate::step_reader::StepReader;
+use crate::{Action, Config, Data, Fields, Node, Step, SuiteError, Text};
+
+pub(crate) const REQUEST: StepKind = StepKind {
+    verbs: &["get", "post", "put", "patch", "delete", "head", "options", "rpc", "graphql", "submit"],
+    read: read_request,
+    read_spec: |verb, map| Ok(ActionSpec::Request(RequestSpec::read(verb, map)?.into())),
+};
+
 const BODIES: [&str; 4] = ["json", "form", "multipart", "body"];
 
 /// What a request asks for.
@@ -124,37 +133,70 @@ pub(crate) fn upload_of(fields: Fields) -> Result<(Body, Text), SuiteError> {
     })
 }
 
-impl Request {
-    /// The keys that go with `verb`, if it is a request.
-    pub(crate) fn keys(verb: &str) -> Option<Vec<&'static str>> {
-        let own: &[&str] = match verb {
-            "rpc" => &["params", "path"],
-            "graphql" => &["variables", "path"],
-            "submit" => &["form"],
-            _ if METHODS.contains(&verb) => &BODIES,
-            _ => return None,
-        };
-        Some([own, &["query", "headers", "follow"]].concat())
+fn read_request(reader: &StepReader, source: StepSource) -> Result<Vec<Step>, SuiteError> {
+    let own: &[&str] = match source.verb {
+        "rpc" => &["params", "path"],
+        "graphql" => &["variables", "path"],
+        "submit" => &["form"],
+        _ => &BODIES,
+    };
+    let fields = source.fields_of_repeatable(&[own, &["query", "headers", "follow", "pages"]].concat())?;
+    let request = Request::parse(source.verb, fields)?;
+    let label = request.label();
+    let step = reader.step(fields, Action::Request(request.into()), label, source.actor)?;
+
+    // Some apps read by POST, and nothing says what an RPC method does, so only sure writes are refused.
+    let surely_writes = ["put", "patch", "delete", "submit"].contains(&source.verb);
+    match ["until", "pages"].into_iter().find_map(|key| Some((key, fields.get(key)?))) {
+        Some((key, node)) if surely_writes => {
+            Err(node.error(format!("`{key}` repeats its step, so it goes only with a read")))
+        }
+        _ => Ok(vec![step]),
+    }
+}
+
+/// Refuses an `rpc` step for which neither it nor `config` names an endpoint.
+pub(crate) fn check_endpoint(step: &Step, config: &Config) -> Result<(), SuiteError> {
+    if matches!(step.call(), Some(Call::Rpc { path: None, .. })) && config.target.rpc_path.is_none() {
+        return Err(step
+            .at
+            .error("this `rpc` step has no endpoint")
+            .help("set `rpc_path` under `[target]` in yardstick.toml"));
+    }
+    Ok(())
+}
+
+impl Step {
+    /// Its request, if it is one.
+    pub fn request(&self) -> Option<&Request> {
+        if let Action::Request(request) = &self.action { Some(request) } else { None }
     }
 
-    pub(crate) fn parse(verb: &str, fields: Fields) -> Result<Request, SuiteError> {
+    /// What it asks for, if it is a request.
+    pub fn call(&self) -> Option<&Call> {
+        self.request().map(|request| &request.call)
+    }
+}
+
+impl Request {
+    fn parse(verb: &'static str, fields: Fields) -> Result<Request, SuiteError> {
         let subject = fields.required(verb)?;
-        let call = match METHODS.into_iter().find(|method| *method == verb) {
-            Some(method) => Call::Http { method, path: path(subject)?, body: Self::body(fields)? },
-            None if verb == "rpc" => Call::Rpc {
+        let call = match verb {
+            "rpc" => Call::Rpc {
                 method: Text::parse(subject)?,
                 params: fields.optional("params", Data::parse)?,
                 path: fields.optional("path", path)?,
             },
-            None if verb == "graphql" => Call::Graphql {
+            "graphql" => Call::Graphql {
                 query: Text::parse(subject)?,
                 variables: fields.optional("variables", Data::parse)?,
                 path: fields.optional("path", path)?,
             },
-            None => Call::Submit {
+            "submit" => Call::Submit {
                 form: Text::parse(subject)?,
                 fields: fields.optional("form", form_parts)?.unwrap_or_default(),
             },
+            method => Call::Http { method, path: path(subject)?, body: Self::body(fields)? },
         };
         let pairs = |key| Ok::<_, SuiteError>(fields.optional(key, Text::pairs)?.unwrap_or_default());
         Ok(Request {
@@ -183,28 +225,11 @@ impl Request {
 
     /// Whether it looks safe to send again. In JSON-RPC everything is a POST, so the method's name decides.
     pub fn is_read(&self) -> bool {
-        const READS: [&str; 10] =
-            ["get", "list", "find", "search", "is", "has", "count", "read", "fetch", "show"];
-        match &self.call {
-            Call::Http { method, .. } => ["get", "head", "options"].contains(method),
-            Call::Rpc { method, .. } => {
-                let name = method.source.rsplit(['.', '/']).next().unwrap_or("");
-                let first_word = name
-                    .char_indices()
-                    .skip(1)
-                    .find(|(_, c)| !c.is_lowercase())
-                    .map_or(name, |(end, _)| &name[..end]);
-                READS.contains(&first_word.to_lowercase().as_str())
-            }
-            Call::Graphql { query, .. } => {
-                !query.source.split(|c: char| !c.is_alphanumeric()).any(|word| word == "mutation")
-            }
-            Call::Submit { .. } => false,
-        }
+        Facts::is_read(self, Vocabulary::english())
     }
 
     /// What the request is, in a few words.
-    pub(crate) fn label(&self) -> String {
+    fn label(&self) -> String {
         match &self.call {
             Call::Http { method, path, .. } => format!("{method} {}", path.source),
             Call::Rpc { method, .. } => format!("rpc {}", method.source),
@@ -253,8 +278,44 @@ impl Request {
             .map(|(name, FormPart::Value(value) | FormPart::Upload { filename: value, .. })| (name, value));
         self.query.iter().chain(form).map(|(name, value)| (name, value)).chain(parts)
     }
+}
 
-    pub(crate) fn texts(&self) -> Vec<&Text> {
+impl Facts for Request {
+    fn traits(&self) -> Traits {
+        Traits {
+            is_frozen: true,
+            is_check: true,
+            only_looks: false,
+            login: Some(Login::Requests),
+            sink: None,
+        }
+    }
+
+    fn is_read(&self, vocabulary: &Vocabulary) -> bool {
+        match &self.call {
+            Call::Http { method, .. } => ["get", "head", "options"].contains(method),
+            Call::Rpc { method, .. } => {
+                let name = method.source.rsplit(['.', '/']).next().unwrap_or("");
+                let end_of_verb = name.char_indices().skip(1).find(|(_, c)| !c.is_lowercase());
+                let verb = end_of_verb.map_or(name, |(end, _)| &name[..end]);
+                verb.starts_with(char::is_alphabetic) && vocabulary.is_read(verb)
+            }
+            Call::Graphql { query, .. } => {
+                !query.source.split(|c: char| !c.is_alphanumeric()).any(|word| word == "mutation")
+            }
+            Call::Submit { .. } => false,
+        }
+    }
+
+    fn subject(&self) -> Option<Subject<'_>> {
+        match &self.call {
+            Call::Http { path, .. } => Some(Subject::Path(&path.source)),
+            Call::Rpc { method, .. } => Some(Subject::Procedure(&method.source)),
+            Call::Graphql { .. } | Call::Submit { .. } => None,
+        }
+    }
+
+    fn texts(&self) -> Vec<&Text> {
         let mut texts = match &self.call {
             Call::Http { path: subject, .. } | Call::Submit { form: subject, .. } => vec![subject],
             Call::Rpc { method: subject, path, .. } | Call::Graphql { query: subject, path, .. } => {
@@ -273,17 +334,17 @@ impl Request {
         texts
     }
 
-    pub(crate) fn files(&self) -> Vec<&Path> {
+    fn files(&self) -> Vec<&Path> {
         self.bodies()
             .filter_map(|body| if let Body::File(path) = body { Some(path.as_path()) } else { None })
             .collect()
     }
 
     /// Each value that it sends, with its name. A path's segment is named by the one before it.
-    pub(crate) fn named_values(&self) -> Vec<(String, Text)> {
+    fn named_values(&self) -> Vec<(String, Text)> {
         let mut found: Vec<_> =
             self.fields().map(|(name, value)| (name.source.clone(), value.clone())).collect();
-        self.data().into_iter().for_each(|data| data.named_values("", &mut found));
+        found.extend(self.data().into_iter().flat_map(Data::named_values));
         if let Call::Http { path, .. } = &self.call {
             let (route, query) = path.source.split_once('?').unwrap_or((&path.source, ""));
             let segments: Vec<_> = route.split('/').collect();

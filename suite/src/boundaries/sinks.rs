@@ -1,12 +1,24 @@
 //! The servers that take what the app sends out, and the steps that deal with them.
 
 use std::net::{IpAddr, Ipv4Addr};
+use std::path::Path;
 use std::time::Duration;
 
 use yardstick_golden::Symbol;
+use yardstick_vocabulary::Vocabulary;
 
-use crate::request::header_pairs;
-use crate::{Action, Body, Fields, Node, Request, Step, Suite, SuiteError, Text, suggestion};
+use crate::boundaries::http::header_pairs;
+use crate::boundaries::{StepKind, StepSource};
+use crate::facts::{Facts, Subject, Traits};
+use crate::spec::{ActionSpec, BodySpec, MapReader};
+use crate::step_reader::StepReader;
+use crate::{Action, Body, Node, Request, Step, Suite, SuiteError, Text, suggestion};
+
+pub(crate) const RECEIVED: StepKind =
+    StepKind { verbs: &["received"], read: read_received, read_spec: read_received_spec };
+
+pub(crate) const REPLY: StepKind =
+    StepKind { verbs: &["reply"], read: read_reply, read_spec: read_reply_spec };
 
 /// A way by which messages leave the app.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,12 +31,18 @@ impl Channel {
     pub const ALL: [Channel; 2] = [Channel::Mail, Channel::Http];
 
     pub fn name(self) -> &'static str {
-        ["mail", "http"][self as usize]
+        match self {
+            Channel::Mail => "mail",
+            Channel::Http => "http",
+        }
     }
 
     /// The setting that fixes its sink's port.
     pub fn port_key(self) -> &'static str {
-        ["smtp_port", "http_port"][self as usize]
+        match self {
+            Channel::Mail => "smtp_port",
+            Channel::Http => "http_port",
+        }
     }
 
     pub(crate) fn parse(node: &Node) -> Result<Channel, SuiteError> {
@@ -48,7 +66,8 @@ pub(crate) const ADDRESSES: [(&str, Channel); 3] =
 /// `[sinks]`.
 #[derive(Clone, Debug)]
 pub struct SinkSettings {
-    /// By channel: the fixed ports, which instances take in turn. With none, each gets a free one.
+    /// The fixed ports of the mail sink and of the HTTP sink, which instances take in turn. With none, each
+    /// gets a free one.
     pub ports: [Vec<u16>; 2],
     pub listen: IpAddr,
     /// What the app calls this machine.
@@ -60,6 +79,15 @@ pub struct SinkSettings {
 }
 
 impl SinkSettings {
+    /// The fixed ports of the sink of `channel`.
+    pub fn ports_of(&self, channel: Channel) -> &[u16] {
+        let [smtp, http] = &self.ports;
+        match channel {
+            Channel::Mail => smtp,
+            Channel::Http => http,
+        }
+    }
+
     pub(crate) fn parse(node: &Node) -> Result<Self, SuiteError> {
         let fields =
             node.fields("`[sinks]`", &["smtp_port", "http_port", "listen", "host", "timeout", "quiet"])?;
@@ -106,25 +134,61 @@ pub struct Received {
     pub secret: Option<Text>,
 }
 
-impl Received {
-    pub(crate) const KEYS: [&str; 8] =
-        ["count", "quiet", "secret", "bind", "rules", "timeout", "name", "waive"];
+fn read_received_spec(verb: &'static str, map: &mut MapReader) -> Result<ActionSpec, SuiteError> {
+    Ok(ActionSpec::Received {
+        channel: map.get(verb)?,
+        count: map.get("count")?,
+        quiet: map.get("quiet")?,
+        secret: map.get("secret")?,
+    })
+}
 
-    pub(crate) fn parse(fields: Fields) -> Result<Received, SuiteError> {
-        let channel = Channel::parse(fields.required("received")?)?;
-        if let Some(secret) = fields.get("secret").filter(|_| channel == Channel::Mail) {
-            return Err(secret.error("`secret` goes only with `received: http`"));
-        }
-        let count = fields.optional("count", Node::count)?;
-        if let Some(bind) = fields.get("bind").filter(|_| count == Some(0)) {
-            return Err(bind.error("with `count: 0` there is nothing to bind from"));
-        }
-        Ok(Received {
-            channel,
-            count,
-            quiet: fields.optional("quiet", Node::duration)?,
-            secret: fields.optional("secret", Text::parse)?,
-        })
+fn read_received(reader: &StepReader, source: StepSource) -> Result<Vec<Step>, SuiteError> {
+    let fields = source.fields(&["count", "quiet", "secret", "bind", "rules", "timeout", "name", "waive"])?;
+    let channel = Channel::parse(fields.required("received")?)?;
+    if channel != Channel::Http
+        && let Some(secret) = fields.get("secret")
+    {
+        return Err(secret.error("`secret` goes only with `received: http`"));
+    }
+    let count = fields.optional("count", Node::count)?;
+    if count == Some(0)
+        && let Some(bind) = fields.get("bind")
+    {
+        return Err(bind.error("with `count: 0` there is nothing to bind from"));
+    }
+    let received = Received {
+        channel,
+        count,
+        quiet: fields.optional("quiet", Node::duration)?,
+        secret: fields.optional("secret", Text::parse)?,
+    };
+    Ok(vec![reader.step_as_nobody(source.verb, fields, Action::Received(received))?])
+}
+
+impl Facts for Received {
+    fn traits(&self) -> Traits {
+        Traits { is_frozen: true, is_check: true, only_looks: false, login: None, sink: Some(self.channel) }
+    }
+
+    fn is_read(&self, _: &Vocabulary) -> bool {
+        true
+    }
+
+    fn subject(&self) -> Option<Subject<'_>> {
+        None
+    }
+
+    fn texts(&self) -> Vec<&Text> {
+        self.secret.iter().collect()
+    }
+
+    fn named_values(&self) -> Vec<(String, Text)> {
+        vec![]
+    }
+
+    fn files(&self) -> Vec<&Path> {
+        vec![]
     }
 }
 
@@ -140,37 +204,72 @@ pub struct SetReply {
     pub body: Option<Body>,
 }
 
-impl SetReply {
-    pub(crate) const KEYS: [&str; 6] = ["status", "headers", "json", "form", "body", "name"];
+fn read_reply_spec(verb: &'static str, map: &mut MapReader) -> Result<ActionSpec, SuiteError> {
+    Ok(ActionSpec::Reply {
+        request: map.get(verb)?,
+        status: map.get("status")?,
+        headers: map.get("headers")?,
+        body: BodySpec::read(map)?,
+    })
+}
 
-    pub(crate) fn parse(fields: Fields) -> Result<SetReply, SuiteError> {
-        let node = fields.required("reply")?;
-        let words = node.words("the request to reply to")?;
-        let (method, path) = match words.split_once(' ') {
-            Some((method, path)) if method.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
-                (Some(method.to_ascii_uppercase()), path.trim())
-            }
-            _ => (None, words),
-        };
-        if !path.starts_with(['/', '*']) {
-            return Err(node
-                .error("`reply` names the requests that it answers")
-                .help("write a path, with a method or without, as in `reply: POST /charges/*`"));
+fn read_reply(reader: &StepReader, source: StepSource) -> Result<Vec<Step>, SuiteError> {
+    let fields = source.fields(&["status", "headers", "json", "form", "body", "name"])?;
+    let node = fields.required("reply")?;
+    let words = node.words("the request to reply to")?;
+    let (method, path) = match words.split_once(' ') {
+        Some((method, path)) if method.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
+            (Some(method.to_ascii_uppercase()), path.trim())
         }
-        let status = fields.optional("status", |node| {
-            let status = node.str()?.parse().ok().filter(|status| (200..600).contains(status));
-            status.ok_or_else(|| node.error("a reply's status is a number from 200 to 599"))
-        })?;
-        Ok(SetReply {
-            method,
-            path: Text::from_source(path, &node.at)?,
-            status: status.unwrap_or(200),
-            headers: header_pairs(fields)?,
-            body: Request::body(fields)?,
-        })
+        _ => (None, words),
+    };
+    if !path.starts_with(['/', '*']) {
+        return Err(node
+            .error("`reply` names the requests that it answers")
+            .help("write a path, with a method or without, as in `reply: POST /charges/*`"));
+    }
+    let status = fields.optional("status", |node| {
+        let status = node.str()?.parse().ok().filter(|status| (200..600).contains(status));
+        status.ok_or_else(|| node.error("a reply's status is a number from 200 to 599"))
+    })?;
+    let reply = SetReply {
+        method,
+        path: Text::from_source(path, &node.at)?,
+        status: status.unwrap_or(200),
+        headers: header_pairs(fields)?,
+        body: Request::body(fields)?,
+    };
+    Ok(vec![reader.step_as_nobody(source.verb, fields, Action::Reply(reply.into()))?])
+}
+
+impl Facts for SetReply {
+    fn traits(&self) -> Traits {
+        Traits {
+            is_frozen: false,
+            is_check: false,
+            only_looks: false,
+            login: None,
+            sink: Some(Channel::Http),
+        }
     }
 
-    pub(crate) fn texts(&self) -> Vec<&Text> {
+    fn is_read(&self, _: &Vocabulary) -> bool {
+        true
+    }
+
+    fn subject(&self) -> Option<Subject<'_>> {
+        None
+    }
+
+    fn named_values(&self) -> Vec<(String, Text)> {
+        if let Some(Body::Json(data)) = &self.body { data.named_values() } else { vec![] }
+    }
+
+    fn files(&self) -> Vec<&Path> {
+        if let Some(Body::File(file)) = &self.body { vec![file] } else { vec![] }
+    }
+
+    fn texts(&self) -> Vec<&Text> {
         let form = if let Some(Body::Form(pairs)) = &self.body { pairs.as_slice() } else { &[] };
         let mut texts = vec![&self.path];
         texts.extend(self.headers.iter().chain(form).flat_map(|(name, value)| [name, value]));
@@ -203,11 +302,6 @@ impl Suite {
 
     /// Whether each instance gets a sink for `channel`. No selection of tests changes that.
     pub fn needs_sink(&self, channel: Channel) -> bool {
-        let needs = |step: &Step| match &step.action {
-            Action::Received(received) => received.channel == channel,
-            Action::Reply(_) => channel == Channel::Http,
-            _ => false,
-        };
-        self.names_sink(channel) || self.every_step().any(needs)
+        self.names_sink(channel) || self.every_step().any(|step| step.sink() == Some(channel))
     }
 }

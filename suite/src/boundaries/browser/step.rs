@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::request::upload_of;
+use crate::boundaries::http::upload_of;
 use crate::{Body, Fields, Locator, Node, SuiteError, Text};
 
 pub(crate) const VERBS: [&str; 20] = [

@@ -10,11 +10,11 @@ use yardstick_golden::time::scan;
 use yardstick_probes::Message;
 use yardstick_suite::{Channel, Suite, glob_matches, golden_file, read_text};
 
-use crate::Runner;
+use crate::context::Context;
 use crate::fill::plain;
 
 /// The most unexpected messages that one test reports.
-const MAX_SURPRISES: usize = 20;
+const MAX_UNEXPECTED: usize = 20;
 
 /// By test id, the headings of the messages that no step took.
 pub type Unawaited = BTreeMap<String, Vec<String>>;
@@ -46,11 +46,11 @@ pub(super) struct Ledger {
     /// The headings that steps took, each with the latest test that did.
     taken: BTreeMap<String, String>,
     /// In words, with their headings.
-    surprises: Vec<(String, String)>,
+    unexpected: Vec<(String, String)>,
 }
 
 /// Takes the first of `list` that passes `test` out of it, and says whether there was one.
-fn strike(list: &mut Vec<String>, test: impl Fn(&str) -> bool) -> bool {
+fn remove_first(list: &mut Vec<String>, test: impl Fn(&str) -> bool) -> bool {
     list.iter().position(|entry| test(entry)).map(|place| list.remove(place)).is_some()
 }
 
@@ -74,7 +74,7 @@ impl Ledger {
         self.first_test.get_or_insert_with(|| test.to_owned());
         (self.previous, self.is_over) = (self.test.replace(test.to_owned()), false);
         for entry in self.listed.iter().filter_map(|listed| listed.get(test)).flatten() {
-            if !strike(&mut self.early, |heading| glob_matches(entry, heading)) {
+            if !remove_first(&mut self.early, |heading| glob_matches(entry, heading)) {
                 self.owed.push(entry.clone());
             }
         }
@@ -89,7 +89,7 @@ impl Ledger {
     }
 
     /// Stops waiting for what has not come.
-    pub fn forgive(&mut self, channels: &[Channel]) {
+    pub fn stop_waiting(&mut self, channels: &[Channel]) {
         self.owed.retain(|entry| !channels.iter().any(|channel| entry.starts_with(channel.name())));
     }
 
@@ -101,7 +101,7 @@ impl Ledger {
     /// Notes a message that no step took.
     pub fn enter(&mut self, Heading { shown, general }: Heading) {
         let Some(listed) = &self.listed else { return self.came.push((self.test.clone(), general)) };
-        if strike(&mut self.owed, |entry| glob_matches(entry, &general)) {
+        if remove_first(&mut self.owed, |entry| glob_matches(entry, &general)) {
             return;
         } else if listed.values().flatten().any(|entry| glob_matches(entry, &general)) {
             return self.early.push(general);
@@ -116,14 +116,14 @@ impl Ledger {
                 .map(|test| format!(", from this test or, if it was queued, from `{test}`"))
                 .collect(),
         };
-        self.surprises.push((format!("{shown}{whence}"), general));
+        self.unexpected.push((format!("{shown}{whence}"), general));
     }
 
     /// The unexpected messages since the last asking, in words. That ends the running test.
-    pub fn surprises(&mut self) -> Vec<String> {
+    pub fn unexpected(&mut self) -> Vec<String> {
         self.end_test();
-        self.surprises.sort_by(|a, b| a.1.cmp(&b.1));
-        self.surprises.drain(..).take(MAX_SURPRISES).map(|(words, _)| words).collect()
+        self.unexpected.sort_by(|a, b| a.1.cmp(&b.1));
+        self.unexpected.drain(..).take(MAX_UNEXPECTED).map(|(words, _)| words).collect()
     }
 
     /// What the app sent as it started is put down to the first test.
@@ -157,16 +157,18 @@ fn generalised(mut rest: &str) -> String {
     general
 }
 
-impl Runner<'_> {
-    pub(super) fn heading(&self, message: &Message) -> Heading {
+impl Heading {
+    pub fn of(message: &Message, context: &Context) -> Heading {
         let (kind, whom, what) = match message {
             Message::Mail(mail) => ("mail to", mail.recipients().join(", "), mail.subject()),
             Message::Http(request) => ("http", request.method.clone(), request.path.clone()),
         };
-        let given = self.global.iter().filter(|(symbol, _)| symbol.is_given()).map(|(_, value)| plain(value));
-        let hosts = self.instance.origin.spellings(OriginPart::Hostname).iter().cloned();
-        let volatile: Vec<_> = self
-            .secrets()
+        let given =
+            context.global.iter().filter(|(symbol, _)| symbol.is_given()).map(|(_, value)| plain(value));
+        let hosts = context.instance.origin.spellings(OriginPart::Hostname).iter().cloned();
+        let volatile: Vec<_> = context
+            .instance
+            .secrets
             .values()
             .into_iter()
             .chain(given)

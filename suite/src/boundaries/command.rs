@@ -1,9 +1,24 @@
 //! Console commands: the step that names one, and what a target runs for that name.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
+use yardstick_vocabulary::Vocabulary;
+
+use crate::boundaries::{StepKind, StepSource};
 use crate::config::setting;
-use crate::{Fields, Location, Node, NodeKind, SuiteError, Text};
+use crate::facts::{Facts, Subject, Traits};
+use crate::spec::ActionSpec;
+use crate::step_reader::StepReader;
+use crate::{Action, Fields, Location, Node, NodeKind, Step, SuiteError, Text};
+
+pub(crate) const COMMAND: StepKind = StepKind {
+    verbs: &["command"],
+    read: read_command,
+    read_spec: |verb, map| {
+        Ok(ActionSpec::Command { name: map.get(verb)?, args: map.get("args")?, stdin: map.get("stdin")? })
+    },
+};
 
 /// A step that runs a command.
 #[derive(Clone, Debug)]
@@ -13,27 +28,54 @@ pub struct Invocation {
     pub stdin: Option<Text>,
 }
 
-impl Invocation {
-    pub(crate) const KEYS: [&str; 7] = ["args", "stdin", "bind", "rules", "timeout", "name", "waive"];
-
-    pub(crate) fn parse(fields: Fields) -> Result<Invocation, SuiteError> {
-        let node = fields.required("command")?;
-        let name = node.words("the command's name")?;
-        if name.contains(|c: char| c.is_whitespace() || "=$/".contains(c)) {
-            return Err(node.error("a step gives a command's name, not a command line").help(
+fn read_command(reader: &StepReader, source: StepSource) -> Result<Vec<Step>, SuiteError> {
+    let fields = source.fields(&["args", "stdin", "bind", "rules", "timeout", "name", "waive"])?;
+    let node = fields.required("command")?;
+    let name = node.words("the command's name")?;
+    if name.contains(|c: char| c.is_whitespace() || "=$/".contains(c)) {
+        return Err(node.error("a step gives a command's name, not a command line").help(
                 "write a name such as `add-user`, put its arguments in `args`, and say what it runs under `[target.commands]`",
             ));
-        }
-        let args = fields.get("args").map_or(&[][..], Node::one_or_many);
-        Ok(Invocation {
-            name: name.to_owned(),
-            args: args.iter().map(Text::parse).collect::<Result<_, _>>()?,
-            stdin: fields.optional("stdin", Text::parse)?,
-        })
+    }
+    let args = fields.get("args").map_or(&[][..], Node::one_or_many);
+    let invocation = Invocation {
+        name: name.to_owned(),
+        args: args.iter().map(Text::parse).collect::<Result<_, _>>()?,
+        stdin: fields.optional("stdin", Text::parse)?,
+    };
+    Ok(vec![reader.step_as_nobody(source.verb, fields, Action::Command(invocation))?])
+}
+
+impl Step {
+    /// What it runs, if it is a `command` step.
+    pub fn command(&self) -> Option<&Invocation> {
+        if let Action::Command(invocation) = &self.action { Some(invocation) } else { None }
+    }
+}
+
+impl Facts for Invocation {
+    fn traits(&self) -> Traits {
+        Traits { is_frozen: true, is_check: true, only_looks: false, login: None, sink: None }
+    }
+
+    fn is_read(&self, _: &Vocabulary) -> bool {
+        false
+    }
+
+    fn subject(&self) -> Option<Subject<'_>> {
+        None
+    }
+
+    fn texts(&self) -> Vec<&Text> {
+        self.args.iter().chain(&self.stdin).collect()
+    }
+
+    fn files(&self) -> Vec<&Path> {
+        vec![]
     }
 
     /// Each argument, named by the option that it is the value of.
-    pub(crate) fn named_values(&self) -> Vec<(String, Text)> {
+    fn named_values(&self) -> Vec<(String, Text)> {
         let (mut found, mut option) = (Vec::new(), "");
         for arg in &self.args {
             match arg.source.strip_prefix('-').map(|rest| rest.trim_start_matches('-')) {

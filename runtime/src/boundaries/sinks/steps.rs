@@ -5,13 +5,15 @@ use std::time::Instant;
 use serde_json::{Value, json};
 use yardstick_golden::{Difference, DifferenceKind, Pattern};
 use yardstick_probes::{Answer, Keys, MAX_MESSAGES, Message, Opened, Sink};
-use yardstick_suite::{Channel, Received, SetReply, Step, Test, glob_matches};
+use yardstick_suite::{Actor, Channel, Received, SetReply, Step, Test, Text, glob_matches};
 
-use super::POLL;
-use super::sinks::flag;
+use super::ledger::Heading;
+use super::servers::flag;
+use super::{Mailbox, POLL};
 use crate::binding::Reply;
-use crate::request::Builder;
-use crate::{Failure, Runner, StepRun, is_secret_name};
+use crate::boundaries::http::Builder;
+use crate::context::Context;
+use crate::{Failure, StepRun, is_secret_name};
 
 /// One reply that is set.
 #[derive(Clone, Debug)]
@@ -28,7 +30,10 @@ fn address(step: &Step) -> usize {
 }
 
 fn counted(count: usize, channel: Channel) -> String {
-    let noun = ["mail", "request"][channel as usize];
+    let noun = match channel {
+        Channel::Mail => "mail",
+        Channel::Http => "request",
+    };
     match count {
         0 => format!("no {noun}"),
         1 => format!("1 {noun}"),
@@ -36,29 +41,29 @@ fn counted(count: usize, channel: Channel) -> String {
     }
 }
 
-impl Runner<'_> {
-    /// Takes from the suite what the `received` and `reply` steps of `test` will need.
-    pub(super) fn ready_steps(&mut self, test: &Test, receives: bool) {
-        self.post.replies.retain(|rule| rule.is_lasting);
-        self.publish_replies();
-        self.post.counts.clear();
-        if !receives {
-            return;
-        }
-        let golden = self.suite.golden(test).ok().filter(|_| !self.keeps_requests);
-        for (step, frozen) in test.frozen_steps().zip(golden.iter().flat_map(|golden| &golden.steps)) {
-            if let (Some(_), Some(Pattern::List(messages, _))) = (step.received(), frozen.pattern.get("body"))
-            {
-                self.post.counts.insert(address(step), messages.len());
-            }
-        }
-        let sent = self.suite.seed.steps.iter().chain(&test.steps).flat_map(Step::named_values);
-        let is_key = |name: &str| is_secret_name(name) && !name.to_lowercase().contains("passw");
-        self.post.signing = sent.filter(|(name, _)| is_key(name)).map(|(_, text)| text).collect();
+/// How the app learns where the sink of `channel` is.
+fn address_hint(channel: Channel) -> &'static str {
+    match channel {
+        Channel::Mail => "the port $YARDSTICK_SMTP_PORT",
+        Channel::Http => "${sink:url} or $YARDSTICK_SINK_URL",
     }
+}
 
-    fn sink(&self, channel: Channel) -> Result<&Sink, Failure> {
-        self.instance.sinks.known(channel).ok_or_else(|| {
+/// The secrets that `test` sends, with which the app may sign its requests.
+fn signing_keys(context: &Context, test: &Test) -> Vec<Text> {
+    let vocabulary = context.instance.secrets.vocabulary();
+    let is_key = |name: &str| vocabulary.is_secret(name) && !name.to_lowercase().contains("passw");
+    test.steps
+        .iter()
+        .flat_map(Step::named_values)
+        .filter(|(name, _)| is_key(name))
+        .map(|(_, text)| text)
+        .collect()
+}
+
+/// The sink of `channel`, if the app can know where it is.
+fn sink<'c>(context: &'c Context, channel: Channel) -> Result<&'c Sink, Failure> {
+    context.instance.sinks.known(channel).ok_or_else(|| {
             Failure::Unavailable(format!(
                 "a running app cannot know where the sink for {} is; point it at a fixed port, and give that as `{}` or as `{}` under `[sinks]`",
                 channel.name(),
@@ -66,36 +71,65 @@ impl Runner<'_> {
                 channel.port_key()
             ))
         })
+}
+
+impl Mailbox {
+    /// Takes from the suite what the `received` and `reply` steps of `test` will need.
+    pub(super) fn prepare_steps(&mut self, context: &Context<'_>, test: &Test, receives: bool) {
+        self.replies.retain(|rule| rule.is_lasting);
+        self.publish_replies(context);
+        self.counts.clear();
+        self.signing.clear();
+        if !receives {
+            return;
+        }
+        let golden = if context.is_recording { None } else { context.suite.golden(test).ok() };
+        for (step, frozen) in test.frozen_steps().zip(golden.iter().flat_map(|golden| &golden.steps)) {
+            if let (Some(_), Some(Pattern::List(messages, _))) = (step.received(), frozen.pattern.get("body"))
+            {
+                self.counts.insert(address(step), messages.len());
+            }
+        }
+        self.add_signing_keys(context, test);
     }
 
-    /// The messages that the test has caused since its last such step, and whether they are as many as the
-    /// step says. Where a golden has their number, judging tells what is missing.
-    pub(crate) async fn receive(
+    /// Notes the secrets that the steps of `test` send.
+    pub fn add_signing_keys(&mut self, context: &Context, test: &Test) {
+        self.signing.extend(signing_keys(context, test));
+    }
+
+    /// The messages that the test has caused since its last such step. It is a shortfall if they are
+    /// not as many as the step says. Where a golden has their number, judging tells what is missing.
+    pub async fn receive(
         &mut self,
+        context: &Context<'_>,
         step: &Step,
         received: &Received,
-        session: usize,
+        actor: &Actor,
         run: &mut StepRun,
-    ) -> Result<(Reply, Result<(), Failure>), Failure> {
+    ) -> Result<Reply, Failure> {
         (run.unordered, run.has_messages) = (true, true);
-        let (settings, channel, began) = (&self.suite.config.sinks, received.channel, Instant::now());
-        let frozen = self.post.counts.get(&address(step)).copied();
-        let (wanted, limit) = (
-            frozen.or(received.count).unwrap_or(1),
-            run.orders.wait(step.timeout.unwrap_or(settings.timeout)),
-        );
-        while self.sink(channel)?.count() < wanted && began.elapsed() < limit {
+        let (settings, channel, began) = (&context.suite.config.sinks, received.channel, Instant::now());
+        let frozen = self.counts.get(&address(step)).copied();
+        let (wanted, limit) =
+            (frozen.or(received.count).unwrap_or(1), run.hook.wait(step.timeout.unwrap_or(settings.timeout)));
+        while sink(context, channel)?.count() < wanted && began.elapsed() < limit {
             tokio::time::sleep(POLL).await;
         }
-        if self.sink(channel)?.count() >= wanted {
-            self.post.lag = self.post.lag.max(began.elapsed());
+        if sink(context, channel)?.count() >= wanted {
+            self.lag = self.lag.max(began.elapsed());
         }
         let quiet = received.quiet.unwrap_or(settings.quiet);
         let is_counted = wanted > 0 && frozen.or(received.count).is_some();
-        self.settle(&[channel], Some(began), if is_counted { quiet } else { self.silence(quiet) }).await;
+        self.settle(
+            context,
+            &[channel],
+            Some(began),
+            if is_counted { quiet } else { self.silence(context, quiet) },
+        )
+        .await;
 
-        let sink = self.sink(channel)?;
-        let (messages, trouble) = (sink.take(), sink.trouble());
+        let (messages, trouble) = (sink(context, channel)?.take(), sink(context, channel)?.trouble());
         let count = messages.len();
         if count >= MAX_MESSAGES {
             return Err(Failure::target(
@@ -106,41 +140,48 @@ impl Runner<'_> {
         let is_wrong =
             frozen.is_none() && (count < wanted || received.count.is_some_and(|said| said != count));
         let (came, expected) = (counted(count, channel), counted(wanted, channel));
-        let outcome = match trouble.filter(|_| count < wanted.max(1)) {
-            Some(trouble) => Err(Failure::target(expected, format!("{came}: {trouble}"))),
-            None if is_wrong && count == 0 => Err(Failure::target(
+        tracing::debug!("received {came}");
+        let shortfall = match trouble {
+            Some(trouble) if count < wanted.max(1) => {
+                Some(Failure::target(expected, format!("{came}: {trouble}")))
+            }
+            _ if is_wrong && count == 0 => Some(Failure::target(
                 format!("{expected} within {limit:?}"),
                 format!(
                     "none; the app must send to {}. To freeze that nothing is sent, write `count: 0`",
-                    ["the port $YARDSTICK_SMTP_PORT", "${sink:url} or $YARDSTICK_SINK_URL"][channel as usize]
+                    address_hint(channel)
                 ),
             )),
-            None if is_wrong => Err(Failure::target(format!("{expected}, as `count` says"), came)),
-            None => Ok(()),
+            _ if is_wrong => Some(Failure::target(format!("{expected}, as `count` says"), came)),
+            _ => None,
         };
         let (trees, texts): (Vec<_>, _) = self
-            .open(messages, received, session)?
+            .open(context, messages, received, actor)?
             .into_iter()
             .map(|opened| (opened.tree, opened.text))
             .unzip();
-        Ok((Reply { observation: json!({"body": trees}), response: None, texts: Some(texts) }, outcome))
+        Ok(Reply { texts: Some(texts), shortfall, ..Reply::of(json!({"body": trees})) })
     }
 
-    /// Sorted by their headings, so that an index in a bind does not depend on the order of arrival.
+    /// Decodes messages, and sorts them by their headings so that an index in a bind does not depend on the order of arrival.
     fn open(
         &mut self,
+        context: &Context<'_>,
         messages: Vec<Message>,
         received: &Received,
-        session: usize,
+        actor: &Actor,
     ) -> Result<Vec<Opened>, Failure> {
-        let values = self.values(session);
+        let values = context.values(actor);
         let mut signing: Vec<_> = match &received.secret {
             Some(secret) => vec![values.text(secret)?],
-            None => self.post.signing.iter().filter_map(|text| values.text(text).ok()).collect(),
+            None => {
+                let seeded = signing_keys(context, &context.suite.seed);
+                seeded.iter().chain(&self.signing).filter_map(|text| values.text(text).ok()).collect()
+            }
         };
         signing.sort();
         signing.dedup();
-        let named = self.secrets().values();
+        let named = context.instance.secrets.values();
         let keys = Keys { signing: &signing, named: &named, is_secret: is_secret_name };
         let mut all = Vec::new();
         for message in messages {
@@ -148,8 +189,8 @@ impl Runner<'_> {
                 Message::Mail(mail) => mail.open(),
                 Message::Http(request) => request.open(keys),
             };
-            let heading = self.heading(&message);
-            self.post.ledger.note_taken(&heading);
+            let heading = Heading::of(&message, context);
+            self.ledger.note_taken(&heading);
             all.push((
                 heading.general,
                 opened.map_err(|error| Failure::target("a message that can be read", error))?,
@@ -159,10 +200,16 @@ impl Runner<'_> {
         Ok(all.into_iter().map(|(_, opened)| opened).collect())
     }
 
-    pub(crate) fn set_reply(&mut self, reply: &SetReply, session: usize) -> Result<Reply, Failure> {
-        self.sink(Channel::Http)?;
-        let values = self.values(session);
-        let builder = Builder { suite: self.suite, instance: &self.instance, values: &values, page: None };
+    pub fn set_reply(
+        &mut self,
+        context: &Context<'_>,
+        reply: &SetReply,
+        actor: &Actor,
+    ) -> Result<Reply, Failure> {
+        sink(context, Channel::Http)?;
+        let values = context.values(actor);
+        let builder =
+            Builder { suite: context.suite, instance: &context.instance, values: &values, page: None };
         let (body, media_type) =
             reply.body.as_ref().map(|body| builder.content(body)).transpose()?.flatten().unzip();
         let mut headers = values.pairs(&reply.headers)?;
@@ -171,21 +218,21 @@ impl Runner<'_> {
         }
         let answer = Answer { status: reply.status, headers, body: body.unwrap_or_default() };
         let (method, path) = (reply.method.clone(), values.path(&reply.path)?.0);
-        self.post.replies.push(Rule { method, path, answer, is_lasting: self.post.in_seed });
-        self.publish_replies();
+        self.replies.push(Rule { method, path, answer, is_lasting: self.in_seed });
+        self.publish_replies(context);
         Ok(Reply::of(json!({})))
     }
 
     /// The latest reply that fits a request is the one that it gets.
-    fn publish_replies(&self) {
-        let rules = self.post.replies.clone();
+    fn publish_replies(&self, context: &Context<'_>) {
+        let rules = self.replies.clone();
         let answers = move |method: &str, path: &str| {
             let fits = |rule: &&Rule| {
                 rule.method.as_ref().is_none_or(|own| own == method) && glob_matches(&rule.path, path)
             };
             rules.iter().rfind(fits).map(|rule| rule.answer.clone())
         };
-        if let Some(sink) = self.instance.sinks.get(Channel::Http) {
+        if let Some(sink) = context.instance.sinks.get(Channel::Http) {
             sink.answer_with(Box::new(answers));
         }
     }

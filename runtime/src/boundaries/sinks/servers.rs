@@ -9,18 +9,38 @@ use yardstick_suite::{Channel, Suite};
 
 use crate::{TargetError, TargetOptions};
 
-/// By channel, those that the suite needs.
+/// The sinks that the suite needs on one instance.
 #[derive(Debug, Default)]
 pub(crate) struct Sinks {
-    sinks: [Option<Sink>; 2],
+    running: Vec<Running>,
+    /// What the app calls this machine.
     host: String,
-    /// By channel, that nothing has told the app where its sink is.
-    is_unknown: [bool; 2],
+}
+
+#[derive(Debug)]
+struct Running {
+    channel: Channel,
+    sink: Sink,
+    /// Whether anything has told the app where this sink is.
+    is_known: bool,
 }
 
 /// The flag that fixes the port of a channel's sink.
 pub(super) fn flag(channel: Channel) -> &'static str {
-    ["--smtp-port", "--sink-port"][channel as usize]
+    match channel {
+        Channel::Mail => "--smtp-port",
+        Channel::Http => "--sink-port",
+    }
+}
+
+/// The ports that the command line, or else the suite, fixes for the sink of `channel`.
+fn fixed_ports<'p>(suite: &'p Suite, options: &'p TargetOptions, channel: Channel) -> &'p [u16] {
+    let [smtp, http] = &options.sink_ports;
+    let given = match channel {
+        Channel::Mail => smtp,
+        Channel::Http => http,
+    };
+    if given.is_empty() { suite.config.sinks.ports_of(channel) } else { given }
 }
 
 impl Sinks {
@@ -34,14 +54,16 @@ impl Sinks {
         let settings = &suite.config.sinks;
         let mut all = Sinks { host: settings.host.clone(), ..Sinks::default() };
         for channel in Channel::ALL {
-            let ports = [&options.sink_ports, &settings.ports].map(|ports| &ports[channel as usize]);
-            let fixed =
-                ports.into_iter().find(|ports| !ports.is_empty()).map(|ports| ports[number % ports.len()]);
+            let ports = fixed_ports(suite, options, channel);
+            let fixed = number.checked_rem(ports.len()).map(|place| ports[place]);
             if fixed.is_none() && !suite.needs_sink(channel) {
                 continue;
             }
             let address = SocketAddr::new(settings.listen, fixed.unwrap_or(0));
-            let start = if channel == Channel::Mail { Sink::smtp } else { Sink::http };
+            let start = match channel {
+                Channel::Mail => Sink::smtp,
+                Channel::Http => Sink::http,
+            };
             let sink = start(address, suite.config.target.max_body).map_err(|error| {
                 TargetError::Unreachable(format!(
                     "the sink for {} cannot listen on {address}: {error}\n  help: give another port with `{}`, once for each instance that runs at the same time",
@@ -49,23 +71,26 @@ impl Sinks {
                     flag(channel)
                 ))
             })?;
-            all.sinks[channel as usize] = Some(sink);
-            all.is_unknown[channel as usize] = !is_told && fixed.is_none() && !suite.names_sink(channel);
+            let is_known = is_told || fixed.is_some() || suite.names_sink(channel);
+            all.running.push(Running { channel, sink, is_known });
         }
         Ok(all)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.sinks.iter().all(Option::is_none)
+        self.running.is_empty()
     }
 
     pub fn get(&self, channel: Channel) -> Option<&Sink> {
-        self.sinks[channel as usize].as_ref()
+        self.running.iter().find(|running| running.channel == channel).map(|running| &running.sink)
     }
 
     /// The sink of `channel`, if the app can know where it is.
     pub(super) fn known(&self, channel: Channel) -> Option<&Sink> {
-        self.get(channel).filter(|_| !self.is_unknown[channel as usize])
+        self.running
+            .iter()
+            .find(|running| running.channel == channel && running.is_known)
+            .map(|running| &running.sink)
     }
 
     fn url(&self) -> Option<String> {

@@ -54,10 +54,7 @@ pub(crate) fn check_test(test: &Test) -> Result<(), SuiteError> {
     }
     // Requests before the first browser step only set the scene: they say nothing about the journey.
     let first = test.steps.iter().position(|step| step.browser().is_some()).unwrap_or(0);
-    if !test.steps[first..]
-        .iter()
-        .any(|step| step.browser().map_or(step.is_frozen(), |browser| browser.is_check()))
-    {
+    if !test.steps[first..].iter().any(Step::is_check) {
         return Err(test
             .at
             .error("this flow checks nothing")

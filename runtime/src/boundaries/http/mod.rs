@@ -1,0 +1,193 @@
+//! The HTTP boundary: it sends requests, and keeps each identity's cookies and last page.
+
+mod paging;
+mod request;
+
+use serde_json::Value;
+use yardstick_golden::time::Window;
+use yardstick_probes::{Jar, Outgoing, ProbeError, Response, observe};
+use yardstick_suite::{Actor, Request, Step};
+
+pub(crate) use request::{Builder, credentials, media_type_of};
+
+use crate::binding::{Reply, is_something};
+use crate::clock::local_now;
+use crate::context::Context;
+use crate::per_actor::PerActor;
+use crate::playback::Translation;
+use crate::{Exchange, Failure, Instance, StepRun};
+
+/// What each identity has collected in the running test.
+#[derive(Debug, Default)]
+pub(crate) struct Http {
+    jars: PerActor<Jar>,
+    /// The last HTML page, whose forms `submit` sends.
+    pages: PerActor<Response>,
+}
+
+impl Http {
+    /// The cookies of `actor`.
+    pub fn jar(&mut self, actor: &Actor) -> &mut Jar {
+        self.jars.get_or_default(actor)
+    }
+
+    /// Sends the request of `step`.
+    pub async fn request(
+        &mut self,
+        context: &mut Context<'_>,
+        step: &Step,
+        request: &Request,
+        actor: &Actor,
+        run: &mut StepRun,
+    ) -> Result<Reply, Failure> {
+        let outgoing = self.outgoing(context, step, request, actor)?;
+        if context.is_recording && context.is_read(step) {
+            run.request = Some((outgoing.clone(), self.jar(actor).clone()).into());
+        }
+        self.send(context, &outgoing, actor).await
+    }
+
+    /// Makes `response` the last page of `actor`, if it is a page.
+    pub fn keep_page(&mut self, actor: &Actor, response: Response) {
+        if response.status / 100 != 3 && response.media().essence.contains("html") {
+            self.pages.insert(actor, response);
+        }
+    }
+
+    /// Forgets the cookies and pages of all identities but those that stay signed in.
+    pub fn end_test(&mut self, context: &Context) {
+        self.jars.retain(|actor| context.stays_signed_in(actor));
+        self.pages.retain(|actor| context.stays_signed_in(actor));
+    }
+
+    fn outgoing(
+        &self,
+        context: &Context,
+        step: &Step,
+        request: &Request,
+        actor: &Actor,
+    ) -> Result<Outgoing, Failure> {
+        let values = context.values(actor);
+        let builder = Builder {
+            suite: context.suite,
+            instance: &context.instance,
+            values: &values,
+            page: self.pages.get(actor),
+        };
+        builder.build(request, credentials(actor, &values, context.is_signing_in(actor))?, step.timeout)
+    }
+
+    async fn send(
+        &mut self,
+        context: &mut Context<'_>,
+        outgoing: &Outgoing,
+        actor: &Actor,
+    ) -> Result<Reply, Failure> {
+        let instance = &mut context.instance;
+        if instance.is_hung(&context.suite.config.target.ready_path).await {
+            return Err(Failure::unanswered("none: the target has stopped answering"));
+        }
+        tracing::debug!(
+            "request {} {}",
+            outgoing.method,
+            instance.secrets.hide_for_log(outgoing.url.as_str())
+        );
+        let start = local_now();
+        let sent = instance.client.send(outgoing, self.jar(actor)).await;
+        let timed_out = matches!(sent, Err(ProbeError::TimedOut(_)));
+        instance.timeouts = if timed_out { instance.timeouts + 1 } else { 0 };
+
+        let reply = sent.and_then(|response| {
+            let window = Window { start, end: local_now() };
+            tracing::debug!("status {} after {} ms", response.status, window.end - start);
+            response.headers("date").for_each(|date| instance.clock.observe(date, window));
+            Ok(Reply::of_response(observe(&response)?, response))
+        });
+        match reply {
+            Ok(reply) => {
+                context.exchanges.push(exchange(instance, outgoing, &reply));
+                Ok(reply)
+            }
+            Err(error @ (ProbeError::Unreachable(_) | ProbeError::Broken(_))) => {
+                let death = instance.death().await.map(|death| format!("; {death}"));
+                Err(Failure::unanswered(format!("{error}{}", death.unwrap_or_default())))
+            }
+            Err(error @ ProbeError::Unsendable(_)) => Err(Failure::Invalid(format!("this is {error}"))),
+            Err(error) => Err(Failure::unanswered(error)),
+        }
+    }
+
+    /// Gives `response`, from an earlier run, in place of sending the request of `step`. If that followed a
+    /// redirect, the page behind it comes from the target, since it may show whether anything was saved.
+    pub async fn play_back(
+        &mut self,
+        context: &mut Context<'_>,
+        (step, request): (&Step, &Request),
+        (mut response, translation): (Response, Translation),
+        actor: &Actor,
+        run: &mut StepRun,
+    ) -> Result<Reply, Failure> {
+        let mut request = self.outgoing(context, step, request, actor)?;
+        let moved = |url: &url::Url| translation.url(url.as_str()).parse().unwrap_or_else(|_| url.clone());
+        let redirects: Vec<_> =
+            response.redirects.iter().map(|(status, url)| (*status, moved(url))).collect();
+        // After 307 and 308 the write itself is sent again.
+        let ends_in_a_read = redirects.iter().any(|(status, _)| *status <= 303);
+        match redirects.last().and_then(|(_, url)| context.instance.client.own(url)) {
+            Some(url) if ends_in_a_read => {
+                (request.method, request.url, request.body) = ("GET".to_owned(), url, None);
+                request.headers.retain(|(name, _)| name != "content-type");
+                response = self.send(context, &request, actor).await?.response.unwrap_or(response);
+                response.redirects.splice(..0, redirects);
+            }
+            _ => {
+                translation.reply(&mut response.headers, &mut response.body);
+                (response.url, run.is_made_up) = (request.url, true);
+                self.jar(actor).add_missing(&response);
+            }
+        }
+        let observation = observe(&response).map_err(|error| Failure::Unavailable(error.to_string()))?;
+        Ok(Reply::of_response(observation, response))
+    }
+}
+
+/// Sends a read again just as `step` sent it. `None` if it was no read, or gives no observation.
+pub(crate) async fn ask_again(instance: &Instance, step: &StepRun) -> Option<Value> {
+    let (outgoing, jar) = &**step.request.as_ref()?;
+    tracing::debug!(
+        "request {} {} again",
+        outgoing.method,
+        instance.secrets.hide_for_log(outgoing.url.as_str())
+    );
+    let response = instance.client.send(outgoing, &mut jar.clone()).await.ok()?;
+    tracing::debug!("status {}", response.status);
+    observe(&response).ok()
+}
+
+/// The JSON-RPC method or the GraphQL document that `outgoing` carries.
+fn call_of(outgoing: &Outgoing) -> Option<String> {
+    let sent: Value = serde_json::from_slice(outgoing.body.as_deref()?).ok()?;
+    let key = if sent.get("jsonrpc").is_some() { "method" } else { "query" };
+    sent[key].as_str().map(str::to_owned)
+}
+
+fn exchange(instance: &Instance, outgoing: &Outgoing, reply: &Reply) -> Exchange {
+    let body = reply.body();
+    let may_be_call =
+        ["result", "error", "data", "errors"].iter().any(|key| body.get(key).is_some()) || reply.is_refusal();
+    let call = if may_be_call { call_of(outgoing) } else { None };
+    let first_status = |response: &Response| response.redirects.first().map_or(response.status, |hop| hop.0);
+    Exchange {
+        method: outgoing.method.clone(),
+        path: instance.path_of(outgoing.url.as_str()),
+        error: body
+            .get("error")
+            .or(body.get("errors"))
+            .filter(|error| call.is_some() && !error.is_null())
+            .cloned(),
+        is_empty: call.is_some() && body.get("result").is_some_and(|result| !is_something(result)),
+        in_browser: false,
+        status: reply.response.as_ref().map_or(0, first_status),
+        call,
+    }
+}

@@ -1,0 +1,149 @@
+//! What every boundary needs to run a step: the suite, the instance, and the symbols that are bound.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde_json::Value;
+use yardstick_golden::{Symbol, Symbols};
+use yardstick_suite::{Actor, Step, Suite, Test, Text};
+
+use crate::fill::{Values, plain};
+use crate::per_actor::PerActor;
+use crate::{Exchange, Instance};
+
+/// How far one identity has come with signing in.
+#[derive(Debug, Default)]
+pub(crate) struct LoginState {
+    /// The symbols that its login bound. Two identities may bind one name, such as a CSRF token's.
+    symbols: Symbols,
+    /// Its `login` has run to the end.
+    pub is_done: bool,
+    /// The steps of one of its logins are running.
+    pub is_running: bool,
+}
+
+/// The part of a runner that belongs to no one boundary.
+#[derive(Debug)]
+pub(crate) struct Context<'s> {
+    pub suite: &'s Suite,
+    pub instance: Instance,
+    /// Symbols that every test can use: the environment's, the instance's, and those bound by the seed.
+    pub global: Symbols,
+    /// Symbols that the running test has bound.
+    pub local: Symbols,
+    /// The requests of the running step.
+    pub exchanges: Vec<Exchange>,
+    /// Whether the run is a pass of a recording, which keeps what each step sent.
+    pub is_recording: bool,
+    logins: PerActor<LoginState>,
+    /// The symbols that some identity of the suite sends as a credential.
+    credentials: HashSet<Symbol>,
+}
+
+impl<'s> Context<'s> {
+    pub fn new(suite: &'s Suite, instance: Instance, environment: &Symbols) -> Self {
+        let mut global = instance.secrets.given();
+        global.extend(environment.clone());
+        global.extend(instance.sinks.symbols());
+        let unique: String =
+            std::iter::once('u').chain(std::iter::repeat_with(|| fastrand::digit(36)).take(9)).collect();
+        global.insert(Symbol::new("unique"), unique.into());
+        if let Some(folder) = &instance.data_dir {
+            global.insert(Symbol::new("data_dir"), folder.display().to_string().into());
+        }
+
+        let mut seen = HashSet::new();
+        let actors = suite.config.identities.values().chain(suite.every_step().map(|step| &step.actor));
+        let secrets: Vec<_> = actors
+            .filter(|actor| seen.insert(Arc::as_ptr(actor)))
+            .flat_map(|actor| actor.secrets_in(instance.secrets.vocabulary()))
+            .collect();
+        Context {
+            credentials: secrets.iter().flat_map(Text::symbols).cloned().collect(),
+            suite,
+            instance,
+            global,
+            local: Symbols::new(),
+            exchanges: Vec::new(),
+            is_recording: false,
+            logins: PerActor::default(),
+        }
+    }
+
+    /// The values that fill the texts of a step that acts as `actor`.
+    pub fn values(&self, actor: &Actor) -> Values<'_> {
+        Values {
+            scopes: [
+                self.logins.get(actor).map(|login| &login.symbols),
+                Some(&self.local),
+                Some(&self.global),
+            ],
+            origin: &self.instance.origin,
+            now: self.instance.clock.now(),
+            zone: &self.suite.config.zone,
+        }
+    }
+
+    /// The value of `symbol` in the running test.
+    pub fn symbol(&self, symbol: &Symbol) -> Option<&Value> {
+        self.local.get(symbol).or_else(|| self.global.get(symbol))
+    }
+
+    /// Binds `symbol` for the rest of the test, and hides its value from then on if it is a secret.
+    pub fn bind(&mut self, symbol: &Symbol, value: &Value, actor: &Actor) {
+        let secrets = &mut self.instance.secrets;
+        let is_secret = secrets.vocabulary().is_secret(symbol.as_str()) || self.credentials.contains(symbol);
+        if is_secret && value.is_string() {
+            secrets.add(plain(value), symbol.clone());
+        }
+        if let Some(login) = self.logins.get_mut(actor)
+            && (login.is_running || login.symbols.contains_key(symbol))
+        {
+            login.symbols.insert(symbol.clone(), value.clone());
+        }
+        self.local.insert(symbol.clone(), value.clone());
+    }
+
+    /// Makes the symbols that `seed` has just bound global.
+    pub fn keep_for_all_tests(&mut self, seed: &Test) {
+        self.global.extend(seed.bound_symbols().filter_map(|symbol| self.local.remove_entry(symbol)));
+    }
+
+    /// Whether `step` looks as if it changes nothing, by the suite's vocabulary.
+    pub fn is_read(&self, step: &Step) -> bool {
+        step.is_read_in(self.instance.secrets.vocabulary())
+    }
+
+    pub fn login(&mut self, actor: &Actor) -> &mut LoginState {
+        self.logins.get_or_default(actor)
+    }
+
+    pub fn is_signing_in(&self, actor: &Actor) -> bool {
+        self.logins.get(actor).is_some_and(|login| login.is_running)
+    }
+
+    /// Whether `actor` keeps its session when the test ends.
+    pub fn stays_signed_in(&self, actor: &Actor) -> bool {
+        actor.reuse_login && self.logins.get(actor).is_some_and(|login| login.is_done)
+    }
+
+    /// Forgets the test's symbols and logins, but for those of the identities that stay signed in.
+    pub fn end_test(&mut self) {
+        self.exchanges.clear();
+        self.local.clear();
+        for (actor, login) in self.logins.take() {
+            if actor.reuse_login && login.is_done {
+                self.local.extend(login.symbols.clone());
+                self.logins.insert(&actor, login);
+            }
+        }
+    }
+
+    /// Asks the target for the time, if no response has told it yet.
+    pub async fn learn_the_clock(&mut self) {
+        if !self.instance.clock.is_known() {
+            let target = &self.suite.config.target;
+            let _ = self.instance.ask(&target.ready_path, target.timeout).await;
+        }
+    }
+}
