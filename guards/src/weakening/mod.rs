@@ -10,9 +10,7 @@ use similar::{Algorithm, DiffOp, capture_diff_slices};
 use yardstick_golden::Path;
 use yardstick_history::{GitError, Repository};
 use yardstick_inventory::Inventory;
-use yardstick_suite::{
-    Action, CONFIG_FILE, Invalid, Location, MutantKind, Query, Step, Suite, Test, golden_file,
-};
+use yardstick_suite::{CONFIG_FILE, Invalid, Location, MutantKind, Query, Step, Suite, Test, golden_file};
 
 use crate::{ACCEPTED_FILE, Accepted, RATCHET_FILE, Ratchet, Violation};
 
