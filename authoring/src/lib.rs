@@ -2,6 +2,11 @@
 //!
 //! This is the only crate that guesses, and the only one that writes to a store. Nothing that a replay
 //! runs depends on it.
+//!
+//! It has three rooms, each of which imports only from those after it: `drafting` writes tests, `record`
+//! runs them and writes goldens, and `infer` makes patterns of what they observed.
+
+#![warn(missing_docs)]
 
 mod deprecated;
 mod drafting;

@@ -312,3 +312,12 @@ fn a_write_whose_token_a_read_would_make_too_is_tied_to_that_read() {
     let run = suite.run(&["mutate", "--kind", "drop", "--base-url", &app().url, "--reset", reset]);
     run.exits(0).says("1 of 1 killed");
 }
+
+#[test]
+fn an_operation_is_left_out_for_a_word_that_the_suite_adds() {
+    let suite = discovered();
+    suite.write("yardstick.toml", format!("{CONFIG}[vocabulary]\ndestructive = [\"seal\"]\n"));
+    generate(&suite, &tracker(0)).exits(0);
+    let gaps = suite.read(GAPS);
+    assert!(gaps.contains("/seal\": it could break the instance"), "{gaps}");
+}

@@ -387,3 +387,13 @@ fn ids_are_found_in_positional_parameters_and_in_a_header_that_redirects() {
         &[r#"["${project:Web}", "${user:zoe}", member]"#, "header: x-redirect", "get: /board/${board:Plan}"],
     );
 }
+
+#[test]
+fn a_password_is_known_by_a_word_that_the_suite_adds() {
+    let entries = [entry("POST /entrar", json!({"senha": "abracadabra"}), json!({}))];
+    has(&draft(&entries), &["abracadabra"]);
+
+    let suite = Suite::new(&[("yardstick.toml", "format = 1\n[vocabulary]\npassword = [\"senha\"]\n")]);
+    import(&suite, &entries).exits(0);
+    has(&suite.read("probes/t.yaml"), &["senha: \"${env:PASSWORD}\""]);
+}

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use url::Url;
 use yardstick_flows::View;
 
-/// More checks after one action would bury the journey.
+/// The most `see` checks after one action. More would make the flow hard to read.
 const MAX_SEE_CHECKS: usize = 2;
 
 /// A check of a page. A locator is as the browser's recorder gives it.
@@ -31,7 +31,7 @@ fn glob(base: &Url, url: &str, typed: &[String]) -> Option<String> {
     (!glob.trim_matches(['/', '*']).is_empty() || glob == "/").then_some(glob)
 }
 
-/// A number that nobody typed may be an id, a count or a date.
+/// Whether `text` has no digits but those that were typed. Any other may be an id, a count or a date.
 fn is_stable(text: &str, typed: &[String]) -> bool {
     !typed
         .iter()

@@ -181,7 +181,7 @@ impl Relay {
     }
 }
 
-/// Scripts, styles and images are most of the bytes, and no value is ever bound from them.
+/// Whether a response's body is kept. Scripts, styles and images are large, and no value is bound from them.
 fn is_worth_keeping(response: &Response) -> bool {
     let essence = response.media().essence;
     !["image", "font", "css", "javascript", "video"].iter().any(|part| essence.contains(part))

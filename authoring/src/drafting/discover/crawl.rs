@@ -12,7 +12,7 @@ use yardstick_vocabulary::Vocabulary;
 use super::links::{CsrfTokens, PageNames, is_safe};
 use super::{Found, Visit};
 
-/// How many addresses of one page are opened. Another row's page may have other links.
+/// How many addresses of one page are opened, since another row's page may have other links.
 const SAMPLES: usize = 2;
 
 /// Who crawls, from where and how far.

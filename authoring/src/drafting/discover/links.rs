@@ -17,7 +17,7 @@ pub(super) fn is_safe(vocabulary: &Vocabulary, target: &str, label: &str) -> boo
     !(vocabulary.is_unsafe_link(target) || has_unsafe_label || has_token)
 }
 
-/// What the app's tokens against forged requests look like. A route may carry one in its path, unnamed.
+/// The lengths of the app's CSRF tokens, by which one is recognised in a path, where it has no name.
 #[derive(Default)]
 pub(super) struct CsrfTokens {
     lengths: HashSet<usize>,

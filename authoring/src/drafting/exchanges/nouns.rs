@@ -29,7 +29,7 @@ pub(super) fn is_user(vocabulary: &Vocabulary, name: &str) -> bool {
     vocabulary.is_login_field(name) || words(name).last().is_some_and(|last| last == "username")
 }
 
-/// Whether a value is too odd for two parties to have thought of it apart.
+/// Whether a value looks generated, so that two equal ones cannot be a coincidence.
 pub(crate) fn is_opaque(value: &str) -> bool {
     let is_mixed = |run: &str| {
         let digits = run.bytes().filter(u8::is_ascii_digit).count();

@@ -1,7 +1,7 @@
 //! Finding the response that a sent value came from.
 //!
-//! An opaque value is its own proof. A number is not: on a fresh database everything is 1. So a number is
-//! bound only where the request and the response call it the same kind of thing.
+//! An opaque value is found by itself. A number is not, since on a fresh database every id is 1. So a number
+//! is bound only where the request and the response call it the same kind of thing.
 
 use std::collections::HashSet;
 
@@ -79,7 +79,7 @@ pub(super) struct Provenance<'p> {
     seeded: &'p Symbols,
     pub replies: Vec<Reply>,
     pub bindings: Vec<Binding>,
-    /// Opaque values that the client thought of first.
+    /// Opaque values that a request sent before any response had them.
     chosen: HashSet<String>,
 }
 

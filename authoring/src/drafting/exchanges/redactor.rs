@@ -11,7 +11,8 @@ use yardstick_vocabulary::{Vocabulary, words};
 
 use crate::drafting::emit::first_free;
 
-/// A shorter secret is replaced only where it is a whole value: inside others it would be chance.
+/// A shorter secret is replaced only where it is a whole value, since it could stand inside another by
+/// chance.
 const SHORTEST_INSIDE: usize = 8;
 
 /// Whether a secret is one of the words that requests are made of, as in `grant_type=password`.

@@ -20,7 +20,7 @@ use super::submission::{masked_fields, recognise};
 use super::traffic::{ActorExchange, Exchange};
 use super::values::{App, StepWriter};
 
-/// A longer upload goes into a file of its own.
+/// The most bytes of an upload that a step holds itself. A longer one goes into a file of its own.
 const LONGEST_INLINE: usize = 2000;
 
 /// The steps of one probe, which acts as `actor`.

@@ -6,10 +6,10 @@ use yardstick_vocabulary::{Vocabulary, words};
 
 use super::endpoint::{Endpoint, collection};
 
-/// Where a parameter's value may come from. A number is that of an endpoint.
+/// Where a parameter's value may come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Source {
-    /// What this endpoint makes, or the first resource that it lists.
+    /// What the endpoint with this index makes, or the first resource that it lists.
     Reply(usize),
     /// A name that the probe makes up.
     Fresh,

@@ -93,7 +93,8 @@ impl ProbeDraft {
         self.resources_from(origin).next()
     }
 
-    /// How a step says `leaf` of a resource: as the name that was sent, or by a symbol that is bound now.
+    /// How a step refers to `leaf` of a resource: by the name that was sent, or by a symbol, whose bind is
+    /// added to the step that saw it.
     pub fn reference_to(&mut self, resource: usize, leaf: Leaf) -> Value {
         let resource = &self.resources[resource];
         if leaf.value == resource.name.replace(TAG, &self.tag) {
@@ -112,7 +113,7 @@ impl ProbeDraft {
         format!("${{{symbol}}}").into()
     }
 
-    /// Takes out the reads that add nothing: of a resource that later steps stand on, and repeats.
+    /// Drops the reads that add nothing: repeats, and read-backs of resources that later steps use anyway.
     pub fn trim(&mut self) {
         for resource in self.resources.iter().filter(|resource| resource.is_used) {
             self.steps[resource.first_step].is_shown = true;

@@ -45,8 +45,8 @@ impl Catalog {
         reads
     }
 
-    /// The writes that may give the write `at` something to do: a removal for an addition, and the other
-    /// way round; or else one that links such a resource elsewhere, as joining a team makes a member.
+    /// The writes that may have to come first for the write `at` to have an effect: a removal before an
+    /// addition, an addition before a removal, or a link elsewhere, as joining a team makes a member.
     pub fn enablers(&self, at: usize) -> Vec<usize> {
         let write = &self.endpoints[at];
         let mut others = self.matching(|it| match &*write.method {

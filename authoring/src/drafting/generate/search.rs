@@ -74,7 +74,7 @@ impl Explorer<'_> {
         let routes = self.catalog.sources[at].last().map_or(0, Vec::len).min(3);
         let mut guess = self.guess(at);
         let mut refused: Vec<(StepSpec, Value)> = Vec::new();
-        // The first success that no read showed, which has to do if no other guess has more effect.
+        // The first success whose effect no read showed. It is kept if no other guess does better.
         let mut without_effect = None;
         let can_be_looked_up = self.catalog.is_maker(at) && !self.catalog.item_readers(at).is_empty();
         let mut enablers = self.catalog.enablers(at).into_iter();

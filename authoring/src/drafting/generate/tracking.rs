@@ -48,7 +48,7 @@ impl Explorer<'_> {
         }
     }
 
-    /// Notes what the last step made, found, renamed or removed. Gives the resource that has a new name by it.
+    /// Notes what the last step made, found, renamed or removed. Gives the resource that it made or renamed.
     fn track(&mut self, at: usize, composed: &Composed) -> Option<usize> {
         let (endpoint, step) = (&self.catalog.endpoints[at], self.probe.steps.len() - 1);
         let body = self.probe.steps[step].seen["body"].clone();
