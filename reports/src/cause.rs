@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use yardstick_golden::{Difference, Mismatch, MismatchKind, blurred};
 use yardstick_runtime::{Finding, Report, TestResult};
 
-use crate::released::group_key;
+use crate::released::{group_key, mismatch_if_only_quoted};
 use crate::terminal::counted;
 
 /// One difference in one test.
@@ -93,6 +93,10 @@ impl<'r> Cause<'r> {
     }
 }
 
+fn mismatch_of(Finding { difference, .. }: &Finding) -> Mismatch {
+    mismatch_if_only_quoted(difference).unwrap_or_else(|| difference.mismatch())
+}
+
 /// More rows than this that one list lacks, or has too many, have one cause.
 const MANY_ROWS: usize = 5;
 
@@ -109,9 +113,9 @@ pub fn causes(report: &Report) -> Vec<Cause<'_>> {
     for test in &report.tests {
         for step in test.findings.chunk_by(|a, b| a.step_number == b.step_number) {
             // With another status the body is another thing altogether.
-            let has_other_status = step[0].difference.mismatch().kind == MismatchKind::Status;
+            let has_other_status = mismatch_of(&step[0]).kind == MismatchKind::Status;
             let (own, consequences) = step.split_at(if has_other_status { 1 } else { step.len() });
-            let own: Vec<_> = own.iter().map(|finding| (finding, finding.difference.mismatch())).collect();
+            let own: Vec<_> = own.iter().map(|finding| (finding, mismatch_of(finding))).collect();
             let mut rows = HashMap::<_, usize>::new();
             for list in own.iter().filter_map(|(finding, mismatch)| list_of(finding, mismatch)) {
                 *rows.entry(list).or_default() += 1;

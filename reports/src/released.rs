@@ -38,9 +38,18 @@ pub(crate) fn group_key(Finding { step, difference, .. }: &Finding) -> String {
 /// The mismatch of a difference in a shard report that stores none.
 pub(crate) fn mismatch(difference: &Difference) -> Mismatch {
     match difference.kind {
-        DifferenceKind::Lines => Mismatch::new(MismatchKind::Lines, None),
+        DifferenceKind::Lines => Mismatch::new(
+            MismatchKind::Lines,
+            type_by_words(&difference.expected).filter(|it| *it == JsonType::String),
+        ),
         _ => Mismatch::new(kind_by_words(difference), type_by_words(&difference.expected)),
     }
+}
+
+/// The mismatch of a difference that another program made with no sides, and with a JSON value for its words.
+pub(crate) fn mismatch_if_only_quoted(difference: &Difference) -> Option<Mismatch> {
+    let is_quoted = || serde_json::from_str::<serde_json::Value>(&difference.expected).is_ok();
+    (difference.sides.is_none() && is_quoted()).then(|| mismatch(difference))
 }
 
 fn kind_by_words(difference: &Difference) -> MismatchKind {

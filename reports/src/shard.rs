@@ -132,7 +132,8 @@ fn location(file: &str, line: usize) -> Location {
 }
 
 fn finding((json, details): (DifferenceJson, &DifferenceDetails)) -> Option<Finding> {
-    let in_words = Difference::in_words((&details.path).into(), details.kind.get()?, json.expected, json.actual);
+    let in_words =
+        Difference::in_words((&details.path).into(), details.kind.get()?, json.expected, json.actual);
     let mismatch = details.mismatch.clone().unwrap_or_else(|| crate::released::mismatch(&in_words));
     Some(Finding {
         step_number: json.step_number,

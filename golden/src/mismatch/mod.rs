@@ -67,7 +67,7 @@ pub struct Mismatch {
     /// The kind of thing that differs.
     pub kind: MismatchKind,
     /// The type of the golden's value, if the golden spells out all or part of it. `None` if it gives only a
-    /// meaning, such as "the id of `user:alice`", or has nothing there.
+    /// meaning, such as "the id of `user:alice`", or lines of text, or has nothing there.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub literal: Option<JsonType>,
 }
@@ -104,7 +104,8 @@ impl Difference {
                 _ => MismatchKind::Inconsistent,
             },
         };
-        Mismatch { kind, literal: frozen.as_ref().and_then(literal_type) }
+        let literal = if kind == MismatchKind::Lines { None } else { frozen.as_ref().and_then(literal_type) };
+        Mismatch { kind, literal }
     }
 
     /// This difference as it is read back from a report, which stores its mismatch but not its values.

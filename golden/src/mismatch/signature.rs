@@ -41,9 +41,7 @@ impl Mismatch {
             (MismatchKind::MissingKey | MismatchKind::ExtraKey, _)
             | (MismatchKind::RepeatedRow | MismatchKind::Order, _) => vec![field],
             (MismatchKind::Type(_), Some(frozen)) => vec![field, frozen.name().to_owned()],
-            (MismatchKind::MissingRow | MismatchKind::ExtraRow | MismatchKind::Lines, _) | (_, None) => {
-                roughly(field)
-            }
+            (MismatchKind::MissingRow | MismatchKind::ExtraRow, _) | (_, None) => roughly(field),
             (_, Some(_)) => exactly(field),
         };
         digest(format!("{:?} {details:?}", self.kind))
