@@ -12,6 +12,7 @@ mod mistakes;
 mod one_time;
 mod requests;
 mod rules;
+mod session;
 #[path = "../support/mod.rs"]
 mod support;
 mod vocabulary;
