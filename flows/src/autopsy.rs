@@ -13,14 +13,18 @@ use crate::{Failure, Visitor, artifact};
 /// How long each part may take. The page may have failed by hanging.
 const PART_PATIENCE: Duration = Duration::from_secs(15);
 
-/// A part that could not be had is `None`: the failure matters more than its evidence.
+/// What shows how a flow failed. A part that could not be had is `None`, and is no further error.
 #[derive(Clone, Debug, Default)]
 pub struct Autopsy {
+    /// A picture of the page.
     pub screenshot: Option<PathBuf>,
+    /// A text file with the page's roles and names.
     pub accessibility_tree: Option<PathBuf>,
     /// Only after [`Visitor::start_tracing`]. It is not redacted, and holds the session's cookies.
     pub trace: Option<PathBuf>,
+    /// The errors that the page logged or threw.
     pub console_errors: Vec<String>,
+    /// The requests that failed, in words.
     pub failed_requests: Vec<String>,
 }
 

@@ -33,10 +33,13 @@ const QUIET_FLAGS: [&str; 6] = [
 /// How to start a browser.
 #[derive(Clone, Debug)]
 pub struct Launch {
+    /// Whether the browser's window is shown.
     pub headed: bool,
+    /// The suite's `[browser]` settings.
     pub settings: BrowserSettings,
     /// `settings.server`, filled in.
     pub server: Option<String>,
+    /// The time zone that pages see.
     pub zone: Zone,
     /// A port on loopback at which another program may drive a local browser.
     pub debugging_port: Option<u16>,
@@ -146,6 +149,7 @@ impl Browser {
         Ok(Browser { link, chromium, launch: launch.clone(), long_polls: LongPolls::default() })
     }
 
+    /// The browser's version.
     pub fn version(&self) -> &str {
         self.chromium.version()
     }
@@ -164,6 +168,7 @@ impl Browser {
         &self.link.lifeline
     }
 
+    /// Closes the browser, and waits for it to end.
     pub async fn close(self) {
         self.link.close().await;
     }

@@ -20,6 +20,7 @@ static VISITORS: AtomicUsize = AtomicUsize::new(0);
 pub struct Credentials {
     /// User and password. They are sent unasked, since many apps never challenge.
     pub basic: Option<(String, String)>,
+    /// Headers that go with each request to the target.
     pub headers: Vec<(String, String)>,
 }
 

@@ -3,7 +3,7 @@
 use playwright_rs::Result;
 use playwright_rs::protocol::{BrowserContext, Dialog};
 
-use crate::Shared;
+use crate::EventState;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Reply {
@@ -23,8 +23,8 @@ pub(crate) struct Dialogs {
 
 impl Dialogs {
     /// An open dialog stops its page, so each is answered at once, expected or not.
-    pub async fn watch(context: &BrowserContext) -> Result<Shared<Dialogs>> {
-        let dialogs = Shared::<Dialogs>::default();
+    pub async fn watch(context: &BrowserContext) -> Result<EventState<Dialogs>> {
+        let dialogs = EventState::<Dialogs>::default();
         let shared = dialogs.clone();
         let answer = move |dialog: Dialog| {
             let mut dialogs = shared.lock();

@@ -5,8 +5,11 @@ use crate::{Browser, Launch, Unavailable, installation};
 /// One thing that flows need.
 #[derive(Clone, Debug)]
 pub struct Check {
+    /// What was checked.
     pub name: &'static str,
+    /// Whether it is in order.
     pub ok: bool,
+    /// What was found, or what to do about it.
     pub detail: String,
     /// What mends it, if it is not `ok`.
     pub cure: Option<String>,

@@ -6,7 +6,9 @@ use playwright_rs::Error;
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{problem}\n  help: {cure}")]
 pub struct Unavailable {
+    /// What is missing.
     pub problem: String,
+    /// What to do about it.
     pub cure: String,
 }
 
@@ -20,7 +22,9 @@ impl Unavailable {
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("expected {expected}; actual {actual}")]
 pub struct Failure {
+    /// What the step needed, in words.
     pub expected: String,
+    /// What it found instead.
     pub actual: String,
     /// The browser died, so this says nothing about the target.
     pub browser_lost: bool,

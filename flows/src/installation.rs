@@ -59,12 +59,12 @@ pub(crate) fn chromium(setting: Option<&Path>, headed: bool) -> Result<PathBuf, 
     let cure = format!(
         "run `{install}`, or give its path in YARDSTICK_BROWSER or as `executable` under `[browser]`"
     );
+    let shells: &[&str] = if headed { &[] } else { &HEADLESS_SHELLS };
     match variable("YARDSTICK_BROWSER").map(PathBuf::from).as_deref().or(setting) {
         Some(given) => find_program(given)
             .ok_or_else(|| Unavailable::new(format!("there is no browser at `{}`", given.display()), cure)),
-        None => HEADLESS_SHELLS
+        None => shells
             .iter()
-            .filter(|_| !headed)
             .chain(&BROWSERS)
             .find_map(|name| find_program(Path::new(name)))
             .ok_or_else(|| Unavailable::new("flows need Chromium or Chrome, and neither was found", cure)),

@@ -4,6 +4,8 @@
 //! the pointer and the keys. What a locator means is decided by the scripts under `page/`, so that steps,
 //! snapshots, diagnoses and `look` all agree on it.
 
+#![warn(missing_docs)]
+
 mod action;
 mod address;
 mod artifact;
@@ -40,9 +42,9 @@ pub use visitor::{Fill, Performed, StorageState, Visitor};
 
 /// State that Playwright's event handlers write and a step reads.
 #[derive(Debug, Default)]
-struct Shared<T>(Arc<Mutex<T>>);
+struct EventState<T>(Arc<Mutex<T>>);
 
-impl<T> Shared<T> {
+impl<T> EventState<T> {
     fn lock(&self) -> MutexGuard<'_, T> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -60,8 +62,8 @@ impl<T> Shared<T> {
     }
 }
 
-impl<T> Clone for Shared<T> {
+impl<T> Clone for EventState<T> {
     fn clone(&self) -> Self {
-        Shared(self.0.clone())
+        EventState(self.0.clone())
     }
 }

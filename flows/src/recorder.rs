@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::question::PAGE_SCRIPTS;
 use crate::waiting::Calm;
-use crate::{Failure, Shared, Visitor};
+use crate::{EventState, Failure, Visitor};
 
 const WORLD: &str = "yardstick-recorder";
 const BINDING: &str = "yardstickTell";
@@ -29,6 +29,7 @@ pub struct Subject {
 /// What a page showed at one moment.
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct View {
+    /// The page's address.
     pub url: String,
     /// The locators of its dialogs and headings, each with one match.
     pub landmarks: Vec<Value>,
@@ -40,31 +41,42 @@ pub struct View {
     pub gone: Value,
 }
 
+/// One thing that a person did in the browser, or that the page then showed.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Happening {
     /// `details` holds the step's other keys. For a `fill`, `with` may be a password, and `masked` says so.
     Action {
+        /// The verb of the step that does the same.
         verb: String,
+        /// What was acted on, if anything.
         subject: Option<Subject>,
+        /// The step's other keys.
         details: Value,
     },
+    /// The page showed this.
     View(View),
     /// The person opened an address, reloaded or went back; the page did not lead there.
     Went {
+        /// `goto`, `reload` or `back`.
         how: String,
+        /// Where that led.
         url: String,
     },
+    /// The person answered an `alert`, a `confirm` or a `prompt`.
     Dialog {
+        /// Whether they pressed OK.
         accepted: bool,
+        /// What they typed into a prompt.
         answer: String,
     },
+    /// A download began.
     Download,
 }
 
 /// What has happened so far, each with the number of its tab, from 1.
 #[derive(Clone, Debug, Default)]
-pub struct Recorder(Shared<Log>);
+pub struct Recorder(EventState<Log>);
 
 #[derive(Debug, Default)]
 struct Log {
@@ -81,6 +93,7 @@ struct Passage {
 }
 
 impl Recorder {
+    /// Everything that has happened so far, each with the number of its tab.
     pub fn happenings(&self) -> Vec<(usize, Happening)> {
         self.0.lock().happenings.clone()
     }
@@ -94,7 +107,7 @@ impl Recorder {
         let session = context.new_cdp_session(&page).await?;
         let main =
             session.send("Page.getFrameTree", None).await?["result"]["frameTree"]["frame"]["id"].clone();
-        let passage = Shared::<Passage>::default();
+        let passage = EventState::<Passage>::default();
         let listen = |event: &str, read: fn(&mut Passage, &Value) -> Option<Happening>, main_only: bool| {
             let (log, passage, main) = (self.0.clone(), passage.clone(), main.clone());
             session.on(event, move |params| {
@@ -151,7 +164,7 @@ impl Passage {
 
     fn arrive(&mut self, _: &Value) -> Option<Happening> {
         let Passage { is_led, started } = std::mem::take(self);
-        started.filter(|_| !is_led)
+        if is_led { None } else { started }
     }
 
     fn download(&mut self, _: &Value) -> Option<Happening> {

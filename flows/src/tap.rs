@@ -6,7 +6,7 @@ use playwright_rs::protocol::CDPSession;
 use serde_json::{Value, json};
 
 use crate::traffic::route;
-use crate::{Failure, Shared, Visitor};
+use crate::{EventState, Failure, Visitor};
 
 /// Headers that describe a body as it was on the wire, or that belong to another session.
 const NOT_PLAYED_BACK: [&str; 4] = ["content-encoding", "content-length", "set-cookie", "transfer-encoding"];
@@ -14,18 +14,22 @@ const NOT_PLAYED_BACK: [&str; 4] = ["content-encoding", "content-length", "set-c
 /// A document, XHR or fetch request, with the app's reply.
 #[derive(Clone, Debug)]
 pub struct Overheard {
-    /// In upper case.
+    /// The method, in upper case.
     pub method: String,
+    /// The whole URL.
     pub url: String,
+    /// The HTTP status.
     pub status: u16,
-    /// Names are in lower case.
+    /// The headers. Names are in lower case.
     pub headers: Vec<(String, String)>,
+    /// The reply's body.
     pub body: Vec<u8>,
 }
 
 /// A request that must not reach the app.
 #[derive(Clone, Debug)]
 pub struct Swallowed {
+    /// An earlier request that it resembles, with the reply that it got.
     pub like: Overheard,
     /// It gets that reply. Otherwise it fails, as if the connection had.
     pub is_answered: bool,
@@ -34,7 +38,7 @@ pub struct Swallowed {
 /// A hold on the current tab's requests to the target.
 pub struct Tap {
     session: CDPSession,
-    caught: Shared<Vec<Overheard>>,
+    caught: EventState<Vec<Overheard>>,
 }
 
 impl std::fmt::Debug for Tap {
@@ -94,7 +98,7 @@ impl Visitor {
 
     /// Keeps the next request that is like each of `requests` from the app.
     pub async fn swallow(&self, requests: Vec<Swallowed>) -> Result<Tap, Failure> {
-        let awaited = Shared::<Vec<Swallowed>>::default();
+        let awaited = EventState::<Vec<Swallowed>>::default();
         *awaited.lock() = requests;
         self.tap("Request", move |session, caught, paused| {
             let (id, request, mut awaited) = (&paused["requestId"], overheard(&paused), awaited.lock());
@@ -114,11 +118,11 @@ impl Visitor {
     async fn tap<F: Future<Output = playwright_rs::Result<()>> + Send + 'static>(
         &self,
         stage: &str,
-        handle: impl Fn(CDPSession, Shared<Vec<Overheard>>, Value) -> F + Send + Sync + 'static,
+        handle: impl Fn(CDPSession, EventState<Vec<Overheard>>, Value) -> F + Send + Sync + 'static,
     ) -> Result<Tap, Failure> {
         let open = async {
             let session = self.context.new_cdp_session(self.page()?).await?;
-            let tap = Tap { session: session.clone(), caught: Shared::default() };
+            let tap = Tap { session: session.clone(), caught: EventState::default() };
             let caught = tap.caught.clone();
             tap.session
                 .on("Fetch.requestPaused", move |paused| handle(session.clone(), caught.clone(), paused));

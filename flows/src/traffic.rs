@@ -8,7 +8,7 @@ use playwright_rs::protocol::{BrowserContext, ConsoleMessage, Request, ResponseO
 use playwright_rs::server::channel_owner::ChannelOwner;
 use url::Url;
 
-use crate::Shared;
+use crate::EventState;
 
 /// A body that is still open this long after its headers is a stream, or is never going to be read.
 const BODY_PATIENCE: Duration = Duration::from_millis(500);
@@ -19,14 +19,16 @@ const MOST_NOTED: usize = 100;
 
 /// The kinds of request that once outlasted a wait. They are shared by a browser's visitors, so that a
 /// long poll costs a run one time-out and not one for each step.
-pub(crate) type LongPolls = Shared<HashSet<String>>;
+pub(crate) type LongPolls = EventState<HashSet<String>>;
 
 /// A document, XHR or fetch request that was answered.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SeenRequest {
-    /// In upper case.
+    /// The method, in upper case.
     pub method: String,
+    /// The whole URL.
     pub url: String,
+    /// The HTTP status.
     pub status: u16,
 }
 
@@ -90,8 +92,8 @@ fn note(lines: &mut Vec<String>, line: String) {
 }
 
 impl Traffic {
-    pub async fn watch(context: &BrowserContext, long_polls: LongPolls) -> Result<Shared<Traffic>> {
-        let traffic = Shared::<Traffic>::default();
+    pub async fn watch(context: &BrowserContext, long_polls: LongPolls) -> Result<EventState<Traffic>> {
+        let traffic = EventState::<Traffic>::default();
         traffic.lock().long_polls = long_polls;
         tokio::try_join!(
             context.on_request(traffic.handler(Traffic::start)),

@@ -18,7 +18,7 @@ use crate::link::Lifeline;
 use crate::question::Target;
 use crate::traffic::Traffic;
 use crate::waiting::{Calm, Wait};
-use crate::{Browser, Credentials, Failure, SeenRequest, Shared};
+use crate::{Browser, Credentials, EventState, Failure, SeenRequest};
 
 const CLOSE_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -28,13 +28,18 @@ pub type Fill<'f> = &'f dyn Fn(&Text) -> String;
 /// What a step yields.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Performed {
+    /// The step has nothing to observe.
     Done,
     /// `{"text": …, "controls": [{"role": …, "name": …}, …]}`.
     Snapshot(Value),
+    /// A file was downloaded.
     Download {
+        /// The name that the app gave it.
         filename: String,
+        /// Its content.
         bytes: Vec<u8>,
     },
+    /// The text that a `read` step read.
     Read(String),
 }
 
@@ -50,10 +55,10 @@ pub struct Visitor {
     pub(crate) base: Base,
     /// The tabs in the order in which they were switched to.
     pub(crate) visited: Vec<Page>,
-    pub(crate) traffic: Shared<Traffic>,
-    pub(crate) downloads: Shared<Vec<Download>>,
+    pub(crate) traffic: EventState<Traffic>,
+    pub(crate) downloads: EventState<Vec<Download>>,
     pub(crate) is_tracing: bool,
-    pub(crate) dialogs: Shared<Dialogs>,
+    pub(crate) dialogs: EventState<Dialogs>,
     courier: Option<Courier>,
 }
 
@@ -76,7 +81,7 @@ impl Visitor {
         options.user_agent = courier.as_ref().map(|courier| courier.user_agent.clone());
         options.storage_state = saved.map(|saved| saved.0.clone());
         let context = browser.chromium.new_context_with_options(options).await?;
-        let downloads = Shared::default();
+        let downloads = EventState::default();
         let (traffic, dialogs, (), ()) = tokio::try_join!(
             Traffic::watch(&context, browser.long_polls.clone()),
             Dialogs::watch(&context),
@@ -235,6 +240,7 @@ impl Visitor {
         self.lifeline.guard(self.wait(None).patience, add).await
     }
 
+    /// Its cookies and local storage, with which another visitor can start signed in.
     pub async fn storage_state(&self) -> Result<StorageState, Failure> {
         let save = async { Ok(StorageState(self.context.storage_state(None).await?)) };
         self.lifeline.guard(self.wait(None).patience, save).await

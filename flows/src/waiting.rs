@@ -127,7 +127,7 @@ impl Visitor {
         let mut last = None;
         let attempt = async || {
             let matches = self.inspect(target, wait).await?;
-            last = matches.iter().find_map(&objection).filter(|_| matches.len() == count);
+            last = if matches.len() == count { matches.iter().find_map(&objection) } else { None };
             Ok((matches.len() == count && last.is_none()).then_some(matches))
         };
         match (wait.until(attempt).await?, last) {

@@ -12,41 +12,51 @@ use crate::{Media, ProbeError};
 
 const MAX_REDIRECTS: usize = 20;
 
+/// What a [`Client`] is made with.
 #[derive(Clone, Debug)]
 pub struct ClientSettings {
+    /// The target's address.
     pub base_url: Url,
     /// Further certificate authorities, in PEM.
     pub authorities: Option<Vec<u8>>,
+    /// The most bytes in one response, after decompression.
     pub max_body: usize,
 }
 
 /// A request with everything filled in.
 #[derive(Clone, Debug)]
 pub struct Outgoing {
-    /// In upper case.
+    /// The method, in upper case.
     pub method: String,
+    /// Where it is sent.
     pub url: Url,
-    /// Names are in lower case.
+    /// The headers. Names are in lower case.
     pub headers: Vec<(String, String)>,
+    /// The body, if there is one.
     pub body: Option<Vec<u8>>,
+    /// Whether redirects within the target are followed.
     pub follow: bool,
+    /// How long the whole response may take, with any redirects.
     pub timeout: Duration,
 }
 
+/// A whole response from the target.
 #[derive(Clone, Debug)]
 pub struct Response {
     /// Where it came from, after any redirects.
     pub url: Url,
+    /// The HTTP status.
     pub status: u16,
-    /// Names are in lower case, and may repeat.
+    /// The headers. Names are in lower case, and may repeat.
     pub headers: Vec<(String, String)>,
-    /// Decompressed.
+    /// The body, decompressed.
     pub body: Vec<u8>,
     /// The status and destination of each redirect that was followed.
     pub redirects: Vec<(u16, Url)>,
 }
 
 impl Response {
+    /// Each value of the header `name`, which is given in lower case.
     pub fn headers<'r>(&'r self, name: &'r str) -> impl Iterator<Item = &'r str> {
         self.headers.iter().filter(move |(known, _)| known == name).map(|(_, value)| value.as_str())
     }
@@ -59,6 +69,7 @@ impl Response {
         self.url.join(self.headers("location").next()?).ok()
     }
 
+    /// Its `Content-Type`.
     pub fn media(&self) -> Media {
         Media::parse(self.headers("content-type").last().unwrap_or(""))
     }
@@ -115,6 +126,7 @@ pub struct Client {
 }
 
 impl Client {
+    /// Makes a client. It fails if the certificate authorities cannot be read.
     pub fn new(settings: ClientSettings) -> Result<Client, ProbeError> {
         // This fails only if a provider is installed already.
         #[expect(

@@ -10,7 +10,9 @@ use crate::body::{parse_html, squeeze};
 /// One field of a form that is being sent.
 #[derive(Clone, Debug)]
 pub struct FormField {
+    /// The field's name.
     pub name: String,
+    /// Its value, or an upload's content.
     pub value: Vec<u8>,
     /// For an upload, its file name and media type.
     pub file: Option<(String, String)>,
@@ -24,11 +26,14 @@ struct Button {
     action: Option<Url>,
 }
 
+/// A form of an HTML page.
 #[derive(Clone, Debug)]
 pub struct Form {
-    /// In upper case.
+    /// The method, in upper case.
     pub method: String,
+    /// Where it is sent.
     pub action: Url,
+    /// Whether it is sent as `multipart/form-data`.
     pub multipart: bool,
     /// What is sent if the user changes nothing.
     pub values: Vec<(String, String)>,
@@ -40,6 +45,7 @@ pub struct Form {
 /// What later steps need of a page.
 #[derive(Clone, Debug)]
 pub struct Page {
+    /// Where the page came from.
     pub url: Url,
     pub(crate) base: Url,
     encoding: &'static Encoding,

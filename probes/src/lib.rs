@@ -2,6 +2,8 @@
 //!
 //! A response's observation is `{status, headers, body}`, with the body parsed by meaning. See [`observe`].
 
+#![warn(missing_docs)]
+
 mod body;
 mod client;
 mod compression;
@@ -11,7 +13,7 @@ mod form;
 mod observation;
 mod sinks;
 
-pub use body::{Media, read_body, write_multipart};
+pub use body::{Media, read_body, read_multipart, write_multipart};
 pub use client::{Client, ClientSettings, Jar, Outgoing, Response, own_url};
 pub use console::{console_text, read_output};
 pub use error::ProbeError;

@@ -19,6 +19,7 @@ use crate::{Change, Failure, Runner, StepRun};
 /// What a hook wants done about the step that is next.
 #[derive(Clone, Debug)]
 pub enum Intercept {
+    /// Run the step as usual.
     Proceed,
     /// Wait, then proceed.
     Pause(Duration),
@@ -27,6 +28,7 @@ pub enum Intercept {
     /// Proceed, and keep a [`Study`] of the step. With `hides`, a `see` that passes is tried again with its
     /// matches hidden, which are then shown again.
     Study {
+        /// Whether a `see` is tried again with its matches hidden.
         hides: bool,
     },
     /// Leave the step out.
@@ -48,11 +50,13 @@ pub fn proceed(_: &Test, _: usize) -> Intercept {
 /// What one step did, in enough detail to stand in for it.
 #[derive(Debug)]
 pub struct Study {
+    /// How long the step took, with its login.
     pub duration: Duration,
     /// The target did not refuse it.
     pub accepted: bool,
     /// What it changed in the stores; `None` if there is none to look at.
     pub changes: Option<BTreeSet<Change>>,
+    /// Its response, if it was a request.
     pub response: Option<Response>,
     /// What a browser's action sent.
     pub overheard: Vec<Overheard>,

@@ -3,6 +3,8 @@
 //! There is one [`Runner`], with one [`Hook`]. [`replay_suite`] judges what it yields against goldens; recording
 //! infers goldens from the same thing. Nothing here prints, guesses, or writes to the target's database.
 
+#![warn(missing_docs)]
+
 mod binding;
 mod boundaries;
 mod causes;

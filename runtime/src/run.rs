@@ -15,7 +15,12 @@ pub enum Failure {
     /// It was not sent, since this symbol has no value.
     Unbound(Symbol),
     /// The target did not do what the step needs.
-    Target { expected: String, actual: String },
+    Target {
+        /// What the step needed, in words.
+        expected: String,
+        /// What the target did instead.
+        actual: String,
+    },
     /// A store or the browser is missing, so nothing is known about the target.
     Unavailable(String),
     /// The step itself is wrong, in a way that only running it shows.
@@ -77,31 +82,35 @@ pub struct Sent {
 /// One request that was really sent and answered.
 #[derive(Clone, Debug)]
 pub struct Exchange {
-    /// In upper case.
+    /// The method, in upper case.
     pub method: String,
     /// Path and query, without the base URL's prefix.
     pub path: String,
     /// The JSON-RPC method or the GraphQL document that it carried.
     pub call: Option<String>,
+    /// The HTTP status.
     pub status: u16,
     /// The `error` of a JSON-RPC reply, or the `errors` of a GraphQL one.
     pub error: Option<Value>,
     /// A JSON-RPC reply's `result` was `null` or `false`.
     pub is_empty: bool,
+    /// Whether the browser sent it.
     pub in_browser: bool,
 }
 
 /// What one step did.
 #[derive(Clone, Debug, Default)]
 pub struct StepRun {
-    /// A step can have an observation and a failure, as when a bind finds nothing in it. Passes
-    /// that saw the same can share one.
+    /// What it observed. It can have a failure too, as when a bind finds nothing in this. Passes that saw
+    /// the same can share one.
     pub observation: Option<Arc<Value>>,
+    /// Why the step did not do all that it was asked.
     pub failure: Option<Failure>,
     /// Each symbol that it bound, with its place in the observation where it has one.
     pub bound: Vec<(Symbol, Value, Option<Path>)>,
     /// The test's symbols, with the values that hold at this step. Those bound later are here too.
     pub symbols: Arc<Symbols>,
+    /// When the seed and the test ran, by the target's clock.
     pub timeline: Timeline,
     /// With those of any login that it needed, its further pages and its reads for each item.
     pub exchanges: Vec<Exchange>,
@@ -133,11 +142,13 @@ pub struct TestRun {
     pub steps: Vec<StepRun>,
     /// Each clean-up step that failed, and how.
     pub failed_cleanups: Vec<(Location, String)>,
+    /// How long its steps took, without the clean-up.
     pub duration: Duration,
     /// The locators of the suite's `absent` steps that matched something in this test.
     pub witnessed: std::collections::BTreeSet<String>,
     /// For a flow that failed, the files that show how, and what the browser complained of.
     pub artifacts: Vec<crate::Artifact>,
+    /// The browser's console errors and failed requests, for a flow that failed.
     pub notes: Vec<String>,
     /// The messages that no step took, and that no golden lists.
     pub unexpected: Vec<yardstick_golden::Difference>,

@@ -219,3 +219,18 @@ impl Secrets {
 pub(crate) fn basic_credentials(user: &str, password: &str) -> String {
     base64::engine::general_purpose::STANDARD.encode(format!("{user}:{password}"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_logged_url_shows_no_known_secret_and_no_credential_however_short() {
+        let mut secrets = Secrets::default();
+        secrets.add("open sesame".to_owned(), Symbol::new("env:WORD"));
+        assert_eq!(
+            secrets.hide_for_log("/in/open%20sesame?pass=ab&page=2&key=c"),
+            "/in/${env:WORD}?pass=(hidden)&page=2&key=(hidden)"
+        );
+    }
+}

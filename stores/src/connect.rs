@@ -23,6 +23,7 @@ pub(crate) const GOODBYE: Duration = Duration::from_secs(1);
 /// A PostgreSQL client and the task that carries its traffic. Dropping it closes the socket.
 #[derive(Debug)]
 pub struct PostgresConnection {
+    /// The client.
     pub client: tokio_postgres::Client,
     traffic: Traffic,
 }

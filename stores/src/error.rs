@@ -10,19 +10,35 @@ pub enum StoreError {
         "bad store URL: {reason}; write sqlite:PATH, postgres://USER:PASSWORD@HOST/DATABASE or \
          mysql://USER:PASSWORD@HOST/DATABASE"
     )]
-    BadUrl { reason: String },
+    BadUrl {
+        /// What is wrong with the URL.
+        reason: String,
+    },
     /// The database gave no answer, which says nothing about the statement.
     #[error("cannot read {store}: {reason}; check the store's URL and that its database is up")]
-    Unreachable { store: String, reason: String },
+    Unreachable {
+        /// The store's URL, without its password.
+        store: String,
+        /// Why there was no answer.
+        reason: String,
+    },
     /// The statement is not a single read.
     #[error(
         "the statement was refused: {reason}; a store is read-only, so give one query and make changes \
          through the app"
     )]
-    Refused { reason: String },
+    Refused {
+        /// Why the statement is not a single read.
+        reason: String,
+    },
     /// The statement is a read that this database cannot answer.
     #[error("the query failed: {reason}; {advice}")]
-    Query { reason: String, advice: &'static str },
+    Query {
+        /// What the database said.
+        reason: String,
+        /// What to do about it.
+        advice: &'static str,
+    },
 }
 
 impl StoreError {

@@ -3,6 +3,8 @@
 //! What keeps a [`Store`] from writing is the engine's own read-only mode, never a reading of the
 //! SQL. Every call gets a connection of its own, so nothing that one step sets can reach the next.
 
+#![warn(missing_docs)]
+
 mod catalog;
 pub mod connect;
 mod error;

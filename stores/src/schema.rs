@@ -9,12 +9,15 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Schema {
+    /// The tables, by name.
     pub tables: BTreeMap<String, Table>,
 }
 
+/// One table of a schema.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Table {
+    /// The columns, by name.
     pub columns: BTreeMap<String, Column>,
     /// In the key's own order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -25,11 +28,14 @@ pub struct Table {
     pub unique: Vec<Vec<String>>,
 }
 
+/// One column of a table.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Column {
+    /// The sort of value that it holds, whatever the engine calls its type.
     #[serde(rename = "type")]
     pub family: Family,
+    /// Whether it may be `NULL`.
     pub nullable: bool,
     /// The table that a declared foreign key points to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -48,6 +54,7 @@ pub enum Family {
     Text,
     /// Timestamps, dates and times of day.
     Time,
+    /// Bytes.
     Binary,
     /// Arrays, geometry, a SQLite column without a type, and the like.
     Other,

@@ -11,7 +11,9 @@ use crate::{StoreError, connect};
 /// A kind of database.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Engine {
+    /// SQLite.
     Sqlite,
+    /// PostgreSQL.
     Postgres,
     /// MariaDB too.
     Mysql,
@@ -49,6 +51,7 @@ impl StoreUrl {
         Ok(Self(place))
     }
 
+    /// The kind of database that it names.
     pub fn engine(&self) -> Engine {
         match self.0 {
             Place::Sqlite(_) => Engine::Sqlite,

@@ -15,7 +15,9 @@ pub enum Source {
     Path(Text),
     /// The key under which a JSONPath's match stands.
     Key(Text),
+    /// The header with this name, which is in lower case.
     Header(String),
+    /// The cookie with this name.
     Cookie(String),
     /// A form field, or a `<meta>` tag, of an HTML page.
     Field(String),
@@ -26,10 +28,13 @@ pub enum Source {
 /// One symbol that a step binds.
 #[derive(Clone, Debug)]
 pub struct Bind {
+    /// The symbol that gets the value.
     pub symbol: Symbol,
+    /// Where the value is read.
     pub source: Source,
     /// Narrows the value to this expression's first group, or to its match.
     pub regex: Option<Regex>,
+    /// Where it is written.
     pub at: Location,
 }
 

@@ -18,10 +18,15 @@ use crate::{Actor, BrowserSettings, Fields, Identity, Node, Piece, Program, Sink
 /// How to reach the app, unless the command line says otherwise.
 #[derive(Clone, Debug)]
 pub struct TargetSettings {
+    /// The addresses of running instances.
     pub base_urls: Vec<Text>,
+    /// A shell command that starts a fresh instance.
     pub start: Option<String>,
+    /// A shell command that makes a running instance fresh.
     pub reset: Option<String>,
+    /// The endpoint of `rpc` steps.
     pub rpc_path: Option<String>,
+    /// The endpoint of `graphql` steps.
     pub graphql_path: String,
     /// What is asked for to learn that an instance is up.
     pub ready_path: String,
@@ -39,8 +44,10 @@ pub struct TargetSettings {
     pub commands: BTreeMap<String, Program>,
 }
 
+/// One database of the app, under `[stores]`.
 #[derive(Clone, Debug)]
 pub struct StoreSettings {
+    /// Its URL.
     pub url: Text,
     /// `record` may move its sequences.
     pub disposable: bool,
@@ -48,19 +55,26 @@ pub struct StoreSettings {
     pub compare_schema: bool,
 }
 
+/// The settings in `yardstick.toml`.
 #[derive(Debug)]
 pub struct Config {
+    /// How to reach the app.
     pub target: TargetSettings,
+    /// How flows use the browser.
     pub browser: BrowserSettings,
+    /// What the suite asks of its mutants.
     pub mutation: crate::MutationSettings,
-    /// With `anonymous`.
+    /// The identities by name, with the built-in `anonymous`.
     pub identities: BTreeMap<String, Actor>,
     /// Who a test acts as unless it says otherwise.
     pub default_actor: Actor,
+    /// The app's databases, by name.
     pub stores: BTreeMap<String, StoreSettings>,
+    /// Where the mail and HTTP sinks listen, and how long they wait.
     pub sinks: SinkSettings,
     /// What the names of commands run on any target that does not say otherwise.
     pub commands: BTreeMap<String, Program>,
+    /// The rules on every step.
     pub rules: Vec<Rule>,
     /// The zone in which the app writes times that name none.
     pub zone: Zone,

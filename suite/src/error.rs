@@ -11,6 +11,7 @@ pub struct Location {
     pub file: Arc<str>,
     /// Counted from 1; 0 for the file as a whole.
     pub line: usize,
+    /// Counted from 1.
     pub column: usize,
 }
 
@@ -20,6 +21,7 @@ impl Location {
         Location { file: file.into(), line: 0, column: 0 }
     }
 
+    /// An error at this place.
     pub fn error(&self, message: impl Into<String>) -> SuiteError {
         SuiteError { at: self.clone(), message: message.into(), help: None, excerpt: None }
     }
@@ -34,7 +36,9 @@ impl fmt::Display for Location {
 /// One mistake in a suite.
 #[derive(Clone, Debug, thiserror::Error)]
 pub struct SuiteError {
+    /// Where the mistake is.
     pub at: Location,
+    /// What is wrong.
     pub message: String,
     /// What to do about it.
     pub help: Option<String>,
@@ -42,6 +46,7 @@ pub struct SuiteError {
 }
 
 impl SuiteError {
+    /// Adds what to do about it.
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self

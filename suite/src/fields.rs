@@ -5,6 +5,7 @@ use crate::{Node, SuiteError};
 /// A mapping whose keys are all known.
 #[derive(Clone, Copy, Debug)]
 pub struct Fields<'n> {
+    /// The whole mapping.
     pub node: &'n Node,
 }
 
@@ -34,10 +35,12 @@ impl<'n> Fields<'n> {
         }
     }
 
+    /// The value under `key`, if there is one.
     pub fn get(&self, key: &str) -> Option<&'n Node> {
         self.node.get(key)
     }
 
+    /// The value under `key`, which must be there.
     pub fn required(&self, key: &str) -> Result<&'n Node, SuiteError> {
         self.get(key).ok_or_else(|| self.node.error(format!("`{key}` is missing here")))
     }
@@ -51,6 +54,7 @@ impl<'n> Fields<'n> {
         self.get(key).map(read).transpose()
     }
 
+    /// The text under `key`, if there is one.
     pub fn string(&self, key: &str) -> Result<Option<String>, SuiteError> {
         self.optional(key, |node| node.str().map(str::to_owned))
     }

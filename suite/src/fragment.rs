@@ -213,10 +213,10 @@ impl Substitution<'_> {
             rest.split_once("${").and_then(|(before, after)| Some((before, after.split_once('}')?)))
         {
             text += before;
-            let escaped = before.ends_with('$');
-            match self.inputs.get(inside).filter(|_| !escaped) {
+            match self.inputs.get(inside) {
+                _ if before.ends_with('$') => text += &format!("${{{inside}}}"),
                 Some(input) => text += input.str()?,
-                None if inside.starts_with("input:") && !escaped => {
+                None if inside.starts_with("input:") => {
                     let help = suggestion(inside, self.inputs.keys().map(String::as_str));
                     return Err(node
                         .error(format!("this fragment does not declare `{inside}` in its `inputs`"))
@@ -224,11 +224,10 @@ impl Substitution<'_> {
                 }
                 None => {
                     // A one-time password names its secret last.
-                    let start = inside
-                        .find(" of ")
-                        .filter(|_| inside.starts_with("totp") && !self.renames.contains_key(inside));
+                    let is_code = inside.starts_with("totp") && !self.renames.contains_key(inside);
+                    let start = if is_code { inside.find(" of ") } else { None };
                     let (lead, symbol) = inside.split_at(start.map_or(0, |start| start + " of ".len()));
-                    let symbol = self.renames.get(symbol).filter(|_| !escaped).map_or(symbol, String::as_str);
+                    let symbol = self.renames.get(symbol).map_or(symbol, String::as_str);
                     text += &format!("${{{lead}{symbol}}}");
                 }
             }

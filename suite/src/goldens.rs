@@ -7,17 +7,22 @@ use yardstick_golden::{Golden, Order, Pattern, Rule, digest};
 
 use crate::{Location, Step, Suite, SuiteError, Test, read_text};
 
+/// The folder of a suite that holds its goldens.
 pub const GOLDEN_DIR: &str = "golden";
 
 /// Why a test has no golden to be judged by.
 #[derive(Debug, thiserror::Error)]
 pub enum GoldenProblem {
+    /// The test has not been recorded.
     #[error("it has no golden")]
     Missing,
+    /// Its steps have changed since it was recorded.
     #[error("its golden is older than its steps")]
     StepsChanged,
+    /// Its rules have changed in a way that needs a new recording, which the text names.
     #[error("its golden is older than its rules ({0})")]
     RulesChanged(String),
+    /// The golden's file is damaged.
     #[error(transparent)]
     Unreadable(SuiteError),
 }

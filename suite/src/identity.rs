@@ -12,10 +12,13 @@ use crate::{Call, Location, Node, Step, SuiteError, Text};
 /// A way to be someone.
 #[derive(Debug)]
 pub struct Identity {
+    /// What steps and reports call it.
     pub name: String,
     /// User and password.
     pub basic: Option<(Text, Text)>,
+    /// A bearer token.
     pub bearer: Option<Text>,
+    /// Headers that go with each of its requests.
     pub headers: Vec<(Text, Text)>,
     /// Requests that sign in, before the identity's first request in a test.
     pub login: Vec<Step>,
@@ -23,6 +26,7 @@ pub struct Identity {
     pub browser_login: Vec<Step>,
     /// Keep one session for the whole run.
     pub reuse_login: bool,
+    /// Where it is written.
     pub at: Location,
 }
 

@@ -2,6 +2,8 @@
 //!
 //! Loading is strict: [`Suite::load`] gives either a suite that can run, or errors that point at lines.
 
+#![warn(missing_docs)]
+
 mod bind;
 mod boundaries;
 mod builder;
@@ -52,7 +54,7 @@ pub use identity::{Actor, Identity, is_credential_name};
 pub use load::{CONFIG_FILE, OUTPUT_DIR, Suite};
 pub use mutation::{MutantKind, MutationSettings, Waiver};
 pub use node::{Node, NodeKind, parse_duration};
-pub use reading::{read_optional, read_text};
+pub use reading::{decode_text, read_optional, read_text};
 pub use selection::{Selection, glob_matches};
 pub use shard::Shard;
 pub use step::{Each, Pages, Step, Until};

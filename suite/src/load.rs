@@ -14,6 +14,7 @@ use crate::step_reader::StepReader;
 use crate::toml_source::parse_toml;
 use crate::{Config, Invalid, Layer, Location, Node, SuiteError, SuiteFiles, Test};
 
+/// The file that holds a suite's settings, and marks its folder.
 pub const CONFIG_FILE: &str = "yardstick.toml";
 /// Where runs leave their output.
 pub const OUTPUT_DIR: &str = ".yardstick";
@@ -21,9 +22,11 @@ pub const OUTPUT_DIR: &str = ".yardstick";
 /// A suite that can run.
 #[derive(Debug)]
 pub struct Suite {
+    /// The suite's folder.
     pub root: PathBuf,
+    /// Its settings.
     pub config: Config,
-    /// It may have no steps.
+    /// The seed, which may have no steps.
     pub seed: Test,
     /// The snapshot if there is one, then probes and flows in file order.
     pub tests: Vec<Test>,

@@ -3,7 +3,8 @@
 use crate::{Node, SuiteError};
 
 /// The ways in which `mutate` breaks a test's world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum MutantKind {
     /// A changed observation, held against the golden.
     Response,
@@ -18,14 +19,16 @@ pub enum MutantKind {
 }
 
 impl MutantKind {
+    /// Every kind.
     pub const ALL: [MutantKind; 5] =
         [MutantKind::Response, MutantKind::Drop, MutantKind::Skip, MutantKind::Swallow, MutantKind::Hide];
-    const NAMES: [&str; 5] = ["response", "drop", "skip", "swallow", "hide"];
 
+    /// The word by which suites and reports name it.
     pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
+        self.into()
     }
 
+    /// The kind with this [`name`](Self::name).
     pub fn named(name: &str) -> Option<MutantKind> {
         Self::ALL.into_iter().find(|kind| kind.name() == name)
     }
@@ -41,10 +44,12 @@ impl MutantKind {
 pub struct Waiver {
     /// `None` for every live kind.
     pub kind: Option<MutantKind>,
+    /// Why no step can notice the mutant.
     pub reason: String,
 }
 
 impl Waiver {
+    /// Whether it applies to mutants of `kind`.
     pub fn covers(&self, kind: MutantKind) -> bool {
         self.kind.map_or(kind.is_live(), |own| own == kind)
     }
@@ -60,7 +65,7 @@ impl Waiver {
         if !node.is_map() {
             return Ok(vec![waiver(None, node)?]);
         }
-        node.fields("`waive`", &MutantKind::NAMES)?;
+        node.fields("`waive`", &MutantKind::ALL.map(MutantKind::name))?;
         node.entries()?.iter().map(|(kind, reason)| waiver(MutantKind::named(kind.key()), reason)).collect()
     }
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use jiff::SignedDuration;
 use serde_json::Value;
 
 use crate::{Fields, Location, SuiteError};
@@ -9,14 +10,18 @@ use crate::{Fields, Location, SuiteError};
 /// A value in a suite's file.
 #[derive(Clone, Debug)]
 pub struct Node {
+    /// Where it is written.
     pub at: Location,
+    /// What it holds.
     pub kind: NodeKind,
 }
 
+/// The three shapes that a [`Node`] can have.
 #[derive(Clone, Debug)]
 pub enum NodeKind {
     /// The text as it was written, and for `null`, a boolean or a number its value.
     Scalar(String, Option<Value>),
+    /// A list.
     List(Vec<Node>),
     /// Keys are always scalars, and are read as strings.
     Map(Vec<(Node, Node)>),
@@ -25,17 +30,23 @@ pub enum NodeKind {
 /// Parses `500ms`, `10s`, `2m`, or a bare number of seconds.
 pub fn parse_duration(text: &str) -> Result<Duration, String> {
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let scale = [("ms", 0.001), ("s", 1.0), ("", 1.0), ("m", 60.0), ("h", 3600.0)]
-        .into_iter()
-        .find(|known| known.0 == unit);
-    let seconds = number.trim().parse::<f64>().ok().zip(scale).map(|(number, (_, scale))| number * scale);
-    seconds
-        .filter(|seconds| *seconds <= 86_400.0)
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+    let unit = match unit {
+        "" => Some("s"),
+        "ms" | "s" | "m" | "h" => Some(unit),
+        _ => None,
+    };
+    // jiff takes no `.5`, and at most nine decimals.
+    let spelled =
+        number.trim().parse::<f64>().ok().zip(unit).map(|(number, unit)| format!("{number:.9}{unit}"));
+    spelled
+        .and_then(|spelled| spelled.parse::<SignedDuration>().ok())
+        .filter(|duration| *duration <= SignedDuration::from_hours(24))
+        .and_then(|duration| duration.try_into().ok())
         .ok_or_else(|| format!("`{text}` is not a duration of at most a day, such as `500ms`, `10s` or `2m`"))
 }
 
 impl Node {
+    /// An error at this value.
     pub fn error(&self, message: impl Into<String>) -> SuiteError {
         self.at.error(message)
     }
@@ -53,10 +64,12 @@ impl Node {
         self.error(format!("expected {what}, found {found}"))
     }
 
+    /// Whether it is `null`, or a key with nothing after it.
     pub fn is_null(&self) -> bool {
         matches!(self.kind, NodeKind::Scalar(_, Some(Value::Null)))
     }
 
+    /// Whether it is a mapping.
     pub fn is_map(&self) -> bool {
         matches!(self.kind, NodeKind::Map(_))
     }
@@ -80,6 +93,7 @@ impl Node {
         if let NodeKind::Scalar(text, _) = &self.kind { text } else { "" }
     }
 
+    /// The value, which must be `true` or `false`.
     pub fn bool(&self) -> Result<bool, SuiteError> {
         match &self.kind {
             NodeKind::Scalar(_, Some(Value::Bool(value))) => Ok(*value),
@@ -87,10 +101,12 @@ impl Node {
         }
     }
 
+    /// The value, which must be a whole number that is not negative.
     pub fn count(&self) -> Result<usize, SuiteError> {
         self.str().ok().and_then(|text| text.parse().ok()).ok_or_else(|| self.expected("a whole number"))
     }
 
+    /// The value, which must be a duration that [`parse_duration`] reads.
     pub fn duration(&self) -> Result<Duration, SuiteError> {
         parse_duration(self.str()?).map_err(|message| self.error(message))
     }
@@ -109,6 +125,7 @@ impl Node {
         self.list().unwrap_or(std::slice::from_ref(self))
     }
 
+    /// The keys and values of a mapping. A key with nothing after it is an empty mapping.
     pub fn entries(&self) -> Result<&[(Node, Node)], SuiteError> {
         match &self.kind {
             NodeKind::Map(entries) => Ok(entries),
@@ -142,6 +159,23 @@ impl Node {
             NodeKind::Map(entries) => {
                 entries.iter().map(|(key, value)| (key.key(), value.to_ordered_json())).collect()
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse_duration;
+
+    #[test]
+    fn a_duration_is_one_number_with_one_unit_or_none() {
+        for (text, millis) in
+            [("500ms", 500), ("10", 10_000), (".5s", 500), ("1.5 m", 90_000), ("24h", 86_400_000), ("0", 0)]
+        {
+            assert_eq!(parse_duration(text).map(|duration| duration.as_millis()), Ok(millis), "{text}");
+        }
+        for text in ["", "s", "-1s", "25h", "1d", "1m30s", "2 minutes", "1e3", "NaN"] {
+            assert!(parse_duration(text).is_err(), "{text}");
         }
     }
 }

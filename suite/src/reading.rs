@@ -1,5 +1,6 @@
-//! Reading text files as people save them.
+//! Decoding bytes to text, and reading text files as people save them.
 
+use std::borrow::Cow;
 use std::io;
 use std::path::Path;
 
@@ -7,25 +8,24 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::{Location, SuiteError};
 
-fn is_plain(text: &str) -> bool {
-    !text.starts_with('\u{feff}') && !text.ends_with('\u{1a}') && !text.contains('\r') && !text.contains('\0')
+/// Decodes `bytes` by their BOM, or else as `declared`, and says whether they break that encoding. Bytes
+/// that declare nothing are UTF-8 if they can be, and otherwise Windows-1252.
+pub fn decode_text<'b>(bytes: &'b [u8], declared: Option<&'static Encoding>) -> (Cow<'b, str>, bool) {
+    let undeclared = || if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
+    let (text, _, is_malformed) = declared.unwrap_or_else(undeclared).decode(bytes);
+    (text, is_malformed)
 }
 
 /// Reads a text file in UTF-8, UTF-16 or Windows-1252, with or without a BOM, and with any line ending.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    let bytes = match String::from_utf8(std::fs::read(path)?) {
-        // The usual file needs no decoding, and no copy.
-        Ok(text) if is_plain(&text) => return Ok(text),
-        text => text.map_or_else(|error| error.into_bytes(), String::into_bytes),
+    let bytes = std::fs::read(path)?;
+    // A suite's files start with an ASCII character, so a zero byte there tells of UTF-16.
+    let utf16 = match bytes.as_slice() {
+        [1..=255, 0, ..] => Some(UTF_16LE),
+        [0, 1..=255, ..] => Some(UTF_16BE),
+        _ => None,
     };
-    let encoding = match (Encoding::for_bom(&bytes), bytes.as_slice()) {
-        (Some((encoding, _)), _) => encoding,
-        (None, [1..=255, 0, ..]) => UTF_16LE,
-        (None, [0, 1..=255, ..]) => UTF_16BE,
-        _ if str::from_utf8(&bytes).is_ok() => UTF_8,
-        _ => WINDOWS_1252,
-    };
-    let text = encoding.decode_with_bom_removal(&bytes).0;
+    let (text, _) = decode_text(&bytes, utf16);
     // DOS editors end a file with Ctrl-Z.
     let text = text.trim_end_matches('\u{1a}');
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() })

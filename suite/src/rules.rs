@@ -37,7 +37,9 @@ fn parse_rule(node: &Node) -> Result<Rule, SuiteError> {
                 .help(suggestion(other, KINDS)));
         }
     };
-    if let Some(node) = fields.get("kind").filter(|_| !matches!(kind, RuleKind::Id(_))) {
+    if !matches!(kind, RuleKind::Id(_))
+        && let Some(node) = fields.get("kind")
+    {
         return Err(node.error("`kind` goes only with `match: id`"));
     }
     let reason = fields.required("reason").and_then(|reason| reason.words("the reason"));

@@ -31,6 +31,7 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// Whether `test` is asked for.
     pub fn includes(&self, test: &Test) -> bool {
         self.ids.as_ref().is_none_or(|ids| ids.contains(&test.id))
             && (self.globs.is_empty() || self.globs.iter().any(|glob| glob_matches(glob, &test.id)))

@@ -11,6 +11,7 @@ use crate::Test;
 pub struct Shard {
     /// Counted from 1.
     pub index: u32,
+    /// How many shards there are.
     pub count: u32,
 }
 

@@ -12,6 +12,7 @@ use crate::{Action, Actor, Bind, Channel, Location, Subject, Text};
 /// Repeat a read until a JSONPath selects something.
 #[derive(Clone, Debug)]
 pub struct Until {
+    /// The JSONPath.
     pub path: Text,
 }
 
@@ -23,33 +24,54 @@ pub enum Pages {
     /// By the URL at this JSONPath.
     Next(Text),
     /// By counting a query parameter up, until the list at `rows` is empty.
-    Count { param: String, rows: Option<Text> },
+    Count {
+        /// The parameter's name.
+        param: String,
+        /// The JSONPath of a page's list, unless it is the first list in the body.
+        rows: Option<Text>,
+    },
     /// By setting a query parameter to the value at `from`.
-    Cursor { param: String, from: Text },
+    Cursor {
+        /// The parameter's name.
+        param: String,
+        /// The JSONPath of its next value.
+        from: Text,
+    },
 }
 
 /// Reads to make for each item of a list.
 #[derive(Clone, Debug)]
 pub struct Each {
-    /// Each selects one value for each item.
+    /// The symbols that take one value for each item.
     pub binds: Vec<Bind>,
+    /// The reads.
     pub steps: Vec<Step>,
 }
 
+/// One step that is checked and can run. [`StepSpec`](crate::spec::StepSpec) is the form that code builds.
 #[derive(Clone, Debug)]
 pub struct Step {
+    /// Where it is written.
     pub at: Location,
     /// What the step is, in one line.
     pub label: String,
+    /// Who it acts as.
     pub actor: Actor,
+    /// What it does.
     pub action: Action,
+    /// The symbols that it binds.
     pub binds: Vec<Bind>,
+    /// The rules on its observation, besides the suite's.
     pub rules: Vec<Rule>,
+    /// Why its mutants may survive.
     pub waivers: Vec<crate::Waiver>,
+    /// The condition until which it is repeated.
     pub until: Option<Until>,
     /// How long a response, or an `until`, may take.
     pub timeout: Option<Duration>,
+    /// How it gets the further pages of a list.
     pub pages: Option<Pages>,
+    /// The reads that it makes for each item of a list.
     pub each: Option<Each>,
     /// What was written, without the keys that cannot change an observation.
     pub definition: Value,

@@ -11,26 +11,34 @@ use crate::{Actor, Location, Node, Step, SuiteError};
 /// Which part of a suite a test belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Layer {
+    /// The steps that fill a fresh instance.
     Seed,
+    /// The reads that freeze what the seed made.
     Snapshot,
+    /// A test under `probes/`, which has no browser steps.
     Probe,
+    /// A test under `flows/`, which may have browser steps.
     Flow,
 }
 
+/// One test that is checked and can run.
 #[derive(Clone, Debug)]
 pub struct Test {
     /// `seed`, `snapshot`, or `<file without extension>: <name>`.
     pub id: String,
+    /// Which part of the suite it belongs to.
     pub layer: Layer,
+    /// Where it is written.
     pub at: Location,
     /// The inventory's items that it covers.
     pub covers: Vec<(String, Location)>,
+    /// Its steps, with those of each fragment in place of its `use`.
     pub steps: Vec<Step>,
     /// Unfrozen steps that run whatever happened.
     pub finally: Vec<Step>,
     /// The symbols that it needs from the seed or from the run.
     pub needs: BTreeSet<Symbol>,
-    /// Changes when what the steps observe could.
+    /// A digest of its steps. It changes with any edit that could change what they observe.
     pub digest: String,
     /// No other test may run while it does, on any instance.
     pub is_alone: bool,

@@ -11,6 +11,7 @@ use crate::{Location, Node, NodeKind, SuiteError};
 pub struct DateRef {
     /// `today`, which is a midnight, and not `now`.
     pub whole_day: bool,
+    /// How far it lies from now, or from today.
     pub offset: Offset,
     /// `strftime` directives.
     pub format: String,
@@ -19,15 +20,19 @@ pub struct DateRef {
 /// A piece of a [`Text`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Piece {
+    /// Text that is sent as it is.
     Literal(String),
     /// A bound symbol, or one that the run gives: `env:NAME`, `unique`, `data_dir`.
     Symbol(Symbol),
     /// The target's base URL.
     Origin,
+    /// A date or a time.
     Date(DateRef),
     /// The one-time password of a secret, so many seconds from now.
     Totp {
+        /// The symbol that holds the secret.
         secret: Symbol,
+        /// How far from now the code is valid.
         seconds: i64,
     },
 }
@@ -35,9 +40,11 @@ pub enum Piece {
 /// A string with `${…}` references.
 #[derive(Clone, Debug)]
 pub struct Text {
+    /// Its literal parts and its references, in order.
     pub pieces: Vec<Piece>,
     /// The text as it was written.
     pub source: String,
+    /// Where it is written.
     pub at: Location,
 }
 
@@ -99,10 +106,12 @@ fn reference(text: &str) -> Result<Piece, &'static str> {
 }
 
 impl Text {
+    /// Reads the scalar `node` as a text.
     pub fn parse(node: &Node) -> Result<Text, SuiteError> {
         Text::from_source(node.str()?, &node.at)
     }
 
+    /// Reads `source`, which is written at `at`.
     pub fn from_source(source: &str, at: &Location) -> Result<Text, SuiteError> {
         let (mut pieces, mut literal, mut rest) = (Vec::new(), String::new(), source);
         while let Some((before, after)) = rest.split_once("${") {
@@ -134,6 +143,7 @@ impl Text {
         }
     }
 
+    /// The symbols that it refers to.
     pub fn symbols(&self) -> impl Iterator<Item = &Symbol> {
         self.pieces.iter().filter_map(|piece| match piece {
             Piece::Symbol(symbol) | Piece::Totp { secret: symbol, .. } => Some(symbol),
@@ -163,12 +173,16 @@ impl Text {
 pub enum Data {
     /// `null`, a boolean or a number.
     Scalar(Value, Location),
+    /// A string.
     Text(Text),
+    /// A list.
     List(Vec<Data>),
+    /// An object.
     Map(Vec<(Text, Data)>),
 }
 
 impl Data {
+    /// Reads any node as data.
     pub fn parse(node: &Node) -> Result<Data, SuiteError> {
         Ok(match &node.kind {
             NodeKind::Scalar(_, Some(value)) => Data::Scalar(value.clone(), node.at.clone()),

@@ -6,6 +6,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::{Location, Node, NodeKind, SuiteError};
 
+/// Parses one TOML document. `file` is its path from the suite's folder, for errors.
 pub fn parse_toml(file: &str, text: &str) -> Result<Node, SuiteError> {
     let source = Source { file, text };
     match DeTable::parse(text) {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use encoding_rs::{Encoding, WINDOWS_1252};
+use yardstick_suite::decode_text;
 
 /// A parsed `Content-Type`.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +14,10 @@ pub struct Media {
 }
 
 impl Media {
+    /// Parses any header of the form `value; name=value`, and refuses none.
+    ///
+    /// The `mime` crate cannot stand in here. It refuses a `Content-Disposition`, and sloppy types that old apps
+    /// send and browsers read, such as `text/html ;charset = utf-8`.
     pub fn parse(header: &str) -> Media {
         let mut quoted = false;
         let mut pieces = header.split(|c| {
@@ -27,6 +32,7 @@ impl Media {
         Media { essence, parameters: pieces.filter_map(parameter).collect() }
     }
 
+    /// The value of the parameter `name`, which is given in lower case.
     pub fn parameter(&self, name: &str) -> Option<&str> {
         self.parameters.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
     }
@@ -47,12 +53,12 @@ impl Media {
         let stated = self.parameter("charset").and_then(|label| Encoding::for_label(label.as_bytes()));
         stated
             .or_else(|| Some(Encoding::for_bom(bytes)?.0))
-            .or_else(|| declared(bytes).filter(|_| self.is_text()))
+            .or_else(|| if self.is_text() { declared(bytes) } else { None })
     }
 
     /// The name of that encoding, if `bytes` break it.
     pub(crate) fn broken_encoding(&self, bytes: &[u8]) -> Option<&'static str> {
-        self.encoding(bytes).filter(|encoding| encoding.decode(bytes).2).map(Encoding::name)
+        self.encoding(bytes).filter(|encoding| decode_text(bytes, Some(encoding)).1).map(Encoding::name)
     }
 
     fn is_text(&self) -> bool {
@@ -66,19 +72,17 @@ impl Media {
     /// `bytes` as text: by the header's charset, else by a BOM or a declaration inside, else by the bytes
     /// themselves. `None` if they are binary.
     pub fn decode<'b>(&self, bytes: &'b [u8]) -> Option<Cow<'b, str>> {
-        let textual = self.is_text();
-        let text = match (self.encoding(bytes), str::from_utf8(bytes)) {
-            (Some(encoding), _) => match encoding.decode(bytes) {
-                // Replacement characters would make different bytes compare equal.
-                (_, _, true) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
-                (text, ..) => text,
-            },
-            (None, Ok(text)) => text.into(),
-            (None, Err(_)) if textual => WINDOWS_1252.decode_without_bom_handling(bytes).0,
-            (None, Err(_)) => return None,
+        let (is_text, encoding) = (self.is_text(), self.encoding(bytes));
+        if !is_text && encoding.is_none() && str::from_utf8(bytes).is_err() {
+            return None;
+        }
+        let text = match decode_text(bytes, encoding) {
+            (text, false) => text,
+            // Replacement characters would make different bytes compare equal, so each byte gets its own.
+            (_, true) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
         };
-        (textual || !text.contains(|c: char| c.is_control() && !c.is_whitespace() && c != '\u{1b}'))
-            .then_some(text)
+        let is_binary = |c: char| c.is_control() && !c.is_whitespace() && c != '\u{1b}';
+        (is_text || !text.contains(is_binary)).then_some(text)
     }
 }
 
@@ -95,4 +99,15 @@ fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
             rest.trim_start_matches([' ', '=', '"', '\'']).split(['"', '\'', ' ', ';', '>', '/']).next()?;
         Encoding::for_label(label.as_bytes()).map(Encoding::output_encoding)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Media;
+
+    #[test]
+    fn a_sloppy_header_is_read() {
+        let media = Media::parse("Text/HTML ;Charset = utf-8; empty=\"\"; flag");
+        assert_eq!((&*media.essence, media.parameter("charset")), ("text/html", Some("utf-8")));
+    }
 }

@@ -13,7 +13,7 @@ use yardstick_golden::value::{JsonError, parse_json};
 
 pub(crate) use html::{parse_html, squeeze};
 pub use media::Media;
-pub use multipart::write_multipart;
+pub use multipart::{read_multipart, write_multipart};
 
 use crate::ProbeError;
 

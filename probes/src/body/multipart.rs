@@ -1,5 +1,8 @@
 //! Multipart bodies: read without their boundary, and written for uploads.
 
+use std::convert::Infallible;
+
+use futures_util::{FutureExt, stream};
 use serde_json::{Map, Value};
 use url::Url;
 use yardstick_golden::digest;
@@ -7,43 +10,101 @@ use yardstick_golden::digest;
 use super::{Media, read_body};
 use crate::{FormField, ProbeError};
 
-fn find(bytes: &[u8], wanted: &[u8]) -> Option<usize> {
-    bytes.windows(wanted.len()).position(|window| window == wanted)
+/// One part of a multipart body.
+struct Part {
+    /// Names are in lower case.
+    headers: Vec<(String, String)>,
+    body: Vec<u8>,
+}
+
+impl Part {
+    fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+}
+
+fn replaced(bytes: &[u8], from: &str, to: &str) -> Vec<u8> {
+    let (mut result, mut rest) = (Vec::new(), bytes);
+    while let Some(start) = position(rest, from) {
+        result.extend([&rest[..start], to.as_bytes()].concat());
+        rest = &rest[start + from.len()..];
+    }
+    [&result, rest].concat()
+}
+
+fn position(bytes: &[u8], text: &str) -> Option<usize> {
+    bytes.windows(text.len()).position(|window| window == text.as_bytes())
+}
+
+/// The parts of `bytes`, or `None` if they are not a whole multipart body.
+///
+/// `multer` reads only what browsers send. Servers also end lines with a bare LF, and send parts without
+/// headers, so those are respelled for it.
+fn split(bytes: &[u8], boundary: &str) -> Option<Vec<Part>> {
+    let has_bare_line_ends = position(bytes, &format!("--{boundary}\n")).is_some();
+    let bytes = if has_bare_line_ends { replaced(bytes, "\n", "\r\n") } else { bytes.to_vec() };
+    let opening = format!("--{boundary}\r\n");
+    let bytes = replaced(&bytes, &format!("{opening}\r\n"), &format!("{opening}content-type:\r\n\r\n"));
+
+    let mut reader = multer::Multipart::new(stream::iter([Ok::<_, Infallible>(bytes)]), boundary);
+    let mut parts = Vec::new();
+    // All bytes are in memory, so nothing is ever waited for.
+    while let Some(field) = reader.next_field().now_or_never()?.ok()? {
+        let headers = field
+            .headers()
+            .iter()
+            .map(|(name, value)| {
+                (name.to_string(), String::from_utf8_lossy(value.as_bytes()).trim().to_owned())
+            })
+            .collect();
+        let body = field.bytes().now_or_never()?.ok()?;
+        parts.push(Part {
+            headers,
+            body: if has_bare_line_ends { replaced(&body, "\r\n", "\n") } else { body.into() },
+        });
+    }
+    Some(parts)
 }
 
 /// Each part with its headers and body; `None` if this is not a multipart body.
 pub(super) fn read(media: &Media, bytes: &[u8], url: &Url) -> Option<Result<Value, ProbeError>> {
-    let boundary = format!("\n--{}", media.parameter("boundary").filter(|_| media.is("multipart"))?);
-    let mut rest = &bytes[find(bytes, &boundary.as_bytes()[1..])? + boundary.len() - 1..];
-    let mut parts = Vec::new();
-    while !rest.starts_with(b"--") {
-        let end = find(rest, boundary.as_bytes())?;
-        let (part, mut headers) = (&rest[..end], Map::new());
-        let blank =
-            [&b"\n\r\n"[..], b"\n\n"].into_iter().filter_map(|gap| Some((find(part, gap)?, gap.len()))).min();
-        let (head, body) =
-            blank.map_or((part, &[][..]), |(start, length)| (&part[..start], &part[start + length..]));
-        let mut inner = Media::default();
-        for (name, value) in String::from_utf8_lossy(head).lines().filter_map(|line| line.split_once(':')) {
-            match name.trim().to_ascii_lowercase().as_str() {
-                "content-length" => {}
-                // A part inside a part is not taken apart, so that nesting has an end.
-                "content-type" => inner = Media::parse(&value.replace("boundary", "")),
-                name @ "content-disposition" => {
-                    headers.insert(name.to_owned(), Media::respelled(value).into());
-                }
-                name => drop(headers.insert(name.to_owned(), value.trim().into())),
-            }
-        }
-        headers.insert("content-type".to_owned(), inner.essence.as_str().into());
-        match read_body(&inner, body.strip_suffix(b"\r").unwrap_or(body), url) {
-            Ok(content) => parts
-                .push([("headers".to_owned(), headers.into())].into_iter().chain(content).collect::<Value>()),
-            Err(error) => return Some(Err(error)),
-        }
-        rest = &rest[end + boundary.len()..];
+    if !media.is("multipart") {
+        return None;
     }
-    Some(Ok(parts.into()))
+    Some(split(bytes, media.parameter("boundary")?)?.iter().map(|part| observe_part(part, url)).collect())
+}
+
+fn observe_part(part: &Part, url: &Url) -> Result<Value, ProbeError> {
+    // A part inside a part is not taken apart, so that nesting has an end.
+    let media = Media::parse(&part.header("content-type").unwrap_or("").replace("boundary", ""));
+    let mut headers = Map::new();
+    for (name, value) in &part.headers {
+        let value = match name.as_str() {
+            "content-length" | "content-type" => continue,
+            "content-disposition" => Media::respelled(value),
+            _ => value.clone(),
+        };
+        headers.insert(name.clone(), value.into());
+    }
+    headers.insert("content-type".to_owned(), media.essence.as_str().into());
+    Ok([("headers".to_owned(), headers.into())]
+        .into_iter()
+        .chain(read_body(&media, &part.body, url)?)
+        .collect())
+}
+
+/// The fields of a `multipart/form-data` body, or `None` if `bytes` are not one.
+pub fn read_multipart(media: &Media, bytes: &[u8]) -> Option<Vec<FormField>> {
+    let field = |part: Part| {
+        let disposition = Media::parse(part.header("content-disposition")?);
+        let media_type = part.header("content-type").unwrap_or("application/octet-stream");
+        Some(FormField {
+            name: disposition.parameter("name")?.to_owned(),
+            file: disposition.parameter("filename").map(|name| (name.to_owned(), media_type.to_owned())),
+            value: part.body,
+        })
+    };
+    split(bytes, media.parameter("boundary")?)?.into_iter().map(field).collect()
 }
 
 /// A `multipart/form-data` body, and its `Content-Type`.
@@ -67,4 +128,37 @@ pub fn write_multipart(fields: &[FormField]) -> (Vec<u8>, String) {
     }
     body.extend(format!("--{boundary}--\r\n").bytes());
     (body, format!("multipart/form-data; boundary={boundary}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_written_form_is_read_back() {
+        let file = Some(("a b.bin".to_owned(), "image/png".to_owned()));
+        let (bytes, media_type) = write_multipart(&[FormField {
+            name: "f".into(),
+            value: b"\xff\r\n\n".into(),
+            file: file.clone(),
+        }]);
+        let fields = read_multipart(&Media::parse(&media_type), &bytes).unwrap();
+        assert_eq!((fields.len(), &*fields[0].value, &fields[0].file), (1, &b"\xff\r\n\n"[..], &file));
+    }
+
+    #[test]
+    fn bare_line_ends_and_parts_without_headers_are_read() {
+        let (media, url) = (Media::parse("multipart/mixed; boundary=b"), "about:blank".parse().unwrap());
+        let body = "--b\n\none\ntwo\n--b\nContent-Type: application/json\nX-Row: 2\n\n[1]\n--b--\n";
+        let expected = json!([
+        {"headers": {"content-type": ""}, "body": ["one", "two"]},
+        {"headers": {"x-row": "2", "content-type": "application/json"}, "body": [1]},
+        ]);
+        for body in [body.to_owned(), body.replace('\n', "\r\n")] {
+            assert_eq!(read(&media, body.as_bytes(), &url).unwrap().unwrap(), expected);
+        }
+        assert!(read(&media, &body.as_bytes()[..30], &url).is_none());
+    }
 }

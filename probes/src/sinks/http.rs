@@ -11,7 +11,7 @@ use url::Url;
 use yardstick_golden::digest;
 
 use super::signature::Signatures;
-use super::{Message, Opened, Shared};
+use super::{Message, Opened, SharedInbox};
 use crate::body::append;
 use crate::compression::decompress;
 use crate::observation::headers;
@@ -35,7 +35,9 @@ const IGNORED: [&str; 11] = [
 /// A request as it came.
 #[derive(Debug)]
 pub struct Incoming {
+    /// The method, in upper case.
     pub method: String,
+    /// The path, without the query.
     pub path: String,
     query: String,
     /// Names are in lower case.
@@ -55,11 +57,11 @@ pub struct Keys<'k> {
     pub is_secret: fn(&str) -> bool,
 }
 
-pub(super) async fn serve(listener: TcpListener, shared: Shared) {
+pub(super) async fn serve(listener: TcpListener, shared: SharedInbox) {
     let _ = axum::serve(listener, Router::new().fallback(take).with_state(shared)).await;
 }
 
-async fn take(State(shared): State<Shared>, request: Request) -> axum::response::Response {
+async fn take(State(shared): State<SharedInbox>, request: Request) -> axum::response::Response {
     let (delivery, (head, body)) = (shared.begin(), request.into_parts());
     let mut response = axum::response::Response::default();
     let Ok(body) = to_bytes(body, shared.max_size).await else {
@@ -98,7 +100,7 @@ async fn take(State(shared): State<Shared>, request: Request) -> axum::response:
 
 impl Keys<'_> {
     /// A credential that no symbol stands for, as a digest: it is still compared, and no golden holds it.
-    fn veiled(&self, value: &str) -> String {
+    fn hidden(&self, value: &str) -> String {
         if value.is_empty() || self.named.iter().any(|named| named == value) {
             value.to_owned()
         } else {
@@ -107,27 +109,28 @@ impl Keys<'_> {
     }
 
     /// The same for a header's value, whose scheme and user stay readable.
-    fn veiled_header(&self, value: &str) -> String {
+    fn hidden_header(&self, value: &str) -> String {
         let scheme = value.split_once(' ').filter(|(scheme, _)| scheme.chars().all(char::is_alphabetic));
-        let Some((scheme, credential)) = scheme else { return self.veiled(value) };
+        let Some((scheme, credential)) = scheme else { return self.hidden(value) };
         let decoded = base64::engine::general_purpose::STANDARD.decode(credential).unwrap_or_default();
         match String::from_utf8_lossy(&decoded).split_once(':') {
             // Some services take the key as the user's name.
-            Some((user, "")) if scheme == "Basic" => format!("Basic {}:", self.veiled(user)),
-            Some((user, password)) if scheme == "Basic" => format!("Basic {user}:{}", self.veiled(password)),
-            _ => format!("{scheme} {}", self.veiled(credential)),
+            Some((user, "")) if scheme == "Basic" => format!("Basic {}:", self.hidden(user)),
+            Some((user, password)) if scheme == "Basic" => format!("Basic {user}:{}", self.hidden(password)),
+            _ => format!("{scheme} {}", self.hidden(credential)),
         }
     }
 }
 
 impl Incoming {
+    /// Decodes the request. Credentials are hidden, and a true signature is put in words.
     pub fn open(&self, keys: Keys) -> Result<Opened, ProbeError> {
         let url = Url::parse("about:blank").map_err(|error| ProbeError::Unreadable(error.to_string()))?;
         let signatures = Signatures::of(&self.body, &self.headers, keys.signing);
         let header = |(name, value): &(String, String)| {
             let value = match signatures.explained(value) {
                 Some(explained) => explained,
-                None if name == "cookie" || (keys.is_secret)(name) => keys.veiled_header(value),
+                None if name == "cookie" || (keys.is_secret)(name) => keys.hidden_header(value),
                 None => value.clone(),
             };
             (name.clone(), value)
@@ -141,7 +144,7 @@ impl Incoming {
         let mut query = Map::new();
         for (name, value) in url::form_urlencoded::parse(self.query.as_bytes()) {
             let is_secret = name == "key" || (keys.is_secret)(&name);
-            append(&mut query, &name, if is_secret { keys.veiled(&value).into() } else { value.into() });
+            append(&mut query, &name, if is_secret { keys.hidden(&value).into() } else { value.into() });
         }
         let mut headers = headers(&message);
         headers.sort_keys();

@@ -39,17 +39,19 @@ pub struct Mail {
 }
 
 impl Mail {
-    /// Sorted.
+    /// The envelope's recipients, sorted.
     pub fn recipients(&self) -> Vec<String> {
         let mut recipients: Vec<_> = self.recipients.iter().map(|address| respelled(address)).collect();
         recipients.sort();
         recipients
     }
 
+    /// Its subject, decoded and on one line.
     pub fn subject(&self) -> String {
         mailparse::parse_headers(&self.content).map(|(headers, _)| subject(&headers)).unwrap_or_default()
     }
 
+    /// Decodes the mail.
     pub fn open(&self) -> Result<Opened, ProbeError> {
         let mut tree = Map::from_iter([("to".to_owned(), self.recipients().into())]);
         tree.extend(read(&self.content, 0)?);

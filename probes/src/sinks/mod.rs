@@ -23,7 +23,9 @@ pub const MAX_MESSAGES: usize = 10_000;
 /// Something that the app sent.
 #[derive(Debug)]
 pub enum Message {
+    /// A mail that came to the SMTP sink.
     Mail(Mail),
+    /// A request that came to the HTTP sink.
     Http(Incoming),
 }
 
@@ -39,8 +41,11 @@ pub struct Opened {
 /// How the HTTP sink answers one request.
 #[derive(Clone, Debug)]
 pub struct Answer {
+    /// The HTTP status.
     pub status: u16,
+    /// The headers' names and values.
     pub headers: Vec<(String, String)>,
+    /// The body.
     pub body: Vec<u8>,
 }
 
@@ -61,12 +66,12 @@ struct Inbox {
 
 /// What a sink's connections share with its owner.
 #[derive(Clone)]
-struct Shared {
+struct SharedInbox {
     inbox: Arc<Mutex<Inbox>>,
     max_size: usize,
 }
 
-impl Shared {
+impl SharedInbox {
     fn inbox(&self) -> MutexGuard<'_, Inbox> {
         self.inbox.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -82,7 +87,7 @@ impl Shared {
 }
 
 /// A message that is under way, until this is dropped.
-struct Delivery(Shared);
+struct Delivery(SharedInbox);
 
 impl Delivery {
     fn finish(self, message: Message) {
@@ -104,8 +109,9 @@ impl Drop for Delivery {
 /// One server. It has a thread of its own, so that it answers however busy its owner is. Dropping it frees
 /// its port.
 pub struct Sink {
+    /// Where it listens.
     pub address: SocketAddr,
-    shared: Shared,
+    shared: SharedInbox,
     serving: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
 }
 
@@ -129,11 +135,11 @@ impl Sink {
     fn start<F: Future<Output = ()> + 'static>(
         address: SocketAddr,
         max_size: usize,
-        serve: fn(tokio::net::TcpListener, Shared) -> F,
+        serve: fn(tokio::net::TcpListener, SharedInbox) -> F,
     ) -> io::Result<Sink> {
         let listener = TcpListener::bind(address)?;
         listener.set_nonblocking(true)?;
-        let (address, shared) = (listener.local_addr()?, Shared { inbox: Arc::default(), max_size });
+        let (address, shared) = (listener.local_addr()?, SharedInbox { inbox: Arc::default(), max_size });
         let ((stop, stopped), own) = (oneshot::channel(), shared.clone());
         let run = move || {
             let served =
@@ -172,6 +178,7 @@ impl Sink {
         self.shared.inbox().trouble.take()
     }
 
+    /// Makes the HTTP sink ask `answers` how to answer each request from now on.
     pub fn answer_with(&self, answers: Answers) {
         self.shared.inbox().answers = Some(answers);
     }

@@ -7,7 +7,7 @@ use smtp_proto::{AUTH_LOGIN, AUTH_PLAIN, Error, Request};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 
-use super::{Delivery, Mail, Message, Shared};
+use super::{Delivery, Mail, Message, SharedInbox};
 
 /// The most bytes of a line that are read at once.
 const MAX_LINE: u64 = 16 << 10;
@@ -16,7 +16,7 @@ const WANTS_TLS: &str = "the app asked for TLS, which the sink does not offer; s
 /// The first byte of a TLS handshake.
 const HANDSHAKE: u8 = 0x16;
 
-pub(super) async fn serve(listener: TcpListener, shared: Shared) {
+pub(super) async fn serve(listener: TcpListener, shared: SharedInbox) {
     loop {
         match listener.accept().await {
             Ok((stream, _)) => {
@@ -30,7 +30,7 @@ pub(super) async fn serve(listener: TcpListener, shared: Shared) {
 
 struct Session {
     stream: BufReader<TcpStream>,
-    shared: Shared,
+    shared: SharedInbox,
     /// The mail that has been announced, and its recipients so far.
     open: Option<(Delivery, Vec<String>)>,
 }
@@ -126,7 +126,8 @@ impl Session {
         let (mut content, mut at_start) = (Vec::new(), true);
         loop {
             let line = self.line().await?;
-            let piece = match line.strip_prefix(b".").filter(|_| at_start) {
+            let piece = match line.strip_prefix(b".") {
+                _ if !at_start => &line,
                 Some(b"\r\n" | b"\n") => break,
                 Some(unstuffed) => unstuffed,
                 None => &line,

@@ -86,7 +86,7 @@ fn observation(performed: Performed, url: &url::Url) -> Result<Value, Failure> {
             json!({"body": {PROSE_KEY: snapshot["text"], "controls": snapshot["controls"]}})
         }
         Performed::Download { filename, bytes } => {
-            let media = Media::parse(media_type_of(&filename));
+            let media = Media::parse(media_type_of(&filename).as_ref());
             let body =
                 read_body(&media, &bytes, url).map_err(|error| Failure::target("a download", error))?;
             [("filename".to_owned(), Value::from(filename))].into_iter().chain(body).collect()

@@ -23,8 +23,11 @@ pub(crate) const COMMAND: StepKind = StepKind {
 /// A step that runs a command.
 #[derive(Clone, Debug)]
 pub struct Invocation {
+    /// The command's name in the suite's settings.
     pub name: String,
+    /// The arguments that follow the program's own.
     pub args: Vec<Text>,
+    /// What it reads from its standard input.
     pub stdin: Option<Text>,
 }
 

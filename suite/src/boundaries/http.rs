@@ -21,35 +21,52 @@ const BODIES: [&str; 4] = ["json", "form", "multipart", "body"];
 /// What a request asks for.
 #[derive(Clone, Debug)]
 pub enum Call {
-    /// `method` is in lower case.
+    /// A plain request.
     Http {
+        /// The method, in lower case.
         method: &'static str,
+        /// The path under the base URL.
         path: Text,
+        /// The body, if there is one.
         body: Option<Body>,
     },
     /// JSON-RPC 2.0.
     Rpc {
+        /// The procedure's name.
         method: Text,
+        /// Its parameters.
         params: Option<Data>,
+        /// The endpoint, if it is not the suite's `rpc_path`.
         path: Option<Text>,
     },
+    /// A GraphQL operation.
     Graphql {
+        /// The document.
         query: Text,
+        /// Its variables.
         variables: Option<Data>,
+        /// The endpoint, if it is not the suite's `graphql_path`.
         path: Option<Text>,
     },
     /// A form of the last page, named by its button or its action, with its own values and these.
     Submit {
+        /// The form's button or action.
         form: Text,
+        /// The values that replace the form's own.
         fields: Vec<(Text, FormPart)>,
     },
 }
 
+/// The body of a request, or of a sink's reply.
 #[derive(Clone, Debug)]
 pub enum Body {
+    /// JSON.
     Json(Data),
+    /// A URL-encoded form.
     Form(Vec<(Text, Text)>),
+    /// A form that may carry files.
     Multipart(Vec<(Text, FormPart)>),
+    /// Plain text.
     Text(Text),
     /// A file of the suite, relative to its folder.
     File(PathBuf),
@@ -58,19 +75,27 @@ pub enum Body {
 /// A field of a form that may carry files.
 #[derive(Clone, Debug)]
 pub enum FormPart {
+    /// A plain value.
     Value(Text),
-    /// `content` is a [`Body::Text`] or a [`Body::File`].
+    /// A file. `content` is a [`Body::Text`] or a [`Body::File`].
     Upload {
+        /// The name that the app is told.
         filename: Text,
+        /// The media type, unless it follows from the name.
         media_type: Option<String>,
+        /// The file's content.
         content: Box<Body>,
     },
 }
 
+/// One HTTP request, with its references yet to be filled.
 #[derive(Clone, Debug)]
 pub struct Request {
+    /// What it asks for.
     pub call: Call,
+    /// Parameters that are added to the URL.
     pub query: Vec<(Text, Text)>,
+    /// Headers that are sent besides the identity's.
     pub headers: Vec<(Text, Text)>,
     /// Follow redirects, and freeze where they lead.
     pub follow: bool,

@@ -23,13 +23,17 @@ pub(crate) const REPLY: StepKind =
 /// A way by which messages leave the app.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Channel {
+    /// Mail, by SMTP.
     Mail,
+    /// HTTP requests, such as webhooks.
     Http,
 }
 
 impl Channel {
+    /// Every channel.
     pub const ALL: [Channel; 2] = [Channel::Mail, Channel::Http];
 
+    /// The word by which a `received` step names it.
     pub fn name(self) -> &'static str {
         match self {
             Channel::Mail => "mail",
@@ -63,12 +67,13 @@ impl Channel {
 pub(crate) const ADDRESSES: [(&str, Channel); 3] =
     [("sink:url", Channel::Http), ("sink:smtp", Channel::Mail), ("sink:smtp_port", Channel::Mail)];
 
-/// `[sinks]`.
+/// The settings under `[sinks]`.
 #[derive(Clone, Debug)]
 pub struct SinkSettings {
     /// The fixed ports of the mail sink and of the HTTP sink, which instances take in turn. With none, each
     /// gets a free one.
     pub ports: [Vec<u16>; 2],
+    /// The address that the sinks listen on.
     pub listen: IpAddr,
     /// What the app calls this machine.
     pub host: String,
@@ -126,9 +131,11 @@ impl SinkSettings {
 /// A step that takes the messages which its test has caused so far.
 #[derive(Clone, Debug)]
 pub struct Received {
+    /// The sink that the messages come to.
     pub channel: Channel,
     /// How many a recording waits for. Unless it is given, at least one.
     pub count: Option<usize>,
+    /// How long the sink must stay silent before no more are expected.
     pub quiet: Option<Duration>,
     /// A key that requests may be signed with.
     pub secret: Option<Text>,
@@ -195,12 +202,15 @@ impl Facts for Received {
 /// A step that says how the HTTP sink answers from here on.
 #[derive(Clone, Debug)]
 pub struct SetReply {
-    /// In upper case; `None` for any.
+    /// The method of those requests, in upper case; `None` for any.
     pub method: Option<String>,
-    /// A glob.
+    /// A glob for the paths of the requests that get this reply.
     pub path: Text,
+    /// The HTTP status.
     pub status: u16,
+    /// The headers' names and values.
     pub headers: Vec<(Text, Text)>,
+    /// The body, if there is one.
     pub body: Option<Body>,
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use yardstick_golden::value::{each_scalar, parse_json, text_of};
-use yardstick_probes::{FormField, Media};
+use yardstick_probes::{FormField, Media, read_multipart};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Payload {
@@ -20,7 +20,7 @@ impl Payload {
         if bytes.is_empty() {
             return Payload::None;
         }
-        if let Some(parts) = media.parameter("boundary").and_then(|boundary| parts(bytes, boundary)) {
+        if let Some(parts) = read_multipart(&media, bytes) {
             return Payload::Multipart(parts);
         }
         let Ok(text) = str::from_utf8(bytes) else { return Payload::Bytes(bytes.to_vec()) };
@@ -55,31 +55,4 @@ impl Payload {
         }
         found
     }
-}
-
-fn split_once<'b>(bytes: &'b [u8], mark: &[u8]) -> Option<(&'b [u8], &'b [u8])> {
-    let start = bytes.windows(mark.len()).position(|window| window == mark)?;
-    Some((&bytes[..start], &bytes[start + mark.len()..]))
-}
-
-fn parts(bytes: &[u8], boundary: &str) -> Option<Vec<FormField>> {
-    let (mut rest, mut fields) = (split_once(bytes, format!("--{boundary}").as_bytes())?.1, Vec::new());
-    while !rest.starts_with(b"--") {
-        let (head, after) = split_once(rest, b"\r\n\r\n")?;
-        let (value, after) = split_once(after, format!("\r\n--{boundary}").as_bytes())?;
-        let head = String::from_utf8_lossy(head);
-        let header = |wanted: &str| {
-            let mut headers = head.lines().filter_map(|line| line.split_once(':'));
-            headers.find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value.trim())
-        };
-        let disposition = Media::parse(header("content-disposition")?);
-        let media_type = header("content-type").unwrap_or("application/octet-stream");
-        fields.push(FormField {
-            name: disposition.parameter("name")?.to_owned(),
-            value: value.to_vec(),
-            file: disposition.parameter("filename").map(|name| (name.to_owned(), media_type.to_owned())),
-        });
-        rest = after;
-    }
-    Some(fields)
 }

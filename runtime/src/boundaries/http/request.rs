@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use mime::Mime;
 use serde_json::{Value, json};
 use url::Url;
 use yardstick_probes::{FormField, Outgoing, Page, Response, write_multipart};
@@ -24,7 +25,7 @@ pub(crate) struct Builder<'b> {
 pub(crate) type Content = Option<(Vec<u8>, String)>;
 
 fn json_content(value: &Value) -> Content {
-    Some((value.to_string().into_bytes(), "application/json".to_owned()))
+    Some((value.to_string().into_bytes(), mime::APPLICATION_JSON.to_string()))
 }
 
 fn urlencoded<'f>(fields: impl Iterator<Item = (&'f str, &'f [u8])>) -> String {
@@ -34,21 +35,22 @@ fn urlencoded<'f>(fields: impl Iterator<Item = (&'f str, &'f [u8])>) -> String {
 }
 
 fn form_content<'f>(fields: impl Iterator<Item = (&'f str, &'f [u8])>) -> Content {
-    Some((urlencoded(fields).into_bytes(), "application/x-www-form-urlencoded".to_owned()))
+    Some((urlencoded(fields).into_bytes(), mime::APPLICATION_WWW_FORM_URLENCODED.to_string()))
 }
 
-pub(crate) fn media_type_of(filename: &str) -> &'static str {
+/// The media type that a file's name suggests.
+pub(crate) fn media_type_of(filename: &str) -> Mime {
     match filename.rsplit('.').next().unwrap_or("").to_ascii_lowercase().as_str() {
-        "txt" | "md" => "text/plain",
-        "csv" => "text/csv",
-        "json" => "application/json",
-        "xml" => "application/xml",
-        "html" | "htm" => "text/html",
-        "pdf" => "application/pdf",
-        "png" => "image/png",
-        "jpg" | "jpeg" => "image/jpeg",
-        "gif" => "image/gif",
-        _ => "application/octet-stream",
+        "txt" | "md" => mime::TEXT_PLAIN,
+        "csv" => mime::TEXT_CSV,
+        "json" => mime::APPLICATION_JSON,
+        "xml" => "application/xml".parse().unwrap_or(mime::TEXT_XML),
+        "html" | "htm" => mime::TEXT_HTML,
+        "pdf" => mime::APPLICATION_PDF,
+        "png" => mime::IMAGE_PNG,
+        "jpg" | "jpeg" => mime::IMAGE_JPEG,
+        "gif" => mime::IMAGE_GIF,
+        _ => mime::APPLICATION_OCTET_STREAM,
     }
 }
 
@@ -154,13 +156,13 @@ impl Builder<'_> {
             ),
             Body::Multipart(parts) => Some(write_multipart(&self.fields(parts)?)),
             Body::Text(text) => {
-                Some((self.values.text(text)?.into_bytes(), "text/plain; charset=utf-8".to_owned()))
+                Some((self.values.text(text)?.into_bytes(), mime::TEXT_PLAIN_UTF_8.to_string()))
             }
             Body::File(file) => {
                 let bytes = std::fs::read(self.suite.root.join(file));
                 let bytes = bytes
                     .map_err(|error| Failure::Invalid(format!("cannot read {}: {error}", file.display())))?;
-                Some((bytes, media_type_of(&file.to_string_lossy()).to_owned()))
+                Some((bytes, media_type_of(&file.to_string_lossy()).to_string()))
             }
         })
     }
@@ -172,7 +174,7 @@ impl Builder<'_> {
                 FormPart::Upload { filename, media_type, content } => {
                     let filename = self.values.text(filename)?;
                     let media_type =
-                        media_type.clone().unwrap_or_else(|| media_type_of(&filename).to_owned());
+                        media_type.clone().unwrap_or_else(|| media_type_of(&filename).to_string());
                     (self.content(content)?.unwrap_or_default().0, Some((filename, media_type)))
                 }
             };

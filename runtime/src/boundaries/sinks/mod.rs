@@ -148,8 +148,11 @@ impl Mailbox {
     /// test's result, which is among `results`.
     pub async fn await_stragglers(&mut self, context: &Context<'_>, results: &mut [TestResult]) {
         let late = self.stragglers(context).await;
+        if late.is_empty() {
+            return;
+        }
         let last = context.suite.all_tests().find(|test| Some(&test.id) == self.ledger.test.as_ref());
-        let Some(test) = last.filter(|_| !late.is_empty()) else { return };
+        let Some(test) = last else { return };
         // A test that ran only for another's sake has no result of its own.
         let own = results.iter().position(|result| result.id == test.id).or(results.len().checked_sub(1));
         let Some(result) = own.and_then(|place| results.get_mut(place)) else { return };

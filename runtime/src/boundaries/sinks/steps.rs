@@ -250,7 +250,8 @@ pub(crate) fn reword(difference: &mut Difference) {
         let mail = || Some(format!("mail to {}: {}", recipients()?, text("subject")?));
         mail().or_else(|| Some(format!("request {} {}", text("method")?, text("path")?)))
     };
-    let Some(sides) = difference.sides.as_deref().filter(|_| difference.path.0.len() == 2) else { return };
+    let is_whole_message = difference.path.0.len() == 2;
+    let (true, Some(sides)) = (is_whole_message, difference.sides.as_deref()) else { return };
     match (sides.frozen.as_ref().and_then(heading), sides.seen.as_ref().and_then(heading)) {
         (Some(missing), None) => difference.expected = format!("a {missing}"),
         (None, Some(extra)) => {

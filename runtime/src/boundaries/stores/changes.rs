@@ -10,7 +10,9 @@ use crate::Instance;
 /// Rows that came or went, or a column whose values changed.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Change {
+    /// The store's name.
     pub store: String,
+    /// The table's name.
     pub table: String,
     /// `None` for whole rows.
     pub column: Option<String>,

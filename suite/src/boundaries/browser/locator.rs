@@ -14,18 +14,31 @@ const EXAMPLE: &str =
 /// What a locator looks for.
 #[derive(Clone, Debug)]
 pub enum By {
-    Role { role: &'static str, name: Option<Text> },
+    /// An element with an ARIA role.
+    Role {
+        /// The role, such as `button`.
+        role: &'static str,
+        /// The element's accessible name.
+        name: Option<Text>,
+    },
+    /// A field with this label.
     Label(Text),
+    /// An element with this text.
     Text(Text),
+    /// A field with this placeholder.
     Placeholder(Text),
+    /// An element with this title.
     Title(Text),
+    /// An element with this test id.
     TestId(Text),
 }
 
 /// What a match must have inside it.
 #[derive(Clone, Debug)]
 pub enum Containing {
+    /// These words.
     Words(Text),
+    /// A match of this locator.
     Match(Box<Locator>),
 }
 
@@ -34,18 +47,24 @@ pub enum Containing {
 pub enum Nth {
     /// Counted from 1.
     Number(usize),
+    /// The last one.
     Last,
 }
 
+/// Something on a page, named by what a person sees.
 #[derive(Clone, Debug)]
 pub struct Locator {
+    /// What it looks for.
     pub by: By,
+    /// What a match must stand inside.
     pub within: Option<Box<Locator>>,
+    /// What a match must have inside it.
     pub containing: Option<Containing>,
     /// The heading of the table column that it stands in.
     pub column: Option<Text>,
     /// The frame whose document is searched.
     pub frame: Option<Box<Locator>>,
+    /// Which of several matches is meant.
     pub nth: Option<Nth>,
 }
 
@@ -69,7 +88,9 @@ impl By {
                 .error("this locator looks for nothing")
                 .help(format!("add one of: {}", KINDS.join(", ")))
         })?;
-        if let Some(name) = fields.get("name").filter(|_| kind != "role") {
+        if kind != "role"
+            && let Some(name) = fields.get("name")
+        {
             return Err(name.error("`name` goes only with `role`").help("remove it"));
         }
         Ok(match kind {
@@ -84,6 +105,7 @@ impl By {
 }
 
 impl Locator {
+    /// Reads a locator, and refuses one that depends on markup.
     pub fn parse(node: &Node) -> Result<Locator, SuiteError> {
         if !node.is_map() {
             return Err(node.expected("a locator").help(EXAMPLE));
@@ -117,6 +139,7 @@ impl Locator {
         [self].into_iter().chain(inner.flat_map(|locator| locator.with_inner())).collect()
     }
 
+    /// Every text in it, and in the locators that narrow it.
     pub fn texts(&self) -> Vec<&Text> {
         let mut texts = Vec::new();
         for locator in self.with_inner() {

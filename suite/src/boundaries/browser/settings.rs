@@ -6,6 +6,7 @@ use std::time::Duration;
 use crate::config::setting;
 use crate::{Node, SuiteError, Text};
 
+/// How flows start and use the browser.
 #[derive(Clone, Debug)]
 pub struct BrowserSettings {
     /// Chromium or Chrome; by default, the first that is found.

@@ -17,10 +17,16 @@ pub const STATES: [&str; 7] =
 /// How to answer the `alert`, `confirm` or `prompt` that an action opens.
 #[derive(Clone, Debug)]
 pub enum Dialog {
-    Accept { answer: Option<Text> },
+    /// Press OK.
+    Accept {
+        /// What is typed into a prompt.
+        answer: Option<Text>,
+    },
+    /// Press Cancel.
     Dismiss,
 }
 
+/// What a `tab` step does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tab {
     /// Switch to a tab that the page has opened.
@@ -34,81 +40,128 @@ pub enum Tab {
 /// What `see` asks of its matches. With no `count`, there must be exactly one.
 #[derive(Clone, Debug, Default)]
 pub struct Expectation {
+    /// How many matches there must be.
     pub count: Option<usize>,
+    /// The value that a field must have.
     pub value: Option<Text>,
     /// Each is one of [`STATES`].
     pub states: Vec<(&'static str, bool)>,
 }
 
+/// What a `read` step reads.
 #[derive(Clone, Debug)]
 pub enum Reading {
+    /// The page's URL.
     Url,
     /// The attribute if one is named; else a field's value, or any other element's text.
     Element {
+        /// The element.
         locator: Box<Locator>,
+        /// The attribute's name.
         attribute: Option<String>,
     },
 }
 
+/// What a browser step does or checks.
 #[derive(Clone, Debug)]
 pub enum Gesture {
+    /// Opens a path.
     Goto(Text),
+    /// Reloads the page.
     Reload,
+    /// Goes back one page.
     Back,
+    /// Clicks.
     Click {
+        /// What is clicked.
         locator: Locator,
+        /// Whether it is a double click.
         double: bool,
+        /// Whether the right button is used.
         right: bool,
     },
+    /// Types into a field.
     Fill {
+        /// The field.
         locator: Locator,
+        /// The text.
         value: Text,
     },
+    /// Presses a key.
     Press {
+        /// The key, such as `Enter`.
         key: Text,
+        /// What gets the focus first.
         on: Option<Locator>,
     },
+    /// Ticks or clears a box.
     Check {
+        /// The box.
         locator: Locator,
+        /// Whether it is to be ticked.
         checked: bool,
     },
+    /// Chooses options.
     Select {
+        /// The list.
         locator: Locator,
+        /// The options' labels.
         options: Vec<Text>,
     },
+    /// Moves the pointer over something.
     Hover(Locator),
-    /// `content` is a [`Body::Text`] or a [`Body::File`].
+    /// Chooses a file. `content` is a [`Body::Text`] or a [`Body::File`].
     Upload {
+        /// The field.
         locator: Locator,
+        /// The name that the app is told.
         filename: Text,
+        /// The media type, unless it follows from the name.
         media_type: Option<String>,
+        /// The file's content.
         content: Body,
     },
+    /// Clicks, and freezes the file that comes.
     Download(Locator),
+    /// Drags one thing onto another.
     Drag {
+        /// What is dragged.
         locator: Locator,
+        /// Where it is dropped.
         to: Box<Locator>,
     },
+    /// Switches or closes a tab.
     Tab(Tab),
+    /// Checks that something shows.
     See {
+        /// What must show.
         locator: Locator,
+        /// What else must hold of it.
         expectation: Expectation,
     },
+    /// Checks that something that showed has gone.
     Gone(Locator),
+    /// Checks that something does not show.
     Absent {
+        /// What must not show.
         locator: Locator,
+        /// Why the locator needs no witness.
         reason: Option<String>,
     },
-    /// A glob for the current path and query.
+    /// Checks the current path and query against a glob.
     Url(Text),
-    /// `None` is the whole page.
+    /// Freezes part of the page, or with `None` all of it.
     Snapshot(Option<Locator>),
+    /// Reads a value for the step's binds.
     Read(Reading),
 }
 
+/// One step in a browser.
 #[derive(Clone, Debug)]
 pub struct BrowserStep {
+    /// What it does or checks.
     pub gesture: Gesture,
+    /// How it answers a dialog that it opens.
     pub dialog: Option<Dialog>,
     verb: &'static str,
 }
@@ -163,6 +216,7 @@ impl BrowserStep {
         format!("{} {subject}", self.verb)
     }
 
+    /// The locators that it acts on or checks.
     pub fn locators(&self) -> Vec<&Locator> {
         match &self.gesture {
             Gesture::Click { locator, .. }
@@ -195,6 +249,7 @@ impl BrowserStep {
         }
     }
 
+    /// Whether its observation goes into the golden.
     pub fn is_frozen(&self) -> bool {
         matches!(self.gesture, Gesture::Snapshot(_) | Gesture::Download(_))
     }
@@ -209,6 +264,7 @@ impl BrowserStep {
         ["goto", "hover", "tab", "see", "gone", "absent", "url", "snapshot", "read"].contains(&self.verb)
     }
 
+    /// The texts that must be filled before it can run.
     pub fn texts(&self) -> Vec<&Text> {
         let own = match &self.gesture {
             Gesture::Goto(text)
@@ -243,6 +299,7 @@ impl BrowserStep {
         values
     }
 
+    /// The files of the suite that it uploads.
     pub fn files(&self) -> Vec<&Path> {
         match &self.gesture {
             Gesture::Upload { content: Body::File(path), .. } => vec![path],
