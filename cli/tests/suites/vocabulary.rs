@@ -19,6 +19,19 @@ fn a_word_for_deleting_keeps_the_crawler_off_a_link() {
 }
 
 #[test]
+fn a_word_for_a_password_hides_its_value_in_reports() {
+    const VALUE: &str = "cavalo-bateria-grampo";
+    let replay_with = |table| {
+        let suite = Suite::new(&[]);
+        with_vocabulary(&suite, table);
+        compare_in(&suite, &[("conta", Reply::json(json!({})), Reply::json(json!({"senha": VALUE})))])
+            .exits(1)
+    };
+    replay_with("").says(VALUE);
+    replay_with("password = ['senha']").never_says(VALUE).says("hidden");
+}
+
+#[test]
 fn a_mistake_is_named_with_its_line() {
     for (table, says) in [
         ("secrets = ['senha']", "`secret`"),

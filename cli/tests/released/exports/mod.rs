@@ -2,7 +2,8 @@
 //! that it compiles. It stops compiling when an item goes, changes its signature or loses a trait, when a
 //! struct that can be built from outside gains a field, and when an enum gains a variant.
 //!
-//! A line in these files never changes. An item that moves leaves a deprecated alias at its old path.
+//! A line in these files changes only for a release that announces a breaking change. An item that moves
+//! leaves a deprecated alias at its old path.
 
 // Nothing is called, and an alias may be deprecated. The signatures are the released ones, however long.
 #![allow(dead_code, deprecated, clippy::let_unit_value, clippy::too_many_arguments, clippy::type_complexity)]
