@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::time::{Age, Anchor, Offset, Period, Shift, Time, scan};
+use crate::time::{Age, Anchor, Calendar, Offset, Period, Shift, Time, scan};
 use crate::value::{is_digits, text_of};
 use crate::{Alphabet, Encoding, Form, Hole, Part, Pattern, Reading, Scene, Shape, Symbol, Template};
 
@@ -68,6 +68,12 @@ fn time_in_words(time: &Time) -> String {
     };
     let day = if time.anchor == Anchor::Seed { "the day of the seed" } else { "today" };
     let when = match time.shift {
+        Shift::Moment(offset) | Shift::Day(offset, _) if let Some(calendar) = time.calendar() => {
+            match calendar {
+                Calendar::WorkingDays(_) => format!("{day} {calendar}"),
+                start => format!("the {start}{}", offset_in_words(offset)),
+            }
+        }
         Shift::Moment(offset) => format!("{moment}{}", offset_in_words(offset)),
         Shift::Day(offset, jiff::civil::Time::MIN) => format!("{day}{}", offset_in_words(offset)),
         Shift::Day(offset, at) => format!("{day}{} at {at}", offset_in_words(offset)),
@@ -80,6 +86,9 @@ fn time_in_words(time: &Time) -> String {
     let zone = if time.zone == crate::time::Zone::UTC { String::new() } else { format!(" ({})", time.zone) };
     match time.format.unix_name() {
         Some(name) => format!("{when}, in {}{zone}", name.replace("unix", "Unix")),
+        None if let Some(language) = time.format.language() => {
+            format!("{when}, as {} in the language `{language}`{zone}", time.format)
+        }
         None => format!("{when}, as {}{zone}", time.format),
     }
 }

@@ -2,9 +2,11 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
-use crate::value::parse_json;
+use crate::Shape;
+use crate::value::{parse_json, run_length};
 
 /// How a value is wrapped in a string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString, strum::IntoStaticStr)]
@@ -12,7 +14,8 @@ use crate::value::parse_json;
 pub enum Encoding {
     /// A JSON object or array.
     Json,
-    /// Readable text, in either base64 alphabet.
+    /// Readable text, in either base64 alphabet. A URL with cursors in it is a list of its pieces, of which every
+    /// second one is decoded.
     Base64,
     /// A JSON Web Token: header, claims and signature.
     Jwt,
@@ -23,7 +26,7 @@ impl Encoding {
     pub fn decode(self, text: &str) -> Option<Value> {
         match self {
             Encoding::Json => text.trim_start().starts_with(['{', '[']).then(|| parse_json(text).ok())?,
-            Encoding::Base64 => readable_base64(text).map(Value::String),
+            Encoding::Base64 => readable_base64(text).map(Value::String).or_else(|| around_cursors(text)),
             Encoding::Jwt => {
                 let mut parts = text.split('.');
                 let mut object = || Encoding::Json.decode(&readable_base64(parts.next()?)?);
@@ -45,4 +48,19 @@ fn readable_base64(text: &str) -> Option<String> {
     String::from_utf8(bytes)
         .ok()
         .filter(|text| !text.contains(|c: char| c.is_control() && !c.is_whitespace()))
+}
+
+/// The pieces of `text`, cut at each parameter whose value is a cursor; `None` if it has none.
+fn around_cursors(text: &str) -> Option<Value> {
+    let (mut pieces, mut done) = (Vec::new(), 0);
+    for (mark, _) in text.match_indices('=').take(50) {
+        let rest = &text[mark + 1..];
+        let run = &rest[..run_length(rest, |byte| byte == b'%' || crate::Alphabet::Token.contains(byte))];
+        if mark >= done && run.len() >= 4 && text[..mark].contains('?') && Shape::Cursor.fits(run) {
+            let cursor = readable_base64(&percent_decode_str(run).decode_utf8_lossy())?;
+            pieces.extend([text[done..=mark].to_owned(), cursor]);
+            done = mark + 1 + run.len();
+        }
+    }
+    (done > 0).then(|| pieces.into_iter().chain([text[done..].to_owned()]).collect())
 }

@@ -3,11 +3,15 @@
 use serde_json::{Map, Value, json};
 
 use crate::repeated_keys::{Unmarked, insert_marking_repeats};
+use crate::spelling::Spelling;
 use crate::value::read_json;
 use crate::{Pattern, Symbol, digest};
 
-/// The version of the suite, golden and report formats that this release writes.
+/// The version of the suite and report formats that this release writes.
 pub const FORMAT: u64 = 1;
+
+/// The version of the golden format that this release records.
+const GOLDEN_FORMAT: u64 = 2;
 
 /// The calibration level of a golden: how much `record` had to go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -95,7 +99,7 @@ fn seal(content: &Value) -> String {
 impl GoldenStep {
     fn to_json(&self) -> Value {
         let mut step = Map::from_iter([("step".to_owned(), self.label.as_str().into())]);
-        if let Value::Object(mut parts) = self.pattern.spell(insert_marking_repeats) {
+        if let Value::Object(mut parts) = self.pattern.spell(Spelling::File) {
             step.extend(LEADING_PARTS.iter().filter_map(|name| parts.shift_remove_entry(*name)));
             for (name, part) in parts {
                 insert_marking_repeats(&mut step, name, part);
@@ -119,10 +123,19 @@ fn take(object: &mut Value, key: &str) -> Option<Value> {
 }
 
 impl Golden {
+    /// The version of its format: 1 if it has holes and none of them has a basis, or else 2. A golden with no
+    /// holes means the same in both.
+    pub fn format(&self) -> u64 {
+        let has = |test: fn(&&crate::Hole) -> bool| {
+            self.steps.iter().any(|step| step.pattern.any(&mut |it| it.own_holes().iter().any(test)))
+        };
+        if has(|_| true) && !has(|hole| hole.basis().is_some()) { 1 } else { GOLDEN_FORMAT }
+    }
+
     /// The text of the file.
     pub fn render(&self) -> String {
         let mut content = json!({
-            "format": FORMAT,
+            "format": self.format(),
             "test": self.test,
             "steps_digest": self.steps_digest,
             "evidence": self.evidence.name(),
@@ -147,7 +160,7 @@ impl Golden {
             .map_err(|error| GoldenError { line: Some(error.line()), message: error.to_string() })?;
         let edited = take(&mut content, "seal").is_none_or(|sealed| sealed != seal(&content));
         match content["format"].as_u64() {
-            Some(FORMAT) => {}
+            Some(1..=GOLDEN_FORMAT) => {}
             Some(newer) => return Err(format!("it has format {newer}, which needs a newer yardstick").into()),
             None => return Err("it has no `format` number".into()),
         }

@@ -4,6 +4,9 @@
 //! volatile value replaced by its meaning. The [`Matcher`] compares an observation with a pattern and
 //! never guesses: all guessing is done when the pattern is written.
 
+#![warn(missing_docs)]
+
+mod basis;
 mod describe;
 mod difference;
 mod digest;
@@ -21,14 +24,19 @@ mod shape;
 mod spelling;
 mod symbol;
 mod template;
+<<<<<<< HEAD
 #[cfg(test)]
 mod testing;
+=======
+mod ticks;
+>>>>>>> caf45ad (Give holes a basis, and read more of the calendar)
 pub mod time;
 pub mod value;
 
+pub use basis::Basis;
 pub use describe::{describe_reading, shortened};
 pub use difference::{Difference, DifferenceKind, Sides};
-pub use digest::digest;
+pub use digest::{Checksum, digest};
 pub use encoding::Encoding;
 pub use file::{Evidence, FORMAT, Golden, GoldenError, GoldenStep};
 pub use matcher::{Judgement, Learned, Matcher, OverBudget, Scene};

@@ -55,6 +55,11 @@ impl Symbol {
         self.is_generated() && self.0.starts_with("seed.")
     }
 
+    /// Whether `record` named it as a token that the app makes anew each time.
+    pub fn is_fresh(&self) -> bool {
+        self.is_generated() && self.0.starts_with("fresh#")
+    }
+
     /// The environment variable that it stands for, if any.
     pub fn variable(&self) -> Option<&str> {
         self.0.strip_prefix("env:")
@@ -62,7 +67,8 @@ impl Symbol {
 
     /// Whether the run gives it its value, and not the target.
     pub fn is_given(&self) -> bool {
-        !self.is_generated() && matches!(self.kind(), "env" | "secret" | "unique" | "data_dir" | "sink")
+        let has_given_kind = matches!(self.kind(), "env" | "secret" | "unique" | "data_dir" | "sink");
+        !self.is_generated() && (has_given_kind || crate::Checksum::parse(self).is_some())
     }
 }
 

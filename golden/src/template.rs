@@ -1,17 +1,32 @@
 //! Text with holes.
 
-use crate::Reading;
+use crate::{Basis, Reading};
 
 /// A volatile stretch of text, with every reading that has a basis.
 #[derive(Clone, Debug)]
 pub struct Hole {
     /// One must hold. More than one makes the hole ambiguous.
     pub readings: Vec<Reading>,
-    /// The basis of the readings, in words. `record` fills it in; a golden file does not keep it.
+    /// The name of its [`Basis`]; empty in a golden of format 1.
     pub why: &'static str,
 }
 
 impl Hole {
+    /// A hole of format 2.
+    pub fn resting_on(basis: Basis, readings: Vec<Reading>) -> Self {
+        Hole::new(readings, basis.name())
+    }
+
+    /// What it rests on; `None` in a golden of format 1, and in an accepted value.
+    pub fn basis(&self) -> Option<Basis> {
+        self.why.parse().ok()
+    }
+
+    /// Whether no experiment settled its meaning: it is guessed, or has several readings.
+    pub fn is_guess(&self) -> bool {
+        self.basis() == Some(Basis::Guessed) || self.definite().is_none()
+    }
+
     /// A hole with these readings, and their basis in words.
     pub fn new(readings: Vec<Reading>, why: &'static str) -> Self {
         Hole { readings, why }

@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use super::Matcher;
 use super::columns::{Column, Columns};
 use super::judgement::HolePlace;
+use super::relations::Related;
 use super::templates::Cover;
 use crate::value::text_of;
 use crate::{Form, Hole, Path, Reading, Shape, Symbol, Template};
@@ -32,6 +33,7 @@ pub(super) struct Notes {
     sighted: HashSet<Symbol>,
     pieces: Vec<Piece>,
     columns: Columns,
+    related: Vec<(Related, Path)>,
 }
 
 impl Matcher<'_, '_> {
@@ -57,6 +59,7 @@ impl Matcher<'_, '_> {
 
     fn note_hole(&mut self, hole: &Hole, text: &str, template: usize, number: usize) {
         let here = &self.solver.here;
+        self.notes.related.extend(Related::of(hole, text).map(|related| (related, here.path())));
         match hole.definite() {
             Some(Reading::Symbol { symbol, form: form @ (Form::First(_) | Form::Last(_)), .. }) => {
                 let piece =
@@ -94,9 +97,10 @@ impl Matcher<'_, '_> {
 
     /// Runs the checks, once the walk is over.
     pub(super) fn check_notes(&mut self, may_equal: &[Symbol]) {
-        let Notes { sightings, pieces, columns, .. } = std::mem::take(&mut self.notes);
+        let Notes { sightings, pieces, columns, related, .. } = std::mem::take(&mut self.notes);
         self.check_pieces(pieces);
         self.check_distinct(sightings, may_equal);
+        self.check_relations(related, may_equal);
         self.judgement.differences.extend(columns.inconsistent());
     }
 

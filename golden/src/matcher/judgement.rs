@@ -35,9 +35,16 @@ pub struct Judgement {
     pub collisions: Vec<Symbol>,
     /// For each ambiguous hole that matched, which of its readings held.
     pub(super) held: HashMap<HolePlace, Vec<bool>>,
+    pub(super) fresh: Vec<(Symbol, String, Path)>,
 }
 
 impl Judgement {
+    /// The tokens in the observation that the app makes anew each time, each with its value and place. No
+    /// other test may get one of them.
+    pub fn fresh_tokens(&self) -> &[(Symbol, String, Path)] {
+        &self.fresh
+    }
+
     /// Drops the readings that did not hold from `pattern`, which must equal the one that was judged.
     pub fn narrow(&self, pattern: &mut Pattern) {
         if !self.held.is_empty() {

@@ -14,6 +14,7 @@ mod learned;
 mod location;
 mod pairing;
 mod prose;
+mod relations;
 mod solver;
 mod templates;
 #[cfg(test)]

@@ -1,29 +1,29 @@
 //! How patterns are written in a golden file.
 //!
 //! A pattern is JSON. In a string, `${…}` is a hole, and the dollar signs of literal text are doubled
-//! where they come before a `{`. An object with one key such as `${unordered}` wraps a value.
+//! where they come before a `{`. In a file, a hole ends with its basis, after a semicolon; `{:#}` writes it.
+//! An object with one key such as `${unordered}` wraps a value.
 
 mod patterns;
 
 use std::fmt;
 
-use jiff::civil;
-
-use crate::time::{Age, Anchor, Format, Offset, Period, Shift, Time, Zone};
-use crate::{Form, Hole, OriginPart, Part, Reading, Shape, Symbol, Template};
+pub(crate) use self::patterns::Spelling;
+use crate::time::{Age, Anchor, Time};
+use crate::{Basis, Form, Hole, OriginPart, Part, Reading, Shape, Symbol, Template};
 
 const AS_NUMBER: &str = " as number";
 
-fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', "''"))
 }
 
 /// Whether the name of a symbol could be mistaken for the syntax around it.
 fn needs_quotes(name: &str) -> bool {
-    name.contains([',', '|', '\'', '}']) || name.ends_with(AS_NUMBER) || name.trim() != name
+    name.contains([',', '|', '\'', '}', ';']) || name.ends_with(AS_NUMBER) || name.trim() != name
 }
 
-fn unquoted(text: &str) -> Option<String> {
+pub(crate) fn unquoted(text: &str) -> Option<String> {
     Some(text.strip_prefix('\'')?.strip_suffix('\'')?.replace("''", "'"))
 }
 
@@ -70,62 +70,6 @@ fn parse_form(text: &str) -> Option<Form> {
     }
 }
 
-impl fmt::Display for Time {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (_, moment, day) = Anchor::NAMES[self.anchor as usize];
-        match self.shift {
-            Shift::Moment(offset) => write!(f, "{moment}{offset}")?,
-            Shift::Day(offset, civil::Time::MIN) => write!(f, "{day}{offset}")?,
-            Shift::Day(offset, at) => write!(f, "{day}{offset} at {at}")?,
-            Shift::Start(period, offset, at) => {
-                write!(f, "{}{offset}", Period::NAMES[period as usize].1)?;
-                if at != civil::Time::MIN {
-                    write!(f, " at {at}")?;
-                }
-            }
-            Shift::FixedDay(date) => write!(f, "{date} at {moment}")?,
-        }
-        write!(
-            f,
-            ", {}",
-            self.format.unix_name().map_or_else(|| quoted(self.format.as_str()), str::to_owned)
-        )?;
-        if self.zone != Zone::UTC {
-            write!(f, ", in {}", self.zone)?;
-        }
-        Ok(())
-    }
-}
-
-fn parse_anchor(name: &str) -> Option<Anchor> {
-    Anchor::NAMES.iter().find(|(_, moment, _)| *moment == name).map(|(anchor, ..)| *anchor)
-}
-
-fn parse_time(head: &str, modifiers: &[&str]) -> Option<Time> {
-    let (when, at) = head.split_once(" at ").map_or((head, None), |(when, at)| (when, Some(at)));
-    let (anchor, shift) = if let Ok(date) = when.parse() {
-        (parse_anchor(at?)?, Shift::FixedDay(date))
-    } else {
-        let (name, offset) = when.split_at(when.find(['+', '-']).unwrap_or(when.len()));
-        let offset = Offset::parse(offset)?;
-        let clock = || at.unwrap_or("00:00").parse().ok();
-        let period = Period::NAMES.iter().find(|(_, start)| *start == name);
-        match (Anchor::NAMES.iter().find(|(_, _, day)| *day == name), period) {
-            (Some((anchor, ..)), _) => (*anchor, Shift::Day(offset, clock()?)),
-            (_, Some((period, _))) => (Anchor::Run, Shift::Start(*period, offset, clock()?)),
-            _ if at.is_some() => return None,
-            _ => (parse_anchor(name)?, Shift::Moment(offset)),
-        }
-    };
-    let (format, zone) = match modifiers {
-        [format] => (format, Zone::UTC),
-        [format, zone] => (format, Zone::parse(zone.strip_prefix("in ")?)?),
-        _ => return None,
-    };
-    let format = Format::from_unix_name(format).or_else(|| unquoted(format).map(Format::new))?;
-    Some(Time { anchor, shift, format, zone })
-}
-
 impl fmt::Display for Reading {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
@@ -145,7 +89,7 @@ impl fmt::Display for Reading {
             Reading::Time(time) => write!(f, "{time}"),
             Reading::Elapsed { anchor, millis, from } => {
                 let unit = if *millis { "milliseconds" } else { "seconds" };
-                write!(f, "elapsed {unit}, anchor {}", Anchor::NAMES[*anchor as usize].1)?;
+                write!(f, "elapsed {unit}, anchor {}", anchor.name())?;
                 from.map_or(Ok(()), |from| write!(f, ", down from {from}"))
             }
             Reading::Age(Age::Run) => f.write_str("age"),
@@ -191,7 +135,7 @@ fn parse_reading(text: &str) -> Option<Reading> {
         (("any", "age"), []) => Some(Reading::Age(Age::Any)),
         (("any", shape), []) => Shape::parse(shape).map(Reading::Any),
         (("elapsed", unit @ ("seconds" | "milliseconds")), [anchor, rest @ ..]) => Some(Reading::Elapsed {
-            anchor: parse_anchor(anchor.strip_prefix("anchor ")?)?,
+            anchor: Anchor::parse(anchor.strip_prefix("anchor ")?)?,
             millis: unit == "milliseconds",
             from: match rest {
                 [from] => Some(from.strip_prefix("down from ")?.parse().ok()?),
@@ -199,7 +143,7 @@ fn parse_reading(text: &str) -> Option<Reading> {
             },
         }),
         _ => parse_symbol(head, modifiers)
-            .or_else(|| parse_time(head, modifiers).map(|time| Reading::Time(time.into()))),
+            .or_else(|| Time::parse(head, modifiers).map(|time| Reading::Time(time.into()))),
     }
 }
 
@@ -209,10 +153,23 @@ impl fmt::Display for Hole {
     }
 }
 
-fn parse_hole(text: &str) -> Result<Hole, String> {
+/// What ends a hole in a golden file of format 2.
+fn basis_suffix(hole: &Hole) -> String {
+    hole.basis().map(|basis| format!("; {}", basis.name())).unwrap_or_default()
+}
+
+/// Splits what is between a hole's braces into its readings and its basis.
+fn split_basis(text: &str) -> (&str, Option<Basis>) {
+    let split =
+        text.rsplit_once("; ").and_then(|(readings, name)| Some((readings, Some(name.parse().ok()?))));
+    split.unwrap_or((text, None))
+}
+
+fn parse_hole(text: &str, basis: Option<Basis>) -> Result<Hole, String> {
     let reading =
         |text| parse_reading(text).ok_or_else(|| format!("`{text}` is no reading that this release knows"));
-    Ok(Hole::new(split_unquoted(text, '|').into_iter().map(reading).collect::<Result<_, _>>()?, ""))
+    let readings = split_unquoted(text, '|').into_iter().map(reading).collect::<Result<_, _>>()?;
+    Ok(Hole::new(readings, basis.map_or("", Basis::name)))
 }
 
 impl fmt::Display for Template {
@@ -230,7 +187,10 @@ impl fmt::Display for Template {
                     }
                     before_hole = dollars(text);
                 }
-                Part::Hole(hole) => write!(f, "{}${{{hole}}}", "$".repeat(std::mem::take(&mut before_hole)))?,
+                Part::Hole(hole) => {
+                    let basis = if f.alternate() { basis_suffix(hole) } else { String::new() };
+                    write!(f, "{}${{{hole}{basis}}}", "$".repeat(std::mem::take(&mut before_hole)))?
+                }
             }
         }
         Ok(())
@@ -254,7 +214,8 @@ impl Template {
                 template.push_text("{");
             } else {
                 let end = find_unquoted(text, '}').ok_or("a `${` has no closing `}`")?;
-                template.push(Part::Hole(parse_hole(&text[..end])?));
+                let (readings, basis) = split_basis(&text[..end]);
+                template.push(Part::Hole(parse_hole(readings, basis)?));
                 text = &text[end + 1..];
             }
         }

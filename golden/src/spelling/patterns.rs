@@ -2,9 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use super::{AS_NUMBER, find_unquoted, parse_hole, quoted, unquoted};
-use crate::repeated_keys::unmarked;
-use crate::value::Insert;
+use super::{AS_NUMBER, basis_suffix, find_unquoted, parse_hole, quoted, split_basis, unquoted};
+use crate::repeated_keys::{insert_marking_repeats, unmarked};
 use crate::{Encoding, Order, Pattern, Template};
 
 /// What is between the braces, if all of `text` is one `${…}`.
@@ -13,22 +12,38 @@ fn braced(text: &str) -> Option<&str> {
     (find_unquoted(inside, '}')? + 1 == inside.len()).then(|| &inside[..inside.len() - 1])
 }
 
+/// What a pattern is spelled for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Spelling {
+    /// To be shown or compared.
+    Plain,
+    /// To be stored: each hole has its basis, and keys that are spelled alike are marked apart.
+    File,
+}
+
 impl Pattern {
-    /// The pattern as a golden file holds it. Of keys that are spelled alike, only the last is kept.
+    /// The pattern as a golden file spells it, without the bases. Of keys that are spelled alike, only the last
+    /// is kept.
     pub fn to_json(&self) -> Value {
-        self.spell(|map, key, value| drop(map.insert(key, value)))
+        self.spell(Spelling::Plain)
     }
 
-    /// The pattern as JSON, with each object built by `insert`.
-    pub(crate) fn spell(&self, insert: Insert) -> Value {
+    pub(crate) fn spell(&self, spelling: Spelling) -> Value {
+        let text = |template: &Template| match spelling {
+            Spelling::Plain => template.to_string(),
+            Spelling::File => format!("{template:#}"),
+        };
         let wrapped = |name: &str, inner: Value| Value::from_iter([(format!("${{{name}}}"), inner)]);
         match self {
             Pattern::Scalar(value) => value.clone(),
+            Pattern::Number(hole) if spelling == Spelling::File => {
+                format!("${{{hole}{AS_NUMBER}{}}}", basis_suffix(hole)).into()
+            }
             Pattern::Number(hole) => format!("${{{hole}{AS_NUMBER}}}").into(),
-            Pattern::Text(template) => template.to_string().into(),
-            Pattern::Prose(lines) => wrapped("prose", lines.iter().map(Template::to_string).collect()),
+            Pattern::Text(template) => text(template).into(),
+            Pattern::Prose(lines) => wrapped("prose", lines.iter().map(text).collect()),
             Pattern::List(items, order) => {
-                let items = items.iter().map(|item| item.spell(insert)).collect();
+                let items = items.iter().map(|item| item.spell(spelling)).collect();
                 match order {
                     Order::Fixed => items,
                     Order::Free => wrapped("unordered", items),
@@ -42,12 +57,16 @@ impl Pattern {
             Pattern::Map { entries, open } => {
                 let mut map = Map::with_capacity(entries.len());
                 for (key, pattern) in entries {
-                    insert(&mut map, key.to_string(), pattern.spell(insert));
+                    let (key, value) = (text(key), pattern.spell(spelling));
+                    match spelling {
+                        Spelling::Plain => drop(map.insert(key, value)),
+                        Spelling::File => insert_marking_repeats(&mut map, key, value),
+                    }
                 }
                 if *open { wrapped("at least", map.into()) } else { map.into() }
             }
-            Pattern::Encoded(encoding, inner) => wrapped(encoding.into(), inner.spell(insert)),
-            Pattern::Optional(inner) => wrapped("optional", inner.spell(insert)),
+            Pattern::Encoded(encoding, inner) => wrapped(encoding.into(), inner.spell(spelling)),
+            Pattern::Optional(inner) => wrapped("optional", inner.spell(spelling)),
             Pattern::Typed(json_type) => format!("${{type {}}}", json_type.name()).into(),
             Pattern::Ignored => "${ignored}".into(),
         }
@@ -77,8 +96,9 @@ impl Pattern {
 
     fn from_string(text: &str) -> Result<Pattern, String> {
         let inside = braced(text).unwrap_or("");
-        if let Some(hole) = inside.strip_suffix(AS_NUMBER) {
-            Ok(Pattern::number(parse_hole(hole)?))
+        let (readings, basis) = split_basis(inside);
+        if let Some(readings) = readings.strip_suffix(AS_NUMBER) {
+            Ok(Pattern::number(parse_hole(readings, basis)?))
         } else if let Some(json_type) = inside.strip_prefix("type ").and_then(|name| name.parse().ok()) {
             Ok(Pattern::Typed(json_type))
         } else if inside == "ignored" {

@@ -24,6 +24,7 @@ pub struct Phrase {
     pub seconds: i64,
     /// The size of its unit in seconds.
     pub unit: i64,
+    /// How many bytes it takes.
     pub length: usize,
     /// It is a length of time with no word such as "ago", which may stand outside its link.
     pub is_bare: bool,

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use super::calendar::Calendar;
+use super::language::names_at;
+use super::tie::Tie;
 use crate::value::run_length;
 
 const MONTHS: [&str; 12] = [
@@ -21,7 +24,10 @@ const MONTHS: [&str; 12] = [
 /// As news agencies shorten them.
 const PRESS_MONTHS: [&str; 12] =
     ["Jan.", "Feb.", "March", "April", "May", "June", "July", "Aug.", "Sept.", "Oct.", "Nov.", "Dec."];
-const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+pub(super) const WEEKDAYS: [&str; 7] =
+    ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+/// Stands for a phrase such as "in 5 minutes", in place of directives.
+const WORDS: &str = "%~";
 const UNIX: [(&str, &str); 4] = [
     ("%s", "unix seconds"),
     ("%3s", "unix milliseconds"),
@@ -32,17 +38,25 @@ const UNIX: [(&str, &str); 4] = [
 /// The fields read from one written time.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Stamp {
+    /// The year, in full.
     pub year: Option<i16>,
+    /// From 1 to 12.
     pub month: Option<i8>,
+    /// From 1 to 31.
     pub day: Option<i8>,
+    /// From 0 to 23.
     pub hour: Option<i8>,
+    /// From 0 to 59.
     pub minute: Option<i8>,
+    /// From 0 to 59.
     pub second: Option<i8>,
+    /// The fraction of the second.
     pub nanosecond: Option<i32>,
     /// Days since Monday.
     pub weekday: Option<i8>,
     /// Seconds east of UTC.
     pub offset: Option<i32>,
+    /// The zone's short name, such as `CET`.
     pub abbreviation: Option<String>,
     /// Seconds since 1970, for a Unix time.
     pub unix: Option<i64>,
@@ -56,20 +70,53 @@ pub struct Stamp {
 /// such as `Sept.` or `March`, `%i` a time of day such as `5:28 p.m.`, `5 p.m.` or `noon`, and `%^z` a
 /// percent-encoded offset.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Format(String);
+pub struct Format {
+    directives: String,
+    /// The language of its names and phrases, unless that is English.
+    language: Option<&'static str>,
+    // `Time` is a released struct that cannot gain fields, so these two travel here, behind its methods.
+    pub(super) calendar: Option<Calendar>,
+    pub(super) tie: Option<Box<Tie>>,
+}
 
 impl Format {
+    /// A format with English names.
     pub fn new(directives: impl Into<String>) -> Self {
-        Format(directives.into())
+        Format::in_language(directives, None)
     }
 
+    pub(super) fn in_language(directives: impl Into<String>, language: Option<&'static str>) -> Self {
+        Format { directives: directives.into(), language, calendar: None, tie: None }
+    }
+
+    /// The format of a phrase such as "in 5 minutes".
+    pub(super) fn words(language: Option<&'static str>) -> Self {
+        Format::in_language(WORDS, language)
+    }
+
+    /// Other directives, in the same language.
+    pub fn with_directives(&self, directives: impl Into<String>) -> Self {
+        Format::in_language(directives, self.language)
+    }
+
+    /// Its directives.
     pub fn as_str(&self) -> &str {
-        &self.0
+        &self.directives
+    }
+
+    /// The code of its language, such as `de`; `None` for English.
+    pub fn language(&self) -> Option<&'static str> {
+        self.language
+    }
+
+    /// Whether it writes a time as its distance from now, and so has no fields to [`read`](Self::read).
+    pub fn is_words(&self) -> bool {
+        self.directives == WORDS
     }
 
     /// The name of a Unix format, such as `unix seconds`.
     pub fn unix_name(&self) -> Option<&'static str> {
-        UNIX.into_iter().find(|(directives, _)| *directives == self.0).map(|(_, name)| name)
+        UNIX.into_iter().find(|(directives, _)| *directives == self.directives).map(|(_, name)| name)
     }
 
     pub(crate) fn from_unix_name(name: &str) -> Option<Format> {
@@ -79,19 +126,24 @@ impl Format {
     /// Reads a time from the beginning of `text`, and says how many bytes it took.
     pub fn read(&self, text: &str) -> Option<(Stamp, usize)> {
         let mut stamp = Stamp::default();
-        let length = read_into(&self.0, text, &mut stamp)?;
+        let length = read_into(&self.directives, self.language, text, &mut stamp)?;
         Some((stamp, length))
     }
 }
 
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.unix_name().unwrap_or(&self.0))
+        f.write_str(self.unix_name().unwrap_or(if self.is_words() { "words" } else { &self.directives }))
     }
 }
 
 /// Reads the fields that `directives` name from the beginning of `text`.
-pub(super) fn read_into(mut directives: &str, text: &str, stamp: &mut Stamp) -> Option<usize> {
+pub(super) fn read_into(
+    mut directives: &str,
+    language: Option<&str>,
+    text: &str,
+    stamp: &mut Stamp,
+) -> Option<usize> {
     let mut input = Input(text);
     let (mut twelve_hour, mut afternoon) = (false, false);
     while let Some((literal, rest)) = directives.split_once('%') {
@@ -119,6 +171,12 @@ pub(super) fn read_into(mut directives: &str, text: &str, stamp: &mut Stamp) -> 
             'S' => stamp.second = Some(input.field(flags, 0, 59)?),
             'p' => afternoon = input.name(&["AM", "PM"], usize::MAX)? == 1,
             'P' => afternoon = input.name(&["am", "pm"], usize::MAX)? == 1,
+            'B' | 'b' if let Some(language) = language => {
+                stamp.month = Some(input.name_in(language, letter)? + 1)
+            }
+            'A' | 'a' if let Some(language) = language => {
+                stamp.weekday = Some(input.name_in(language, letter)?)
+            }
             'B' | 'b' => stamp.month = Some(input.name(&MONTHS, if letter == 'b' { 3 } else { 9 })? + 1),
             'N' => stamp.month = Some(input.press_month()? + 1),
             'i' => {
@@ -182,6 +240,17 @@ impl<'t> Input<'t> {
     fn name(&mut self, names: &[&str], length: usize) -> Option<i8> {
         let index = names.iter().position(|name| self.literal(&name[..length.min(name.len())]).is_some())?;
         Some(index as i8)
+    }
+
+    fn name_in(&mut self, language: &str, letter: char) -> Option<i8> {
+        let mut names = names_at(self.0).into_iter();
+        let (name, length) = names.find(|(name, _)| name.language == language && name.letter == letter)?;
+        self.0 = &self.0[length..];
+        // Only the names that are really cut short have a dot.
+        if letter.is_ascii_lowercase() {
+            self.literal(".");
+        }
+        Some(name.index)
     }
 
     fn press_month(&mut self) -> Option<i8> {

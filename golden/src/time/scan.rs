@@ -40,7 +40,7 @@ const NAMED_DATES: [&str; 14] = [
     "%B %Y",
 ];
 const JOINERS: [&str; 11] = ["T", " ", "+", "%%20", ", ", " at ", " - ", "_", "-", ":", ""];
-const CLOCKS: [&str; 15] = [
+pub(super) const CLOCKS: [&str; 15] = [
     "%i",
     "%?I:%M:%S %p",
     "%?I:%M:%S %P",
@@ -62,17 +62,25 @@ const ZONES: [&str; 11] = ["Z", "%:z", "%^z", "%z", "%#z", " %:z", " %z", " GMT%
 /// One way to read the beginning of a text as a time.
 #[derive(Clone, Debug)]
 pub struct Found {
+    /// How it is written.
     pub format: Format,
+    /// What it says.
     pub stamp: Stamp,
+    /// How many bytes it takes.
     pub length: usize,
 }
 
 impl Found {
     /// This reading continued by `directives`, if the text goes on that way.
-    fn then(&self, directives: &str, text: &str) -> Option<Found> {
+    pub(super) fn then(&self, directives: &str, text: &str) -> Option<Found> {
         let mut stamp = self.stamp.clone();
-        let length = self.length + read_into(directives, &text[self.length..], &mut stamp)?;
-        Some(Found { format: Format::new(format!("{}{directives}", self.format.as_str())), stamp, length })
+        let length =
+            self.length + read_into(directives, self.format.language(), &text[self.length..], &mut stamp)?;
+        Some(Found {
+            format: self.format.with_directives(format!("{}{directives}", self.format.as_str())),
+            stamp,
+            length,
+        })
     }
 
     fn first(&self, choices: &[&str], text: &str) -> Option<Found> {
@@ -80,7 +88,7 @@ impl Found {
     }
 
     /// This reading continued by a time of day, with its fraction and zone.
-    fn then_clock(&self, clocks: &[&str], text: &str) -> Option<Found> {
+    pub(super) fn then_clock(&self, clocks: &[&str], text: &str) -> Option<Found> {
         let mut found = self.first(clocks, text)?;
         if found.format.as_str().ends_with("%S") {
             found = found.first(&["%.3f", "%.6f", "%.9f"], text).unwrap_or(found);
@@ -90,7 +98,7 @@ impl Found {
         zones.filter_map(|zone| found.then(zone, text)).find(|found| found.ends_a_word(text))
     }
 
-    fn ends_a_word(&self, text: &str) -> bool {
+    pub(super) fn ends_a_word(&self, text: &str) -> bool {
         let rest = &text[self.length..];
         let goes_on =
             rest.strip_prefix(['.', ':']).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));

@@ -13,6 +13,7 @@ use super::{Stamp, Window};
 pub struct Zone(TimeZone);
 
 impl Zone {
+    /// Coordinated Universal Time.
     pub const UTC: Zone = Zone(TimeZone::UTC);
 
     /// A zone that is always `seconds` east of UTC.
@@ -29,6 +30,7 @@ impl Zone {
         }
     }
 
+    /// The zone as `jiff` has it.
     pub fn time_zone(&self) -> &TimeZone {
         &self.0
     }
