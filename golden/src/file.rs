@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::repeated_keys::{Unmarked, insert_marking_repeats};
 use crate::spelling::Spelling;
-use crate::value::read_json;
+use crate::value::{KIND_KEY, read_json};
 use crate::{Pattern, Symbol, digest};
 
 /// The version of the suite and report formats that this release writes.
@@ -88,7 +88,7 @@ impl<S: Into<String>> From<S> for GoldenError {
 }
 
 /// The parts of an observation in the order in which people read them.
-const LEADING_PARTS: [&str; 2] = ["status", "headers"];
+const LEADING_PARTS: [&str; 4] = ["status", "headers", "cookies", KIND_KEY];
 
 /// The digest that shows whether a golden was edited. A formatter may sort the keys, and that changes nothing.
 fn seal(content: &Value) -> String {
@@ -123,13 +123,15 @@ fn take(object: &mut Value, key: &str) -> Option<Value> {
 }
 
 impl Golden {
-    /// The version of its format: 1 if it has holes and none of them has a basis, or else 2. A golden with no
-    /// holes means the same in both.
+    /// The version of its format. In format 2 each step has a `kind` and each hole a basis, and in format 1
+    /// none has. A golden with no steps means the same in both.
     pub fn format(&self) -> u64 {
-        let has = |test: fn(&&crate::Hole) -> bool| {
-            self.steps.iter().any(|step| step.pattern.any(&mut |it| it.own_holes().iter().any(test)))
+        let has_kind = |step: &GoldenStep| step.pattern.get(KIND_KEY).is_some();
+        let has_basis = |step: &GoldenStep| {
+            step.pattern.any(&mut |it| it.own_holes().iter().any(|hole| hole.basis().is_some()))
         };
-        if has(|_| true) && !has(|hole| hole.basis().is_some()) { 1 } else { GOLDEN_FORMAT }
+        let is_new = self.steps.is_empty() || self.steps.iter().any(|step| has_kind(step) || has_basis(step));
+        if is_new { GOLDEN_FORMAT } else { 1 }
     }
 
     /// The text of the file.

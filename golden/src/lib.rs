@@ -24,12 +24,9 @@ mod shape;
 mod spelling;
 mod symbol;
 mod template;
-<<<<<<< HEAD
 #[cfg(test)]
 mod testing;
-=======
 mod ticks;
->>>>>>> caf45ad (Give holes a basis, and read more of the calendar)
 pub mod time;
 pub mod value;
 

@@ -14,6 +14,9 @@ pub const MAX_DEPTH: usize = 100;
 /// The key under which a page gives its readable text, whose line breaks depend on its markup.
 pub const PROSE_KEY: &str = "readable_text";
 
+/// The part of an observation that says what its body was read as. Every frozen step of format 2 has it.
+pub const KIND_KEY: &str = "kind";
+
 /// What a repeated key's name gains, before its number.
 pub const DUPLICATE_MARK: &str = " (duplicate key ";
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::body::squeeze;
-use crate::{Media, ProbeError, read_body};
+use crate::{Media, ProbeError, Reader};
 
 /// `bytes` as text without a terminal's colours and cursor moves; `None` if they are binary.
 pub fn console_text(bytes: &[u8]) -> Option<String> {
@@ -17,7 +17,7 @@ pub fn console_text(bytes: &[u8]) -> Option<String> {
 }
 
 /// One stream of a command: JSON as its value, binary by its digest, and other text as a list of lines.
-pub fn read_output(bytes: &[u8]) -> Result<Value, ProbeError> {
+pub(crate) fn read_output(reader: Reader, bytes: &[u8]) -> Result<Value, ProbeError> {
     // A table's padding and rules grow with the ids in it.
     static RULE: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"(---)-+|(===)=+|(───)─+").ok());
     let text = console_text(bytes);
@@ -27,7 +27,7 @@ pub fn read_output(bytes: &[u8]) -> Result<Value, ProbeError> {
         text.trim_start().starts_with(['{', '[']) && serde_json::from_str::<Value>(text).is_ok()
     };
     let Some(text) = text.as_ref().filter(|text| !is_json(text)) else {
-        return Ok(read_body(&Media::default(), content, &url)?.remove("body").unwrap_or_default());
+        return Ok(reader.body(&Media::default(), content, &url)?.remove("body").unwrap_or_default());
     };
     // Of a line that is drawn again and again, as a progress bar is, the last state stays.
     let shown = text.lines().map(|line| squeeze(line.trim_end().rsplit('\r').next().unwrap_or(line)));
@@ -41,21 +41,24 @@ pub fn read_output(bytes: &[u8]) -> Result<Value, ProbeError> {
 mod tests {
     use serde_json::json;
 
-    use super::read_output;
+    use crate::Reader;
 
     #[test]
     fn a_table_reads_the_same_however_wide_its_columns_are() {
         let table =
             |rule: &str, gap: &str| format!("+{rule}+\r\n| 7{gap}| \x1b[1mann\x1b[0m |\n\n10%\r100%\n");
         for text in [table("----", " "), table("---------", "   \t")] {
-            assert_eq!(read_output(text.as_bytes()).unwrap(), json!(["+---+", "| 7 | ann |", "100%"]));
+            assert_eq!(
+                Reader::Format2.output(text.as_bytes()).unwrap(),
+                json!(["+---+", "| 7 | ann |", "100%"])
+            );
         }
     }
 
     #[test]
     fn json_is_its_value_and_a_log_line_in_brackets_is_text() {
-        assert_eq!(read_output(b"{ \"a\": [1] }\n").unwrap(), json!({"a": [1]}));
-        assert_eq!(read_output(b"[OK] done\n").unwrap(), json!(["[OK] done"]));
-        assert_eq!(read_output(b"\0\xff\x01").unwrap()["bytes"], 3);
+        assert_eq!(Reader::Format2.output(b"{ \"a\": [1] }\n").unwrap(), json!({"a": [1]}));
+        assert_eq!(Reader::Format2.output(b"[OK] done\n").unwrap(), json!(["[OK] done"]));
+        assert_eq!(Reader::Format2.output(b"\0\xff\x01").unwrap()["bytes"], 3);
     }
 }

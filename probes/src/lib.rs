@@ -1,6 +1,6 @@
 //! The boundaries of HTTP, mail and the console: requests out, and what the app answers, sends or prints.
 //!
-//! A response's observation is `{status, headers, body}`, with the body parsed by meaning. See [`observe`].
+//! A response's observation is `{status, headers, kind, body}`, with the body parsed by meaning. See [`Reader`].
 
 #![warn(missing_docs)]
 
@@ -8,15 +8,20 @@ mod body;
 mod client;
 mod compression;
 mod console;
+mod deprecated;
 mod error;
 mod form;
+mod format_1;
 mod observation;
+mod reader;
 mod sinks;
 
-pub use body::{Media, read_body, read_multipart, write_multipart};
+pub use body::{Media, read_multipart, write_multipart};
 pub use client::{Client, ClientSettings, Jar, Outgoing, Response, own_url};
-pub use console::{console_text, read_output};
+pub use console::console_text;
+pub use deprecated::*;
 pub use error::ProbeError;
 pub use form::{Form, FormField, Page};
-pub use observation::observe;
+pub use format_1::{observe, read_body};
+pub use reader::Reader;
 pub use sinks::{Answer, Answers, Incoming, Keys, MAX_MESSAGES, Mail, Message, Opened, Sink};

@@ -1,8 +1,10 @@
 //! A response as the tree that is frozen and compared.
 
 use serde_json::{Map, Value, json};
+use yardstick_golden::value::KIND_KEY;
 
-use crate::{Media, ProbeError, Response, read_body};
+use crate::body::read_body;
+use crate::{Media, ProbeError, Response};
 
 /// Headers of the transport and of server software, which say nothing about the app.
 const IGNORED: [&str; 24] = [
@@ -46,11 +48,12 @@ const SETS: [&str; 7] = [
 
 /// The observation of `response`: `status`, `headers`, `body` unless it is empty, and `redirects` if any
 /// were followed.
-pub fn observe(response: &Response) -> Result<Value, ProbeError> {
+pub(crate) fn observe(response: &Response) -> Result<Value, ProbeError> {
     let mut tree = Map::new();
     tree.insert("status".into(), response.status.into());
     tree.insert("headers".into(), headers(response).into());
     tree.extend(read_body(&response.media(), &response.body, &response.url)?);
+    tree.entry(KIND_KEY).or_insert(if response.body.is_empty() { "empty" } else { "text" }.into());
     if !response.redirects.is_empty() {
         let hop = |(status, url): &(u16, url::Url)| json!({"status": status, "location": url.as_str()});
         tree.insert("redirects".into(), response.redirects.iter().map(hop).collect());

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use yardstick_golden::{Symbol, Symbols};
+use yardstick_probes::Reader;
 use yardstick_suite::{Actor, Step, Suite, Test, Text};
 
 use crate::fill::{Values, plain};
@@ -35,6 +36,8 @@ pub(crate) struct Context<'s> {
     pub exchanges: Vec<Exchange>,
     /// Whether the run is a pass of a recording, which keeps what each step sent.
     pub is_recording: bool,
+    /// How the running test's replies are read.
+    pub reader: Reader,
     logins: PerActor<LoginState>,
     /// The symbols that some identity of the suite sends as a credential.
     credentials: HashSet<Symbol>,
@@ -66,6 +69,7 @@ impl<'s> Context<'s> {
             local: Symbols::new(),
             exchanges: Vec::new(),
             is_recording: false,
+            reader: Reader::default(),
             logins: PerActor::default(),
         }
     }
@@ -129,6 +133,7 @@ impl<'s> Context<'s> {
 
     /// Forgets the test's symbols and logins, but for those of the identities that stay signed in.
     pub fn end_test(&mut self) {
+        self.reader = Reader::default();
         self.exchanges.clear();
         self.local.clear();
         for (actor, login) in self.logins.take() {

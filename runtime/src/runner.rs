@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use yardstick_flows::Usable;
 use yardstick_golden::time::{Timeline, Window};
-use yardstick_golden::{Symbol, Symbols};
+use yardstick_golden::{Golden, Symbol, Symbols};
+use yardstick_probes::Reader;
 use yardstick_suite::{Actor, BrowserStep, Layer, Location, Suite, Test};
 
 use crate::boundaries::{Boundaries, http};
@@ -38,6 +39,8 @@ pub struct Runner<'s> {
     pub(crate) boundaries: Boundaries,
     /// When the seed ran, by this machine's clock.
     seed: Window,
+    /// The test that [`prepare_for`](Self::prepare_for) named last, and how its golden was read.
+    prepared: Option<(String, Reader)>,
 }
 
 impl<'s> Runner<'s> {
@@ -83,6 +86,7 @@ impl<'s> Runner<'s> {
             context: Context::new(suite, instance, environment),
             boundaries: Boundaries::default(),
             seed: Window { start: now, end: now },
+            prepared: None,
         }
     }
 
@@ -154,6 +158,21 @@ impl<'s> Runner<'s> {
         self.instance().clock.now()
     }
 
+    /// Says which golden `test` will be judged by, before its steps run. Its replies are then read as that
+    /// golden's format asks. Without this call, the runner reads the stored golden itself.
+    pub fn prepare_for(&mut self, test: &Test, golden: &Golden) {
+        self.prepared = Some((test.id.clone(), Reader::of(golden)));
+    }
+
+    /// How the replies of `test` are read. A recording, and a test that has no golden, use the newest format.
+    fn reader_for(&self, test: &Test) -> Reader {
+        match &self.prepared {
+            Some((id, reader)) if *id == test.id => *reader,
+            _ if self.context.is_recording => Reader::default(),
+            _ => self.context.suite.stored_golden(test).map(|golden| Reader::of(&golden)).unwrap_or_default(),
+        }
+    }
+
     /// Runs a test and its clean-up. The seed goes on past a failure as far as its symbols allow, and its
     /// clean-up waits for [`finish`](Self::finish).
     pub async fn run(&mut self, test: &Test, hook: Hook<'_>) -> TestRun {
@@ -167,6 +186,7 @@ impl<'s> Runner<'s> {
     /// that they can be examined if judging finds a difference.
     pub async fn run_steps(&mut self, test: &Test, hook: Hook<'_>) -> TestRun {
         tracing::debug!("test {}", self.secrets().hide_for_log(&test.id));
+        self.context.reader = self.reader_for(test);
         self.boundaries.begin_test(&self.context, test).await;
         let began = Instant::now();
         let mut run = Box::pin(self.take_steps(test, hook)).await;

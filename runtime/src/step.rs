@@ -3,8 +3,9 @@
 use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value};
-use yardstick_golden::value::insert_keeping_duplicates;
-use yardstick_suite::{Actor, Each, Piece, Step};
+use yardstick_golden::value::{KIND_KEY, insert_keeping_duplicates};
+use yardstick_probes::Reader;
+use yardstick_suite::{Action, Actor, Each, Piece, Step};
 
 use crate::binding::{Reply, is_something, query, select, select_one};
 use crate::{Failure, Runner, Sent, StepRun};
@@ -14,6 +15,18 @@ const POLL_LIMIT: Duration = Duration::from_secs(10);
 
 fn sends_a_date(step: &Step) -> bool {
     step.texts().iter().flat_map(|text| &text.pieces).any(|piece| matches!(piece, Piece::Date(_)))
+}
+
+/// The `kind` of a frozen step's observation: the one that its body was read as, or else its boundary's.
+fn kind_of(step: &Step, observation: &Value) -> Value {
+    let of_boundary = match step.action {
+        Action::Request(_) | Action::Reply(_) => "empty",
+        Action::Browser(_) => "page",
+        Action::Query { .. } => "rows",
+        Action::Received(_) => "messages",
+        Action::Command(_) => "output",
+    };
+    observation.get(KIND_KEY).cloned().unwrap_or(of_boundary.into())
 }
 
 impl Runner<'_> {
@@ -46,6 +59,10 @@ impl Runner<'_> {
         };
         if outcome.is_ok() && (step.pages.is_some() || step.each.is_some()) {
             outcome = Box::pin(self.walk(step, actor, &mut reply, run)).await;
+        }
+
+        if step.is_frozen() && self.context.reader != Reader::Format1 {
+            reply.observation[KIND_KEY] = kind_of(step, &reply.observation);
         }
 
         let accepted = !reply.is_refusal();

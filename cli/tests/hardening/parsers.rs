@@ -16,7 +16,7 @@ use yardstick_golden::{
 };
 use yardstick_guards::{Accepted, Ratchet};
 use yardstick_inventory::{Inventory, Router, generalised, graphql_operations};
-use yardstick_probes::{Message, Page, Response, Sink, observe, read_output};
+use yardstick_probes::{Keys, Page, Reader, Response, Sink, observe};
 use yardstick_stores::StoreUrl;
 use yardstick_suite::{Location, Program, Shard, Text, glob_matches, parse_duration};
 
@@ -64,6 +64,8 @@ fn judge(pattern: &Pattern, seen: &Value) {
     let scene = Scene { origin: &origin, global: &global, local: &global, timeline };
     let _ = Matcher::judge(pattern, seen, &scene, &mut Learned::default(), &[]);
 }
+
+const NO_KEYS: Keys = Keys { signing: &[], named: &[], is_secret: |_| false };
 
 #[test]
 fn patterns_read_back_as_themselves_and_judge_any_value() {
@@ -161,7 +163,8 @@ fn responses_of_each_media_type() {
             body: body.into(),
             redirects: vec![],
         };
-        let _ = (observe(&response), Page::read(&response).map(|page| page.submission("Go", &["a"])));
+        let _ = (observe(&response), Reader::Format2.response(&response));
+        let _ = Page::read(&response).map(|page| page.submission("Go", &["a"]));
     });
 }
 
@@ -179,14 +182,12 @@ fn mails_and_the_output_of_commands() {
         let _ = stream.read_to_end(&mut said);
         assert!(said.starts_with(b"220"));
         for message in sink.take() {
-            opened.set(
-                opened.get() + usize::from(matches!(message, Message::Mail(mail) if mail.open().is_ok())),
-            );
+            opened.set(opened.get() + usize::from(Reader::Format2.message(&message, NO_KEYS).is_ok()));
         }
     });
     assert!(opened.get() > 0);
     fuzz(&["\u{1b}[32mID\u{1b}[0m  Name\r\n+--+--+\n| 7 | Ann |\n[info] done"], 1000, |text| {
-        drop(read_output(text.as_bytes()))
+        drop(Reader::Format2.output(text.as_bytes()))
     });
 }
 

@@ -2,7 +2,7 @@
 
 mod html;
 mod media;
-mod multipart;
+pub(crate) mod multipart;
 mod table;
 mod xml;
 
@@ -28,11 +28,11 @@ fn has_too_many_values(text: &str) -> bool {
 
 /// The parts of an observation that a body gives: `body`, and for some formats one more. An empty body
 /// gives none. Relative links resolve against `url`.
-pub fn read_body(media: &Media, bytes: &[u8], url: &Url) -> Result<Map<String, Value>, ProbeError> {
+pub(crate) fn read_body(media: &Media, bytes: &[u8], url: &Url) -> Result<Map<String, Value>, ProbeError> {
     if bytes.is_empty() {
         return Ok(Map::new());
     }
-    if let Some(parts) = multipart::read(media, bytes, url) {
+    if let Some(parts) = multipart::read(media, bytes, &|media, bytes| read_body(media, bytes, url)) {
         return only(parts?);
     }
     let Some(text) = media.decode(bytes) else {

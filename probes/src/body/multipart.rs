@@ -4,10 +4,9 @@ use std::convert::Infallible;
 
 use futures_util::{FutureExt, stream};
 use serde_json::{Map, Value};
-use url::Url;
 use yardstick_golden::digest;
 
-use super::{Media, read_body};
+use super::Media;
 use crate::{FormField, ProbeError};
 
 /// One part of a multipart body.
@@ -66,15 +65,23 @@ fn split(bytes: &[u8], boundary: &str) -> Option<Vec<Part>> {
     Some(parts)
 }
 
-/// Each part with its headers and body; `None` if this is not a multipart body.
-pub(super) fn read(media: &Media, bytes: &[u8], url: &Url) -> Option<Result<Value, ProbeError>> {
+/// Reads the body of one part.
+type ReadBody<'r> = &'r dyn Fn(&Media, &[u8]) -> Result<Map<String, Value>, ProbeError>;
+
+/// Each part with its headers and body; `None` if this is not a multipart body. Both formats read it so.
+pub(crate) fn read(media: &Media, bytes: &[u8], read_body: ReadBody) -> Option<Result<Value, ProbeError>> {
     if !media.is("multipart") {
         return None;
     }
-    Some(split(bytes, media.parameter("boundary")?)?.iter().map(|part| observe_part(part, url)).collect())
+    Some(
+        split(bytes, media.parameter("boundary")?)?
+            .iter()
+            .map(|part| observe_part(part, read_body))
+            .collect(),
+    )
 }
 
-fn observe_part(part: &Part, url: &Url) -> Result<Value, ProbeError> {
+fn observe_part(part: &Part, read_body: ReadBody) -> Result<Value, ProbeError> {
     // A part inside a part is not taken apart, so that nesting has an end.
     let media = Media::parse(&part.header("content-type").unwrap_or("").replace("boundary", ""));
     let mut headers = Map::new();
@@ -87,10 +94,7 @@ fn observe_part(part: &Part, url: &Url) -> Result<Value, ProbeError> {
         headers.insert(name.clone(), value.into());
     }
     headers.insert("content-type".to_owned(), media.essence.as_str().into());
-    Ok([("headers".to_owned(), headers.into())]
-        .into_iter()
-        .chain(read_body(&media, &part.body, url)?)
-        .collect())
+    Ok([("headers".to_owned(), headers.into())].into_iter().chain(read_body(&media, &part.body)?).collect())
 }
 
 /// The fields of a `multipart/form-data` body, or `None` if `bytes` are not one.
@@ -151,14 +155,15 @@ mod tests {
     #[test]
     fn bare_line_ends_and_parts_without_headers_are_read() {
         let (media, url) = (Media::parse("multipart/mixed; boundary=b"), "about:blank".parse().unwrap());
+        let read_body = |media: &Media, bytes: &[u8]| crate::format_1::read_body(media, bytes, &url);
         let body = "--b\n\none\ntwo\n--b\nContent-Type: application/json\nX-Row: 2\n\n[1]\n--b--\n";
         let expected = json!([
         {"headers": {"content-type": ""}, "body": ["one", "two"]},
         {"headers": {"x-row": "2", "content-type": "application/json"}, "body": [1]},
         ]);
         for body in [body.to_owned(), body.replace('\n', "\r\n")] {
-            assert_eq!(read(&media, body.as_bytes(), &url).unwrap().unwrap(), expected);
+            assert_eq!(read(&media, body.as_bytes(), &read_body).unwrap().unwrap(), expected);
         }
-        assert!(read(&media, &body.as_bytes()[..30], &url).is_none());
+        assert!(read(&media, &body.as_bytes()[..30], &read_body).is_none());
     }
 }

@@ -14,8 +14,7 @@ use super::signature::Signatures;
 use super::{Message, Opened, SharedInbox};
 use crate::body::append;
 use crate::compression::decompress;
-use crate::observation::headers;
-use crate::{ProbeError, Response, read_body};
+use crate::{ProbeError, Reader, Response};
 
 /// Headers of HTTP clients and of tracing, beside those that no response is compared by either.
 const IGNORED: [&str; 11] = [
@@ -124,7 +123,7 @@ impl Keys<'_> {
 
 impl Incoming {
     /// Decodes the request. Credentials are hidden, and a true signature is put in words.
-    pub fn open(&self, keys: Keys) -> Result<Opened, ProbeError> {
+    pub(crate) fn read(&self, reader: Reader, keys: Keys) -> Result<Opened, ProbeError> {
         let url = Url::parse("about:blank").map_err(|error| ProbeError::Unreadable(error.to_string()))?;
         let signatures = Signatures::of(&self.body, &self.headers, keys.signing);
         let header = |(name, value): &(String, String)| {
@@ -146,10 +145,10 @@ impl Incoming {
             let is_secret = name == "key" || (keys.is_secret)(&name);
             append(&mut query, &name, if is_secret { keys.hidden(&value).into() } else { value.into() });
         }
-        let mut headers = headers(&message);
+        let mut headers = reader.headers(&message);
         headers.sort_keys();
         let mut tree = json!({"method": self.method, "path": self.path, "query": query, "headers": headers});
-        for (part, value) in read_body(&message.media(), &message.body, &message.url)? {
+        for (part, value) in reader.body(&message.media(), &message.body, &message.url)? {
             tree[part] = value;
         }
         let text = format!("{}?{}\n{}", self.path, self.query, message.text().unwrap_or_default());

@@ -7,7 +7,7 @@ use yardstick_golden::value::{PROSE_KEY, each_scalar};
 
 use super::Opened;
 use crate::body::squeeze;
-use crate::{Media, ProbeError, read_body};
+use crate::{Media, ProbeError, Reader};
 
 /// Headers of the transport and of mail libraries, and those that have a place of their own in the tree.
 const IGNORED: [&str; 12] = [
@@ -52,9 +52,9 @@ impl Mail {
     }
 
     /// Decodes the mail.
-    pub fn open(&self) -> Result<Opened, ProbeError> {
+    pub(crate) fn read(&self, reader: Reader) -> Result<Opened, ProbeError> {
         let mut tree = Map::from_iter([("to".to_owned(), self.recipients().into())]);
-        tree.extend(read(&self.content, 0)?);
+        tree.extend(read(reader, &self.content, 0)?);
         let mut text = String::new();
         for part in ["subject", PROSE_KEY, "html"].iter().filter_map(|key| tree.get(*key)) {
             each_scalar(part, "", &mut |_, leaf| text.extend([leaf.as_str().unwrap_or(""), "\n"]));
@@ -120,7 +120,7 @@ fn plain_text(media: &Media, text: &str) -> String {
     text.lines().map(squeeze).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
-fn read(content: &[u8], depth: usize) -> Result<Map<String, Value>, ProbeError> {
+fn read(reader: Reader, content: &[u8], depth: usize) -> Result<Map<String, Value>, ProbeError> {
     let broken = |error| ProbeError::Unreadable(format!("a mail that cannot be decoded: {error}"));
     let mail = mailparse::parse_mail(content).map_err(broken)?;
     // A mail has no address of its own, so a relative link leads nowhere, and stays as it is.
@@ -137,7 +137,7 @@ fn read(content: &[u8], depth: usize) -> Result<Map<String, Value>, ProbeError> 
             Media::parse(&part.headers.get_first_value("content-type").unwrap_or("text/plain".into()));
         let (bytes, filename) = (part.get_body_raw().map_err(broken)?, filename(part));
         let body =
-            || Ok::<_, ProbeError>(read_body(&media, &bytes, &nowhere)?.remove("body").unwrap_or_default());
+            || Ok::<_, ProbeError>(reader.body(&media, &bytes, &nowhere)?.remove("body").unwrap_or_default());
         let is_shown =
             filename.is_none() && part.get_content_disposition().disposition != DispositionType::Attachment;
         let mut attach =
@@ -149,7 +149,7 @@ fn read(content: &[u8], depth: usize) -> Result<Map<String, Value>, ProbeError> 
             "text/html" if is_shown && !tree.contains_key("html") => {
                 drop(tree.insert("html".into(), body()?))
             }
-            "message/rfc822" if depth < MAX_FORWARDS => attach(read(&bytes, depth + 1)?.into()),
+            "message/rfc822" if depth < MAX_FORWARDS => attach(read(reader, &bytes, depth + 1)?.into()),
             _ => attach(body()?),
         }
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use yardstick_flows::{Browser, Check, Credentials, Launch, Performed, StorageState, Usable, Visitor};
 use yardstick_golden::value::PROSE_KEY;
-use yardstick_probes::{Jar, Media, read_body};
+use yardstick_probes::{Jar, Media, Reader};
 use yardstick_suite::{Actor, BrowserStep, Locator, Step, Suite, Test, Text, golden_file};
 
 use super::http::{credentials, media_type_of};
@@ -78,7 +78,7 @@ async fn perform(
     Ok(visitor.perform(gesture, &|text| values.text(text).unwrap_or_default(), &suite.root, timeout).await?)
 }
 
-fn observation(performed: Performed, url: &url::Url) -> Result<Value, Failure> {
+fn observation(reader: Reader, performed: Performed, url: &url::Url) -> Result<Value, Failure> {
     Ok(match performed {
         Performed::Done => json!({}),
         Performed::Read(text) => json!({"body": text}),
@@ -88,7 +88,7 @@ fn observation(performed: Performed, url: &url::Url) -> Result<Value, Failure> {
         Performed::Download { filename, bytes } => {
             let media = Media::parse(media_type_of(&filename).as_ref());
             let body =
-                read_body(&media, &bytes, url).map_err(|error| Failure::target("a download", error))?;
+                reader.body(&media, &bytes, url).map_err(|error| Failure::target("a download", error))?;
             [("filename".to_owned(), Value::from(filename))].into_iter().chain(body).collect()
         }
     })
@@ -188,7 +188,7 @@ impl Browsing {
         }
         let url = visitor.url().parse().unwrap_or_else(|_| instance.base_url.clone());
         self.visitors.insert(actor, visitor);
-        observation(performed?, &url).map(Reply::of)
+        observation(context.reader, performed?, &url).map(Reply::of)
     }
 
     async fn note_witnesses(&mut self, visitor: &mut Visitor, values: &Values<'_>) {

@@ -8,7 +8,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
-use yardstick_probes::{ProbeError, console_text, read_output};
+use yardstick_probes::{ProbeError, console_text};
 use yardstick_suite::{Actor, Invocation, Location, Program, Step, Suite, suggestion};
 
 use crate::binding::Reply;
@@ -120,7 +120,8 @@ pub(crate) async fn run(
         context.instance.commands.left_running.push(process);
     }
     let (output, errors) = (std::fs::read(output).map_err(cannot)?, std::fs::read(errors).map_err(cannot)?);
-    let read = |bytes| read_output(bytes).map_err(|error| Failure::target("the command's output", error));
+    let read =
+        |bytes| context.reader.output(bytes).map_err(|error| Failure::target("the command's output", error));
     let status = status.code().map_or_else(|| status.to_string().into(), serde_json::Value::from);
     tracing::debug!("status {status} from the command {name}");
     let observation = json!({"status": status, "body": {"stdout": read(&output)?, "stderr": read(&errors)?}});

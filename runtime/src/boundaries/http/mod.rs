@@ -5,7 +5,7 @@ mod request;
 
 use serde_json::Value;
 use yardstick_golden::time::Window;
-use yardstick_probes::{Jar, Outgoing, ProbeError, Response, observe};
+use yardstick_probes::{Jar, Outgoing, ProbeError, Reader, Response};
 use yardstick_suite::{Actor, Request, Step};
 
 pub(crate) use request::{Builder, credentials, media_type_of};
@@ -101,7 +101,7 @@ impl Http {
             let window = Window { start, end: local_now() };
             tracing::debug!("status {} after {} ms", response.status, window.end - start);
             response.headers("date").for_each(|date| instance.clock.observe(date, window));
-            Ok(Reply::of_response(observe(&response)?, response))
+            Ok(Reply::of_response(context.reader.response(&response)?, response))
         });
         match reply {
             Ok(reply) => {
@@ -146,7 +146,8 @@ impl Http {
                 self.jar(actor).add_missing(&response);
             }
         }
-        let observation = observe(&response).map_err(|error| Failure::Unavailable(error.to_string()))?;
+        let observation =
+            context.reader.response(&response).map_err(|error| Failure::Unavailable(error.to_string()))?;
         Ok(Reply::of_response(observation, response))
     }
 }
@@ -161,7 +162,7 @@ pub(crate) async fn ask_again(instance: &Instance, step: &StepRun) -> Option<Val
     );
     let response = instance.client.send(outgoing, &mut jar.clone()).await.ok()?;
     tracing::debug!("status {}", response.status);
-    observe(&response).ok()
+    Reader::default().response(&response).ok()
 }
 
 /// The JSON-RPC method or the GraphQL document that `outgoing` carries.

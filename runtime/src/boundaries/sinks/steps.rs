@@ -185,10 +185,7 @@ impl Mailbox {
         let keys = Keys { signing: &signing, named: &named, is_secret: is_secret_name };
         let mut all = Vec::new();
         for message in messages {
-            let opened = match &message {
-                Message::Mail(mail) => mail.open(),
-                Message::Http(request) => request.open(keys),
-            };
+            let opened = context.reader.message(&message, keys);
             let heading = Heading::of(&message, context);
             self.ledger.note_taken(&heading);
             all.push((

@@ -1,0 +1,120 @@
+//! Bodies by meaning: each format is parsed into a tree, so that spelling which means nothing is free.
+
+use serde_json::{Map, Value, json};
+use url::Url;
+use yardstick_golden::digest;
+use yardstick_golden::value::{JsonError, parse_json};
+
+use super::html::{self, parse_html, squeeze};
+use super::{table, xml};
+use crate::body::multipart;
+use crate::{Media, ProbeError};
+
+/// A parsed value takes some fifty times the room of `0,`, so the limit on size alone would not bound memory.
+const MAX_VALUES: usize = 10_000_000;
+
+/// Whether `text` has too many of any one mark that parts values, lines, elements or fields.
+fn has_too_many_values(text: &str) -> bool {
+    let count = |mark: u8| text.bytes().filter(|byte| *byte == mark).count();
+    text.len() > MAX_VALUES && b",;\t\n<&".iter().any(|mark| count(*mark) > MAX_VALUES)
+}
+
+/// The parts that a body gives to an observation of format 1: `body`, and for some formats one more. An empty body
+/// gives none. Relative links resolve against `url`.
+pub fn read_body(media: &Media, bytes: &[u8], url: &Url) -> Result<Map<String, Value>, ProbeError> {
+    if bytes.is_empty() {
+        return Ok(Map::new());
+    }
+    if let Some(parts) = multipart::read(media, bytes, &|media, bytes| read_body(media, bytes, url)) {
+        return only(parts?);
+    }
+    let Some(text) = media.decode(bytes) else {
+        return only(json!({"bytes": bytes.len(), "sha256": digest(bytes)}));
+    };
+    let mut parts = read_text(media, &text, url)?;
+    parts.extend(media.broken_encoding(bytes).map(|name| ("malformed".to_owned(), name.into())));
+    Ok(parts)
+}
+
+fn only(body: Value) -> Result<Map<String, Value>, ProbeError> {
+    Ok(Map::from_iter([("body".to_owned(), body)]))
+}
+
+fn read_text(media: &Media, text: &str, url: &Url) -> Result<Map<String, Value>, ProbeError> {
+    if has_too_many_values(text) {
+        return Err(ProbeError::TooManyValues(MAX_VALUES));
+    }
+    if (media.is("ndjson") || media.is("jsonl") || media.is("jsonlines"))
+        && let Ok(rows) = text.lines().filter(|line| !line.trim().is_empty()).map(parse_json).collect()
+    {
+        return only(rows);
+    }
+    if media.is("json") || text.trim_start().starts_with(['{', '[']) {
+        match parse_json(text) {
+            Ok(value) => return only(value),
+            Err(JsonError::TooDeep) => return Err(ProbeError::TooDeep),
+            Err(JsonError::Invalid(_)) => {}
+        }
+    }
+    if (media.is("json") || media.is("html"))
+        && let Some((before, value)) = json_after_a_warning(text)
+    {
+        return Ok(Map::from_iter([
+            ("text_before_json".to_owned(), squeeze(before).into()),
+            ("body".to_owned(), value),
+        ]));
+    }
+    if media.is("html") || media.is("xhtml") {
+        return only(html::read(&parse_html(text)?, url));
+    }
+    if (media.is("xml") || text.starts_with("<?xml"))
+        && let Some(tree) = xml::read(text, url)?
+    {
+        return only(tree);
+    }
+    if (media.is("csv") || media.is("separated"))
+        && let Some(parts) = table::read(text)
+    {
+        return Ok(parts);
+    }
+    if media.is("urlencoded") {
+        let mut fields = Map::new();
+        url::form_urlencoded::parse(text.trim().as_bytes())
+            .for_each(|(name, value)| append(&mut fields, &name, value.into()));
+        return only(fields.into());
+    }
+    // As lines, `a` would equal the JSON `"a"`. A broken object or list is plain to see.
+    let malformed = (media.is("json") && !text.trim_start().starts_with(['{', '[']))
+        .then(|| ("malformed".to_owned(), "JSON".into()));
+    Ok([("body".to_owned(), lines(text))].into_iter().chain(malformed).collect())
+}
+
+/// Adds a value under a name that may repeat; the second makes the entry a list.
+pub(super) fn append(map: &mut Map<String, Value>, name: &str, value: Value) {
+    match map.get_mut(name) {
+        Some(Value::Array(values)) => values.push(value),
+        Some(first) => *first = json!([first.take(), value]),
+        None => drop(map.insert(name.to_owned(), value)),
+    }
+}
+
+/// JSON that follows something else, as when PHP prints a warning first.
+fn json_after_a_warning(text: &str) -> Option<(&str, Value)> {
+    if !text.trim_end().ends_with(['}', ']']) {
+        return None;
+    }
+    let starts = text.match_indices(['{', '[']).filter(|(start, _)| text[..*start].ends_with(['\n', '>']));
+    starts.take(50).find_map(|(start, _)| Some((&text[..start], parse_json(&text[start..]).ok()?)))
+}
+
+/// One line as a string, several as a list. Folded iCalendar and vCard lines are joined first.
+fn lines(text: &str) -> Value {
+    let mut text = text.replace("\r\n", "\n");
+    if text.starts_with("BEGIN:V") {
+        text = text.replace("\n ", "").replace("\n\t", "");
+    }
+    match text.lines().collect::<Vec<_>>().as_slice() {
+        [only] => (*only).into(),
+        all => all.into(),
+    }
+}

@@ -1,0 +1,62 @@
+//! The choice of how things are read, by the format of the golden that they are compared with.
+
+use serde_json::{Map, Value};
+use url::Url;
+use yardstick_golden::Golden;
+
+use crate::{Keys, Media, Message, Opened, ProbeError, Response, body, console, format_1, observation};
+
+/// Turns what an app answers, sends or prints into observations.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reader {
+    /// Exactly as the first release did, for its goldens.
+    Format1,
+    /// As goldens are recorded now.
+    #[default]
+    Format2,
+}
+
+impl Reader {
+    /// The one that `golden` was recorded with.
+    pub fn of(golden: &Golden) -> Reader {
+        if golden.format() == 1 { Reader::Format1 } else { Reader::Format2 }
+    }
+
+    /// The observation of a response.
+    pub fn response(self, response: &Response) -> Result<Value, ProbeError> {
+        match self {
+            Reader::Format1 => format_1::observe(response),
+            Reader::Format2 => observation::observe(response),
+        }
+    }
+
+    /// The parts of an observation that a body gives. Relative links resolve against `url`.
+    pub fn body(self, media: &Media, bytes: &[u8], url: &Url) -> Result<Map<String, Value>, ProbeError> {
+        match self {
+            Reader::Format1 => format_1::read_body(media, bytes, url),
+            Reader::Format2 => body::read_body(media, bytes, url),
+        }
+    }
+
+    /// One stream of a command: JSON as its value, binary as any body is, and other text as a list of lines.
+    pub fn output(self, bytes: &[u8]) -> Result<Value, ProbeError> {
+        console::read_output(self, bytes)
+    }
+
+    /// Decodes a mail or a request that a sink took. A request's credentials are hidden by `keys`.
+    pub fn message(self, message: &Message, keys: Keys) -> Result<Opened, ProbeError> {
+        match message {
+            Message::Mail(mail) => mail.read(self),
+            Message::Http(request) => request.read(self, keys),
+        }
+    }
+
+    /// The headers of a request that a sink took.
+    pub(crate) fn headers(self, message: &Response) -> Map<String, Value> {
+        match self {
+            Reader::Format1 => format_1::headers(message),
+            Reader::Format2 => observation::headers(message),
+        }
+    }
+}
