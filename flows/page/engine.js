@@ -88,6 +88,8 @@ const ANSWERS = {
   look: () => usablesOf(notableElements()),
   snapshot: ({ locator }) =>
     (locator ? locate(locator) : [document.body ?? document.documentElement]).map(snapshotOf),
+  markup: ({ locator }) =>
+    (locator ? locate(locator) : [document.body ?? document.documentElement]).map(markupOf),
   explain: ({ locator }) => {
     const matches = locate(locator);
     const { nearest, ...miss } = matches.length > 0 ? { nearest: matches } : missOf(locator);

@@ -46,14 +46,19 @@ function optionsOf(element) {
     : undefined;
 }
 
+/**
+ * Whether a snapshot lists it among the controls.
+ * @param {Element} element
+ */
+function isListed(element) {
+  if (isControl(element)) return true;
+  // An image in a control has given its name to the control.
+  if (roleOf(element) === "img") return nameOf(element) !== "" && !ancestorsOf(element).some(isControl);
+  return roleOf(element) === "heading" && nameOf(element) !== "";
+}
+
 /** @param {Element} region */
 function snapshotOf(region) {
-  const isListed = (/** @type {Element} */ element) => {
-    if (isControl(element)) return true;
-    // An image in a control has given its name to the control.
-    if (roleOf(element) === "img") return nameOf(element) !== "" && !ancestorsOf(element).some(isControl);
-    return roleOf(element) === "heading" && nameOf(element) !== "";
-  };
   const controls = [region, ...descendantsOf(region)].filter(isListed).filter(isShown).map(entryFor);
   return { text: linesOf(region).join("\n"), controls };
 }

@@ -129,6 +129,15 @@ impl Visitor {
         }
     }
 
+    /// What the region of a `snapshot` step that has just passed shows, as HTML. `None` for any other step.
+    pub async fn markup(&self, step: &BrowserStep, fill: Fill<'_>) -> Result<Option<String>, Failure> {
+        let Gesture::Snapshot(region) = &step.gesture else { return Ok(None) };
+        let target = region.as_ref().map(|region| Target::new(region, fill)).unwrap_or_default();
+        let wait = self.wait(None);
+        let asked = self.ask_each::<String>(&target, json!({ "ask": "markup" }), wait);
+        Ok(Some(self.lifeline.guard(wait.limit(), asked).await?.concat()))
+    }
+
     pub(crate) async fn read_url(&self, wait: Wait) -> Result<String, Failure> {
         self.settle_on_page(wait).await?;
         Ok(self.base.relative(&self.url()))

@@ -20,6 +20,7 @@ pub(crate) const PAGE_SCRIPTS: &str = concat!(
     include_str!("../page/cover.js"),
     include_str!("../page/locate.js"),
     include_str!("../page/snapshot.js"),
+    include_str!("../page/markup.js"),
     include_str!("../page/look.js"),
 );
 

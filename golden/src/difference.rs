@@ -3,6 +3,10 @@
 use serde_json::Value;
 
 use crate::Path;
+use crate::value::PROSE_KEY;
+
+/// What ends a line that only shows where in a page a difference is. No line of a page ends with it.
+pub(crate) const AROUND: &str = " ";
 
 /// The sort of a difference.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,6 +53,16 @@ pub struct Sides {
 }
 
 impl Difference {
+    /// `expected` and `actual` without the lines that only show where in a page it is. One change has the same
+    /// words on every page that shows it.
+    pub fn own_words(&self) -> [String; 2] {
+        let is_in_prose = self.kind == DifferenceKind::Lines && self.path.keys().next() == Some(PROSE_KEY);
+        let own = |words: &str| {
+            words.split('\n').filter(|line| !line.ends_with(AROUND)).collect::<Vec<_>>().join("\n")
+        };
+        [&self.expected, &self.actual].map(|words| if is_in_prose { own(words) } else { words.clone() })
+    }
+
     /// A difference that is known only in words.
     pub fn in_words(path: Path, kind: DifferenceKind, expected: String, actual: String) -> Self {
         Difference { path, kind, expected, actual, sides: None }

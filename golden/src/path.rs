@@ -7,6 +7,8 @@ use jsonpath_rust::parser::{model::JpQuery, parse_json_path};
 use jsonpath_rust::query::js_path_process;
 use serde_json::Value;
 
+use crate::region::{PagePart, Region};
+
 /// One step down a tree.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Segment {
@@ -83,7 +85,9 @@ impl fmt::Display for Path {
 #[derive(Clone, Debug, PartialEq)]
 pub struct JsonPath {
     source: String,
-    query: JpQuery,
+    /// `None` if it selects a part of a page.
+    query: Option<JpQuery>,
+    part: Option<PagePart>,
 }
 
 impl JsonPath {
@@ -99,12 +103,31 @@ impl JsonPath {
         let query = parse_json_path(source).map_err(|_| {
             format!("`{source}` is not a JSONPath; write it like `$.items[0].id`, `$['a-b']` or `$[?@.name=='x'].id`")
         })?;
-        Ok(JsonPath { source: source.to_owned(), query })
+        Ok(JsonPath { source: source.to_owned(), query: Some(query), part: None })
+    }
+
+    /// What a rule has for a path if it selects each line of a page's text that holds `words`.
+    pub fn lines(words: &str) -> Self {
+        JsonPath {
+            source: format!("line {words:?}"),
+            query: None,
+            part: Some(PagePart::Lines(words.to_owned())),
+        }
+    }
+
+    /// What a rule has for a path if it selects a region of a page.
+    pub fn region(region: Region) -> Self {
+        JsonPath { source: region.to_string(), query: None, part: Some(PagePart::Region(region)) }
+    }
+
+    pub(crate) fn part_of_page(&self) -> Option<&PagePart> {
+        self.part.as_ref()
     }
 
     /// The values that the query selects.
     pub fn select<'v>(&self, root: &'v Value) -> Vec<&'v Value> {
-        js_path_process(&self.query, root).unwrap_or_default().into_iter().map(|found| found.val).collect()
+        let Some(query) = &self.query else { return vec![] };
+        js_path_process(query, root).unwrap_or_default().into_iter().map(|found| found.val).collect()
     }
 
     /// The places that the query selects, in document order.

@@ -4,7 +4,9 @@ use std::fmt;
 
 use serde_json::Value;
 
-use crate::{JsonPath, JsonType, Order, Path, Pattern, Reading, Segment};
+use crate::region::PagePart;
+use crate::value::{KIND_KEY, PROSE_KEY};
+use crate::{JsonPath, JsonType, Order, Path, Pattern, Reading, Region, Segment};
 
 /// What a rule asks for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,7 +53,15 @@ impl fmt::Display for Rule {
 impl Rule {
     /// Whether only `record` can apply it, since it needs the recorded value.
     pub fn needs_recording(&self) -> bool {
-        matches!(self.kind, RuleKind::Literal | RuleKind::Time | RuleKind::Id(_))
+        matches!(self.kind, RuleKind::Literal | RuleKind::Time | RuleKind::Id(_)) || self.region().is_some()
+    }
+
+    /// The region of a page that it ignores, if it selects one.
+    pub fn region(&self) -> Option<&Region> {
+        match self.path.part_of_page()? {
+            PagePart::Region(region) => Some(region),
+            PagePart::Lines(_) => None,
+        }
     }
 
     /// The places that it selects in an observation, and in the further pages and reads that it holds.
@@ -89,6 +99,15 @@ impl Rule {
 
     /// Loosens `pattern` as the rule asks, and says whether the rule selected anything.
     pub fn apply(&self, pattern: &mut Pattern) -> bool {
+        match self.path.part_of_page() {
+            Some(PagePart::Lines(words)) => return drop_frozen_lines(pattern, words),
+            // A region is left out when its page is read, so the pattern shows only that there was a page.
+            Some(PagePart::Region(_)) => {
+                return pattern.get(KIND_KEY).is_some()
+                    && pattern.any(&mut |it| matches!(it, Pattern::Prose(_)));
+            }
+            None => {}
+        }
         let places = self.locate(&pattern.view());
         // Children first: dropping rows from a list would move what is inside it.
         for place in places.iter().rev() {
@@ -120,6 +139,8 @@ impl Rule {
     pub fn strip(&self, observation: &mut Value) {
         if self.kind != RuleKind::Ignore {
             return;
+        } else if let Some(PagePart::Lines(words)) = self.path.part_of_page() {
+            return drop_seen_lines(observation, words);
         }
         for Path(place) in self.locate(observation) {
             let Some((Segment::Key(key), parents)) = place.split_last() else { continue };
@@ -132,6 +153,32 @@ impl Rule {
                 map.shift_remove(key);
             }
         }
+    }
+}
+
+/// Takes the lines that hold `words` out of each text, and says whether there was a text to look in. The lines may
+/// be gone already, or be ones that only a rewrite has.
+fn drop_frozen_lines(pattern: &mut Pattern, words: &str) -> bool {
+    let mut has_text = false;
+    pattern.walk_mut(&mut Path::default(), &mut |_, pattern| {
+        if let Pattern::Prose(lines) = pattern {
+            lines.retain(|line| !line.skeleton().contains(words));
+            has_text = true;
+        }
+    });
+    has_text
+}
+
+fn drop_seen_lines(value: &mut Value, words: &str) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| drop_seen_lines(item, words)),
+        Value::Object(entries) => {
+            if let Some(Value::String(text)) = entries.get_mut(PROSE_KEY) {
+                *text = text.lines().filter(|line| !line.contains(words)).collect::<Vec<_>>().join("\n");
+            }
+            entries.values_mut().for_each(|item| drop_seen_lines(item, words));
+        }
+        _ => {}
     }
 }
 

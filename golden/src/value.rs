@@ -17,6 +17,12 @@ pub const PROSE_KEY: &str = "readable_text";
 /// The part of an observation that says what its body was read as. Every frozen step of format 2 has it.
 pub const KIND_KEY: &str = "kind";
 
+/// What stands before and after each cell of a table's row, in a page's text.
+pub const CELL_BORDER: char = '│';
+
+/// What ends a line of a page's text that a `<br>` or a `<pre>` broke.
+pub const LINE_BREAK: char = '↵';
+
 /// What a repeated key's name gains, before its number.
 pub const DUPLICATE_MARK: &str = " (duplicate key ";
 

@@ -13,6 +13,7 @@ mod error;
 mod form;
 mod format_1;
 mod observation;
+mod page;
 mod reader;
 mod sinks;
 
@@ -23,5 +24,6 @@ pub use deprecated::*;
 pub use error::ProbeError;
 pub use form::{Form, FormField, Page};
 pub use format_1::{observe, read_body};
+pub use page::{PageError, PageOptions};
 pub use reader::Reader;
 pub use sinks::{Answer, Answers, Incoming, Keys, MAX_MESSAGES, Mail, Message, Opened, Sink};

@@ -10,7 +10,7 @@ use yardstick_runtime::Finding;
 
 /// The key by which `accept` names the group of `finding`.
 pub(crate) fn group_key(Finding { step, difference, .. }: &Finding) -> String {
-    let Difference { kind, expected, actual, .. } = difference;
+    let (kind, [expected, actual]) = (&difference.kind, &difference.own_words());
     let path = difference.path.general();
     let field = match path.0.last() {
         Some(Segment::Key(key)) => key.clone(),
@@ -53,7 +53,7 @@ pub(crate) fn mismatch_if_only_quoted(difference: &Difference) -> Option<Mismatc
 }
 
 fn kind_by_words(difference: &Difference) -> MismatchKind {
-    let Difference { expected, actual, .. } = difference;
+    let [expected, actual] = &difference.own_words();
     match difference.mismatch().kind {
         MismatchKind::Status => MismatchKind::Status,
         kind if !matches!(difference.kind, DifferenceKind::Changed | DifferenceKind::Lines) => kind,

@@ -34,6 +34,17 @@ impl Reply {
         &self.observation["body"]
     }
 
+    /// The value at `place` in the body. HTML inside JSON is given as its text, and not as its model.
+    fn as_sent(&self, place: &Path) -> Option<Value> {
+        let value = place.get(self.body())?;
+        let text = || {
+            let json = yardstick_golden::value::parse_json(&self.response.as_ref()?.text()?).ok()?;
+            place.get(&json).filter(|sent| sent.is_string()).cloned()
+        };
+        let is_model = value.get(yardstick_golden::value::PROSE_KEY).is_some();
+        Some(is_model.then(text).flatten().unwrap_or_else(|| value.clone()))
+    }
+
     /// Its status and the start of its body.
     pub fn summary(&self) -> String {
         let body = self.body().get(yardstick_golden::value::PROSE_KEY).unwrap_or(self.body()).to_string();
@@ -83,7 +94,7 @@ pub(crate) fn select(
                 let value = match (&bind.source, place.0.last()) {
                     (Source::Key(_), Some(Segment::Key(key))) => return Some((key.as_str().into(), None)),
                     (Source::Key(_), _) => return None,
-                    _ => place.get(reply.body())?.clone(),
+                    _ => reply.as_sent(&place)?,
                 };
                 Some((value, Some(Path([Path::of("body").0, place.0].concat()))))
             };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use yardstick_golden::{Symbol, Symbols};
-use yardstick_probes::Reader;
+use yardstick_probes::{PageOptions, Reader};
 use yardstick_suite::{Actor, Step, Suite, Test, Text};
 
 use crate::fill::{Values, plain};
@@ -38,6 +38,10 @@ pub(crate) struct Context<'s> {
     pub is_recording: bool,
     /// How the running test's replies are read.
     pub reader: Reader,
+    /// How the running step's pages are read. It knows the texts that the seed and the running test have sent.
+    pub pages: PageOptions,
+    /// The same, as the seed left it.
+    pub pages_after_seed: PageOptions,
     logins: PerActor<LoginState>,
     /// The symbols that some identity of the suite sends as a credential.
     credentials: HashSet<Symbol>,
@@ -70,6 +74,8 @@ impl<'s> Context<'s> {
             exchanges: Vec::new(),
             is_recording: false,
             reader: Reader::default(),
+            pages: PageOptions::default(),
+            pages_after_seed: PageOptions::default(),
             logins: PerActor::default(),
         }
     }
@@ -111,11 +117,27 @@ impl<'s> Context<'s> {
     /// Makes the symbols that `seed` has just bound global.
     pub fn keep_for_all_tests(&mut self, seed: &Test) {
         self.global.extend(seed.bound_symbols().filter_map(|symbol| self.local.remove_entry(symbol)));
+        self.pages_after_seed = self.pages.clone();
     }
 
     /// Whether `step` looks as if it changes nothing, by the suite's vocabulary.
     pub fn is_read(&self, step: &Step) -> bool {
         step.is_read_in(self.instance.secrets.vocabulary())
+    }
+
+    /// Sets how the pages of `step` are read, by what it asks for and what it is about to send.
+    pub fn prepare_pages(&mut self, step: &Step, actor: &Actor) {
+        if self.reader == Reader::Format1 {
+            self.pages = PageOptions::default();
+            return;
+        }
+        self.pages.region = step.region();
+        self.pages.ignored = self.suite.rules_of(step).filter_map(|rule| rule.region().cloned()).collect();
+        if step.has_actor() {
+            let values = self.values(actor);
+            let sent: Vec<_> = step.texts().into_iter().filter_map(|text| values.text(text).ok()).collect();
+            sent.iter().for_each(|text| self.pages.note_sent(text));
+        }
     }
 
     pub fn login(&mut self, actor: &Actor) -> &mut LoginState {
@@ -136,6 +158,7 @@ impl<'s> Context<'s> {
         self.reader = Reader::default();
         self.exchanges.clear();
         self.local.clear();
+        self.pages = self.pages_after_seed.clone();
         for (actor, login) in self.logins.take() {
             if actor.reuse_login && login.is_done {
                 self.local.extend(login.symbols.clone());

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 use yardstick_golden::time::Timeline;
 use yardstick_golden::{Path, Symbol, Symbols};
-use yardstick_probes::{Jar, Outgoing};
+use yardstick_probes::{Jar, Outgoing, PageOptions};
 use yardstick_suite::{Location, Text};
 
 /// Why a step did not do all that it was asked.
@@ -120,7 +120,7 @@ pub struct StepRun {
     pub has_messages: bool,
     /// What it sent; kept only for a runner that is asked to keep requests.
     pub sent: Vec<Sent>,
-    pub(crate) request: Option<Box<(Outgoing, Jar)>>,
+    pub(crate) request: Option<Box<(Outgoing, Jar, PageOptions)>>,
     /// Kept for a step that the hook asked to study.
     pub study: Option<Arc<crate::Study>>,
     /// Its reply was played back, so it has no observation.

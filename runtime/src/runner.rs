@@ -109,6 +109,8 @@ impl<'s> Runner<'s> {
         let mut runner =
             Runner::new(self.context.suite, self.instance().for_another_runner(), &Symbols::new());
         runner.context.global = self.global().clone();
+        runner.context.pages_after_seed = self.context.pages_after_seed.clone();
+        runner.context.pages = self.context.pages_after_seed.clone();
         runner.seed = self.seed;
         runner.headed(self.boundaries.browser.headed)
     }

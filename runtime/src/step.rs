@@ -50,6 +50,7 @@ impl Runner<'_> {
             run.sent.extend(step.named_values().into_iter().filter_map(sent));
         }
 
+        self.context.prepare_pages(step, actor);
         let polled = self.poll(step, actor, run).await;
         self.boundaries.mailbox.note_step(&self.context, step);
         let mut reply = polled?;

@@ -19,6 +19,7 @@ mod load;
 mod mutation;
 mod node;
 mod reading;
+mod region;
 mod rules;
 mod scope;
 mod selection;

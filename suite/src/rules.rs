@@ -2,8 +2,10 @@
 
 use yardstick_golden::{JsonPath, Rule, RuleKind};
 
+use crate::region::parse_region;
 use crate::{Node, SuiteError, suggestion};
 
+const PLACES: [&str; 4] = ["path", "header", "line", "region"];
 const KINDS: [&str; 7] = ["shape", "unordered", "ignore", "own", "literal", "time", "id"];
 
 pub(crate) fn parse_rules(nodes: &[Node]) -> Result<Vec<Rule>, SuiteError> {
@@ -11,17 +13,19 @@ pub(crate) fn parse_rules(nodes: &[Node]) -> Result<Vec<Rule>, SuiteError> {
 }
 
 fn parse_rule(node: &Node) -> Result<Rule, SuiteError> {
-    let fields = node.fields("a rule", &["path", "header", "match", "kind", "reason"])?;
-    let (place, path) = fields
-        .one_of(&["path", "header"])?
-        .ok_or_else(|| node.error("a rule needs a `path` or a `header`"))?;
+    let fields = node.fields("a rule", &[&PLACES[..], &["match", "kind", "reason"]].concat())?;
+    let (place, selector) = fields.one_of(&PLACES)?.ok_or_else(|| {
+        node.error("a rule needs a `path` or a `header`")
+            .help("in a page, it can also select a `line` or a `region`")
+    })?;
     let in_headers = place == "header";
-    let query = if in_headers {
-        format!("$['{}']", path.str()?.to_ascii_lowercase())
-    } else {
-        path.str()?.to_owned()
+    let query = |query: &str| JsonPath::parse(query).map_err(|message| selector.error(message));
+    let path = match place {
+        "line" => JsonPath::lines(selector.words("the line's text")?),
+        "region" => JsonPath::region(parse_region(selector)?),
+        "header" => query(&format!("$['{}']", selector.str()?.to_ascii_lowercase()))?,
+        _ => query(selector.str()?)?,
     };
-    let path = JsonPath::parse(&query).map_err(|message| path.error(message))?;
     let matching = fields.required("match").map_err(|error| error.help(suggestion("", KINDS)))?;
     let kind = match matching.str()? {
         "shape" => RuleKind::Shape,
@@ -37,6 +41,11 @@ fn parse_rule(node: &Node) -> Result<Rule, SuiteError> {
                 .help(suggestion(other, KINDS)));
         }
     };
+    if matches!(place, "line" | "region") && kind != RuleKind::Ignore {
+        return Err(matching
+            .error(format!("a rule on a `{place}` can only ignore it"))
+            .help("write `match: ignore`"));
+    }
     if !matches!(kind, RuleKind::Id(_))
         && let Some(node) = fields.get("kind")
     {

@@ -24,7 +24,7 @@ fn multipart(boundary: &str, name: &str, content: &[u8]) -> Reply {
 }
 
 const PNG: &[u8] = b"\x89PNG\0\xff\x01";
-const PAGE: &str = "<title>Board</title><table><tr><td><b>Open</b> tasks<td><a href='/tasks/new'>New</a></table>\
+const PAGE: &str = "<title>Board</title><table><tr><td><font>Open</font> tasks<td><a href='/tasks/new'>New</a></table>\
     <form method=POST action=/save><input name=title value=Launch><input type=submit value=Save></form>";
 
 #[test]

@@ -6,6 +6,7 @@ mod bodies;
 mod encodings;
 mod headers;
 mod limits;
+mod pages;
 mod reaching;
 mod secrets;
 #[path = "../support/mod.rs"]

@@ -12,6 +12,7 @@ mod judgement;
 mod keys;
 mod learned;
 mod location;
+mod order;
 mod pairing;
 mod prose;
 mod relations;
@@ -51,7 +52,7 @@ impl<'m, 'p> Matcher<'m, 'p> {
     /// Whether each leaf of `value` matches. It stops at the first that does not, and learns nothing. What
     /// only a whole observation shows, such as two things with one id, is left to [`judge`](Self::judge).
     pub fn fits(pattern: &'p Pattern, value: &Value, scene: &'m Scene<'m>, learned: &'m mut Learned) -> bool {
-        Solver::new(scene, learned).would_fit(pattern, value)
+        Solver::new(pattern, scene, learned).would_fit(pattern, value)
     }
 
     /// Lists the differences between `observation` and `pattern`, and adds the symbols that it finds to
@@ -64,7 +65,7 @@ impl<'m, 'p> Matcher<'m, 'p> {
         may_equal: &[Symbol],
     ) -> Result<Judgement, OverBudget> {
         let mut matcher = Matcher {
-            solver: Solver::new(scene, learned),
+            solver: Solver::new(pattern, scene, learned),
             judgement: Judgement::default(),
             notes: holes::Notes::default(),
         };

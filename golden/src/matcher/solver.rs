@@ -9,7 +9,7 @@ use super::location::{Location, Step};
 use super::pairing::first_out_of_order;
 use super::{Learned, Scene};
 use crate::describe::Describer;
-use crate::value::{canonical_number, same};
+use crate::value::{KIND_KEY, canonical_number, same};
 use crate::{JsonType, Order, Path, Pattern, Symbol, Template};
 
 /// How many rows the search for an order may try in one step, beyond a few for each row.
@@ -29,12 +29,16 @@ pub(super) struct Solver<'m, 'p> {
     pub tries_left: usize,
     /// The list at which the tries ran out.
     pub over_budget: Option<Path>,
+    /// The pattern is a step of a golden of format 1, where every line break is free and differences keep their words.
+    pub is_format_1: bool,
 }
 
 impl<'m, 'p> Solver<'m, 'p> {
-    pub fn new(scene: &'m Scene<'m>, learned: &'m mut Learned) -> Self {
+    /// A solver for `pattern`, which is a whole step's.
+    pub fn new(pattern: &Pattern, scene: &'m Scene<'m>, learned: &'m mut Learned) -> Self {
+        let is_format_1 = pattern.get(KIND_KEY).is_none();
         let (here, trail) = (Location::default(), Vec::new());
-        Solver { scene, learned, here, trail, tries_left: BUDGET, over_budget: None }
+        Solver { scene, learned, here, trail, tries_left: BUDGET, over_budget: None, is_format_1 }
     }
 
     pub fn describer(&self) -> Describer<'_> {

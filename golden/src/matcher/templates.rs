@@ -103,11 +103,13 @@ impl<'p> Solver<'_, 'p> {
             (Some(Part::Text(literal)), kind) => {
                 let length = match kind {
                     TextKind::String => rest.starts_with(literal.as_str()).then_some(literal.len()),
-                    TextKind::Prose => length_with_free_breaks(literal, rest),
+                    TextKind::Prose => self.length_in_prose(literal, search.text, position),
                 };
                 self.search_from(search, part + 1, position + length?)
             }
-            (Some(Part::Hole(hole)), TextKind::Prose) if rest.starts_with('\n') => {
+            (Some(Part::Hole(hole)), TextKind::Prose)
+                if rest.starts_with('\n') && self.may_close(search.text, position) =>
+            {
                 self.search_hole(search, hole, part, position + 1)
             }
             (Some(Part::Hole(hole)), _) => self.search_hole(search, hole, part, position),
@@ -184,23 +186,6 @@ impl<'p> Solver<'_, 'p> {
             self.learn(symbol, value);
         }
     }
-}
-
-/// The length of the beginning of `text` that reads as `literal`, if a line break may stand for a space or
-/// for nothing.
-fn length_with_free_breaks(literal: &str, text: &str) -> Option<usize> {
-    let (text, mut position) = (text.as_bytes(), 0);
-    for expected in literal.bytes() {
-        if text.get(position) == Some(&b'\n') && expected != b' ' {
-            position += 1;
-        }
-        let actual = *text.get(position)?;
-        if actual != expected && (actual, expected) != (b'\n', b' ') {
-            return None;
-        }
-        position += 1;
-    }
-    Some(position)
 }
 
 /// The value of a symbol that is written as `text`; `None` if `text` is only a piece of it.

@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use super::alignment::{is_twin, pair_the_similar};
 use super::keys::{FreeKeys, Member, symbolic_entries};
 use super::location::Step;
+use super::order::moved_rows;
 use super::pairing::{Pairing, first_out_of_order};
 use super::templates::Blame;
 use super::{MAX_DIFFERENCES, Matcher};
@@ -98,7 +99,7 @@ impl<'p> Matcher<'_, 'p> {
         }
         let reported = self.judgement.differences.len();
         let pairing = self.solver.align(items, values);
-        self.report_moved_rows(&pairing);
+        self.report_moved_rows(items, values, &pairing);
         self.compare_rows(items, values, &pairing);
         self.report_extra_rows(items, values, &pairing);
         // The list does not fit, so it must not pass even if each of its rows does alone.
@@ -160,7 +161,7 @@ impl<'p> Matcher<'_, 'p> {
         }
     }
 
-    fn report_moved_rows(&mut self, pairing: &Pairing) {
+    fn report_moved_rows(&mut self, items: &[Pattern], values: &[Value], pairing: &Pairing) {
         if pairing.iter().flatten().is_sorted() {
             return;
         }
@@ -172,9 +173,12 @@ impl<'p> Matcher<'_, 'p> {
             let more = if items.len() > MAX_LISTED_ROWS { ", …" } else { "" };
             format!("rows in the order {}{more}", shown.join(", "))
         };
-        self.report(DifferenceKind::Order, None, Some(&seen.as_slice().into()), |_| {
+        let words = if self.solver.is_format_1 {
             (listed(&recorded), listed(&seen))
-        });
+        } else {
+            moved_rows(items, values, pairing, [&recorded, &seen])
+        };
+        self.report(DifferenceKind::Order, None, Some(&seen.as_slice().into()), |_| words);
     }
 
     fn compare_map(&mut self, entries: &'p [(Template, Pattern)], open: bool, map: &Map<String, Value>) {

@@ -32,8 +32,9 @@ impl Mismatch {
             Some(Segment::Key(key)) => key.clone(),
             _ => format!("{} {path}", blurred(step)),
         };
-        let exactly = |place| vec![place, difference.expected.clone(), difference.actual.clone()];
-        let roughly = |place| vec![place, blurred(&difference.expected), blurred(&difference.actual)];
+        let [expected, actual] = difference.own_words();
+        let exactly = |place| vec![place, expected.clone(), actual.clone()];
+        let roughly = |place| vec![place, blurred(&expected), blurred(&actual)];
         let details = match (&self.kind, self.literal) {
             (MismatchKind::Status, _) => exactly(blurred(step)),
             (MismatchKind::Failure, _) => roughly(blurred(step)),

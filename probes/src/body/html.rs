@@ -1,21 +1,17 @@
-//! HTML as what a reader gets from it: its text, its links and its fields.
+//! Parsing HTML, as a body of its own or inside another format.
 
-use ego_tree::iter::Edge;
-use scraper::{ElementRef, Html, Node};
-use serde_json::{Map, Value, json};
+use std::sync::LazyLock;
+
+use regex::Regex;
+use scraper::Html;
+use serde_json::Value;
 use url::Url;
-use yardstick_golden::value::{MAX_DEPTH, PROSE_KEY};
+use yardstick_golden::Encoding;
+use yardstick_golden::value::MAX_DEPTH;
 
-use super::append;
-use crate::{Page, ProbeError};
+use crate::ProbeError;
+use crate::page::{self, SentTexts, Source};
 
-/// Elements that do not break the line that they are in.
-const INLINE: [&str; 27] = [
-    "a", "abbr", "b", "bdi", "big", "cite", "code", "data", "del", "dfn", "em", "font", "i", "ins", "kbd",
-    "mark", "q", "s", "samp", "small", "span", "strong", "sub", "sup", "time", "tt", "u",
-];
-/// Elements whose content is not text for a reader. A text area's is its value.
-const UNREAD: [&str; 8] = ["head", "iframe", "noscript", "script", "style", "svg", "template", "textarea"];
 /// Elements that nest, and that must be closed.
 const NESTING: [&str; 27] = [
     "article",
@@ -46,6 +42,13 @@ const NESTING: [&str; 27] = [
     "u",
     "ul",
 ];
+const PARTS_OF_TABLES: [&str; 6] = ["tbody", "td", "tfoot", "th", "thead", "tr"];
+
+/// An end tag of HTML, or an element that has none.
+static MARKUP: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let closed = "a|b|blockquote|button|code|div|em|form|h[1-6]|i|iframe|label|li|option|p|pre|script|span|strong|td|tr";
+    Regex::new(&format!(r"(?is)<[a-z][^<>]*>.*</(?:{closed})>|<(?:br|hr) ?/?>|<(?:img|input)\s[^<>]*=")).ok()
+});
 
 pub(crate) fn parse_html(text: &str) -> Result<Html, ProbeError> {
     // Parsing takes time in the square of the depth. Only tags that must be closed are counted.
@@ -60,14 +63,12 @@ pub(crate) fn parse_html(text: &str) -> Result<Html, ProbeError> {
             return Err(ProbeError::TooDeep);
         }
     }
+    // Outside a table, the parser drops the tags of rows and cells, which a fragment may well begin with.
+    let first = text.trim_start().strip_prefix('<').and_then(|tag| tag.split([' ', '\n', '>']).next());
+    if first.is_some_and(|first| PARTS_OF_TABLES.iter().any(|part| part.eq_ignore_ascii_case(first))) {
+        return Ok(Html::parse_document(&format!("<table role=table>{text}")));
+    }
     Ok(Html::parse_document(text))
-}
-
-/// Whether text inside another format is HTML.
-pub(super) fn is_markup(text: &str) -> bool {
-    ["</p>", "</a>", "</div>", "</li>", "</span>", "</h1>", "</h2>", "</b>", "</strong>", "</td>", "<br"]
-        .iter()
-        .any(|tag| text.contains(tag))
 }
 
 /// `text` with each run of white space made one space, and without icon-font glyphs.
@@ -78,69 +79,44 @@ pub(crate) fn squeeze(text: &str) -> String {
         .join(" ")
 }
 
-/// The readable text of an element, a line for each block.
-fn readable(root: ElementRef) -> String {
-    let (mut text, mut skipping) = (String::new(), None);
-    for edge in root.traverse() {
-        let (Edge::Open(node) | Edge::Close(node)) = edge;
-        match (edge, node.value(), skipping) {
-            (Edge::Close(_), _, Some(skipped)) if skipped == node.id() => skipping = None,
-            (.., Some(_)) => {}
-            (Edge::Open(_), Node::Text(piece), _) => text += &piece.replace('\n', " "),
-            (Edge::Open(_), Node::Element(element), _)
-                if UNREAD.contains(&element.name()) || element.attr("hidden").is_some() =>
-            {
-                skipping = Some(node.id());
-            }
-            (Edge::Open(_), Node::Element(element), _)
-                if element.name() == "input" || element.name() == "img" =>
-            {
-                // A button reads the same whether it is an `<input>` or a `<button>`.
-                let is_button = matches!(element.attr("type"), Some("submit" | "button" | "reset"));
-                text +=
-                    &format!("\n{}\n", element.attr(if is_button { "value" } else { "alt" }).unwrap_or(""));
-            }
-            (_, Node::Element(element), _) if !INLINE.contains(&element.name()) => text.push('\n'),
-            _ => {}
-        }
-    }
-    text.lines().map(squeeze).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+/// The model of a whole page.
+pub(super) fn read(html: &Html, url: &Url) -> Value {
+    page::read(html, html.root_element(), url, Source::Document, &SentTexts::default())
 }
 
-pub(super) fn read(html: &Html, url: &Url) -> Value {
-    let named = |name: &'static str| {
-        html.root_element().descendent_elements().filter(move |element| element.value().name() == name)
-    };
-    let page = Page::of(html, url);
-    let mut tree = Map::new();
-    if let Some(title) = named("title").find(|title| {
-        title.parent().and_then(ElementRef::wrap).is_none_or(|parent| parent.value().name() != "svg")
-    }) {
-        tree.insert("title".into(), squeeze(&title.text().collect::<String>()).into());
+/// The model of text inside another format, if that text is HTML.
+pub(super) fn embedded(text: &str, url: &Url) -> Result<Option<Value>, ProbeError> {
+    fragment(text, url, &SentTexts::default())
+}
+
+fn fragment(text: &str, url: &Url, sent: &SentTexts) -> Result<Option<Value>, ProbeError> {
+    let is_markup = text.contains('<') && MARKUP.as_ref().is_some_and(|markup| markup.is_match(text));
+    // What the suite sent and got back is data, and so is JSON or XML that holds some markup.
+    if !is_markup || sent.has(text) || text.starts_with("<?xml") || Encoding::Json.decode(text).is_some() {
+        return Ok(None);
     }
-    tree.insert(PROSE_KEY.into(), readable(html.root_element()).into());
-    let link = |anchor: ElementRef| {
-        // A link to `#` or to a script is a button in all but name.
-        let href = anchor
-            .attr("href")
-            .map(str::trim)
-            .filter(|href| *href != "#" && !href.starts_with("javascript:"))?;
-        let url = if href.starts_with('#') {
-            href.to_owned()
-        } else {
-            page.base.join(href).map_or_else(|_| href.to_owned(), String::from)
-        };
-        Some(json!({"text": squeeze(&readable(anchor)), "url": url}))
-    };
-    tree.insert("links".into(), named("a").filter_map(link).collect());
-    let form = |form: &crate::Form| {
-        let mut fields = Map::new();
-        form.values.iter().for_each(|(name, value)| append(&mut fields, name, value.as_str().into()));
-        for name in &form.unset {
-            fields.entry(name).or_insert(Value::Null);
+    let html = parse_html(text)?;
+    Ok(Some(page::read(&html, html.root_element(), url, Source::Fragment, sent)))
+}
+
+/// Replaces each string in `json` that is HTML by its model.
+pub(super) fn read_strings(json: &mut Value, url: &Url) -> Result<(), ProbeError> {
+    read_strings_after(&SentTexts::default(), json, url)
+}
+
+/// As [`read_strings`], once the suite has `sent` some texts.
+pub(crate) fn read_strings_after(sent: &SentTexts, json: &mut Value, url: &Url) -> Result<(), ProbeError> {
+    match json {
+        Value::Array(items) => items.iter_mut().try_for_each(|item| read_strings_after(sent, item, url)),
+        Value::Object(entries) => {
+            entries.values_mut().try_for_each(|item| read_strings_after(sent, item, url))
         }
-        json!({"method": form.method.to_lowercase(), "action": form.action.as_str(), "fields": fields})
-    };
-    tree.insert("forms".into(), page.forms.iter().map(form).collect());
-    tree.into()
+        Value::String(text) => {
+            if let Some(model) = fragment(text, url, sent)? {
+                *json = model;
+            }
+            Ok(())
+        }
+        _ => Ok(()),
+    }
 }

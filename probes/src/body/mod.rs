@@ -11,7 +11,7 @@ use url::Url;
 use yardstick_golden::digest;
 use yardstick_golden::value::{JsonError, parse_json};
 
-pub(crate) use html::{parse_html, squeeze};
+pub(crate) use html::{parse_html, read_strings_after, squeeze};
 pub use media::Media;
 pub use multipart::{read_multipart, write_multipart};
 
@@ -58,7 +58,10 @@ fn read_text(media: &Media, text: &str, url: &Url) -> Result<Map<String, Value>,
     }
     if media.is("json") || text.trim_start().starts_with(['{', '[']) {
         match parse_json(text) {
-            Ok(value) => return only(value),
+            Ok(mut value) => {
+                html::read_strings(&mut value, url)?;
+                return only(value);
+            }
             Err(JsonError::TooDeep) => return Err(ProbeError::TooDeep),
             Err(JsonError::Invalid(_)) => {}
         }

@@ -45,7 +45,7 @@ fn element(node: Node, url: &Url, depth: usize) -> Result<Value, ProbeError> {
     }
     let text: String = node.children().filter(Node::is_text).filter_map(|child| child.text()).collect();
     let text = text.trim();
-    let content = if html::is_markup(text) { html::read(&html::parse_html(text)?, url) } else { text.into() };
+    let content = html::embedded(text, url)?.unwrap_or_else(|| text.into());
     if map.is_empty() {
         return Ok(content);
     } else if !text.is_empty() {

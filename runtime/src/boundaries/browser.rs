@@ -164,7 +164,11 @@ impl Browsing {
         let (mut visitor, values) =
             (self.visitors.remove(actor).ok_or_else(no_browser)?, context.values(actor));
         let performed = perform(&mut visitor, gesture, &values, context.suite, Some(timeout)).await;
+        let mut markup = Ok(None);
         if performed.is_ok() {
+            if context.reader != Reader::Format1 {
+                markup = visitor.markup(gesture, &|text| values.text(text).unwrap_or_default()).await;
+            }
             self.note_witnesses(&mut visitor, &values).await;
         }
 
@@ -188,6 +192,11 @@ impl Browsing {
         }
         let url = visitor.url().parse().unwrap_or_else(|_| instance.base_url.clone());
         self.visitors.insert(actor, visitor);
+        if let Some(markup) = markup? {
+            let body =
+                context.pages.snapshot(&markup, &url).map_err(|error| Failure::target("a page", error))?;
+            return Ok(Reply::of(json!({"body": body})));
+        }
         observation(context.reader, performed?, &url).map(Reply::of)
     }
 

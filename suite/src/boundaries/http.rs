@@ -6,6 +6,7 @@ use yardstick_vocabulary::Vocabulary;
 
 use crate::boundaries::{StepKind, StepSource};
 use crate::facts::{Facts, Login, Subject, Traits};
+use crate::region::parse_region;
 use crate::spec::{ActionSpec, RequestSpec};
 use crate::step_reader::StepReader;
 use crate::{Action, Config, Data, Fields, Node, Step, SuiteError, Text};
@@ -165,7 +166,9 @@ fn read_request(reader: &StepReader, source: StepSource) -> Result<Vec<Step>, Su
         "submit" => &["form"],
         _ => &BODIES,
     };
-    let fields = source.fields_of_repeatable(&[own, &["query", "headers", "follow", "pages"]].concat())?;
+    let fields =
+        source.fields_of_repeatable(&[own, &["query", "headers", "follow", "pages", "region"]].concat())?;
+    fields.optional("region", parse_region)?;
     let request = Request::parse(source.verb, fields)?;
     let label = request.label();
     let step = reader.step(fields, Action::Request(request.into()), label, source.actor)?;

@@ -2,8 +2,11 @@
 
 use serde_json::{Value, json};
 
+use yardstick_golden::Region;
+
 use super::yaml::{MapReader, MapWriter, Yaml};
 use super::{Pairs, StepSpec, Template};
+use crate::region::{parse_region, write_region};
 use crate::{Node, SuiteError};
 
 /// Who a step or a test acts as.
@@ -165,6 +168,10 @@ pub struct RuleSpec {
     pub path: Option<String>,
     /// The header that it applies to.
     pub header: Option<String>,
+    /// Words of the lines of a page that it applies to.
+    pub line: Option<String>,
+    /// The region of a page that it applies to.
+    pub region: Option<Region>,
     /// How they are compared, such as `shape` or `unordered`.
     pub matching: String,
     /// The kind of id, for `match: id`.
@@ -173,12 +180,24 @@ pub struct RuleSpec {
     pub reason: String,
 }
 
+impl Yaml for Region {
+    fn read(node: &Node) -> Result<Self, SuiteError> {
+        parse_region(node)
+    }
+
+    fn write(&self) -> Value {
+        write_region(self)
+    }
+}
+
 impl Yaml for RuleSpec {
     fn read(node: &Node) -> Result<Self, SuiteError> {
         MapReader::read(node, "a rule", |map| {
             Ok(RuleSpec {
                 path: map.get("path")?,
                 header: map.get("header")?,
+                line: map.get("line")?,
+                region: map.get("region")?,
                 matching: map.get("match")?,
                 kind: map.get("kind")?,
                 reason: map.get("reason")?,
@@ -190,6 +209,8 @@ impl Yaml for RuleSpec {
         MapWriter::default()
             .put("path", &self.path)
             .put("header", &self.header)
+            .put("line", &self.line)
+            .put("region", &self.region)
             .put("match", &self.matching)
             .put("kind", &self.kind)
             .put("reason", &self.reason)

@@ -52,6 +52,8 @@ pub struct RequestSpec {
     pub headers: Pairs,
     /// Whether redirects are followed.
     pub follow: bool,
+    /// The only part of the page that is frozen.
+    pub region: Option<yardstick_golden::Region>,
 }
 
 /// What a request asks for.
@@ -137,7 +139,7 @@ pub struct UploadSpec {
 impl RequestSpec {
     /// A request with no query and no headers, which follows no redirect.
     pub fn new(call: CallSpec) -> Self {
-        RequestSpec { call, query: Pairs::default(), headers: Pairs::default(), follow: false }
+        RequestSpec { call, query: Pairs::default(), headers: Pairs::default(), follow: false, region: None }
     }
 
     pub(crate) fn read(verb: &'static str, map: &mut MapReader) -> Result<Self, SuiteError> {
@@ -157,6 +159,7 @@ impl RequestSpec {
             query: map.get("query")?,
             headers: map.get("headers")?,
             follow: map.get("follow")?,
+            region: map.get("region")?,
         })
     }
 
@@ -173,7 +176,10 @@ impl RequestSpec {
             }
             CallSpec::Submit { form, fields } => map.put("submit", form).put("form", fields),
         };
-        map.put("query", &self.query).put("headers", &self.headers).put("follow", &self.follow)
+        map.put("query", &self.query)
+            .put("headers", &self.headers)
+            .put("follow", &self.follow)
+            .put("region", &self.region)
     }
 }
 

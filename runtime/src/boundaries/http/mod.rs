@@ -5,7 +5,7 @@ mod request;
 
 use serde_json::Value;
 use yardstick_golden::time::Window;
-use yardstick_probes::{Jar, Outgoing, ProbeError, Reader, Response};
+use yardstick_probes::{Jar, Outgoing, PageError, PageOptions, ProbeError, Reader, Response};
 use yardstick_suite::{Actor, Request, Step};
 
 pub(crate) use request::{Builder, credentials, media_type_of};
@@ -42,7 +42,7 @@ impl Http {
     ) -> Result<Reply, Failure> {
         let outgoing = self.outgoing(context, step, request, actor)?;
         if context.is_recording && context.is_read(step) {
-            run.request = Some((outgoing.clone(), self.jar(actor).clone()).into());
+            run.request = Some((outgoing.clone(), self.jar(actor).clone(), context.pages.clone()).into());
         }
         self.send(context, &outgoing, actor).await
     }
@@ -101,7 +101,7 @@ impl Http {
             let window = Window { start, end: local_now() };
             tracing::debug!("status {} after {} ms", response.status, window.end - start);
             response.headers("date").for_each(|date| instance.clock.observe(date, window));
-            Ok(Reply::of_response(context.reader.response(&response)?, response))
+            read_reply(context.reader, &context.pages, response)
         });
         match reply {
             Ok(reply) => {
@@ -146,15 +146,25 @@ impl Http {
                 self.jar(actor).add_missing(&response);
             }
         }
-        let observation =
-            context.reader.response(&response).map_err(|error| Failure::Unavailable(error.to_string()))?;
-        Ok(Reply::of_response(observation, response))
+        read_reply(context.reader, &context.pages, response)
+            .map_err(|error| Failure::Unavailable(error.to_string()))
     }
+}
+
+/// Reads `response`. If it lacks the region that its step names, the step fails, and the whole of it is kept.
+fn read_reply(reader: Reader, pages: &PageOptions, response: Response) -> Result<Reply, ProbeError> {
+    let mut observation = reader.response(&response)?;
+    let shortfall = match (pages.apply(&response, &mut observation), &pages.region) {
+        (Err(PageError::Unreadable(error)), _) => return Err(error),
+        (Err(error), Some(region)) => Some(Failure::target(format!("a page with one {region}"), error)),
+        _ => None,
+    };
+    Ok(Reply { shortfall, ..Reply::of_response(observation, response) })
 }
 
 /// Sends a read again just as `step` sent it. `None` if it was no read, or gives no observation.
 pub(crate) async fn ask_again(instance: &Instance, step: &StepRun) -> Option<Value> {
-    let (outgoing, jar) = &**step.request.as_ref()?;
+    let (outgoing, jar, pages) = &**step.request.as_ref()?;
     tracing::debug!(
         "request {} {} again",
         outgoing.method,
@@ -162,7 +172,7 @@ pub(crate) async fn ask_again(instance: &Instance, step: &StepRun) -> Option<Val
     );
     let response = instance.client.send(outgoing, &mut jar.clone()).await.ok()?;
     tracing::debug!("status {}", response.status);
-    Reader::default().response(&response).ok()
+    Some(read_reply(Reader::default(), pages, response).ok()?.observation)
 }
 
 /// The JSON-RPC method or the GraphQL document that `outgoing` carries.
