@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use super::Matcher;
+use super::changes::Fillings;
 use super::columns::{Column, Columns};
 use super::judgement::HolePlace;
 use super::relations::Related;
@@ -34,6 +35,8 @@ pub(super) struct Notes {
     pieces: Vec<Piece>,
     columns: Columns,
     related: Vec<(Related, Path)>,
+    /// Collected only for a caller that puts a map here.
+    pub fillings: Option<Fillings>,
 }
 
 impl Matcher<'_, '_> {
@@ -59,6 +62,10 @@ impl Matcher<'_, '_> {
 
     fn note_hole(&mut self, hole: &Hole, text: &str, template: usize, number: usize) {
         let here = &self.solver.here;
+        if let Some(fillings) = &mut self.notes.fillings {
+            let place = HolePlace { positions: here.positions(), template, hole: number };
+            fillings.insert(place, (hole.clone(), text.to_owned()));
+        }
         self.notes.related.extend(Related::of(hole, text).map(|related| (related, here.path())));
         match hole.definite() {
             Some(Reading::Symbol { symbol, form: form @ (Form::First(_) | Form::Last(_)), .. }) => {

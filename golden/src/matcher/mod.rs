@@ -6,6 +6,7 @@
 
 mod alignment;
 mod buckets;
+mod changes;
 mod columns;
 mod holes;
 mod judgement;
@@ -13,7 +14,10 @@ mod keys;
 mod learned;
 mod location;
 mod order;
+mod other_pairings;
 mod pairing;
+#[cfg(test)]
+mod properties;
 mod prose;
 mod relations;
 mod solver;
@@ -27,6 +31,7 @@ use serde_json::Value;
 pub use self::judgement::{Judgement, OverBudget};
 pub use self::learned::{Learned, Scene};
 use self::location::Step;
+use self::other_pairings::{Pairings, may_pair_anew, pair_anew};
 use self::solver::Solver;
 use crate::describe::{Describer, excerpt};
 use crate::{Difference, DifferenceKind, Path, Pattern, Sides, Symbol};
@@ -40,6 +45,9 @@ pub struct Matcher<'m, 'p> {
     judgement: Judgement,
     /// What the holes matched, for the checks that need the whole observation.
     notes: holes::Notes,
+    pairings: Pairings,
+    /// How many lists in any order the walk has met.
+    unordered_lists: usize,
 }
 
 impl std::fmt::Debug for Matcher<'_, '_> {
@@ -64,20 +72,44 @@ impl<'m, 'p> Matcher<'m, 'p> {
         learned: &'m mut Learned,
         may_equal: &[Symbol],
     ) -> Result<Judgement, OverBudget> {
-        let mut matcher = Matcher {
+        let before = pattern.any(&mut may_pair_anew).then(|| learned.clone());
+        let judgement = Matcher::new(pattern, scene, learned).judge_whole(pattern, observation, may_equal)?;
+        if !judgement.differences.is_empty()
+            && let Some(before) = before
+            && let Some((judgement, after)) = pair_anew(pattern, observation, scene, &before, may_equal)
+        {
+            *learned = after;
+            return Ok(judgement);
+        }
+        Ok(judgement)
+    }
+
+    /// Walks `observation`, and then makes the checks that need all of it.
+    fn judge_whole(
+        &mut self,
+        pattern: &'p Pattern,
+        observation: &Value,
+        may_equal: &[Symbol],
+    ) -> Result<Judgement, OverBudget> {
+        self.compare(pattern, observation);
+        if let Some(path) = self.solver.over_budget.take() {
+            return Err(OverBudget { path });
+        }
+        self.check_notes(may_equal);
+        // A wrong status explains the rest, so it comes first.
+        let status = Path::of("status");
+        self.judgement.differences.sort_by_key(|difference| difference.path != status);
+        Ok(std::mem::take(&mut self.judgement))
+    }
+
+    fn new(pattern: &'p Pattern, scene: &'m Scene<'m>, learned: &'m mut Learned) -> Self {
+        Matcher {
             solver: Solver::new(pattern, scene, learned),
             judgement: Judgement::default(),
             notes: holes::Notes::default(),
-        };
-        matcher.compare(pattern, observation);
-        if let Some(path) = matcher.solver.over_budget {
-            return Err(OverBudget { path });
+            pairings: Pairings::First,
+            unordered_lists: 0,
         }
-        matcher.check_notes(may_equal);
-        // A wrong status explains the rest, so it comes first.
-        let status = Path::of("status");
-        matcher.judgement.differences.sort_by_key(|difference| difference.path != status);
-        Ok(matcher.judgement)
     }
 
     /// Runs `inner` one step further down.

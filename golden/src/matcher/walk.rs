@@ -111,7 +111,7 @@ impl<'p> Matcher<'_, 'p> {
     }
 
     fn compare_unordered(&mut self, items: &'p [Pattern], order: &Order, values: &[Value]) {
-        let mut pairing = self.solver.pair_in_any_order(items, values);
+        let mut pairing = self.pair(items, values);
         pair_the_similar(items, values, &mut pairing);
         self.compare_rows(items, values, &pairing);
         if *order != Order::Among {
