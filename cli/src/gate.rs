@@ -142,10 +142,15 @@ impl GateFlags {
             Some(cap) => compact::outcome(outcome, cap as usize),
             None => terminal::outcome(outcome),
         };
+        self.say(&text);
+    }
+
+    /// Writes to standard output, unless a report goes there.
+    pub fn say(&self, text: &str) {
         if self.report.iter().any(|(_, path)| output::is_standard(path)) {
-            output::aside(&text);
+            output::aside(text);
         } else {
-            output::say(&text);
+            output::say(text);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use yardstick_guards::{ACCEPTED_FILE, Proofs, Ratchet, Violation, gaps, unpinned};
+use yardstick_guards::{ACCEPTED_FILE, Proofs, Ratchet, Violation, gaps, too_many_guesses, unpinned};
 use yardstick_history::{AcceptedDifference, KeptValues};
 use yardstick_inventory::{Coverage, Inventory, Kind, Traffic};
 use yardstick_reports::{Outcome, ShardLabel, last_run};
@@ -19,7 +19,7 @@ pub struct Gate<'s> {
     /// A folder of the rewrite's git repository.
     pub(crate) rewrite: PathBuf,
     inventory: Inventory,
-    ratchet: Option<Ratchet>,
+    pub(crate) ratchet: Option<Ratchet>,
     /// The violation of a suite that does not have the pinned digest.
     unpinned: Option<Violation>,
 }
@@ -93,6 +93,7 @@ impl<'s> Gate<'s> {
             let proofs = Proofs::load(self.suite)?;
             proofs.mark(&mut coverage);
             violations.extend(gaps(&coverage, &Kind::ALL).into_iter().chain(proofs.demanded()));
+            violations.extend(too_many_guesses(self.suite, &[]));
         }
         // A shard leaves these warnings to the merge, which gives each of them once.
         if shard.is_none() {

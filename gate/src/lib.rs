@@ -11,9 +11,11 @@ mod error;
 mod evidence;
 mod judging;
 mod merge;
+mod repeat;
 mod replay;
 
 pub use accepting::{Accepting, Refusal};
 pub use error::GateError;
 pub use evidence::PendingEvidence;
 pub use judging::Gate;
+pub use repeat::Repeated;

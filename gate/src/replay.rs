@@ -65,6 +65,18 @@ impl Gate<'_> {
         command: &str,
         observer: &mut impl Observer,
     ) -> Result<Outcome, GateError> {
+        let target = Target::new(self.suite, target).map_err(RunError::from)?;
+        self.judge(self.run(options, target, command, observer).await?)
+    }
+
+    /// Replays the selected tests once, with the guards that look at single goldens.
+    pub(crate) async fn run(
+        &self,
+        options: &ReplayOptions,
+        mut target: Target<'_>,
+        command: &str,
+        observer: &mut impl Observer,
+    ) -> Result<Results, GateError> {
         let suite = self.suite;
         let (shard, is_whole) = (self.shard_label(&options.selection), options.selection.is_whole());
         let traffic = Traffic::load(suite)?;
@@ -72,7 +84,6 @@ impl Gate<'_> {
             // A file that cannot be read is named now, not after the last test.
             Proofs::load(suite)?;
         }
-        let mut target = Target::new(suite, target).map_err(RunError::from)?;
         let mut guards = GuardObserver {
             next: observer,
             leaks: LeakGuard::new(suite),
@@ -84,7 +95,7 @@ impl Gate<'_> {
         let mut reviewer = DifferenceReviewer { accepted, kept: KeptValues::default() };
         let report = replay_suite(suite, &mut target, options, &mut guards, &mut reviewer).await?;
         drop(target);
-        self.judge(Results {
+        Ok(Results {
             violations: guards.leaks.finish().into_iter().map(Violation::from).chain(guards.edited).collect(),
             traffic: guards.traffic,
             stale: reviewer.accepted.stale(suite),

@@ -96,3 +96,11 @@ impl crate::Accepted {
         self.differences()
     }
 }
+
+impl crate::Proofs<'_> {
+    /// Adds `results` to the stored ones, with no count of excused mutants.
+    #[deprecated(note = "use `Proofs::store`")]
+    pub fn save(&self, results: &[(&yardstick_suite::Test, history::Proof)]) -> std::io::Result<()> {
+        self.store(&results.iter().map(|(test, proof)| (*test, proof.clone(), None)).collect::<Vec<_>>())
+    }
+}

@@ -9,6 +9,7 @@ mod deprecated;
 mod evidence;
 #[cfg(test)]
 mod fixture;
+mod guesses;
 mod leaks;
 mod pin;
 mod proof;
@@ -22,6 +23,7 @@ pub use account::Account;
 pub use coverage::{TrafficReader, false_denials, gaps};
 pub use deprecated::*;
 pub use evidence::{Rewrite, RunEvidence, seal};
+pub use guesses::{guesses, too_many_guesses};
 pub use leaks::{Leak, LeakGuard, LeakKind};
 pub use pin::{suite_digest, unpinned};
 pub use proof::{Proofs, weak_tests};

@@ -1,6 +1,6 @@
 //! Verdicts on mutation results: weak tests, a low score, and tests that lack results.
 
-use yardstick_history::{MutationResults, PROOF_FILE, Proof, Score, Survivor};
+use yardstick_history::{Excused, MutationResults, PROOF_FILE, Proof, Score, Survivor};
 use yardstick_inventory::Coverage;
 use yardstick_suite::{CONFIG_FILE, Location, Suite, SuiteError, Test};
 
@@ -48,8 +48,13 @@ impl<'s> Proofs<'s> {
         self.results.current(test)
     }
 
+    /// How many mutants the current results of `test` excused, if they say.
+    pub fn excused(&self, test: &Test) -> Option<Excused> {
+        self.results.excused(test)
+    }
+
     /// Adds `results` to the stored ones.
-    pub fn save(&self, results: &[(&Test, Proof)]) -> std::io::Result<()> {
+    pub fn store(&self, results: &[(&Test, Proof, Option<Excused>)]) -> std::io::Result<()> {
         self.results.save(results)
     }
 

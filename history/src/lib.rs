@@ -23,6 +23,6 @@ pub use kept::{InferAccepted, KEPT_BYTES, KeptValues};
 pub use last_run::{Group, LastDifference, LastRun, LastTest};
 pub use mutated::{Mutated, MutatedTest, Unrun};
 pub use mutation_results::{MutationResults, PROOF_FILE};
-pub use proof::{Proof, Score, Survivor};
+pub use proof::{Excused, ExcusedByTest, Proof, Score, Survivor};
 pub use signature::{signature, steady};
 pub use stored_path::{StoredKind, StoredPath};

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use yardstick_golden::{FORMAT, digest};
 use yardstick_suite::{Location, Suite, SuiteError, Test, golden_file, read_optional, read_text};
 
-use crate::{AcceptedDifference, Proof};
+use crate::{AcceptedDifference, Excused, Proof};
 
 /// Where mutation results are stored, from the suite's folder.
 pub const PROOF_FILE: &str = "guards/mutation.json";
@@ -17,6 +17,9 @@ struct Entry {
     /// Of the test as it was judged, and of the results, so that a change to either makes them void.
     digest: String,
     mutants: Proof,
+    /// The first release did not count these.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    excused: Option<Excused>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -61,8 +64,8 @@ impl<'s> MutationResults<'s> {
         Ok(MutationResults { suite, stored: read(suite)?.tests, accepted })
     }
 
-    /// The digest of `proof` and of all that decides the verdict on `test`.
-    fn digest(&self, test: &Test, proof: &Proof) -> String {
+    /// The digest of the results and of all that decides the verdict on `test`.
+    fn digest(&self, test: &Test, proof: &Proof, excused: Option<Excused>) -> String {
         let golden = read_text(&self.suite.root.join(golden_file(&test.id))).unwrap_or_default();
         let rules = |step| self.suite.rules_of(step).map(ToString::to_string).collect::<Vec<_>>();
         let parts = serde_json::json!([
@@ -73,21 +76,33 @@ impl<'s> MutationResults<'s> {
             self.suite.config.tolerance.as_millis() as u64,
             proof,
         ]);
-        digest(parts.to_string())[..16].to_owned()
+        let excused = excused.map(|it| serde_json::json!(it).to_string()).unwrap_or_default();
+        digest(parts.to_string() + &excused)[..16].to_owned()
     }
 
     /// The results of `test`, unless it has changed since.
     pub fn current(&self, test: &Test) -> Option<&Proof> {
-        let entry = self.stored.get(&test.id)?;
-        (entry.digest == self.digest(test, &entry.mutants)).then_some(&entry.mutants)
+        self.entry(test).map(|entry| &entry.mutants)
+    }
+
+    /// How many mutants the current results of `test` excused, if they say.
+    pub fn excused(&self, test: &Test) -> Option<Excused> {
+        self.entry(test)?.excused
+    }
+
+    fn entry(&self, test: &Test) -> Option<&Entry> {
+        self.stored
+            .get(&test.id)
+            .filter(|entry| entry.digest == self.digest(test, &entry.mutants, entry.excused))
     }
 
     /// Adds `results` to the file as it is on disk now, and drops those of tests that are gone.
-    pub fn save(&self, results: &[(&Test, Proof)]) -> std::io::Result<()> {
+    pub fn save(&self, results: &[(&Test, Proof, Option<Excused>)]) -> std::io::Result<()> {
         let mut tests = read(self.suite).map_err(std::io::Error::other)?.tests;
         let kept = self.suite.all_tests().filter_map(|test| tests.remove_entry(&test.id));
-        let new = results.iter().map(|(test, proof)| {
-            (test.id.clone(), Entry { digest: self.digest(test, proof), mutants: proof.clone() })
+        let new = results.iter().map(|(test, proof, excused)| {
+            let digest = self.digest(test, proof, *excused);
+            (test.id.clone(), Entry { digest, mutants: proof.clone(), excused: *excused })
         });
         let file = File { format: FORMAT, tests: kept.chain(new).collect() };
         crate::write_whole(&self.suite.root.join(PROOF_FILE), &(serde_json::to_string_pretty(&file)? + "\n"))

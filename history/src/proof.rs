@@ -114,3 +114,17 @@ impl Proof {
             && Score::of([(test, self)], |_| true).percent().is_some_and(|score| score >= PROVEN_SCORE)
     }
 }
+
+/// How many response mutants passed and count for nothing, since the legacy app might have given them itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Excused {
+    /// Those that changed only what the legacy app was seen to vary.
+    pub varied: usize,
+    /// Those that changed a hole of format 1 whose reading allows other values. Such a hole has no basis, so
+    /// it may be a guess.
+    pub assumed: usize,
+}
+
+/// The excused mutants of each test, by its id. A test is missing if its stored results have no such count.
+pub type ExcusedByTest = BTreeMap<String, Excused>;

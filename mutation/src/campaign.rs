@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use futures_util::future::join_all;
 use yardstick_golden::{Golden, Symbols};
 use yardstick_guards::{Accepted, Proofs};
-use yardstick_history::{Mutated, MutatedTest, PROOF_FILE, Proof};
+use yardstick_history::{Excused, ExcusedByTest, Mutated, MutatedTest, PROOF_FILE, Proof};
 use yardstick_runtime::{RunError, Runner, Target, TestResult, no_golden};
 use yardstick_suite::{MutantKind, Suite, Test};
 use yardstick_vocabulary::Vocabulary;
@@ -42,7 +42,7 @@ pub(crate) struct Campaign<'s> {
 struct WorkQueue<'l, 's> {
     waiting: VecDeque<&'s Test>,
     done: HashMap<&'s str, Result<Tally, TestResult>>,
-    unsaved: Vec<(&'s Test, Proof)>,
+    unsaved: Vec<(&'s Test, Proof, Option<Excused>)>,
     saved: Instant,
     warning: Option<String>,
     proofs: &'l Proofs<'s>,
@@ -56,7 +56,7 @@ impl<'s> WorkQueue<'_, 's> {
 
     fn save(&mut self) {
         if !self.unsaved.is_empty()
-            && let Err(error) = self.proofs.save(&std::mem::take(&mut self.unsaved))
+            && let Err(error) = self.proofs.store(&std::mem::take(&mut self.unsaved))
         {
             self.warning = Some(format!("the results are not stored: cannot write {PROOF_FILE}: {error}"));
         }
@@ -83,7 +83,12 @@ async fn work<'s>(
             Ok(tried) => {
                 let is_whole =
                     |tally: &&Tally| tally.unrun.is_empty() && options.kinds.len() == MutantKind::ALL.len();
-                queue.unsaved.extend(tried.iter().filter(is_whole).map(|tally| (test, tally.proof.clone())));
+                queue.unsaved.extend(
+                    tried
+                        .iter()
+                        .filter(is_whole)
+                        .map(|tally| (test, tally.proof.clone(), Some(tally.excused))),
+                );
                 queue.done.insert(&test.id, tried);
             }
             Err(error) => {
@@ -103,14 +108,15 @@ async fn work<'s>(
 }
 
 /// Tries the mutants of each selected test that has no current results in `proofs`, and stores the new ones.
-pub async fn mutate<'s>(
+/// Beside the results, it gives how many mutants each test excused.
+pub async fn try_mutants<'s>(
     suite: &'s Suite,
     target: Target<'s>,
     proofs: &Proofs<'s>,
     accepted: Accepted,
     options: &'s MutateOptions,
     on_progress: &mut dyn FnMut(Progress),
-) -> Result<Mutated<'s>, RunError> {
+) -> Result<(Mutated<'s>, ExcusedByTest), RunError> {
     if let Some(problem) = options.selection.emptiness(suite) {
         return Err(RunError::NothingSelected(problem));
     }
@@ -124,13 +130,18 @@ pub async fn mutate<'s>(
     let waiting: VecDeque<_> =
         selected.iter().filter(|(_, stored)| stored.is_none()).map(|(test, _)| *test).collect();
     on_progress(Progress::Planned(waiting.len()));
-    let mut mutated = Mutated::default();
+    let (mut mutated, mut all_excused) = (Mutated::default(), ExcusedByTest::new());
     let seed = if suite.seed.steps.is_empty() {
         None
     } else {
         match suite.golden(&suite.seed) {
             Ok(golden) => Some(golden),
-            Err(problem) => return Ok(Mutated { failed: vec![no_golden(&suite.seed, &problem)], ..mutated }),
+            Err(problem) => {
+                return Ok((
+                    Mutated { failed: vec![no_golden(&suite.seed, &problem)], ..mutated },
+                    all_excused,
+                ));
+            }
         }
     };
     let mut needed = Vec::new();
@@ -162,15 +173,20 @@ pub async fn mutate<'s>(
     for (test, stored) in selected {
         match (queue.done.remove(test.id.as_str()), stored) {
             (Some(Err(result)), _) => mutated.failed.push(result),
-            (Some(Ok(Tally { proof, unrun, matching })), _) => {
+            (Some(Ok(Tally { proof, excused, unrun, matching })), _) => {
+                all_excused.insert(test.id.clone(), excused);
                 mutated.matching += matching;
                 mutated.tests.push(MutatedTest { test, proof, unrun, is_stored: false });
             }
             (None, Some(proof)) => {
+                let has_responses = options.kinds.contains(&MutantKind::Response);
+                let excused = if has_responses { proofs.excused(test) } else { Some(Excused::default()) };
+                all_excused.extend(excused.map(|excused| (test.id.clone(), excused)));
                 mutated.tests.push(MutatedTest { test, proof, unrun: vec![], is_stored: true })
             }
             (None, None) => {}
         }
     }
-    Ok(Mutated { warnings: queue.warning.into_iter().collect(), duration: began.elapsed(), ..mutated })
+    let warnings = queue.warning.into_iter().collect();
+    Ok((Mutated { warnings, duration: began.elapsed(), ..mutated }, all_excused))
 }

@@ -7,6 +7,7 @@
 
 mod advice;
 mod campaign;
+mod deprecated;
 mod live;
 mod response;
 mod sandbox;
@@ -17,12 +18,13 @@ mod writes;
 
 use std::time::Duration;
 
-use yardstick_history::{Proof, Unrun};
+use yardstick_history::{Excused, Proof, Unrun};
 use yardstick_suite::{MutantKind, Selection};
 
-pub use campaign::{Progress, mutate};
+pub use campaign::{Progress, try_mutants};
+pub use deprecated::*;
 
-/// How [`mutate`] runs.
+/// How [`try_mutants`] runs.
 #[derive(Clone, Debug)]
 pub struct MutateOptions {
     /// The tests to try.
@@ -44,6 +46,8 @@ pub struct MutateOptions {
 struct Tally {
     /// The mutants that were killed, and those that survived.
     proof: Proof,
+    /// The mutants that the legacy app might have given itself.
+    excused: Excused,
     /// The mutants that could not be tried.
     unrun: Vec<Unrun>,
     /// How long its response mutants took.

@@ -5,6 +5,7 @@
 mod cause;
 pub mod compact;
 pub mod coverage;
+mod deprecated;
 mod html;
 mod json;
 mod junit;

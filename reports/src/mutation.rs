@@ -6,7 +6,7 @@ use console::style;
 use serde_json::{Value, json};
 use yardstick_golden::FORMAT;
 use yardstick_guards::Violation;
-use yardstick_history::{Mutated, MutatedTest, Score, Survivor};
+use yardstick_history::{ExcusedByTest, Mutated, MutatedTest, Score, Survivor};
 use yardstick_inventory::Coverage;
 use yardstick_runtime::Verdict;
 use yardstick_suite::{MutantKind, Test};
@@ -47,6 +47,11 @@ fn block(heading: impl std::fmt::Display, test: &Test, survivor: &Survivor, line
     )
 }
 
+/// How many mutants all tests excused as varied, and as assumed.
+fn totals(excused: &ExcusedByTest) -> [usize; 2] {
+    excused.values().fold([0, 0], |[varied, assumed], it| [varied + it.varied, assumed + it.assumed])
+}
+
 impl MutationOutcome<'_> {
     /// The exit code. A survivor fails the run, even if other mutants could not run.
     pub fn exit(&self) -> Exit {
@@ -78,7 +83,7 @@ impl MutationOutcome<'_> {
     }
 
     /// The report for the terminal. With `names_all`, it names every response survivor.
-    pub fn terminal(&self, names_all: bool) -> String {
+    pub fn to_terminal(&self, excused: &ExcusedByTest, names_all: bool) -> String {
         let mutated = &self.mutated;
         let (live, open): (Vec<_>, Vec<_>) = self.survivors().partition(|(_, it)| it.kind.is_live());
         let mut open = terminal::grouped(open.into_iter().map(|it| (&it.1.what, it)));
@@ -129,11 +134,25 @@ impl MutationOutcome<'_> {
                 .filter(|it| !it.is_empty()),
         );
         blocks.extend(self.coverage.is_known().then(|| crate::coverage::summary(&self.coverage, false)));
-        blocks.push(self.summary());
+        blocks.push(self.summary(excused));
         blocks.join("\n")
     }
 
-    fn summary(&self) -> String {
+    /// The line on the mutants that count for nothing.
+    fn excuses(&self, excused: &ExcusedByTest) -> String {
+        let [varied, assumed] = totals(excused);
+        let mut line = format!("  {:14}  {varied} where the legacy app was seen to vary", "excused");
+        if assumed > 0 {
+            let _ = write!(line, "; {assumed} in goldens of format 1, which do not say whether it was");
+        }
+        let uncounted = self.mutated.tests.iter().filter(|it| !excused.contains_key(&it.test.id)).count();
+        if uncounted > 0 {
+            let _ = write!(line, "; not counted in {}, which `--again` mends", counted(uncounted, "test"));
+        }
+        line + "\n"
+    }
+
+    fn summary(&self, excused: &ExcusedByTest) -> String {
         let (mutated, mut text) = (&self.mutated, format!("{}\n", style("MUTANTS").bold()));
         for (name, kinds) in FAMILIES {
             let score = mutated.score(|kind| kinds.contains(&kind));
@@ -156,6 +175,7 @@ impl MutationOutcome<'_> {
             }
             text.push('\n');
         }
+        text += &self.excuses(excused);
         let heading = match self.exit() {
             Exit::Success => style("PASSED").green(),
             Exit::NoVerdict => style("NO VERDICT").yellow(),
@@ -177,7 +197,8 @@ impl MutationOutcome<'_> {
     }
 
     /// The JSON report. Its fields are a contract: they may gain siblings, and never change or go.
-    pub fn json(&self) -> String {
+    pub fn to_json(&self, excused: &ExcusedByTest) -> String {
+        let [varied, assumed] = totals(excused);
         let mutated = &self.mutated;
         let score = |it: Score| json!({"killed": it.killed, "survived": it.survived, "waived": it.waived, "percent": it.percent()});
         let mutant = |test: &Test, it: &Survivor| {
@@ -196,6 +217,7 @@ impl MutationOutcome<'_> {
             json!({
                 "id": test.id, "proven": unrun.is_empty() && proof.proves(test), "stored": is_stored, "killed": proof.killed,
                 "survivors": proof.survivors.iter().map(|it| mutant(test, it)).collect::<Value>(),
+                "excused": excused.get(&test.id),
                 "not_run": not_run.collect::<Value>(),
             })
         };
@@ -205,6 +227,7 @@ impl MutationOutcome<'_> {
             "duration_ms": mutated.duration.as_millis() as u64,
             "response_mutants_ms": mutated.matching.as_millis() as u64,
             "score": score(mutated.score(|_| true)),
+            "excused": {"varied": varied, "assumed": assumed},
             "kinds": MutantKind::ALL.map(|kind| (kind.name(), score(mutated.score(|it| it == kind)))).into_iter().collect::<Value>(),
             "warnings": mutated.warnings,
             "guards": self.violations.iter().map(ViolationJson::of).collect::<Vec<_>>(),

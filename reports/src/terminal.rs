@@ -349,3 +349,12 @@ pub fn account(account: &Account) -> String {
         account.total()
     )
 }
+
+/// The line of an account that says how many guesses the goldens hold.
+pub fn guesses(count: usize) -> String {
+    match count {
+        0 => "0 guesses\n".to_owned(),
+        1 => "1 guess, which `yardstick explain --unsure` shows\n".to_owned(),
+        _ => format!("{count} guesses, which `yardstick explain --unsure` lists\n"),
+    }
+}

@@ -195,6 +195,20 @@ impl<'s> Target<'s> {
             || matches!(&self.source, Source::Running { urls, .. } if self.lane.0 + self.used * self.lane.1 < urls.len())
     }
 
+    /// One for each of `runs` replays that follow each other, with `jobs` workers each. No instance serves two of
+    /// them, unless it is reset in between.
+    pub fn for_runs(&self, runs: usize, jobs: usize) -> Result<Vec<Target<'s>>, TargetError> {
+        let Source::Running { urls, reset: None } = &self.source else { return Ok(vec![self.clone(); runs]) };
+        let needed = runs * jobs.clamp(1, urls.len());
+        if urls.len() < needed {
+            return Err(TargetError::Usage(format!(
+                "{runs} runs need {needed} fresh instances, and the target has {}\n  help: give `--start CMD` or `--reset CMD`, or a `--base-url` for each job of each run",
+                urls.len()
+            )));
+        }
+        Ok((0..runs).map(|used| Target { used, ..self.clone() }).collect())
+    }
+
     /// Whether yardstick itself makes each instance fresh, by starting or resetting it.
     pub fn renews(&self) -> bool {
         !matches!(self.source, Source::Running { reset: None, .. })

@@ -104,10 +104,12 @@ impl Config {
                 "browser",
                 "sinks",
                 "commands",
+                "record",
                 "mutation",
                 "vocabulary",
             ],
         )?;
+        crate::recording::max_guesses(node)?;
         crate::vocabulary::parse(node)?;
         let empty = Node { at: node.at.clone(), kind: crate::NodeKind::Map(vec![]) };
         let store = |(name, node): &(Node, Node)| Ok((name.key().to_owned(), StoreSettings::parse(node)?));

@@ -19,6 +19,7 @@ mod load;
 mod mutation;
 mod node;
 mod reading;
+mod recording;
 mod region;
 mod rules;
 mod scope;

@@ -3,7 +3,8 @@
 use clap::Args;
 use console::style;
 use yardstick_guards::{
-    Accepted, Account, LeakGuard, Proofs, Ratchet, Violation, WeakeningError, Witnesses, weakenings,
+    Accepted, Account, LeakGuard, Proofs, Ratchet, Violation, WeakeningError, Witnesses, guesses,
+    too_many_guesses, weakenings,
 };
 use yardstick_reports::{Exit, coverage, terminal};
 use yardstick_suite::{GoldenProblem, Selection};
@@ -44,6 +45,7 @@ impl Check {
         let (mut leaks, mut account, mut witnesses) =
             (LeakGuard::new(&suite), Account::default(), Witnesses::default());
         let (mut tests, mut unrecorded, mut warnings) = (0, Vec::new(), Vec::new());
+        let mut guessed = 0;
         for test in suite.all_tests().filter(|test| !test.steps.is_empty()) {
             tests += 1;
             let golden = match suite.golden(test) {
@@ -66,6 +68,7 @@ impl Check {
                 leaks.inspect(test, &golden);
                 witnesses.add(&golden.witnesses);
                 account += Account::of(&golden);
+                guessed += guesses(&golden);
                 warnings.extend(
                     Violation::edited(&golden).map(|edited| {
                         format!("{}: {}, so `replay` will not pass", edited.at, edited.message)
@@ -81,6 +84,7 @@ impl Check {
             violations.extend(witnesses.lacking(suite.tests.iter()));
         }
         violations.extend(Proofs::load(&suite)?.demanded());
+        violations.extend(too_many_guesses(&suite, &[]));
         violations.extend(measured.gaps(&suite, unrecorded.is_empty()));
         warnings.extend(measured.warnings(&suite));
         warnings.extend(measured.outdated_report(&suite));
@@ -104,9 +108,10 @@ impl Check {
             self.against.map(|against| format!(", {weakenings} since {against}")).unwrap_or_default();
         let (tests, leaks) = (terminal::counted(tests, "test"), terminal::counted(leaked, "leak"));
         say(&format!(
-            "{}  the suite is valid: {tests}{to_record}, {leaks}{compared}\n  {}",
+            "{}  the suite is valid: {tests}{to_record}, {leaks}{compared}\n  {}  {}",
             heading.bold(),
-            terminal::account(&account)
+            terminal::account(&account),
+            terminal::guesses(guessed)
         ));
         Ok(exit)
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use yardstick_guards::{Accepted, Proofs, weak_tests};
-use yardstick_mutation::{MutateOptions, Progress, mutate};
+use yardstick_mutation::{MutateOptions, Progress, try_mutants};
 use yardstick_reports::{Exit, MutationOutcome};
 use yardstick_runtime::Target;
 use yardstick_suite::{MutantKind, suggestion};
@@ -77,7 +77,8 @@ impl Mutate {
             Progress::Planned(tests) => progress.begin("mutating", tests),
             Progress::Started(test) => progress.test(&test.id),
         };
-        let mut mutated = mutate(&suite, target, &proofs, accepted, &options, &mut on_progress).await?;
+        let (mut mutated, excused) =
+            try_mutants(&suite, target, &proofs, accepted, &options, &mut on_progress).await?;
         drop(progress);
         let measured = Measured::of(&suite)?;
         if options.kinds.len() == MutantKind::ALL.len() {
@@ -91,8 +92,8 @@ impl Mutate {
         let violations = weak_tests(&suite, &mutated.proofs());
         let outcome = MutationOutcome { mutated, violations, coverage: measured.coverage };
         let is_piped = self.report.as_deref().is_some_and(output::is_standard);
-        (if is_piped { output::aside } else { output::say })(&outcome.terminal(self.all));
-        self.report.iter().try_for_each(|path| output::write_report(path, &outcome.json()))?;
+        (if is_piped { output::aside } else { output::say })(&outcome.to_terminal(&excused, self.all));
+        self.report.iter().try_for_each(|path| output::write_report(path, &outcome.to_json(&excused)))?;
         Ok(outcome.exit())
     }
 }

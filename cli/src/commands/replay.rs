@@ -1,7 +1,9 @@
 //! `yardstick replay`.
 
 use clap::Args;
+use console::style;
 use yardstick_gate::Gate;
+use yardstick_reports::terminal::counted;
 use yardstick_reports::{Exit, Outcome};
 use yardstick_runtime::ReplayOptions;
 use yardstick_suite::{Selection, Shard, Suite};
@@ -24,6 +26,9 @@ pub struct Replay {
     /// Run one of N parts of the suite, counted from 1; `yardstick merge` joins their JSON reports
     #[arg(long, value_name = "I/N", conflicts_with_all = ["update", "evidence"])]
     pub shard: Option<Shard>,
+    /// Run N times, each on fresh instances, and name the tests whose results change; every run must pass
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=100))]
+    pub repeat: Option<u16>,
     /// Show the browser's window
     #[arg(long)]
     pub headed: bool,
@@ -44,6 +49,17 @@ impl Gated for Replay {
         let selection = Selection { shard: self.shard, ..self.selection.resolve(suite)? };
         let options = ReplayOptions { selection, headed: self.headed, jobs: self.jobs.into() };
         let command = format!("yardstick replay{}{}", self.suite.spelled(), self.target.spelled());
-        Ok(gate.replay(&options, self.target.options()?, &command, &mut Progress::new()).await?)
+        let (target, mut progress) = (self.target.options()?, Progress::new());
+        let Some(runs) = self.repeat else {
+            return Ok(gate.replay(&options, target, &command, &mut progress).await?);
+        };
+        let command = format!("{command} --repeat {runs}");
+        let repeated = gate.repeat(runs.into(), &options, target, &command, &mut progress).await?;
+        drop(progress);
+        let heading =
+            if repeated.unsteady.is_empty() { style("STEADY").green() } else { style("UNSTEADY").yellow() };
+        let (tests, runs) = (counted(repeated.unsteady.len(), "test"), counted(runs.into(), "run"));
+        self.gate.say(&format!("{}  {tests} changed in {runs}\n\n", heading.bold()));
+        Ok(repeated.outcome)
     }
 }

@@ -5,6 +5,7 @@
 mod accepted;
 mod drive;
 mod evidence;
+mod figures;
 mod kept;
 mod library;
 mod mutation;

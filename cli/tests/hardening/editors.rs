@@ -22,6 +22,7 @@ const PLACES: &[(&str, &str, &str)] = &[
     ("time", "yardstick.toml", "format = 1\ntime.@ = 1"),
     ("browser", "yardstick.toml", "format = 1\nbrowser.@ = 1"),
     ("sinks", "yardstick.toml", "format = 1\nsinks.@ = 1"),
+    ("record", "yardstick.toml", "format = 1\nrecord.@ = 1"),
     ("mutation", "yardstick.toml", "format = 1\nmutation.@ = 1"),
     ("rule", "yardstick.toml", "format = 1\nrules = [{ @ = 1 }]"),
     ("tests", "seed.yaml", "@: 1"),

@@ -36,6 +36,13 @@ impl Comparison<'_> {
                 "mutation results no longer required".to_owned(),
             ),
             (new.mutation.min_score < old.mutation.min_score, "a lower `min_score` for mutants".to_owned()),
+            (
+                self.old
+                    .suite
+                    .max_guesses()
+                    .is_some_and(|was| self.new.suite.max_guesses().is_none_or(|is| is > was)),
+                "a higher `max_guesses`, or none".to_owned(),
+            ),
             (new.browser.retries > old.browser.retries, "more retries for flows".to_owned()),
             (
                 had_target

@@ -1,6 +1,7 @@
 //! Response mutants: changes to what a test observed, compared with its golden with no further request.
 
 mod edit;
+mod excuse;
 mod operators;
 mod sites;
 mod survivors;
@@ -106,14 +107,16 @@ pub(crate) fn mutate(judge: &mut TestJudge, run: &mut TestRun, tally: &mut Tally
                 if mismatches || judge.verdict(run).verdict != Verdict::Pass {
                     tally.kill(MutantKind::Response);
                 } else {
-                    groups.add(&site, &path, operator);
+                    let mutated = run.steps[index].observation.as_ref().unwrap_or(&observation);
+                    let holes = Matcher::changed_holes(pattern, &observation, mutated, &scene, &learned);
+                    groups.add(&site, &path, operator, &holes, &mut tally.excused);
                 }
                 if let Some(mutated) = &mut run.steps[index].observation {
                     undo.apply(Arc::make_mut(mutated), &path);
                 }
             }
             match passes_hard_coded(&site, value, &scene, &mut learned) {
-                Some(true) => groups.add(&site, &site.path, Operator::HardCode),
+                Some(true) => groups.add(&site, &site.path, Operator::HardCode, &[], &mut tally.excused),
                 Some(false) => tally.kill(MutantKind::Response),
                 None => {}
             }

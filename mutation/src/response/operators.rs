@@ -206,7 +206,7 @@ fn times(text: &str, readings: &[&Reading], changed: &mut Vec<(Operator, String)
     places
 }
 
-/// Adds `text` with its random value cut in half, and says where that value is.
+/// Adds `text` with its random value cut in half and with another one, and says where that value is.
 fn token(text: &str, readings: &[&Reading], changed: &mut Vec<(Operator, String)>) -> Option<Range<usize>> {
     let shape = |reading: &&Reading| match reading {
         Reading::Symbol { shape, .. } => *shape,
@@ -217,6 +217,10 @@ fn token(text: &str, readings: &[&Reading], changed: &mut Vec<(Operator, String)
     let words = runs(text, |byte| byte.is_ascii_alphanumeric());
     let longest = words.into_iter().max_by_key(Range::len).filter(|word| word.len() >= 8)?;
     changed.push((Operator::Shorten, replaced(text, longest.start + longest.len() / 2..longest.end, "")));
+    // A character of the value itself is sure to be in its alphabet.
+    let last = longest.end - 1..longest.end;
+    let other = text[longest.clone()].matches(|_| true).find(|character| **character != text[last.clone()]);
+    changed.extend(other.map(|other| (Operator::Value, replaced(text, last, other))));
     Some(longest)
 }
 
@@ -301,6 +305,7 @@ mod tests {
         assert_eq!(link(Operator::Host), ["http://legacy.example:80/7/0123456789ab"]);
         assert_eq!(link(Operator::SwapIds), ["http://app:80/8/0123456789ab"]);
         assert_eq!(link(Operator::Shorten), ["http://app:80/7/012345"]);
+        assert!(link(Operator::Value).contains(&json!("http://app:80/7/0123456789a0")));
     }
 
     #[test]

@@ -1,12 +1,13 @@
 //! The response mutants that survive, grouped by what lets them pass.
 
 use serde_json::Value;
-use yardstick_golden::{Order, Path, Pattern, Reading, Rule, RuleKind};
+use yardstick_golden::{Hole, Path, Rule, RuleKind};
 use yardstick_guards::ACCEPTED_FILE;
-use yardstick_history::Survivor;
+use yardstick_history::{Excused, Survivor};
 use yardstick_runtime::Secrets;
 use yardstick_suite::{MutantKind, Step, Suite};
 
+use super::excuse::{Excuse, excuse};
 use super::operators::Operator;
 use super::sites::{Site, has_ambiguous_hole};
 
@@ -19,6 +20,8 @@ enum Cause<'s> {
     Accepted,
     /// The value has several readings.
     Ambiguous,
+    /// Its one reading is a guess.
+    Guess,
     /// The one reading that was frozen allows it.
     Wide,
 }
@@ -40,25 +43,6 @@ pub(super) struct SurvivorGroups<'s> {
     found: Vec<Group<'s>>,
 }
 
-/// Whether the legacy app itself gives such a mutant on another run, so that nothing may kill it: another
-/// id that nothing else names, another random value or duration, another order of rows that have none, or the
-/// lack of a key that comes and goes.
-fn is_equivalent(site: &Site, operator: Operator, has_accepted: bool) -> bool {
-    let varies = |reading: &&Reading| match reading {
-        Reading::Symbol { symbol, .. } => symbol.is_generated(),
-        Reading::Any(_) | Reading::Elapsed { .. } | Reading::Age(_) => true,
-        _ => false,
-    };
-    // Where nothing is accepted, rows trade places in a fixed list only if they differ in nothing but such values.
-    let has_no_order = |pattern: &&Pattern| matches!(pattern, Pattern::List(_, order) if *order != Order::Fixed || !has_accepted);
-    match operator {
-        Operator::Value => site.readings().iter().any(varies),
-        Operator::DropKey => site.patterns.iter().any(|pattern| matches!(pattern, Pattern::Optional(_))),
-        Operator::SwapRows => site.patterns.iter().any(has_no_order),
-        _ => false,
-    }
-}
-
 impl<'s> SurvivorGroups<'s> {
     /// `has_accepted` says that `observation` passes only by an accepted difference.
     pub fn new(suite: &'s Suite, step: &'s Step, observation: &Value, has_accepted: bool) -> Self {
@@ -67,8 +51,16 @@ impl<'s> SurvivorGroups<'s> {
         SurvivorGroups { rules, has_accepted, found: Vec::new() }
     }
 
-    /// Notes that the mutant of `site` that changed `path` was not noticed.
-    pub fn add(&mut self, site: &Site, path: &Path, operator: Operator) {
+    /// Notes that the mutant of `site` was not noticed, or counts it in `excused`. It changed `path`, and with
+    /// that the text of `holes`.
+    pub fn add(
+        &mut self,
+        site: &Site,
+        path: &Path,
+        operator: Operator,
+        holes: &[Hole],
+        excused: &mut Excused,
+    ) {
         let explains = |(rule, places): &&(&Rule, Vec<Path>)| match rule.kind {
             RuleKind::Unordered => operator == Operator::SwapRows && places.contains(&site.path),
             // A wildcard also selects a key that was not there.
@@ -77,10 +69,20 @@ impl<'s> SurvivorGroups<'s> {
             }),
             _ => places.iter().any(|place| path.0.starts_with(&place.0)),
         };
-        let cause = match self.rules.iter().find(explains) {
+        let rule = self.rules.iter().find(explains);
+        match excuse(site, operator, holes, self.has_accepted).filter(|_| rule.is_none()) {
+            Some(Excuse::Varied) => return excused.varied += 1,
+            Some(Excuse::Assumed) => return excused.assumed += 1,
+            None => {}
+        }
+        let is_ambiguous = match holes {
+            [] => site.patterns.iter().any(|pattern| has_ambiguous_hole(pattern)),
+            _ => holes.iter().any(|hole| hole.definite().is_none()),
+        };
+        let cause = match rule {
             Some((rule, _)) => Cause::Rule(rule),
-            None if is_equivalent(site, operator, self.has_accepted) => return,
-            None if site.patterns.iter().any(|pattern| has_ambiguous_hole(pattern)) => Cause::Ambiguous,
+            None if is_ambiguous => Cause::Ambiguous,
+            None if holes.iter().any(Hole::is_guess) => Cause::Guess,
             None if self.has_accepted => Cause::Accepted,
             None => Cause::Wide,
         };
@@ -115,6 +117,11 @@ impl<'s> SurvivorGroups<'s> {
                     "send the value, or record with `--start` and a store, to rule readings out; or say in a rule which one is meant"
                         .to_owned(),
                 ),
+                Cause::Guess => (
+                    "a guess".to_owned(),
+                    "`yardstick explain --unsure` lists it; bind the value, or record with `--start` and a store, so that an experiment settles it; if it is a constant, say so in a `literal` rule"
+                        .to_owned(),
+                ),
                 Cause::Wide => (
                     "a wide reading".to_owned(),
                     "`yardstick explain` tells why it was frozen so; bind the value, or name it in a rule".to_owned(),
@@ -140,18 +147,34 @@ fn abridged(items: Vec<String>) -> String {
 #[cfg(test)]
 mod tests {
     use serde_json::json;
+    use yardstick_golden::{Learned, Matcher};
 
     use super::*;
-    use crate::testing::{pattern, suite};
+    use crate::testing::{in_scene, pattern, suite};
 
-    /// What is reported if `operator` survives at `$.a`, which is `frozen` so, in a step with these `rules`.
-    fn reported(rules: &str, frozen: Value, operator: Operator) -> Vec<String> {
+    /// What is reported, and how many mutants are excused as varied and as assumed, if `operator` turns `$.a` from
+    /// the first of `values` into the second. It is `frozen` so, in a step with these `rules`.
+    fn judged(rules: &str, frozen: Value, operator: Operator, values: Value) -> (Vec<String>, [usize; 2]) {
         let (suite, frozen) = (suite(&format!("[{{ get: /a, rules: [{rules}] }}]")), pattern(frozen));
-        let path = Path([Path::of("body").0, Path::of("a").0].concat());
+        let (path, mut excused) = (Path([Path::of("body").0, Path::of("a").0].concat()), Excused::default());
+        let holes = in_scene(|scene| {
+            Matcher::changed_holes(&frozen, &values[0], &values[1], scene, &Learned::default())
+        });
         let mut groups =
             SurvivorGroups::new(&suite, &suite.tests[0].steps[0], &json!({"body": {"a": 1}}), false);
-        groups.add(&Site { path: path.clone(), patterns: vec![&frozen] }, &path, operator);
-        groups.survivors(0, &Secrets::default()).into_iter().map(|survivor| survivor.what).collect()
+        groups.add(
+            &Site { path: path.clone(), patterns: vec![&frozen] },
+            &path,
+            operator,
+            &holes,
+            &mut excused,
+        );
+        let survivors = groups.survivors(0, &Secrets::default());
+        (survivors.into_iter().map(|survivor| survivor.what).collect(), [excused.varied, excused.assumed])
+    }
+
+    fn reported(rules: &str, frozen: Value, operator: Operator) -> Vec<String> {
+        judged(rules, frozen, operator, json!([1, 2])).0
     }
 
     #[test]
@@ -175,5 +198,40 @@ mod tests {
         assert!(reported("", json!("${task#1 as number}"), Operator::Value).is_empty());
         assert!(reported("", json!({"${optional}": 1}), Operator::DropKey).is_empty());
         assert!(reported("", json!({"${unordered}": [1, 2]}), Operator::SwapRows).is_empty());
+    }
+
+    #[test]
+    fn another_value_is_excused_by_the_basis_of_its_hole() {
+        let with = |basis: &str| {
+            judged("", format!("${{task#1 as number{basis}}}").into(), Operator::Value, json!([1, 2]))
+        };
+        for basis in ["; coloured", "; seen to vary", "; clock"] {
+            assert_eq!(with(basis), (vec![], [1, 0]), "{basis}");
+        }
+        assert_eq!(with(""), (vec![], [0, 1]));
+        assert_eq!(with("; guessed"), (vec!["a guess lets another value pass, at $.a".to_owned()], [0, 0]));
+        assert_eq!(with("; bound").0.len(), 1);
+    }
+
+    #[test]
+    fn a_hole_that_varies_excuses_neither_its_neighbour_nor_that_of_another_row() {
+        let text = json!("${any integer; seen to vary} ms, ${any integer; guessed} rows");
+        let count = |frozen: &Value, values| judged("", frozen.clone(), Operator::Value, values).0.len();
+        assert_eq!(count(&text, json!(["5 ms, 7 rows", "6 ms, 7 rows"])), 0);
+        assert_eq!(count(&text, json!(["5 ms, 7 rows", "5 ms, 8 rows"])), 1);
+        let rows = json!({"${unordered}": ["a ${task#1; coloured}", "b ${task#2; guessed}"]});
+        assert_eq!(count(&rows, json!([["b 2", "a 1"], ["b 2", "a 3"]])), 0);
+        assert_eq!(count(&rows, json!([["b 2", "a 1"], ["b 3", "a 1"]])), 1);
+    }
+
+    #[test]
+    fn rows_of_a_fixed_list_may_trade_only_what_was_seen_to_vary() {
+        let swapped =
+            |hole: &str| judged("", json!([hole, hole]), Operator::SwapRows, json!([[1, 2], [2, 1]]));
+        assert_eq!(swapped("${any integer as number; seen to vary}"), (vec![], [1, 0]));
+        assert_eq!(
+            swapped("${any integer as number; guessed}").0,
+            ["a guess lets two swapped rows pass, at $.a"]
+        );
     }
 }
