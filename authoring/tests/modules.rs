@@ -9,8 +9,6 @@ use walkdir::WalkDir;
 
 /// From the top down. A room may import only from those after it.
 const ROOMS: [&str; 3] = ["drafting", "record", "infer"];
-/// The module that must hold no cycle. The empty path is the whole crate.
-const WITHOUT_CYCLES: &[&str] = &["drafting"];
 
 /// The segments of a path. A module's path starts below the crate's root.
 type Segments = Vec<String>;
@@ -147,8 +145,8 @@ impl Modules {
         imports
     }
 
-    /// The imports that are part of a cycle within the module `scope`.
-    fn cycles(&self, scope: &[&str]) -> Vec<String> {
+    /// The imports that are part of a cycle.
+    fn cycles(&self) -> Vec<String> {
         let imports = self.imports();
         // The module that holds both ends. An import only continues a cycle among that module's children.
         let parent = |(a, b): &(Segments, Segments)| -> Segments {
@@ -164,8 +162,7 @@ impl Modules {
             }
             reached.contains(&import.0)
         };
-        let is_in_scope = |import| parent(import).iter().take(scope.len()).eq(scope);
-        let cyclic = imports.iter().filter(|(import, _)| is_in_scope(import) && leads_back(import));
+        let cyclic = imports.iter().filter(|(import, _)| leads_back(import));
         cyclic.map(|(_, files)| files.clone()).collect()
     }
 
@@ -180,7 +177,7 @@ impl Modules {
 
 #[test]
 fn no_two_modules_import_each_other() {
-    let cycles = Modules::of_this_crate().cycles(WITHOUT_CYCLES);
+    let cycles = Modules::of_this_crate().cycles();
     assert!(cycles.is_empty(), "move what these share to a file of its own:\n{}", cycles.join("\n"));
 }
 
@@ -193,7 +190,7 @@ fn the_rooms_import_in_one_direction() {
 
 #[test]
 fn a_cycle_is_found_through_a_re_export_a_macro_a_parent_and_between_folders() {
-    let cycles = |files: &[(&str, &str)]| Modules::new(files.iter().copied()).cycles(&[]);
+    let cycles = |files: &[(&str, &str)]| Modules::new(files.iter().copied()).cycles();
     let root = ("lib.rs", "pub use a::A; pub use b::B; struct Shared;");
     assert_eq!(cycles(&[root, ("a.rs", "use crate::B; mod tests { use super::*; }"), ("b.rs", "")]), [""; 0]);
     assert_eq!(

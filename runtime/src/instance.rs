@@ -38,6 +38,8 @@ pub struct Instance {
     pub(crate) data_dir: Option<PathBuf>,
     pub(crate) client: Client,
     pub(crate) clock: Clock,
+    /// The variables that move its clock, which its commands get too.
+    pub(crate) moved_clock: Vec<(&'static str, OsString)>,
     /// The values that must not show in reports, or in its log.
     pub(crate) secrets: Secrets,
     /// How many of the latest requests ran out of time.
@@ -57,12 +59,18 @@ impl Instance {
             data_dir: self.data_dir.clone(),
             client: self.client.clone(),
             clock: self.clock,
+moved_clock: self.moved_clock.clone(),
             secrets: self.secrets.clone(),
             commands: self.commands.for_another_runner(),
             timeouts: 0,
             started: None,
             sinks: Sinks::default(),
         }
+    }
+
+    /// The time by its own clock, in milliseconds since 1970, as far as its `Date` headers have shown.
+    pub fn now(&self) -> i64 {
+        self.clock.now()
     }
 
     /// The data folder that yardstick made for this instance alone.
@@ -83,6 +91,7 @@ impl Instance {
         all.extend(self.base_url.port_or_known_default().map(|port| ("PORT", port.to_string().into())));
         all.extend(self.data_dir.iter().map(|folder| ("DATA_DIR", folder.into())));
         all.extend(self.sinks.environment());
+        all.extend(self.moved_clock.iter().cloned());
         all
     }
 

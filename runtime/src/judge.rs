@@ -1,6 +1,7 @@
 //! Comparing what a test did with its golden.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use yardstick_golden::{
     Difference, DifferenceKind, Golden, Judgement, Learned, Matcher, Origin, OverBudget, Path, Pattern,
@@ -29,12 +30,14 @@ pub struct Judge<'s> {
     /// The values of the seed's unbound symbols. Only the seed and the snapshot add to it, so that a verdict
     /// depends on no other test. Without the snapshot, its symbols are tied only within each test.
     seed_symbols: Learned,
+    /// The tokens that the app should make anew each time, each with the id of the first test that got it.
+    fresh_tokens: HashMap<String, String>,
 }
 
 impl<'s> Judge<'s> {
     /// A judge for the instance at `origin`.
     pub fn new(suite: &'s Suite, origin: &Origin) -> Self {
-        Judge { suite, origin: origin.clone(), seed_symbols: Learned::default() }
+        Judge { suite, origin: origin.clone(), seed_symbols: Learned::default(), fresh_tokens: HashMap::new() }
     }
 
     /// The values of the seed's unbound symbols, as far as they have shown.
@@ -74,18 +77,22 @@ impl<'s> Judge<'s> {
         let mut patterns = golden.steps.iter();
         for (index, (step, done)) in test.steps.iter().zip(&run.steps).enumerate() {
             let mut differences = Vec::new();
+            if done.follows_a_tick() && index > 0 && test.steps[index - 1].is_frozen() {
+                learned.note_tick();
+            }
             if step.is_frozen()
                 && let Some(frozen) = patterns.next()
             {
                 let scene =
                     Scene { origin: &self.origin, global, local: &done.symbols, timeline: done.timeline };
-                let judgement = self
+                let mut judgement = self
                     .match_step(step, done, &frozen.pattern, &scene, &mut learned, &golden.may_equal)
                     .unwrap_or_else(|error| {
                         result.reason = Some(format!("{}: {error}", step.at));
                         None
                     });
-                if let Some(judgement) = &judgement {
+                if let Some(judgement) = &mut judgement {
+                    self.check_freshness(test, judgement);
                     differences.clone_from(&judgement.differences);
                 }
                 judgements.push(judgement);
@@ -103,6 +110,18 @@ impl<'s> Judge<'s> {
             self.seed_symbols = learned.clone().of_seed();
         }
         Judged { result, judgements, learned }
+    }
+
+    /// Adds a difference for each token that should be new, and that an earlier test got already.
+    fn check_freshness(&mut self, test: &Test, judgement: &mut Judgement) {
+        for (symbol, token, path) in judgement.fresh_tokens().to_vec() {
+            let first = self.fresh_tokens.entry(token).or_insert_with(|| test.id.clone());
+            if *first != test.id {
+                let (expected, actual) = ("a new token".to_owned(), format!("the one that `{first}` got"));
+                judgement.differences.push(Difference::in_words(path, DifferenceKind::Changed, expected, actual));
+                judgement.collisions.push(symbol);
+            }
+        }
     }
 
     /// Matches a step's observation, if it gave one, without the keys that rules ignore.

@@ -145,5 +145,6 @@ impl Drop for Process {
         }
         self.signal(true);
         let _ = self.child.wait();
+        crate::moved_clock::clean_up_after(self.child.id());
     }
 }

@@ -125,10 +125,16 @@ pub struct StepRun {
     pub study: Option<Arc<crate::Study>>,
     /// Its reply was played back, so it has no observation.
     pub is_made_up: bool,
+    pub(crate) follows_a_tick: bool,
     pub(crate) hook: crate::intercept::HookOptions,
 }
 
 impl StepRun {
+    /// Whether the runner waited for a second or more before it.
+    pub fn follows_a_tick(&self) -> bool {
+        self.follows_a_tick
+    }
+
     /// Its observation, or `null`.
     pub fn take_observation(&mut self) -> Value {
         self.observation.take().map(Arc::unwrap_or_clone).unwrap_or_default()

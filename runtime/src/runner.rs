@@ -1,5 +1,6 @@
 //! The one runner, which record and replay share.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
@@ -14,12 +15,15 @@ use crate::boundaries::{Boundaries, http};
 use crate::clock::local_now;
 use crate::context::Context;
 use crate::step::refusal;
-use crate::{
+use crate::{Intercept, 
     Failure, Hook, Instance, KeptBrowser, Secrets, StepRun, TargetError, TestResult, TestRun, Unawaited,
 };
 
 /// A wider tolerance is not waited out.
 const WIDEST_AWAITED: Duration = Duration::from_secs(5);
+
+/// Within this long, a clock that counts whole seconds ticks.
+const TICK: Duration = Duration::from_secs(1);
 
 /// Why a run could not begin.
 #[derive(Debug, thiserror::Error)]
@@ -41,6 +45,8 @@ pub struct Runner<'s> {
     seed: Window,
     /// The test that [`prepare_for`](Self::prepare_for) named last, and how its golden was read.
     prepared: Option<(String, Reader)>,
+    /// The steps of that test before which the clock must tick.
+    ticks: BTreeSet<usize>,
 }
 
 impl<'s> Runner<'s> {
@@ -87,6 +93,7 @@ impl<'s> Runner<'s> {
             boundaries: Boundaries::default(),
             seed: Window { start: now, end: now },
             prepared: None,
+            ticks: BTreeSet::new(),
         }
     }
 
@@ -163,6 +170,7 @@ impl<'s> Runner<'s> {
     /// Says which golden `test` will be judged by, before its steps run. Its replies are then read as that
     /// golden's format asks. Without this call, the runner reads the stored golden itself.
     pub fn prepare_for(&mut self, test: &Test, golden: &Golden) {
+        self.ticks = crate::pacing::ticks(test, golden);
         self.prepared = Some((test.id.clone(), Reader::of(golden)));
     }
 
@@ -202,7 +210,13 @@ impl<'s> Runner<'s> {
         let (mut run, start) = (TestRun::default(), local_now());
         for (number, step) in test.steps.iter().enumerate() {
             let mut done = StepRun::default();
-            done.failure = self.intercepted(hook(test, number), step, &step.actor, &mut done).await.err();
+            let intercept = hook(test, number);
+            done.follows_a_tick = matches!(intercept, Intercept::Pause(pause) if pause >= TICK);
+            if !done.follows_a_tick && self.ticks.contains(&number) && self.prepared.as_ref().is_some_and(|(id, _)| *id == test.id) {
+                tokio::time::sleep(TICK).await;
+                done.follows_a_tick = true;
+            }
+            done.failure = self.intercepted(intercept, step, &step.actor, &mut done).await.err();
             if let Some(failure) = &done.failure {
                 tracing::debug!("step failed: {}", self.secrets().hide_for_log(&failure.to_string()));
             }

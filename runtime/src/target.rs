@@ -1,6 +1,7 @@
 //! Getting a fresh instance of the app.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -15,7 +16,7 @@ use crate::boundaries::sinks::Sinks;
 use crate::clock::Clock;
 use crate::fill::given_text;
 use crate::process::Process;
-use crate::{Instance, Secrets};
+use crate::{Instance, Secrets, moved_clock};
 
 /// How long a started or reset instance may take to answer, unless told otherwise.
 const START_WAIT: Duration = Duration::from_secs(60);
@@ -216,6 +217,21 @@ impl<'s> Target<'s> {
 
     /// The next fresh instance, once it answers.
     pub async fn fresh(&mut self) -> Result<Instance, TargetError> {
+        self.next(Vec::new()).await
+    }
+
+    /// The next fresh instance, asked to run with its clock `seconds` ahead. Its `Date` header shows whether it does.
+    pub async fn fresh_ahead(&mut self, seconds: i64) -> Result<Instance, TargetError> {
+        self.next(moved_clock::environment(seconds, self.starts())).await
+    }
+
+    /// Whether yardstick starts each instance itself.
+    pub fn starts(&self) -> bool {
+        matches!(self.source, Source::Started { .. })
+    }
+
+    /// `clock` has the variables that move the instance's clock, if any do.
+    async fn next(&mut self, clock: Vec<(&'static str, OsString)>) -> Result<Instance, TargetError> {
         let (lane, lanes) = self.lane;
         let number = match &self.source {
             // A worker resets its own instances, and no other's.
@@ -233,7 +249,7 @@ impl<'s> Target<'s> {
                 let sinks = Sinks::start(self.suite, &self.options, number, true)?;
                 let port = free_port().map_err(failed)?.to_string();
                 let data = tempfile::Builder::new().prefix("yardstick-data-").tempdir().map_err(failed)?;
-                let addresses: Vec<_> = sinks.environment().collect();
+                let addresses: Vec<_> = sinks.environment().chain(clock.clone()).collect();
                 let job = (lane + 1).to_string();
                 let mut environment = vec![
                     ("PORT", port.as_ref()),
@@ -249,7 +265,7 @@ impl<'s> Target<'s> {
                     Some(data.path().to_owned()),
                     number,
                 )?;
-                instance.sinks = sinks;
+                (instance.sinks, instance.moved_clock) = (sinks, clock);
                 instance.started = Some((process, data));
                 instance.await_ready(self.suite, wait.unwrap_or(START_WAIT)).await?;
                 Ok(instance)
@@ -258,6 +274,7 @@ impl<'s> Target<'s> {
                 let mut instance =
                     self.instance(urls[number].clone(), self.options.data_dir.clone(), number)?;
                 instance.sinks = Sinks::start(self.suite, &self.options, number, reset.is_some())?;
+                instance.moved_clock = clock;
                 if let Some((command, folder)) = reset {
                     let told = instance.environment();
                     let environment: Vec<_> = told
@@ -335,6 +352,7 @@ impl<'s> Target<'s> {
             data_dir,
             client,
             clock: Clock::default(),
+moved_clock: Vec::new(),
             secrets,
             timeouts: 0,
             started: None,

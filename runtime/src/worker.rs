@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use yardstick_golden::time::Anchor;
-use yardstick_golden::{Golden, Pattern, Reading, Symbol};
+use yardstick_golden::{Golden, Symbol};
 use yardstick_suite::{GoldenProblem, Layer, Suite, Test};
 
 use crate::causes::{Causes, USED_INSTANCE, looks_used};
+use crate::pacing::needs_distance_from_the_seed;
 use crate::replay::ReplayState;
 use crate::{
     Blocker, Event, Failure, Instance, Judge, Observer, Report, Runner, TestResult, TestRun, Verdict, proceed,
@@ -32,15 +32,6 @@ fn blockers(seed: &Test, run: &TestRun) -> BTreeMap<Symbol, Root> {
         }
     }
     blockers
-}
-
-/// Whether one step shows both a time of the seed and one of its own test, as a row's `created` and `updated` are.
-fn compares_seed_and_test_times(golden: &Golden) -> bool {
-    let has = |pattern: &Pattern, anchor| {
-        let is_it = |reading: &Reading| matches!(reading, Reading::Time(time) if time.anchor == anchor);
-        pattern.any(&mut |it| it.own_holes().iter().any(|hole| hole.definite().is_some_and(is_it)))
-    };
-    golden.steps.iter().any(|step| has(&step.pattern, Anchor::Seed) && has(&step.pattern, Anchor::Now))
 }
 
 /// The result of a test that has no golden to be judged by.
@@ -124,9 +115,6 @@ impl<'w, 'r, O: Observer> Worker<'w, 'r, O> {
 
     async fn test(&mut self, test: &Test) -> TestResult {
         let pause = if test.layer == Layer::Seed { None } else { self.runner.until_apart_from_the_seed() };
-        // Unless the golden may block or delay the test, it can still be being read while the steps run.
-        let may_begin = self.blockers.is_empty() && pause.is_none();
-        let begun = if may_begin { Some(self.runner.run_steps(test, &mut proceed).await) } else { None };
         let golden = self.state.goldens.borrow_mut().take(self.suite, test);
         if let Ok(golden) = &golden {
             self.notify(test, Event::Loaded(test, golden)).await;
@@ -139,19 +127,20 @@ impl<'w, 'r, O: Observer> Worker<'w, 'r, O> {
                 }
                 None => {}
             }
+            self.runner.prepare_for(test, golden);
             if let Some(pause) = pause
-                && compares_seed_and_test_times(golden)
+                && needs_distance_from_the_seed(golden)
             {
                 tokio::time::sleep(pause).await;
             }
         }
-        let (mut result, mut run) = self.attempt(test, &golden, begun).await;
+        let (mut result, mut run) = self.attempt(test, &golden).await;
         let retries = if test.layer == Layer::Flow { self.suite.config.browser.retries } else { 0 };
         for _ in 0..retries {
             if result.verdict != Verdict::Differs {
                 break;
             }
-            let (retried, again) = self.attempt(test, &golden, None).await;
+            let (retried, again) = self.attempt(test, &golden).await;
             // A flaky flow shows how it failed at first.
             if retried.verdict == Verdict::Pass {
                 let first = result.findings.iter().take(1).map(|finding| {
@@ -193,13 +182,9 @@ impl<'w, 'r, O: Observer> Worker<'w, 'r, O> {
         &mut self,
         test: &Test,
         golden: &Result<Golden, GoldenProblem>,
-        begun: Option<TestRun>,
     ) -> (TestResult, TestRun) {
         // A test with no golden still runs, since later ones may count on what it does.
-        let mut run = match begun {
-            Some(run) => run,
-            None => self.runner.run_steps(test, &mut proceed).await,
-        };
+        let mut run = self.runner.run_steps(test, &mut proceed).await;
         if test.layer == Layer::Seed {
             self.blockers = blockers(test, &run);
         }

@@ -265,7 +265,7 @@ concepts! {
         "started, startup, boot, booted, installed, deployed, built, since";
 
     /// A number that says how long the server worked.
-    Timing, "timing", is_timing, AnywhereJoined:
+    Timing, "timing", is_timing, AnyWordOrPair:
         "took, latency, rendertime, responsetime, querytime, executiontime, processingtime, elapsedms,
          durationms";
 

@@ -7,13 +7,27 @@ use std::collections::HashMap;
 
 use yardstick_golden::{Path, Pattern, Reading, Symbol};
 
-use super::Seen;
+use super::sample::Seen;
+
+/// Pieces of random values are looked for among so many only, so that long lists stay linear.
+const MOST_RANDOMS: usize = 2000;
+
+/// A value in each pass, by the pass's number.
+pub(super) type ByPass = Vec<(usize, String)>;
+
+pub(super) fn by_pass(values: &Seen<&str>) -> ByPass {
+    values.all().map(|(sample, value)| (sample.pass, (*value).to_owned())).collect()
+}
+
+/// Whether a symbol of this kind stands for a random value, and not for an id.
+pub(super) fn is_random_kind(symbol: &Symbol) -> bool {
+    matches!(symbol.kind(), "random" | "fresh")
+}
 
 #[derive(Debug)]
 struct Entry {
     symbol: Symbol,
-    /// Its values in the samples after the first.
-    others: Vec<String>,
+    values: ByPass,
     /// `None` for the seed's.
     era: Option<(usize, usize)>,
 }
@@ -23,8 +37,8 @@ pub(crate) struct Namer {
     /// By their value in the first sample.
     entries: HashMap<String, Vec<Entry>>,
     values: HashMap<Symbol, String>,
-    /// The random values that this test can see, with their values in each sample.
-    randoms: Vec<(Symbol, Vec<(usize, String)>)>,
+    /// The random values that this test can see.
+    randoms: Vec<(Symbol, ByPass)>,
     /// The test being inferred, and how many deletions it has made; `None` in the seed and the snapshot.
     era: Option<(usize, usize)>,
 }
@@ -43,49 +57,38 @@ impl Namer {
         self.era = self.era.map(|(test, deletions)| (test, deletions + 1));
     }
 
-    /// The symbols that have these values already.
-    pub(super) fn known<'n>(&'n self, values: &'n Seen<&str>) -> impl Iterator<Item = &'n Symbol> {
-        let fits = move |entry: &&Entry| {
-            let is_current = entry.era.is_none()
-                || entry.era == self.era
-                || (entry.symbol.kind() == "random"
-                    && entry.era.map(|era| era.0) == self.era.map(|era| era.0));
-            // Where some pass is no evidence for one of the two, only the second samples line up.
-            let compared = if entry.others.len() + 1 == values.len() { values.len() } else { 1 };
-            is_current
-                && entry
-                    .others
-                    .iter()
-                    .zip(&values[1..])
-                    .take(compared)
-                    .all(|(known, (_, value))| known == value)
+    /// The symbols that have these values already, in every pass that both were seen in.
+    pub(super) fn known(&self, values: &Seen<&str>) -> Vec<&Symbol> {
+        let test = self.era.map(|(test, _)| test);
+        let is_current = |entry: &&Entry| match entry.era {
+            None => true,
+            Some((own_test, _)) if is_random_kind(&entry.symbol) => Some(own_test) == test,
+            era => era == self.era,
         };
-        self.entries.get(values[0].1).into_iter().flatten().filter(fits).map(|entry| &entry.symbol)
+        let agrees = |entry: &&Entry| {
+            let differs = |(pass, known): &(usize, String)| {
+                values.all().any(|(sample, value)| sample.pass == *pass && value != known)
+            };
+            // The seed does not run again, so what a test's second run changed is not the seed's.
+            !entry.values.iter().any(differs) && !(entry.era.is_none() && test.is_some() && values.moved_again())
+        };
+        let alike = self.entries.get(values.first()).into_iter().flatten();
+        alike.filter(is_current).filter(agrees).map(|entry| &entry.symbol).collect()
     }
 
     /// The symbol of this kind with these values.
     pub(super) fn name(&mut self, kind: &str, values: &Seen<&str>) -> Symbol {
         let symbol = Symbol::generated(kind, self.values.len() + 1, self.era.is_none());
-        if let Some(known) = self.known(values).find(|known| known.kind() == symbol.kind()) {
+        if let Some(known) = self.known(values).into_iter().find(|known| known.kind() == symbol.kind()) {
             return known.clone();
         }
-        let entry = Entry {
-            symbol: symbol.clone(),
-            others: values[1..].iter().map(|(_, value)| (*value).to_owned()).collect(),
-            era: self.era,
-        };
-        let (alike, test) =
-            (self.entries.entry(values[0].1.to_owned()).or_default(), self.era.map(|era| era.0));
+        let (alike, test) = (self.entries.entry(values.first().to_owned()).or_default(), self.era.map(|era| era.0));
         // Those of earlier tests are never asked for again.
         alike.retain(|earlier| earlier.era.is_none_or(|era| Some(era.0) == test));
-        alike.push(entry);
-        self.values.insert(symbol.clone(), values[0].1.to_owned());
-        // Pieces of random values are looked for among the first few only, so that long lists stay linear.
-        if kind == "random" && self.randoms.len() < 2000 {
-            self.randoms.push((
-                symbol.clone(),
-                values.iter().map(|(sample, value)| (*sample, (*value).to_owned())).collect(),
-            ));
+        alike.push(Entry { symbol: symbol.clone(), values: by_pass(values), era: self.era });
+        self.values.insert(symbol.clone(), values.first().to_owned());
+        if is_random_kind(&symbol) && self.randoms.len() < MOST_RANDOMS {
+            self.randoms.push((symbol.clone(), by_pass(values)));
         }
         symbol
     }
@@ -95,7 +98,7 @@ impl Namer {
         self.values.len()
     }
 
-    pub(super) fn randoms(&self) -> &[(Symbol, Vec<(usize, String)>)] {
+    pub(super) fn randoms(&self) -> &[(Symbol, ByPass)] {
         &self.randoms
     }
 
@@ -105,16 +108,18 @@ impl Namer {
     }
 }
 
-/// A pattern's text without the numbers of provisional symbols, to sort rows by.
+/// A pattern's text without its provisional names, to sort rows by.
 pub(super) fn nameless(pattern: &Pattern) -> String {
     let mut pattern = pattern.clone();
     pattern.walk_mut(&mut Path::default(), &mut |_, pattern| {
         pattern.edit_own_holes(|_, hole| {
             for reading in &mut hole.readings {
-                if let Reading::Symbol { symbol, .. } = reading
-                    && symbol.is_generated()
-                {
-                    *symbol = Symbol::generated(symbol.kind(), 0, false);
+                match reading {
+                    Reading::Symbol { symbol, .. } if symbol.is_generated() => {
+                        *symbol = Symbol::generated(symbol.kind(), 0, false)
+                    }
+                    Reading::Time(time) => time.set_tie(None),
+                    _ => {}
                 }
             }
         });

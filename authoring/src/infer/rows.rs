@@ -1,15 +1,48 @@
-//! One reading must hold for all rows of a path.
+//! What the rows of one list, or the parts of one date, say about each other.
 
 use std::collections::{BTreeSet, HashMap};
 
 use serde_json::Value;
+use yardstick_golden::time::Time;
 use yardstick_golden::value::{is_digits, text_of};
-use yardstick_golden::{Class, Path, Pattern, Reading, Segment};
+use yardstick_golden::{Basis, Class, Hole, Path, Pattern, Reading, Segment};
 
-use super::ids::EQUAL_VALUE;
+/// Makes the rows of each list in `pattern` agree on what their fields mean.
+pub(super) fn settle(pattern: &mut Pattern) {
+    make_consistent(pattern);
+    spread_noise(pattern);
+}
+
+/// Whether a hole may be a symbol only because a constant equals it.
+fn rests_on_equality(hole: &Hole) -> bool {
+    let has = |test: fn(&Reading) -> bool| hole.readings.iter().any(test);
+    has(|reading| matches!(reading, Reading::Literal(_))) && has(|reading| reading.as_symbol().is_some())
+}
+
+/// Lets the month and the year of a date in parts lie as many days from today as its day does. In the samples
+/// they may not have shown that.
+pub(super) fn share_date_offset<'p>(parts: impl Iterator<Item = &'p mut Pattern>) {
+    let part = |pattern: &Pattern, letters: &[char]| match whole_hole(pattern)?.definite()? {
+        Reading::Time(time) if time.format.as_str().len() <= 3 && time.format.as_str().ends_with(letters) => {
+            Some(time.clone())
+        }
+        _ => None,
+    };
+    let parts: Vec<_> = parts.collect();
+    let mut days = parts.iter().filter_map(|pattern| part(pattern, &['d']));
+    let (Some(day), None) = (days.next(), days.next()) else { return };
+    for pattern in parts {
+        if let Some(own) = part(pattern, &['m', 'Y', 'y', 'B', 'b']).filter(|own| own.shift != day.shift) {
+            let shared = Reading::Time(Time { shift: day.shift, ..*own }.into());
+            pattern.edit_own_holes(|_, hole| {
+                *hole = Hole::resting_on(Basis::Guessed, vec![hole.readings[0].clone(), shared.clone()])
+            });
+        }
+    }
+}
 
 /// Drops each reading that rests on an equal value alone, if another row of the same path cannot have it.
-pub(super) fn make_consistent(pattern: &mut Pattern) {
+fn make_consistent(pattern: &mut Pattern) {
     let mut shared: HashMap<Path, BTreeSet<Class>> = HashMap::new();
     pattern.walk(&mut Path::default(), &mut |path, leaf| {
         let classes: BTreeSet<_> = match (leaf, whole_hole(leaf)) {
@@ -30,7 +63,7 @@ pub(super) fn make_consistent(pattern: &mut Pattern) {
         }
     });
     pattern.walk_mut(&mut Path::default(), &mut |path, leaf| {
-        if whole_hole(leaf).is_some_and(|hole| hole.why == EQUAL_VALUE)
+        if whole_hole(leaf).is_some_and(rests_on_equality)
             && let Some(shared) = shared.get(&path.general()).filter(|shared| !shared.is_empty())
         {
             leaf.edit_own_holes(|_, hole| hole.readings.retain(|reading| shared.contains(&reading.class())));
@@ -40,7 +73,7 @@ pub(super) fn make_consistent(pattern: &mut Pattern) {
 
 /// Makes a field noise in every row if it is in one: the other rows only agreed by luck. A 0 stays, since
 /// it says that there is nothing to measure. So does a bare `value`, which measures another thing in each row.
-pub(super) fn spread_noise(pattern: &mut Pattern) {
+fn spread_noise(pattern: &mut Pattern) {
     let mut noisy = HashMap::new();
     pattern.walk(&mut Path::default(), &mut |path, leaf| {
         if matches!(leaf, Pattern::Number(hole) if hole.definite().is_some_and(Reading::is_noise))
@@ -67,7 +100,7 @@ fn is_field(path: &Path) -> bool {
 }
 
 /// The hole that is all of a leaf.
-pub(super) fn whole_hole(leaf: &Pattern) -> Option<&yardstick_golden::Hole> {
+pub(super) fn whole_hole(leaf: &Pattern) -> Option<&Hole> {
     match leaf {
         Pattern::Number(hole) => Some(hole),
         Pattern::Text(template) => template.as_hole(),

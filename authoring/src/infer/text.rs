@@ -2,292 +2,187 @@
 
 use std::ops::Range;
 
+use yardstick_golden::time::scan;
 use yardstick_golden::value::{is_digits, run_length};
-use yardstick_golden::{
-    Alphabet, Evidence, Form, Hole, Origin, OriginPart, Part, Reading, Shape, Symbol, Template,
-};
+use yardstick_golden::{Alphabet, Form, Part, Path, Reading, Shape, Symbol, Template};
 
-use super::random::{is_named_made_up, is_speakable, may_be_made_up};
-use super::tokens::{Column, LONG_RUN, Look, ORIGIN_PARTS, columns, is_cursor, tokens};
-use super::{Inference, Place, Seen, ids, is_constant, names};
+use super::columns::{Column, columns};
+use super::context::Context;
+use super::memory::{Memory, Question};
+use super::place::{Place, TIMING_KEY};
+use super::resolver::resolve;
+use super::sample::Seen;
+use super::spelling::may_be_made_up;
+use super::stretch::Stretch;
+use super::tokens::{Look, tokens};
 
-/// Names of values that are one of a few words.
-const CHOICES: [&str; 11] =
-    ["status", "state", "result", "outcome", "type", "kind", "role", "mode", "reason", "action", "phase"];
-
-/// The name that a stretch of text is given by what comes before it, as in `task_id=`, `/tasks/` or
-/// `Task #`; and whether the marks between say that it names one thing and counts nothing.
-fn name_before(before: &str) -> (&str, bool) {
-    let gap = before
-        .trim_end_matches("%2F")
-        .trim_end_matches("%3D")
-        .trim_end_matches(['=', '/', '#', '-', ':', ' ', '"', '[', '_']);
-    let marks = &before[gap.len()..];
-    let start = gap.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '_').len();
-    (if marks.len() <= 3 { &gap[start..] } else { "" }, marks.contains(['/', '#', '-', '%']))
+/// Infers the templates of one step's strings.
+pub(super) struct Texts<'t> {
+    context: &'t Context<'t>,
+    /// The symbols that are looked for inside any text, each with its value in the first pass.
+    sought: Vec<(&'t Symbol, String)>,
+    /// The values that this step binds, in the first pass.
+    bound_here: Vec<String>,
 }
 
-/// The place of the stretch `range` of a `text` that stands at `whole`. A number is named by the word
-/// before it, and anything else only by a parameter's name.
-fn place_within<'p>(text: &'p str, range: &Range<usize>, look: &Look, whole: Place<'p>) -> Place<'p> {
-    let (before, is_number) = (&text[..range.start], *look == Look::Number);
-    let (name, names_one) = name_before(before);
-    let unit = text[range.end..].trim_start().strip_prefix("ms");
-    // As in `· 1 comment`.
-    let is_counting = !names_one
-        && text[range.end..].strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_lowercase));
-    let key = match name {
-        _ if is_number && unit.is_some_and(|rest| !rest.starts_with(char::is_alphabetic)) => "took_ms",
-        "" if is_number && !before.is_empty() => {
-            if is_counting {
-                "count"
-            } else {
-                ""
-            }
+impl<'t> Texts<'t> {
+    pub fn new<T>(context: &'t Context<'t>, samples: &Seen<'t, T>) -> Self {
+        let first = samples.first_sample();
+        let with_value = |symbol| Some((symbol, first.value(symbol)?.into_owned()));
+        let sought = first.symbols().filter_map(with_value);
+        Texts {
+            sought: sought.filter(|(symbol, value)| is_sought(symbol, value, context, samples)).collect(),
+            bound_here: first.bound.iter().filter_map(|(symbol, ..)| with_value(symbol)).map(|it| it.1).collect(),
+            context,
         }
-        name if !name.is_empty() && (is_number || before.ends_with('=')) => name,
-        _ => return Place { in_text: true, in_list: names_one, key_of: None, ..whole },
-    };
-    Place { key, owner: whole.owner, in_list: names_one, in_text: true, ..Place::default() }
-}
+    }
 
-impl Inference<'_> {
-    pub(super) fn template(&mut self, texts: &Seen<&str>, place: Place) -> Template {
-        let first = texts[0].1;
-        let known = self.recognised();
-        let cut: Vec<_> =
-            texts.iter().map(|(sample, text)| tokens(text, &self.samples[*sample], known)).collect();
-        let whole: Vec<_> = texts.iter().map(|(_, text)| *text).collect();
-        let columns = self.made_up(first, place).filter(|_| is_constant(texts)).map_or_else(
-            || columns(&whole, &cut),
-            |start| {
-                let column = |look, range: Range<usize>| Column { look, ranges: vec![range; texts.len()] };
-                vec![column(Look::Mark, 0..start), column(Look::Blob, start..first.len())]
-            },
-        );
+    pub fn template(&self, texts: &Seen<&str>, place: Place, path: &Path, memory: &mut Memory) -> Template {
+        let first = texts.first();
+        let (columns, again) = self.cut(texts, place);
+        self.ask_about_luck(first, &columns, memory);
+        let near_a_year = place.near_a_year || has_a_near_year(first, texts.first_sample());
         let mut template = Template::default();
-        for Column { look, ranges } in &columns {
-            let values: Vec<_> = texts
-                .iter()
-                .zip(ranges)
-                .map(|((sample, text), range)| (*sample, &text[range.clone()]))
-                .collect();
-            let range = ranges[0].clone();
-            let place = if columns.len() > 1 || place.in_text {
-                place_within(first, &range, look, place)
-            } else {
-                place
-            };
-            let is_negative = *look == Look::Number
-                && first[..range.start]
-                    .strip_suffix('-')
-                    .is_some_and(|before| !before.ends_with(char::is_alphanumeric));
-            let is_typed = *look != Look::Mark
-                && is_constant(&values)
-                && (is_negative || self.sending.covers(first, range));
-            let may_vary = !self.is_calibrated() || !is_constant(&values);
-            match look {
-                Look::Known(..) => template.push(Part::Hole(self.known(look))),
-                Look::Mark => template.push_text(values[0].1),
-                _ if is_typed => template.push_text(values[0].1),
-                // A piece of a token may happen to be all digits, or all letters.
-                _ if let Some(piece) = self.piece(&values).filter(|_| may_vary) => {
-                    template.push(Part::Hole(piece))
-                }
-                Look::Word | Look::Blob => self.word(look, &values, place, &mut template),
-                _ => template.push(
-                    self.hole(look, &values, place)
-                        .map_or_else(|| Part::Text(values[0].1.to_owned()), Part::Hole),
-                ),
+        for (number, Column { look, ranges }) in columns.iter().enumerate() {
+            let range = &ranges[0];
+            if *look == Look::Mark {
+                template.push_text(&first[range.clone()]);
+                continue;
+            }
+            let passes = texts.passes.iter().zip(ranges).map(|((sample, text), at)| (*sample, &text[at.clone()]));
+            let again = texts.again.zip(again[number].clone()).map(|((sample, text), at)| (sample, &text[at]));
+            let values = Seen { passes: passes.collect(), again };
+            let mut place = Place { near_a_year, is_bound: self.is_bound(first, range), ..place };
+            if columns.len() > 1 || place.in_text {
+                place = place.within(first, range, *look == Look::Number);
+            }
+            let stretch = Stretch { context: self.context, values: &values, look, place, path };
+            if self.is_typed(&stretch, first, range) {
+                template.push_text(values.first());
+            } else if !self.push_numbered_word(&stretch, &mut template, memory) {
+                template.push(resolve(&stretch, memory).map_or_else(|| Part::Text(values.first().into()), Part::Hole));
             }
         }
         if is_digits(first) {
-            template.edit_holes(|_, hole| ids::keep_digits(hole));
+            keep_digits(&mut template);
         }
         template
     }
 
-    /// The symbols that are recognised inside any text: what the run gave, and, without colours to go by,
-    /// bound ids such as `TASK-7` or `a3f2` that are not plain numbers.
-    fn recognised(&self) -> &[Symbol] {
-        let sample = &self.samples[0];
-        let is_recognised = |symbol: &&Symbol| {
-            let Some(value) =
-                sample.value(symbol).filter(|_| symbol.is_given() || self.evidence != Evidence::ColouredIds)
-            else {
-                return false;
-            };
-            if symbol.is_given() {
-                return value.len() >= 6;
+    /// The columns of the passes' texts, and for each its place in the second run's text, where that lines up.
+    fn cut(&self, texts: &Seen<&str>, place: Place) -> (Vec<Column>, Vec<Option<Range<usize>>>) {
+        let first = texts.first();
+        let known = self.held_by(texts);
+        if known.is_empty()
+            && let Some(start) = self.made_up(texts, place)
+        {
+            let column = |look, range| Column { look, ranges: vec![range; texts.passes.len()] };
+            let again = texts.again.map(|_| start..first.len());
+            return (vec![column(Look::Mark, 0..start), column(Look::Blob, start..first.len())], vec![None, again]);
+        }
+        let cut = texts.all().map(|(sample, text)| tokens(text, sample, &known, self.context.vocabulary));
+        let (cut, all): (Vec<_>, Vec<_>) = (cut.collect(), texts.all().map(|(_, text)| *text).collect());
+        let count = texts.passes.len();
+        // On one instance the second run is all that shows where a random value begins and ends.
+        if texts.moved_again() && !self.context.is_calibrated() {
+            let mut together = columns(&all, &cut);
+            if together.iter().all(|column| column.is_one_value(&all)) {
+                let again = together.iter_mut().map(|column| column.ranges.pop()).collect();
+                return (together, again);
             }
-            let is_code = (3..16).contains(&value.len())
-                && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-            let stayed = self.samples.iter().all(|other| other.value(symbol).as_ref() == Some(&value));
-            is_code
-                && stayed
-                && !is_digits(&value)
-                && value.contains(|c: char| c.is_ascii_digit())
-                && yardstick_golden::time::scan(&value).is_empty()
-                && !self.sending.has_literal(&value)
-        };
-        self.recognised.get_or_init(|| sample.symbols().filter(is_recognised).cloned().collect())
-    }
-
-    fn known(&self, look: &Look) -> Hole {
-        let readings = match look {
-            Look::Known(symbol, encoded) => vec![Reading::Symbol {
-                symbol: symbol.clone(),
-                shape: None,
-                form: if *encoded { Form::Encoded } else { Form::Plain },
-            }],
-            _ => vec![],
-        };
-        Hole::new(readings, "it is the value of this symbol")
-    }
-
-    /// Where the made-up part starts, if one instance's `text` is a token by its name: after any `prefix_`.
-    fn made_up(&self, text: &str, place: Place) -> Option<usize> {
-        let start = text.rfind('_').map(|mark| mark + 1).filter(|start| {
-            *start > 2 && text[..*start].bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
-        });
-        let word = &text[start.unwrap_or(0)..];
-        let is_one_word = word.bytes().all(|byte| Alphabet::Token.contains(byte))
-            && (!names::is_id(place.key) && !names::has_word(place.key, &["code", "key"])
-                || word.bytes().all(|byte| byte.is_ascii_alphanumeric()));
-        let is_given = self
-            .recognised()
-            .iter()
-            .any(|symbol| self.samples[0].value(symbol).is_some_and(|value| text.contains(&*value)));
-        let is_random = !self.is_calibrated()
-            && !place.in_text
-            && place.key_of.is_none()
-            && is_one_word
-            && !is_given
-            && !self.sending.has_literal(text);
-        (is_random && may_be_made_up(word, place.key) && !Shape::Uuid { upper: false }.fits(word))
-            .then_some(start.unwrap_or(0))
-    }
-
-    fn hole(&mut self, look: &Look, values: &Seen<&str>, place: Place) -> Option<Hole> {
-        let literal = Reading::Literal(values[0].1.to_owned());
-        let is_typed = is_constant(values) && self.sending.has_literal(values[0].1);
-        match look {
-            Look::Origin(index) => {
-                let (part, form) = ORIGIN_PARTS[*index];
-                let own = Reading::Origin(part, form);
-                // On loopback the server's address is the client's too.
-                let may_be_fixed =
-                    is_constant(values) && part == OriginPart::Hostname && Origin::is_loopback(values[0].1);
-                (!is_typed).then(|| {
-                    Hole::new(
-                        [own].into_iter().chain(may_be_fixed.then_some(literal)).collect(),
-                        "it is the target's own address",
-                    )
-                })
+        }
+        let own = columns(&all[..count], &cut[..count]);
+        let again = match texts.again {
+            Some((_, text)) if text == first => own.iter().map(|column| Some(column.ranges[0].clone())).collect(),
+            Some((_, text)) => {
+                let pair = columns(&[first, text], &[cut[0].clone(), cut[count].clone()]);
+                let partner = |column: &Column| {
+                    let index = pair.binary_search_by_key(&column.ranges[0].end, |it| it.ranges[0].end).ok()?;
+                    (pair[index].ranges[0] == column.ranges[0]).then(|| pair[index].ranges[1].clone())
+                };
+                own.iter().map(partner).collect()
             }
-            Look::Localhost if !is_typed => Some(Hole::new(
-                vec![Reading::Origin(OriginPart::BaseOrLocalhost, Form::Plain)],
-                "the app calls itself this, whatever its address",
-            )),
-            Look::Time if values.iter().all(|(_, value)| Shape::Number.fits(value)) => {
-                self.number(values, place)
-            }
-            Look::Time => self.time(values, place),
-            Look::Age if !is_typed => self.age(values),
-            Look::Number => self.number(values, place),
-            _ => None,
+            None => vec![None; own.len()],
+        };
+        (own, again)
+    }
+
+    /// The sought symbols whose values are in the text of every sample. A token that is issued anew is not.
+    fn held_by(&self, texts: &Seen<&str>) -> Vec<&'t Symbol> {
+        let holds = |text: &str, value: &str| {
+            text.contains(value)
+                || (text.contains(['%', '+']) && Form::Encoded.spellings(value).iter().any(|it| text.contains(&**it)))
+        };
+        let is_everywhere = |symbol: &Symbol| {
+            texts.all().all(|(sample, text)| sample.value(symbol).is_none_or(|value| holds(text, &value)))
+        };
+        let in_first = self.sought.iter().filter(|(_, value)| holds(texts.first(), value));
+        in_first.map(|(symbol, _)| *symbol).filter(|symbol| symbol.is_given() || is_everywhere(symbol)).collect()
+    }
+
+    /// Where the made-up part starts, if one instance's text is a token by its name: after any `prefix_`.
+    fn made_up(&self, texts: &Seen<&str>, place: Place) -> Option<usize> {
+        let (text, vocabulary) = (texts.first(), self.context.vocabulary);
+        if !self.context.may_be_instances_own() || texts.has_moved() || place.in_text || place.key_of.is_some() {
+            return None;
+        }
+        let is_prefix = |end: &usize| *end > 2 && text[..*end].bytes().all(|it| it.is_ascii_lowercase() || it == b'_');
+        let start = text.rfind('_').map(|mark| mark + 1).filter(is_prefix).unwrap_or(0);
+        let word = &text[start..];
+        let is_one_word = word.bytes().all(|byte| byte.is_ascii_alphanumeric())
+            || (word.bytes().all(|byte| Alphabet::Token.contains(byte)) && vocabulary.is_link_token(place.key));
+        (is_one_word && may_be_made_up(word, place.key, vocabulary) && !self.context.sending.has_literal(text))
+            .then_some(start)
+    }
+
+    /// Asks for a tick if a signed text with a time in it comes again, as it would if it were issued anew.
+    fn ask_about_luck(&self, text: &str, columns: &[Column], memory: &mut Memory) {
+        let has = |look| columns.iter().any(|column| column.look == look);
+        if has(Look::Time) && has(Look::Blob) {
+            note_issued(text, self.context, memory);
         }
     }
 
-    fn word(&mut self, look: &Look, values: &Seen<&str>, place: Place, template: &mut Template) {
-        let (first, constant) = (values[0].1, is_constant(values));
-        // A key in a small alphabet, such as base32, need not look random. That a step binds it says enough.
-        if !self.is_calibrated()
-            && first.len() >= 16
-            && first.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
-            && !self.sending.has_literal(first)
-            && !self.bound_to(values).is_empty()
-            && let Some(hole) = self.random(values, place)
-        {
-            return template.push(Part::Hole(hole));
-        }
-        if constant
-            && (self.sending.has_literal(first)
-                || !first.contains(|c: char| c.is_ascii_digit()) && *look == Look::Word)
-        {
-            return template.push_text(first);
-        }
-        if *look == Look::Word && self.numbered_word(values, place, template) {
-            return;
-        }
-        // The digest of a binary body is yardstick's own, and is as fixed as the body is.
-        let is_digest = place.key == "sha256" && place.siblings.is_some_and(|map| map.contains_key("bytes"));
-        let is_scrambled = |value: &str| {
-            value.contains(|c: char| c.is_ascii_digit())
-                || value.chars().skip(1).any(char::is_uppercase) && value.contains(char::is_lowercase)
-        };
-        let hole = if (*look == Look::Blob || first.len() >= 6)
-            && values.iter().all(|(_, value)| is_cursor(value))
-            && (!constant || self.evidence != Evidence::ColouredIds)
-        {
-            Some(Hole::new(
-                vec![Reading::Any(Shape::Cursor)],
-                "it is base64 for text with an id or a time in it",
-            ))
-        } else if !constant {
-            // Plain words that change are not noise to be blanked: the test is unstable, and will be named.
-            let is_even = values.iter().all(|(_, value)| value.len() == first.len());
-            let are_words = !place.in_text
-                && names::has_word(place.key, &CHOICES)
-                && values.iter().all(|(_, value)| is_speakable(value));
-            (values.iter().any(|(_, value)| is_scrambled(value))
-                || (is_even && ((first.len() >= 8 && !are_words) || !self.bound_to(values).is_empty())))
-            .then(|| self.random(values, place))
-            .flatten()
-        } else if self.is_calibrated()
-            || is_digest
-            || (first.len() > LONG_RUN && !is_named_made_up(place.key))
-        {
-            None
-        } else {
-            (*look == Look::Blob).then(|| self.random(values, place)).flatten()
-        };
-        template.push(hole.map_or_else(|| Part::Text(first.to_owned()), Part::Hole));
+    fn is_bound(&self, text: &str, range: &Range<usize>) -> bool {
+        let mut places = self.bound_here.iter().filter(|value| !is_digits(value)).flat_map(|it| text.match_indices(it));
+        places.any(|(start, value)| start <= range.start && range.end <= start + value.len())
+    }
+
+    /// Whether a constant stretch is one that the suite spells out, or a negative number, which is never an id.
+    fn is_typed(&self, stretch: &Stretch, text: &str, range: &Range<usize>) -> bool {
+        let sending = self.context.sending;
+        let is_negative = text[..range.start].strip_suffix('-').is_some_and(|it| !it.ends_with(char::is_alphanumeric));
+        stretch.values.is_constant()
+            && match stretch.look {
+                Look::Known(..) => false,
+                Look::Number => is_negative || sending.covers(text, range.clone()),
+                Look::Time => sending.covers(text, range.clone()),
+                _ => sending.covers(text, range.clone()) || sending.has_literal(stretch.text()),
+            }
     }
 
     /// Handles a word such as `T7` or `12ms`, whose letters stay and whose number may mean something.
-    fn numbered_word(&mut self, values: &Seen<&str>, place: Place, template: &mut Template) -> bool {
-        fn split(word: &str) -> (&str, &str, &str) {
-            let (prefix, rest) = word.split_at(run_length(word, |byte| byte.is_ascii_alphabetic()));
-            let (digits, suffix) = rest.split_at(run_length(rest, |byte| byte.is_ascii_digit()));
-            (prefix, digits, suffix)
-        }
-        let (prefix, _, suffix) = split(values[0].1);
-        let fits = |(_, word): &(usize, &str)| matches!(split(word), (p, digits, s) if p == prefix && s == suffix && !digits.is_empty());
-        if !values.iter().all(fits)
+    fn push_numbered_word(&self, stretch: &Stretch, template: &mut Template, memory: &mut Memory) -> bool {
+        let (prefix, _, suffix) = split_word(stretch.text());
+        let digits = stretch.values.filter_map(|word| {
+            let (before, digits, after) = split_word(word);
+            (before == prefix && after == suffix && !digits.is_empty()).then_some(digits)
+        });
+        if *stretch.look != Look::Word
+            || digits.all().count() < stretch.values.all().count()
             || !suffix.bytes().all(|byte| byte.is_ascii_alphabetic())
-            || !self.bound_to(values).is_empty()
-                && !is_constant(values)
-                && self.evidence != Evidence::ColouredIds
         {
             return false;
         }
-        let digits: Vec<_> = values.iter().map(|(sample, word)| (*sample, split(word).1)).collect();
-        let place = Place {
-            key: if suffix == "ms" { "took_ms" } else { prefix },
-            in_text: true,
-            owner: place.owner,
-            ..Place::default()
-        };
         // `v1`, `utf8` and `h2` are words, unless the number in them is seen to change.
-        let may_be_id = suffix.is_empty()
-            && prefix != "v"
-            && (prefix.starts_with(char::is_uppercase)
-                || self.survey.bound_kinds.iter().any(|kind| names::means(prefix, kind)));
-        let Some(hole) = (!is_constant(&digits) || may_be_id || suffix == "ms")
-            .then(|| self.number(&digits, place))
-            .flatten()
-        else {
+        let is_kind = || self.context.survey.bound_kinds.iter().any(|it| self.context.vocabulary.means(prefix, it));
+        let may_be_id = suffix.is_empty() && (prefix.starts_with(char::is_uppercase) || is_kind());
+        if !(digits.has_moved() || may_be_id || suffix == "ms") {
+            return false;
+        }
+        let key = if suffix == "ms" { TIMING_KEY } else { prefix };
+        let place = Place { key, in_text: true, in_list: false, siblings: None, before: prefix, ..stretch.place };
+        let Some(hole) = resolve(&Stretch { values: &digits, look: &Look::Number, place, ..*stretch }, memory) else {
             return false;
         };
         template.push_text(prefix);
@@ -295,4 +190,57 @@ impl Inference<'_> {
         template.push_text(suffix);
         true
     }
+}
+
+/// Notes a value that carries its time of issue, and asks for a tick if an earlier step gave the same.
+pub(super) fn note_issued(value: &str, context: &Context, memory: &mut Memory) {
+    let step = context.facts.index;
+    if *memory.issued.entry(value.to_owned()).or_insert(step) < step {
+        memory.ask(Question::Luck { step });
+    }
+}
+
+/// Whether `text` has a number that is this year, or one of the two beside it.
+pub(super) fn has_a_near_year(text: &str, sample: &super::sample::Sample) -> bool {
+    let Some(now) = yardstick_golden::time::Zone::UTC.civil(sample.timeline.now.end) else { return false };
+    let years = text.split(|c: char| !c.is_ascii_digit()).filter(|number| number.len() == 4);
+    years.filter_map(|year| year.parse::<i16>().ok()).any(|year| year.abs_diff(now.year()) <= 1)
+}
+
+/// Whether `symbol` is recognised inside any text: what the run gave, and bound values that are no plain numbers.
+fn is_sought<T>(symbol: &Symbol, value: &str, context: &Context, samples: &Seen<T>) -> bool {
+    if symbol.is_given() {
+        return value.len() >= 6;
+    } else if value.len() < 3 || is_digits(value) || scan(value).iter().any(|time| time.length == value.len()) {
+        return false;
+    }
+    if samples.all().any(|(sample, _)| sample.value(symbol).is_some_and(|other| other != value)) {
+        // The step that binds it freezes what it is made of.
+        return value.len() >= 4 && samples.first_sample().bound.iter().all(|(own, ..)| own != symbol);
+    }
+    // Without colours to go by, a code such as `TASK-7` or `a3f2` may be another on another instance.
+    let is_code = value.len() < 16
+        && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+        && value.contains(|c: char| c.is_ascii_digit());
+    is_code && !context.is_coloured() && !context.sending.has_literal(value)
+}
+
+/// The letters of `word` before its first digits, those digits, and the rest.
+fn split_word(word: &str) -> (&str, &str, &str) {
+    let (prefix, rest) = word.split_at(run_length(word, |byte| byte.is_ascii_alphabetic()));
+    let (digits, suffix) = rest.split_at(run_length(rest, |byte| byte.is_ascii_digit()));
+    (prefix, digits, suffix)
+}
+
+/// Makes a bound id that is all of a string stay digits.
+fn keep_digits(template: &mut Template) {
+    template.edit_holes(|_, hole| {
+        for reading in &mut hole.readings {
+            if let Reading::Symbol { symbol, shape: shape @ None, .. } = reading
+                && !symbol.is_generated()
+            {
+                *shape = Some(Shape::Integer);
+            }
+        }
+    });
 }

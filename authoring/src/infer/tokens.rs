@@ -1,14 +1,15 @@
-//! Cutting a string into the pieces that may each have a meaning, and lining those up across samples.
+//! Cutting a string into the pieces that may each have a meaning.
 
 use std::ops::Range;
 
-use similar::{Algorithm, DiffOp, capture_diff_slices};
-use yardstick_golden::time::{Phrase, scan};
+use yardstick_golden::time::{Phrase, scan_any_language};
 use yardstick_golden::value::{is_digits, run_length};
 use yardstick_golden::{Form, Origin, OriginPart, Shape, Symbol};
 
-use super::random::looks_random;
-use super::{Sample, names};
+use yardstick_vocabulary::Vocabulary;
+
+use super::sample::Sample;
+use super::spelling::{LONG_RUN, is_cursor, looks_random};
 
 /// What a piece of text looks like.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -92,9 +93,6 @@ fn own_address(origin: &Origin, before: &str, rest: &str) -> Option<(Look, usize
     found.or(localhost.map(|name| (Look::Localhost, name.len())))
 }
 
-/// A longer run with no dot or space in it is most likely a file's content.
-pub(super) const LONG_RUN: usize = 1024;
-
 /// Whether the start of a long run looks like base64, by its many capitals, and not like a path.
 fn is_encoded_file(head: &str) -> bool {
     let mut pieces = head.split(['/', '-', '_']).filter(|piece| !piece.is_empty()).take(2);
@@ -144,10 +142,10 @@ fn blob(rest: &str, is_first: bool) -> Option<usize> {
 }
 
 /// The tokens of `text`. `known` are the symbols to look for.
-pub(super) fn tokens(text: &str, sample: &Sample, known: &[Symbol]) -> Vec<Token> {
+pub(super) fn tokens(text: &str, sample: &Sample, known: &[&Symbol], vocabulary: &Vocabulary) -> Vec<Token> {
     let known: Vec<_> = known
         .iter()
-        .filter_map(|symbol| Some((symbol, sample.value(symbol)?)))
+        .filter_map(|symbol| Some((*symbol, sample.value(symbol)?)))
         .flat_map(|(symbol, value)| {
             let encoded = Form::Encoded
                 .spellings(&value)
@@ -174,13 +172,16 @@ pub(super) fn tokens(text: &str, sample: &Sample, known: &[Symbol]) -> Vec<Token
             .find(|end| is_known(&rest[*end..]).is_some_and(|(.., value)| value.len() >= 8))
             .unwrap_or(word);
         let whole = is_known(rest).filter(|(.., value)| {
-            value.len() >= 8 || !rest[value.len()..].starts_with(|c: char| c.is_ascii_alphanumeric())
+            let is_digit = |c: char| c.is_ascii_digit();
+            let after = &rest[value.len()..];
+            let cuts_a_number = value.ends_with(is_digit) && after.starts_with(is_digit);
+            (value.len() >= 8 && !cuts_a_number) || !after.starts_with(|c: char| c.is_ascii_alphanumeric())
         });
         let opens = word > 0 || before.is_empty() || before.ends_with(['=', ' ', '"', ':']);
         let found = whole
             .map(|(symbol, encoded, value)| (Look::Known((*symbol).clone(), *encoded), value.len()))
             .or_else(|| may_hold_address.then(|| own_address(sample.origin, before, rest)).flatten())
-            .or_else(|| cursor(before, rest).map(|length| (Look::Blob, length)))
+            .or_else(|| cursor(before, rest, vocabulary).map(|length| (Look::Blob, length)))
             .or_else(|| {
                 opens
                     .then(|| blob(rest, before.is_empty()))
@@ -188,12 +189,8 @@ pub(super) fn tokens(text: &str, sample: &Sample, known: &[Symbol]) -> Vec<Token
                     .filter(|length| !(1..*length).any(|at| is_known(&rest[at..]).is_some()))
                     .map(|length| (Look::Blob, length))
             })
-            .or_else(|| scan(rest).first().map(|found| (Look::Time, found.length)))
-            .or_else(|| {
-                Phrase::read(rest)
-                    .filter(|it| !it.is_bare || it.length == text.len())
-                    .map(|phrase| (Look::Age, phrase.length))
-            })
+            .or_else(|| time_or_age(before, rest))
+            .or_else(|| accented_word(rest).map(|length| (Look::Word, length)))
             .or_else(|| escape(rest).map(|length| (Look::Mark, length)));
         let (look, length) = found.unwrap_or_else(|| match Shape::Number.lengths(rest).first() {
             _ if word == 0 => (Look::Mark, first.len_utf8()),
@@ -213,132 +210,36 @@ pub(super) fn tokens(text: &str, sample: &Sample, known: &[Symbol]) -> Vec<Token
     tokens
 }
 
+/// The time, or the age in words, that `rest` begins with.
+fn time_or_age(before: &str, rest: &str) -> Option<(Look, usize)> {
+    if !rest.starts_with(|c: char| c.is_alphanumeric() || c == '<') {
+        return None;
+    }
+    let time = scan_any_language(rest).first().map(|found| (Look::Time, found.length));
+    time.or_else(|| {
+        let (_, phrase) = Phrase::find(rest).into_iter().next()?;
+        (!phrase.is_bare || (before.is_empty() && phrase.length == rest.len())).then_some((Look::Age, phrase.length))
+    })
+}
+
+/// The length of a word such as `März` or `декабря`. Scripts without case are cut at each character.
+fn accented_word(rest: &str) -> Option<usize> {
+    let length = rest.find(|c: char| !c.is_lowercase() && !c.is_uppercase()).unwrap_or(rest.len());
+    (!rest[..length].is_ascii()).then_some(length)
+}
+
 /// A percent-escape is one mark, so that `%2F7` holds the number 7.
 fn escape(rest: &str) -> Option<usize> {
     let digits = rest.strip_prefix('%')?.get(..2)?;
     digits.bytes().all(|byte| byte.is_ascii_digit() || (b'A'..=b'F').contains(&byte)).then_some(3)
 }
 
-/// Whether a word is base64 for readable text with a number in it.
-pub(super) fn is_cursor(word: &str) -> bool {
-    word.chars().skip(1).any(|c| c.is_ascii_uppercase()) && Shape::Cursor.fits(word)
-}
-
 /// The length of the cursor that is all of a parameter's value, with its padding.
-fn cursor(before: &str, rest: &str) -> Option<usize> {
+fn cursor(before: &str, rest: &str, vocabulary: &Vocabulary) -> Option<usize> {
     let name = before.strip_suffix('=')?.rsplit(['?', '&', ' ']).next()?;
     let length = *Shape::Cursor.lengths(rest).first()?;
-    let is_named = names::has_word(name, &["cursor", "after", "before", "next", "token"]);
+    let is_named = vocabulary.is_cursor(name);
     (is_cursor(&rest[..length]) && (is_named || length >= 6) && !rest[length..].starts_with('.'))
         .then_some(length)
 }
 
-/// One stretch of every sample's text, which has one meaning.
-#[derive(Clone, Debug)]
-pub(super) struct Column {
-    pub look: Look,
-    /// For each sample.
-    pub ranges: Vec<Range<usize>>,
-}
-
-/// Lines up the tokens of several samples.
-pub(super) fn columns(texts: &[&str], tokens: &[Vec<Token>]) -> Vec<Column> {
-    let is_wordy = |look: &Look| matches!(look, Look::Word | Look::Number | Look::Blob);
-    let key = |sample: usize, token: &Token| {
-        (
-            token.look.clone(),
-            if matches!(token.look, Look::Word | Look::Mark) {
-                &texts[sample][token.range.clone()]
-            } else {
-                ""
-            },
-        )
-    };
-    let keys: Vec<Vec<_>> = tokens
-        .iter()
-        .enumerate()
-        .map(|(sample, tokens)| tokens.iter().map(|token| key(sample, token)).collect())
-        .collect();
-    // For each sample, the partner of each of the first sample's tokens.
-    let partners = |other: &Vec<(Look, &str)>| -> Vec<Option<usize>> {
-        if other.len() == keys[0].len()
-            && keys[0].iter().zip(other).all(|(a, b)| a == b || (is_wordy(&a.0) && is_wordy(&b.0)))
-        {
-            return (0..other.len()).map(Some).collect();
-        }
-        let mut partners = vec![None; keys[0].len()];
-        for op in capture_diff_slices(Algorithm::Myers, &keys[0], other) {
-            if let DiffOp::Equal { old_index, new_index, len } = op {
-                (0..len).for_each(|step| partners[old_index + step] = Some(new_index + step));
-            }
-        }
-        partners
-    };
-    let partners: Vec<_> = keys.iter().map(partners).collect();
-    let (mut columns, mut done) = (Vec::new(), vec![0; texts.len()]);
-    let mut push = |look: Look, ranges: Vec<Range<usize>>, columns: &mut Vec<Column>| {
-        let between: Vec<_> = done.iter().zip(&ranges).map(|(done, range)| *done..range.start).collect();
-        done = ranges.iter().map(|range| range.end).collect();
-        let filled = [Column { look: Look::Word, ranges: between }, Column { look, ranges }].into_iter();
-        columns.extend(filled.filter(|column| column.ranges.iter().any(|range| !range.is_empty())));
-    };
-    for (index, token) in tokens[0].iter().enumerate() {
-        let found: Option<Vec<_>> =
-            partners.iter().zip(tokens).map(|(partners, tokens)| Some(&tokens[partners[index]?])).collect();
-        if let Some(found) = found {
-            let look = if found.iter().all(|other| other.look == token.look) {
-                token.look.clone()
-            } else {
-                Look::Word
-            };
-            push(look, found.iter().map(|token| token.range.clone()).collect(), &mut columns);
-        }
-    }
-    push(Look::Word, texts.iter().map(|text| text.len()..text.len()).collect(), &mut columns);
-    join_broken_values(texts, columns)
-}
-
-/// Joins the pieces of a random value that happened to have a mark in it in every sample.
-fn join_broken_values(texts: &[&str], columns: Vec<Column>) -> Vec<Column> {
-    let is_ragged = |column: &Column| {
-        matches!(column.look, Look::Word | Look::Blob)
-            && column.ranges.iter().any(|range| range.len() != column.ranges[0].len())
-    };
-    let is_joiner =
-        |column: &Column| column.look == Look::Mark && "-_+/=".contains(&texts[0][column.ranges[0].clone()]);
-    let varies = |column: &Column| {
-        column
-            .ranges
-            .iter()
-            .zip(texts)
-            .any(|(range, text)| text[range.clone()] != texts[0][column.ranges[0].clone()])
-    };
-    let mut joined: Vec<Column> = Vec::new();
-    let mut start = 0;
-    while start < columns.len() {
-        // The shortest run from here whose lengths add up to the same in every sample.
-        let run = columns[start..].iter().take(12).take_while(|column| {
-            is_joiner(column)
-                || (varies(column) && matches!(column.look, Look::Word | Look::Blob | Look::Number))
-        });
-        let ranges = |last: &Column| {
-            columns[start]
-                .ranges
-                .iter()
-                .zip(&last.ranges)
-                .map(|(first, last)| first.start..last.end)
-                .collect::<Vec<_>>()
-        };
-        let even = run
-            .enumerate()
-            .map(|(count, last)| (count, ranges(last)))
-            .find(|(_, ranges)| ranges.iter().all(|range| range.len() == ranges[0].len()));
-        let (count, column) = match even.filter(|_| is_ragged(&columns[start])) {
-            Some((count, ranges)) => (count, Column { look: Look::Word, ranges }),
-            None => (0, columns[start].clone()),
-        };
-        joined.push(column);
-        start += count + 1;
-    }
-    joined
-}

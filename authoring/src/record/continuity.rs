@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use yardstick_golden::{Golden, Order, Path, Pattern, Reading, Symbol};
-use yardstick_guards::Account;
+use yardstick_golden::{Basis, Golden, Hole, Order, Path, Pattern, Reading, Symbol};
 use yardstick_runtime::Judged;
 use yardstick_suite::Suite;
 
@@ -103,9 +102,18 @@ pub(crate) fn is_worth_keeping(old: &Golden, new: &Golden) -> bool {
         });
     }
     let known = bound(old);
-    let knows_as_much = old.evidence > new.evidence
-        || (old.evidence == new.evidence && Account::of(old).ambiguous_ids <= Account::of(new).ambiguous_ids);
-    knows_as_much
+    let count = |golden: &Golden, test: fn(&&Hole) -> bool| {
+        let mut count = 0;
+        for step in &golden.steps {
+            step.pattern.walk(&mut Path::default(), &mut |_, it| count += it.own_holes().iter().filter(|h| test(h)).count());
+        }
+        count
+    };
+    let guesses = |golden| count(golden, |hole| hole.is_guess());
+    let knows_as_much = old.evidence > new.evidence || (old.evidence == new.evidence && guesses(old) <= guesses(new));
+    old.format() == new.format()
+        && knows_as_much
+        && old.ticks().len() >= new.ticks().len()
         && old.rules == new.rules
         && labels(old) == labels(new)
         && sure.iter().all(|symbol| symbol.is_generated() || known.contains(symbol))
@@ -119,7 +127,7 @@ pub(crate) fn carry_over(old: &Golden, new: &mut Golden) {
     for (old, new) in old.steps.iter().zip(&mut new.steps) {
         old.pattern.walk(&mut Path::default(), &mut |path, old| {
             let is_noise =
-                matches!(old, Pattern::Number(hole) if hole.definite().is_some_and(Reading::is_noise));
+                matches!(old, Pattern::Number(hole) if hole.basis() == Some(Basis::Varied) && hole.definite().is_some_and(Reading::is_noise));
             if !is_noise && !matches!(old, Pattern::List(_, Order::Free)) {
                 return;
             }

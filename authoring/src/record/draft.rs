@@ -1,221 +1,203 @@
-//! From passes to goldens: inference, rules, and checking the result against the passes themselves.
+//! From passes to goldens that are not written yet.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use yardstick_golden::{Evidence, Golden, GoldenStep, Pattern};
-use yardstick_runtime::{Judge, Judged, Verdict};
-use yardstick_suite::{Layer, Suite, Test};
+use yardstick_golden::{Evidence, Golden, GoldenStep, Symbol};
+use yardstick_suite::{Layer, Step, Suite, Test};
 
-use crate::infer::{Inference, Namer, Sample, Sending, Survey, names};
-use crate::record::continuity::{Names, carry_over, is_worth_keeping};
-use crate::record::explain::{Reasons, reasons};
-use crate::record::pass::Pass;
+use super::continuity::{Names, carry_over, is_worth_keeping};
+use super::passes::{Goldens, Passes};
+use crate::infer::{self, Context, Facts, Memory, Notes, Question, Sending, Survey};
 
-/// Goldens by test id.
-pub(crate) type Goldens = BTreeMap<String, Golden>;
+/// Stands for the second run among the numbers of the passes.
+const AGAIN: usize = usize::MAX;
 
-/// The passes of one recording.
 #[derive(Debug)]
-pub(crate) struct Material<'m> {
-    pub suite: &'m Suite,
-    /// The seed if it has steps, then the tests that ran, in file order.
-    pub tests: Vec<&'m Test>,
-    /// The first is plain and in file order. Another may lack a test that it is no evidence for.
-    pub passes: Vec<Pass>,
-    pub evidence: Evidence,
-    /// The ids of the tests that misbehave with coloured ids, and so have a plain pass in place of that one.
-    pub uncoloured: BTreeSet<String>,
-}
-
-/// Goldens that are not written yet.
-#[derive(Debug)]
-pub(crate) struct Draft {
+pub(super) struct Draft {
     pub goldens: Goldens,
-    /// By test id, the evidence for each hole as it was inferred, even where an old golden is kept.
-    pub reasons: BTreeMap<String, Reasons>,
-    /// Lists whose order only more passes can explain.
-    pub doubts: usize,
+    /// By test id, what inference had to say, even where an old golden is kept.
+    pub notes: BTreeMap<String, Notes>,
     pub survey: Survey,
 }
 
-impl Material<'_> {
-    /// Whether every test of the suite ran.
-    pub fn is_whole(&self) -> bool {
-        self.tests.iter().filter(|test| test.layer != Layer::Seed).count() == self.suite.tests.len()
+impl Draft {
+    /// A quick draft, good only for its questions.
+    pub fn sketch(passes: &Passes) -> Draft {
+        infer_all(passes, passes.survey(), &mut Memory::default(), false)
     }
 
-    /// Judges each test that `pass` ran and `goldens` has, in file order.
-    pub fn judge(&self, goldens: &Goldens, pass: &Pass) -> BTreeMap<String, Judged> {
-        let mut judge = Judge::new(self.suite, &pass.origin);
-        let judged = |test: &&Test| {
-            let (golden, run) = (goldens.get(&test.id)?, pass.runs.get(&test.id)?);
-            Some((test.id.clone(), judge.judge(test, golden, run, &pass.global, &pass.secrets)))
+    /// The goldens that `passes` speak for. An old one is kept if it says as much.
+    pub fn of(passes: &Passes) -> Draft {
+        // What one test shows about a field holds for the tests before it too, so all are inferred twice.
+        let mut memory = Memory::default();
+        let survey = infer_all(passes, passes.survey(), &mut memory, false).survey;
+        memory.namer = Default::default();
+        let mut draft = infer_all(passes, survey, &mut memory, true);
+
+        let stored = |test: &&Test| Some((test.id.clone(), passes.suite.golden(test).ok().filter(|old| !old.edited)?));
+        let old: Goldens = passes.tests.iter().filter_map(stored).collect();
+        let mut names = Names::new(passes.suite, &passes.judge(&old, passes.first()));
+        for test in &passes.tests {
+            draft.goldens.get_mut(&test.id).into_iter().for_each(|golden| names.settle(golden, &memory.namer));
+        }
+        passes.all.iter().for_each(|pass| passes.allow_collisions(&mut draft.goldens, pass));
+        if !old.is_empty() {
+            draft.goldens = keep_what_holds(passes, old, draft.goldens);
+        }
+        draft
+    }
+
+    pub fn questions(&self, test: &Test) -> impl Iterator<Item = &Question> + use<'_> {
+        self.notes.get(&test.id).into_iter().flat_map(|notes| &notes.questions)
+    }
+}
+
+fn keep_what_holds(passes: &Passes, mut old: Goldens, mut inferred: Goldens) -> Goldens {
+    let broken: BTreeSet<_> = passes.unstable(&old).into_iter().map(|result| result.id).collect();
+    passes.all.iter().for_each(|pass| passes.narrow(&mut old, pass));
+    let mut goldens = inferred.clone();
+    for (id, golden) in &mut goldens {
+        match old.remove(id) {
+            Some(old) if !broken.contains(id) && is_worth_keeping(&old, golden) => *golden = old,
+            Some(old) => carry_over(&old, golden),
+            None => {}
+        }
+    }
+    // What was kept of an old golden may not fit the names in a new seed or snapshot.
+    for result in passes.unstable(&goldens) {
+        goldens.extend(inferred.remove_entry(&result.id));
+    }
+    goldens
+}
+
+/// Infers every test. With `looks_back`, one that names a generated value is inferred again, since the value may
+/// have come in a text before the field that shows what it is.
+fn infer_all(passes: &Passes, survey: Survey, memory: &mut Memory, looks_back: bool) -> Draft {
+    let (mut goldens, mut all_notes, mut seeded) = (Goldens::new(), BTreeMap::new(), Sending::default());
+    let suite = passes.suite;
+    let of_suite = Facts {
+        has_seed: !suite.seed.steps.is_empty(),
+        seed_writes: passes.test_writes(&suite.seed),
+        suite_writes: suite.all_tests().any(|test| passes.test_writes(test)),
+        ..Facts::default()
+    };
+    let first_of_its_own = passes.tests.iter().position(|test| !test.is_shared());
+    for (number, test) in passes.tests.iter().enumerate() {
+        let mut sending = seeded.clone();
+        let run = passes.first().runs.get(&test.id).into_iter().flat_map(|run| &run.steps);
+        test.steps.iter().zip(run).for_each(|(step, run)| sending.add(step, &run.sent, &passes.vocabulary));
+        let facts = Facts {
+            in_seed: test.layer == Layer::Seed,
+            may_see_earlier_tests: first_of_its_own.is_some_and(|first| first < number),
+            ..of_suite.clone()
         };
-        self.tests.iter().filter_map(judged).collect()
-    }
-
-    /// Drops from `goldens` each reading that `pass` rules out in a test that it otherwise bears out.
-    pub fn narrow(&self, goldens: &mut Goldens, pass: &Pass) {
-        for (id, judged) in
-            self.judge(goldens, pass).into_iter().filter(|(_, judged)| judged.result.verdict == Verdict::Pass)
-        {
-            let steps = goldens.get_mut(&id).into_iter().flat_map(|golden| &mut golden.steps);
-            steps.zip(&judged.judgements).for_each(|(step, judgement)| {
-                judgement.iter().for_each(|judgement| judgement.narrow(&mut step.pattern))
-            });
+        let inference = TestInference { passes, survey: &survey, sending: &sending, test, number, facts };
+        let named = memory.namer.count();
+        let mut inferred = inference.run(memory);
+        if looks_back && memory.namer.count() > named {
+            inferred = inference.run(memory);
+        }
+        goldens.insert(test.id.clone(), inferred.0);
+        all_notes.insert(test.id.clone(), inferred.1);
+        if test.layer == Layer::Seed {
+            seeded = sending;
         }
     }
+    Draft { goldens, notes: all_notes, survey }
+}
 
-    /// Notes in `goldens` the symbols that share a value in `pass`, as an id does that is used again.
-    pub fn allow_collisions(&self, goldens: &mut Goldens, pass: &Pass) {
-        for (id, judged) in self.judge(goldens, pass) {
-            if let Some(golden) = goldens.get_mut(&id) {
-                let collisions =
-                    judged.judgements.into_iter().flatten().flat_map(|judgement| judgement.collisions);
-                golden.may_equal = golden
-                    .may_equal
-                    .drain(..)
-                    .chain(collisions)
-                    .collect::<BTreeSet<_>>()
-                    .into_iter()
-                    .collect();
-            }
-        }
-    }
+struct TestInference<'t> {
+    passes: &'t Passes<'t>,
+    survey: &'t Survey,
+    sending: &'t Sending,
+    test: &'t Test,
+    /// Its place among the recorded tests.
+    number: usize,
+    /// Those that hold before its first step.
+    facts: Facts,
+}
 
-    /// The ids of the tests that some pass does not bear out.
-    fn failing(&self, goldens: &Goldens) -> BTreeSet<String> {
-        let judged = self.passes.iter().flat_map(|pass| self.judge(goldens, pass));
-        judged.filter(|(_, judged)| judged.result.verdict != Verdict::Pass).map(|(id, _)| id).collect()
-    }
-
-    pub fn draft(&self) -> Draft {
-        let survey = Survey::of(&self.passes.iter().collect::<Vec<_>>());
-        let (mut namer, mut seeded, mut doubts) = (Namer::default(), Sending::default(), 0);
-        let mut inferred = Goldens::new();
-        for (number, test) in self.tests.iter().enumerate() {
-            let mut sending = seeded.clone();
-            let run = self.passes[0].runs.get(&test.id).into_iter().flat_map(|run| &run.steps);
-            test.steps.iter().zip(run).for_each(|(step, run)| sending.add(step, run));
-            // If the first round names generated values, a second can find one in a text that comes before
-            // the field which shows what it is.
-            let named = namer.count();
-            let first =
-                Some(self.infer(number, &survey, &sending, &mut namer)).filter(|_| namer.count() == named);
-            let (golden, doubted) =
-                first.unwrap_or_else(|| self.infer(number, &survey, &sending, &mut namer));
-            doubts += doubted;
-            inferred.insert(test.id.clone(), golden);
-            if test.layer == Layer::Seed {
-                seeded = sending;
-            }
-        }
-        let old: Goldens = self
-            .tests
-            .iter()
-            .filter_map(|test| {
-                Some((test.id.clone(), self.suite.golden(test).ok().filter(|old| !old.edited)?))
-            })
-            .collect();
-        let mut names = Names::new(self.suite, &self.judge(&old, &self.passes[0]));
-        self.tests.iter().for_each(|test| {
-            inferred.get_mut(&test.id).into_iter().for_each(|golden| names.settle(golden, &namer))
-        });
-        self.passes.iter().for_each(|pass| self.allow_collisions(&mut inferred, pass));
-
-        let reasons = inferred.iter().map(|(id, golden)| (id.clone(), reasons(golden))).collect();
-        if old.is_empty() {
-            return Draft { goldens: inferred, reasons, doubts, survey };
-        }
-        let (mut kept, mut goldens) = (old, inferred.clone());
-        let broken = self.failing(&kept);
-        self.passes.iter().for_each(|pass| self.narrow(&mut kept, pass));
-        for (id, golden) in &mut goldens {
-            match kept.remove(id) {
-                Some(old) if !broken.contains(id) && is_worth_keeping(&old, golden) => *golden = old,
-                Some(old) => carry_over(&old, golden),
-                None => {}
-            }
-        }
-        // What was kept of an old golden may not fit the names in a new seed or snapshot.
-        for id in self.failing(&goldens) {
-            goldens.extend(inferred.remove_entry(&id));
-        }
-        Draft { goldens, reasons, doubts, survey }
-    }
-
-    fn infer(&self, number: usize, survey: &Survey, sending: &Sending, namer: &mut Namer) -> (Golden, usize) {
-        let test = self.tests[number];
-        let evidence =
-            if self.uncoloured.contains(&test.id) { Evidence::FreshInstances } else { self.evidence };
-        let is_shared = test.is_shared();
-        namer.enter((!is_shared).then_some(number));
-        let follows_tests = !is_shared && self.tests[..number].iter().any(|earlier| !earlier.is_shared());
-        let (mut steps, mut rules, mut doubts) = (Vec::new(), Vec::new(), 0);
-        let (mut deleted, mut reusable) = (Vec::new(), Vec::new());
+impl TestInference<'_> {
+    fn run(&self, memory: &mut Memory) -> (Golden, Notes) {
+        let (passes, test, mut facts) = (self.passes, self.test, self.facts.clone());
+        let level = if passes.uncoloured.contains(&test.id) { Evidence::FreshInstances } else { passes.level };
+        memory.namer.enter((!test.is_shared()).then_some(self.number));
+        let (mut steps, mut rules, mut deleted) = (Vec::new(), Vec::new(), Vec::new());
         for (index, step) in test.steps.iter().enumerate() {
-            let deletes = names::has_word(&step.label, &["delete", "remove", "destroy"]);
+            let deletes = passes.vocabulary.is_delete(&step.label);
+            self.advance(&mut facts, index, step);
             if deletes {
                 deleted.extend(step.texts().into_iter().flat_map(|text| text.symbols()).last().cloned());
-            } else if !step.is_read() {
-                reusable.append(&mut deleted);
+            } else if facts.writes {
+                facts.reusable.append(&mut deleted);
             }
-            let samples = self.passes.iter().filter_map(|Pass { origin, global, palette, runs, .. }| {
-                let step = runs.get(&test.id)?.steps.get(index).filter(|step| step.observation.is_some())?;
-                Some(Sample { origin, global, palette, step })
-            });
-            let samples: Vec<_> = samples.collect();
-            if let Some(observation) = samples
-                .first()
-                .and_then(|sample| sample.step.observation.as_deref())
-                .filter(|_| step.is_frozen())
-            {
-                let directing = self.suite.rules_of(step).filter(|rule| rule.needs_recording());
-                let directed: HashMap<_, _> = directing
-                    .flat_map(|rule| rule.locate(observation).into_iter().map(|path| (path, &rule.kind)))
-                    .collect();
-                let mut inference = Inference {
-                    samples,
-                    evidence,
-                    survey,
-                    namer,
-                    sending,
-                    zone: &self.suite.config.zone,
-                    directed,
-                    reusable: &reusable,
-                    in_seed: test.layer == Layer::Seed,
-                    has_seed: !self.suite.seed.steps.is_empty(),
-                    may_see_earlier_tests: follows_tests
-                        && test.steps[..=index].iter().all(|step| step.is_read()),
-                    doubts: 0,
-                    recognised: Default::default(),
-                    here: Default::default(),
-                };
-                let mut pattern: Pattern = inference.step(&names::resource(step));
-                doubts += inference.doubts;
-                let applied = self.suite.rules_of(step).filter(|rule| rule.apply(&mut pattern));
+            if let Some(mut pattern) = self.step(step, &facts, level, memory) {
+                let applied = passes.suite.rules_of(step).filter(|rule| rule.apply(&mut pattern));
                 rules.extend(applied.map(|rule| Suite::rule_name(steps.len(), rule)));
                 steps.push(GoldenStep { label: step.label.clone(), pattern });
             }
-            if deletes && evidence != Evidence::ColouredIds {
-                namer.forget_ids();
+            if deletes && level != Evidence::ColouredIds {
+                memory.namer.forget_ids();
             }
         }
-        let (test, steps_digest) = (test.id.clone(), test.digest.clone());
-        (
-            Golden {
-                test,
-                steps_digest,
-                evidence,
-                needs_file_order: false,
-                rules,
-                may_equal: vec![],
-                witnesses: vec![],
-                unawaited: vec![],
-                steps,
-                edited: false,
-            },
-            doubts,
-        )
+        let notes = memory.finish_test(steps.iter_mut().map(|step| &mut step.pattern));
+        let golden = Golden {
+            test: test.id.clone(),
+            steps_digest: test.digest.clone(),
+            evidence: level,
+            needs_file_order: false,
+            rules,
+            may_equal: self.may_share_an_id(&steps, &facts.reusable),
+            witnesses: vec![],
+            unawaited: vec![],
+            steps,
+            edited: false,
+        };
+        (golden, notes)
+    }
+
+    /// Makes `facts` those of `step`.
+    fn advance(&self, facts: &mut Facts, index: usize, step: &Step) {
+        let run = self.passes.first().runs.get(&self.test.id).and_then(|run| run.steps.get(index));
+        (facts.index, facts.resource, facts.writes) = (index, infer::resource(step), self.passes.writes(step));
+        (facts.is_unordered, facts.has_messages) = run.map_or((false, false), |run| (run.unordered, run.has_messages));
+        facts.in_browser = step.browser().is_some();
+        if facts.writes {
+            let verb = step.label.split(' ').next().unwrap_or_default();
+            facts.latest_write = Some((index, format!("{verb} {}", facts.resource)));
+            facts.may_see_earlier_tests = false;
+        }
+    }
+
+    /// The pattern of `step`, if it is frozen.
+    fn step(&self, step: &Step, facts: &Facts, level: Evidence, memory: &mut Memory) -> Option<yardstick_golden::Pattern> {
+        let (passes, id) = (self.passes, self.test.id.as_str());
+        let first = passes.first().sample(0, id, facts.index)?;
+        if !step.is_frozen() {
+            return None;
+        }
+        let numbered = passes.all.iter().enumerate();
+        let samples: Vec<_> = numbered.filter_map(|(number, pass)| pass.sample(number, id, facts.index)).collect();
+        let again = passes.again.as_ref().and_then(|pass| pass.sample(AGAIN, id, facts.index));
+        let deciding = passes.suite.rules_of(step).filter(|rule| rule.needs_recording());
+        let context = Context {
+            facts,
+            level,
+            survey: self.survey,
+            sending: self.sending,
+            vocabulary: &passes.vocabulary,
+            zone: &passes.suite.config.zone,
+            rules: deciding.flat_map(|rule| rule.locate(first.observation).into_iter().map(|at| (at, &rule.kind))).collect(),
+        };
+        Some(infer::step(&context, &samples, again.as_ref(), memory))
+    }
+
+    /// The bound symbols that a right rewrite may give the id of another of their kind: those of deleted rows, and
+    /// those of a kind that the suite uses for several tables.
+    fn may_share_an_id(&self, steps: &[GoldenStep], reusable: &[Symbol]) -> Vec<Symbol> {
+        let shown: BTreeSet<_> = steps.iter().flat_map(|step| step.pattern.symbols()).collect();
+        let may_share = |symbol: &&Symbol| reusable.contains(symbol) || self.survey.spans_tables(symbol.kind());
+        let has_a_fellow = |symbol: &&Symbol| shown.iter().any(|other| other != symbol && other.kind() == symbol.kind());
+        shown.iter().copied().filter(|symbol| !symbol.is_generated()).filter(may_share).filter(has_a_fellow).cloned().collect()
     }
 }

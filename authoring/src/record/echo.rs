@@ -7,7 +7,7 @@ use serde_json::Value;
 use yardstick_golden::value::same;
 use yardstick_runtime::{Runner, StepRun};
 
-use crate::record::pass::Pass;
+use super::pass::Pass;
 
 /// A counter moves by the same step each time, and noise does not; that takes three to tell. A short
 /// list that is shuffled needs more, since it often comes the same way by luck.
@@ -105,10 +105,13 @@ fn add_noise(original: &mut Value, repeats: &[&Value]) -> bool {
                 return false;
             }
             // Rows that are both shuffled and noisy are left for the pairing of rows to sort out.
-            let moved = |list: &&&Vec<Value>| list.iter().zip(rows.iter()).any(|(a, b)| label(a) != label(b));
-            if let Some(list) =
-                lists.iter().find(moved).filter(|list| is_shuffle(&labels(list), &labels(rows)))
-            {
+            let is_reordered = |list: &&&Vec<Value>| {
+                [id_of, words_of].iter().any(|label| {
+                    let labels = |rows: &[Value]| rows.iter().map(label).collect::<Vec<_>>();
+                    is_shuffle(&labels(list), &labels(rows))
+                })
+            };
+            if let Some(list) = lists.iter().find(is_reordered) {
                 rows.clone_from(list);
                 return true;
             }
@@ -145,13 +148,11 @@ fn add_noise_by_line(original: &mut String, repeats: &[&Value]) -> bool {
     changed
 }
 
-/// What tells a row from the others, whatever noise it has: its id, or else its words.
-fn label(row: &Value) -> Value {
-    row.get("id").cloned().unwrap_or_else(|| {
-        row.to_string().split('"').filter(|piece| !piece.contains(|c: char| c.is_ascii_digit())).collect()
-    })
+fn id_of(row: &Value) -> Value {
+    row["id"].clone()
 }
 
-fn labels(rows: &[Value]) -> Vec<Value> {
-    rows.iter().map(label).collect()
+/// What tells a row from the others, whatever noise and random values it has.
+fn words_of(row: &Value) -> Value {
+    row.to_string().split('"').filter(|piece| !piece.contains(|c: char| c.is_ascii_digit())).collect()
 }

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use yardstick_golden::value::{is_digits, text_of};
 use yardstick_golden::{Path, Pattern, Reading, Segment, Template};
 use yardstick_suite::Step;
+use yardstick_vocabulary::Vocabulary;
 
-use crate::infer::names;
-use crate::record::draft::{Goldens, Material};
+use super::passes::{Goldens, Passes};
 
 /// The most ids that are warned of.
 const SHOWN: usize = 3;
@@ -32,25 +32,25 @@ fn constant(pattern: &Pattern) -> Option<String> {
     (is_digits(&text) && !text.starts_with('0')).then_some(text)
 }
 
-fn holds_a_person((key, keys): &Field) -> bool {
-    match names::subject(key) {
-        Some(subject) => names::is_person(&subject),
+fn holds_a_person((key, keys): &Field, vocabulary: &Vocabulary) -> bool {
+    match vocabulary.subject(key) {
+        Some(subject) => vocabulary.is_person(&subject),
         None if *key == "uid" => true,
-        None => *key == "id" && keys.iter().any(|key| names::has_word(key, &["login", "username"])),
+        None => *key == "id" && keys.iter().any(|key| vocabulary.is_username(key)),
     }
 }
 
 /// A warning for each constant that stands where a person's id does, or where other rows have generated ids.
-pub(crate) fn warnings(material: &Material, goldens: &Goldens) -> Vec<String> {
+pub(super) fn warnings(passes: &Passes, goldens: &Goldens) -> Vec<String> {
     let (mut generated, mut constants) = (HashSet::new(), Vec::new());
-    let recorded = material.tests.iter().filter_map(|test| Some((test, goldens.get(&test.id)?)));
+    let recorded = passes.tests.iter().filter_map(|test| Some((test, goldens.get(&test.id)?)));
     for (step, frozen) in recorded.flat_map(|(test, golden)| test.frozen_steps().zip(&golden.steps)) {
         frozen.pattern.walk(&mut Path::default(), &mut |path, pattern| {
             let Pattern::Map { entries, .. } = pattern else { return };
             let named = || entries.iter().filter_map(|(key, it)| Some((Template::as_literal(key)?, it)));
             let keys: Vec<_> = named().map(|(key, _)| key).collect();
             // The id of a JSON-RPC call is yardstick's own.
-            for (key, value) in named().filter(|(key, _)| names::is_id(key) && !keys.contains(&"jsonrpc")) {
+            for (key, value) in named().filter(|(key, _)| passes.vocabulary.is_id(key) && !keys.contains(&"jsonrpc")) {
                 let field = (key, keys.clone());
                 let mut readings = value.own_holes().into_iter().filter_map(|hole| hole.definite());
                 if let Some(value) = constant(value) {
@@ -66,7 +66,7 @@ pub(crate) fn warnings(material: &Material, goldens: &Goldens) -> Vec<String> {
     }
     let mut ids = BTreeMap::<_, Vec<_>>::new();
     for found in &constants {
-        let is_person = holds_a_person(&found.field);
+        let is_person = holds_a_person(&found.field, &passes.vocabulary);
         let is_typed = || found.step.texts().iter().any(|text| text.as_literal() == Some(&found.value));
         // Objects as plain as `{id, name}` look alike whatever they are.
         if (is_person || found.field.1.len() > 4 && generated.contains(&found.field)) && !is_typed() {

@@ -1,4 +1,4 @@
-//! Pinning what a rewrite does where it differs, so that the difference can be accepted.
+//! Inferring what a rewrite means where it differs, so that the difference can be accepted.
 
 use serde_json::Value;
 use yardstick_golden::{DifferenceKind, Evidence, Form, Hole, Path, Pattern, Reading, Shape, Symbol};
@@ -6,46 +6,60 @@ use yardstick_history::AcceptedDifference;
 use yardstick_runtime::{Finding, Review};
 use yardstick_suite::{Layer, Suite};
 
-use crate::colour::Palette;
-use crate::infer::{Inference, Namer, Sample, Sending, Survey, names};
+use crate::infer::{self, Context, Facts, Memory, Namer, Palette, Sample, Sending, Survey, Trust};
 
 /// For each of `findings`, its place with the meaning of what the rewrite gave there; `None` for one that
 /// cannot be accepted.
 pub fn pins(suite: &Suite, review: &Review, findings: &[Finding]) -> Vec<Option<AcceptedDifference>> {
     let (mut sending, mut survey, palette) = (Sending::default(), Survey::default(), Palette::default());
-    suite.seed.steps.iter().for_each(|step| sending.add(step, &Default::default()));
-    review.test.steps.iter().zip(&review.run.steps).for_each(|(step, run)| sending.add(step, run));
-    survey.know(review.global.keys().chain(review.run.steps.iter().flat_map(|step| step.symbols.keys())));
-    let pin = |finding: &Finding| {
-        let (place, sides) =
-            (AcceptedDifference::place(review.test, finding)?, finding.difference.sides.as_ref()?);
+    let vocabulary = suite.vocabulary();
+    suite.seed.steps.iter().for_each(|step| sending.add(step, &[], &vocabulary));
+    review.test.steps.iter().zip(&review.run.steps).for_each(|(step, run)| sending.add(step, &run.sent, &vocabulary));
+    survey.add_kinds(review.global.keys().chain(review.run.steps.iter().flat_map(|step| step.symbols.keys())));
+    let accepted = |finding: &Finding| {
+        let (place, sides) = (AcceptedDifference::place(review.test, finding)?, finding.difference.sides.as_ref()?);
         let Some(seen) = &sides.seen else { return Some(place) };
-        let (step, mut namer) = (&review.run.steps[finding.step_number - 1], Namer::default());
-        let mut inference = Inference {
-            samples: vec![Sample { origin: review.origin, global: review.global, palette: &palette, step }],
-            evidence: Evidence::OneInstance,
-            survey: &survey,
-            namer: &mut namer,
-            sending: &sending,
-            zone: &suite.config.zone,
-            directed: Default::default(),
-            reusable: &[],
+        let (index, mut memory) = (finding.step_number - 1, Memory::default());
+        let step = &review.run.steps[index];
+        let sample = Sample {
+            pass: 0,
+            observation: seen,
+            origin: review.origin,
+            global: review.global,
+            local: &step.symbols,
+            bound: &step.bound,
+            timeline: step.timeline,
+            palette: &palette,
+            trust: Trust::Full,
+            is_moved: false,
+            ticked: false,
+        };
+        let facts = Facts {
+            resource: infer::resource(&review.test.steps[index]),
             in_seed: review.test.layer == Layer::Seed,
             has_seed: !suite.seed.steps.is_empty(),
-            may_see_earlier_tests: false,
-            doubts: 0,
-            recognised: Default::default(),
-            here: finding.difference.path.clone(),
+            seed_writes: true,
+            suite_writes: true,
+            is_all_there_is: true,
+            ..Facts::default()
         };
-        let resource = names::resource(&review.test.steps[finding.step_number - 1]);
+        let context = Context {
+            facts: &facts,
+            level: Evidence::OneInstance,
+            survey: &survey,
+            sending: &sending,
+            vocabulary: &vocabulary,
+            zone: &suite.config.zone,
+            rules: Default::default(),
+        };
         let mut pattern = if finding.difference.kind == DifferenceKind::Order {
             Pattern::literal(seen)
         } else {
-            inference.part(seen, &resource)
+            infer::part(&context, &sample, &finding.difference.path, seen, &mut memory)
         };
         // Where the legacy app had a fixed id, so has a fresh instance of the rewrite.
         let is_generated = sides.frozen.as_ref().is_none_or(|frozen| frozen.to_string().contains("${"));
-        free_generated(&mut pattern, &namer, is_generated);
+        free_generated(&mut pattern, &memory.namer, is_generated);
         let bound = step
             .symbols
             .iter()
@@ -56,7 +70,7 @@ pub fn pins(suite: &Suite, review: &Review, findings: &[Finding]) -> Vec<Option<
         }
         Some(AcceptedDifference { rewrite: Some(pattern.to_json()), ..place })
     };
-    findings.iter().map(pin).collect()
+    findings.iter().map(accepted).collect()
 }
 
 fn is_named_in(frozen: Option<&Value>, symbol: &Symbol) -> bool {
@@ -65,7 +79,7 @@ fn is_named_in(frozen: Option<&Value>, symbol: &Symbol) -> bool {
         .is_some_and(|pattern| pattern.symbols().contains(&symbol))
 }
 
-/// A pin stands alone, so it cannot tie a generated value to any other: it keeps only the shape.
+/// An accepted value stands alone, so it cannot tie a generated value to any other: it keeps only the shape.
 fn free_generated(pattern: &mut Pattern, namer: &Namer, ids_are_generated: bool) {
     pattern.walk_mut(&mut Path::default(), &mut |_, pattern| {
         pattern.edit_own_holes(|_, hole| {

@@ -3,125 +3,148 @@
 use std::collections::BTreeSet;
 
 use yardstick_golden::time::Anchor;
-use yardstick_golden::{Evidence, Golden, Path, Reading};
+use yardstick_golden::{Golden, Path, Reading};
 use yardstick_runtime::TestResult;
+use yardstick_suite::Test;
 
-use super::{RecordError, Recorder, first_place};
-use crate::record::draft::Draft;
-use crate::record::pass::Pass;
+use super::calendar;
+use super::draft::Draft;
+use super::options::RecordError;
+use super::pass::Pass;
+use super::passes::{differ_alike, first_place, includes, is_shared};
+use super::recorder::Recorder;
+use crate::infer::{Question, Trust};
 
-/// The most passes that are added to settle what the first three left open.
-const MAX_EXTRA_PASSES: usize = 5;
-/// How many of those may go to lists that might be sorted by a random id.
-const MAX_DOUBT_PASSES: usize = 3;
+/// The most whole passes that are added to find out why a test differs.
+const EXTRA_PASSES: usize = 5;
+/// The most passes over the tests whose lists may be sorted by a random id.
+const ORDER_PASSES: usize = 3;
 
-/// Whether two results are of one test, and differ at one of the same places.
-pub(super) fn differ_alike(a: &TestResult, b: &TestResult) -> bool {
-    let places = |result: &TestResult| -> BTreeSet<_> {
-        result
-            .findings
-            .iter()
-            .map(|finding| (finding.step_number, finding.difference.path.general()))
-            .collect()
-    };
-    a.id == b.id && !places(a).is_disjoint(&places(b))
+const REORDERED: &str = "replaying in another order";
+
+/// Replays the draft in another order, and says whether there was an instance left for that.
+///
+/// A test that differs there needs file order if it differs in the same way twice and passes in file
+/// order. Otherwise it differed by chance, and that pass is one more sample of it.
+pub(super) async fn run(recorder: &mut Recorder<'_, '_>, draft: &mut Draft) -> Result<bool, RecordError> {
+    if !recorder.target.has_fresh() {
+        return Ok(false);
+    }
+    let tests = another_order(recorder);
+    let mut trial = calendar::replay(recorder, REORDERED, &tests, draft).await?;
+    let suspects = recorder.try_pass(draft, &trial, Trust::Trial);
+    if trial.is_moved && !suspects.is_empty() {
+        calendar::blame(recorder, draft, &mut trial, suspects).await?;
+    }
+    settle_orders(recorder, draft).await?;
+    let mut stage = Reordering { recorder, draft, passes_left: EXTRA_PASSES };
+    stage.explain(trial).await?;
+    Ok(true)
 }
 
-impl Recorder<'_, '_> {
+/// The snapshot, then the tests that only read, and then the others backwards. So each reader runs as it would
+/// alone, and each writer without the writers that came before it.
+fn another_order<'r>(recorder: &Recorder<'r, '_>) -> Vec<&'r Test> {
+    let (readers, writers): (Vec<&Test>, Vec<&Test>) =
+        recorder.running.iter().partition(|test| test.is_shared() || !recorder.passes.test_writes(test));
+    readers.into_iter().chain(writers.into_iter().rev()).collect()
+}
+
+/// Takes more samples of the lists that may be sorted by a random id.
+async fn settle_orders(recorder: &mut Recorder<'_, '_>, draft: &mut Draft) -> Result<(), RecordError> {
+    for _ in 0..ORDER_PASSES {
+        let asks = |test: &&&Test| draft.questions(test).any(|question| *question == Question::Order);
+        let asking: BTreeSet<_> = recorder.passes.tests.iter().filter(asks).map(|test| test.id.as_str()).collect();
+        if asking.is_empty() || !recorder.target.has_fresh() {
+            break;
+        }
+        let tests = recorder.alone(|id| asking.contains(id));
+        let pass = recorder.replay("calibrating the order of lists", &tests, draft).await?;
+        recorder.try_pass(draft, &pass.only(|id| asking.contains(id)), Trust::Trial);
+    }
+    Ok(())
+}
+
+struct Reordering<'a, 'r, 't> {
+    recorder: &'a mut Recorder<'r, 't>,
+    draft: &'a mut Draft,
+    passes_left: usize,
+}
+
+impl Reordering<'_, '_, '_> {
     fn may_run_again(&mut self) -> bool {
-        self.extra_passes += 1;
-        self.extra_passes <= MAX_EXTRA_PASSES && self.target.has_fresh()
+        let may = self.passes_left > 0 && self.recorder.target.has_fresh();
+        self.passes_left = self.passes_left.saturating_sub(1);
+        may
     }
 
-    /// Takes `passes` as further evidence, and drafts the goldens anew.
-    fn learn(
-        &mut self,
-        draft: &mut Draft,
-        passes: impl IntoIterator<Item = Pass>,
-    ) -> Result<(), RecordError> {
-        self.material.passes.extend(passes);
-        *draft = self.stable_draft()?;
+    fn differing(&self, pass: &Pass) -> Vec<TestResult> {
+        self.recorder.passes.differing(&self.draft.goldens, pass)
+    }
+
+    /// Takes `passes` as further samples, and drafts the goldens anew.
+    fn learn(&mut self, passes: impl IntoIterator<Item = Pass>) -> Result<(), RecordError> {
+        self.recorder.passes.all.extend(passes);
+        *self.draft = self.recorder.stable_draft()?;
         Ok(())
     }
 
-    /// Replays the draft in reverse order, and says whether there was an instance left for that.
-    ///
-    /// A test that differs there needs file order if it differs in the same way twice and passes in file
-    /// order. Otherwise it differed by chance, and that pass is more evidence about it.
-    pub(super) async fn replay(&mut self, draft: &mut Draft) -> Result<bool, RecordError> {
-        while draft.doubts > 0
-            && self.material.evidence > Evidence::OneInstance
-            && self.extra_passes < MAX_DOUBT_PASSES
-            && self.may_run_again()
-        {
-            let pass = self.plain_pass("calibrating the order of lists", false).await?;
-            self.learn(draft, [pass])?;
-        }
-        if !self.target.has_fresh() {
-            return Ok(false);
-        }
-        let mut reversed = self.plain_pass("replaying in another order", true).await?;
+    /// Runs passes until each test that differs in `reordered` is known to need file order, or differs no more.
+    async fn explain(&mut self, mut reordered: Pass) -> Result<(), RecordError> {
         let mut ordered = BTreeSet::new();
         loop {
-            let suspects = self.differing(&draft.goldens, &reversed);
-            if suspects.iter().all(|suspect| ordered.contains(&suspect.id)) {
-                self.material.narrow(&mut draft.goldens, &reversed);
-                self.mark_ordered(draft, &suspects);
-                return Ok(true);
-            } else if !self.may_run_again() {
-                return Err(RecordError::Unstable(suspects));
+            let (marked, open): (Vec<_>, Vec<_>) =
+                self.differing(&reordered).into_iter().partition(|suspect| ordered.contains(&suspect.id));
+            if open.is_empty() || !self.may_run_again() {
+                self.recorder.give_up(open, RecordError::Unstable)?;
+                self.recorder.passes.narrow(&mut self.draft.goldens, &reordered);
+                self.mark_ordered(&marked);
+                return Ok(());
             }
-            let forward = self.plain_pass("replaying in file order", false).await?;
-            if self.differing(&draft.goldens, &forward).is_empty() {
-                (reversed, ordered) = self.reverse_again(draft, reversed, &suspects).await?;
+            let tests = self.recorder.running.clone();
+            let forward = self.recorder.replay("replaying in file order", &tests, self.draft).await?;
+            if self.differing(&forward).is_empty() {
+                (reordered, ordered) = self.reorder_again(reordered, &[marked, open].concat()).await?;
             } else {
-                self.learn(draft, [forward])?;
+                self.learn([forward])?;
             }
         }
     }
 
-    /// Gives a second pass in reverse order, and the ids of the `suspects` that differed alike in both.
-    async fn reverse_again(
+    /// Gives a second pass in the other order, and the ids of the `suspects` that differed alike in both.
+    async fn reorder_again(
         &mut self,
-        draft: &mut Draft,
         first: Pass,
         suspects: &[TestResult],
     ) -> Result<(Pass, BTreeSet<String>), RecordError> {
         // With no instance left to ask again, passing in file order has to be enough.
         let second = if self.may_run_again() {
-            self.plain_pass("replaying in another order again", true).await?
+            let tests = another_order(self.recorder);
+            self.recorder.replay(&format!("{REORDERED} again"), &tests, self.draft).await?
         } else {
             first.clone()
         };
-        let again = self.differing(&draft.goldens, &second);
-        let is_moved = |result: &&TestResult| result.id != "seed" && result.id != "snapshot";
-        let steady = suspects
-            .iter()
-            .filter(is_moved)
-            .filter(|suspect| again.iter().any(|other| differ_alike(suspect, other)));
-        let ordered: BTreeSet<_> = steady.map(|suspect| suspect.id.clone()).collect();
-        let by_chance = |id: &String| {
-            !ordered.contains(id) && suspects.iter().chain(&again).any(|result| result.id == *id)
-        };
-        let mut evidence = [first, second.clone()];
-        evidence.iter_mut().for_each(|pass| pass.runs.retain(|id, _| by_chance(id)));
-        if !evidence[0].runs.is_empty() {
-            self.learn(draft, evidence)?;
+        let again = self.differing(&second);
+        let is_steady = |suspect: &&TestResult| !is_shared(suspect) && again.iter().any(|it| differ_alike(suspect, it));
+        let ordered: BTreeSet<_> = suspects.iter().filter(is_steady).map(|suspect| suspect.id.clone()).collect();
+        let by_chance = |id: &str| !ordered.contains(id) && (includes(suspects, id) || includes(&again, id));
+        let samples = [first.only(by_chance), second.only(by_chance)];
+        if !samples[1].runs.is_empty() {
+            self.learn(samples)?;
         }
         Ok((second, ordered))
     }
 
-    fn mark_ordered(&mut self, draft: &mut Draft, ordered: &[TestResult]) {
-        let is_whole = self.material.is_whole();
-        for (id, golden) in &mut draft.goldens {
+    fn mark_ordered(&mut self, ordered: &[TestResult]) {
+        let is_whole = self.recorder.passes.is_whole();
+        for (id, golden) in &mut self.draft.goldens {
             // A part of the suite cannot show that a test has stopped needing the rest.
-            golden.needs_file_order =
-                ordered.iter().any(|result| result.id == *id) || (golden.needs_file_order && !is_whole);
+            golden.needs_file_order = includes(ordered, id) || (golden.needs_file_order && !is_whole);
             if golden.needs_file_order {
                 widen_to_the_run(golden);
             }
         }
-        self.warnings.extend(ordered.iter().map(|result| {
+        self.recorder.warnings.extend(ordered.iter().map(|result| {
             format!(
                 "`{}` passes only in file order{}, so the tests before it always run too; \
                  let each test make and clean up its own data",

@@ -23,7 +23,9 @@ pub(crate) struct TableWatch(BTreeMap<String, Watched>);
 /// A store's schema, and the tables that the seed or a test changed.
 #[derive(Clone, Debug)]
 pub struct StoreUse {
+    /// As it was before the seed.
     pub schema: Schema,
+    /// The tables' names.
     pub changed: BTreeSet<String>,
 }
 

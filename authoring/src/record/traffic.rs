@@ -4,7 +4,7 @@ use yardstick_guards::TrafficReader;
 use yardstick_inventory::{TableUse, Traffic};
 use yardstick_suite::Suite;
 
-use crate::Recording;
+use super::recording::Recording;
 
 impl Recording {
     /// `earlier`, with the recorded tests' part renewed. Only a recording that `is_whole` can show that a

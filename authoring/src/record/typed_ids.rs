@@ -6,8 +6,8 @@ use yardstick_guards::{Leak, LeakKind};
 use yardstick_runtime::{Sent, StepRun};
 use yardstick_suite::Step;
 
-use crate::infer::{Survey, names};
-use crate::record::draft::Material;
+use crate::infer::{Survey, resource};
+use super::passes::Passes;
 
 /// Whether a step fared differently in two passes, by its status or by having something to show.
 fn fared_differently(a: &StepRun, b: &StepRun) -> bool {
@@ -24,18 +24,18 @@ fn fared_differently(a: &StepRun, b: &StepRun) -> bool {
     outline(a) != outline(b)
 }
 
-pub(crate) fn find(material: &Material, survey: &Survey) -> Vec<Leak> {
-    let first = &material.passes[0];
-    let coloured = material.passes.iter().find(|pass| !pass.palette.is_empty());
+pub(super) fn find(passes: &Passes, survey: &Survey) -> Vec<Leak> {
+    let (first, vocabulary) = (passes.first(), &passes.vocabulary);
+    let coloured = passes.all.iter().find(|pass| !pass.palette.is_empty());
     let mut leaks = Vec::new();
-    for test in &material.tests {
+    for test in &passes.tests {
         for (index, run) in first.runs.get(&test.id).into_iter().flat_map(|run| run.steps.iter().enumerate())
         {
             let other = coloured.and_then(|pass| pass.runs.get(&test.id)?.steps.get(index));
             let broke = other.is_some_and(|other| fared_differently(run, other));
             let leak = |sent: &Sent| {
-                let subject = names::subject(&sent.name)
-                    .or_else(|| names::subject(&names::resource(&test.steps[index])))?;
+                let subject = vocabulary.subject(&sent.name)
+                    .or_else(|| vocabulary.subject(&resource(&test.steps[index])))?;
                 // What this step or a later one binds is no cure for what it sends.
                 let is_later = |symbol: &Symbol| {
                     let binds =
@@ -44,7 +44,7 @@ pub(crate) fn find(material: &Material, survey: &Survey) -> Vec<Leak> {
                 };
                 let symbols = run.symbols.iter().chain(&first.global).filter(|(symbol, _)| !is_later(symbol));
                 let mut equal = symbols.filter(|(symbol, value)| {
-                    text_of(value).as_deref() == Some(&sent.value) && names::means(&subject, symbol.kind())
+                    text_of(value).as_deref() == Some(&sent.value) && vocabulary.means(&subject, symbol.kind())
                 });
                 // A row made at install time keeps its id when others are coloured, and may be named by it.
                 let moved = |symbol| {
@@ -56,11 +56,11 @@ pub(crate) fn find(material: &Material, survey: &Survey) -> Vec<Leak> {
                 let symbol = equal.find(|(symbol, _)| moved(symbol)).map(|(symbol, _)| symbol);
                 let is_generated = |(table, id): &(String, i64)| {
                     id.to_string() == sent.value
-                        && (names::means(&subject, table) || names::is_id(&sent.name))
+                        && (vocabulary.means(&subject, table) || vocabulary.is_id(&sent.name))
                 };
                 let cure = match symbol {
                     Some(symbol)
-                        if broke || (names::is_id(&sent.name) && names::subject(&sent.name).is_some()) =>
+                        if broke || (vocabulary.is_id(&sent.name) && vocabulary.subject(&sent.name).is_some()) =>
                     {
                         format!("write `${{{symbol}}}` in its place")
                     }

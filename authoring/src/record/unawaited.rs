@@ -2,7 +2,7 @@
 
 use yardstick_runtime::Unawaited;
 
-use crate::record::draft::{Goldens, Material};
+use super::passes::{Goldens, Passes};
 
 /// A heading without its subject or path.
 fn loosened(heading: &str) -> String {
@@ -15,8 +15,9 @@ fn has(all: &Unawaited, heading: &str) -> bool {
 
 /// Lists in each golden what its test caused in the first pass, which alone waits for that after every
 /// test. A subject or a path that the passes do not agree on is left open. Gives a warning if there are any.
-pub(crate) fn list(material: &Material, goldens: &mut Goldens) -> Option<String> {
-    let (first, others) = material.passes.split_first()?;
+pub(super) fn list(passes: &Passes, goldens: &mut Goldens) -> Option<String> {
+    let (first, others) = passes.all.split_first()?;
+    let others: Vec<_> = others.iter().filter(|pass| pass.is_whole).collect();
     let mut listed = first.unawaited.clone();
     for heading in listed.values_mut().flatten() {
         if others.iter().any(|pass| !has(&pass.unawaited, heading)) {

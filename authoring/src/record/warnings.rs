@@ -7,16 +7,16 @@ use yardstick_golden::value::DUPLICATE_MARK;
 use yardstick_golden::{Evidence, Order, Path, Pattern, Reading};
 use yardstick_suite::{Piece, Step};
 
-use crate::record::draft::{Goldens, Material};
+use super::passes::{Goldens, Passes};
 
 /// A typed date this near, in days, is likely to pass while the suite is in use.
 const SOON: i64 = 366;
 
-pub(crate) fn find(material: &Material, goldens: &Goldens) -> Vec<String> {
+pub(super) fn find(passes: &Passes, goldens: &Goldens) -> Vec<String> {
     let mut warnings = Vec::new();
     let mut applied = BTreeSet::new();
-    for test in &material.tests {
-        let (Some(golden), Some(run)) = (goldens.get(&test.id), material.passes[0].runs.get(&test.id)) else {
+    for test in &passes.tests {
+        let (Some(golden), Some(run)) = (goldens.get(&test.id), passes.first().runs.get(&test.id)) else {
             continue;
         };
         warnings.extend(
@@ -31,7 +31,7 @@ pub(crate) fn find(material: &Material, goldens: &Goldens) -> Vec<String> {
             let selects = |rule: &&yardstick_golden::Rule| {
                 golden.rules.contains(&yardstick_suite::Suite::rule_name(number, rule))
             };
-            applied.extend(material.suite.config.rules.iter().filter(selects).map(ToString::to_string));
+            applied.extend(passes.suite.config.rules.iter().filter(selects).map(ToString::to_string));
             let idle = step.rules.iter().filter(|rule| !selects(rule));
             warnings.extend(
                 idle.map(|rule| {
@@ -42,7 +42,7 @@ pub(crate) fn find(material: &Material, goldens: &Goldens) -> Vec<String> {
                 if path.keys().next().is_some_and(|key| key.contains(DUPLICATE_MARK)) && !matches!(path.0.last(), Some(yardstick_golden::Segment::Index(_))) {
                     warnings.push(format!("{}: the response repeats a key, and both values are frozen: {path}", step.at));
                 }
-                if material.evidence == Evidence::OneInstance && has_foreign_rows(pattern) {
+                if passes.level == Evidence::OneInstance && has_foreign_rows(pattern) {
                     warnings.push(format!(
                         "{}: {path} has rows that the suite did not make; if the rewrite will not have them, add \
                          `rules: [{{ path: \"{path}\", match: own, reason: … }}]`",
@@ -55,8 +55,8 @@ pub(crate) fn find(material: &Material, goldens: &Goldens) -> Vec<String> {
             });
         }
     }
-    if material.is_whole() {
-        let idle = material
+    if passes.is_whole() {
+        let idle = passes
             .suite
             .config
             .rules
@@ -69,7 +69,7 @@ pub(crate) fn find(material: &Material, goldens: &Goldens) -> Vec<String> {
             }),
         );
     }
-    warnings.extend(crate::record::install_ids::warnings(material, goldens));
+    warnings.extend(super::install_ids::warnings(passes, goldens));
     warnings.dedup();
     warnings
 }

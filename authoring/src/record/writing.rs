@@ -9,14 +9,17 @@ use yardstick_golden::FORMAT;
 use yardstick_runtime::SCHEMA_FILE;
 use yardstick_suite::{GOLDEN_DIR, Suite, golden_file, read_text};
 
-use crate::Recording;
+use super::reasons;
+use super::recording::Recording;
 
 /// One file that a recording would write or remove.
 #[derive(Clone, Debug)]
 pub struct Change {
     /// From the suite's folder.
     pub file: String,
+    /// Its text now; `None` if it is new.
     pub old: Option<String>,
+    /// Its text afterwards; `None` if it goes.
     pub new: Option<String>,
 }
 
@@ -84,7 +87,9 @@ impl Recording {
             std::fs::rename(staging.path().join(&change.file), suite.root.join(&change.file))?;
         }
         // The goldens are in place, and `explain` can do without its notes.
-        let _ = crate::record::explain::keep_evidence(suite, self);
+        for (test, reasons) in self.goldens.iter().filter_map(|it| self.reasons.get_key_value(&it.test)) {
+            let _ = reasons::save(suite, test, reasons);
+        }
         Ok(())
     }
 }

@@ -19,7 +19,7 @@ pub struct Explain {
     test: Option<String>,
     /// A path as a difference shows it, such as '$[0].owner' or '$[*].owner' [default: every leaf that is not literal]
     path: Option<String>,
-    /// Only the leaves that are ambiguous, or noise
+    /// Only the leaves that are guessed, ambiguous or noise
     #[arg(long)]
     unsure: bool,
 }
@@ -75,7 +75,7 @@ impl Explain {
                 )));
             }
             (0, None) => {
-                say(if self.unsure { "no leaf is ambiguous or noise\n" } else { "every leaf is literal\n" })
+                say(if self.unsure { "no leaf is ambiguous or noise, and none is guessed\n" } else { "every leaf is literal\n" })
             }
             _ => {}
         }

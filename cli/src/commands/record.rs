@@ -1,8 +1,10 @@
 //! `yardstick record`.
 
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use console::style;
-use yardstick_authoring::{Change, Progress, RecordError, RecordOptions, Recording, record};
+use strum::VariantNames;
+use yardstick_authoring::{Change, Experiment, Progress, RecordError, RecordOptions, RecordPlan, Recording, record_with};
 use yardstick_golden::Evidence;
 use yardstick_guards::Account;
 use yardstick_inventory::{Inventory, TRAFFIC_FILE, Traffic};
@@ -29,6 +31,12 @@ pub struct Record {
     /// Do not move any table's sequence to find out which numbers are ids
     #[arg(long, alias = "no-color-ids")]
     pub no_colour_ids: bool,
+    /// Write the goldens of the stable tests, and name those that fail or are unstable
+    #[arg(long)]
+    pub keep_going: bool,
+    /// Go without an experiment: running tests again, pausing between steps, or moving the app's clock
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = experiment())]
+    pub skip_experiment: Vec<Experiment>,
     /// Show the browser's window
     #[arg(long)]
     pub headed: bool,
@@ -36,6 +44,10 @@ pub struct Record {
     pub selection: SelectionFlags,
     #[command(flatten)]
     pub target: TargetFlags,
+}
+
+fn experiment() -> impl TypedValueParser<Value = Experiment> {
+    PossibleValuesParser::new(Experiment::VARIANTS).try_map(|name| name.parse::<Experiment>())
 }
 
 impl Record {
@@ -58,11 +70,13 @@ impl Record {
             }
             Progress::Test(id) => progress.test(id),
         };
-        let recorded = record(&suite, &mut target, &options, &mut on_progress).await;
+        let mut plan = RecordPlan::default();
+        (plan.keep_going, plan.skipped) = (self.keep_going, self.skip_experiment.clone());
+        let recorded = record_with(&suite, &mut target, &options, &plan, &mut on_progress).await;
         drop(progress);
         match recorded {
             Ok(recording) => {
-                let traffic = recording.traffic(&suite, earlier, options.selection.is_whole());
+                let traffic = recording.traffic(&suite, earlier, options.selection.is_whole() && recording.left_out().is_empty());
                 self.write(&suite, &recording, &Measured::new(&suite, &inventory, traffic))
             }
             Err(error) => Err(refusal(error)),
@@ -108,6 +122,7 @@ impl Record {
             say(&format!("\n{}", coverage::summary(&measured.coverage, false)));
         }
 
+        let exit = show(recording.left_out(), "LEFT OUT");
         let mut account = Account::default();
         recording.goldens.iter().for_each(|golden| account += Account::of(golden));
         let count = |is: fn(&&Change) -> bool| changes.iter().filter(is).count();
@@ -134,10 +149,22 @@ impl Record {
             }
             (Evidence::ColouredIds, _) => "  calibrated with coloured ids, and replayed in another order\n",
         });
+        if recording.moved_the_clock() {
+            say("  with the app's clock moved to another day\n");
+        }
         if account.noise + account.ambiguous > 0 {
             say("  `yardstick explain --unsure` lists the noisy and the ambiguous leaves\n");
         }
-        Ok(Exit::Success)
+        match recording.left_out().len() {
+            0 => Ok(Exit::Success),
+            count => Err(Problem {
+                exit,
+                message: format!(
+                    "{} failed or proved unstable, and got no new golden\n  help: mend each that is shown above, then record it with `--only`",
+                    terminal::counted(count, "test")
+                ),
+            }),
+        }
     }
 }
 
@@ -162,9 +189,8 @@ fn shown(change: &Change, dry_run: bool) -> String {
     }
 }
 
-/// Shows what kept a recording from being written, and gives the closing error.
-fn refusal(error: RecordError) -> Problem {
-    let show = |results: &[TestResult], heading: &str| {
+/// Shows each of `results` under `heading`, and gives the exit code that they call for.
+fn show(results: &[TestResult], heading: &str) -> Exit {
         results.iter().for_each(|result| {
             say(&format!("\n{}", terminal::test(result, None).replacen("DIFFERS", heading, 1)))
         });
@@ -173,7 +199,10 @@ fn refusal(error: RecordError) -> Problem {
             _ if results.iter().any(|result| result.verdict == Verdict::Differs) => Exit::Differs,
             _ => Exit::NoVerdict,
         }
-    };
+    }
+
+/// Shows what kept a recording from being written, and gives the closing error.
+fn refusal(error: RecordError) -> Problem {
     // A browser or a store that goes missing in a later pass says nothing about the tests.
     let error = match error {
         RecordError::Unstable(results) if results.iter().all(|it| it.verdict == Verdict::NoVerdict) => {
@@ -189,7 +218,7 @@ fn refusal(error: RecordError) -> Problem {
         }
         RecordError::Unstable(results) => (
             show(&results, "UNSTABLE"),
-            "wait for background work with `until`, or give each leaf above a rule with its reason",
+            "wait for background work with `until`, or give each leaf above a rule with its reason; `--keep-going` writes the other tests",
         ),
         RecordError::Guards(violations) => {
             violations.iter().for_each(|violation| say(&format!("\n{}", terminal::violation(violation))));

@@ -1,14 +1,11 @@
 //! Documents whose meaning is known, and instances that spell them out.
 
-use std::sync::Arc;
-
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use yardstick_golden::time::{Timeline, Window};
 use yardstick_golden::{Origin, Symbol, Symbols};
-use yardstick_runtime::StepRun;
 
-use crate::colour::Palette;
+use crate::infer::palette::Palette;
 
 pub const KINDS: [&str; 3] = ["user", "task", "project"];
 /// How many things of each kind the seed binds.
@@ -106,6 +103,11 @@ impl World {
         }
     }
 
+    /// Another fresh instance, on another port.
+    pub fn second(now: i64, seed: u64) -> World {
+        World { origin: Origin::new("http", "127.0.0.1", Some(40_003), ""), seed, ..World::fresh(now) }
+    }
+
     pub fn coloured(now: i64) -> World {
         let bases = [1_100_000, 1_200_000, 1_300_000];
         World {
@@ -147,19 +149,14 @@ impl World {
         KINDS.into_iter().zip(self.ids).flat_map(of_kind).collect()
     }
 
-    /// The step that answers with `document`.
-    pub fn step(&self, document: &Document) -> StepRun {
-        self.step_with(self.render(document, &mut fastrand::Rng::with_seed(self.seed)))
+    /// The body that spells out `document`.
+    pub fn body(&self, document: &Document) -> Value {
+        self.render(document, &mut fastrand::Rng::with_seed(self.seed))
     }
 
-    pub fn step_with(&self, body: Value) -> StepRun {
-        let mut step = StepRun::default();
-        step.observation = Some(json!({"status": 200, "body": body}).into());
-        step.symbols = Arc::default();
+    pub fn timeline(&self) -> Timeline {
         let seed = Window { start: self.now - 10_000, end: self.now - 9000 };
-        step.timeline =
-            Timeline { seed, now: Window { start: self.now - 100, end: self.now + 100 }, tolerance: 2000 };
-        step
+        Timeline { seed, now: Window { start: self.now - 100, end: self.now + 100 }, tolerance: 2000 }
     }
 
     fn render(&self, document: &Document, random: &mut fastrand::Rng) -> Value {

@@ -4,8 +4,9 @@ use mysql_async::Conn;
 use mysql_async::prelude::Queryable;
 use yardstick_stores::{Limits, StoreUrl, connect, quote_identifier};
 
-use super::palette::Sequence;
-use super::{ColourError, Palette};
+use super::ranges::Sequence;
+use super::error::ColourError;
+use crate::infer::Palette;
 
 const KEYS: &str = "
     select c.table_name, c.column_name, c.data_type, c.column_type like '%unsigned%',
@@ -32,7 +33,7 @@ pub(super) async fn colour(url: &StoreUrl, after: &Palette) -> Result<Palette, C
     connection.query_drop(settings).await.map_err(failed)?;
 
     let (sequences, ids) = survey(&mut connection).await.map_err(failed)?;
-    let (palette, moves) = after.plan(sequences, ids)?;
+    let (palette, moves) = super::ranges::plan(after, sequences, ids)?;
     for (sequence, base) in moves {
         let alter =
             format!("alter table {} auto_increment = {}", quote_identifier(&sequence.table), base + 1);

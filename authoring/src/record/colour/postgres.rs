@@ -3,8 +3,9 @@
 use tokio_postgres::Client;
 use yardstick_stores::{Limits, StoreUrl, connect};
 
-use super::palette::Sequence;
-use super::{ColourError, Palette};
+use super::ranges::Sequence;
+use super::error::ColourError;
+use crate::infer::Palette;
 
 /// Every ascending sequence that is the app's own, with the one table that it serves, by ownership or
 /// as a column's default, and the most that those columns can hold.
@@ -44,7 +45,7 @@ pub(super) async fn colour(url: &StoreUrl, after: &Palette) -> Result<Palette, C
     let connection = connect::postgres(url, &Limits::default(), "").await?;
     let client = &connection.client;
     let sequences = sequences(client).await.map_err(failed)?;
-    let (palette, moves) = after.plan(sequences, highest_ids(client).await.map_err(failed)?)?;
+    let (palette, moves) = super::ranges::plan(after, sequences, highest_ids(client).await.map_err(failed)?)?;
     for (sequence, base) in moves {
         let set = "select setval($1::text::regclass, $2)";
         client.execute(set, &[&sequence.handle, &base]).await.map_err(failed)?;

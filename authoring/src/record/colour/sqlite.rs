@@ -8,8 +8,9 @@ use std::path::Path;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use yardstick_stores::{Limits, StoreError, StoreUrl, quote_identifier};
 
-use super::palette::Sequence;
-use super::{ColourError, Palette};
+use super::ranges::Sequence;
+use super::error::ColourError;
+use crate::infer::Palette;
 
 /// Tables whose key is their rowid, and whether the key is a foreign key, which the app fills itself.
 /// Any other primary key has an index behind it, that of a WITHOUT ROWID table too.
@@ -44,7 +45,7 @@ fn colour_file(file: &Path, url: &StoreUrl, after: &Palette) -> Result<Palette, 
     connection.busy_timeout(Limits::default().busy).map_err(failed)?;
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate).map_err(failed)?;
     let (sequences, ids) = survey(&transaction).map_err(failed)?;
-    let (palette, moves) = after.plan(sequences, ids)?;
+    let (palette, moves) = super::ranges::plan(after, sequences, ids)?;
     if !moves.is_empty() {
         apply(&transaction, &moves).map_err(failed)?;
         transaction.commit().map_err(failed)?;

@@ -1,0 +1,178 @@
+//! Random values, pieces of them, and the values of symbols inside a text.
+
+use std::collections::BTreeSet;
+
+use yardstick_golden::value::is_digits;
+use yardstick_golden::{Basis, Form, Reading, Shape, Symbol};
+use yardstick_vocabulary::words;
+
+use super::shapes::shape_of;
+use crate::infer::candidate::{Candidate, Meaning, Strength, Support};
+use crate::infer::memory::{Memory, Question};
+use crate::infer::namer::is_random_kind;
+use crate::infer::sample::Trust;
+use crate::infer::spelling::{LONG_RUN, is_cursor, is_scrambled, is_speakable, looks_random};
+use crate::infer::stretch::Stretch;
+use crate::infer::tokens::Look;
+
+/// A shorter value comes twice by chance too often to be tied to another.
+const SHORTEST_SYMBOL: usize = 5;
+
+const CHANGED: Support = Support::new(Strength::Shape, Basis::Varied, "it changed, and kept this shape");
+const BY_ITS_LOOK: Support = Support::guess("it looks random, and one instance cannot show otherwise");
+
+fn texts<'s>(stretch: &Stretch<'s>) -> Vec<&'s str> {
+    stretch.values.all().map(|(_, value)| *value).collect()
+}
+
+/// The value of a symbol that is recognised wherever it turns up.
+pub(super) fn recognise_known(stretch: &Stretch, _: &mut Memory) -> Vec<Candidate> {
+    let Look::Known(symbol, is_encoded) = stretch.look else { return vec![] };
+    let (basis, form) = (
+        if symbol.is_given() { Basis::Sent } else { Basis::Bound },
+        if *is_encoded { Form::Encoded } else { Form::Plain },
+    );
+    let is_token = !symbol.is_given() && !is_encoded && looks_random(stretch.text());
+    let shape = if is_token { shape_of(&texts(stretch), &BTreeSet::new(), false) } else { None };
+    Support::new(Strength::Certain, basis, "it is the value of this symbol").of([Meaning::symbol(symbol, shape, form)])
+}
+
+/// The first or last characters of a longer random value, or that value in upper case.
+pub(super) fn recognise_piece(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate> {
+    let (piece, values) = (stretch.text(), stretch.values);
+    let may_be_random = piece.len() >= 8 || is_scrambled(piece) || values.has_moved();
+    if !(6..=64).contains(&piece.len()) || !may_be_random || (stretch.context.is_calibrated() && values.is_constant()) {
+        return vec![];
+    }
+    let is_cut_from = |whole: &str| {
+        let is_near = whole.starts_with(piece) || whole.ends_with(piece) || whole.eq_ignore_ascii_case(piece);
+        // A link with a token in it is no random value, and its beginning is the origin or a path.
+        let is_link = || whole.contains("://") || whole.contains(['?', ' ']);
+        is_near && whole != piece && !is_link() && (looks_random(whole) || Shape::Uuid { upper: false }.fits(whole))
+    };
+    let form_of = |whole: &dyn Fn(&crate::infer::Sample) -> Option<String>| {
+        let gives_all = |form: &Form| values.passes.iter().all(|(it, value)| whole(it).is_some_and(|w| form.apply(&w) == *value));
+        [Form::First(piece.len()), Form::Last(piece.len()), Form::Upper].into_iter().find(gives_all)
+    };
+    let first = values.first_sample();
+    let bound = first.symbols().filter(|symbol| first.value(symbol).is_some_and(|whole| is_cut_from(&whole)));
+    let bound = bound.filter_map(|symbol| Some((symbol, form_of(&|sample| sample.value(symbol).map(String::from))?)));
+    let unbound = memory.namer.randoms().iter().filter(|(_, wholes)| is_cut_from(&wholes[0].1));
+    let unbound = unbound.filter_map(|(symbol, wholes)| {
+        Some((symbol, form_of(&|sample| wholes.iter().find(|(pass, _)| *pass == sample.pass).map(|it| it.1.clone()))?))
+    });
+    let Some((symbol, form)) = bound.chain(unbound).next() else { return vec![] };
+    let shape = if form == Form::Upper { shape_of(&[&piece.to_lowercase()], &BTreeSet::new(), false) } else { None };
+    let basis = match symbol.is_generated() {
+        false => Basis::Bound,
+        true if values.has_moved() => Basis::Varied,
+        true => Basis::Guessed,
+    };
+    Support::new(Strength::Certain, basis, "it is cut from a longer random value").of([Meaning::symbol(symbol, shape, form)])
+}
+
+pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate> {
+    if !matches!(stretch.look, Look::Word | Look::Blob | Look::Number | Look::Time | Look::Age) {
+        return vec![];
+    }
+    let (empty, vocabulary, key) = (BTreeSet::new(), stretch.context.vocabulary, stretch.place.key);
+    let (support, pool) = if has_changed(stretch) {
+        let pool = memory.lessons.add_to_pool(stretch.site(), texts(stretch).into_iter());
+        if !is_random(stretch, pool) {
+            return vec![];
+        }
+        (CHANGED, pool)
+    } else if stretch.values.is_constant() && may_be_random(stretch) {
+        (BY_ITS_LOOK, &empty)
+    } else {
+        return vec![];
+    };
+    if stretch.text().len() >= 6 && stretch.values.each(is_cursor) {
+        return Support { why: "it is base64 for text with an id or a time in it", ..support }.of([Reading::Any(Shape::Cursor)]);
+    }
+    let is_padded = stretch.values.each(is_digits) && vocabulary.is_code(key);
+    let Some(shape) = shape_of(&texts(stretch), pool, is_padded) else { return vec![] };
+    // One app has a CSRF token for each session and another for each form, so they are not tied.
+    if vocabulary.is_csrf(key) || key == "_token" || words(key) == ["form", "token"] {
+        return support.of([Reading::Any(shape)]);
+    }
+    let mut bound = stretch.values.bound();
+    bound.retain(|symbol| !stretch.values.parted_from(symbol));
+    bound.sort_by_key(|symbol| Some(*symbol) == stretch.bound_here());
+    match bound.first() {
+        Some(symbol) => Support { basis: Basis::Bound, strength: Strength::Symbol, ..support }
+            .of([Meaning::symbol(symbol, Some(shape), Form::Plain)]),
+        None if stretch.text().len() < SHORTEST_SYMBOL => support.of([Reading::Any(shape)]),
+        None => support.of([unbound(stretch, shape, memory)]),
+    }
+}
+
+fn unbound(stretch: &Stretch, shape: Shape, memory: &mut Memory) -> Meaning {
+    let known: Option<&Symbol> = memory.namer.known(stretch.values).into_iter().find(|it| is_random_kind(it));
+    let (known, context) = (known.cloned(), stretch.context);
+    // The signature of a JWT, or a commit's hash, comes twice if the same is done twice in one second.
+    let is_token = context.vocabulary.is_secret(stretch.place.key) && !stretch.place.is_wrapped;
+    let may_be_fresh = is_token && context.facts.writes && !context.facts.in_seed && shape.is_random();
+    if may_be_fresh && stretch.values.again.is_none() {
+        memory.ask(Question::Freshness);
+    }
+    match known {
+        Some(symbol) => Meaning::symbol(&symbol, Some(shape), Form::Plain),
+        None => {
+            let kind = if may_be_fresh && stretch.values.moved_again() { "fresh" } else { "random" };
+            Meaning::Generated { kind: kind.to_owned(), shape: Some(shape), form: Form::Plain }
+        }
+    }
+}
+
+/// Whether an experiment changed it that a rewrite's instance would change it like.
+fn has_changed(stretch: &Stretch) -> bool {
+    let (values, context) = (stretch.values, stretch.context);
+    // What fresh instances agree on, and a second run changes, is made from the data: a checksum, or a disguised id.
+    let is_disguised_id = || stretch.place.is_bound || context.vocabulary.is_id(stretch.place.key);
+    values.varies_in(Trust::Full)
+        || (values.varies_in(Trust::Calendar) && values.each(looks_random))
+        || (values.moved_again() && !values.each(is_digits) && (!context.is_calibrated() || is_disguised_id()))
+        || (values.moved_again() && !context.is_calibrated() && stretch.text().len() >= 6 && !is_a_step(stretch))
+}
+
+/// Whether a number only went on counting when the test ran again.
+fn is_a_step(stretch: &Stretch) -> bool {
+    let number = |text: &str| text.parse::<i128>().ok();
+    let step = stretch.values.again.and_then(|(_, again)| Some(number(again)? - number(stretch.text())?));
+    step.is_none_or(|step| step.abs() < 1000)
+}
+
+/// Whether values that changed are random. Plain words that change are not: the test is unstable, and will be named.
+fn is_random(stretch: &Stretch, pool: &BTreeSet<String>) -> bool {
+    let (values, vocabulary, place) = (stretch.values, stretch.context.vocabulary, stretch.place);
+    if values.all().all(|(_, value)| Shape::Number.fits(value)) {
+        let has_letters = |value: &String| value.len() == stretch.text().len() && !Shape::Number.fits(value);
+        return values.each(is_digits) && (vocabulary.is_code(place.key) || pool.iter().any(has_letters));
+    } else if matches!(stretch.look, Look::Time | Look::Age) {
+        return false;
+    }
+    let is_even = values.all().all(|(_, value)| value.len() == stretch.text().len());
+    let is_choice = !place.in_text && vocabulary.is_choice(place.key) && values.each(is_speakable);
+    let different = texts(stretch).into_iter().collect::<BTreeSet<_>>().len();
+    let never_repeats = different == values.all().count() && different >= 3;
+    let are_many = pool.len() >= 12 && pool.iter().all(|value| value.len() == stretch.text().len());
+    values.all().any(|(_, value)| is_scrambled(value))
+        || (is_even && !is_choice && (stretch.text().len() >= 8 || never_repeats || are_many))
+        || (is_even && (place.is_bound || !values.bound().is_empty()))
+}
+
+/// Whether a constant may be random all the same, on the one instance that there was.
+fn may_be_random(stretch: &Stretch) -> bool {
+    let (text, context, place) = (stretch.text(), stretch.context, stretch.place);
+    if context.is_calibrated() || !matches!(stretch.look, Look::Word | Look::Blob) {
+        return false;
+    }
+    // A key in a small alphabet, such as base32, need not look random. That a step binds it says enough.
+    let is_key = text.len() >= 16 && text.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
+    // The digest of a binary body is yardstick's own, and is as fixed as the body is.
+    let is_digest = place.key == "sha256" && place.siblings.is_some_and(|map| map.contains_key("bytes"));
+    let is_content = text.len() > LONG_RUN && !context.vocabulary.is_random(place.key);
+    let is_blob = *stretch.look == Look::Blob && !is_digest && !is_content;
+    (is_blob && context.may_be_instances_own()) || ((is_blob || is_key) && !stretch.values.bound().is_empty())
+}

@@ -1,0 +1,119 @@
+//! The second pass, with coloured ids and ticks; and what is done when it differs from the first.
+
+use yardstick_golden::Evidence;
+use yardstick_guards::Violation;
+use yardstick_runtime::{RunError, TestResult};
+use yardstick_suite::Test;
+
+use super::draft::Draft;
+use super::options::RecordError;
+use super::pass::{Pass, PassOptions, TICK};
+use super::passes::{Passes, differ_alike, first_place, includes, is_shared};
+use super::recorder::Recorder;
+use super::{stores, typed_ids};
+use crate::infer::Trust;
+
+/// How often a test that differs runs again. One that differs by chance soon stops doing so.
+const CONFIRMATIONS: usize = 2;
+
+/// Makes the second pass if there is an instance for it, and drafts the goldens.
+pub(super) async fn run(recorder: &mut Recorder<'_, '_>, echo: Option<Pass>) -> Result<Draft, RecordError> {
+    if recorder.target.has_fresh() {
+        let (tests, colours) = (recorder.running.clone(), !recorder.options.no_colour);
+        let second = with_ticks(recorder, "calibrating", &tests, colours).await?;
+        let is_coloured = Passes::shows_colours(&second);
+        recorder.passes.level = if is_coloured { Evidence::ColouredIds } else { Evidence::FreshInstances };
+        recorder.passes.all.push(second);
+    }
+    recorder.passes.all.extend(echo);
+    let (draft, unstable) = recorder.draft();
+    let typed = typed_ids::find(&recorder.passes, &draft.survey);
+    if !typed.is_empty() {
+        return Err(RecordError::Guards(typed.into_iter().map(Violation::from).collect()));
+    } else if unstable.is_empty() {
+        return Ok(draft);
+    }
+    let was_coloured = recorder.passes.all.get(1).is_some_and(|second| !second.palette.is_empty());
+    let (mut suspects, mut blames_colours) = (unstable, was_coloured);
+    for _ in 0..CONFIRMATIONS {
+        if !recorder.target.has_fresh() {
+            break;
+        }
+        let tests = recorder.alone(|id| includes(&suspects, id));
+        let pass = with_ticks(recorder, "trying what differed again", &tests, was_coloured).await?;
+        // Two samples may not show that a short value is random.
+        recorder.passes.all.push(Pass { trust: Trust::Trial, ..pass.only(|id| includes(&suspects, id)) });
+        let (new, unstable) = recorder.draft();
+        if unstable.is_empty() {
+            return Ok(new);
+        }
+        let settled = |id: &str| includes(&suspects, id) && !includes(&unstable, id);
+        recorder.passes.all.last_mut().into_iter().for_each(|last| last.runs.retain(|id, _| settled(id)));
+        suspects.retain(|suspect| includes(&unstable, &suspect.id));
+        let again = recorder.passes.differing(&draft.goldens, &pass);
+        blames_colours &= suspects.iter().all(|suspect| includes(&again, &suspect.id));
+    }
+    if blames_colours && recorder.target.has_fresh() {
+        without_colours(recorder, &suspects).await?;
+    }
+    recorder.stable_draft()
+}
+
+/// A pass over `tests` in which the clock ticks, and ids are coloured if `colours`.
+async fn with_ticks(
+    recorder: &mut Recorder<'_, '_>,
+    purpose: &str,
+    tests: &[&Test],
+    colours: bool,
+) -> Result<Pass, RunError> {
+    let runner = recorder.runner(purpose, tests).await?;
+    let mut options = PassOptions { ticks: recorder.ticks.clone(), ..PassOptions::default() };
+    if colours {
+        let (palette, notes) = stores::colour_stores(recorder.passes.suite, runner.instance()).await;
+        let new: Vec<_> = notes.into_iter().filter(|note| !recorder.warnings.contains(note)).collect();
+        recorder.warnings.extend(new);
+        options.palette = palette;
+    }
+    // Even the last step of the pass before must lie a whole second back.
+    tokio::time::sleep(TICK).await;
+    Ok(recorder.pass(runner, tests, options).await)
+}
+
+/// Puts a plain pass in place of the coloured one: for the `suspects`, which differ with colours every time, or
+/// else for all tests.
+async fn without_colours(recorder: &mut Recorder<'_, '_>, suspects: &[TestResult]) -> Result<(), RunError> {
+    if !suspects.iter().any(is_shared) {
+        let tests = recorder.alone(|id| includes(suspects, id));
+        let plain = with_ticks(recorder, "trying it without coloured ids", &tests, false).await?;
+        let passes = &mut recorder.passes;
+        passes.all[1].runs.retain(|id, _| !includes(suspects, id));
+        passes.all.insert(2, plain.only(|id| includes(suspects, id)));
+        passes.uncoloured.extend(suspects.iter().map(|suspect| suspect.id.clone()));
+        if !Passes::shows_colours(&passes.all[1]) {
+            passes.level = Evidence::FreshInstances;
+        }
+        let (_, unstable) = recorder.draft();
+        let is_as_before = |one: &TestResult| suspects.iter().any(|other| differ_alike(one, other));
+        if unstable.iter().all(is_as_before) || !recorder.target.has_fresh() {
+            let cured = suspects.iter().filter(|suspect| !includes(&unstable, &suspect.id));
+            recorder.warnings.extend(cured.map(|suspect| blame(suspect, "that test")));
+            return Ok(());
+        }
+        // They differ in another way, as tests do that need the ones before them.
+        recorder.passes.all.remove(2);
+    }
+    let tests = recorder.running.clone();
+    recorder.passes.all[1] = with_ticks(recorder, "calibrating without coloured ids", &tests, false).await?;
+    recorder.passes.level = Evidence::FreshInstances;
+    recorder.warnings.extend(suspects.first().map(|example| blame(example, "it")));
+    Ok(())
+}
+
+fn blame(suspect: &TestResult, scope: &str) -> String {
+    format!(
+        "the app behaves differently with coloured ids, as in `{}`{}, so {scope} was calibrated without them; \
+         see that the step sends the right kind of id, since on a fresh database a wrong one works by luck",
+        suspect.id,
+        first_place(suspect)
+    )
+}

@@ -1,0 +1,50 @@
+//! Warnings about the leaves that inference could not settle.
+
+use std::collections::BTreeMap;
+
+use super::draft::Draft;
+use super::passes::Passes;
+use crate::infer::Remark;
+
+/// The most places that are named for one remark, unless each needs a cure of its own.
+const SHOWN: usize = 3;
+
+pub(super) fn warnings(passes: &Passes, draft: &Draft) -> Vec<String> {
+    let mut places = BTreeMap::<_, Vec<_>>::new();
+    for test in &passes.tests {
+        for (remark, step, path) in draft.notes.get(&test.id).into_iter().flat_map(|notes| &notes.remarks) {
+            places.entry(remark).or_default().push((&test.steps[*step].at, path));
+        }
+    }
+    let mut warnings = Vec::new();
+    for (remark, mut places) in places {
+        let (all, most) = (places.len(), if *remark == Remark::Calendar { 20 } else { SHOWN });
+        places.sort_by_key(|(_, path)| *path);
+        places.dedup_by_key(|(_, path)| *path);
+        places.truncate(most);
+        for (number, (at, path)) in places.iter().enumerate() {
+            let others = all - places.len();
+            let more = if others > 0 && number + 1 == places.len() { format!(" (and {others} more)") } else { String::new() };
+            warnings.push(format!("{at}: {path}{more} {}", in_words(remark)));
+        }
+    }
+    warnings
+}
+
+fn in_words(remark: &Remark) -> String {
+    match remark {
+        Remark::Constant(what) => format!(
+            "looks like {what}, but no experiment changed it, so it is frozen as it is; if a rewrite may give \
+             another, bind it or give it a rule"
+        ),
+        Remark::Calendar => "follows the calendar in a way that fits no reading, so record is unsure of it and checks \
+                             only that it is there; send dates as `${today+30d}`, or give it a rule with its reason"
+            .to_owned(),
+        Remark::Zone(zone) => format!(
+            "keeps summer time as {zone} does; set `zone` under `[time]` to the app's own, and record again"
+        ),
+        Remark::Order => "may be sorted by a random id, and record is unsure of its order; let the test make five \
+                          rows, or give the list an `unordered` rule"
+            .to_owned(),
+    }
+}

@@ -1,0 +1,71 @@
+//! How the times of one test stand to each other, and to the seed.
+
+use crate::rig::{Instance, Rig};
+use crate::support::{Reply, Request, json, probes};
+
+fn notes(app: &mut Instance, request: &Request) -> Reply {
+    let now = json!(app.instant().as_second());
+    match (request.method.as_str(), app.edition) {
+        ("POST", _) => {
+            let id = app.next("notes");
+            app.rows.extend([("id", id.into()), ("created", now.clone()), ("updated", now)]);
+        }
+        ("PUT", "not touched") | ("GET", "faithful" | "legacy" | "not touched" | "made anew") => {}
+        ("PUT", "made anew") | (_, "the clock") => app.rows.extend([("created", now.clone()), ("updated", now)]),
+        _ => app.rows.extend([("updated", now)]),
+    }
+    Reply::json(json!({"id": app.rows["id"], "created_at": app.rows["created"], "updated_at": app.rows["updated"]}))
+}
+
+#[test]
+fn created_stays_and_updated_moves_on_an_edit_and_only_then() {
+    let steps = "{ post: /notes, bind: { 'note:A': $.id } }, { put: '/notes/${note:A}' }, { get: '/notes/${note:A}' }";
+    let rig = Rig::new(&[("probes/a.yaml", &probes(&[("a", steps)]))], notes);
+    for record in [Rig::record_once, |rig: &Rig| rig.record(&[])] {
+        record(&rig).exits(0);
+        rig.replay("faithful").exits(0);
+        assert_eq!(rig.replay("not touched").exits(1).says("a time after").paths("a"), ["$.updated_at"]);
+        assert_eq!(rig.replay("made anew").exits(1).paths("a"), ["$.created_at"; 2]);
+        assert_eq!(rig.replay("touched by a read").exits(1).paths("a"), ["$.updated_at"]);
+    }
+}
+
+#[test]
+fn without_the_pauses_no_time_is_tied() {
+    let steps = "{ post: /notes, bind: { 'note:A': $.id } }, { put: '/notes/${note:A}' }";
+    let rig = Rig::new(&[("probes/a.yaml", &probes(&[("a", steps)]))], notes);
+    rig.record(&["--skip-experiment", "pause"]).exits(0);
+    assert!(!rig.suite.goldens().contains("called"), "{}", rig.suite.goldens());
+}
+
+#[test]
+fn a_time_of_the_seed_is_not_the_clock_of_the_read() {
+    let files = [("seed.yaml", "seed: [{ post: /notes }]"), ("probes/a.yaml", &probes(&[("a", "{ get: /note }")]))];
+    let rig = Rig::new(&files, notes);
+    rig.record_once().exits(0);
+    rig.replay("faithful").exits(0);
+    assert_eq!(rig.replay("the clock").exits(1).paths("a"), ["$.created_at", "$.updated_at"]);
+}
+
+#[test]
+fn a_time_to_come_counts_down_in_any_language_and_a_promise_stays_as_it_is() {
+    let rig = Rig::new(&[("probes/a.yaml", &probes(&[("a", "{ post: /hold }, { get: /hold }")]))], |app, request| {
+        if request.method == "POST" {
+            app.rows.insert("made", app.instant().as_millisecond().into());
+            return Reply::empty(204);
+        } else if app.edition == "slow" {
+            std::thread::sleep(std::time::Duration::from_millis(2100));
+        }
+        let passed = app.instant().as_millisecond() - app.rows["made"].as_i64().unwrap();
+        let left = (app.unless("wrong", 300_900, 900_900) - passed) / 60_000;
+        Reply::json(json!({
+            "age": format!("vor {} Sekunden", passed / 1000 + app.unless("wrong", 0, 3600)),
+            "ends": format!("in {left} minutes"),
+            "promise": format!("We refund you in less than {}", app.unless("wrong", "24 hours", "9 years")),
+            "photo_ok": app.unless("wrong", 1, 0),
+        }))
+    });
+    rig.record(&[]).exits(0);
+    rig.replay("slow").exits(0);
+    assert_eq!(rig.replay("wrong").exits(1).paths("a"), ["$.age", "$.ends", "$.photo_ok", "$.promise"]);
+}

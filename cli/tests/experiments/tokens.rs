@@ -1,0 +1,100 @@
+//! Random values: where they recur, and where they must not.
+
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use yardstick_golden::digest;
+
+use crate::rig::{HEX, Rig, random};
+use crate::support::{Reply, Value, json, probes};
+
+#[test]
+fn a_token_differs_between_tests_and_is_not_all_zeros() {
+    let tests = probes(&[("a", "{ post: /reset }"), ("b", "{ post: /reset }")]);
+    let rig = Rig::new(&[("probes/a.yaml", &tests)], |app, _| {
+        let token = app.unless("zeros", random(HEX, 32), "0".repeat(32));
+        Reply::json(json!({"reset_token": app.unless("constant", token, digest("x")[..32].to_owned())}))
+    });
+    rig.record_once().exits(0);
+    rig.replay("faithful").exits(0);
+    rig.replay("zeros").exits(1).says("a random value");
+    let constant = rig.replay("constant").exits(1).says("a new token").never_says(&digest("x")[..32]);
+    assert_eq!((constant.verdict("a"), constant.verdict("b")), ("pass", "differs"));
+}
+
+#[test]
+fn a_bound_slug_keeps_its_stem_and_is_held_where_it_recurs() {
+    let tests = probes(&[("a", "{ post: /posts, bind: { 'post:A': $.slug } }, { get: /posts }")]);
+    let rig = Rig::new(&[("probes/a.yaml", &tests)], |app, request| {
+        if request.method == "POST" {
+            let stem = app.unless("stem", "hello", "Hello");
+            app.rows.insert("slug", format!("{stem}-{}", random("abcdefghijklmnopqrstuvwxyz0123456789", 6)).into());
+            return Reply::json(json!({"slug": app.rows["slug"]}));
+        }
+        let slug = app.unless("dead", app.rows["slug"].as_str().unwrap(), "hello-dead00");
+        Reply::json(json!([{ "href": format!("/p/{slug}/edit") }]))
+    });
+    for record in [Rig::record_once, |rig: &Rig| rig.record(&[])] {
+        record(&rig).exits(0);
+        rig.replay("faithful").exits(0);
+        assert_eq!(rig.replay("dead").exits(1).paths("a"), ["$[0].href"]);
+        assert_eq!(rig.replay("stem").exits(1).paths("a"), ["$.slug"]);
+    }
+}
+
+#[test]
+fn a_checksum_of_what_was_sent_is_worked_out() {
+    let tests = probes(&[("a", "{ post: /files, json: { text: 'report, ${unique}' } }")]);
+    let rig = Rig::new(&[("probes/a.yaml", &tests)], |app, request| {
+        let text = request.json()["text"].as_str().unwrap().to_owned() + app.unless("newline", "", "\n");
+        Reply::json(json!({"sum": digest(text)}))
+    });
+    rig.record_once().exits(0);
+    rig.replay("faithful").exits(0);
+    assert_eq!(rig.replay("newline").exits(1).paths("a"), ["$.sum"]);
+}
+
+#[test]
+fn a_token_that_is_issued_anew_is_not_tied_and_one_that_is_kept_is() {
+    let tests = probes(&[("a", "{ post: /login }, { get: /me }")]);
+    let rig = Rig::new(&[("probes/a.yaml", &tests)], |app, request| {
+        if request.method == "GET" && app.edition == "slow" {
+            std::thread::sleep(std::time::Duration::from_millis(1100));
+        }
+        let key = app.rows.entry("key").or_insert_with(|| random(HEX, 32).into()).clone();
+        let part = |value: Value| BASE64_URL_SAFE_NO_PAD.encode(value.to_string());
+        let signed = format!("{}.{}", part(json!({"alg": "HS256"})), part(json!({"exp": app.instant().as_second() + 900})));
+        let jwt = format!("{signed}.{}", digest(format!("{key}{signed}")));
+        let api_key = if request.method == "GET" { app.unless("rotated", key, random(HEX, 32).into()) } else { key };
+        Reply::json(json!({"jwt": jwt, "api_key": api_key}))
+    });
+    rig.record(&[]).exits(0);
+    rig.replay("faithful").exits(0);
+    rig.replay("slow").exits(0);
+    assert_eq!(rig.replay("rotated").exits(1).paths("a"), ["$.api_key"]);
+}
+
+#[test]
+fn short_codes_and_like_rows_in_the_order_of_their_uuids_record_and_stay_green() {
+    let names: Vec<_> = (0..15).map(|number| format!("t{number}")).collect();
+    let tests = probes(&names.iter().map(|name| (name.as_str(), "{ post: /bookings }")).collect::<Vec<_>>());
+    let rig = Rig::new(&[("probes/a.yaml", &tests)], |app, _| {
+        let uuid = || [8, 4, 4, 4, 12].map(|length| random(HEX, length)).join("-");
+        let mut rows = [(uuid(), "Ann"), (uuid(), "Bob")];
+        rows.sort();
+        if app.edition == "backwards" {
+            rows.reverse();
+        }
+        Reply::json(json!({
+            "code": random("ABCDEFGHJKLMNPQRSTUVWXYZ23456789", app.unless("short", 6, 3)),
+            "colour": format!("#{}", random(HEX, 6)),
+            "trace": format!("{:x}", fastrand::u64(..)),
+            "guests": rows.map(|(id, name)| json!({"id": id, "name": name})),
+        }))
+    });
+    rig.record(&[]).exits(0);
+    for _ in 0..5 {
+        rig.replay("faithful").exits(0);
+    }
+    assert_eq!(rig.replay("short").exits(1).paths("t3"), ["$.code"]);
+    assert_eq!(rig.replay("backwards").exits(1).paths("t3"), ["$.guests"]);
+}
