@@ -44,8 +44,20 @@ pub fn legacy(first: u64) -> App {
 
 /// A rewrite with its ids counted from `first`. The suite accepts what it answers at `/settings`.
 pub fn rewrite(first: u64) -> App {
-    let (ann, bob) = (first, first + 1);
+    App::new(move |request| rewrite_reply(request, first))
+}
+
+/// That rewrite once it can make drafts, so that a suite can be recorded from it.
+pub fn rewrite_with_drafts(first: u64) -> App {
     App::new(move |request| match request.path.as_str() {
+        "/drafts" => legacy_reply(request, first).status(200),
+        _ => rewrite_reply(request, first),
+    })
+}
+
+fn rewrite_reply(request: &Request, first: u64) -> Reply {
+    let (ann, bob) = (first, first + 1);
+    match request.path.as_str() {
         "/note" => Reply::json(json!({
             "title": "plan", "owner_id": bob, "words": 13, "done": 0, "tags": ["b", "a"], "extra": 1,
             "created": "yesterday", "token": "short",
@@ -56,5 +68,5 @@ pub fn rewrite(first: u64) -> App {
         "/export.csv" => Reply::bytes("text/csv", "title;words\nPlan;twelve\n"),
         "/settings" => Reply::json(json!({"limit": "10", "owner_id": ann.to_string()})),
         _ => legacy_reply(request, first),
-    })
+    }
 }

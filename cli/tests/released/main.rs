@@ -12,6 +12,7 @@ mod program;
 mod stored;
 #[path = "../support/mod.rs"]
 mod support;
+mod upgrade;
 
 use std::path::PathBuf;
 

@@ -3,6 +3,7 @@
 mod patterns;
 mod renaming;
 mod settings;
+mod upgrade;
 
 use std::collections::BTreeSet;
 
@@ -195,12 +196,16 @@ impl Comparison<'_> {
                 .filter(|step| step.is_frozen())
                 .map(|_| test.steps[..step].iter().filter(|step| step.is_frozen()).count())
         };
+        let is_upgrade = was.format() < is.format();
         for (old_step, new_step) in pairs {
             let Some(was) = frozen(old, old_step).and_then(|number| was.steps.get(number)) else { continue };
             let mut places = Vec::new();
             match frozen(if is.steps_digest == new.digest { new } else { old }, new_step)
                 .and_then(|number| is.steps.get(number))
             {
+                Some(is) if is_upgrade => {
+                    places = upgrade::contradictions(&was.pattern, &is.pattern);
+                }
                 Some(is) => {
                     patterns::compare(&was.pattern, &is.pattern, &mut Path::default(), &mut places);
                     if places.is_empty() {
@@ -219,6 +224,10 @@ impl Comparison<'_> {
         self.found.extend(
             allowed.map(|heading| (file.clone(), format!("a message that is now allowed: {heading}"))),
         );
+        // Format 2 holds more symbols apart than format 1, and so has more exceptions.
+        if is_upgrade {
+            return;
+        }
         self.found.extend(is.may_equal.iter().filter(|symbol| !was.may_equal.contains(symbol)).map(
             |symbol| {
                 (file.clone(), format!("a loosened pattern: {symbol} need no longer differ from its kind"))

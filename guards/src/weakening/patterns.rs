@@ -1,19 +1,84 @@
 //! Whether a new pattern still refuses all that an old one did.
 
+use yardstick_golden::time::Tie;
 use yardstick_golden::{Hole, Order, Part, Path, Pattern, Reading, Segment, Symbol, Template};
 
-/// A reading without the number of a generated symbol, which changes when steps are added.
-fn unnumbered(reading: &Reading) -> Reading {
-    match reading {
-        Reading::Symbol { symbol, shape, form } if symbol.is_generated() => {
-            Reading::Symbol { symbol: Symbol::generated(symbol.kind(), 0, false), shape: *shape, form: *form }
+/// Whether `new` names a value as strictly as `old` does. The number of a generated symbol changes when steps are
+/// added, and a token that is made anew each time is a random one too.
+fn symbol_keeps(old: &Symbol, new: &Symbol) -> bool {
+    let is_of_its_kind = old.kind() == new.kind() || (old.kind() == "random" && new.is_fresh());
+    old == new || (old.is_generated() && new.is_generated() && is_of_its_kind)
+}
+
+/// Whether a time with the `new` tie is held to the test's other times as one with the `old` was.
+fn tie_keeps(old: Option<&Tie>, new: Option<&Tie>) -> bool {
+    old.is_none_or(|old| new.is_some_and(|new| old.after.is_none() || new.after.is_some()))
+}
+
+fn reading_keeps(old: &Reading, new: &Reading) -> bool {
+    match (old, new) {
+        (
+            Reading::Symbol { symbol: was, shape, form },
+            Reading::Symbol { symbol: is, shape: new_shape, form: new_form },
+        ) => symbol_keeps(was, is) && (shape, form) == (new_shape, new_form),
+        (Reading::Time(old), Reading::Time(new)) => {
+            let mut retied = new.clone();
+            retied.set_tie(old.tie().cloned());
+            *old == retied && tie_keeps(old.tie(), new.tie())
         }
-        other => other.clone(),
+        _ => old == new,
     }
 }
 
+/// Whether `new` rests on no less than `old`. A guess, or a hole with no basis, is held to fewer other values.
+fn basis_keeps(old: &Hole, new: &Hole) -> bool {
+    (old.is_guess() || !new.is_guess()) && (old.basis().is_none() || new.basis().is_some())
+}
+
 fn hole_keeps(old: &Hole, new: &Hole) -> bool {
-    new.readings.iter().all(|reading| old.readings.iter().any(|old| unnumbered(old) == unnumbered(reading)))
+    basis_keeps(old, new)
+        && new.readings.iter().all(|new| old.readings.iter().any(|old| reading_keeps(old, new)))
+}
+
+/// Every hole in `pattern`, in order.
+fn holes(pattern: &Pattern) -> Vec<&Hole> {
+    let mut holes = Vec::new();
+    pattern.walk(&mut Path::default(), &mut |_, inner| holes.extend(inner.own_holes()));
+    holes
+}
+
+/// Equal patterns may still differ in their bases.
+fn is_unchanged(old: &Pattern, new: &Pattern) -> bool {
+    old == new && holes(old).into_iter().zip(holes(new)).all(|(old, new)| basis_keeps(old, new))
+}
+
+/// What a leaf has lost, if its spelling does not make that plain.
+fn loss(old: &Pattern, new: &Pattern) -> &'static str {
+    let compared = |has: fn(&Hole) -> bool| {
+        let [was, is] =
+            [old, new].map(|pattern| pattern.own_holes().into_iter().filter(|hole| has(hole)).count());
+        was.cmp(&is)
+    };
+    if compared(Hole::is_guess).is_lt() {
+        ", a new guess"
+    } else if compared(|hole| matches!(hole.definite(), Some(Reading::Time(time)) if time.tie().is_some()))
+        .is_gt()
+    {
+        ", which is no longer tied to the test's other times"
+    } else if compared(|hole| hole.definite().and_then(Reading::as_symbol).is_some_and(Symbol::is_fresh))
+        .is_gt()
+    {
+        ", which may now come again in another test"
+    } else if compared(|hole| hole.basis().is_some()).is_gt() && !new.own_holes().is_empty() {
+        ", which has no basis"
+    } else {
+        ""
+    }
+}
+
+/// The beginning of `pattern`, as a golden spells it.
+pub(super) fn shown(pattern: &Pattern) -> String {
+    pattern.to_json().to_string().chars().take(80).collect()
 }
 
 /// Whether `new` is `old` with some readings ruled out. A hole whose literal reading is left has become text.
@@ -55,9 +120,8 @@ pub(super) fn compare(old: &Pattern, new: &Pattern, here: &mut Path, found: &mut
         compare(old, new, here, found);
         here.0.pop();
     };
-    let shown = |pattern: &Pattern| pattern.to_json().to_string().chars().take(80).collect::<String>();
     let problem = match (old, new) {
-        _ if old == new || *old == Pattern::Ignored => return,
+        _ if is_unchanged(old, new) || *old == Pattern::Ignored => return,
         (
             Pattern::Typed(_),
             Pattern::Scalar(_) | Pattern::Number(_) | Pattern::Text(_) | Pattern::Prose(_),
@@ -114,7 +178,7 @@ pub(super) fn compare(old: &Pattern, new: &Pattern, here: &mut Path, found: &mut
         _ if new.own_holes().is_empty() && !matches!(new, Pattern::Ignored | Pattern::Typed(_)) => {
             format!("a changed literal: {} became {}", shown(old), shown(new))
         }
-        _ => format!("a loosened pattern: {} became {}", shown(old), shown(new)),
+        _ => format!("a loosened pattern: {} became {}{}", shown(old), shown(new), loss(old, new)),
     };
     found.push((here.clone(), problem));
 }
@@ -146,6 +210,34 @@ mod tests {
         let literal = Pattern::literal(&json!("a"));
         assert!(problems(&literal, &Pattern::Ignored)[0].contains("a loosened pattern"));
         assert!(problems(&Pattern::Ignored, &literal).is_empty());
+    }
+
+    #[test]
+    fn a_new_guess_a_lost_tie_and_a_token_that_may_repeat_are_weakenings_and_their_reverse_is_not() {
+        let time = |tie: Option<Option<&str>>| {
+            let mut time = Pattern::from_json(&json!("${now, unix seconds; clock}")).unwrap();
+            time.edit_own_holes(|_, hole| {
+                let [Reading::Time(time)] = &mut hole.readings[..] else { panic!("{hole}") };
+                time.set_tie(tie.map(|after| Tie::new(Symbol::new("at#2"), after.map(Symbol::new))));
+            });
+            time
+        };
+        let [sure, guessed, fresh, random] = [
+            json!({"a": ["${task#1 as number; coloured}"]}),
+            json!({"a": ["${task#1 as number; guessed}"]}),
+            json!("${fresh#1, 32 hex; seen to vary}"),
+            json!("${random#1, 32 hex; seen to vary}"),
+        ]
+        .map(|spelled| Pattern::from_json(&spelled).unwrap());
+        for (strict, loose, words) in [
+            (sure, guessed, "a new guess"),
+            (fresh, random, "may now come again"),
+            (time(Some(None)), time(None), "no longer tied"),
+            (time(Some(Some("at#1"))), time(Some(None)), "a loosened pattern"),
+        ] {
+            assert!(problems(&strict, &loose).concat().contains(words), "{words}");
+            assert_eq!(problems(&loose, &strict), [""; 0]);
+        }
     }
 
     #[test]

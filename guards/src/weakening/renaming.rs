@@ -2,17 +2,29 @@
 
 use std::collections::HashMap;
 
-use yardstick_golden::{Order, Path, Pattern, Symbol};
+use yardstick_golden::{Order, Path, Pattern, Reading, Symbol};
 
-/// What each generated symbol of the old goldens is called in the new ones. Its number may change.
+/// What each generated symbol and tied time of the old goldens is called in the new ones. Its number may change.
 #[derive(Default)]
 pub(super) struct Renaming {
     /// By the test's id, which is empty for a symbol of the seed.
     names: HashMap<(String, Symbol), Symbol>,
 }
 
-/// The generated symbols of `pattern` in order, apart from those in rows that may have traded places.
-fn generated(pattern: &Pattern) -> Vec<(Path, &Symbol)> {
+/// The names that a reading has room for, each if it has it.
+type Names = fn(&Reading) -> Vec<Option<&Symbol>>;
+
+fn generated(reading: &Reading) -> Vec<Option<&Symbol>> {
+    reading.as_symbol().filter(|symbol| symbol.is_generated()).into_iter().map(Some).collect()
+}
+
+fn tied(reading: &Reading) -> Vec<Option<&Symbol>> {
+    let Reading::Time(time) = reading else { return vec![] };
+    vec![time.tie().map(|tie| &tie.name), time.tie().and_then(|tie| tie.after.as_ref())]
+}
+
+/// The `names` in `pattern` in order, apart from those in rows that may have traded places.
+fn named(pattern: &Pattern, names: Names) -> Vec<(Path, Option<&Symbol>)> {
     let (mut found, mut shuffled) = (Vec::new(), None::<Path>);
     pattern.walk(&mut Path::default(), &mut |path, pattern| {
         if shuffled.as_ref().is_some_and(|above| path.0.starts_with(&above.0)) {
@@ -28,8 +40,8 @@ fn generated(pattern: &Pattern) -> Vec<(Path, &Symbol)> {
             return;
         }
         let holes = pattern.own_holes().into_iter();
-        let symbols = holes.filter_map(|hole| hole.definite()?.as_symbol());
-        found.extend(symbols.filter(|symbol| symbol.is_generated()).map(|symbol| (path.clone(), symbol)));
+        let symbols = holes.filter_map(|hole| hole.definite()).flat_map(names);
+        found.extend(symbols.map(|symbol| (path.clone(), symbol)));
     });
     found
 }
@@ -38,16 +50,45 @@ impl Renaming {
     /// Takes in one step of `test`, whose patterns agree but for those numbers, and gives each place where
     /// a value is no longer the one that it was elsewhere.
     pub fn follow(&mut self, test: &str, old: &Pattern, new: &Pattern) -> Vec<(Path, String)> {
-        let (old, new) = (generated(old), generated(new));
-        if old.len() != new.len() {
-            return vec![];
+        let mut pairs = Vec::new();
+        for names in [generated, tied] {
+            let (old, new) = (named(old, names), named(new, names));
+            if old.len() == new.len() {
+                pairs.extend(
+                    old.into_iter().zip(new).filter_map(|((_, was), (path, is))| Some((path, was?, is?))),
+                );
+            }
         }
-        let untied = |((_, was), (path, is)): (&(Path, &Symbol), &(Path, &Symbol))| {
+        let untied = |(path, was, is): &(Path, &Symbol, &Symbol)| {
             let scope = if was.is_of_seed() { "" } else { test };
             let known = self.names.entry((scope.to_owned(), (*was).clone())).or_insert_with(|| (*is).clone());
             (known != *is)
                 .then(|| (path.clone(), format!("a loosened pattern: {known} became another value, {is}")))
         };
-        old.iter().zip(&new).filter_map(untied).collect()
+        pairs.iter().filter_map(untied).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use yardstick_golden::time::Tie;
+
+    use super::*;
+
+    fn time(name: &str) -> Pattern {
+        let mut time = Pattern::from_json(&"${now, unix seconds; clock}".into()).unwrap();
+        time.edit_own_holes(|_, hole| {
+            let [Reading::Time(time)] = &mut hole.readings[..] else { panic!("{hole}") };
+            time.set_tie(Some(Tie::new(Symbol::new(name), None)));
+        });
+        time
+    }
+
+    #[test]
+    fn a_tied_time_may_get_another_number_but_not_two() {
+        let mut renaming = Renaming::default();
+        let lost =
+            ["at#2", "at#2", "at#3"].map(|name| renaming.follow("t", &time("at#1"), &time(name)).len());
+        assert_eq!(lost, [0, 0, 1]);
     }
 }
