@@ -16,6 +16,7 @@ mod observation;
 mod page;
 mod reader;
 mod sinks;
+mod submission;
 
 pub use body::{Media, read_multipart, write_multipart};
 pub use client::{Client, ClientSettings, Jar, Outgoing, Response, own_url};
@@ -27,3 +28,4 @@ pub use format_1::{observe, read_body};
 pub use page::{PageError, PageOptions};
 pub use reader::Reader;
 pub use sinks::{Answer, Answers, Incoming, Keys, MAX_MESSAGES, Mail, Message, Opened, Sink};
+pub use submission::Submission;

@@ -4,7 +4,10 @@ use serde_json::{Map, Value};
 use url::Url;
 use yardstick_golden::Golden;
 
-use crate::{Keys, Media, Message, Opened, ProbeError, Response, body, console, format_1, observation};
+use crate::{
+    FormField, Keys, Media, Message, Opened, ProbeError, Response, Submission, body, console, format_1,
+    observation, submission,
+};
 
 /// Turns what an app answers, sends or prints into observations.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,6 +52,15 @@ impl Reader {
         match message {
             Message::Mail(mail) => mail.read(self),
             Message::Http(request) => request.read(self, keys),
+        }
+    }
+
+    /// The request that submits a form of `page`, with the values of `given` in place of its own. `name` is a
+    /// button's text, or the end of the form's action. The error says what the page has instead.
+    pub fn submit(self, page: &Response, name: &str, given: &[FormField]) -> Result<Submission, String> {
+        match self {
+            Reader::Format1 => submission::submit_as_format_1(page, name, given),
+            Reader::Format2 => submission::submit(page, name, given),
         }
     }
 

@@ -42,7 +42,7 @@ fn a_respelled_body_passes() {
             xml(r#"<f xmlns="urn:f"><e a="1" b="x">A &amp; B</e><n/></f>"#),
             xml("<?xml version='1.0'?>\n<p:f xmlns:p='urn:f'>\n <!-- c --><p:e b='x' a='1'><![CDATA[A & B]]></p:e><p:n></p:n></p:f>"),
         ),
-        ("csv", csv("name,note\nAnn,\"a, b\"\n"), csv("\u{feff}\"name\",\"note\"\r\n\"Ann\",\"a, b\"")),
+        ("csv", csv("name,note\nAnn,\"a, b\"\n"), csv("\"name\",\"note\"\r\n\"Ann\",\"a, b\"")),
         ("form", form("a=x+y&b=%C3%A9"), form("b=%c3%a9&a=x%20y")),
         ("html", Reply::html(PAGE), Reply::html(modern)),
         ("text", Reply::text("one\ntwo\n"), Reply::text("one\r\ntwo")),

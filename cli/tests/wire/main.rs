@@ -3,11 +3,15 @@
 #![allow(clippy::unwrap_used)]
 
 mod bodies;
+mod documents;
 mod encodings;
 mod headers;
 mod limits;
 mod pages;
+mod protocols;
 mod reaching;
 mod secrets;
+mod submit;
 #[path = "../support/mod.rs"]
 mod support;
+mod unpacking;

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::solver::Solver;
 use crate::value::text_of;
-use crate::{Form, Hole, Part, Pattern, Reading};
+use crate::{Form, Hole, Part, Pattern, PixelGrid, Reading};
 
 /// How many different sets of known columns the rows are sorted by. Each costs a pass over the rows.
 const MAX_MASKS: usize = 16;
@@ -102,6 +102,8 @@ impl Solver<'_, '_> {
         match leaf {
             Pattern::Scalar(value) => Some(key_text(value)),
             Pattern::Number(hole) => of_hole(hole),
+            // Pixels match within a tolerance, so their text is not known.
+            Pattern::Text(template) if template.as_literal().and_then(PixelGrid::parse).is_some() => None,
             Pattern::Text(template) => match template.parts() {
                 [only] => of_part(only),
                 parts => parts.iter().map(of_part).collect::<Option<String>>().map(Cow::from),

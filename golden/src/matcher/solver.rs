@@ -9,6 +9,7 @@ use super::location::{Location, Step};
 use super::pairing::first_out_of_order;
 use super::{Learned, Scene};
 use crate::describe::Describer;
+use crate::pixels::grids;
 use crate::value::{KIND_KEY, canonical_number, same};
 use crate::{JsonType, Order, Path, Pattern, Symbol, Template};
 
@@ -97,6 +98,11 @@ impl<'m, 'p> Solver<'m, 'p> {
             (Pattern::Scalar(expected), _) => same(expected, value),
             (Pattern::Number(hole), Value::Number(number)) => {
                 solver.fill(hole, &canonical_number(number.as_str()))
+            }
+            (Pattern::Text(template), Value::String(text))
+                if let Some((frozen, seen)) = grids(template, text) =>
+            {
+                frozen.matches(&seen)
             }
             (Pattern::Text(template), Value::String(text)) => solver.cover(template, text).is_ok(),
             (Pattern::Prose(lines), Value::String(text)) => solver.prose_fits(lines, text),

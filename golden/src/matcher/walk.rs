@@ -10,6 +10,7 @@ use super::pairing::{Pairing, first_out_of_order};
 use super::templates::Blame;
 use super::{MAX_DIFFERENCES, Matcher};
 use crate::describe::quoted;
+use crate::pixels::grids;
 use crate::value::{canonical_number, same};
 use crate::{DifferenceKind, Hole, JsonType, Order, Pattern, Segment, Template};
 
@@ -27,6 +28,13 @@ impl<'p> Matcher<'_, 'p> {
             (Pattern::Scalar(expected), _) if same(expected, value) => {}
             (Pattern::Number(hole), Value::Number(number)) => {
                 self.compare_number(pattern, hole, &canonical_number(number.as_str()), value);
+            }
+            (Pattern::Text(template), Value::String(text))
+                if let Some((frozen, seen)) = grids(template, text) =>
+            {
+                if let Some(words) = frozen.difference(&seen) {
+                    self.report(DifferenceKind::Changed, Some(pattern), Some(value), |_| words);
+                }
             }
             (Pattern::Text(template), Value::String(text)) => match self.solver.cover(template, text) {
                 Ok(cover) => self.note_holes(template, 0, &cover),

@@ -32,6 +32,22 @@ impl Media {
         Media { essence, parameters: pieces.filter_map(parameter).collect() }
     }
 
+    /// The media type that a file's name suggests.
+    pub fn of_file(filename: &str) -> Media {
+        Media::parse(match filename.rsplit('.').next().unwrap_or("").to_ascii_lowercase().as_str() {
+            "txt" | "md" => "text/plain",
+            "csv" => "text/csv",
+            "json" => "application/json",
+            "xml" => "application/xml",
+            "html" | "htm" => "text/html",
+            "pdf" => "application/pdf",
+            "png" => "image/png",
+            "jpg" | "jpeg" => "image/jpeg",
+            "gif" => "image/gif",
+            _ => "application/octet-stream",
+        })
+    }
+
     /// The value of the parameter `name`, which is given in lower case.
     pub fn parameter(&self, name: &str) -> Option<&str> {
         self.parameters.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())

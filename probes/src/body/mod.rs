@@ -1,6 +1,9 @@
 //! Bodies by meaning: each format is parsed into a tree, so that spelling which means nothing is free.
 
+mod document;
+mod events;
 mod html;
+mod kind;
 mod media;
 pub(crate) mod multipart;
 mod table;
@@ -8,13 +11,14 @@ mod xml;
 
 use serde_json::{Map, Value, json};
 use url::Url;
-use yardstick_golden::digest;
 use yardstick_golden::value::{JsonError, parse_json};
 
 pub(crate) use html::{parse_html, read_strings_after, squeeze};
 pub use media::Media;
 pub use multipart::{read_multipart, write_multipart};
 
+use self::document::Budget;
+use self::kind::Kind;
 use crate::ProbeError;
 
 /// A parsed value takes some fifty times the room of `0,`, so the limit on size alone would not bound memory.
@@ -26,41 +30,56 @@ fn has_too_many_values(text: &str) -> bool {
     text.len() > MAX_VALUES && b",;\t\n<&".iter().any(|mark| count(*mark) > MAX_VALUES)
 }
 
-/// The parts of an observation that a body gives: `body`, and for some formats one more. An empty body
-/// gives none. Relative links resolve against `url`.
+/// The parts of an observation that a body gives: `kind`, `body`, and for some formats one more. An empty
+/// body gives none. Relative links resolve against `url`.
 pub(crate) fn read_body(media: &Media, bytes: &[u8], url: &Url) -> Result<Map<String, Value>, ProbeError> {
+    read_content(media, bytes, url, &Budget::default())
+}
+
+/// The same for a body, or for a file or a part inside it, which all share one `budget`.
+fn read_content(
+    media: &Media,
+    bytes: &[u8],
+    url: &Url,
+    budget: &Budget,
+) -> Result<Map<String, Value>, ProbeError> {
     if bytes.is_empty() {
         return Ok(Map::new());
     }
-    if let Some(parts) = multipart::read(media, bytes, &|media, bytes| read_body(media, bytes, url)) {
-        return only(parts?);
+    if let Some(parts) =
+        multipart::read(media, bytes, &|media, bytes| read_content(media, bytes, url, budget))
+    {
+        return Ok(Kind::Multipart.with(parts?));
     }
-    let Some(text) = media.decode(bytes) else {
-        return only(json!({"bytes": bytes.len(), "sha256": digest(bytes)}));
-    };
+    if let Some((kind, content)) = document::read(bytes, url, budget) {
+        return Ok(kind.with(content));
+    }
+    let Some(text) = media.decode(bytes) else { return Ok(Kind::Binary.with(document::by_bytes(bytes))) };
     let mut parts = read_text(media, &text, url)?;
+    table::note_bom(&mut parts, media, bytes);
     parts.extend(media.broken_encoding(bytes).map(|name| ("malformed".to_owned(), name.into())));
     Ok(parts)
-}
-
-fn only(body: Value) -> Result<Map<String, Value>, ProbeError> {
-    Ok(Map::from_iter([("body".to_owned(), body)]))
 }
 
 fn read_text(media: &Media, text: &str, url: &Url) -> Result<Map<String, Value>, ProbeError> {
     if has_too_many_values(text) {
         return Err(ProbeError::TooManyValues(MAX_VALUES));
     }
+    if media.essence == "text/event-stream" {
+        let mut events = events::read(text)?;
+        html::read_strings(&mut events, url)?;
+        return Ok(Kind::Events.with(events));
+    }
     if (media.is("ndjson") || media.is("jsonl") || media.is("jsonlines"))
         && let Ok(rows) = text.lines().filter(|line| !line.trim().is_empty()).map(parse_json).collect()
     {
-        return only(rows);
+        return Ok(Kind::JsonLines.with(rows));
     }
     if media.is("json") || text.trim_start().starts_with(['{', '[']) {
         match parse_json(text) {
             Ok(mut value) => {
                 html::read_strings(&mut value, url)?;
-                return only(value);
+                return Ok(Kind::Json.with(value));
             }
             Err(JsonError::TooDeep) => return Err(ProbeError::TooDeep),
             Err(JsonError::Invalid(_)) => {}
@@ -69,18 +88,17 @@ fn read_text(media: &Media, text: &str, url: &Url) -> Result<Map<String, Value>,
     if (media.is("json") || media.is("html"))
         && let Some((before, value)) = json_after_a_warning(text)
     {
-        return Ok(Map::from_iter([
-            ("text_before_json".to_owned(), squeeze(before).into()),
-            ("body".to_owned(), value),
-        ]));
+        let mut parts = Kind::Json.with(value);
+        parts.insert("text_before_json".to_owned(), squeeze(before).into());
+        return Ok(parts);
     }
     if media.is("html") || media.is("xhtml") {
-        return only(html::read(&parse_html(text)?, url));
+        return Ok(Kind::Html.with(html::read(&parse_html(text)?, url)));
     }
     if (media.is("xml") || text.starts_with("<?xml"))
-        && let Some(tree) = xml::read(text, url)?
+        && let Some((kind, tree)) = xml::read(text, url)?
     {
-        return only(tree);
+        return Ok(kind.with(tree));
     }
     if (media.is("csv") || media.is("separated"))
         && let Some(parts) = table::read(text)
@@ -91,12 +109,14 @@ fn read_text(media: &Media, text: &str, url: &Url) -> Result<Map<String, Value>,
         let mut fields = Map::new();
         url::form_urlencoded::parse(text.trim().as_bytes())
             .for_each(|(name, value)| append(&mut fields, &name, value.into()));
-        return only(fields.into());
+        return Ok(Kind::Form.with(fields.into()));
     }
-    // As lines, `a` would equal the JSON `"a"`. A broken object or list is plain to see.
-    let malformed = (media.is("json") && !text.trim_start().starts_with(['{', '[']))
-        .then(|| ("malformed".to_owned(), "JSON".into()));
-    Ok([("body".to_owned(), lines(text))].into_iter().chain(malformed).collect())
+    let mut parts = Kind::Text.with(lines(text));
+    // A broken object or list is plain to see, but `a` looks much like the JSON `"a"`.
+    if media.is("json") && !text.trim_start().starts_with(['{', '[']) {
+        parts.insert("malformed".to_owned(), "JSON".into());
+    }
+    Ok(parts)
 }
 
 /// Adds a value under a name that may repeat; the second makes the entry a list.

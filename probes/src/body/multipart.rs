@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 
+use encoding_rs::{Encoding, UTF_8};
 use futures_util::{FutureExt, stream};
 use serde_json::{Map, Value};
 use yardstick_golden::digest;
@@ -113,6 +114,11 @@ pub fn read_multipart(media: &Media, bytes: &[u8]) -> Option<Vec<FormField>> {
 
 /// A `multipart/form-data` body, and its `Content-Type`.
 pub fn write_multipart(fields: &[FormField]) -> (Vec<u8>, String) {
+    write_multipart_in(UTF_8, fields)
+}
+
+/// The same, with the names of fields and files in `encoding`.
+pub(crate) fn write_multipart_in(encoding: &'static Encoding, fields: &[FormField]) -> (Vec<u8>, String) {
     // No content can hold its own digest, and the same upload is always sent as the same bytes.
     let boundary = format!(
         "yardstick{}",
@@ -121,13 +127,12 @@ pub fn write_multipart(fields: &[FormField]) -> (Vec<u8>, String) {
     let quoted = |text: &str| text.replace('"', "%22").replace('\r', "%0D").replace('\n', "%0A");
     let mut body = Vec::new();
     for field in fields {
-        body.extend(
-            format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{}\"", quoted(&field.name))
-                .bytes(),
-        );
+        let mut head =
+            format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{}\"", quoted(&field.name));
         if let Some((filename, media_type)) = &field.file {
-            body.extend(format!("; filename=\"{}\"\r\nContent-Type: {media_type}", quoted(filename)).bytes());
+            head += &format!("; filename=\"{}\"\r\nContent-Type: {media_type}", quoted(filename));
         }
+        body.extend_from_slice(&encoding.encode(&head).0);
         body.extend([b"\r\n\r\n", field.value.as_slice(), b"\r\n"].concat());
     }
     body.extend(format!("--{boundary}--\r\n").bytes());

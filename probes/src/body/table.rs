@@ -2,7 +2,11 @@
 
 use std::collections::HashSet;
 
-use serde_json::{Map, Value};
+use encoding_rs::Encoding;
+use serde_json::{Map, Value, json};
+
+use super::Media;
+use super::kind::Kind;
 
 /// `body`, a row for each record, and `csv`, its layout. Rows are objects if the first looks like a header.
 pub(super) fn read(text: &str) -> Option<Map<String, Value>> {
@@ -32,5 +36,20 @@ pub(super) fn read(text: &str) -> Option<Map<String, Value>> {
         layout.insert("columns".to_owned(), header.iter().collect());
     }
     let body = if is_header { rows } else { &records }.iter().map(row).collect();
-    Some(Map::from_iter([("csv".to_owned(), layout.into()), ("body".to_owned(), body)]))
+    let mut parts = Kind::Csv.with(body);
+    parts.insert("csv".to_owned(), layout.into());
+    Some(parts)
+}
+
+/// Adds the byte order mark of a table to its `parts`, since a spreadsheet picks the encoding by it. Old apps
+/// label a table as an Excel file or as a bare download, which is read as text.
+pub(super) fn note_bom(parts: &mut Map<String, Value>, media: &Media, bytes: &[u8]) {
+    let bom = Encoding::for_bom(bytes).map(|(encoding, _)| encoding.name());
+    if let Some(layout) = parts.get_mut("csv") {
+        layout["bom"] = bom.unwrap_or("none").into();
+    } else if let Some(bom) = bom
+        && ["excel", "octet", "download"].iter().any(|word| media.essence.contains(word))
+    {
+        parts.insert("csv".to_owned(), json!({"bom": bom}));
+    }
 }

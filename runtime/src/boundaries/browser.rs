@@ -9,7 +9,7 @@ use yardstick_golden::value::PROSE_KEY;
 use yardstick_probes::{Jar, Media, Reader};
 use yardstick_suite::{Actor, BrowserStep, Locator, Step, Suite, Test, Text, golden_file};
 
-use super::http::{credentials, media_type_of};
+use super::http::credentials;
 use crate::binding::Reply;
 use crate::context::Context;
 use crate::fill::Values;
@@ -86,7 +86,7 @@ fn observation(reader: Reader, performed: Performed, url: &url::Url) -> Result<V
             json!({"body": {PROSE_KEY: snapshot["text"], "controls": snapshot["controls"]}})
         }
         Performed::Download { filename, bytes } => {
-            let media = Media::parse(media_type_of(&filename).as_ref());
+            let media = Media::of_file(&filename);
             let body =
                 reader.body(&media, &bytes, url).map_err(|error| Failure::target("a download", error))?;
             [("filename".to_owned(), Value::from(filename))].into_iter().chain(body).collect()

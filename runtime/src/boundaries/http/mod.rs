@@ -8,7 +8,7 @@ use yardstick_golden::time::Window;
 use yardstick_probes::{Jar, Outgoing, PageError, PageOptions, ProbeError, Reader, Response};
 use yardstick_suite::{Actor, Request, Step};
 
-pub(crate) use request::{Builder, credentials, media_type_of};
+pub(crate) use request::{Builder, credentials};
 
 use crate::binding::{Reply, is_something};
 use crate::clock::local_now;
@@ -73,6 +73,7 @@ impl Http {
             instance: &context.instance,
             values: &values,
             page: self.pages.get(actor),
+            reader: context.reader,
         };
         builder.build(request, credentials(actor, &values, context.is_signing_in(actor))?, step.timeout)
     }

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use mime::Mime;
 use serde_json::{Value, json};
 use url::Url;
-use yardstick_probes::{FormField, Outgoing, Page, Response, write_multipart};
+use url::form_urlencoded::Serializer;
+use yardstick_probes::{FormField, Media, Outgoing, Reader, Response, write_multipart};
 use yardstick_suite::{Body, Call, FormPart, Identity, Request, Suite, Text};
 
 use crate::fill::Values;
@@ -19,6 +19,7 @@ pub(crate) struct Builder<'b> {
     pub values: &'b Values<'b>,
     /// The last page that this session fetched.
     pub page: Option<&'b Response>,
+    pub reader: Reader,
 }
 
 /// A body and its media type.
@@ -26,32 +27,6 @@ pub(crate) type Content = Option<(Vec<u8>, String)>;
 
 fn json_content(value: &Value) -> Content {
     Some((value.to_string().into_bytes(), mime::APPLICATION_JSON.to_string()))
-}
-
-fn urlencoded<'f>(fields: impl Iterator<Item = (&'f str, &'f [u8])>) -> String {
-    let encoded = |bytes| url::form_urlencoded::byte_serialize(bytes).collect::<String>();
-    let pairs = fields.map(|(name, value)| format!("{}={}", encoded(name.as_bytes()), encoded(value)));
-    pairs.collect::<Vec<_>>().join("&")
-}
-
-fn form_content<'f>(fields: impl Iterator<Item = (&'f str, &'f [u8])>) -> Content {
-    Some((urlencoded(fields).into_bytes(), mime::APPLICATION_WWW_FORM_URLENCODED.to_string()))
-}
-
-/// The media type that a file's name suggests.
-pub(crate) fn media_type_of(filename: &str) -> Mime {
-    match filename.rsplit('.').next().unwrap_or("").to_ascii_lowercase().as_str() {
-        "txt" | "md" => mime::TEXT_PLAIN,
-        "csv" => mime::TEXT_CSV,
-        "json" => mime::APPLICATION_JSON,
-        "xml" => "application/xml".parse().unwrap_or(mime::TEXT_XML),
-        "html" | "htm" => mime::TEXT_HTML,
-        "pdf" => mime::APPLICATION_PDF,
-        "png" => mime::IMAGE_PNG,
-        "jpg" | "jpeg" => mime::IMAGE_JPEG,
-        "gif" => mime::IMAGE_GIF,
-        _ => mime::APPLICATION_OCTET_STREAM,
-    }
 }
 
 /// The headers that make a request `identity`'s. While it signs in, those that its login binds are left out.
@@ -151,9 +126,10 @@ impl Builder<'_> {
     pub fn content(&self, body: &Body) -> Result<Content, Failure> {
         Ok(match body {
             Body::Json(data) => json_content(&self.values.data(data)?),
-            Body::Form(pairs) => form_content(
-                self.values.pairs(pairs)?.iter().map(|(name, value)| (name.as_str(), value.as_bytes())),
-            ),
+            Body::Form(pairs) => {
+                let text = Serializer::new(String::new()).extend_pairs(self.values.pairs(pairs)?).finish();
+                Some((text.into_bytes(), mime::APPLICATION_WWW_FORM_URLENCODED.to_string()))
+            }
             Body::Multipart(parts) => Some(write_multipart(&self.fields(parts)?)),
             Body::Text(text) => {
                 Some((self.values.text(text)?.into_bytes(), mime::TEXT_PLAIN_UTF_8.to_string()))
@@ -162,7 +138,7 @@ impl Builder<'_> {
                 let bytes = std::fs::read(self.suite.root.join(file));
                 let bytes = bytes
                     .map_err(|error| Failure::Invalid(format!("cannot read {}: {error}", file.display())))?;
-                Some((bytes, media_type_of(&file.to_string_lossy()).to_string()))
+                Some((bytes, Media::of_file(&file.to_string_lossy()).essence))
             }
         })
     }
@@ -173,8 +149,7 @@ impl Builder<'_> {
                 FormPart::Value(text) => (self.values.text(text)?.into_bytes(), None),
                 FormPart::Upload { filename, media_type, content } => {
                     let filename = self.values.text(filename)?;
-                    let media_type =
-                        media_type.clone().unwrap_or_else(|| media_type_of(&filename).to_string());
+                    let media_type = media_type.clone().unwrap_or_else(|| Media::of_file(&filename).essence);
                     (self.content(content)?.unwrap_or_default().0, Some((filename, media_type)))
                 }
             };
@@ -190,41 +165,15 @@ impl Builder<'_> {
         headers: &mut Vec<(String, String)>,
     ) -> Result<(String, Url, Content), Failure> {
         let expected = format!("a form with the button or action '{name}'");
-        let page = self
-            .page
-            .and_then(Page::read)
-            .ok_or_else(|| Failure::target(&expected, "no HTML page so far"))?;
-        let given = self.fields(parts)?;
-        let names: Vec<_> = given.iter().map(|field| field.name.as_str()).collect();
-        let form = page.submission(name, &names).map_err(|actual| Failure::target(expected, actual))?;
-        let kept = form.values.iter().filter(|(name, _)| !names.contains(&name.as_str()));
-        let mut fields: Vec<_> = kept
-            .map(|(name, value)| FormField {
-                name: name.clone(),
-                value: value.clone().into_bytes(),
-                file: None,
-            })
-            .collect();
-        fields.extend(given);
-        for field in fields.iter_mut().filter(|field| field.file.is_none()) {
-            field.value = page.encode(&String::from_utf8_lossy(&field.value));
-        }
-        // Some apps refuse a form that does not say where it came from.
-        headers.extend([
-            ("origin".to_owned(), page.url.origin().ascii_serialization()),
-            ("referer".to_owned(), page.url.to_string()),
-        ]);
-        let mut url = own_link(self.instance, &page.url, form.action.as_str())?;
-        let pairs = fields.iter().map(|field| (field.name.as_str(), field.value.as_slice()));
-        let content = if form.method == "GET" {
-            url.set_query(Some(&urlencoded(pairs)));
-            None
-        } else if form.multipart || fields.iter().any(|field| field.file.is_some()) {
-            Some(write_multipart(&fields))
-        } else {
-            form_content(pairs)
-        };
-        Ok((form.method, url, content))
+        let page = self.page.ok_or_else(|| Failure::target(&expected, "no HTML page so far"))?;
+        let submission = self.reader.submit(page, name, &self.fields(parts)?);
+        let submission = submission.map_err(|actual| Failure::target(expected, actual))?;
+        headers.extend(submission.headers);
+        Ok((
+            submission.method,
+            own_link(self.instance, &page.url, submission.url.as_str())?,
+            submission.content,
+        ))
     }
 }
 

@@ -205,8 +205,13 @@ impl Mailbox {
     ) -> Result<Reply, Failure> {
         sink(context, Channel::Http)?;
         let values = context.values(actor);
-        let builder =
-            Builder { suite: context.suite, instance: &context.instance, values: &values, page: None };
+        let builder = Builder {
+            suite: context.suite,
+            instance: &context.instance,
+            values: &values,
+            page: None,
+            reader: context.reader,
+        };
         let (body, media_type) =
             reply.body.as_ref().map(|body| builder.content(body)).transpose()?.flatten().unzip();
         let mut headers = values.pairs(&reply.headers)?;
