@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use clap::{Args, ValueEnum};
+use yardstick_golden::Layout;
 use yardstick_history::LastRun;
 use yardstick_inventory::{Inventory, Item, Kind};
 use yardstick_suite::{Layer, Selection, Suite, Test, glob_matches, suggestion};
@@ -84,8 +85,14 @@ impl SelectionFlags {
                     .ok_or_else(|| Problem::no_verdict("`--failed` needs an earlier replay of this suite"))
             })
             .transpose()?;
+        // The test `layout` has no steps of its own, so it stands for the tests whose pages have a layout.
+        let meant = |id: &String| -> Vec<_> {
+            let pages = (id == Layout::TEST)
+                .then(|| suite.tests_with_a_layout().map(|test| test.id.clone()).collect());
+            pages.filter(|ids: &Vec<_>| !ids.is_empty()).unwrap_or_else(|| vec![id.clone()])
+        };
         let failed: Option<BTreeSet<_>> =
-            last.as_ref().map(|last| last.failing().map(|test| &test.id).collect());
+            last.as_ref().map(|last| last.failing().flat_map(|test| meant(&test.id)).collect());
         let layers: Vec<_> = self
             .layer
             .iter()
@@ -102,6 +109,6 @@ impl SelectionFlags {
         };
         let is_narrowed = covered.iter().any(Option::is_some) || !layers.is_empty() || self.failed;
         let ids = is_narrowed.then(|| suite.all_tests().filter(fits).map(|test| test.id.clone()).collect());
-        Ok(Selection { globs: self.only.clone(), ids, shard: None })
+        Ok(Selection { globs: self.only.iter().flat_map(meant).collect(), ids, shard: None })
     }
 }

@@ -1,6 +1,6 @@
 //! Replaying a suite, with the guards that look at each golden and each result.
 
-use yardstick_golden::digest;
+use yardstick_golden::{Layout, digest};
 use yardstick_guards::{Accepted, AcceptedFilter, LeakGuard, Proofs, TrafficReader, Violation, suite_digest};
 use yardstick_history::{KeptValues, revision};
 use yardstick_inventory::Traffic;
@@ -95,10 +95,13 @@ impl Gate<'_> {
         let mut reviewer = DifferenceReviewer { accepted, kept: KeptValues::default() };
         let report = replay_suite(suite, &mut target, options, &mut guards, &mut reviewer).await?;
         drop(target);
+        let mut stale = reviewer.accepted.stale(suite);
+        // A page that was left out may need what no other does.
+        stale.retain(|entry| is_whole || entry.test != Layout::TEST);
         Ok(Results {
             violations: guards.leaks.finish().into_iter().map(Violation::from).chain(guards.edited).collect(),
             traffic: guards.traffic,
-            stale: reviewer.accepted.stale(suite),
+            stale,
             kept: reviewer.kept,
             proposals: Default::default(),
             command: Secrets::of(suite, std::iter::empty()).hide(command),

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use yardstick_golden::{DifferenceKind, FORMAT, Learned, Matcher, Pattern, Scene};
+use yardstick_golden::{DifferenceKind, FORMAT, Layout, Learned, Matcher, Pattern, Scene};
 use yardstick_history::{AcceptedDifference, write_whole};
 use yardstick_runtime::{Review, TestResult, Verdict};
 use yardstick_suite::{Location, Suite, SuiteError, read_optional};
@@ -165,12 +165,19 @@ impl AcceptedFilter {
         // A test that stopped early says nothing about the entries for its later steps.
         let is_whole = result.reason.is_none()
             && result.findings.iter().all(|finding| finding.difference.kind != DifferenceKind::Failed);
+        // The layout is reviewed once for each page, and any of them may need an entry.
+        if let Some(earlier) = self.unused.get(Layout::TEST).filter(|_| review.test.id == Layout::TEST) {
+            unused.retain(|entry| earlier.contains(entry));
+        }
         self.unused.insert(review.test.id.clone(), if is_whole { unused } else { vec![] });
     }
 
     /// The entries that no longer apply: their test is gone, or ran and did not differ in that way.
     pub fn stale(mut self, suite: &Suite) -> Vec<AcceptedDifference> {
         suite.all_tests().for_each(|test| drop(self.by_test.remove(&test.id)));
+        if self.unused.contains_key(Layout::TEST) {
+            self.by_test.remove(Layout::TEST);
+        }
         let mut stale: Vec<_> =
             self.unused.into_values().chain(self.by_test.into_values()).flatten().collect();
         stale.sort_by(|a, b| a.test.cmp(&b.test));

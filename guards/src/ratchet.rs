@@ -65,7 +65,9 @@ impl Ratchet {
     /// A violation for each of its tests that the suite no longer has: removing a test does not pass it.
     pub fn vanished(&self, suite: &Suite) -> Vec<Violation> {
         let schema = suite.config.stores.values().any(|store| store.compare_schema).then_some("schema");
-        let ids: BTreeSet<_> = suite.all_tests().map(|test| test.id.as_str()).chain(schema).collect();
+        let layout = (!suite.layout_files().is_empty()).then_some(yardstick_golden::Layout::TEST);
+        let ids: BTreeSet<_> =
+            suite.all_tests().map(|test| test.id.as_str()).chain(schema).chain(layout).collect();
         let violation = |id: &String| Violation {
             guard: "ratchet",
             at: Location::file(RATCHET_FILE),

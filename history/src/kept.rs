@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use yardstick_golden::time::{Timeline, Window};
-use yardstick_golden::{Difference, Origin, OriginPart, Sides, Symbol, Symbols, digest};
+use yardstick_golden::{Difference, Layout, Origin, OriginPart, Sides, Symbol, Symbols, digest};
 use yardstick_runtime::{Finding, Review, Secrets, StepRun, TestRun};
 use yardstick_suite::{Suite, Test};
 
@@ -78,6 +78,11 @@ struct KeptFinding {
     stand_ins: BTreeSet<String>,
 }
 
+/// The id under which one difference of the test `layout` is kept. Each comes from another page, with other symbols.
+pub(crate) fn layout_key(path: &str, expected: &str, actual: &str) -> String {
+    Layout::id_of(&digest(json(&(path, expected, actual)))[..16])
+}
+
 fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default()
 }
@@ -103,7 +108,21 @@ impl KeptValues {
 
     /// Keeps the values of `findings`. Of a test that runs several times, the first findings count.
     pub fn keep(&mut self, review: &Review, findings: &[Finding]) {
-        if findings.is_empty() || self.knows(&review.test.id) {
+        if review.test.id != Layout::TEST {
+            return self.keep_as(review.test.id.clone(), review, findings);
+        }
+        for finding in findings {
+            let Difference { path, expected, actual, .. } = &finding.difference;
+            self.keep_as(
+                layout_key(&path.to_string(), expected, actual),
+                review,
+                std::slice::from_ref(finding),
+            );
+        }
+    }
+
+    fn keep_as(&mut self, id: String, review: &Review, findings: &[Finding]) {
+        if findings.is_empty() || self.knows(&id) {
             return;
         }
         let seen = findings.iter().filter_map(|Finding { difference, .. }| {
@@ -116,7 +135,7 @@ impl KeptValues {
             steps: KeptStep::all_of(review, &stand_ins),
             findings: findings.iter().map(|finding| KeptFinding::of(finding, &stand_ins)).collect(),
         };
-        self.insert(review.test.id.clone(), test, &instance);
+        self.insert(id, test, &instance);
     }
 
     /// Takes in what another run or shard kept of the tests that are `wanted`, unless they are here already.
@@ -156,9 +175,11 @@ impl KeptValues {
         let KeptValues { instances, tests, left_out, .. } = std::mem::take(self);
         self.left_out = left_out;
         let by_id: BTreeMap<_, _> = suite.all_tests().map(|test| (&test.id, test)).collect();
-        let mut entries = BTreeMap::new();
+        let (mut entries, layout) = (BTreeMap::new(), suite.layout_test());
         for (id, kept) in tests {
-            match (by_id.get(&id), instances.get(&kept.instance)) {
+            let test =
+                if id.starts_with(&Layout::id_of("")) { layout.as_ref() } else { by_id.get(&id).copied() };
+            match (test, instances.get(&kept.instance)) {
                 (Some(test), Some(instance)) if kept.has_the_steps_of(test) => {
                     entries.insert(id, kept.infer(suite, test, instance, infer));
                 }

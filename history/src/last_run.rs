@@ -4,10 +4,11 @@
 //! no secrets, and decides no verdict.
 
 use serde::{Deserialize, Serialize};
-use yardstick_golden::FORMAT;
+use yardstick_golden::{FORMAT, Layout};
 use yardstick_runtime::{Finding, TestResult, Verdict};
 use yardstick_suite::{OUTPUT_DIR, Suite, read_text};
 
+use crate::kept::layout_key;
 use crate::{AcceptedDifference, InferAccepted, KeptValues, signature};
 
 const FILE: &str = "last-run.json";
@@ -131,6 +132,13 @@ impl LastRun {
     pub fn infer_accepted(&mut self, suite: &Suite, infer: InferAccepted) {
         let mut entries = self.kept.infer(suite, infer);
         for test in &mut self.tests {
+            if test.id == Layout::TEST {
+                let entry = |it: &LastDifference| {
+                    entries.remove(&layout_key(&it.path, &it.expected, &it.actual))?.pop()?
+                };
+                let of_layout = test.differences.iter().map(entry).collect();
+                entries.insert(test.id.clone(), of_layout);
+            }
             for (difference, entry) in
                 test.differences.iter_mut().zip(entries.remove(&test.id).unwrap_or_default())
             {

@@ -16,6 +16,7 @@ mod goldens;
 mod instance;
 mod intercept;
 mod judge;
+mod layout;
 mod login;
 mod moved_clock;
 mod observer;

@@ -10,6 +10,7 @@ use yardstick_golden::{Origin, Scene, Symbols};
 use yardstick_suite::{Selection, Suite, Test};
 
 use crate::goldens::Goldens;
+use crate::layout::{self, Layouts};
 use crate::schedule::{Schedule, plan};
 use crate::worker::Worker;
 use crate::{
@@ -66,6 +67,7 @@ pub(crate) struct ReplayState<'r, O> {
     pub observer: Mutex<&'r mut O>,
     pub reviewer: RefCell<&'r mut dyn Reviewer>,
     pub goldens: RefCell<Goldens>,
+    pub layouts: Option<Layouts>,
     /// Every running test holds this lock. One that must run alone holds it for writing.
     pub running: RwLock<()>,
     schedule: RefCell<Schedule<'r>>,
@@ -130,6 +132,7 @@ pub async fn replay_suite(
     let state = ReplayState {
         goldens: Goldens::read_ahead(suite, judged).into(),
         schedule: Schedule::new(suite, selection, &tests, targets.len()).into(),
+        layouts: Layouts::of(suite),
         observer: Mutex::new(observer),
         reviewer: RefCell::new(reviewer),
         running: RwLock::new(()),
@@ -159,6 +162,7 @@ impl Report {
 
     /// Puts the results in the suite's order. Of a test that ran on several instances, the worst counts.
     pub fn settle(&mut self, suite: &Suite) {
+        layout::unite(&mut self.tests);
         let places: HashMap<_, _> = suite.all_tests().map(|test| test.id.as_str()).zip(0..).collect();
         let severity = [Verdict::Differs, Verdict::Blocked, Verdict::NoVerdict, Verdict::Pass];
         self.tests.sort_by_cached_key(|result| {

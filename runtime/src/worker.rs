@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use yardstick_golden::{Golden, Symbol};
+use yardstick_golden::time::Anchor;
+use yardstick_golden::{Golden, Layout, Pattern, Reading, Symbol};
 use yardstick_suite::{GoldenProblem, Layer, Suite, Test};
 
 use crate::causes::{Causes, USED_INSTANCE, looks_used};
@@ -55,6 +56,8 @@ pub(crate) struct Worker<'w, 'r, O> {
     causes: Causes,
     blockers: BTreeMap<Symbol, Root>,
     pub report: Report,
+    /// What the latest attempt at a test showed of the layouts.
+    layout_results: Vec<TestResult>,
     /// Every worker has the seed and the snapshot, and only the first reports their events.
     is_first: bool,
 }
@@ -67,6 +70,7 @@ impl<'w, 'r, O: Observer> Worker<'w, 'r, O> {
             causes: Causes::new(suite),
             blockers: BTreeMap::new(),
             report: Report::default(),
+            layout_results: Vec::new(),
             state,
             suite,
             judge,
@@ -82,6 +86,7 @@ impl<'w, 'r, O: Observer> Worker<'w, 'r, O> {
             causes: Causes::new(self.suite),
             blockers: self.blockers.clone(),
             report: Report::default(),
+            layout_results: Vec::new(),
             ..*self
         }
     }
@@ -109,6 +114,7 @@ impl<'w, 'r, O: Observer> Worker<'w, 'r, O> {
             self.runner.run(test, &mut proceed).await;
         } else {
             let result = self.test(test).await;
+            self.report.tests.append(&mut self.layout_results);
             self.report.tests.push(result);
         }
     }
@@ -174,7 +180,9 @@ impl<'w, 'r, O: Observer> Worker<'w, 'r, O> {
     /// Whether rows of an earlier run could explain a difference: this run did not start the instance, and no
     /// earlier test failed, which could have left rows behind.
     fn may_have_been_used_before(&self) -> bool {
-        let is_harmless = |earlier: &TestResult| earlier.verdict == Verdict::Pass || earlier.id == "seed";
+        let is_harmless = |earlier: &TestResult| {
+            earlier.verdict == Verdict::Pass || ["seed", Layout::TEST].contains(&earlier.id.as_str())
+        };
         self.report.tests.iter().all(is_harmless) && self.runner.instance().own_folder().is_none()
     }
 
@@ -190,7 +198,16 @@ impl<'w, 'r, O: Observer> Worker<'w, 'r, O> {
         }
         let review = self.runner.review(test, &run);
         let mut result = match golden {
-            Ok(golden) => self.judge.verdict(&review, golden),
+            Ok(golden) => {
+                let mut judged = self.judge.judge(test, golden, &run, review.global, review.secrets);
+                if let Some(layouts) = &self.state.layouts {
+                    let (sightings, mut reviewer) =
+                        (layouts.take(test, golden, &mut judged), self.state.reviewer.borrow_mut());
+                    self.layout_results =
+                        sightings.into_iter().map(|it| layouts.result(it, &review, *reviewer)).collect();
+                }
+                judged.result
+            }
             Err(problem) => no_golden(test, problem),
         };
         self.state.reviewer.borrow_mut().review(&review, &mut result);

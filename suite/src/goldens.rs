@@ -5,6 +5,7 @@ use std::path::Path;
 
 use yardstick_golden::{Golden, Order, Pattern, Rule, digest};
 
+use crate::layouts::make_whole;
 use crate::{Location, Step, Suite, SuiteError, Test, read_text};
 
 /// The folder of a suite that holds its goldens.
@@ -47,6 +48,12 @@ pub fn golden_file(id: &str) -> String {
 
 /// The golden of the test `id` in the suite at `root`, and the size of its file.
 pub fn read_golden(root: &Path, id: &str) -> (Result<Golden, GoldenProblem>, u64) {
+    let (stored, size) = read_stored(root, id);
+    (stored.and_then(|mut golden| make_whole(root, &mut golden).map(|()| golden)), size)
+}
+
+/// As [`read_golden`], with the references to its layouts left in it.
+pub(crate) fn read_stored(root: &Path, id: &str) -> (Result<Golden, GoldenProblem>, u64) {
     let file = golden_file(id);
     let unreadable = |line: Option<usize>, message: String| {
         let at = Location { line: line.unwrap_or(0), column: 1, ..Location::file(&file) };
@@ -140,6 +147,7 @@ impl Suite {
             .all_tests()
             .filter(|test| !test.steps.is_empty())
             .map(|test| golden_file(&test.id))
+            .chain(self.layout_files())
             .collect();
         self.golden_files().into_iter().filter(|file| !owned.contains(file)).collect()
     }

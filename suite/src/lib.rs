@@ -15,6 +15,7 @@ mod files;
 mod fragment;
 mod goldens;
 mod identity;
+mod layouts;
 mod load;
 mod mutation;
 mod node;

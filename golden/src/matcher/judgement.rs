@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::Spot;
 use super::solver::BUDGET;
 use crate::{Difference, Hole, Path, Pattern, Symbol, Template};
 
@@ -35,10 +36,16 @@ pub struct Judgement {
     pub collisions: Vec<Symbol>,
     /// For each ambiguous hole that matched, which of its readings held.
     pub(super) held: HashMap<HolePlace, Vec<bool>>,
+    /// By the number of each difference in the body, where it is. A wrong status moves those numbers.
+    pub(super) spots: HashMap<usize, Spot>,
     pub(super) fresh: Vec<(Symbol, String, Path)>,
 }
 
 impl Judgement {
+    pub(crate) fn spot(&self, difference: usize) -> Option<&Spot> {
+        self.spots.get(&difference)
+    }
+
     /// The tokens in the observation that the app makes anew each time, each with its value and place. No
     /// other test may get one of them.
     pub fn fresh_tokens(&self) -> &[(Symbol, String, Path)] {

@@ -9,6 +9,15 @@ pub(super) enum Step<'p> {
     Row { item: usize, row: usize },
 }
 
+/// Where in a body's pattern a difference is.
+#[derive(Debug)]
+pub(crate) struct Spot {
+    /// The keys from the body down to the first list, text or single value.
+    pub keys: Vec<String>,
+    /// Which of its rows or lines; `None` for all that is there. Something was added where the range is empty.
+    pub items: Option<std::ops::Range<usize>>,
+}
+
 /// The steps from the root to the current place.
 #[derive(Default)]
 pub(super) struct Location<'p>(Vec<Step<'p>>);
@@ -38,6 +47,22 @@ impl<'p> Location<'p> {
             Step::Row { item, .. } => item,
         };
         self.0.iter().map(position).collect()
+    }
+
+    /// The current place, if it is in the step's own body.
+    pub fn spot(&self) -> Option<Spot> {
+        let (Step::Entry { key, .. }, within) = self.0.split_first()? else { return None };
+        if key.as_literal() != Some("body") {
+            return None;
+        }
+        let mut keys = Vec::new();
+        for step in within {
+            match *step {
+                Step::Entry { key, .. } => keys.push(key.as_key()),
+                Step::Row { item, .. } => return Some(Spot { keys, items: Some(item..item + 1) }),
+            }
+        }
+        Some(Spot { keys, items: None })
     }
 
     /// Whether the current place is a field of an object.

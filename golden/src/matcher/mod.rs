@@ -30,6 +30,7 @@ use serde_json::Value;
 
 pub use self::judgement::{Judgement, OverBudget};
 pub use self::learned::{Learned, Scene};
+pub(crate) use self::location::Spot;
 use self::location::Step;
 use self::other_pairings::{Pairings, may_pair_anew, pair_anew};
 use self::solver::Solver;
@@ -132,6 +133,7 @@ impl<'m, 'p> Matcher<'m, 'p> {
             let (path, (expected, actual)) = (self.solver.here.path(), words(&self.solver.describer()));
             let sides = Sides { frozen: frozen.map(Pattern::to_json), seen: seen.cloned() };
             let sides = (frozen.is_some() || seen.is_some()).then(|| sides.into());
+            self.judgement.spots.extend(self.solver.here.spot().map(|spot| (count, spot)));
             self.judgement.differences.push(Difference { path, kind, expected, actual, sides });
         } else if count == MAX_DIFFERENCES {
             // It has no sides, so accepting all the others does not let the rest through.
@@ -140,6 +142,14 @@ impl<'m, 'p> Matcher<'m, 'p> {
                 format!("at most the limit of {MAX_DIFFERENCES} differences in one step"),
                 "more from here on; a rule can free many rows at once".into(),
             );
+        }
+    }
+
+    /// Says which `items` of the current list or text the latest difference is about.
+    fn narrow_spot(&mut self, items: std::ops::Range<usize>) {
+        let latest = self.judgement.differences.len().saturating_sub(1);
+        if let Some(spot) = self.judgement.spots.get_mut(&latest) {
+            spot.items.get_or_insert(items);
         }
     }
 

@@ -181,6 +181,7 @@ impl<'p> Matcher<'_, 'p> {
                 let around =
                     if self.solver.is_format_1 { Around::default() } else { Around::of(text, rest, bytes) };
                 self.report_lines(&ahead[..skipped], rest[..bytes].trim_end(), &around);
+                self.narrow_spot(line..line + skipped);
                 line += skipped;
                 rest = &rest[bytes..];
             }

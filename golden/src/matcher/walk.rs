@@ -157,6 +157,11 @@ impl<'p> Matcher<'_, 'p> {
             let repeats_an_item = items.iter().take(MAX_TWIN_CANDIDATES).any(|item| is_twin(item, value));
             let kind = if repeats_an_item { DifferenceKind::Twin } else { DifferenceKind::Extra };
             self.report_extra(kind, Segment::Index(row), value, "no such row");
+            let place = pairing
+                .iter()
+                .rposition(|partner| partner.is_some_and(|it| it < row))
+                .map_or(0, |item| item + 1);
+            self.narrow_spot(place..place);
         }
     }
 
@@ -187,6 +192,8 @@ impl<'p> Matcher<'_, 'p> {
             moved_rows(items, values, pairing, [&recorded, &seen])
         };
         self.report(DifferenceKind::Order, None, Some(&seen.as_slice().into()), |_| words);
+        let moved = || recorded.iter().zip(&seen).filter(|(was, is)| was != is).map(|(was, _)| *was);
+        self.narrow_spot(moved().min().unwrap_or(0)..moved().max().map_or(0, |last| last + 1));
     }
 
     fn compare_map(&mut self, entries: &'p [(Template, Pattern)], open: bool, map: &Map<String, Value>) {
