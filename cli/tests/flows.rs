@@ -100,6 +100,32 @@ fn a_download_is_frozen_and_a_failed_flow_leaves_its_evidence() {
 }
 
 #[test]
+fn a_snapshot_holds_a_live_page_as_a_probe_holds_one() {
+    let Some(_turn) = browser() else { return };
+    let flow = |name: &str| format!("  - {{ name: {name}, steps: [goto: /{name}, snapshot: page] }}\n");
+    let suite = Suite::new(&[("flows/a.yaml", &format!("flows:\n{}{}", flow("books"), flow("form")))]);
+    let app = |cells: &'static str, field: &'static str| {
+        App::new(move |request| match request.path.as_str() {
+            "/books" => Reply::html(format!(
+                "<style>.gone {{ display: none }}</style><table><tr><th>Item<th>Debit<th>Credit</table>\
+                 <script>document.querySelector('table').insertRow().innerHTML = '{cells}'</script>"
+            )),
+            _ => {
+                Reply::html(format!("<label>Code <input {field}></label><input type=password value=hunter2>"))
+            }
+        })
+    };
+    suite.record(&app("<td>Rent<td>900<td>", "type=number required")).exits(0);
+    assert!(!suite.goldens().contains("hunter2"));
+    suite
+        .replay(&app("<td>Rent<b class=gone>!</b><td><div>900</div><td>", "required type=number name=c"))
+        .exits(0);
+    let run = suite.replay(&app("<td>Rent<td><td>900", "type=number")).exits(1);
+    run.got("books", "$.readable_text", "│ Rent │ │ 900 │");
+    assert_eq!(run.paths("form"), ["$.controls[0].input"]);
+}
+
+#[test]
 fn a_flow_that_passes_only_on_a_retry_is_flaky() {
     let Some(_turn) = browser() else { return };
     let suite = recorded();

@@ -12,6 +12,7 @@ mod echo;
 mod explain;
 mod first_pass;
 mod install_ids;
+mod layouts;
 mod options;
 mod pass;
 mod passes;

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use yardstick_golden::FORMAT;
 use yardstick_runtime::SCHEMA_FILE;
-use yardstick_suite::{GOLDEN_DIR, Suite, golden_file, read_text};
+use yardstick_suite::{GOLDEN_DIR, Suite, read_text};
 
 use super::reasons;
 use super::recording::Recording;
@@ -27,8 +27,7 @@ impl Recording {
     /// The files whose text would change. With `prune`, goldens that belong to no test are removed.
     pub fn changes(&self, suite: &Suite, prune: bool) -> Vec<Change> {
         let old = |file: &str| read_text(&suite.root.join(file)).ok();
-        let mut files: Vec<_> =
-            self.goldens.iter().map(|golden| (golden_file(&golden.test), Some(golden.render()))).collect();
+        let mut files = super::layouts::files(suite, &self.goldens);
         files.extend(suite.orphans().into_iter().filter(|_| prune).map(|file| (file, None)));
         if !self.stores.is_empty() {
             let recorded: Value =

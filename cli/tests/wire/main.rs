@@ -6,6 +6,7 @@ mod bodies;
 mod documents;
 mod encodings;
 mod headers;
+mod layout;
 mod limits;
 mod pages;
 mod protocols;
