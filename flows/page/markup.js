@@ -47,7 +47,8 @@ function markupOf(element) {
   if (isRemoved(element) && !isScript && !isShown(element)) return "";
   const attributes = attributesOf(element).map(([key, value]) => ` ${key}="${escaped(value)}"`);
   const start = `<${name}${attributes.join("")}>`;
-  if (isScript) return `${start}${element.textContent.toWellFormed().replace(/<(?=\/script|!--)/gi, "<\\")}</script>`;
+  if (isScript)
+    return `${start}${element.textContent.toWellFormed().replace(/<(?=\/script|!--)/gi, "<\\")}</script>`;
   if (VOID_ELEMENTS.includes(name)) return start;
 
   const isVisible = styleOf(element).visibility === "visible";
