@@ -15,6 +15,6 @@ mod record;
 
 pub use drafting::{capture, discover, emit, exchanges, features, generate, import};
 pub use record::{
-    Change, Experiment, Explanation, Progress, RecordError, RecordOptions, RecordPlan, Recording, StoreUse, colour, explain, pins,
-    record, record_with,
+    Change, Experiment, Explanation, Progress, RecordError, RecordOptions, RecordPlan, Recording, StoreUse,
+    colour, explain, pins, record, record_with,
 };

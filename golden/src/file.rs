@@ -88,7 +88,7 @@ impl<S: Into<String>> From<S> for GoldenError {
 }
 
 /// The parts of an observation in the order in which people read them.
-const LEADING_PARTS: [&str; 4] = ["status", "headers", "cookies", KIND_KEY];
+const LEADING_PARTS: [&str; 6] = ["status", "headers", "session", "session_cookie", "cookies", KIND_KEY];
 
 /// The digest that shows whether a golden was edited. A formatter may sort the keys, and that changes nothing.
 fn seal(content: &Value) -> String {

@@ -6,6 +6,7 @@
 
 #![warn(missing_docs)]
 
+mod aspect;
 mod basis;
 mod describe;
 mod difference;
@@ -33,6 +34,7 @@ mod ticks;
 pub mod time;
 pub mod value;
 
+pub use aspect::{Aspect, Contract, Severity};
 pub use basis::Basis;
 pub use describe::{describe_reading, shortened};
 pub use difference::{Difference, DifferenceKind, Sides};

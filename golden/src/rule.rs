@@ -8,6 +8,9 @@ use crate::region::PagePart;
 use crate::value::{KIND_KEY, PROSE_KEY};
 use crate::{JsonPath, JsonType, Order, Path, Pattern, Reading, Region, Segment};
 
+/// The parts of an observation that a rule for the header `Set-Cookie` selects.
+const COOKIE_PARTS: [&str; 3] = ["cookies", "session", "session_cookie"];
+
 /// What a rule asks for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum RuleKind {
@@ -84,6 +87,7 @@ impl Rule {
                 Segment::Key(key) => ["body", "headers"].into_iter().find(|part| part == key),
                 _ => None,
             };
+            let holds_cookies = matches!(&segment, Segment::Key(key) if COOKIE_PARTS.contains(&key.as_str()));
             here.push(segment);
             match (part, self.in_headers) {
                 (Some("body"), false) | (Some("headers"), true) => {
@@ -91,6 +95,9 @@ impl Rule {
                     found.extend(within.into_iter().map(|path| Path([&here[..], &path.0].concat())));
                 }
                 (Some(_), _) => {}
+                (None, true) if holds_cookies && self.path.to_string() == "$['set-cookie']" => {
+                    found.push(Path(here.clone()));
+                }
                 (None, _) => self.locate_within(child, here, found),
             }
             here.pop();

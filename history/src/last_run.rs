@@ -84,7 +84,7 @@ impl LastTest {
             verdict: result.verdict.name().to_owned(),
             signature: signature(result),
             blocked_at: result.blocked_by.as_ref().map(|blocker| blocker.at.line),
-            notes: result.reason.iter().chain(&result.notes).cloned().collect(),
+            notes: result.reason.iter().chain(result.remarks()).cloned().collect(),
             differences,
             again,
         }

@@ -47,7 +47,7 @@ pub struct Response {
     pub url: Url,
     /// The HTTP status.
     pub status: u16,
-    /// The headers. Names are in lower case, and may repeat.
+    /// The headers. Names are in lower case, and may repeat. The cookies of followed redirects come last.
     pub headers: Vec<(String, String)>,
     /// The body, decompressed.
     pub body: Vec<u8>,
@@ -61,8 +61,16 @@ impl Response {
         self.headers.iter().filter(move |(known, _)| known == name).map(|(_, value)| value.as_str())
     }
 
-    fn cookies(&self) -> impl Iterator<Item = RawCookie<'static>> {
+    pub(crate) fn cookies(&self) -> impl Iterator<Item = RawCookie<'static>> {
         self.headers("set-cookie").filter_map(|cookie| RawCookie::parse(cookie.to_owned()).ok())
+    }
+
+    /// Takes over the cookies that the redirect before it set, but for those that it sets again.
+    fn inherit_cookies(&mut self, redirect: &Response) {
+        let name = |line: &str| line.split('=').next().unwrap_or("").trim().to_owned();
+        let own: Vec<_> = self.headers("set-cookie").map(name).collect();
+        let inherited = redirect.headers("set-cookie").filter(|line| !own.contains(&name(line)));
+        self.headers.extend(inherited.map(|line| ("set-cookie".to_owned(), line.to_owned())));
     }
 
     fn location(&self) -> Option<Url> {
@@ -190,7 +198,8 @@ impl Client {
                 (next.method, next.body) = ("GET".to_owned(), None);
                 next.headers.retain(|(name, _)| name != "content-type");
             }
-            response = self.once(&request, jar).await?;
+            let redirect = std::mem::replace(&mut response, self.once(&request, jar).await?);
+            response.inherit_cookies(&redirect);
         }
         Ok(Response { redirects, ..response })
     }

@@ -3,10 +3,11 @@
 use serde_json::{Map, Value};
 use url::Url;
 use yardstick_golden::Golden;
+use yardstick_vocabulary::Vocabulary;
 
 use crate::{
-    FormField, Keys, Media, Message, Opened, ProbeError, Response, Submission, body, console, format_1,
-    observation, submission,
+    Asked, FormField, Keys, Media, Message, Opened, ProbeError, Response, Submission, body, console,
+    format_1, habits, headers, observation, submission,
 };
 
 /// Turns what an app answers, sends or prints into observations.
@@ -31,6 +32,19 @@ impl Reader {
         match self {
             Reader::Format1 => format_1::observe(response),
             Reader::Format2 => observation::observe(response),
+        }
+    }
+
+    /// Makes an observation ready to be frozen or compared: it sets habits apart, adds the cookies of a response,
+    /// and gives URLs one spelling. Take what later steps need from it first.
+    pub fn settle(
+        self,
+        observation: &mut Value,
+        exchange: Option<(&Asked, &Response)>,
+        vocabulary: &Vocabulary,
+    ) {
+        if let (Reader::Format2, Value::Object(parts)) = (self, observation) {
+            habits::settle(parts, exchange, vocabulary);
         }
     }
 
@@ -68,7 +82,7 @@ impl Reader {
     pub(crate) fn headers(self, message: &Response) -> Map<String, Value> {
         match self {
             Reader::Format1 => format_1::headers(message),
-            Reader::Format2 => observation::headers(message),
+            Reader::Format2 => headers::read(message),
         }
     }
 }

@@ -9,6 +9,8 @@ use crate::terminal::{counted, printable};
 
 /// The most characters of one value.
 const VALUE: usize = 240;
+/// How many notes of one aspect are listed.
+const NOTES: usize = 3;
 
 fn short(text: &str) -> String {
     printable(
@@ -112,5 +114,7 @@ pub fn outcome(outcome: &crate::Outcome, cap: usize) -> String {
         unjudged.map(|(test, reason)| format!("NO VERDICT {}: {}\n", printable(&test.id), short(reason))),
     );
     blocks.extend(outcome.violations.iter().skip(3).map(violation));
+    let notes = crate::terminal::notes(outcome, NOTES);
+    blocks.extend(notes.iter().map(|block| console::strip_ansi_codes(block).into_owned()));
     capped(&blocks, &console::strip_ansi_codes(&crate::terminal::summary(outcome)), cap)
 }

@@ -7,6 +7,7 @@ use yardstick_guards::Violation;
 use yardstick_inventory::{Coverage, Entry, Figures, Kind, Section};
 use yardstick_runtime::{Finding, TestResult, Verdict};
 
+use crate::notes::{Noted, noted};
 use crate::{Cause, Outcome, causes};
 
 /// An outcome is serialised as its JSON report.
@@ -32,6 +33,7 @@ fn report(outcome: &Outcome) -> Value {
         "ratchet": outcome.ratchet.as_ref().map(|standing| json!({"held": standing.held, "broken": standing.broken, "newly_green": standing.newly_green})),
         "diagnosis": report.diagnosis,
         "warnings": report.warnings,
+        "notes": noted(report).iter().map(note).collect::<Value>(),
         "guards": outcome.violations.iter().map(ViolationJson::of).collect::<Vec<_>>(),
         "coverage": coverage(&outcome.coverage),
         "causes": causes(report).iter().map(cause).collect::<Value>(),
@@ -142,6 +144,15 @@ impl DifferenceJson {
             actor: finding.actor.clone(),
         }
     }
+}
+
+fn note(Noted { note, tests }: &Noted) -> Value {
+    json!({
+        "aspect": note.aspect.to_string(),
+        "place": note.place,
+        "change": note.change,
+        "tests": tests.iter().map(|test| test.id.as_str()).collect::<Value>(),
+    })
 }
 
 fn cause(cause: &Cause) -> Value {

@@ -12,6 +12,7 @@ mod junit;
 mod kind;
 pub mod markdown;
 mod mutation;
+mod notes;
 mod record;
 mod released;
 mod shard;

@@ -7,6 +7,7 @@ use yardstick_inventory::{Coverage, Entry, Figures, Kind, Section, Standing};
 use yardstick_runtime::Verdict;
 
 use crate::coverage::{UNKNOWN, UNTOUCHED, heading, in_words, outcomes};
+use crate::notes::{Noted, noted};
 use crate::terminal::{self, excerpts, printable};
 use crate::{Cause, Outcome, causes};
 
@@ -118,6 +119,8 @@ pub(crate) fn render(outcome: &Outcome) -> String {
         "Guards",
         guards.map(|it| format!("- **{}** {}\n", it.guard, plain(&format!("{}: {}", it.at, it.message)))),
     );
+    let note = |noted: &Noted| format!("- **{}** {}\n", noted.note.aspect, plain(&noted.line()));
+    list(&mut text, "Notes, which fail nothing", noted(report).iter().map(note));
     list(&mut text, "Warnings", report.warnings.iter().map(|warning| format!("- {}\n", plain(warning))));
     text
 }

@@ -10,6 +10,7 @@ use yardstick_guards::{Account, RatchetStanding, Violation};
 use yardstick_runtime::{Finding, TestResult, Verdict};
 use yardstick_suite::Location;
 
+use crate::notes::noted;
 use crate::{Cause, Outcome, causes};
 
 /// How many differences of one step are shown.
@@ -20,6 +21,8 @@ const CHARACTERS: usize = 400;
 const PATH_WIDTH: usize = 40;
 /// From how many places on a cause is shown once, and not in each test.
 const WIDESPREAD: usize = 4;
+/// How many notes of one aspect are listed.
+const NOTES: usize = 15;
 /// How many gaps of one sort are listed.
 const GAPS: usize = 15;
 
@@ -163,7 +166,7 @@ pub fn test(result: &TestResult, again: Option<&str>) -> String {
 fn details(result: &TestResult) -> String {
     let mut text = String::new();
     text.extend(result.reason.iter().map(|reason| format!("  {}\n", printable_lines(reason))));
-    text.extend(result.notes.iter().map(|note| format!("  note: {}\n", printable(note))));
+    text.extend(result.remarks().map(|note| format!("  note: {}\n", printable(note))));
     text.extend(
         result.artifacts.iter().map(|artifact| format!("  {}: {}\n", artifact.kind, artifact.path.display())),
     );
@@ -254,6 +257,21 @@ fn differences(outcome: &Outcome) -> Vec<String> {
     causes.iter().map(|cause| widespread(cause, outcome)).chain(shown.filter_map(rest)).collect()
 }
 
+/// For each aspect that has notes, a block with at most `most` of them.
+pub(crate) fn notes(outcome: &Outcome, most: usize) -> Vec<String> {
+    let block = |all: &[crate::notes::Noted]| {
+        let (heading, count) = (style("NOTE").cyan().bold(), counted(all.len(), "place"));
+        let mut text = format!("{heading}  a difference in {} fails nothing: {count}\n", all[0].note.aspect);
+        text.extend(all.iter().take(most).map(|noted| format!("    {}\n", noted.line())));
+        if all.len() > most {
+            let _ =
+                writeln!(text, "    … and {} more, which the HTML and JSON reports have", all.len() - most);
+        }
+        text
+    };
+    noted(&outcome.report).chunk_by(|a, b| a.note.aspect == b.note.aspect).map(block).collect()
+}
+
 /// A warning, with its further lines indented.
 pub fn warning(message: &str) -> String {
     format!("{} {}\n", style("warning:").yellow().bold(), printable_lines(message).replace('\n', "\n  "))
@@ -293,6 +311,7 @@ pub fn outcome(outcome: &Outcome) -> String {
         });
     }
     blocks.extend(violations(&outcome.violations));
+    blocks.extend(notes(outcome, NOTES));
     blocks.extend(
         Some(report.warnings.iter().map(|message| warning(message)).collect::<String>())
             .filter(|text| !text.is_empty()),

@@ -2,10 +2,11 @@
 
 use serde_json::Value;
 use yardstick_golden::{JsonPath, Path, Segment};
-use yardstick_probes::{Jar, Page, Response};
+use yardstick_probes::{Asked, Jar, Page, Response};
 use yardstick_suite::{Bind, Source, Text};
 
 use crate::Failure;
+use crate::context::Context;
 use crate::fill::{Values, plain};
 
 /// What a step got back.
@@ -15,6 +16,8 @@ pub(crate) struct Reply {
     pub observation: Value,
     /// The response, if it came by HTTP.
     pub response: Option<Response>,
+    /// The request that the response answers.
+    pub asked: Option<Asked>,
     /// What a regular expression searches in place of the body: each message, or a command's output.
     pub texts: Option<Vec<String>>,
     /// Why the step fails although it has an observation, as when too few messages came.
@@ -23,11 +26,11 @@ pub(crate) struct Reply {
 
 impl Reply {
     pub fn of(observation: Value) -> Self {
-        Reply { observation, response: None, texts: None, shortfall: None }
+        Reply { observation, response: None, asked: None, texts: None, shortfall: None }
     }
 
-    pub fn of_response(observation: Value, response: Response) -> Self {
-        Reply { response: Some(response), ..Reply::of(observation) }
+    pub fn of_response(observation: Value, response: Response, asked: Asked) -> Self {
+        Reply { response: Some(response), asked: Some(asked), ..Reply::of(observation) }
     }
 
     pub fn body(&self) -> &Value {
@@ -43,6 +46,12 @@ impl Reply {
         };
         let is_model = value.get(yardstick_golden::value::PROSE_KEY).is_some();
         Some(is_model.then(text).flatten().unwrap_or_else(|| value.clone()))
+    }
+
+    /// Makes the observation ready to be frozen or compared. Binds, `until` and `pages` must come first.
+    pub fn settle(&mut self, context: &Context) {
+        let exchange = self.asked.as_ref().zip(self.response.as_ref());
+        context.reader.settle(&mut self.observation, exchange, context.instance.secrets.vocabulary());
     }
 
     /// Its status and the start of its body.

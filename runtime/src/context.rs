@@ -42,6 +42,8 @@ pub(crate) struct Context<'s> {
     pub pages: PageOptions,
     /// The same, as the seed left it.
     pub pages_after_seed: PageOptions,
+    /// Whether a whole test is running, whose observations are frozen or compared. A session's are only looked at.
+    pub is_judged: bool,
     logins: PerActor<LoginState>,
     /// The symbols that some identity of the suite sends as a credential.
     credentials: HashSet<Symbol>,
@@ -76,6 +78,7 @@ impl<'s> Context<'s> {
             reader: Reader::default(),
             pages: PageOptions::default(),
             pages_after_seed: PageOptions::default(),
+            is_judged: false,
             logins: PerActor::default(),
         }
     }
@@ -155,7 +158,7 @@ impl<'s> Context<'s> {
 
     /// Forgets the test's symbols and logins, but for those of the identities that stay signed in.
     pub fn end_test(&mut self) {
-        self.reader = Reader::default();
+        (self.reader, self.is_judged) = (Reader::default(), false);
         self.exchanges.clear();
         self.local.clear();
         self.pages = self.pages_after_seed.clone();

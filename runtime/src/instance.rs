@@ -59,7 +59,7 @@ impl Instance {
             data_dir: self.data_dir.clone(),
             client: self.client.clone(),
             clock: self.clock,
-moved_clock: self.moved_clock.clone(),
+            moved_clock: self.moved_clock.clone(),
             secrets: self.secrets.clone(),
             commands: self.commands.for_another_runner(),
             timeouts: 0,

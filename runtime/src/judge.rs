@@ -4,11 +4,12 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use yardstick_golden::{
-    Difference, DifferenceKind, Golden, Judgement, Learned, Matcher, Origin, OverBudget, Path, Pattern,
-    RuleKind, Scene, Segment, Symbol, Symbols,
+    Aspect, Contract, Difference, DifferenceKind, Golden, Judgement, Learned, Matcher, Origin, OverBudget,
+    Path, Pattern, RuleKind, Scene, Segment, Severity, Symbol, Symbols,
 };
 use yardstick_suite::{Layer, Step, Suite, Test};
 
+use crate::added_headers::added_headers;
 use crate::{Failure, Finding, Review, Secrets, StepRun, TestResult, TestRun, Verdict};
 
 /// The verdict on one test, and what the matcher found out on the way.
@@ -27,6 +28,7 @@ pub struct Judged {
 pub struct Judge<'s> {
     suite: &'s Suite,
     origin: Origin,
+    contract: Contract,
     /// The values of the seed's unbound symbols. Only the seed and the snapshot add to it, so that a verdict
     /// depends on no other test. Without the snapshot, its symbols are tied only within each test.
     seed_symbols: Learned,
@@ -37,7 +39,13 @@ pub struct Judge<'s> {
 impl<'s> Judge<'s> {
     /// A judge for the instance at `origin`.
     pub fn new(suite: &'s Suite, origin: &Origin) -> Self {
-        Judge { suite, origin: origin.clone(), seed_symbols: Learned::default(), fresh_tokens: HashMap::new() }
+        Judge {
+            suite,
+            origin: origin.clone(),
+            contract: suite.contract(),
+            seed_symbols: Learned::default(),
+            fresh_tokens: HashMap::new(),
+        }
     }
 
     /// The values of the seed's unbound symbols, as far as they have shown.
@@ -93,7 +101,7 @@ impl<'s> Judge<'s> {
                     });
                 if let Some(judgement) = &mut judgement {
                     self.check_freshness(test, judgement);
-                    differences.clone_from(&judgement.differences);
+                    differences = self.weigh(judgement, &frozen.pattern, &mut result, secrets);
                 }
                 judgements.push(judgement);
             }
@@ -118,7 +126,12 @@ impl<'s> Judge<'s> {
             let first = self.fresh_tokens.entry(token).or_insert_with(|| test.id.clone());
             if *first != test.id {
                 let (expected, actual) = ("a new token".to_owned(), format!("the one that `{first}` got"));
-                judgement.differences.push(Difference::in_words(path, DifferenceKind::Changed, expected, actual));
+                judgement.differences.push(Difference::in_words(
+                    path,
+                    DifferenceKind::Changed,
+                    expected,
+                    actual,
+                ));
                 judgement.collisions.push(symbol);
             }
         }
@@ -139,7 +152,33 @@ impl<'s> Judge<'s> {
         for rule in self.suite.rules_of(step).filter(|rule| rule.kind == RuleKind::Ignore) {
             rule.strip(observation.to_mut());
         }
-        Matcher::judge(pattern, &observation, scene, learned, may_equal).map(Some)
+        let mut judgement = Matcher::judge(pattern, &observation, scene, learned, may_equal)?;
+        judgement.differences.extend(added_headers(pattern, &observation));
+        Ok(Some(judgement))
+    }
+
+    /// The differences of one step that fail it. Those that the contract only notes go into `result`.
+    fn weigh(
+        &self,
+        judgement: &Judgement,
+        pattern: &Pattern,
+        result: &mut TestResult,
+        secrets: &Secrets,
+    ) -> Vec<Difference> {
+        let mut gating = Vec::new();
+        for difference in judgement.differences.iter().cloned() {
+            let aspect = Aspect::of(pattern, &difference.path, &difference.kind);
+            match aspect.map(|aspect| (aspect, self.contract.severity(aspect))) {
+                Some((aspect, Severity::Note)) => result.note(aspect, difference, secrets),
+                Some((_, Severity::Off)) => {}
+                _ => gating.push(difference),
+            }
+        }
+        // What the limit left out might have gated.
+        if gating.is_empty() && judgement.is_cut_short() {
+            gating.clone_from(&judgement.differences);
+        }
+        gating
     }
 }
 

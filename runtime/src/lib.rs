@@ -5,6 +5,7 @@
 
 #![warn(missing_docs)]
 
+mod added_headers;
 mod binding;
 mod boundaries;
 mod causes;
@@ -19,6 +20,7 @@ mod judge;
 mod layout;
 mod login;
 mod moved_clock;
+mod notes;
 mod observer;
 mod pacing;
 mod per_actor;
@@ -44,6 +46,7 @@ pub use deprecated::*;
 pub use instance::Instance;
 pub use intercept::{Hook, Intercept, Study, proceed};
 pub use judge::{Judge, Judged};
+pub use notes::Note;
 pub use observer::{Event, Observer, Reviewer};
 pub use process::{KEY_VARIABLE, Process};
 pub use replay::{ReplayOptions, Review, replay_suite};

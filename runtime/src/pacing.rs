@@ -15,11 +15,15 @@ pub(crate) fn ticks(test: &Test, golden: &Golden) -> BTreeSet<usize> {
 
 /// Whether a time of the seed could pass for one of the test, unless the seed lies some seconds back.
 pub(crate) fn needs_distance_from_the_seed(golden: &Golden) -> bool {
-    let has = |pattern: &Pattern, test: &dyn Fn(&Hole) -> bool| pattern.any(&mut |it| it.own_holes().into_iter().any(test));
-    let is_at = |hole: &Hole, anchor| matches!(hole.definite(), Some(Reading::Time(time)) if time.anchor == anchor);
+    let has = |pattern: &Pattern, test: &dyn Fn(&Hole) -> bool| {
+        pattern.any(&mut |it| it.own_holes().into_iter().any(test))
+    };
+    let is_at =
+        |hole: &Hole, anchor| matches!(hole.definite(), Some(Reading::Time(time)) if time.anchor == anchor);
     golden.steps.iter().map(|step| &step.pattern).any(|pattern| {
         // A golden of format 1 waits only where one step shows both.
         has(pattern, &|hole| is_at(hole, Anchor::Seed) && hole.basis().is_some())
-            || (has(pattern, &|hole| is_at(hole, Anchor::Seed)) && has(pattern, &|hole| is_at(hole, Anchor::Now)))
+            || (has(pattern, &|hole| is_at(hole, Anchor::Seed))
+                && has(pattern, &|hole| is_at(hole, Anchor::Now)))
     })
 }

@@ -15,8 +15,9 @@ use crate::boundaries::{Boundaries, http};
 use crate::clock::local_now;
 use crate::context::Context;
 use crate::step::refusal;
-use crate::{Intercept, 
-    Failure, Hook, Instance, KeptBrowser, Secrets, StepRun, TargetError, TestResult, TestRun, Unawaited,
+use crate::{
+    Failure, Hook, Instance, Intercept, KeptBrowser, Secrets, StepRun, TargetError, TestResult, TestRun,
+    Unawaited,
 };
 
 /// A wider tolerance is not waited out.
@@ -196,7 +197,7 @@ impl<'s> Runner<'s> {
     /// that they can be examined if judging finds a difference.
     pub async fn run_steps(&mut self, test: &Test, hook: Hook<'_>) -> TestRun {
         tracing::debug!("test {}", self.secrets().hide_for_log(&test.id));
-        self.context.reader = self.reader_for(test);
+        (self.context.reader, self.context.is_judged) = (self.reader_for(test), true);
         self.boundaries.begin_test(&self.context, test).await;
         let began = Instant::now();
         let mut run = Box::pin(self.take_steps(test, hook)).await;
@@ -212,7 +213,10 @@ impl<'s> Runner<'s> {
             let mut done = StepRun::default();
             let intercept = hook(test, number);
             done.follows_a_tick = matches!(intercept, Intercept::Pause(pause) if pause >= TICK);
-            if !done.follows_a_tick && self.ticks.contains(&number) && self.prepared.as_ref().is_some_and(|(id, _)| *id == test.id) {
+            if !done.follows_a_tick
+                && self.ticks.contains(&number)
+                && self.prepared.as_ref().is_some_and(|(id, _)| *id == test.id)
+            {
                 tokio::time::sleep(TICK).await;
                 done.follows_a_tick = true;
             }

@@ -67,6 +67,12 @@ impl Runner<'_> {
         }
 
         let accepted = !reply.is_refusal();
+        if self.has_to_settle(step, actor) {
+            reply.settle(&self.context);
+            for (_, value, place) in &mut run.bound {
+                place.take_if(|place| place.get(&reply.observation) != Some(value));
+            }
+        }
         if let Some(kept) = &mut run.hook.reply {
             **kept = reply.clone();
         }
@@ -75,6 +81,12 @@ impl Runner<'_> {
             self.boundaries.http.keep_page(actor, response);
         }
         outcome.map(|()| accepted)
+    }
+
+    /// Whether the observation of `step` is one that settling can change, and that is frozen or compared.
+    fn has_to_settle(&self, step: &Step, actor: &Actor) -> bool {
+        let is_plain_data = matches!(step.action, Action::Query { .. } | Action::Command(_));
+        self.context.is_judged && step.is_frozen() && !is_plain_data && !self.context.is_signing_in(actor)
     }
 
     /// Drives `step` once, or until its `until` holds or its time is up.
@@ -124,7 +136,7 @@ impl Runner<'_> {
         first: &mut Reply,
         run: &mut StepRun,
     ) -> Result<(), Failure> {
-        let further = self.boundaries.http.further_pages(&mut self.context, step, first, actor).await?;
+        let mut further = self.boundaries.http.further_pages(&mut self.context, step, first, actor).await?;
         if let Some(each) = &step.each {
             let mut items = Vec::new();
             for page in [&*first].into_iter().chain(&further) {
@@ -133,6 +145,9 @@ impl Runner<'_> {
             first.observation["each"] = items.into();
         }
         if step.pages.is_some() {
+            if self.has_to_settle(step, actor) {
+                further.iter_mut().for_each(|page| page.settle(&self.context));
+            }
             first.observation["pages"] = further.into_iter().map(|page| page.observation).collect();
         }
         Ok(())

@@ -352,7 +352,7 @@ impl<'s> Target<'s> {
             data_dir,
             client,
             clock: Clock::default(),
-moved_clock: Vec::new(),
+            moved_clock: Vec::new(),
             secrets,
             timeouts: 0,
             started: None,

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use yardstick_golden::time::Anchor;
-use yardstick_golden::{Golden, Layout, Pattern, Reading, Symbol};
+use yardstick_golden::{Golden, Layout, Symbol};
 use yardstick_suite::{GoldenProblem, Layer, Suite, Test};
 
 use crate::causes::{Causes, USED_INSTANCE, looks_used};
@@ -157,7 +156,7 @@ impl<'w, 'r, O: Observer> Worker<'w, 'r, O> {
                 });
                 result = TestResult {
                     flaky: true,
-                    notes: first.collect(),
+                    notes: first.chain(retried.notes.iter().cloned()).collect(),
                     artifacts: result.artifacts.clone(),
                     ..retried
                 };
@@ -212,7 +211,8 @@ impl<'w, 'r, O: Observer> Worker<'w, 'r, O> {
         };
         self.state.reviewer.borrow_mut().review(&review, &mut result);
         self.runner.end(test, &mut run, result.verdict == Verdict::Differs).await;
-        (result.artifacts, result.notes) = (run.artifacts.clone(), run.notes.clone());
+        result.artifacts = run.artifacts.clone();
+        result.notes.extend(run.notes.iter().cloned());
         (result, run)
     }
 

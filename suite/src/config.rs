@@ -107,10 +107,12 @@ impl Config {
                 "record",
                 "mutation",
                 "vocabulary",
+                "contract",
             ],
         )?;
         crate::recording::max_guesses(node)?;
         crate::vocabulary::parse(node)?;
+        crate::contract::parse(node)?;
         let empty = Node { at: node.at.clone(), kind: crate::NodeKind::Map(vec![]) };
         let store = |(name, node): &(Node, Node)| Ok((name.key().to_owned(), StoreSettings::parse(node)?));
         let stores: BTreeMap<_, _> =

@@ -8,6 +8,7 @@ mod bind;
 mod boundaries;
 mod builder;
 mod config;
+mod contract;
 mod error;
 mod facts;
 mod fields;

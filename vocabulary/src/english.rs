@@ -22,6 +22,21 @@ concepts! {
     /// A token against forged requests.
     Csrf, "csrf", is_csrf, Anywhere: "csrf, xsrf, authenticity, verificationtoken, nonce";
 
+    /// A cookie that holds a session.
+    SessionCookie, "session_cookie", is_session_cookie, AnyWord:
+        "session, sess, sid, ssid, sessid, sessionid, phpsessid, jsessionid, auth, aspxauth, jwt";
+
+    /// A cookie in which a framework keeps its own state, such as a message for the next page.
+    FrameworkCookie, "framework_cookie", is_framework_cookie, AnyWord: "flash, messages, antiforgery, tempdata";
+
+    /// A header that tells which request this was, or how long it took.
+    DiagnosticHeader, "diagnostic_header", is_diagnostic_header, AnywhereJoined:
+        "requestid, correlationid, traceid, traceparent, tracestate, debugtoken, responsetime, processtime,
+         processingtime, executiontime, rendertime, servicetime, requesttime, elapsed, latency";
+
+    /// What a framework writes in the body of a redirect.
+    RedirectNotice, "redirect_notice", tells_of_redirect, Anywhere: "redirect, moved, found, see other";
+
     /// A parameter of a link that authorises a change.
     LinkToken, "link_token", is_link_token, Anywhere: "csrf, xsrf, token, nonce, sesskey, signature, secret";
 

@@ -83,6 +83,11 @@ impl Vocabulary {
         !self.is_csrf(name) && !self.is_metadata(name) && (is_secret || is_key || self.is_bearer(name))
     }
 
+    /// Whether a field of a form, or a parameter of a link, holds a CSRF token. A bare `nonce` is a protocol's.
+    pub fn is_csrf_field(&self, name: &str) -> bool {
+        (self.is_csrf(name) && name != "nonce") || ["_token", "form_token", "sesskey"].contains(&name)
+    }
+
     /// Whether a field takes the name of a new thing, as `title` and `username` do.
     pub fn is_naming(&self, name: &str) -> bool {
         words(name).last().is_some_and(|last| last.ends_with("name")) || self.is_naming_word(name)

@@ -19,7 +19,8 @@ impl Column {
     /// Whether it is the same in all `texts`, or one unbroken value in each.
     pub fn is_one_value(&self, texts: &[&str]) -> bool {
         let mut values = texts.iter().zip(&self.ranges).map(|(text, range)| &text[range.clone()]);
-        let is_unbroken = |value: &str| !value.is_empty() && value.bytes().all(|byte| Alphabet::Token.contains(byte));
+        let is_unbroken =
+            |value: &str| !value.is_empty() && value.bytes().all(|byte| Alphabet::Token.contains(byte));
         self.look != Look::Word
             || values.clone().all(|value| value == &texts[0][self.ranges[0].clone()])
             || values.all(|value| is_unbroken(value) && value.len() == self.ranges[0].len())

@@ -59,7 +59,11 @@ pub(super) struct Lessons {
 }
 
 impl Lessons {
-    pub fn add_to_pool<'v>(&mut self, site: Site, values: impl Iterator<Item = &'v str>) -> &BTreeSet<String> {
+    pub fn add_to_pool<'v>(
+        &mut self,
+        site: Site,
+        values: impl Iterator<Item = &'v str>,
+    ) -> &BTreeSet<String> {
         let pool = self.pools.entry(site).or_default();
         pool.extend(values.take(POOL.saturating_sub(pool.len())).map(str::to_owned));
         pool
@@ -93,9 +97,11 @@ impl Memory {
         let ties = std::mem::take(&mut self.ties);
         let asked = ties.finish(patterns).into_iter();
         let mut notes = std::mem::take(&mut self.notes);
-        notes.questions.extend(
-            asked.map(|(is_across_a_write, after, topic)| Question::Tie { is_across_a_write, after, topic }),
-        );
+        notes.questions.extend(asked.map(|(is_across_a_write, after, topic)| Question::Tie {
+            is_across_a_write,
+            after,
+            topic,
+        }));
         self.issued.clear();
         notes
     }

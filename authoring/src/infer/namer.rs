@@ -70,7 +70,8 @@ impl Namer {
                 values.all().any(|(sample, value)| sample.pass == *pass && value != known)
             };
             // The seed does not run again, so what a test's second run changed is not the seed's.
-            !entry.values.iter().any(differs) && !(entry.era.is_none() && test.is_some() && values.moved_again())
+            !entry.values.iter().any(differs)
+                && !(entry.era.is_none() && test.is_some() && values.moved_again())
         };
         let alike = self.entries.get(values.first()).into_iter().flatten();
         alike.filter(is_current).filter(agrees).map(|entry| &entry.symbol).collect()
@@ -82,7 +83,8 @@ impl Namer {
         if let Some(known) = self.known(values).into_iter().find(|known| known.kind() == symbol.kind()) {
             return known.clone();
         }
-        let (alike, test) = (self.entries.entry(values.first().to_owned()).or_default(), self.era.map(|era| era.0));
+        let (alike, test) =
+            (self.entries.entry(values.first().to_owned()).or_default(), self.era.map(|era| era.0));
         // Those of earlier tests are never asked for again.
         alike.retain(|earlier| earlier.era.is_none_or(|era| Some(era.0) == test));
         alike.push(Entry { symbol: symbol.clone(), values: by_pass(values), era: self.era });

@@ -42,15 +42,25 @@ pub(super) fn explain(
 ) -> Order {
     let is_shuffled = is_set || moved.varies_in(Trust::Full) || moved.varies_in(Trust::Calendar);
     let unsorted = if is_shuffled { Order::Free } else { Order::Fixed };
-    let Some(Pattern::Map { entries, .. }) = items.first().filter(|_| items.len() > 1) else { return unsorted };
+    let Some(Pattern::Map { entries, .. }) = items.first().filter(|_| items.len() > 1) else {
+        return unsorted;
+    };
     let keys = || entries.iter().filter_map(|(key, _)| key.as_literal());
     let sorted_by = |test: fn(&Reading) -> bool| {
-        let has = |item: &Pattern, key| item.get(key).and_then(whole_hole).is_some_and(|it| it.readings.iter().any(test));
-        keys().filter(|key| items.iter().all(|item| has(item, key))).find_map(|key| Some((key, direction(lists, key)?)))
+        let has = |item: &Pattern, key| {
+            item.get(key).and_then(whole_hole).is_some_and(|it| it.readings.iter().any(test))
+        };
+        keys()
+            .filter(|key| items.iter().all(|item| has(item, key)))
+            .find_map(|key| Some((key, direction(lists, key)?)))
     };
-    let order = |key: &str, direction| Order::SortedBy { key: key.to_owned(), descending: direction == Ordering::Greater };
+    let order = |key: &str, direction| Order::SortedBy {
+        key: key.to_owned(),
+        descending: direction == Ordering::Greater,
+    };
     let by_time = sorted_by(|reading| matches!(reading, Reading::Time(_)));
-    let by_random = sorted_by(|reading| matches!(reading, Reading::Symbol { shape: Some(it), .. } if it.is_random()));
+    let by_random =
+        sorted_by(|reading| matches!(reading, Reading::Symbol { shape: Some(it), .. } if it.is_random()));
     let site = || (context.facts.resource.clone(), path.general(), String::new());
     let subject = |key| context.vocabulary.subject(key);
     match (by_time, by_random) {
@@ -61,18 +71,22 @@ pub(super) fn explain(
         }
         // Rows whose times tie have no order of their own, unless another key sorts them.
         (Some((key, (by_time, true))), _)
-            if keys().any(|key| key == "id") && keys().all(|key| !matches!(direction(lists, key), Some((_, false)))) =>
+            if keys().any(|key| key == "id")
+                && keys().all(|key| !matches!(direction(lists, key), Some((_, false)))) =>
         {
             order(key, by_time)
         }
         // Only a row's own id is a likely random thing to sort by.
         (_, Some((key, (direction, _)))) if !is_shuffled && subject(key).is_none() => {
             let is_sorted_again = lists.again.is_none_or(|again| {
-                self::direction(&Seen { passes: vec![again], again: None }, key).is_some_and(|it| it.0 == direction)
+                self::direction(&Seen { passes: vec![again], again: None }, key)
+                    .is_some_and(|it| it.0 == direction)
             });
             if !is_sorted_again {
                 Order::Fixed
-            } else if moved.moved_again() || memory.lessons.orders.get(&site()) == Some(&order(key, direction)) {
+            } else if moved.moved_again()
+                || memory.lessons.orders.get(&site()) == Some(&order(key, direction))
+            {
                 order(key, direction)
             } else {
                 memory.remark(Remark::Order, context.facts.index, path);

@@ -54,12 +54,7 @@ fn shared(a: &[u64], b: &[u64]) -> usize {
 }
 
 /// For each of `own`, the index of the same row among `others`, of which there are as many.
-fn pair(
-    own: &[Value],
-    own_sample: &Sample,
-    others: &[Value],
-    other_sample: &Sample,
-) -> Vec<usize> {
+fn pair(own: &[Value], own_sample: &Sample, others: &[Value], other_sample: &Sample) -> Vec<usize> {
     let in_place = || (0..own.len()).collect();
     if own.len() < 2 || own == others {
         return in_place();

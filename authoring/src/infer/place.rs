@@ -53,9 +53,11 @@ impl<'p> Place<'p> {
     pub fn within(self, text: &'p str, range: &Range<usize>, is_number: bool) -> Place<'p> {
         let (before, after) = (&text[..range.start], &text[range.end..]);
         let (name, names_one) = name_before(before);
-        let is_timing = after.trim_start().strip_prefix("ms").is_some_and(|it| !it.starts_with(char::is_alphabetic));
+        let is_timing =
+            after.trim_start().strip_prefix("ms").is_some_and(|it| !it.starts_with(char::is_alphabetic));
         // As in `· 1 comment`.
-        let is_count = !names_one && after.strip_prefix(' ').is_some_and(|it| it.starts_with(char::is_lowercase));
+        let is_count =
+            !names_one && after.strip_prefix(' ').is_some_and(|it| it.starts_with(char::is_lowercase));
         let inner = Place { before, in_text: true, in_list: names_one, key_of: None, ..self };
         let key = match name {
             _ if is_number && is_timing => TIMING_KEY,

@@ -9,7 +9,8 @@ use super::stretch::Stretch;
 
 /// The hole for `stretch`: its strongest candidates that every pass agrees with. `None` leaves it literal.
 pub(super) fn resolve(stretch: &Stretch, memory: &mut Memory) -> Option<Hole> {
-    let mut candidates: Vec<_> = recognisers::ALL.iter().flat_map(|recognise| recognise(stretch, memory)).collect();
+    let mut candidates: Vec<_> =
+        recognisers::ALL.iter().flat_map(|recognise| recognise(stretch, memory)).collect();
     candidates.retain(|candidate| stands(candidate, stretch));
     let strongest = candidates.iter().map(|candidate| candidate.support.strength).max()?;
     candidates.retain(|candidate| candidate.support.strength == strongest);
@@ -22,7 +23,8 @@ pub(super) fn resolve(stretch: &Stretch, memory: &mut Memory) -> Option<Hole> {
         }
     }
     if stretch.values.is_constant() && candidates.iter().any(|candidate| candidate.support.or_literal) {
-        let after_symbols = readings.iter().take_while(|reading| reading.class() != yardstick_golden::Class::Time);
+        let after_symbols =
+            readings.iter().take_while(|reading| reading.class() != yardstick_golden::Class::Time);
         readings.insert(after_symbols.count(), Reading::Literal(stretch.text().to_owned()));
     }
     let support = candidates[0].support;
@@ -54,7 +56,8 @@ fn named(meaning: &Meaning, stretch: &Stretch, memory: &mut Memory) -> Reading {
         Meaning::Reading(reading) => reading.clone(),
         Meaning::Generated { kind, shape, form } => {
             let is_padded = matches!(form, Form::Padded(_));
-            let values = stretch.values.map(|text| if is_padded { text.trim_start_matches('0') } else { text });
+            let values =
+                stretch.values.map(|text| if is_padded { text.trim_start_matches('0') } else { text });
             Reading::Symbol { symbol: memory.namer.name(kind, &values), shape: *shape, form: *form }
         }
     }

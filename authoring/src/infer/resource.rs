@@ -18,7 +18,9 @@ pub(crate) fn resource(step: &Step) -> String {
     };
     match step.subject() {
         Some(Subject::Path(path)) => route(path),
-        Some(Subject::Procedure(name)) => words(name).split(|word| word == "by").next().unwrap_or(&[]).join("_"),
+        Some(Subject::Procedure(name)) => {
+            words(name).split(|word| word == "by").next().unwrap_or(&[]).join("_")
+        }
         Some(Subject::Collection(name)) => name.to_owned(),
         _ => String::new(),
     }

@@ -69,7 +69,10 @@ impl<'s, T> Seen<'s, T> {
     /// the first.
     pub fn filter_map<'t, U>(&'t self, mut part: impl FnMut(&'t T) -> Option<U>) -> Seen<'s, U> {
         let mut each = |(sample, value): &'t (&'s Sample<'s>, T)| Some((*sample, part(value)?));
-        Seen { passes: self.passes.iter().filter_map(&mut each).collect(), again: self.again.as_ref().and_then(each) }
+        Seen {
+            passes: self.passes.iter().filter_map(&mut each).collect(),
+            again: self.again.as_ref().and_then(each),
+        }
     }
 
     pub fn map<'t, U>(&'t self, mut part: impl FnMut(&'t T) -> U) -> Seen<'s, U> {

@@ -35,7 +35,9 @@ fn template(text: &Text) -> Option<Template> {
     for piece in &text.pieces {
         match piece {
             Piece::Literal(text) => template.push_text(text),
-            Piece::Symbol(symbol) => template.push(Part::Hole(Hole::new(vec![Reading::symbol(symbol.clone())], ""))),
+            Piece::Symbol(symbol) => {
+                template.push(Part::Hole(Hole::new(vec![Reading::symbol(symbol.clone())], "")))
+            }
             _ => return None,
         }
     }
@@ -52,20 +54,23 @@ impl Sending {
             }
         }
         for sent in sent.iter().filter(|sent| sent.text.as_literal().is_some()) {
-            self.literal_times.extend(scan(&sent.value).into_iter().filter(|found| found.stamp.unix.is_some()));
+            self.literal_times
+                .extend(scan(&sent.value).into_iter().filter(|found| found.stamp.unix.is_some()));
             self.typed.insert((words(&sent.name).concat(), sent.value.clone()));
         }
         let is_title = |sent: &&Sent| {
             words(&sent.name).iter().any(|word| vocabulary.is_label(word) || vocabulary.is_caption(word))
         };
-        let titles: Vec<_> = sent.iter().filter(is_title).map(|sent| (sent.name.clone(), sent.value.clone())).collect();
+        let titles: Vec<_> =
+            sent.iter().filter(is_title).map(|sent| (sent.name.clone(), sent.value.clone())).collect();
         self.titles.extend(step.binds.iter().map(|bind| (bind.symbol.clone(), titles.clone())));
     }
 
     fn add_piece(&mut self, piece: &Piece) {
         match piece {
             Piece::Literal(text) if self.literals.insert(text.clone()) => {
-                let starts = text.char_indices().filter(|(at, _)| !text[..*at].ends_with(char::is_alphanumeric));
+                let starts =
+                    text.char_indices().filter(|(at, _)| !text[..*at].ends_with(char::is_alphanumeric));
                 self.literal_times.extend(starts.flat_map(|(start, _)| scan_any_language(&text[start..])));
             }
             Piece::Date(date) if !self.dates.contains(date) => self.dates.push(date.clone()),

@@ -18,7 +18,8 @@ pub(super) fn looks_random(word: &str) -> bool {
     let to_digits = changes(|byte| u8::from(byte.is_ascii_digit()));
     let any = changes(|byte| u8::from(byte.is_ascii_digit()) + 2 * u8::from(byte.is_ascii_uppercase()));
     let is_hex = word.bytes().all(|byte| byte.is_ascii_hexdigit());
-    word.len() >= 16 && ((is_hex && to_digits > 0) || to_digits >= 4 || (any * 10 >= word.len() * 4 && any >= 7))
+    word.len() >= 16
+        && ((is_hex && to_digits > 0) || to_digits >= 4 || (any * 10 >= word.len() * 4 && any >= 7))
 }
 
 /// Whether a word has a digit, or capitals inside it beside small letters.
@@ -34,7 +35,9 @@ pub(super) fn may_be_made_up(word: &str, key: &str, vocabulary: &Vocabulary) -> 
         && word.bytes().filter(u8::is_ascii_uppercase).count() * 4 >= word.len();
     // `NotFound` and `ERR40012` are codes that someone chose.
     let is_camel = || !is_mixed && words(word).iter().all(|word| word.len() >= 2 && is_speakable(word));
-    let is_chosen = || vocabulary.is_choice(key) || (vocabulary.is_amount(key) && (is_camel() || word.starts_with("ERR")));
+    let is_chosen = || {
+        vocabulary.is_choice(key) || (vocabulary.is_amount(key) && (is_camel() || word.starts_with("ERR")))
+    };
     word.len() >= 8 && (is_mixed || has_many_capitals) && vocabulary.is_random(key) && !is_chosen()
 }
 

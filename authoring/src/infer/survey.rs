@@ -119,7 +119,8 @@ impl Survey {
 
     /// Takes the kinds of `symbols` to be kinds that the suite binds.
     pub fn add_kinds<'s>(&mut self, symbols: impl Iterator<Item = &'s Symbol>) {
-        self.bound_kinds.extend(symbols.filter(|symbol| !symbol.is_given()).map(|symbol| symbol.kind().to_owned()));
+        self.bound_kinds
+            .extend(symbols.filter(|symbol| !symbol.is_given()).map(|symbol| symbol.kind().to_owned()));
     }
 
     /// Whether the symbols of `kind` are known to come from several tables, and so may share a value.

@@ -32,7 +32,12 @@ impl<'t> Texts<'t> {
         let sought = first.symbols().filter_map(with_value);
         Texts {
             sought: sought.filter(|(symbol, value)| is_sought(symbol, value, context, samples)).collect(),
-            bound_here: first.bound.iter().filter_map(|(symbol, ..)| with_value(symbol)).map(|it| it.1).collect(),
+            bound_here: first
+                .bound
+                .iter()
+                .filter_map(|(symbol, ..)| with_value(symbol))
+                .map(|it| it.1)
+                .collect(),
             context,
         }
     }
@@ -49,8 +54,10 @@ impl<'t> Texts<'t> {
                 template.push_text(&first[range.clone()]);
                 continue;
             }
-            let passes = texts.passes.iter().zip(ranges).map(|((sample, text), at)| (*sample, &text[at.clone()]));
-            let again = texts.again.zip(again[number].clone()).map(|((sample, text), at)| (sample, &text[at]));
+            let passes =
+                texts.passes.iter().zip(ranges).map(|((sample, text), at)| (*sample, &text[at.clone()]));
+            let again =
+                texts.again.zip(again[number].clone()).map(|((sample, text), at)| (sample, &text[at]));
             let values = Seen { passes: passes.collect(), again };
             let mut place = Place { near_a_year, is_bound: self.is_bound(first, range), ..place };
             if columns.len() > 1 || place.in_text {
@@ -60,7 +67,9 @@ impl<'t> Texts<'t> {
             if self.is_typed(&stretch, first, range) {
                 template.push_text(values.first());
             } else if !self.push_numbered_word(&stretch, &mut template, memory) {
-                template.push(resolve(&stretch, memory).map_or_else(|| Part::Text(values.first().into()), Part::Hole));
+                template.push(
+                    resolve(&stretch, memory).map_or_else(|| Part::Text(values.first().into()), Part::Hole),
+                );
             }
         }
         if is_digits(first) {
@@ -78,7 +87,10 @@ impl<'t> Texts<'t> {
         {
             let column = |look, range| Column { look, ranges: vec![range; texts.passes.len()] };
             let again = texts.again.map(|_| start..first.len());
-            return (vec![column(Look::Mark, 0..start), column(Look::Blob, start..first.len())], vec![None, again]);
+            return (
+                vec![column(Look::Mark, 0..start), column(Look::Blob, start..first.len())],
+                vec![None, again],
+            );
         }
         let cut = texts.all().map(|(sample, text)| tokens(text, sample, &known, self.context.vocabulary));
         let (cut, all): (Vec<_>, Vec<_>) = (cut.collect(), texts.all().map(|(_, text)| *text).collect());
@@ -93,11 +105,14 @@ impl<'t> Texts<'t> {
         }
         let own = columns(&all[..count], &cut[..count]);
         let again = match texts.again {
-            Some((_, text)) if text == first => own.iter().map(|column| Some(column.ranges[0].clone())).collect(),
+            Some((_, text)) if text == first => {
+                own.iter().map(|column| Some(column.ranges[0].clone())).collect()
+            }
             Some((_, text)) => {
                 let pair = columns(&[first, text], &[cut[0].clone(), cut[count].clone()]);
                 let partner = |column: &Column| {
-                    let index = pair.binary_search_by_key(&column.ranges[0].end, |it| it.ranges[0].end).ok()?;
+                    let index =
+                        pair.binary_search_by_key(&column.ranges[0].end, |it| it.ranges[0].end).ok()?;
                     (pair[index].ranges[0] == column.ranges[0]).then(|| pair[index].ranges[1].clone())
                 };
                 own.iter().map(partner).collect()
@@ -111,28 +126,40 @@ impl<'t> Texts<'t> {
     fn held_by(&self, texts: &Seen<&str>) -> Vec<&'t Symbol> {
         let holds = |text: &str, value: &str| {
             text.contains(value)
-                || (text.contains(['%', '+']) && Form::Encoded.spellings(value).iter().any(|it| text.contains(&**it)))
+                || (text.contains(['%', '+'])
+                    && Form::Encoded.spellings(value).iter().any(|it| text.contains(&**it)))
         };
         let is_everywhere = |symbol: &Symbol| {
             texts.all().all(|(sample, text)| sample.value(symbol).is_none_or(|value| holds(text, &value)))
         };
         let in_first = self.sought.iter().filter(|(_, value)| holds(texts.first(), value));
-        in_first.map(|(symbol, _)| *symbol).filter(|symbol| symbol.is_given() || is_everywhere(symbol)).collect()
+        in_first
+            .map(|(symbol, _)| *symbol)
+            .filter(|symbol| symbol.is_given() || is_everywhere(symbol))
+            .collect()
     }
 
     /// Where the made-up part starts, if one instance's text is a token by its name: after any `prefix_`.
     fn made_up(&self, texts: &Seen<&str>, place: Place) -> Option<usize> {
         let (text, vocabulary) = (texts.first(), self.context.vocabulary);
-        if !self.context.may_be_instances_own() || texts.has_moved() || place.in_text || place.key_of.is_some() {
+        if !self.context.may_be_instances_own()
+            || texts.has_moved()
+            || place.in_text
+            || place.key_of.is_some()
+        {
             return None;
         }
-        let is_prefix = |end: &usize| *end > 2 && text[..*end].bytes().all(|it| it.is_ascii_lowercase() || it == b'_');
+        let is_prefix =
+            |end: &usize| *end > 2 && text[..*end].bytes().all(|it| it.is_ascii_lowercase() || it == b'_');
         let start = text.rfind('_').map(|mark| mark + 1).filter(is_prefix).unwrap_or(0);
         let word = &text[start..];
         let is_one_word = word.bytes().all(|byte| byte.is_ascii_alphanumeric())
-            || (word.bytes().all(|byte| Alphabet::Token.contains(byte)) && vocabulary.is_link_token(place.key));
-        (is_one_word && may_be_made_up(word, place.key, vocabulary) && !self.context.sending.has_literal(text))
-            .then_some(start)
+            || (word.bytes().all(|byte| Alphabet::Token.contains(byte))
+                && vocabulary.is_link_token(place.key));
+        (is_one_word
+            && may_be_made_up(word, place.key, vocabulary)
+            && !self.context.sending.has_literal(text))
+        .then_some(start)
     }
 
     /// Asks for a tick if a signed text with a time in it comes again, as it would if it were issued anew.
@@ -144,14 +171,16 @@ impl<'t> Texts<'t> {
     }
 
     fn is_bound(&self, text: &str, range: &Range<usize>) -> bool {
-        let mut places = self.bound_here.iter().filter(|value| !is_digits(value)).flat_map(|it| text.match_indices(it));
+        let mut places =
+            self.bound_here.iter().filter(|value| !is_digits(value)).flat_map(|it| text.match_indices(it));
         places.any(|(start, value)| start <= range.start && range.end <= start + value.len())
     }
 
     /// Whether a constant stretch is one that the suite spells out, or a negative number, which is never an id.
     fn is_typed(&self, stretch: &Stretch, text: &str, range: &Range<usize>) -> bool {
         let sending = self.context.sending;
-        let is_negative = text[..range.start].strip_suffix('-').is_some_and(|it| !it.ends_with(char::is_alphanumeric));
+        let is_negative =
+            text[..range.start].strip_suffix('-').is_some_and(|it| !it.ends_with(char::is_alphanumeric));
         stretch.values.is_constant()
             && match stretch.look {
                 Look::Known(..) => false,
@@ -175,14 +204,18 @@ impl<'t> Texts<'t> {
             return false;
         }
         // `v1`, `utf8` and `h2` are words, unless the number in them is seen to change.
-        let is_kind = || self.context.survey.bound_kinds.iter().any(|it| self.context.vocabulary.means(prefix, it));
+        let is_kind =
+            || self.context.survey.bound_kinds.iter().any(|it| self.context.vocabulary.means(prefix, it));
         let may_be_id = suffix.is_empty() && (prefix.starts_with(char::is_uppercase) || is_kind());
         if !(digits.has_moved() || may_be_id || suffix == "ms") {
             return false;
         }
         let key = if suffix == "ms" { TIMING_KEY } else { prefix };
-        let place = Place { key, in_text: true, in_list: false, siblings: None, before: prefix, ..stretch.place };
-        let Some(hole) = resolve(&Stretch { values: &digits, look: &Look::Number, place, ..*stretch }, memory) else {
+        let place =
+            Place { key, in_text: true, in_list: false, siblings: None, before: prefix, ..stretch.place };
+        let Some(hole) =
+            resolve(&Stretch { values: &digits, look: &Look::Number, place, ..*stretch }, memory)
+        else {
             return false;
         };
         template.push_text(prefix);
@@ -211,7 +244,8 @@ pub(super) fn has_a_near_year(text: &str, sample: &super::sample::Sample) -> boo
 fn is_sought<T>(symbol: &Symbol, value: &str, context: &Context, samples: &Seen<T>) -> bool {
     if symbol.is_given() {
         return value.len() >= 6;
-    } else if value.len() < 3 || is_digits(value) || scan(value).iter().any(|time| time.length == value.len()) {
+    } else if value.len() < 3 || is_digits(value) || scan(value).iter().any(|time| time.length == value.len())
+    {
         return false;
     }
     if samples.all().any(|(sample, _)| sample.value(symbol).is_some_and(|other| other != value)) {

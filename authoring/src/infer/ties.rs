@@ -60,7 +60,8 @@ impl Ties {
                     time.set_tie(Some(old.tie.clone()));
                 }
                 return;
-            } else if is_shown && across_ticks.iter().all(|it| it.is_gt()) && all.iter().all(|it| it.is_ge()) {
+            } else if is_shown && across_ticks.iter().all(|it| it.is_gt()) && all.iter().all(|it| it.is_ge())
+            {
                 after = Some(old.tie.name.clone());
             }
         }
@@ -68,7 +69,8 @@ impl Ties {
         let tie = Tie::new(Symbol::generated(key, self.named, false), after);
         self.used.extend(tie.after.iter().flat_map(|after| [after.clone(), tie.name.clone()]));
         time.set_tie(Some(tie.clone()));
-        let ticked = values.all().filter(|(sample, _)| sample.ticked).map(|(sample, _)| sample.pass).collect();
+        let ticked =
+            values.all().filter(|(sample, _)| sample.ticked).map(|(sample, _)| sample.pass).collect();
         let (values, step) = (by_pass(values), facts.index);
         self.versions.insert(place, Version { tie, values, step, ticked, shown_since_write: step });
     }
@@ -85,7 +87,9 @@ impl Ties {
                 leaf.edit_own_holes(|_, hole| {
                     if let [Reading::Time(time)] = &mut hole.readings[..] {
                         let tie = time.tie().filter(|tie| self.used.contains(&tie.name));
-                        time.set_tie(tie.map(|tie| Tie::new(rename(&tie.name), tie.after.as_ref().map(&mut rename))));
+                        time.set_tie(
+                            tie.map(|tie| Tie::new(rename(&tie.name), tie.after.as_ref().map(&mut rename))),
+                        );
                     }
                 });
             });
@@ -100,7 +104,11 @@ impl Version {
         let (mut across_ticks, mut all) = (Vec::new(), Vec::new());
         for (sample, new) in values.all() {
             let Some((_, old)) = self.values.iter().find(|(pass, _)| *pass == sample.pass) else { continue };
-            let order = if old == new { Ordering::Equal } else { instant_of(new).cmp(&instant_of(old)).then(Ordering::Less) };
+            let order = if old == new {
+                Ordering::Equal
+            } else {
+                instant_of(new).cmp(&instant_of(old)).then(Ordering::Less)
+            };
             all.push(order);
             if self.ticked.contains(&sample.pass) {
                 across_ticks.push(order);

@@ -218,7 +218,8 @@ fn time_or_age(before: &str, rest: &str) -> Option<(Look, usize)> {
     let time = scan_any_language(rest).first().map(|found| (Look::Time, found.length));
     time.or_else(|| {
         let (_, phrase) = Phrase::find(rest).into_iter().next()?;
-        (!phrase.is_bare || (before.is_empty() && phrase.length == rest.len())).then_some((Look::Age, phrase.length))
+        (!phrase.is_bare || (before.is_empty() && phrase.length == rest.len()))
+            .then_some((Look::Age, phrase.length))
     })
 }
 
@@ -242,4 +243,3 @@ fn cursor(before: &str, rest: &str, vocabulary: &Vocabulary) -> Option<usize> {
     (is_cursor(&rest[..length]) && (is_named || length >= 6) && !rest[length..].starts_with('.'))
         .then_some(length)
 }
-

@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value, json};
 use yardstick_golden::time::{Anchor, Offset, Shift, scan};
 use yardstick_golden::value::{PROSE_KEY, same, text_of};
-use yardstick_golden::{Basis, Encoding, JsonType, Order, Path, Pattern, Reading, RuleKind, Segment, Template};
+use yardstick_golden::{
+    Basis, Encoding, JsonType, Order, Path, Pattern, Reading, RuleKind, Segment, Template,
+};
 
 use super::context::Context;
 use super::field::field;
@@ -30,7 +32,12 @@ const DEEPEST: usize = 40;
 const MOST_DATE_PARTS: usize = 12;
 
 /// The pattern of one step. `samples` begins with the first pass's; `again` is from running its test again.
-pub(crate) fn step(context: &Context, samples: &[Sample], again: Option<&Sample>, memory: &mut Memory) -> Pattern {
+pub(crate) fn step(
+    context: &Context,
+    samples: &[Sample],
+    again: Option<&Sample>,
+    memory: &mut Memory,
+) -> Pattern {
     let passes = samples.iter().map(|sample| (sample, sample.observation)).collect();
     let seen = Seen { passes, again: again.map(|sample| (sample, sample.observation)) };
     let mut walk = Walk { context, texts: Texts::new(context, &seen), memory, here: Path::default() };
@@ -43,7 +50,13 @@ pub(crate) fn step(context: &Context, samples: &[Sample], again: Option<&Sample>
 }
 
 /// The pattern of the one `value` that `sample` has at `path`.
-pub(crate) fn part(context: &Context, sample: &Sample, path: &Path, value: &Value, memory: &mut Memory) -> Pattern {
+pub(crate) fn part(
+    context: &Context,
+    sample: &Sample,
+    path: &Path,
+    value: &Value,
+    memory: &mut Memory,
+) -> Pattern {
     let seen = Seen { passes: vec![(sample, value)], again: None };
     let owner = path.keys().skip(1).find(|key| !context.vocabulary.is_wrapper(key));
     let (key, owner) = (path.keys().next().unwrap_or(""), owner.unwrap_or(&context.facts.resource));
@@ -80,20 +93,27 @@ impl Walk<'_> {
     fn value(&mut self, all: &Seen<&Value>, place: Place) -> Pattern {
         let first = all.first();
         let is_call_id = place.key == "id" && place.siblings.is_some_and(|map| map.contains_key("jsonrpc"));
-        if is_call_id || self.is_at_part("status") || self.context.rule_at(&self.here) == Some(&RuleKind::Literal) {
+        if is_call_id
+            || self.is_at_part("status")
+            || self.context.rule_at(&self.here) == Some(&RuleKind::Literal)
+        {
             return Pattern::literal(first);
         }
         // A pass that gave another type or length says nothing about this value. Checking the finished
         // pattern against that pass will name the place as unstable.
         let length = |value: &Value| value.as_array().map(Vec::len);
-        let fits = |value: &Value| JsonType::of(value) == JsonType::of(first) && length(value) == length(first);
+        let fits =
+            |value: &Value| JsonType::of(value) == JsonType::of(first) && length(value) == length(first);
         let seen = all.filter_map(|value| fits(value).then_some(*value));
         let texts = seen.filter_map(|value| text_of(value));
         let texts = texts.map(|text| &**text);
         match first {
             Value::Number(_) => {
                 let (context, path) = (self.context, &self.here);
-                let hole = resolve(&Stretch { context, values: &texts, look: &Look::Number, place, path }, self.memory);
+                let hole = resolve(
+                    &Stretch { context, values: &texts, look: &Look::Number, place, path },
+                    self.memory,
+                );
                 hole.map_or_else(|| Pattern::literal(first), Pattern::number)
             }
             Value::String(_) if place.key == PROSE_KEY => self.prose(&texts, place),
@@ -109,7 +129,8 @@ impl Walk<'_> {
 
     fn encoded(&mut self, texts: &Seen<&str>, place: Place) -> Option<Pattern> {
         let text = texts.first();
-        let may_be_base64 = (text.len() >= 8 || text.ends_with('=')) && text.contains(|c: char| c.is_ascii_uppercase());
+        let may_be_base64 =
+            (text.len() >= 8 || text.ends_with('=')) && text.contains(|c: char| c.is_ascii_uppercase());
         [Encoding::Json, Encoding::Jwt, Encoding::Base64].into_iter().find_map(|encoding| {
             if encoding == Encoding::Base64 && (!may_be_base64 || self.context.sending.has_literal(text)) {
                 return None;
@@ -140,7 +161,8 @@ impl Walk<'_> {
 
     fn prose(&mut self, texts: &Seen<&str>, place: Place) -> Pattern {
         let count = texts.first().lines().count();
-        let pages = texts.filter_map(|text| Some(text.lines().collect::<Vec<_>>()).filter(|it| it.len() == count));
+        let pages =
+            texts.filter_map(|text| Some(text.lines().collect::<Vec<_>>()).filter(|it| it.len() == count));
         let line = |number: usize| {
             let place = Place { in_text: true, ..place };
             self.texts.template(&pages.map(|lines| lines[number]), place, &self.here, self.memory)
@@ -179,11 +201,13 @@ impl Walk<'_> {
             ..Place::default()
         };
         let mut entries = self.fleeting_times(objects, place.key);
-        let fleeting: Vec<_> = entries.iter().filter_map(|(key, _)| key.as_literal().map(str::to_owned)).collect();
+        let fleeting: Vec<_> =
+            entries.iter().filter_map(|(key, _)| key.as_literal().map(str::to_owned)).collect();
         for entry in line_up(objects, &fleeting, is_headers) {
             let ((key, value), keys) = (entry.first(), entry.map(|(key, _)| key.as_str()));
             // A header that comes and goes, as a cache's does, says nothing about the app.
-            if is_headers && entry.passes.len() < objects.passes.len() && entry.each(|it| same(&it.1, &value)) {
+            if is_headers && entry.passes.len() < objects.passes.len() && entry.each(|it| same(&it.1, &value))
+            {
                 continue;
             }
             let is_name = is_headers || !self.in_body() || is_identifier(key) || first.contains_key("0");
@@ -193,8 +217,10 @@ impl Walk<'_> {
                 let place = Place { key: "id", owner: inner.owner, key_of: Some(value), ..Place::default() };
                 self.texts.template(&keys, place, &self.here, self.memory)
             };
-            let place = Place { key: if template.as_literal().is_some() { key } else { inner.owner }, ..inner };
-            entries.push((template, self.at(Segment::Key(key.clone()), &entry.map(|(_, value)| *value), place)));
+            let place =
+                Place { key: if template.as_literal().is_some() { key } else { inner.owner }, ..inner };
+            entries
+                .push((template, self.at(Segment::Key(key.clone()), &entry.map(|(_, value)| *value), place)));
         }
         rows::share_date_offset(entries.iter_mut().map(|(_, value)| value));
         self.tie_times(&mut entries, objects, place);
@@ -220,10 +246,16 @@ impl Walk<'_> {
         let written_id = id.and_then(|(key, _)| objects.first().get(key.as_literal()?));
         let row = match id.and_then(|(_, id)| whole_hole(id)?.definite()?.as_symbol()) {
             // One sample can only ask for a tick, and may not know yet whose id this is.
-            _ if objects.all().count() == 1 && let Some(id) = written_id => id.to_string(),
+            _ if objects.all().count() == 1
+                && let Some(id) = written_id =>
+            {
+                id.to_string()
+            }
             Some(symbol) => symbol.to_string(),
             // With no id to go by, only a whole body is known again, by its keys.
-            None if !place.in_list && vocabulary.is_wrapper(place.key) => field("", Some(objects.first())).1.to_string(),
+            None if !place.in_list && vocabulary.is_wrapper(place.key) => {
+                field("", Some(objects.first())).1.to_string()
+            }
             None => return,
         };
         for (key, value) in entries.iter_mut().filter(|(_, value)| is_time(value)) {
@@ -249,13 +281,15 @@ impl Walk<'_> {
             self.memory.ask(Question::Changes { step: self.context.facts.index });
         }
         let may_go = |key: &&String| {
-            (is_changes && vocabulary.is_change_time(key)) || !objects.each(|object| object.contains_key(*key))
+            (is_changes && vocabulary.is_change_time(key))
+                || !objects.each(|object| object.contains_key(*key))
         };
         // An object whose keys are all its own is a map from ids to times, and no row.
         if !is_changes && objects.first().keys().all(|key| may_go(&key)) {
             return vec![];
         }
-        let keys: BTreeSet<_> = objects.passes.iter().flat_map(|(_, object)| object.keys()).filter(may_go).collect();
+        let keys: BTreeSet<_> =
+            objects.passes.iter().flat_map(|(_, object)| object.keys()).filter(may_go).collect();
         let entry = |key: &String| {
             let values = Seen { again: None, ..objects.filter_map(|object| object.get(key)) };
             let text = text_of(values.first())?;
@@ -287,14 +321,16 @@ fn line_up<'s, 'v>(
     // Keys that moved when the test ran again count only if the object kept its size.
     let again = objects.again.filter(|(_, object)| object.len() == first.len());
     let is_shared = |key: &String| {
-        is_headers || (objects.each(|it| it.contains_key(key)) && again.is_none_or(|(_, it)| it.contains_key(key)))
+        is_headers
+            || (objects.each(|it| it.contains_key(key)) && again.is_none_or(|(_, it)| it.contains_key(key)))
     };
     let loose = |object: &&'v Object| -> Vec<_> {
         object.iter().filter(|(key, _)| !is_shared(key) && !skipped.contains(key)).collect()
     };
     let count = loose(&first).len();
     let loose = objects.filter_map(|object| Some(loose(object)).filter(|entries| entries.len() == count));
-    let rows = loose.map(|entries| entries.iter().map(|(key, value)| json!([key, value])).collect::<Vec<_>>());
+    let rows =
+        loose.map(|entries| entries.iter().map(|(key, value)| json!([key, value])).collect::<Vec<_>>());
     let rows = rows.map(Vec::as_slice);
     let paired = paired(&rows);
     let mut number = 0;

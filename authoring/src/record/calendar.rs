@@ -37,7 +37,10 @@ fn another_day(now: DateTime) -> Option<DateTime> {
     let all = years.flat_map(|year| months.iter().map(move |month| (year, *month)));
     let mut all = all.flat_map(|(year, month)| days.clone().map(move |day| date(year, month, day)));
     let day = all.find(|day| {
-        *day > earliest && day.weekday() == weekday && day.day() != day.month() && day.month() % 3 != now.month() % 3
+        *day > earliest
+            && day.weekday() == weekday
+            && day.day() != day.month()
+            && day.month() % 3 != now.month() % 3
     })?;
     let hour = if now.hour() >= 12 { 5 + now.hour() % 2 * 3 } else { 14 + now.hour() % 2 };
     let hour = if hour % 12 == now.hour() % 12 { hour + 1 } else { hour };
@@ -51,7 +54,8 @@ async fn try_moved(
     tests: &[&Test],
     draft: &Draft,
 ) -> Result<Option<Pass>, RunError> {
-    let recorded = recorder.passes.first().steps().map(|step| step.timeline.now.end).max().unwrap_or_default();
+    let recorded =
+        recorder.passes.first().steps().map(|step| step.timeline.now.end).max().unwrap_or_default();
     let now = Timestamp::from_millisecond(recorded).map(|now| TimeZone::UTC.to_datetime(now)).ok();
     let Some(seconds) = now.and_then(|now| Some(another_day(now)?.duration_since(now).as_secs())) else {
         return Ok(None);
@@ -69,12 +73,14 @@ async fn try_moved(
     let options = PassOptions { goldens: Some(&draft.goldens), ..PassOptions::default() };
     let pass = Pass { is_moved, ..recorder.pass(runner, tests, options).await };
     let meanwhile = Window { start, end: Timestamp::now().as_millisecond() };
-    let seed_failed = pass.runs.get("seed").is_some_and(|run| run.steps.iter().any(|step| step.failure.is_some()));
+    let seed_failed =
+        pass.runs.get("seed").is_some_and(|run| run.steps.iter().any(|step| step.failure.is_some()));
     Ok(match is_moved {
         true if seed_failed => give_up(recorder, "the seed fails with the app's clock moved"),
-        true if shows_a_time_in(&pass, tests, meanwhile) => {
-            give_up(recorder, "the app takes some times from a clock that was not moved, such as a database server's")
-        }
+        true if shows_a_time_in(&pass, tests, meanwhile) => give_up(
+            recorder,
+            "the app takes some times from a clock that was not moved, such as a database server's",
+        ),
         _ => Some(pass),
     })
 }
@@ -93,7 +99,9 @@ fn shows_a_time_in(pass: &Pass, tests: &[&Test], window: Window) -> bool {
     let mut found = false;
     for observation in runs.flat_map(|(_, run)| &run.steps).filter_map(|step| step.observation.as_deref()) {
         each_scalar(observation, "", &mut |_, leaf| {
-            let spans = scan(&text_of(leaf).unwrap_or_default()).into_iter().filter_map(|it| it.stamp.span(&Zone::UTC, None));
+            let spans = scan(&text_of(leaf).unwrap_or_default())
+                .into_iter()
+                .filter_map(|it| it.stamp.span(&Zone::UTC, None));
             found |= spans.into_iter().any(|span| span.end - span.start < 1000 && span.gap(window) == 0);
         });
     }
@@ -174,7 +182,11 @@ mod tests {
         for now in date(2027, 1, 1).at(0, 7, 0, 0).series(7.hours()).take(4 * 366 * 24 / 7) {
             let other = another_day(now).unwrap();
             for field in ["%Y", "%m", "%d", "%a", "%H", "%I", "%M", "%p"] {
-                assert_ne!(now.strftime(field).to_string(), other.strftime(field).to_string(), "{now} {other}");
+                assert_ne!(
+                    now.strftime(field).to_string(),
+                    other.strftime(field).to_string(),
+                    "{now} {other}"
+                );
             }
             for count in [1, 2, 3, 5, 7, 10, 14].map(Calendar::WorkingDays) {
                 let distance = |from: DateTime| count.apply(from).unwrap().duration_since(from);

@@ -105,12 +105,15 @@ pub(crate) fn is_worth_keeping(old: &Golden, new: &Golden) -> bool {
     let count = |golden: &Golden, test: fn(&&Hole) -> bool| {
         let mut count = 0;
         for step in &golden.steps {
-            step.pattern.walk(&mut Path::default(), &mut |_, it| count += it.own_holes().iter().filter(|h| test(h)).count());
+            step.pattern.walk(&mut Path::default(), &mut |_, it| {
+                count += it.own_holes().iter().filter(|h| test(h)).count()
+            });
         }
         count
     };
     let guesses = |golden| count(golden, |hole| hole.is_guess());
-    let knows_as_much = old.evidence > new.evidence || (old.evidence == new.evidence && guesses(old) <= guesses(new));
+    let knows_as_much =
+        old.evidence > new.evidence || (old.evidence == new.evidence && guesses(old) <= guesses(new));
     old.format() == new.format()
         && knows_as_much
         && old.ticks().len() >= new.ticks().len()

@@ -34,11 +34,16 @@ impl Draft {
         memory.namer = Default::default();
         let mut draft = infer_all(passes, survey, &mut memory, true);
 
-        let stored = |test: &&Test| Some((test.id.clone(), passes.suite.golden(test).ok().filter(|old| !old.edited)?));
+        let stored =
+            |test: &&Test| Some((test.id.clone(), passes.suite.golden(test).ok().filter(|old| !old.edited)?));
         let old: Goldens = passes.tests.iter().filter_map(stored).collect();
         let mut names = Names::new(passes.suite, &passes.judge(&old, passes.first()));
         for test in &passes.tests {
-            draft.goldens.get_mut(&test.id).into_iter().for_each(|golden| names.settle(golden, &memory.namer));
+            draft
+                .goldens
+                .get_mut(&test.id)
+                .into_iter()
+                .for_each(|golden| names.settle(golden, &memory.namer));
         }
         passes.all.iter().for_each(|pass| passes.allow_collisions(&mut draft.goldens, pass));
         if !old.is_empty() {
@@ -120,7 +125,8 @@ struct TestInference<'t> {
 impl TestInference<'_> {
     fn run(&self, memory: &mut Memory) -> (Golden, Notes) {
         let (passes, test, mut facts) = (self.passes, self.test, self.facts.clone());
-        let level = if passes.uncoloured.contains(&test.id) { Evidence::FreshInstances } else { passes.level };
+        let level =
+            if passes.uncoloured.contains(&test.id) { Evidence::FreshInstances } else { passes.level };
         memory.namer.enter((!test.is_shared()).then_some(self.number));
         let (mut steps, mut rules, mut deleted) = (Vec::new(), Vec::new(), Vec::new());
         for (index, step) in test.steps.iter().enumerate() {
@@ -159,8 +165,10 @@ impl TestInference<'_> {
     /// Makes `facts` those of `step`.
     fn advance(&self, facts: &mut Facts, index: usize, step: &Step) {
         let run = self.passes.first().runs.get(&self.test.id).and_then(|run| run.steps.get(index));
-        (facts.index, facts.resource, facts.writes) = (index, infer::resource(step), self.passes.writes(step));
-        (facts.is_unordered, facts.has_messages) = run.map_or((false, false), |run| (run.unordered, run.has_messages));
+        (facts.index, facts.resource, facts.writes) =
+            (index, infer::resource(step), self.passes.writes(step));
+        (facts.is_unordered, facts.has_messages) =
+            run.map_or((false, false), |run| (run.unordered, run.has_messages));
         facts.in_browser = step.browser().is_some();
         if facts.writes {
             let verb = step.label.split(' ').next().unwrap_or_default();
@@ -170,14 +178,21 @@ impl TestInference<'_> {
     }
 
     /// The pattern of `step`, if it is frozen.
-    fn step(&self, step: &Step, facts: &Facts, level: Evidence, memory: &mut Memory) -> Option<yardstick_golden::Pattern> {
+    fn step(
+        &self,
+        step: &Step,
+        facts: &Facts,
+        level: Evidence,
+        memory: &mut Memory,
+    ) -> Option<yardstick_golden::Pattern> {
         let (passes, id) = (self.passes, self.test.id.as_str());
         let first = passes.first().sample(0, id, facts.index)?;
         if !step.is_frozen() {
             return None;
         }
         let numbered = passes.all.iter().enumerate();
-        let samples: Vec<_> = numbered.filter_map(|(number, pass)| pass.sample(number, id, facts.index)).collect();
+        let samples: Vec<_> =
+            numbered.filter_map(|(number, pass)| pass.sample(number, id, facts.index)).collect();
         let again = passes.again.as_ref().and_then(|pass| pass.sample(AGAIN, id, facts.index));
         let deciding = passes.suite.rules_of(step).filter(|rule| rule.needs_recording());
         let context = Context {
@@ -187,7 +202,9 @@ impl TestInference<'_> {
             sending: self.sending,
             vocabulary: &passes.vocabulary,
             zone: &passes.suite.config.zone,
-            rules: deciding.flat_map(|rule| rule.locate(first.observation).into_iter().map(|at| (at, &rule.kind))).collect(),
+            rules: deciding
+                .flat_map(|rule| rule.locate(first.observation).into_iter().map(|at| (at, &rule.kind)))
+                .collect(),
         };
         Some(infer::step(&context, &samples, again.as_ref(), memory))
     }
@@ -196,8 +213,17 @@ impl TestInference<'_> {
     /// those of a kind that the suite uses for several tables.
     fn may_share_an_id(&self, steps: &[GoldenStep], reusable: &[Symbol]) -> Vec<Symbol> {
         let shown: BTreeSet<_> = steps.iter().flat_map(|step| step.pattern.symbols()).collect();
-        let may_share = |symbol: &&Symbol| reusable.contains(symbol) || self.survey.spans_tables(symbol.kind());
-        let has_a_fellow = |symbol: &&Symbol| shown.iter().any(|other| other != symbol && other.kind() == symbol.kind());
-        shown.iter().copied().filter(|symbol| !symbol.is_generated()).filter(may_share).filter(has_a_fellow).cloned().collect()
+        let may_share =
+            |symbol: &&Symbol| reusable.contains(symbol) || self.survey.spans_tables(symbol.kind());
+        let has_a_fellow =
+            |symbol: &&Symbol| shown.iter().any(|other| other != symbol && other.kind() == symbol.kind());
+        shown
+            .iter()
+            .copied()
+            .filter(|symbol| !symbol.is_generated())
+            .filter(may_share)
+            .filter(has_a_fellow)
+            .cloned()
+            .collect()
     }
 }

@@ -97,8 +97,10 @@ pub fn explain<'s>(suite: &'s Suite, test: &'s Test, golden: &Golden) -> Vec<Exp
                 }
                 _ => {}
             }
-            let is_unsure =
-                pattern.own_holes().iter().any(|hole| hole.is_guess() || hole.definite().is_some_and(Reading::is_noise));
+            let is_unsure = pattern
+                .own_holes()
+                .iter()
+                .any(|hole| hole.is_guess() || hole.definite().is_some_and(Reading::is_noise));
             let frozen = match pattern {
                 Pattern::List(..) => "[…]".to_owned(),
                 Pattern::Map { .. } => "{…}".to_owned(),

@@ -30,7 +30,9 @@ pub(super) async fn run(recorder: &mut Recorder<'_, '_>) -> Result<FirstInstance
     let with_seed = [&[&recorder.passes.suite.seed], &tests[..]].concat();
     let first = pass::run(&mut runner, &with_seed, options, recorder.progress).await;
     let stores = watch.finish().await;
-    let results = with_seed.iter().filter_map(|test| Some(Judge::failures(test, first.runs.get(&test.id)?, &first.secrets)));
+    let results = with_seed
+        .iter()
+        .filter_map(|test| Some(Judge::failures(test, first.runs.get(&test.id)?, &first.secrets)));
     let failed = results.filter(|result| result.verdict != Verdict::Pass).collect();
     recorder.passes.all.push(Pass { is_whole: true, ..first });
 
@@ -70,25 +72,29 @@ fn check_witnesses(recorder: &Recorder) -> Result<(), RecordError> {
 /// write if ids will not be coloured, and else those that are given a token.
 async fn repeat(recorder: &mut Recorder<'_, '_>, runner: &mut Runner<'_>, sketch: &Draft) -> Option<Pass> {
     let (passes, is_last) = (&recorder.passes, !recorder.target.has_fresh());
-    let will_colour = !recorder.options.no_colour && !stores::writable(passes.suite, runner.instance()).0.is_empty();
+    let will_colour =
+        !recorder.options.no_colour && !stores::writable(passes.suite, runner.instance()).0.is_empty();
     let has_more_to_tell = |test: &&Test| {
         is_last
             || (!will_colour && passes.test_writes(test))
             || sketch.questions(test).any(|question| *question == Question::Freshness)
     };
-    let tests: Vec<_> = passes.tests.iter().copied().filter(|test| test.id != "seed").filter(has_more_to_tell).collect();
+    let tests: Vec<_> =
+        passes.tests.iter().copied().filter(|test| test.id != "seed").filter(has_more_to_tell).collect();
     if tests.is_empty() {
         return None;
     }
     (recorder.progress)(Progress::Pass("running tests again on the same instance", tests.len()));
     tokio::time::sleep(TICK).await;
     let ticks = if is_last { recorder.ticks.clone() } else { Default::default() };
-    let options = PassOptions { is_repeat: true, ticks, first: Some(passes.first()), ..PassOptions::default() };
+    let options =
+        PassOptions { is_repeat: true, ticks, first: Some(passes.first()), ..PassOptions::default() };
     let mut again = pass::run(runner, &tests, options, recorder.progress).await;
     // From a step that fares otherwise, as with a name that is taken now, the test is another one.
     for (id, run) in &mut again.runs {
         let status = |step: &StepRun| step.observation.as_deref().map(|seen| seen["status"].clone());
-        let is_as_before = |(own, first): &(&StepRun, &StepRun)| own.failure.is_none() && status(own) == status(first);
+        let is_as_before =
+            |(own, first): &(&StepRun, &StepRun)| own.failure.is_none() && status(own) == status(first);
         let alike = run.steps.iter().zip(&passes.first().runs[id].steps).take_while(is_as_before).count();
         run.steps.truncate(alike);
     }

@@ -50,7 +50,9 @@ pub(super) fn warnings(passes: &Passes, goldens: &Goldens) -> Vec<String> {
             let named = || entries.iter().filter_map(|(key, it)| Some((Template::as_literal(key)?, it)));
             let keys: Vec<_> = named().map(|(key, _)| key).collect();
             // The id of a JSON-RPC call is yardstick's own.
-            for (key, value) in named().filter(|(key, _)| passes.vocabulary.is_id(key) && !keys.contains(&"jsonrpc")) {
+            for (key, value) in
+                named().filter(|(key, _)| passes.vocabulary.is_id(key) && !keys.contains(&"jsonrpc"))
+            {
                 let field = (key, keys.clone());
                 let mut readings = value.own_holes().into_iter().filter_map(|hole| hole.definite());
                 if let Some(value) = constant(value) {

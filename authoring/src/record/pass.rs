@@ -63,7 +63,9 @@ impl Pass {
     }
 
     pub fn samples(&self) -> impl Iterator<Item = Sample<'_>> {
-        self.runs.iter().flat_map(|(id, run)| (0..run.steps.len()).filter_map(|index| self.sample(0, id, index)))
+        self.runs
+            .iter()
+            .flat_map(|(id, run)| (0..run.steps.len()).filter_map(|index| self.sample(0, id, index)))
     }
 
     /// The same pass, as evidence only for the tests that `is_kept`.
@@ -121,7 +123,8 @@ pub(super) async fn run(
         if options.is_spaced {
             runner.let_messages_come().await;
         }
-        let earlier = options.first.and_then(|first| first.runs.get(&test.id)).map_or(&[][..], |run| &run.steps);
+        let earlier =
+            options.first.and_then(|first| first.runs.get(&test.id)).map_or(&[][..], |run| &run.steps);
         for (step, earlier) in run.steps.iter_mut().zip(earlier) {
             if step.observation == earlier.observation {
                 step.observation.clone_from(&earlier.observation);

@@ -104,7 +104,9 @@ impl Passes<'_> {
     /// Drops from `goldens` each reading that `pass` rules out in a test that it otherwise matches.
     pub fn narrow(&self, goldens: &mut Goldens, pass: &Pass) {
         for (id, judged) in self.judge(goldens, pass) {
-            let Some(golden) = goldens.get_mut(&id).filter(|_| judged.result.verdict == Verdict::Pass) else { continue };
+            let Some(golden) = goldens.get_mut(&id).filter(|_| judged.result.verdict == Verdict::Pass) else {
+                continue;
+            };
             for (step, judgement) in golden.steps.iter_mut().zip(&judged.judgements) {
                 judgement.iter().for_each(|judgement| judgement.narrow(&mut step.pattern));
             }
@@ -130,7 +132,11 @@ pub(super) fn includes(results: &[TestResult], id: &str) -> bool {
 /// Whether two results are of one test, and differ at one of the same places.
 pub(super) fn differ_alike(a: &TestResult, b: &TestResult) -> bool {
     let places = |result: &TestResult| -> BTreeSet<_> {
-        result.findings.iter().map(|finding| (finding.step_number, finding.difference.path.general())).collect()
+        result
+            .findings
+            .iter()
+            .map(|finding| (finding.step_number, finding.difference.path.general()))
+            .collect()
     };
     a.id == b.id && !places(a).is_disjoint(&places(b))
 }
@@ -143,5 +149,7 @@ pub(super) fn is_shared(result: &TestResult) -> bool {
 /// Where a test first differs, in brackets.
 pub(super) fn first_place(result: &TestResult) -> String {
     let first = result.findings.first();
-    first.map(|finding| format!(" ({} differs at {})", finding.at, finding.difference.path)).unwrap_or_default()
+    first
+        .map(|finding| format!(" ({} differs at {})", finding.at, finding.difference.path))
+        .unwrap_or_default()
 }

@@ -14,10 +14,17 @@ pub fn pins(suite: &Suite, review: &Review, findings: &[Finding]) -> Vec<Option<
     let (mut sending, mut survey, palette) = (Sending::default(), Survey::default(), Palette::default());
     let vocabulary = suite.vocabulary();
     suite.seed.steps.iter().for_each(|step| sending.add(step, &[], &vocabulary));
-    review.test.steps.iter().zip(&review.run.steps).for_each(|(step, run)| sending.add(step, &run.sent, &vocabulary));
-    survey.add_kinds(review.global.keys().chain(review.run.steps.iter().flat_map(|step| step.symbols.keys())));
+    review
+        .test
+        .steps
+        .iter()
+        .zip(&review.run.steps)
+        .for_each(|(step, run)| sending.add(step, &run.sent, &vocabulary));
+    survey
+        .add_kinds(review.global.keys().chain(review.run.steps.iter().flat_map(|step| step.symbols.keys())));
     let accepted = |finding: &Finding| {
-        let (place, sides) = (AcceptedDifference::place(review.test, finding)?, finding.difference.sides.as_ref()?);
+        let (place, sides) =
+            (AcceptedDifference::place(review.test, finding)?, finding.difference.sides.as_ref()?);
         let Some(seen) = &sides.seen else { return Some(place) };
         let (index, mut memory) = (finding.step_number - 1, Memory::default());
         let step = &review.run.steps[index];

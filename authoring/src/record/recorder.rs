@@ -32,13 +32,19 @@ impl<'r> Recorder<'r, '_> {
 
     /// The snapshot and the tests that `is_wanted`, which then run without the others.
     pub fn alone(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<&'r Test> {
-        self.running.iter().copied().filter(|test| test.layer == Layer::Snapshot || is_wanted(&test.id)).collect()
+        self.running
+            .iter()
+            .copied()
+            .filter(|test| test.layer == Layer::Snapshot || is_wanted(&test.id))
+            .collect()
     }
 
     /// A runner on `instance`, for a pass over `tests` that has this `purpose`.
     pub fn runner_on(&mut self, instance: Instance, purpose: &str, tests: &[&Test]) -> Runner<'r> {
         (self.progress)(Progress::Pass(purpose, tests.len() + 1));
-        Runner::new(self.passes.suite, instance, &self.environment).gathering_evidence().headed(self.options.headed)
+        Runner::new(self.passes.suite, instance, &self.environment)
+            .gathering_evidence()
+            .headed(self.options.headed)
     }
 
     /// The same, on a fresh instance.
@@ -59,7 +65,9 @@ impl<'r> Recorder<'r, '_> {
     /// Runs the seed and `tests` on a fresh instance, as a replay of `draft` would.
     pub async fn replay(&mut self, purpose: &str, tests: &[&Test], draft: &Draft) -> Result<Pass, RunError> {
         let runner = self.runner(purpose, tests).await?;
-        Ok(self.pass(runner, tests, PassOptions { goldens: Some(&draft.goldens), ..PassOptions::default() }).await)
+        Ok(self
+            .pass(runner, tests, PassOptions { goldens: Some(&draft.goldens), ..PassOptions::default() })
+            .await)
     }
 
     /// A draft from the passes so far, and the tests in it that not all of them match.
@@ -115,7 +123,10 @@ impl<'r> Recorder<'r, '_> {
     fn failed_cleanup_before(&self, id: &str) -> Option<String> {
         self.running.iter().take_while(|test| test.id != id).filter(|_| id != "seed").find_map(|test| {
             let (at, problem) = self.passes.first().runs.get(&test.id)?.failed_cleanups.first()?;
-            Some(format!("this may follow from the clean-up of `{}`, which failed at {at}: {problem}", test.id))
+            Some(format!(
+                "this may follow from the clean-up of `{}`, which failed at {at}: {problem}",
+                test.id
+            ))
         })
     }
 }

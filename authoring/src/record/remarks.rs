@@ -24,7 +24,11 @@ pub(super) fn warnings(passes: &Passes, draft: &Draft) -> Vec<String> {
         places.truncate(most);
         for (number, (at, path)) in places.iter().enumerate() {
             let others = all - places.len();
-            let more = if others > 0 && number + 1 == places.len() { format!(" (and {others} more)") } else { String::new() };
+            let more = if others > 0 && number + 1 == places.len() {
+                format!(" (and {others} more)")
+            } else {
+                String::new()
+            };
             warnings.push(format!("{at}: {path}{more} {}", in_words(remark)));
         }
     }

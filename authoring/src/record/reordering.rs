@@ -54,7 +54,8 @@ fn another_order<'r>(recorder: &Recorder<'r, '_>) -> Vec<&'r Test> {
 async fn settle_orders(recorder: &mut Recorder<'_, '_>, draft: &mut Draft) -> Result<(), RecordError> {
     for _ in 0..ORDER_PASSES {
         let asks = |test: &&&Test| draft.questions(test).any(|question| *question == Question::Order);
-        let asking: BTreeSet<_> = recorder.passes.tests.iter().filter(asks).map(|test| test.id.as_str()).collect();
+        let asking: BTreeSet<_> =
+            recorder.passes.tests.iter().filter(asks).map(|test| test.id.as_str()).collect();
         if asking.is_empty() || !recorder.target.has_fresh() {
             break;
         }
@@ -125,8 +126,10 @@ impl Reordering<'_, '_, '_> {
             first.clone()
         };
         let again = self.differing(&second);
-        let is_steady = |suspect: &&TestResult| !is_shared(suspect) && again.iter().any(|it| differ_alike(suspect, it));
-        let ordered: BTreeSet<_> = suspects.iter().filter(is_steady).map(|suspect| suspect.id.clone()).collect();
+        let is_steady =
+            |suspect: &&TestResult| !is_shared(suspect) && again.iter().any(|it| differ_alike(suspect, it));
+        let ordered: BTreeSet<_> =
+            suspects.iter().filter(is_steady).map(|suspect| suspect.id.clone()).collect();
         let by_chance = |id: &str| !ordered.contains(id) && (includes(suspects, id) || includes(&again, id));
         let samples = [first.only(by_chance), second.only(by_chance)];
         if !samples[1].runs.is_empty() {

@@ -42,11 +42,16 @@ pub async fn record_with(
     if !running.iter().any(is_snapshot) {
         running.splice(..0, suite.tests.iter().filter(is_snapshot));
     }
-    let environment = Runner::environment(suite, running.iter().copied().chain([&suite.seed])).map_err(RunError::from)?;
+    let environment =
+        Runner::environment(suite, running.iter().copied().chain([&suite.seed])).map_err(RunError::from)?;
     let passes = Passes {
         suite,
         vocabulary: suite.vocabulary(),
-        tests: [&suite.seed].into_iter().filter(|seed| !seed.steps.is_empty()).chain(running.clone()).collect(),
+        tests: [&suite.seed]
+            .into_iter()
+            .filter(|seed| !seed.steps.is_empty())
+            .chain(running.clone())
+            .collect(),
         all: Vec::new(),
         again: None,
         level: Evidence::OneInstance,
@@ -66,7 +71,9 @@ pub async fn record_with(
     warnings.extend(unawaited::list(&passes, &mut draft.goldens));
     check_for_leaks(&passes, &draft)?;
     let (mut goldens, mut reasons) = (Vec::new(), std::collections::BTreeMap::new());
-    for test in passes.tests.iter().filter(|test| test.layer == Layer::Seed || options.selection.includes(test)) {
+    for test in
+        passes.tests.iter().filter(|test| test.layer == Layer::Seed || options.selection.includes(test))
+    {
         let Some(mut golden) = draft.goldens.remove(&test.id) else { continue };
         golden.witnesses = passes.first().runs[&test.id].witnessed.iter().cloned().collect();
         goldens.push(golden);
@@ -88,7 +95,8 @@ pub async fn record_with(
 fn check_for_leaks(passes: &Passes, draft: &Draft) -> Result<(), RecordError> {
     let first = passes.first();
     let run = first.steps().map(|step| Anchor::Run.window(&step.timeline)).max_by_key(|window| window.end);
-    let mut guard = LeakGuard::new(passes.suite).during(&first.origin, &first.secrets.values(), run.unwrap_or_default());
+    let mut guard =
+        LeakGuard::new(passes.suite).during(&first.origin, &first.secrets.values(), run.unwrap_or_default());
     for test in &passes.tests {
         draft.goldens.get(&test.id).into_iter().for_each(|golden| guard.inspect(test, golden));
     }

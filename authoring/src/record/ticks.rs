@@ -46,10 +46,15 @@ pub(super) fn plan(passes: &Passes, draft: &Draft) -> Ticks {
         let is_tied = |step: &StepRun| {
             !step.unordered && step.observation.as_deref().is_some_and(|seen| has_tied_times(seen, step))
         };
-        if let Some(last) = passes.first().runs.get(&test.id).and_then(|run| run.steps.iter().rposition(is_tied)) {
+        if let Some(last) =
+            passes.first().runs.get(&test.id).and_then(|run| run.steps.iter().rposition(is_tied))
+        {
             let seed = &passes.suite.seed;
             steps.extend(makers_before(passes, test, last).take(2));
-            ticks.entry(seed.id.clone()).or_default().extend(makers_before(passes, seed, seed.steps.len()).take(4));
+            ticks
+                .entry(seed.id.clone())
+                .or_default()
+                .extend(makers_before(passes, seed, seed.steps.len()).take(4));
         }
         ticks.entry(test.id.clone()).or_default().extend(steps);
     }
@@ -120,4 +125,3 @@ fn has_tied_times(value: &Value, step: &StepRun) -> bool {
         _ => false,
     }
 }
-

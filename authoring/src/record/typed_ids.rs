@@ -6,8 +6,8 @@ use yardstick_guards::{Leak, LeakKind};
 use yardstick_runtime::{Sent, StepRun};
 use yardstick_suite::Step;
 
-use crate::infer::{Survey, resource};
 use super::passes::Passes;
+use crate::infer::{Survey, resource};
 
 /// Whether a step fared differently in two passes, by its status or by having something to show.
 fn fared_differently(a: &StepRun, b: &StepRun) -> bool {
@@ -34,7 +34,8 @@ pub(super) fn find(passes: &Passes, survey: &Survey) -> Vec<Leak> {
             let other = coloured.and_then(|pass| pass.runs.get(&test.id)?.steps.get(index));
             let broke = other.is_some_and(|other| fared_differently(run, other));
             let leak = |sent: &Sent| {
-                let subject = vocabulary.subject(&sent.name)
+                let subject = vocabulary
+                    .subject(&sent.name)
                     .or_else(|| vocabulary.subject(&resource(&test.steps[index])))?;
                 // What this step or a later one binds is no cure for what it sends.
                 let is_later = |symbol: &Symbol| {
@@ -44,7 +45,8 @@ pub(super) fn find(passes: &Passes, survey: &Survey) -> Vec<Leak> {
                 };
                 let symbols = run.symbols.iter().chain(&first.global).filter(|(symbol, _)| !is_later(symbol));
                 let mut equal = symbols.filter(|(symbol, value)| {
-                    text_of(value).as_deref() == Some(&sent.value) && vocabulary.means(&subject, symbol.kind())
+                    text_of(value).as_deref() == Some(&sent.value)
+                        && vocabulary.means(&subject, symbol.kind())
                 });
                 // A row made at install time keeps its id when others are coloured, and may be named by it.
                 let moved = |symbol| {
@@ -60,7 +62,8 @@ pub(super) fn find(passes: &Passes, survey: &Survey) -> Vec<Leak> {
                 };
                 let cure = match symbol {
                     Some(symbol)
-                        if broke || (vocabulary.is_id(&sent.name) && vocabulary.subject(&sent.name).is_some()) =>
+                        if broke
+                            || (vocabulary.is_id(&sent.name) && vocabulary.subject(&sent.name).is_some()) =>
                     {
                         format!("write `${{{symbol}}}` in its place")
                     }

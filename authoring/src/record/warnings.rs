@@ -56,13 +56,8 @@ pub(super) fn find(passes: &Passes, goldens: &Goldens) -> Vec<String> {
         }
     }
     if passes.is_whole() {
-        let idle = passes
-            .suite
-            .config
-            .rules
-            .iter()
-            .map(ToString::to_string)
-            .filter(|rule| !applied.contains(rule));
+        let idle =
+            passes.suite.config.rules.iter().map(ToString::to_string).filter(|rule| !applied.contains(rule));
         warnings.extend(
             idle.map(|rule| {
                 format!("yardstick.toml: the rule `{rule}` selects nothing in what was recorded")

@@ -74,9 +74,11 @@ impl Explain {
                     "no leaf is at {path}\n  help: leave the path out to see the volatile leaves"
                 )));
             }
-            (0, None) => {
-                say(if self.unsure { "no leaf is ambiguous or noise, and none is guessed\n" } else { "every leaf is literal\n" })
-            }
+            (0, None) => say(if self.unsure {
+                "no leaf is ambiguous or noise, and none is guessed\n"
+            } else {
+                "every leaf is literal\n"
+            }),
             _ => {}
         }
         Ok(Exit::Success)

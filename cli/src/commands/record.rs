@@ -4,7 +4,9 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use console::style;
 use strum::VariantNames;
-use yardstick_authoring::{Change, Experiment, Progress, RecordError, RecordOptions, RecordPlan, Recording, record_with};
+use yardstick_authoring::{
+    Change, Experiment, Progress, RecordError, RecordOptions, RecordPlan, Recording, record_with,
+};
 use yardstick_golden::Evidence;
 use yardstick_guards::Account;
 use yardstick_inventory::{Inventory, TRAFFIC_FILE, Traffic};
@@ -76,7 +78,11 @@ impl Record {
         drop(progress);
         match recorded {
             Ok(recording) => {
-                let traffic = recording.traffic(&suite, earlier, options.selection.is_whole() && recording.left_out().is_empty());
+                let traffic = recording.traffic(
+                    &suite,
+                    earlier,
+                    options.selection.is_whole() && recording.left_out().is_empty(),
+                );
                 self.write(&suite, &recording, &Measured::new(&suite, &inventory, traffic))
             }
             Err(error) => Err(refusal(error)),
@@ -191,15 +197,15 @@ fn shown(change: &Change, dry_run: bool) -> String {
 
 /// Shows each of `results` under `heading`, and gives the exit code that they call for.
 fn show(results: &[TestResult], heading: &str) -> Exit {
-        results.iter().for_each(|result| {
-            say(&format!("\n{}", terminal::test(result, None).replacen("DIFFERS", heading, 1)))
-        });
-        match results {
-            _ if results.iter().any(|result| result.is_invalid) => Exit::Usage,
-            _ if results.iter().any(|result| result.verdict == Verdict::Differs) => Exit::Differs,
-            _ => Exit::NoVerdict,
-        }
+    results.iter().for_each(|result| {
+        say(&format!("\n{}", terminal::test(result, None).replacen("DIFFERS", heading, 1)))
+    });
+    match results {
+        _ if results.iter().any(|result| result.is_invalid) => Exit::Usage,
+        _ if results.iter().any(|result| result.verdict == Verdict::Differs) => Exit::Differs,
+        _ => Exit::NoVerdict,
     }
+}
 
 /// Shows what kept a recording from being written, and gives the closing error.
 fn refusal(error: RecordError) -> Problem {

@@ -7,9 +7,21 @@ use crate::rig::{Instance, Rig};
 use crate::support::{BINARY, Reply, Suite, Value, json, probes, skip};
 
 const FRENCH_MONTHS: [&str; 12] = [
-    "janvier", "février", "mars", "avril", "mai", "juin", "juillet", "août", "septembre", "octobre", "novembre", "décembre",
+    "janvier",
+    "février",
+    "mars",
+    "avril",
+    "mai",
+    "juin",
+    "juillet",
+    "août",
+    "septembre",
+    "octobre",
+    "novembre",
+    "décembre",
 ];
-const RUSSIAN_DAYS: [&str; 7] = ["понедельник", "вторник", "среда", "четверг", "пятница", "суббота", "воскресенье"];
+const RUSSIAN_DAYS: [&str; 7] =
+    ["понедельник", "вторник", "среда", "четверг", "пятница", "суббота", "воскресенье"];
 
 fn day(at: DateTime) -> Value {
     at.date().to_string().into()
@@ -17,7 +29,12 @@ fn day(at: DateTime) -> Value {
 
 fn after_working_days(mut at: DateTime, count: usize) -> DateTime {
     for _ in 0..count {
-        at += match at.weekday() { Weekday::Friday => 3, Weekday::Saturday => 2, _ => 1 }.days();
+        at += match at.weekday() {
+            Weekday::Friday => 3,
+            Weekday::Saturday => 2,
+            _ => 1,
+        }
+        .days();
     }
     at
 }
@@ -28,21 +45,34 @@ const CASES: [(&str, fn(DateTime) -> Value); 16] = [
     ("a month on", |now| (now + 1.month()).strftime("%F %T").to_string().into()),
     ("the start of the week", |now| day(now - now.weekday().since(Weekday::Monday).days())),
     ("next friday", |now| day(now.nth_weekday(1, Weekday::Friday).unwrap())),
-    ("the end of the quarter", |now| day((now.first_of_month() + (2 - (now.month() - 1) % 3).months()).last_of_month())),
+    ("the end of the quarter", |now| {
+        day((now.first_of_month() + (2 - (now.month() - 1) % 3).months()).last_of_month())
+    }),
     ("five working days on", |now| day(after_working_days(now, 5))),
     ("the next full hour", |now| (now + 1.hour()).strftime("%FT%H:00:00Z").to_string().into()),
-    ("the days of this month", |now| (0..27).map(|days| json!({"date": day(now.first_of_month() + days.days())})).collect()),
-    ("a date in parts", |now| json!([(now + 9.days()).year(), (now + 9.days()).month(), (now + 9.days()).day()])),
-    ("the fields of a form", |now| json!({"jj": now.strftime("%d").to_string(), "hh": now.strftime("%H").to_string()})),
+    ("the days of this month", |now| {
+        (0..27).map(|days| json!({"date": day(now.first_of_month() + days.days())})).collect()
+    }),
+    ("a date in parts", |now| {
+        json!([(now + 9.days()).year(), (now + 9.days()).month(), (now + 9.days()).day()])
+    }),
+    (
+        "the fields of a form",
+        |now| json!({"jj": now.strftime("%d").to_string(), "hh": now.strftime("%H").to_string()}),
+    ),
     ("a link to last month", |now| (now - 1.month()).strftime("/archive/%Y/%m").to_string().into()),
-    ("a french date", |now| format!("le {} {} {}", now.day(), FRENCH_MONTHS[now.month() as usize - 1], now.year()).into()),
+    ("a french date", |now| {
+        format!("le {} {} {}", now.day(), FRENCH_MONTHS[now.month() as usize - 1], now.year()).into()
+    }),
     ("a russian weekday", |now| RUSSIAN_DAYS[now.weekday().to_monday_zero_offset() as usize].into()),
     ("the number of the week", |now| format!("Week {}", now.iso_week_date().week()).into()),
     ("summer time", |now| {
         let local = now.in_tz("UTC").unwrap().in_tz("America/Chicago").unwrap();
         local.strftime("%FT%T%:z").to_string().into()
     }),
-    ("an age in days", |now| format!("{} days ago", (now.date() - jiff::civil::date(2020, 1, 1)).get_days()).into()),
+    ("an age in days", |now| {
+        format!("{} days ago", (now.date() - jiff::civil::date(2020, 1, 1)).get_days()).into()
+    }),
 ];
 
 #[test]
@@ -58,15 +88,18 @@ fn each_kind_of_date_lasts_for_years_and_a_wrong_one_fails() {
         rig.replay_in(hours, "faithful").exits(0);
     }
     let wrong = rig.replay("wrong").exits(1);
-    let missed: Vec<_> = CASES.iter().map(|(name, _)| *name).filter(|name| wrong.verdict(name) == "pass").collect();
+    let missed: Vec<_> =
+        CASES.iter().map(|(name, _)| *name).filter(|name| wrong.verdict(name) == "pass").collect();
     assert_eq!(missed, [""; 0], "{}", rig.suite.goldens());
 }
 
 #[test]
 fn a_fixed_date_near_today_is_a_guess_until_the_clock_is_moved() {
-    let launch = (jiff::Zoned::now() + 30.days()).date();
+    let launch = (jiff::ZonedDateTime::now() + 30.days()).date();
     let rig = Rig::new(&[("probes/a.yaml", &probes(&[("a", "{ get: /launch }")]))], move |app, _| {
-        Reply::json(json!({"on": app.unless("follows today", launch, app.now().date() + 30.days()).to_string()}))
+        Reply::json(
+            json!({"on": app.unless("follows today", launch, app.now().date() + 30.days()).to_string()}),
+        )
     });
     rig.record(&["--skip-experiment", "clock"]).exits(0).never_says("clock moved");
     rig.suite.run(&["explain", "--unsure"]).says("$.on").says("a moved clock would tell");
@@ -81,14 +114,24 @@ fn days_left(app: &Instance) -> i32 {
 
 #[test]
 fn what_follows_the_calendar_and_fits_no_reading_is_named_and_never_left_to_expire() {
-    let year = jiff::Zoned::now().year();
+    let year = jiff::ZonedDateTime::now().year();
     let tests = probes(&[("text", "{ get: /text }"), ("flag", "{ get: /flag }")]);
     let rig = Rig::new(&[("probes/a.yaml", &tests)], move |app, request| match request.path.as_str() {
-        "/text" => Reply::json(json!({"note": format!("{} days to {}", days_left(app), app.unless("word", "go", "run"))})),
+        "/text" => Reply::json(
+            json!({"note": format!("{} days to {}", days_left(app), app.unless("word", "go", "run"))}),
+        ),
         _ => Reply::json(json!({"expired": app.now().year() > year})),
     });
-    rig.record(&[]).exits(1).says("UNSTABLE  probes/a: flag").says("follows the calendar").says("--skip-experiment clock");
-    rig.suite.edit("probes/a.yaml", "get: /flag", "get: /flag, rules: [{ path: $.expired, match: shape, reason: a trial }]");
+    rig.record(&[])
+        .exits(1)
+        .says("UNSTABLE  probes/a: flag")
+        .says("follows the calendar")
+        .says("--skip-experiment clock");
+    rig.suite.edit(
+        "probes/a.yaml",
+        "get: /flag",
+        "get: /flag, rules: [{ path: $.expired, match: shape, reason: a trial }]",
+    );
     rig.record(&[]).exits(0).says("$.note follows the calendar in a way that fits no reading");
     rig.replay_in(24 * 900, "faithful").exits(0);
     assert_eq!(rig.replay("word").exits(1).paths("text"), ["$.note"]);

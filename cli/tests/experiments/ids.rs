@@ -74,14 +74,20 @@ fn fresh_instances_tell_as_much_and_what_stays_a_guess_is_listed() {
     let rig = Rig::new(&[("seed.yaml", SEED), ("probes/a.yaml", ORDERS)], shop);
     rig.record(&[]).exits(0);
     assert_tells_ids_from_constants(&rig);
-    rig.suite.run(&["explain", "--unsure"]).exits(0).says("$.customer_id").says("(guessed)").never_says("$.title");
+    rig.suite
+        .run(&["explain", "--unsure"])
+        .exits(0)
+        .says("$.customer_id")
+        .says("(guessed)")
+        .never_says("$.title");
 }
 
 #[test]
 fn a_counter_that_fresh_instances_agree_on_is_no_id() {
     let probes = "probes: [{ name: a, steps: [{ post: /invoices }, { post: /invoices }] }]";
     let rig = Rig::new(&[("probes/a.yaml", probes)], |app, _| {
-        let number = app.rows.get("last").and_then(Value::as_i64).unwrap_or(1000) + app.unless("by ten", 1, 10);
+        let number =
+            app.rows.get("last").and_then(Value::as_i64).unwrap_or(1000) + app.unless("by ten", 1, 10);
         app.rows.insert("last", number.into());
         Reply::json(json!({"id": app.next("invoices"), "invoice_number": number}))
     });
@@ -93,13 +99,19 @@ fn a_counter_that_fresh_instances_agree_on_is_no_id() {
 #[test]
 fn a_long_bound_id_is_held_inside_a_link() {
     let steps = "[{ post: /posts, bind: { 'post:A': $.id } }, { get: /feed }]";
-    let rig = Rig::new(&[("probes/a.yaml", &format!("probes: [{{ name: a, steps: {steps} }}]"))], |app, request| {
-        if request.method == "POST" {
-            app.rows.insert("id", fastrand::i64(1_100_000_000_000_000_000..1_700_000_000_000_000_000).into());
-            return Reply::json(json!({"id": app.rows["id"]}));
-        }
-        Reply::json(json!({"share": format!("/s?p={}", app.rows["id"].as_i64().unwrap() + app.unless("next", 0, 1))}))
-    });
+    let rig = Rig::new(
+        &[("probes/a.yaml", &format!("probes: [{{ name: a, steps: {steps} }}]"))],
+        |app, request| {
+            if request.method == "POST" {
+                app.rows
+                    .insert("id", fastrand::i64(1_100_000_000_000_000_000..1_700_000_000_000_000_000).into());
+                return Reply::json(json!({"id": app.rows["id"]}));
+            }
+            Reply::json(
+                json!({"share": format!("/s?p={}", app.rows["id"].as_i64().unwrap() + app.unless("next", 0, 1))}),
+            )
+        },
+    );
     rig.record(&[]).exits(0);
     rig.replay("faithful").exits(0);
     assert_eq!(rig.replay("next").exits(1).paths("a"), ["$.share"]);
@@ -108,13 +120,16 @@ fn a_long_bound_id_is_held_inside_a_link() {
 #[test]
 fn rows_of_a_service_that_is_only_read_keep_their_ids_hashes_and_times() {
     let changed = jiff::Timestamp::now().as_second() - 1234;
-    let rig = Rig::new(&[("probes/a.yaml", "probes: [{ name: a, steps: [{ get: /parts }] }]")], move |app, _| {
-        Reply::json(json!([{
-            "id": app.unless("other", 41, 42),
-            "checksum": app.unless("other", "91d3c5f28e60b7a41c9d53e8027fb6a1", "4be0a7f28e60b7a41c9d53e8027fb6a1"),
-            "updated": changed - app.unless("other", 0, 7200),
-        }]))
-    });
+    let rig = Rig::new(
+        &[("probes/a.yaml", "probes: [{ name: a, steps: [{ get: /parts }] }]")],
+        move |app, _| {
+            Reply::json(json!([{
+                "id": app.unless("other", 41, 42),
+                "checksum": app.unless("other", "91d3c5f28e60b7a41c9d53e8027fb6a1", "4be0a7f28e60b7a41c9d53e8027fb6a1"),
+                "updated": changed - app.unless("other", 0, 7200),
+            }]))
+        },
+    );
     rig.record_once().exits(0);
     rig.replay("faithful").exits(0);
     assert_eq!(rig.replay("other").exits(1).paths("a"), ["$[0].checksum", "$[0].id", "$[0].updated"]);

@@ -24,7 +24,11 @@ fn the_stable_tests_are_written_and_the_others_named() {
     let rig = rig("seed: []");
     rig.record(&[]).exits(1);
     assert!(rig.suite.files("golden").is_empty());
-    let run = rig.record(&["--keep-going"]).exits(1).says("LEFT OUT  probes/a: toss").says("LEFT OUT  probes/a: broken");
+    let run = rig
+        .record(&["--keep-going"])
+        .exits(1)
+        .says("LEFT OUT  probes/a: toss")
+        .says("LEFT OUT  probes/a: broken");
     run.says("$.heads").says("2 tests failed or proved unstable");
     assert_eq!(rig.suite.files("golden").into_keys().collect::<Vec<_>>(), ["golden/probes/a/steady.json"]);
     // What was left out is no pass.

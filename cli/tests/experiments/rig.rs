@@ -64,7 +64,11 @@ impl Rig {
         App::with_state(Instance { edition, ahead, ..Instance::default() }, move |instance, request| {
             if let Ok(offset) = std::fs::read_to_string(&reset) {
                 std::fs::remove_file(&reset).unwrap();
-                *instance = Instance { edition, ahead: ahead + offset.trim().parse().unwrap_or(0), ..Instance::default() };
+                *instance = Instance {
+                    edition,
+                    ahead: ahead + offset.trim().parse().unwrap_or(0),
+                    ..Instance::default()
+                };
             }
             let reply = if request.path == "/" { Reply::empty(200) } else { handler(instance, request) };
             reply.header("Date", instance.instant().strftime("%a, %d %b %Y %H:%M:%S GMT"))

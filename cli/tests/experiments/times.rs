@@ -11,10 +11,14 @@ fn notes(app: &mut Instance, request: &Request) -> Reply {
             app.rows.extend([("id", id.into()), ("created", now.clone()), ("updated", now)]);
         }
         ("PUT", "not touched") | ("GET", "faithful" | "legacy" | "not touched" | "made anew") => {}
-        ("PUT", "made anew") | (_, "the clock") => app.rows.extend([("created", now.clone()), ("updated", now)]),
+        ("PUT", "made anew") | (_, "the clock") => {
+            app.rows.extend([("created", now.clone()), ("updated", now)])
+        }
         _ => app.rows.extend([("updated", now)]),
     }
-    Reply::json(json!({"id": app.rows["id"], "created_at": app.rows["created"], "updated_at": app.rows["updated"]}))
+    Reply::json(
+        json!({"id": app.rows["id"], "created_at": app.rows["created"], "updated_at": app.rows["updated"]}),
+    )
 }
 
 #[test]
@@ -40,7 +44,8 @@ fn without_the_pauses_no_time_is_tied() {
 
 #[test]
 fn a_time_of_the_seed_is_not_the_clock_of_the_read() {
-    let files = [("seed.yaml", "seed: [{ post: /notes }]"), ("probes/a.yaml", &probes(&[("a", "{ get: /note }")]))];
+    let files =
+        [("seed.yaml", "seed: [{ post: /notes }]"), ("probes/a.yaml", &probes(&[("a", "{ get: /note }")]))];
     let rig = Rig::new(&files, notes);
     rig.record_once().exits(0);
     rig.replay("faithful").exits(0);
@@ -49,22 +54,25 @@ fn a_time_of_the_seed_is_not_the_clock_of_the_read() {
 
 #[test]
 fn a_time_to_come_counts_down_in_any_language_and_a_promise_stays_as_it_is() {
-    let rig = Rig::new(&[("probes/a.yaml", &probes(&[("a", "{ post: /hold }, { get: /hold }")]))], |app, request| {
-        if request.method == "POST" {
-            app.rows.insert("made", app.instant().as_millisecond().into());
-            return Reply::empty(204);
-        } else if app.edition == "slow" {
-            std::thread::sleep(std::time::Duration::from_millis(2100));
-        }
-        let passed = app.instant().as_millisecond() - app.rows["made"].as_i64().unwrap();
-        let left = (app.unless("wrong", 300_900, 900_900) - passed) / 60_000;
-        Reply::json(json!({
-            "age": format!("vor {} Sekunden", passed / 1000 + app.unless("wrong", 0, 3600)),
-            "ends": format!("in {left} minutes"),
-            "promise": format!("We refund you in less than {}", app.unless("wrong", "24 hours", "9 years")),
-            "photo_ok": app.unless("wrong", 1, 0),
-        }))
-    });
+    let rig = Rig::new(
+        &[("probes/a.yaml", &probes(&[("a", "{ post: /hold }, { get: /hold }")]))],
+        |app, request| {
+            if request.method == "POST" {
+                app.rows.insert("made", app.instant().as_millisecond().into());
+                return Reply::empty(204);
+            } else if app.edition == "slow" {
+                std::thread::sleep(std::time::Duration::from_millis(2100));
+            }
+            let passed = app.instant().as_millisecond() - app.rows["made"].as_i64().unwrap();
+            let left = (app.unless("wrong", 300_900, 900_900) - passed) / 60_000;
+            Reply::json(json!({
+                "age": format!("vor {} Sekunden", passed / 1000 + app.unless("wrong", 0, 3600)),
+                "ends": format!("in {left} minutes"),
+                "promise": format!("We refund you in less than {}", app.unless("wrong", "24 hours", "9 years")),
+                "photo_ok": app.unless("wrong", 1, 0),
+            }))
+        },
+    );
     rig.record(&[]).exits(0);
     rig.replay("slow").exits(0);
     assert_eq!(rig.replay("wrong").exits(1).paths("a"), ["$.age", "$.ends", "$.photo_ok", "$.promise"]);

@@ -27,7 +27,10 @@ fn a_bound_slug_keeps_its_stem_and_is_held_where_it_recurs() {
     let rig = Rig::new(&[("probes/a.yaml", &tests)], |app, request| {
         if request.method == "POST" {
             let stem = app.unless("stem", "hello", "Hello");
-            app.rows.insert("slug", format!("{stem}-{}", random("abcdefghijklmnopqrstuvwxyz0123456789", 6)).into());
+            app.rows.insert(
+                "slug",
+                format!("{stem}-{}", random("abcdefghijklmnopqrstuvwxyz0123456789", 6)).into(),
+            );
             return Reply::json(json!({"slug": app.rows["slug"]}));
         }
         let slug = app.unless("dead", app.rows["slug"].as_str().unwrap(), "hello-dead00");
@@ -62,9 +65,14 @@ fn a_token_that_is_issued_anew_is_not_tied_and_one_that_is_kept_is() {
         }
         let key = app.rows.entry("key").or_insert_with(|| random(HEX, 32).into()).clone();
         let part = |value: Value| BASE64_URL_SAFE_NO_PAD.encode(value.to_string());
-        let signed = format!("{}.{}", part(json!({"alg": "HS256"})), part(json!({"exp": app.instant().as_second() + 900})));
+        let signed = format!(
+            "{}.{}",
+            part(json!({"alg": "HS256"})),
+            part(json!({"exp": app.instant().as_second() + 900}))
+        );
         let jwt = format!("{signed}.{}", digest(format!("{key}{signed}")));
-        let api_key = if request.method == "GET" { app.unless("rotated", key, random(HEX, 32).into()) } else { key };
+        let api_key =
+            if request.method == "GET" { app.unless("rotated", key, random(HEX, 32).into()) } else { key };
         Reply::json(json!({"jwt": jwt, "api_key": api_key}))
     });
     rig.record(&[]).exits(0);

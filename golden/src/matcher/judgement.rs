@@ -46,6 +46,11 @@ impl Judgement {
         self.spots.get(&difference)
     }
 
+    /// Whether the step had more differences than are reported, so that some of any aspect may be left out.
+    pub fn is_cut_short(&self) -> bool {
+        self.differences.len() > super::MAX_DIFFERENCES
+    }
+
     /// The tokens in the observation that the app makes anew each time, each with its value and place. No
     /// other test may get one of them.
     pub fn fresh_tokens(&self) -> &[(Symbol, String, Path)] {

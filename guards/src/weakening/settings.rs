@@ -1,6 +1,6 @@
 //! Changes to `yardstick.toml` that ask less, or ask another target.
 
-use yardstick_golden::Path;
+use yardstick_golden::{Aspect, Path};
 use yardstick_runtime::{SCHEMA_FILE, recorded_schema};
 use yardstick_suite::{CONFIG_FILE, Call, Identity, Location, TargetSettings};
 
@@ -65,6 +65,11 @@ impl Comparison<'_> {
                 "another `graphql_path`".to_owned(),
             ),
         ]);
+        let (old_contract, new_contract) = (self.old.suite.contract(), self.new.suite.contract());
+        changes.extend(Aspect::ALL.iter().map(|aspect| {
+            let (was, is) = (old_contract.severity(*aspect), new_contract.severity(*aspect));
+            (is < was, format!("an aspect turned down: `{aspect}` went from `{was}` to `{is}`"))
+        }));
         changes.extend(new.rules.iter().map(|rule| {
             (
                 !old.rules.iter().any(|old| old.to_string() == rule.to_string()),

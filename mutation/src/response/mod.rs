@@ -84,6 +84,7 @@ fn passes_hard_coded(site: &Site, value: &Value, scene: &Scene, learned: &mut Le
 pub(crate) fn mutate(judge: &mut TestJudge, run: &mut TestRun, tally: &mut Tally) {
     let (test, golden, global) = (judge.test, judge.golden, judge.runner.global());
     let (origin, mut learned) = (&judge.runner.instance().origin, judge.before.shared().clone());
+    let contract = judge.suite.contract();
     let frozen = test.steps.iter().enumerate().filter(|(_, step)| step.is_frozen());
     for ((index, step), frozen) in frozen.zip(&golden.steps) {
         let Some(done) = run.steps.get(index) else { break };
@@ -94,7 +95,7 @@ pub(crate) fn mutate(judge: &mut TestJudge, run: &mut TestRun, tally: &mut Tally
         let fits_golden = Matcher::fits(pattern, &observation, &scene, &mut learned);
         let ignores = judge.suite.rules_of(step).any(|rule| rule.kind == RuleKind::Ignore);
         let mut groups = SurvivorGroups::new(judge.suite, step, &observation, !fits_golden);
-        for site in sites(pattern, &observation) {
+        for site in sites(pattern, &observation).into_iter().filter(|it| contract.gates(pattern, &it.path)) {
             let Some(value) = site.path.get(&observation) else { continue };
             for (operator, path, edit) in mutants(&site, value, &scene) {
                 let Some(mutated) = run.steps[index].observation.as_mut().map(Arc::make_mut) else {

@@ -142,6 +142,10 @@ fn read(reader: Reader, content: &[u8], depth: usize) -> Result<Map<String, Valu
             filename.is_none() && part.get_content_disposition().disposition != DispositionType::Attachment;
         let mut attach =
             |body| attachments.push(json!({"filename": filename, "type": media.essence, "body": body}));
+        let is_undeclared = !bytes.is_ascii() && media.encoding(&bytes).is_none();
+        if reader != Reader::Format1 && is_shown && media.is("text") && is_undeclared {
+            tree.insert("charset".into(), "not declared".into());
+        }
         match media.essence.as_str() {
             "text/plain" if is_shown => {
                 texts.extend(media.decode(&bytes).map(|text| plain_text(&media, &text)))

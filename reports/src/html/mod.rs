@@ -9,6 +9,7 @@ use base64::prelude::BASE64_STANDARD;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
+use crate::notes::noted;
 use crate::terminal::{printable, printable_lines};
 use crate::{Outcome, causes};
 
@@ -63,6 +64,7 @@ pub(crate) fn render(outcome: &Outcome) -> String {
                     (progress::features(&outcome.coverage, &index))
                     (differences::by_cause(&causes, &index))
                     (guards(outcome))
+                    (notes(outcome, &index))
                     (results::list(outcome))
                     (progress::others(&outcome.coverage, &index))
                 }
@@ -72,6 +74,29 @@ pub(crate) fn render(outcome: &Outcome) -> String {
         }
     };
     page.into_string()
+}
+
+fn notes(outcome: &Outcome, index: &results::Index) -> Markup {
+    let all = noted(&outcome.report);
+    html! {
+        @if !all.is_empty() {
+            section.group {
+                h2 { "Notes" span.aside { "differences that fail nothing" } }
+                div.panel {
+                    @for noted in &all {
+                        details.row {
+                            summary {
+                                (badge("quiet", noted.note.aspect.into()))
+                                span.name { code { (printable(&noted.note.place)) } " " (printable(&noted.note.change)) }
+                                span.aside { (noted.extent()) }
+                            }
+                            div.body { (index.links(noted.tests.iter().map(|test| test.id.as_str()), 12)) }
+                        }
+                    }
+                }
+            }
+        }
+    }
 }
 
 fn guards(outcome: &Outcome) -> Markup {

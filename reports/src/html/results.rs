@@ -85,7 +85,7 @@ fn test(number: usize, result: &TestResult, outcome: &Outcome, room: &mut usize)
                 @if let Some(blocker) = &result.blocked_by {
                     p { "Blocked by the seed's step " code { (printable(&blocker.step)) } " at " (blocker.at) }
                 }
-                @for note in result.reason.iter().chain(&result.notes) { p.note { (printable_lines(note)) } }
+                @for note in result.reason.iter().chain(result.remarks()) { p.note { (printable_lines(note)) } }
                 @for file in &result.artifacts { (artifact(file, room)) }
                 pre.again { (printable(&outcome.again(&result.id))) }
             }

@@ -42,7 +42,9 @@ fn value(frame: Option<&str>, word: &str, number: u32) -> Value {
 /// Whether the only thing that `pattern` frees is what it lists as a guessed id.
 fn guesses_an_id(pattern: &Pattern) -> bool {
     pattern.any(&mut |it| {
-        let is_id = |hole: &&yardstick_golden::Hole| hole.readings.iter().any(|it| it.as_symbol().is_some_and(|it| it.is_generated()));
+        let is_id = |hole: &&yardstick_golden::Hole| {
+            hole.readings.iter().any(|it| it.as_symbol().is_some_and(|it| it.is_generated()))
+        };
         it.own_holes().iter().any(|hole| hole.basis() == Some(Basis::Guessed) && is_id(hole))
     })
 }

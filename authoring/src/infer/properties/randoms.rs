@@ -10,7 +10,9 @@ use super::soup::NOW;
 use super::world::World;
 
 fn of(alphabet: &str, length: usize, random: &mut Rng) -> String {
-    std::iter::repeat_with(|| random.choice(alphabet.chars().collect::<Vec<_>>()).unwrap()).take(length).collect()
+    std::iter::repeat_with(|| random.choice(alphabet.chars().collect::<Vec<_>>()).unwrap())
+        .take(length)
+        .collect()
 }
 
 const KINDS: [(&str, fn(&mut Rng) -> String); 9] = [
@@ -32,8 +34,14 @@ fn a_few_samples_give_a_shape_that_later_ones_fit() {
         for round in 0..150 {
             let body = |seed: u64| json!({ "value": make(&mut Rng::with_seed(1000 * round + seed)) });
             let pattern = record(|world| body(world.seed), NOW, Evidence::FreshInstances);
-            let misfit = [1, 2, 4].into_iter().chain(10..30).map(body).find(|it| !differences(&pattern, &World::fresh(NOW), it).is_empty());
-            failed.extend(misfit.map(|misfit| format!("{name}: {} refuses {misfit}", pattern.to_json()["body"])));
+            let misfit = [1, 2, 4]
+                .into_iter()
+                .chain(10..30)
+                .map(body)
+                .find(|it| !differences(&pattern, &World::fresh(NOW), it).is_empty());
+            failed.extend(
+                misfit.map(|misfit| format!("{name}: {} refuses {misfit}", pattern.to_json()["body"])),
+            );
         }
     }
     assert_eq!(failed, [""; 0]);

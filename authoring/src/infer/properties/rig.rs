@@ -19,7 +19,12 @@ use crate::infer::tree;
 const MOVE: i64 = ((500 * 24 + 5) * 60 + 23) * 60_000;
 
 pub fn config(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 pub fn level() -> impl Strategy<Value = Evidence> {
@@ -31,11 +36,14 @@ pub fn record(body: impl Fn(&World) -> Value, now: i64, level: Evidence) -> Patt
     let mut worlds = vec![World::fresh(now)];
     match level {
         Evidence::OneInstance => {}
-        Evidence::FreshInstances => worlds.extend([World::second(now + 7321, 2), World::second(now + MOVE, 4)]),
+        Evidence::FreshInstances => {
+            worlds.extend([World::second(now + 7321, 2), World::second(now + MOVE, 4)])
+        }
         Evidence::ColouredIds => worlds.extend([World::coloured(now + 7321), World::second(now + MOVE, 4)]),
     }
     worlds.push(World { seed: 5, ..World::fresh(now + 3000) });
-    let seen: Vec<_> = worlds.iter().map(|it| (it.symbols(), json!({"status": 200, "body": body(it)}))).collect();
+    let seen: Vec<_> =
+        worlds.iter().map(|it| (it.symbols(), json!({"status": 200, "body": body(it)}))).collect();
     let local = Symbols::new();
     let mut samples = Vec::new();
     for (pass, (world, (global, observation))) in worlds.iter().zip(&seen).enumerate() {

@@ -18,7 +18,8 @@ pub(super) fn recognise(stretch: &Stretch, _: &mut Memory) -> Vec<Candidate> {
             let (part, form) = ORIGIN_PARTS[*index];
             // On loopback the server's address is the client's too.
             let or_literal = part == OriginPart::Hostname && Origin::is_loopback(stretch.text());
-            Support { or_literal, ..given("it is the target's own address") }.of([Reading::Origin(part, form)])
+            Support { or_literal, ..given("it is the target's own address") }
+                .of([Reading::Origin(part, form)])
         }
         Look::Localhost => given("the app calls itself this, whatever its address")
             .of([Reading::Origin(OriginPart::BaseOrLocalhost, Form::Plain)]),

@@ -7,7 +7,8 @@ use crate::infer::memory::Memory;
 use crate::infer::sample::Sample;
 use crate::infer::stretch::Stretch;
 
-const SENT: Support = Support::new(Strength::Certain, Basis::Sent, "it is the checksum of a text that the suite sent");
+const SENT: Support =
+    Support::new(Strength::Certain, Basis::Sent, "it is the checksum of a text that the suite sent");
 
 pub(super) fn recognise(stretch: &Stretch, _: &mut Memory) -> Vec<Candidate> {
     let Some(function) = Checksum::with_length(stretch.text().len()) else { return vec![] };

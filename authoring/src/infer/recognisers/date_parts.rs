@@ -13,14 +13,18 @@ use crate::infer::sample::Trust;
 use crate::infer::stretch::Stretch;
 use crate::infer::tokens::Look;
 
-const MOVED: Support =
-    Support::new(Strength::DatePart, Basis::Clock, "it changed as this part of the date did when the clock was moved");
+const MOVED: Support = Support::new(
+    Strength::DatePart,
+    Basis::Clock,
+    "it changed as this part of the date did when the clock was moved",
+);
 
 /// The fields that a number can be, by their `strftime` letters, the likeliest first.
 const NUMBERS: [char; 10] = ['Y', 'd', 'm', 'H', 'y', 'V', 'j', 'M', 'I', 'q'];
 
 pub(super) fn recognise(stretch: &Stretch, _: &mut Memory) -> Vec<Candidate> {
-    let is_moved = |(sample, value): &(&crate::infer::Sample, &str)| sample.is_moved && *value != stretch.text();
+    let is_moved =
+        |(sample, value): &(&crate::infer::Sample, &str)| sample.is_moved && *value != stretch.text();
     if !matches!(stretch.look, Look::Number | Look::Word) || stretch.is_typed() {
         vec![]
     } else if stretch.values.passes.iter().any(is_moved) {
@@ -28,8 +32,13 @@ pub(super) fn recognise(stretch: &Stretch, _: &mut Memory) -> Vec<Candidate> {
     } else if stretch.saw_another_day() {
         vec![]
     } else {
-        let guess = Support::guess("it is a part of today's date, and may be fixed or not; a moved clock would tell");
-        let support = if stretch.values.is_constant() { guess.or_literal() } else { Support { strength: MOVED.strength, ..guess } };
+        let guess =
+            Support::guess("it is a part of today's date, and may be fixed or not; a moved clock would tell");
+        let support = if stretch.values.is_constant() {
+            guess.or_literal()
+        } else {
+            Support { strength: MOVED.strength, ..guess }
+        };
         support.of(hinted_formats(stretch).into_iter().map(|format| part(stretch, format, 0)))
     }
 }
@@ -76,10 +85,14 @@ fn that_moved(stretch: &Stretch) -> Vec<Time> {
         || !hinted_formats(stretch).is_empty();
     for distance in 0..=if may_be_far { 100 } else { 0 } {
         let in_reach = formats.iter().filter(|format| distance <= reach(format));
-        let both_ways = in_reach.flat_map(|format| [distance, -distance].map(|it| part(stretch, format.clone(), it)));
-        let mut holding: Vec<_> = both_ways.filter(|time| stretch.follows(&Reading::Time(time.clone().into()))).collect();
+        let both_ways =
+            in_reach.flat_map(|format| [distance, -distance].map(|it| part(stretch, format.clone(), it)));
+        let mut holding: Vec<_> =
+            both_ways.filter(|time| stretch.follows(&Reading::Time(time.clone().into()))).collect();
         if let Some(first) = holding.first().cloned() {
-            holding.retain(|time| time.format == first.format || (!is_number && first.format.language().is_some()));
+            holding.retain(|time| {
+                time.format == first.format || (!is_number && first.format.language().is_some())
+            });
             return holding;
         }
     }

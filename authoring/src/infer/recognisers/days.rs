@@ -10,13 +10,14 @@ use crate::infer::candidate::{Candidate, Strength, Support};
 /// The most working days that a date is taken to lie from today.
 const MOST_WORKING_DAYS: i16 = 130;
 
-const SENT: Support = Support::new(Strength::Clock, Basis::Sent, "it is a date that the suite sent relative to today");
+const SENT: Support =
+    Support::new(Strength::Clock, Basis::Sent, "it is a date that the suite sent relative to today");
 const TODAY: Support = Support::new(Strength::Clock, Basis::Clock, "it is the day of the run");
-const MOVED: Support = Support::new(Strength::Clock, Basis::Clock, "it kept to this day when the clock was moved");
-const NEAR: Support = Support::guess(
-    "it lies a usual distance from today, and may be fixed or not; a moved clock would tell",
-)
-.or_literal();
+const MOVED: Support =
+    Support::new(Strength::Clock, Basis::Clock, "it kept to this day when the clock was moved");
+const NEAR: Support =
+    Support::guess("it lies a usual distance from today, and may be fixed or not; a moved clock would tell")
+        .or_literal();
 
 /// Distances in days that an app might choose.
 fn is_usual(days: i64) -> bool {
@@ -35,16 +36,21 @@ fn month_distance(from: Date, to: Date) -> i32 {
 
 /// `from` to `to` in calendar months, if they are the same day of two months.
 pub(super) fn months_between(from: Date, to: Date) -> Option<Offset> {
-    let reaches = |months, spill| Offset { months, seconds: 0 }.after(from.into(), spill).map(|it| it.date()) == Some(to);
+    let reaches = |months, spill| {
+        Offset { months, seconds: 0 }.after(from.into(), spill).map(|it| it.date()) == Some(to)
+    };
     let distance = month_distance(from, to);
-    let months = [distance, distance - 1].into_iter().find(|months| reaches(*months, false) || reaches(*months, true))?;
+    let months = [distance, distance - 1]
+        .into_iter()
+        .find(|months| reaches(*months, false) || reaches(*months, true))?;
     (months != 0 && (months.abs() <= 24 || (months % 12 == 0 && months.abs() <= 1200)))
         .then_some(Offset { months, seconds: 0 })
 }
 
 /// `from` to `to` in working days, if `to` is one.
 pub(super) fn working_days(from: Date, to: Date) -> Option<Calendar> {
-    let days = i16::try_from(days_between(from, to)).ok().filter(|days| days.abs() <= 7 * MOST_WORKING_DAYS / 5)?;
+    let days =
+        i16::try_from(days_between(from, to)).ok().filter(|days| days.abs() <= 7 * MOST_WORKING_DAYS / 5)?;
     let near = days * 5 / 7;
     let counts = (near - 3..=near + 3).filter(|count| *count != 0).map(Calendar::WorkingDays);
     counts.into_iter().find(|count| count.apply(from.into()).map(|it| it.date()) == Some(to))
@@ -54,7 +60,8 @@ pub(super) fn working_days(from: Date, to: Date) -> Option<Calendar> {
 pub(super) fn sent_offsets(written: &Written) -> Vec<Offset> {
     let timeline = written.stretch.timeline();
     let leads_here = |offset: &Offset| {
-        let reached = [timeline.seed.start, timeline.now.end].map(|at| offset.after(written.zone.civil(at)?, false));
+        let reached =
+            [timeline.seed.start, timeline.now.end].map(|at| offset.after(written.zone.civil(at)?, false));
         reached.into_iter().flatten().any(|reached| {
             (reached.month(), reached.day()) == (written.civil.month(), written.civil.day())
                 && (!written.stamp.has_date() || reached.year() == written.civil.year())
@@ -71,7 +78,8 @@ pub(super) fn candidates(written: &Written) -> Vec<Candidate> {
     let Some(today) = written.now().map(|now| now.date()) else { return vec![] };
     let at = if written.stamp.has_clock() { written.civil.time() } else { civil::Time::MIN };
     let days = Days { written, today, date: written.civil.date(), at };
-    let holding = |times: Vec<Time>| -> Vec<_> { times.into_iter().filter(|time| written.holds(time)).collect() };
+    let holding =
+        |times: Vec<Time>| -> Vec<_> { times.into_iter().filter(|time| written.holds(time)).collect() };
     let sent = holding(sent_offsets(written).into_iter().map(|offset| days.after(offset)).collect());
     if !sent.is_empty() {
         return Support { or_literal: written.is_typed(), ..SENT }.of(sent);
@@ -123,7 +131,10 @@ impl Days<'_> {
             (None, _) => [0, 365, 366, -365, -366].map(|year| self.plus(days + year)).into(),
             _ => {
                 let by_days = (is_any || is_usual(days)).then(|| self.plus(days));
-                by_days.into_iter().chain(months_between(self.today, self.date).map(|it| self.after(it))).collect()
+                by_days
+                    .into_iter()
+                    .chain(months_between(self.today, self.date).map(|it| self.after(it)))
+                    .collect()
             }
         }
     }
@@ -131,7 +142,8 @@ impl Days<'_> {
     /// The first and last days of this week, month, quarter and year, and the starts of those beside them.
     fn bounds(&self) -> Vec<Time> {
         let weeks = [Weekday::Monday, Weekday::Sunday].map(|first| self.in_week(first));
-        let mut bounds: Vec<_> = weeks.into_iter().filter(|(days, _)| [0, 6].contains(days)).map(|it| it.1).collect();
+        let mut bounds: Vec<_> =
+            weeks.into_iter().filter(|(days, _)| [0, 6].contains(days)).map(|it| it.1).collect();
         for (months, days) in [(0, 0), (1, -1), (1, 0), (-1, 0)] {
             bounds.push(self.start(Period::Month, months, days));
             bounds.push(self.start(Period::Year, 12 * months, days));
@@ -143,7 +155,8 @@ impl Days<'_> {
     /// Any other day of a week, a month or a year, and working days.
     fn by_the_calendar(&self) -> Vec<Time> {
         let (date, months) = (self.date, month_distance(self.today, self.date));
-        let (from_start, to_end) = (i64::from(date.day() - 1), i64::from(date.days_in_month() - date.day()) + 1);
+        let (from_start, to_end) =
+            (i64::from(date.day() - 1), i64::from(date.days_in_month() - date.day()) + 1);
         let of_year = months + i32::from(self.today.month() - 1);
         let mut times = vec![
             self.start(Period::Month, months, from_start),
@@ -172,7 +185,8 @@ impl Days<'_> {
         let is_today = self.date == self.today || written.holds(&self.plus(0));
         let is_whole_day = written.stamp.has_date() && [0, 23].contains(&self.at.hour());
         // Among other rows, or where it was typed, today's date may be there by chance.
-        let in_rows = stretch.path.0.iter().any(|segment| matches!(segment, yardstick_golden::Segment::Index(_)));
+        let in_rows =
+            stretch.path.0.iter().any(|segment| matches!(segment, yardstick_golden::Segment::Index(_)));
         if is_today && is_whole_day && !stretch.saw_another_day() && !written.is_typed() && !in_rows {
             TODAY.of([self.plus(0)])
         } else if is_today && written.stamp.has_date() && !(written.is_typed() && stretch.saw_another_day()) {
@@ -181,7 +195,8 @@ impl Days<'_> {
         } else if written.is_typed() || stretch.saw_another_day() {
             vec![]
         } else if written.stamp.has_date() {
-            let working = working_days(self.today, self.date).filter(|_| days_between(self.today, self.date).abs() <= 21);
+            let working = working_days(self.today, self.date)
+                .filter(|_| days_between(self.today, self.date).abs() <= 21);
             let working = working.map(|count| self.plus(0).with_calendar(count));
             NEAR.of(self.by_distance(false).into_iter().chain(self.bounds()).chain(working))
         } else if written.stamp.month.is_some() {

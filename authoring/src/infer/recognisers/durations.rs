@@ -23,7 +23,8 @@ pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate
     }
     let from = counts_down.then(|| ((value / 60.0).ceil() * 60.0) as i64);
     let reading = Reading::Elapsed { anchor: Anchor::Run, millis: vocabulary.is_milliseconds(key), from };
-    let holds_again = stretch.values.again.is_none_or(|(it, text)| reading.clock_length(text, &it.timeline).is_some());
+    let holds_again =
+        stretch.values.again.is_none_or(|(it, text)| reading.clock_length(text, &it.timeline).is_some());
     if !stretch.follows(&reading) || !holds_again {
         return vec![];
     }

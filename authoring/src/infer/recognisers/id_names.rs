@@ -31,7 +31,9 @@ impl<'n> Names<'n> {
             is_id,
             is_bare: is_id && own.is_none(),
             is_amount: place.is_amount(vocabulary) || (is_plural(place.key) && !place.in_list && !is_id),
-            subject: own.or_else(|| vocabulary.subject(place.owner)).unwrap_or_else(|| if is_id { "id" } else { "" }.into()),
+            subject: own
+                .or_else(|| vocabulary.subject(place.owner))
+                .unwrap_or_else(|| if is_id { "id" } else { "" }.into()),
         }
     }
 
@@ -74,13 +76,17 @@ impl<'n> Names<'n> {
         if self.is_amount {
             return false;
         }
-        let (survey, sending, place) = (self.stretch.context.survey, self.stretch.context.sending, self.stretch.place);
+        let (survey, sending, place) =
+            (self.stretch.context.survey, self.stretch.context.sending, self.stretch.place);
         let has_no_subject = self.stretch.context.vocabulary.subject(place.key).is_none();
         let fields = [place.field(), field(place.key, None)];
         let fields = &fields[..if has_no_subject { 1 } else { 2 }];
         let holds_only_it = |field| {
             survey.kinds.get(field).is_some_and(|kinds| kinds.len() == 1 && kinds.contains(symbol.kind()))
-                || survey.colours.get(field).is_some_and(|tables| Some(tables) == survey.tables.get(symbol.kind()))
+                || survey
+                    .colours
+                    .get(field)
+                    .is_some_and(|tables| Some(tables) == survey.tables.get(symbol.kind()))
         };
         // Plain objects look alike whatever they are, so their own name comes first.
         let is_plain = has_no_subject && place.siblings.is_none_or(|map| map.len() <= PLAIN_OBJECT);
@@ -101,7 +107,8 @@ impl<'n> Names<'n> {
     pub fn may_hold(&self, symbol: &Symbol) -> bool {
         let (context, place) = (self.stretch.context, self.stretch.place);
         let name = symbol.as_str().split_once(':').map(|(_, name)| name);
-        let is_titled = place.key_of.and_then(Value::as_str).zip(name).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
+        let is_titled =
+            place.key_of.and_then(Value::as_str).zip(name).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
         let is_users = place.key == "uid" && context.vocabulary.means("user", symbol.kind());
         let tables = context.survey.colours.get(&place.field()).zip(context.survey.tables.get(symbol.kind()));
         is_titled || is_users || tables.is_some_and(|(tables, own)| !tables.is_disjoint(own))
@@ -114,7 +121,8 @@ impl<'n> Names<'n> {
         let is_sign = |value: &Value| {
             let Some(text) = text_of(value) else { return false };
             let time = scan(&text).first().and_then(|found| found.stamp.span(&Zone::UTC, None));
-            (value.is_string() && stretch.context.sending.has_literal(&text)) || time.is_some_and(|it| it.gap(run) < 2000)
+            (value.is_string() && stretch.context.sending.has_literal(&text))
+                || time.is_some_and(|it| it.gap(run) < 2000)
         };
         match place.key_of {
             Some(Value::Object(row)) => row.values().any(is_sign),

@@ -41,11 +41,15 @@ pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate
     let id = Id { stretch, bound: values.bound(), known, values, form };
     if let Some(RuleKind::Id(kind)) = stretch.rule() {
         let support = Support::new(Strength::Rule, Basis::Rule, "a rule says so");
-        return or(id.of(support, id.bound.iter().copied().filter(|it| it.kind() == kind)), || id.new(support, kind));
+        return or(id.of(support, id.bound.iter().copied().filter(|it| it.kind() == kind)), || {
+            id.new(support, kind)
+        });
     }
     or(id.coloured(), || {
         let (place, names) = (stretch.place, Names::of(stretch));
-        let own = stretch.bound_here().filter(|own| !place.in_text && place.key_of.is_none() && id.bound.contains(own));
+        let own = stretch
+            .bound_here()
+            .filter(|own| !place.in_text && place.key_of.is_none() && id.bound.contains(own));
         match own {
             Some(own) => id.of(bound("a step binds it from here"), [own]),
             None if id.values.has_moved() => id.that_moved(&names, memory),
@@ -87,12 +91,17 @@ impl<'i> Id<'i> {
     }
 
     fn coloured(&self) -> Vec<Candidate> {
-        let table = self.values.passes.iter().find_map(|(sample, value)| sample.palette.table_of(value.parse().ok()?));
+        let table = self
+            .values
+            .passes
+            .iter()
+            .find_map(|(sample, value)| sample.palette.table_of(value.parse().ok()?));
         let Some(table) = table.filter(|_| !self.values.is_constant()) else { return vec![] };
         let why = "it moved into its table's range when ids were coloured";
         let support = Support::new(Strength::Certain, Basis::Coloured, why);
         // Symbols that agree even in colour name one row, and the first one says most.
-        let first = self.bound.iter().copied().min_by_key(|symbol| Some(*symbol) == self.stretch.bound_here());
+        let first =
+            self.bound.iter().copied().min_by_key(|symbol| Some(*symbol) == self.stretch.bound_here());
         or(self.of(support, first), || self.new(support, &self.stretch.context.survey.kind_of(table)))
     }
 
@@ -112,12 +121,15 @@ impl<'i> Id<'i> {
         // With colours, every id that a database makes is known. What else counts on is a counter.
         let may_be_id = is_by_itself || !self.stretch.context.is_coloured() || names.is_id;
         let is_number_in_text = place.in_text && !names.is_id && !place.is_bound;
-        let is_reference = may_be_id && names.is_reference() && !(is_by_itself && is_number_in_text && !names.is_in_path());
+        let is_reference =
+            may_be_id && names.is_reference() && !(is_by_itself && is_number_in_text && !names.is_in_path());
         let related = self.known.iter().filter(|symbol| names.means(symbol.kind()));
         let as_known = moved("it changed just as this id did");
         let found = or(found, || match () {
             () if names.is_amount || !may_be_id => vec![],
-            () if is_reference && !names.is_bare => or(self.of(as_known, related), || self.of(as_known, self.known.first())),
+            () if is_reference && !names.is_bare => {
+                or(self.of(as_known, related), || self.of(as_known, self.known.first()))
+            }
             () if is_reference && place.is_wrapped => self.of(as_known, self.known.first()),
             () if is_reference => vec![],
             () => self.of(Support { or_literal: true, ..as_known }, &self.known),
@@ -153,14 +165,18 @@ impl<'i> Id<'i> {
             return [self.of(support, named.iter().copied()), self.new(support, deleted.kind())].concat();
         } else if !named.is_empty() {
             // `/issues/1` may count within one project, so in text only `issue_id=1` is sure.
-            let or_literal = (place.in_text && !names.is_id) || named.iter().all(|it| self.values.parted_from(it));
+            let or_literal =
+                (place.in_text && !names.is_id) || named.iter().all(|it| self.values.parted_from(it));
             let support = bound("it equals a bound id, and its name or its object says that it is one");
             return self.of(Support { or_literal, ..support }, named);
         } else if stretch.text().len() >= LONG && self.kept_to().next().is_some() && !stretch.is_typed() {
-            return self.of(bound("it equals a bound id that is too long for that to be chance"), self.kept_to());
+            return self
+                .of(bound("it equals a bound id that is too long for that to be chance"), self.kept_to());
         }
-        let is_typed = stretch.is_typed() || (names.is_bare && context.sending.typed(place.owner, stretch.text()));
-        let is_year = place.key_of.is_some() && stretch.text().parse().is_ok_and(|year: u32| (1900..2100).contains(&year));
+        let is_typed =
+            stretch.is_typed() || (names.is_bare && context.sending.typed(place.owner, stretch.text()));
+        let is_year = place.key_of.is_some()
+            && stretch.text().parse().is_ok_and(|year: u32| (1900..2100).contains(&year));
         let is_enumeration = !names.is_bare && context.vocabulary.is_enumeration(&names.subject);
         if is_typed || is_year || is_enumeration || names.is_amount {
             return vec![];
@@ -194,8 +210,10 @@ impl<'i> Id<'i> {
         } else if names.is_bare {
             may_be_the_runs && (names.row_is_from_the_run() || names.bound_kind().is_some())
         } else {
-            let moves_elsewhere = names.is_reference() && memory.lessons.ids.contains(&field(place.key, None));
-            may_be_the_runs && (moves_elsewhere || names.is_in_path() || names.names_a_bound_kind())
+            let moves_elsewhere =
+                names.is_reference() && memory.lessons.ids.contains(&field(place.key, None));
+            may_be_the_runs
+                && (moves_elsewhere || names.is_in_path() || names.names_a_bound_kind())
                 && !(names.is_id && self.kept_to().next().is_some() && names.bound_kind().is_none())
         }
     }
@@ -204,8 +222,11 @@ impl<'i> Id<'i> {
     fn by_equality(&self, names: &Names, memory: &mut Memory) -> Vec<Candidate> {
         let (facts, place) = (self.stretch.context.facts, self.stretch.place);
         // An unbound symbol that has no value yet accepts any, so it needs more than an equal value.
-        let replaces = |new: &Symbol| self.bound.iter().any(|old| old.kind() == new.kind() && facts.reusable.contains(old));
-        let known = self.known.iter().filter(|new| names.is_id || (place.in_text && place.in_list) || replaces(new));
+        let replaces = |new: &Symbol| {
+            self.bound.iter().any(|old| old.kind() == new.kind() && facts.reusable.contains(old))
+        };
+        let known =
+            self.known.iter().filter(|new| names.is_id || (place.in_text && place.in_list) || replaces(new));
         let found = self.of(EQUAL, self.kept_to().chain(known));
         if found.is_empty() && names.is_id && place.key_of.is_none() && facts.seed_writes {
             memory.remark(Remark::Constant("an id"), facts.index, self.stretch.path);

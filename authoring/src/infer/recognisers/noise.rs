@@ -21,12 +21,16 @@ pub(in crate::infer) const BY_THE_CALENDAR: Support = Support::new(
 
 pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate> {
     let values = stretch.values;
-    let shape = [Shape::Integer, Shape::Number].into_iter().find(|shape| values.each(|value| shape.fits(value)));
+    let shape =
+        [Shape::Integer, Shape::Number].into_iter().find(|shape| values.each(|value| shape.fits(value)));
     if shape.is_some() && stretch.context.vocabulary.is_timing(stretch.place.key) {
         return timing(stretch, memory);
     }
     match shape {
-        Some(Shape::Integer) if values.varies_in(Trust::Full) && let Some(digits) = countdown(stretch) => {
+        Some(Shape::Integer)
+            if values.varies_in(Trust::Full)
+                && let Some(digits) = countdown(stretch) =>
+        {
             varied("it is a time to live that changed a little between passes").of([Reading::Any(digits)])
         }
         Some(shape) if values.varies_in(Trust::Full) => {
@@ -45,7 +49,8 @@ fn timing(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate> {
     if stretch.values.has_moved() {
         memory.lessons.timings.insert(name);
     } else if stretch.context.facts.is_all_there_is {
-        return Support::guess("it is named like a measure of the server's speed").of([Reading::Any(Shape::Number)]);
+        return Support::guess("it is named like a measure of the server's speed")
+            .of([Reading::Any(Shape::Number)]);
     } else if !memory.lessons.timings.contains(&name) || stretch.is_typed() {
         let is_short = stretch.text().parse().is_ok_and(|value: f64| value < 100.0);
         let (vocabulary, key) = (stretch.context.vocabulary, stretch.place.key);
@@ -55,14 +60,18 @@ fn timing(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate> {
         }
         return vec![];
     }
-    varied("it is named like a measure of the server's speed, and was seen to change").of([Reading::Any(Shape::Number)])
+    varied("it is named like a measure of the server's speed, and was seen to change")
+        .of([Reading::Any(Shape::Number)])
 }
 
 /// For a time to live that stayed within a tenth, the numbers from half of it to twice it, by their digits.
 fn countdown(stretch: &Stretch) -> Option<Shape> {
-    let numbers = stretch.values.passes.iter().map(|(_, value)| value.parse().ok()).collect::<Option<Vec<u32>>>()?;
+    let numbers =
+        stretch.values.passes.iter().map(|(_, value)| value.parse().ok()).collect::<Option<Vec<u32>>>()?;
     let (least, most) = (u64::from(*numbers.iter().min()?), u64::from(*numbers.iter().max()?));
     let digits = |number: u64| number.to_string().len();
-    (stretch.context.vocabulary.is_countdown(stretch.place.key) && least >= 30 && (most - least) * 10 <= least)
+    (stretch.context.vocabulary.is_countdown(stretch.place.key)
+        && least >= 30
+        && (most - least) * 10 <= least)
         .then(|| Shape::Run { alphabet: Alphabet::Digits, min: digits(least / 2), max: digits(most * 2) })
 }

@@ -9,16 +9,22 @@ use crate::infer::memory::{Memory, Question};
 use crate::infer::stretch::Stretch;
 use crate::infer::tokens::Look;
 
-const CHANGED: Support = Support::new(Strength::Clock, Basis::Clock, "it is a time in words, and changed as the clock did");
+const CHANGED: Support =
+    Support::new(Strength::Clock, Basis::Clock, "it is a time in words, and changed as the clock did");
 
 pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate> {
     if *stretch.look != Look::Age {
         return vec![];
     }
     // Of languages that write a phrase alike, the first that fits will do.
-    let phrases = Phrase::find(stretch.text()).into_iter().filter(|(_, it)| it.length == stretch.text().len());
+    let phrases =
+        Phrase::find(stretch.text()).into_iter().filter(|(_, it)| it.length == stretch.text().len());
     let mut found = phrases.map(|(format, phrase)| Written { stretch, format, phrase }).map(|written| {
-        if stretch.values.has_moved() { CHANGED.of(written.that_changed()) } else { written.that_stayed(memory) }
+        if stretch.values.has_moved() {
+            CHANGED.of(written.that_changed())
+        } else {
+            written.that_stayed(memory)
+        }
     });
     found.find(|candidates| !candidates.is_empty()).unwrap_or_default()
 }
@@ -31,7 +37,9 @@ struct Written<'w> {
 
 impl Written<'_> {
     fn in_words(&self, shift: Shift) -> Reading {
-        Reading::Time(Time { anchor: Anchor::Run, shift, format: self.format.clone(), zone: Zone::UTC }.into())
+        Reading::Time(
+            Time { anchor: Anchor::Run, shift, format: self.format.clone(), zone: Zone::UTC }.into(),
+        )
     }
 
     /// The age of something that the run made.
@@ -74,11 +82,14 @@ impl Written<'_> {
         if is_bound || is_length {
             vec![]
         } else if !is_to_come && stretch.follows(&self.young()) {
-            Support::guess("it is an age no longer than the run, and a slower run would show a greater one").of([self.young()])
+            Support::guess("it is an age no longer than the run, and a slower run would show a greater one")
+                .of([self.young()])
         } else if stretch.saw_another_day() {
             vec![]
         } else if phrase.seconds.abs() >= DAY {
-            Support::guess("it may count from a fixed day; a moved clock would tell").or_literal().of(self.since())
+            Support::guess("it may count from a fixed day; a moved clock would tell")
+                .or_literal()
+                .of(self.since())
         } else if !is_to_come {
             Support::guess("it is an age that goes back to before the run").of([Reading::Age(Age::Any)])
         } else {

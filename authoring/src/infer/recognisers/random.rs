@@ -34,41 +34,56 @@ pub(super) fn recognise_known(stretch: &Stretch, _: &mut Memory) -> Vec<Candidat
     );
     let is_token = !symbol.is_given() && !is_encoded && looks_random(stretch.text());
     let shape = if is_token { shape_of(&texts(stretch), &BTreeSet::new(), false) } else { None };
-    Support::new(Strength::Certain, basis, "it is the value of this symbol").of([Meaning::symbol(symbol, shape, form)])
+    Support::new(Strength::Certain, basis, "it is the value of this symbol")
+        .of([Meaning::symbol(symbol, shape, form)])
 }
 
 /// The first or last characters of a longer random value, or that value in upper case.
 pub(super) fn recognise_piece(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate> {
     let (piece, values) = (stretch.text(), stretch.values);
     let may_be_random = piece.len() >= 8 || is_scrambled(piece) || values.has_moved();
-    if !(6..=64).contains(&piece.len()) || !may_be_random || (stretch.context.is_calibrated() && values.is_constant()) {
+    if !(6..=64).contains(&piece.len())
+        || !may_be_random
+        || (stretch.context.is_calibrated() && values.is_constant())
+    {
         return vec![];
     }
     let is_cut_from = |whole: &str| {
         let is_near = whole.starts_with(piece) || whole.ends_with(piece) || whole.eq_ignore_ascii_case(piece);
         // A link with a token in it is no random value, and its beginning is the origin or a path.
         let is_link = || whole.contains("://") || whole.contains(['?', ' ']);
-        is_near && whole != piece && !is_link() && (looks_random(whole) || Shape::Uuid { upper: false }.fits(whole))
+        is_near
+            && whole != piece
+            && !is_link()
+            && (looks_random(whole) || Shape::Uuid { upper: false }.fits(whole))
     };
     let form_of = |whole: &dyn Fn(&crate::infer::Sample) -> Option<String>| {
-        let gives_all = |form: &Form| values.passes.iter().all(|(it, value)| whole(it).is_some_and(|w| form.apply(&w) == *value));
+        let gives_all = |form: &Form| {
+            values.passes.iter().all(|(it, value)| whole(it).is_some_and(|w| form.apply(&w) == *value))
+        };
         [Form::First(piece.len()), Form::Last(piece.len()), Form::Upper].into_iter().find(gives_all)
     };
     let first = values.first_sample();
     let bound = first.symbols().filter(|symbol| first.value(symbol).is_some_and(|whole| is_cut_from(&whole)));
-    let bound = bound.filter_map(|symbol| Some((symbol, form_of(&|sample| sample.value(symbol).map(String::from))?)));
+    let bound =
+        bound.filter_map(|symbol| Some((symbol, form_of(&|sample| sample.value(symbol).map(String::from))?)));
     let unbound = memory.namer.randoms().iter().filter(|(_, wholes)| is_cut_from(&wholes[0].1));
     let unbound = unbound.filter_map(|(symbol, wholes)| {
-        Some((symbol, form_of(&|sample| wholes.iter().find(|(pass, _)| *pass == sample.pass).map(|it| it.1.clone()))?))
+        Some((
+            symbol,
+            form_of(&|sample| wholes.iter().find(|(pass, _)| *pass == sample.pass).map(|it| it.1.clone()))?,
+        ))
     });
     let Some((symbol, form)) = bound.chain(unbound).next() else { return vec![] };
-    let shape = if form == Form::Upper { shape_of(&[&piece.to_lowercase()], &BTreeSet::new(), false) } else { None };
+    let shape =
+        if form == Form::Upper { shape_of(&[&piece.to_lowercase()], &BTreeSet::new(), false) } else { None };
     let basis = match symbol.is_generated() {
         false => Basis::Bound,
         true if values.has_moved() => Basis::Varied,
         true => Basis::Guessed,
     };
-    Support::new(Strength::Certain, basis, "it is cut from a longer random value").of([Meaning::symbol(symbol, shape, form)])
+    Support::new(Strength::Certain, basis, "it is cut from a longer random value")
+        .of([Meaning::symbol(symbol, shape, form)])
 }
 
 pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate> {
@@ -88,7 +103,8 @@ pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate
         return vec![];
     };
     if stretch.text().len() >= 6 && stretch.values.each(is_cursor) {
-        return Support { why: "it is base64 for text with an id or a time in it", ..support }.of([Reading::Any(Shape::Cursor)]);
+        return Support { why: "it is base64 for text with an id or a time in it", ..support }
+            .of([Reading::Any(Shape::Cursor)]);
     }
     let is_padded = stretch.values.each(is_digits) && vocabulary.is_code(key);
     let Some(shape) = shape_of(&texts(stretch), pool, is_padded) else { return vec![] };
@@ -132,8 +148,13 @@ fn has_changed(stretch: &Stretch) -> bool {
     let is_disguised_id = || stretch.place.is_bound || context.vocabulary.is_id(stretch.place.key);
     values.varies_in(Trust::Full)
         || (values.varies_in(Trust::Calendar) && values.each(looks_random))
-        || (values.moved_again() && !values.each(is_digits) && (!context.is_calibrated() || is_disguised_id()))
-        || (values.moved_again() && !context.is_calibrated() && stretch.text().len() >= 6 && !is_a_step(stretch))
+        || (values.moved_again()
+            && !values.each(is_digits)
+            && (!context.is_calibrated() || is_disguised_id()))
+        || (values.moved_again()
+            && !context.is_calibrated()
+            && stretch.text().len() >= 6
+            && !is_a_step(stretch))
 }
 
 /// Whether a number only went on counting when the test ran again.
@@ -169,7 +190,8 @@ fn may_be_random(stretch: &Stretch) -> bool {
         return false;
     }
     // A key in a small alphabet, such as base32, need not look random. That a step binds it says enough.
-    let is_key = text.len() >= 16 && text.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
+    let is_key =
+        text.len() >= 16 && text.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
     // The digest of a binary body is yardstick's own, and is as fixed as the body is.
     let is_digest = place.key == "sha256" && place.siblings.is_some_and(|map| map.contains_key("bytes"));
     let is_content = text.len() > LONG_RUN && !context.vocabulary.is_random(place.key);

@@ -25,22 +25,29 @@ pub(super) fn shape_of(own: &[&str], pool: &BTreeSet<String>, is_padded: bool) -
     let is_alike = |value: &&str| {
         value.len().abs_diff(length) <= 4 && value.bytes().all(|byte| Alphabet::Token.contains(byte))
     };
-    let alike: BTreeSet<_> = pool.iter().map(String::as_str).filter(is_alike).chain(own.iter().copied()).collect();
+    let alike: BTreeSet<_> =
+        pool.iter().map(String::as_str).filter(is_alike).chain(own.iter().copied()).collect();
     let values: BTreeSet<_> = if length < SHORT { alike.clone() } else { own.iter().copied().collect() };
     let characters: usize = values.iter().map(|value| value.len()).sum();
-    let has_all = |alphabet: Alphabet| values.iter().all(|value| value.bytes().all(|byte| alphabet.contains(byte)));
+    let has_all =
+        |alphabet: Alphabet| values.iter().all(|value| value.bytes().all(|byte| alphabet.contains(byte)));
     let (alphabet, _) = ALPHABETS.into_iter().find(|(it, needed)| characters >= *needed && has_all(*it))?;
 
     let lengths = || values.iter().map(|value| value.len());
     let (shortest, longest) = (lengths().min()?, lengths().max()?);
-    let (mut min, max) = if shortest == longest { (shortest, longest) } else { (shortest * 2 / 3, longest * 3 / 2) };
+    let (mut min, max) =
+        if shortest == longest { (shortest, longest) } else { (shortest * 2 / 3, longest * 3 / 2) };
     // A number that is written without its leading zeros is shorter now and then.
     let is_number = alphabet != Alphabet::Token || has_all(Alphabet::Hex) || has_all(Alphabet::UpperHex);
     let keeps_its_length = is_padded
         || alike.iter().any(|value| value.starts_with('0'))
         || (alike.len() >= MANY && alike.iter().all(|value| value.len() == longest));
     if is_number && !keeps_its_length {
-        min = min.min(longest.saturating_sub(if longest < SHORT && alphabet != Alphabet::Digits { 3 } else { 4 }));
+        min = min.min(longest.saturating_sub(if longest < SHORT && alphabet != Alphabet::Digits {
+            3
+        } else {
+            4
+        }));
     }
     Some(Shape::Run { alphabet, min: min.max(1), max })
 }

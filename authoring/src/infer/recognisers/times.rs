@@ -46,19 +46,24 @@ pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate
     let in_zone = |zone: &Zone| -> Vec<_> {
         formats.iter().filter_map(|format| Written::new(stretch, format.clone(), zone)).collect()
     };
-    let mut found: Vec<_> = in_zone(stretch.context.zone).iter().flat_map(|it| meanings(it, memory)).collect();
+    let mut found: Vec<_> =
+        in_zone(stretch.context.zone).iter().flat_map(|it| meanings(it, memory)).collect();
     if found.is_empty() && stretch.saw_another_day() && !stretch.values.is_constant() {
         let local = SUMMER_TIMES.into_iter().filter_map(Zone::parse).flat_map(|zone| in_zone(&zone));
         let local: Vec<_> = local.filter(|written| written.stamp.has_clock()).collect();
         let now = local.iter().find_map(|written| anchored(written, written.time(Anchor::Now, NOW)));
-        if let Some(time) = now.or_else(|| local.iter().find_map(|it| at_a_distance(it, 60).into_iter().next())) {
+        if let Some(time) =
+            now.or_else(|| local.iter().find_map(|it| at_a_distance(it, 60).into_iter().next()))
+        {
             memory.remark(Remark::Zone(time.zone.to_string()), stretch.context.facts.index, stretch.path);
             let why = "its offset changed with the season as this zone's does, and others' do too";
             found = Support { basis: Basis::Guessed, ..clock(why) }.of([time]);
         }
     }
     if stretch.rule() == Some(&yardstick_golden::RuleKind::Time) {
-        found.iter_mut().for_each(|it| it.support = Support::new(Strength::Rule, Basis::Rule, "a rule says so"));
+        found
+            .iter_mut()
+            .for_each(|it| it.support = Support::new(Strength::Rule, Basis::Rule, "a rule says so"));
     }
     found
 }
@@ -75,7 +80,8 @@ fn meanings(written: &Written, memory: &mut Memory) -> Vec<Candidate> {
         return Support { or_literal, ..support }.of([now].into_iter().chain(fixed_day));
     } else if fixed_day.is_some() {
         let support = clock("it is a day that the suite sent, at the time of day of the run");
-        return Support { or_literal: is_constant && (written.is_round() || written.is_typed()), ..support }.of(fixed_day);
+        return Support { or_literal: is_constant && (written.is_round() || written.is_typed()), ..support }
+            .of(fixed_day);
     } else if written.is_typed() && sent_offsets(written).is_empty() {
         return vec![];
     }
@@ -98,7 +104,11 @@ fn meanings(written: &Written, memory: &mut Memory) -> Vec<Candidate> {
         let support = if may_be_fixed { Support::guess(support.why).or_literal() } else { support };
         found.extend(support.of(at_a_distance(written, finest_unit(written))));
     }
-    if found.is_empty() && !(is_constant && written.is_round()) { before_the_run(written, memory) } else { found }
+    if found.is_empty() && !(is_constant && written.is_round()) {
+        before_the_run(written, memory)
+    } else {
+        found
+    }
 }
 
 /// `time`, anchored to the part of the run that the first pass points to, or to all of it if another pass needs that.
@@ -138,7 +148,10 @@ fn typed_day(written: &Written) -> Option<Time> {
     let is_local = written.stamp.offset.is_none() && written.stamp.unix.is_none() && !written.is_constant();
     let others = (-12..=14).filter(|_| is_local).map(|hours| Zone::fixed(hours * 3600));
     let time = written.time(Anchor::Now, Shift::FixedDay(date));
-    [written.zone.clone()].into_iter().chain(others).find_map(|zone| anchored(written, Time { zone, ..time.clone() }))
+    [written.zone.clone()]
+        .into_iter()
+        .chain(others)
+        .find_map(|zone| anchored(written, Time { zone, ..time.clone() }))
 }
 
 /// The finest unit, in seconds, in which the distance of this time from the run can be believed.
@@ -146,7 +159,8 @@ fn finest_unit(written: &Written) -> i64 {
     let (stretch, timeline) = (written.stretch, written.stretch.timeline());
     let vocabulary = stretch.context.vocabulary;
     let is_earlier = written.span.start <= timeline.seed.start;
-    let is_past_event = vocabulary.is_record_time(stretch.place.key) || vocabulary.is_start_time(stretch.place.key);
+    let is_past_event =
+        vocabulary.is_record_time(stretch.place.key) || vocabulary.is_start_time(stretch.place.key);
     let is_within_the_hour = !is_earlier && (written.span.start - timeline.now.end).abs() <= 3_660_000;
     match (stretch.values.has_moved() || written.is_ruled(), written.has_seconds()) {
         (true, true) if !is_earlier => 1,
@@ -161,22 +175,26 @@ fn finest_unit(written: &Written) -> i64 {
 fn at_a_distance(written: &Written, finest: i64) -> Vec<Time> {
     let timeline = written.stretch.timeline();
     let units = [DAY, 3600, 900, 60, 100, 10, 5, 1].into_iter().filter(|unit| *unit >= finest);
-    let mut readings = units.flat_map(|unit| [timeline.now.end, timeline.seed.end].map(|from| (unit, from))).map(|(unit, from)| {
-        let distance = (written.span.start.midpoint(written.span.end) - from) as f64 / 1000.0;
-        let seconds = (distance / unit as f64).round() as i64 * unit;
-        // No app chooses 9 minutes and 55 seconds: that is a round offset from some other moment.
-        let is_chosen = unit >= 60 || seconds.abs() <= 180;
-        // An old constant is always some number of quarter hours away, give or take its precision.
-        let is_near = seconds.abs() <= 7 * DAY || !written.is_constant();
-        match seconds {
-            0 => vec![],
-            _ if seconds % DAY == 0 => whole_days_away(written, seconds),
-            _ if written.is_ruled() || (is_chosen && is_near) => {
-                anchored(written, written.time(Anchor::Now, Shift::Moment(Offset::seconds(seconds)))).into_iter().collect()
+    let mut readings = units
+        .flat_map(|unit| [timeline.now.end, timeline.seed.end].map(|from| (unit, from)))
+        .map(|(unit, from)| {
+            let distance = (written.span.start.midpoint(written.span.end) - from) as f64 / 1000.0;
+            let seconds = (distance / unit as f64).round() as i64 * unit;
+            // No app chooses 9 minutes and 55 seconds: that is a round offset from some other moment.
+            let is_chosen = unit >= 60 || seconds.abs() <= 180;
+            // An old constant is always some number of quarter hours away, give or take its precision.
+            let is_near = seconds.abs() <= 7 * DAY || !written.is_constant();
+            match seconds {
+                0 => vec![],
+                _ if seconds % DAY == 0 => whole_days_away(written, seconds),
+                _ if written.is_ruled() || (is_chosen && is_near) => {
+                    anchored(written, written.time(Anchor::Now, Shift::Moment(Offset::seconds(seconds))))
+                        .into_iter()
+                        .collect()
+                }
+                _ => vec![],
             }
-            _ => vec![],
-        }
-    });
+        });
     readings.find(|times| !times.is_empty()).unwrap_or_default()
 }
 
@@ -189,7 +207,8 @@ fn whole_days_away(written: &Written, seconds: i64) -> Vec<Time> {
         true => offsets.map(Shift::Moment).chain([Shift::FixedDay(date)]).collect(),
         false => sent.into_iter().map(Shift::Moment).collect(),
     };
-    let times: Vec<_> = shifts.into_iter().filter_map(|it| anchored(written, written.time(Anchor::Now, it))).collect();
+    let times: Vec<_> =
+        shifts.into_iter().filter_map(|it| anchored(written, written.time(Anchor::Now, it))).collect();
     if !times.is_empty() {
         return times;
     }
@@ -202,15 +221,20 @@ fn on_the_hour(written: &Written) -> Vec<Candidate> {
     let from_slot = |minutes| {
         let slot = Calendar::SlotStart(minutes);
         let seconds = written.civil.duration_since(slot.apply(written.now()?)?).as_secs();
-        Some((seconds, written.time(Anchor::Run, Shift::Moment(Offset::seconds(seconds))).with_calendar(slot)))
+        Some((
+            seconds,
+            written.time(Anchor::Run, Shift::Moment(Offset::seconds(seconds))).with_calendar(slot),
+        ))
     };
     if written.is_constant() {
-        let next = from_slot(60).filter(|(seconds, _)| written.stamp.has_date() && [0, 3600].contains(seconds));
+        let next =
+            from_slot(60).filter(|(seconds, _)| written.stamp.has_date() && [0, 3600].contains(seconds));
         let why = "it is this hour or the next, and may be fixed or not; a moved clock would tell";
         return Support::guess(why).or_literal().of(next.map(|(_, time)| time));
     }
     let times = [60, 30, 15].into_iter().filter_map(from_slot).map(|(_, time)| time);
-    clock("it kept to the full hour, or a part of one, when the clock was moved").of(times.filter(|it| written.holds(it)))
+    clock("it kept to the full hour, or a part of one, when the clock was moved")
+        .of(times.filter(|it| written.holds(it)))
 }
 
 /// The reading "some time at which this instance was set up".
@@ -229,9 +253,11 @@ fn before_the_run(written: &Written, memory: &mut Memory) -> Vec<Candidate> {
     if !written.holds(&time) {
         vec![]
     } else if has_changed || written.is_ruled() {
-        Support::new(Strength::Named, Basis::Varied, "it lies before the run, and differs between instances").of([time])
+        Support::new(Strength::Named, Basis::Varied, "it lies before the run, and differs between instances")
+            .of([time])
     } else if is_recent && context.may_be_instances_own() {
-        Support::guess("it lies just before the run, as the time does at which an instance is set up").of([time])
+        Support::guess("it lies just before the run, as the time does at which an instance is set up")
+            .of([time])
     } else {
         if context.facts.suite_writes && (is_recent || (is_named && age < 400 * DAY * 1000)) {
             memory.remark(Remark::Constant("the time of an installation"), context.facts.index, stretch.path);

@@ -29,7 +29,9 @@ impl<'w> Written<'w> {
         let now = stretch.timeline().now.end;
         let is_utc = ["Z", "UTC", "GMT", "UTC %Y"].iter().any(|ending| format.as_str().ends_with(ending));
         let zone = match stamp.offset {
-            Some(offset) if !zone.agrees_with(&stamp, stamp.span(zone, Some(now))?.start) => Zone::fixed(offset),
+            Some(offset) if !zone.agrees_with(&stamp, stamp.span(zone, Some(now))?.start) => {
+                Zone::fixed(offset)
+            }
             None if is_utc => Zone::UTC,
             _ => zone.clone(),
         };
@@ -76,7 +78,9 @@ impl<'w> Written<'w> {
         let is_it = |found: &Found| {
             let is_as_fine = found.stamp.has_clock() || self.is_round() || !self.stamp.has_clock();
             let span = found.stamp.span(&self.zone, Some(self.span.start));
-            is_as_fine && found.stamp.has_date() == self.stamp.has_date() && span.is_some_and(|it| it.gap(self.span) == 0)
+            is_as_fine
+                && found.stamp.has_date() == self.stamp.has_date()
+                && span.is_some_and(|it| it.gap(self.span) == 0)
         };
         self.is_constant() && !self.is_ruled() && self.stretch.context.sending.literal_times.iter().any(is_it)
     }
@@ -86,7 +90,9 @@ impl<'w> Written<'w> {
 pub(super) fn formats(stretch: &Stretch, memory: &mut Memory) -> Vec<Format> {
     let mut texts: Vec<_> = stretch.values.passes.iter().map(|(_, text)| *text).collect();
     texts.dedup();
-    let found = texts.into_iter().flat_map(|text| scan_any_language(text).into_iter().filter(|it| it.length == text.len()));
+    let found = texts
+        .into_iter()
+        .flat_map(|text| scan_any_language(text).into_iter().filter(|it| it.length == text.len()));
     let mut formats = Vec::new();
     for format in found.filter_map(|found| settle(&found.format, stretch, memory)) {
         if !formats.contains(&format) {
@@ -106,29 +112,36 @@ fn reads_all(format: &Format, texts: &Seen<&str>) -> bool {
 
 /// Whether some sample's fraction is shorter than `format` says, as where trailing zeros are left off.
 fn is_trimmed(format: &Format, texts: &Seen<&str>) -> bool {
-    let Some(width) = [3, 6, 9].into_iter().find(|width| format.as_str().contains(&format!("%.{width}f"))) else {
+    let Some(width) = [3, 6, 9].into_iter().find(|width| format.as_str().contains(&format!("%.{width}f")))
+    else {
         return false;
     };
-    let has_width = |text: &str| text.split('.').skip(1).any(|it| it.bytes().take_while(u8::is_ascii_digit).count() == width);
+    let has_width = |text: &str| {
+        text.split('.').skip(1).any(|it| it.bytes().take_while(u8::is_ascii_digit).count() == width)
+    };
     !texts.all().all(|(_, text)| has_width(text))
 }
 
 fn settle(found: &Format, stretch: &Stretch, memory: &mut Memory) -> Option<Format> {
     let (texts, mut format) = (stretch.values, found.clone());
-    let replaced = |format: &Format, old: &str, new: &str| format.with_directives(format.as_str().replace(old, new));
+    let replaced =
+        |format: &Format, old: &str, new: &str| format.with_directives(format.as_str().replace(old, new));
     if is_trimmed(&format, texts) {
         memory.lessons.trimmed.insert(stretch.site());
     }
     if format.as_str().contains("%.") && memory.lessons.trimmed.contains(&stretch.site()) {
-        format = ["%.3f", "%.6f", "%.9f"].iter().fold(format, |format, fixed| replaced(&format, fixed, "%.f"));
+        format =
+            ["%.3f", "%.6f", "%.9f"].iter().fold(format, |format, fixed| replaced(&format, fixed, "%.f"));
     } else if format.as_str().contains("%S") && memory.lessons.trimmed.contains(&stretch.site()) {
         format = replaced(&format, "%S", "%S%.f");
     }
     if format.as_str().contains("%Y-%m-%d") || format.as_str().contains("GMT") {
-        format = Some(replaced(&format, "%?H", "%H")).filter(|padded| reads_all(padded, texts)).unwrap_or(format);
+        format =
+            Some(replaced(&format, "%?H", "%H")).filter(|padded| reads_all(padded, texts)).unwrap_or(format);
     }
     for field in ["m", "d", "H", "I"] {
-        let [padded, bare] = ["%", "%-"].map(|flag| replaced(&format, &format!("%?{field}"), &format!("{flag}{field}")));
+        let [padded, bare] =
+            ["%", "%-"].map(|flag| replaced(&format, &format!("%?{field}"), &format!("{flag}{field}")));
         match (reads_all(&padded, texts), reads_all(&bare, texts)) {
             (true, false) => format = padded,
             (false, true) => format = bare,

@@ -14,18 +14,20 @@ pub enum ColourError {
          and that the app is not holding a transaction open"
     )]
     Failed {
-/// Its URL.
-store: String,
-/// What the database said.
-reason: String },
+        /// Its URL.
+        store: String,
+        /// What the database said.
+        reason: String,
+    },
     /// The ids in use leave no room.
     #[error(
         "no range of 32-bit ids is left above {highest}; start from a database with lower ids, or record \
          without colouring"
     )]
     NoRoom {
-/// The highest of them.
-highest: i64 },
+        /// The highest of them.
+        highest: i64,
+    },
 }
 
 impl ColourError {
@@ -33,4 +35,3 @@ impl ColourError {
         Self::Failed { store: url.to_string(), reason: connect::root_cause(error) }
     }
 }
-

@@ -4,8 +4,8 @@ use mysql_async::Conn;
 use mysql_async::prelude::Queryable;
 use yardstick_stores::{Limits, StoreUrl, connect, quote_identifier};
 
-use super::ranges::Sequence;
 use super::error::ColourError;
+use super::ranges::Sequence;
 use crate::infer::Palette;
 
 const KEYS: &str = "

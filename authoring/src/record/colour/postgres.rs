@@ -3,8 +3,8 @@
 use tokio_postgres::Client;
 use yardstick_stores::{Limits, StoreUrl, connect};
 
-use super::ranges::Sequence;
 use super::error::ColourError;
+use super::ranges::Sequence;
 use crate::infer::Palette;
 
 /// Every ascending sequence that is the app's own, with the one table that it serves, by ownership or

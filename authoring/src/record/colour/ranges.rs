@@ -23,33 +23,33 @@ pub(super) struct Sequence<Handle> {
 /// Sequences, each with the value to move it to.
 pub(super) type Moves<Handle> = Vec<(Sequence<Handle>, i64)>;
 
-    /// Shares out the ranges above those of `after`, above every sequence, and above the `ids` in use.
-    pub(super) fn plan<Handle>(
-        after: &Palette,
-        mut sequences: Vec<Sequence<Handle>>,
-        ids: impl IntoIterator<Item = i64>,
-    ) -> Result<(Palette, Moves<Handle>), ColourError> {
-        let taken = after.highest();
-        let used = sequences.iter().map(|sequence| sequence.previous).chain(ids).chain(taken);
-        // Values beyond the ceiling cannot fall in any range, so they need not push the ranges up.
-        let highest = used.filter(|&value| value <= CEILING).max().unwrap_or(0);
-        let mut base = LOWEST_BASE.max((highest / WIDTH + 1) * WIDTH);
+/// Shares out the ranges above those of `after`, above every sequence, and above the `ids` in use.
+pub(super) fn plan<Handle>(
+    after: &Palette,
+    mut sequences: Vec<Sequence<Handle>>,
+    ids: impl IntoIterator<Item = i64>,
+) -> Result<(Palette, Moves<Handle>), ColourError> {
+    let taken = after.highest();
+    let used = sequences.iter().map(|sequence| sequence.previous).chain(ids).chain(taken);
+    // Values beyond the ceiling cannot fall in any range, so they need not push the ranges up.
+    let highest = used.filter(|&value| value <= CEILING).max().unwrap_or(0);
+    let mut base = LOWEST_BASE.max((highest / WIDTH + 1) * WIDTH);
 
-        sequences.sort_by(|a, b| a.table.cmp(&b.table));
-        let mut moves = Vec::new();
-        for sequence in sequences {
-            if sequence.previous > CEILING {
-                continue;
-            }
-            let last = base + WIDTH - 1;
-            if last > CEILING {
-                return Err(ColourError::NoRoom { highest });
-            }
-            if last <= sequence.capacity {
-                moves.push((sequence, base));
-                base += WIDTH;
-            }
+    sequences.sort_by(|a, b| a.table.cmp(&b.table));
+    let mut moves = Vec::new();
+    for sequence in sequences {
+        if sequence.previous > CEILING {
+            continue;
         }
-        let ranges = moves.iter().map(|(sequence, base)| (sequence.table.as_str(), *base, sequence.previous));
-        Ok((Palette::new(ranges), moves))
+        let last = base + WIDTH - 1;
+        if last > CEILING {
+            return Err(ColourError::NoRoom { highest });
+        }
+        if last <= sequence.capacity {
+            moves.push((sequence, base));
+            base += WIDTH;
+        }
     }
+    let ranges = moves.iter().map(|(sequence, base)| (sequence.table.as_str(), *base, sequence.previous));
+    Ok((Palette::new(ranges), moves))
+}

@@ -8,8 +8,8 @@ use std::path::Path;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use yardstick_stores::{Limits, StoreError, StoreUrl, quote_identifier};
 
-use super::ranges::Sequence;
 use super::error::ColourError;
+use super::ranges::Sequence;
 use crate::infer::Palette;
 
 /// Tables whose key is their rowid, and whether the key is a foreign key, which the app fills itself.

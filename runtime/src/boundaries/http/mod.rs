@@ -5,7 +5,7 @@ mod request;
 
 use serde_json::Value;
 use yardstick_golden::time::Window;
-use yardstick_probes::{Jar, Outgoing, PageError, PageOptions, ProbeError, Reader, Response};
+use yardstick_probes::{Asked, Jar, Outgoing, PageError, PageOptions, ProbeError, Reader, Response};
 use yardstick_suite::{Actor, Request, Step};
 
 pub(crate) use request::{Builder, credentials};
@@ -93,6 +93,7 @@ impl Http {
             outgoing.method,
             instance.secrets.hide_for_log(outgoing.url.as_str())
         );
+        let asked = Asked::new(outgoing, self.jar(actor), instance.secrets.vocabulary());
         let start = local_now();
         let sent = instance.client.send(outgoing, self.jar(actor)).await;
         let timed_out = matches!(sent, Err(ProbeError::TimedOut(_)));
@@ -102,7 +103,7 @@ impl Http {
             let window = Window { start, end: local_now() };
             tracing::debug!("status {} after {} ms", response.status, window.end - start);
             response.headers("date").for_each(|date| instance.clock.observe(date, window));
-            read_reply(context.reader, &context.pages, response)
+            read_reply(context.reader, &context.pages, response, asked)
         });
         match reply {
             Ok(reply) => {
@@ -129,6 +130,7 @@ impl Http {
         run: &mut StepRun,
     ) -> Result<Reply, Failure> {
         let mut request = self.outgoing(context, step, request, actor)?;
+        let asked = Asked::new(&request, self.jar(actor), context.instance.secrets.vocabulary());
         let moved = |url: &url::Url| translation.url(url.as_str()).parse().unwrap_or_else(|_| url.clone());
         let redirects: Vec<_> =
             response.redirects.iter().map(|(status, url)| (*status, moved(url))).collect();
@@ -147,20 +149,25 @@ impl Http {
                 self.jar(actor).add_missing(&response);
             }
         }
-        read_reply(context.reader, &context.pages, response)
+        read_reply(context.reader, &context.pages, response, asked)
             .map_err(|error| Failure::Unavailable(error.to_string()))
     }
 }
 
 /// Reads `response`. If it lacks the region that its step names, the step fails, and the whole of it is kept.
-fn read_reply(reader: Reader, pages: &PageOptions, response: Response) -> Result<Reply, ProbeError> {
+fn read_reply(
+    reader: Reader,
+    pages: &PageOptions,
+    response: Response,
+    asked: Asked,
+) -> Result<Reply, ProbeError> {
     let mut observation = reader.response(&response)?;
     let shortfall = match (pages.apply(&response, &mut observation), &pages.region) {
         (Err(PageError::Unreadable(error)), _) => return Err(error),
         (Err(error), Some(region)) => Some(Failure::target(format!("a page with one {region}"), error)),
         _ => None,
     };
-    Ok(Reply { shortfall, ..Reply::of_response(observation, response) })
+    Ok(Reply { shortfall, ..Reply::of_response(observation, response, asked) })
 }
 
 /// Sends a read again just as `step` sent it. `None` if it was no read, or gives no observation.
@@ -173,7 +180,10 @@ pub(crate) async fn ask_again(instance: &Instance, step: &StepRun) -> Option<Val
     );
     let response = instance.client.send(outgoing, &mut jar.clone()).await.ok()?;
     tracing::debug!("status {}", response.status);
-    Some(read_reply(Reader::default(), pages, response).ok()?.observation)
+    let (reader, vocabulary) = (Reader::default(), instance.secrets.vocabulary());
+    let mut reply = read_reply(reader, pages, response, Asked::new(outgoing, jar, vocabulary)).ok()?;
+    reader.settle(&mut reply.observation, reply.asked.as_ref().zip(reply.response.as_ref()), vocabulary);
+    Some(reply.observation)
 }
 
 /// The JSON-RPC method or the GraphQL document that `outgoing` carries.
