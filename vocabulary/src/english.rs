@@ -196,11 +196,6 @@ concepts! {
         "body, data, item, items, result, results, row, rows, record, records, node, nodes, edge, edges,
          content, value, values, pages, each, attributes, payload";
 
-    /// A word for a link to another thing that does not say what the thing is.
-    Relation, "relation", is_relation, Exact:
-        "parent, child, source, target, from, to, opposite, linked, related, previous, next, object, subject,
-         entity, item, ref, resource";
-
     /// A number that measures, counts or switches something, and is no id.
     Amount, "amount", is_amount_word, AnyWord:
         "spent, elapsed, age, duration, seconds, count, total, num, size, length, page, pages, limit, offset,
@@ -291,10 +286,7 @@ concepts! {
     Countdown, "countdown", is_countdown, AnyWord: "expires, ttl, seconds";
 
     /// A word that makes a duration something that is set, and not measured.
-    Setting, "setting", is_setting, AnyWord: "max, min, limit, estimated, default, timeout, interval";
-
-    /// A word that makes a timing a limit, and not a measurement.
-    Limit, "limit", is_limit, AnyWord: "limit, timeout, threshold, budget";
+    Setting, "setting", is_setting, AnyWord: "max, min, limit, estimated, default, timeout, interval, threshold, budget";
 
     /// A duration in milliseconds.
     Milliseconds, "milliseconds", is_milliseconds, AnyWord: "ms, millis, milliseconds";

@@ -26,8 +26,8 @@ pub(crate) enum Question {
     Luck { step: usize },
     /// Does the order of rows follow a random value? That takes more samples.
     Order,
-    /// Is a token made anew each time? The test must run again.
-    Freshness,
+    /// Is a token made anew each time? The test must run again. A few that ask about a `topic` are enough.
+    Freshness { topic: String },
 }
 
 /// Something about one leaf that the user should know.

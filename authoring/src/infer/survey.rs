@@ -56,6 +56,8 @@ pub(crate) struct Survey {
     /// Fields whose lists of words the app itself gave in several orders. Where such a list held still, that was
     /// luck, or the order of one database engine.
     pub(super) sets: HashSet<Field>,
+    /// The numbers that the first pass showed as the ids of rows.
+    pub(super) row_ids: BTreeSet<u64>,
     /// Each generated id that the coloured pass showed, by its table and its value without colouring.
     pub generated: HashSet<(String, i64)>,
 }
@@ -94,6 +96,22 @@ impl Survey {
             self.tables.entry(symbol.kind().to_owned()).or_insert(tables.unwrap_or_default());
             self.kinds.entry(field).or_default().insert(symbol.kind().to_owned());
         }
+    }
+
+    /// Takes in the ids of the rows that a step of the first pass showed.
+    pub fn add_rows(&mut self, sample: &Sample, vocabulary: &Vocabulary) {
+        each_field(sample.observation, &mut |key, _, value| {
+            if let Some(id) = text_of(value).and_then(|text| text.parse().ok())
+                && vocabulary.is_id(key)
+            {
+                self.row_ids.insert(id);
+            }
+        });
+    }
+
+    /// Whether rows showed every id from 1 to `id`, as those of a new table do.
+    pub(super) fn counts_up_to(&self, id: &str) -> bool {
+        id.parse().is_ok_and(|id: u64| self.row_ids.range(..=id).filter(|it| **it > 0).count() as u64 == id)
     }
 
     /// Takes in that a step sent `symbol` under `name`.

@@ -83,7 +83,7 @@ fn infer_all(passes: &Passes, survey: Survey, memory: &mut Memory, looks_back: b
     let of_suite = Facts {
         has_seed: !suite.seed.steps.is_empty(),
         seed_writes: passes.test_writes(&suite.seed),
-        suite_writes: suite.all_tests().any(|test| passes.test_writes(test)),
+        suite_writes: passes.suite_writes(),
         ..Facts::default()
     };
     let first_of_its_own = passes.tests.iter().position(|test| !test.is_shared());

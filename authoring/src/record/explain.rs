@@ -22,6 +22,11 @@ pub struct Explanation<'s> {
     pub meanings: Vec<(String, String)>,
 }
 
+/// Whether `hole` is a guess, has several readings, or is noise.
+pub(super) fn is_unsure(hole: &Hole) -> bool {
+    hole.is_guess() || hole.definite().is_some_and(Reading::is_noise)
+}
+
 /// Why `hole` is there. `known` are the reasons that `record` gave for the holes of its leaf.
 fn reason(hole: &Hole, known: Option<String>) -> String {
     let Some(basis) = hole.basis() else {
@@ -97,10 +102,7 @@ pub fn explain<'s>(suite: &'s Suite, test: &'s Test, golden: &Golden) -> Vec<Exp
                 }
                 _ => {}
             }
-            let is_unsure = pattern
-                .own_holes()
-                .iter()
-                .any(|hole| hole.is_guess() || hole.definite().is_some_and(Reading::is_noise));
+            let is_unsure = pattern.own_holes().into_iter().any(is_unsure);
             let frozen = match pattern {
                 Pattern::List(..) => "[…]".to_owned(),
                 Pattern::Map { .. } => "{…}".to_owned(),

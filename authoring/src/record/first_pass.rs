@@ -1,6 +1,6 @@
 //! The first pass, and the experiments that need no other instance.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use yardstick_guards::Witnesses;
 use yardstick_runtime::{Judge, Runner, StepRun, Verdict};
@@ -13,6 +13,9 @@ use super::recorder::Recorder;
 use super::tables::{StoreUse, TableWatch};
 use super::{echo, stores, ticks};
 use crate::infer::Question;
+
+/// So many tests run again for the sake of one kind of token. Two would show a rewrite's constant.
+const TESTS_FOR_A_TOKEN: usize = 3;
 
 /// What the first instance showed, beside its pass.
 pub(super) struct FirstInstance {
@@ -66,6 +69,19 @@ fn check_witnesses(recorder: &Recorder) -> Result<(), RecordError> {
     if lacking.is_empty() { Ok(()) } else { Err(RecordError::Guards(lacking)) }
 }
 
+/// The ids of the first few `tests` that are given each kind of token.
+fn given_a_token<'t>(tests: &[&'t Test], sketch: &Draft) -> BTreeSet<&'t str> {
+    let mut askers = BTreeMap::<_, Vec<_>>::new();
+    for test in tests {
+        for question in sketch.questions(test) {
+            if let Question::Freshness { topic } = question {
+                askers.entry(topic).or_default().push(test.id.as_str());
+            }
+        }
+    }
+    askers.into_values().flat_map(|tests| tests.into_iter().take(TESTS_FOR_A_TOKEN)).collect()
+}
+
 /// Runs tests a second time on the same instance. A generated id or token then moves, and `country_id: 47` does not.
 ///
 /// Only those run that no later pass will tell as much about: all of them if there is no other instance, those that
@@ -74,10 +90,9 @@ async fn repeat(recorder: &mut Recorder<'_, '_>, runner: &mut Runner<'_>, sketch
     let (passes, is_last) = (&recorder.passes, !recorder.target.has_fresh());
     let will_colour =
         !recorder.options.no_colour && !stores::writable(passes.suite, runner.instance()).0.is_empty();
+    let given_a_token = given_a_token(&passes.tests, sketch);
     let has_more_to_tell = |test: &&Test| {
-        is_last
-            || (!will_colour && passes.test_writes(test))
-            || sketch.questions(test).any(|question| *question == Question::Freshness)
+        is_last || (!will_colour && passes.test_writes(test)) || given_a_token.contains(test.id.as_str())
     };
     let tests: Vec<_> =
         passes.tests.iter().copied().filter(|test| test.id != "seed").filter(has_more_to_tell).collect();

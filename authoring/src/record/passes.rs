@@ -41,6 +41,10 @@ impl Passes<'_> {
         test.steps.iter().chain(&test.finally).any(|step| self.writes(step))
     }
 
+    pub fn suite_writes(&self) -> bool {
+        self.suite.all_tests().any(|test| self.test_writes(test))
+    }
+
     /// Whether every test of the suite gets a golden.
     pub fn is_whole(&self) -> bool {
         self.tests.iter().filter(|test| test.layer != Layer::Seed).count() == self.suite.tests.len()
@@ -58,6 +62,9 @@ impl Passes<'_> {
         let coloured = self.all.iter().filter(|pass| !pass.palette.is_empty());
         coloured.flat_map(Pass::samples).for_each(|sample| survey.add_colours(&sample));
         first.samples().for_each(|sample| survey.add_binds(&sample, &self.vocabulary));
+        if !self.suite_writes() {
+            first.samples().for_each(|sample| survey.add_rows(&sample, &self.vocabulary));
+        }
         for sent in first.steps().flat_map(|step| &step.sent) {
             if let [Piece::Symbol(symbol)] = sent.text.pieces.as_slice()
                 && self.vocabulary.subject(&sent.name).is_some()

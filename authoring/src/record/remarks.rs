@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use yardstick_golden::{Golden, Path};
+
 use super::draft::Draft;
+use super::explain::is_unsure;
 use super::passes::Passes;
 use crate::infer::Remark;
 
@@ -33,6 +36,30 @@ pub(super) fn warnings(passes: &Passes, draft: &Draft) -> Vec<String> {
         }
     }
     warnings
+}
+
+/// The warning that `goldens` hold guesses or noise, behind which a wrong value could pass.
+pub(super) fn unsure(passes: &Passes, goldens: &[Golden]) -> Option<String> {
+    let (mut count, mut places) = (0, Vec::new());
+    let tests: BTreeMap<_, _> = passes.tests.iter().map(|test| (&test.id, test)).collect();
+    let steps = goldens.iter().flat_map(|golden| tests[&golden.test].frozen_steps().zip(&golden.steps));
+    for (step, frozen) in steps {
+        frozen.pattern.walk(&mut Path::default(), &mut |path, pattern| {
+            let holes = pattern.own_holes().into_iter().filter(|hole| is_unsure(hole)).count();
+            count += holes;
+            if holes > 0 && places.len() < SHOWN && !places.iter().any(|(known, _)| *known == path.general()) {
+                places.push((path.general(), &step.at));
+            }
+        });
+    }
+    let places: Vec<_> = places.iter().map(|(path, at)| format!("{path} ({at})")).collect();
+    let values = if count == 1 { "1 value:".to_owned() } else { format!("{count} values, such as") };
+    (count > 0).then(|| {
+        format!(
+            "record is unsure of {values} {}; a wrong one may pass there. `yardstick explain --unsure` says why",
+            places.join(", ")
+        )
+    })
 }
 
 fn in_words(remark: &Remark) -> String {

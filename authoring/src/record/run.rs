@@ -2,7 +2,7 @@
 
 use yardstick_golden::Evidence;
 use yardstick_golden::time::Anchor;
-use yardstick_guards::{LeakGuard, Violation};
+use yardstick_guards::{LeakGuard, Violation, too_many_guesses};
 use yardstick_runtime::{RunError, Runner, Target};
 use yardstick_suite::{Layer, Suite, Test};
 
@@ -79,6 +79,10 @@ pub async fn record_with(
         goldens.push(golden);
         reasons.extend(draft.notes.get(&test.id).map(|notes| (test.id.clone(), in_words(test, notes))));
     }
+    if let Some(violation) = too_many_guesses(suite, &goldens) {
+        return Err(RecordError::Guards(vec![violation]));
+    }
+    warnings.extend(remarks::unsure(&passes, &goldens));
     Ok(Recording {
         goldens,
         evidence: passes.level,

@@ -8,7 +8,7 @@ use yardstick_authoring::{
     Change, Experiment, Progress, RecordError, RecordOptions, RecordPlan, Recording, record_with,
 };
 use yardstick_golden::Evidence;
-use yardstick_guards::Account;
+use yardstick_guards::{Account, guesses};
 use yardstick_inventory::{Inventory, TRAFFIC_FILE, Traffic};
 use yardstick_reports::{Exit, coverage, terminal};
 use yardstick_runtime::{Target, TestResult, Verdict};
@@ -139,9 +139,10 @@ impl Record {
         let heading = style(if self.dry_run { "DRY RUN" } else { "RECORDED" }).green().bold();
         let tests = terminal::counted(recording.goldens.len(), "test");
         say(&format!(
-            "\n{heading}  {tests}: {}, {changed} changed\n  {}",
+            "\n{heading}  {tests}: {}, {changed} changed\n  {}  {}",
             terminal::counted(new, "new file"),
-            terminal::account(&account)
+            terminal::account(&account),
+            terminal::guesses(recording.goldens.iter().map(guesses).sum())
         ));
         say(match (recording.evidence, recording.replayed) {
             (Evidence::OneInstance, _) => {
@@ -157,9 +158,6 @@ impl Record {
         });
         if recording.moved_the_clock() {
             say("  with the app's clock moved to another day\n");
-        }
-        if account.noise + account.ambiguous > 0 {
-            say("  `yardstick explain --unsure` lists the noisy and the ambiguous leaves\n");
         }
         match recording.left_out().len() {
             0 => Ok(Exit::Success),

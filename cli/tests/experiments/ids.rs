@@ -130,7 +130,9 @@ fn rows_of_a_service_that_is_only_read_keep_their_ids_hashes_and_times() {
             }]))
         },
     );
-    rig.record_once().exits(0);
-    rig.replay("faithful").exits(0);
-    assert_eq!(rig.replay("other").exits(1).paths("a"), ["$[0].checksum", "$[0].id", "$[0].updated"]);
+    for record in [Rig::record_once, |rig: &Rig| rig.record(&[])] {
+        record(&rig).exits(0).says("0 guesses");
+        rig.replay("faithful").exits(0);
+        assert_eq!(rig.replay("other").exits(1).paths("a"), ["$[0].checksum", "$[0].id", "$[0].updated"]);
+    }
 }

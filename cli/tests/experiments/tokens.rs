@@ -22,6 +22,18 @@ fn a_token_differs_between_tests_and_is_not_all_zeros() {
 }
 
 #[test]
+fn a_token_differs_between_tests_whatever_its_name() {
+    let tests = probes(&[("a", "{ post: /guests }"), ("b", "{ post: /guests }")]);
+    let rig = Rig::new(&[("probes/a.yaml", &tests)], |app, _| {
+        let token = app.unless("constant", random(HEX, 24), digest("x")[..24].to_owned());
+        Reply::json(json!({"einladung": format!("/join/{token}")}))
+    });
+    rig.record(&[]).exits(0);
+    rig.replay("faithful").exits(0);
+    assert_eq!(rig.replay("constant").exits(1).paths("b"), ["$.einladung"]);
+}
+
+#[test]
 fn a_bound_slug_keeps_its_stem_and_is_held_where_it_recurs() {
     let tests = probes(&[("a", "{ post: /posts, bind: { 'post:A': $.slug } }, { get: /posts }")]);
     let rig = Rig::new(&[("probes/a.yaml", &tests)], |app, request| {

@@ -205,8 +205,10 @@ impl<'i> Id<'i> {
         let was_not_run_again = facts.latest_write.is_some() && self.values.again.is_none();
         let may_be_the_runs = facts.seed_writes || was_not_run_again;
         if names.is_bare && place.key_of.is_none() && place.in_row {
-            // A started app may bring rows of its own, which a rewrite numbers as it likes.
-            may_be_the_runs || (context.is_calibrated() && !facts.writes)
+            // A started app may bring rows of its own, which a rewrite numbers as it likes. Where the suite only
+            // reads, rows are taken for data, unless they are numbered as in a new table.
+            let may_be_brought = facts.suite_writes || context.survey.counts_up_to(self.values.first());
+            may_be_the_runs || (context.is_calibrated() && !facts.writes && may_be_brought)
         } else if names.is_bare {
             may_be_the_runs && (names.row_is_from_the_run() || names.bound_kind().is_some())
         } else {

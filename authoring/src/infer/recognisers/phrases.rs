@@ -11,6 +11,8 @@ use crate::infer::tokens::Look;
 
 const CHANGED: Support =
     Support::new(Strength::Clock, Basis::Clock, "it is a time in words, and changed as the clock did");
+const FROM_AN_UNKNOWN_TIME: Support =
+    Support::new(Strength::Clock, Basis::Guessed, "it is an age that changed, and nothing shows what it counts from");
 
 pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate> {
     if *stretch.look != Look::Age {
@@ -21,7 +23,7 @@ pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate
         Phrase::find(stretch.text()).into_iter().filter(|(_, it)| it.length == stretch.text().len());
     let mut found = phrases.map(|(format, phrase)| Written { stretch, format, phrase }).map(|written| {
         if stretch.values.has_moved() {
-            CHANGED.of(written.that_changed())
+            written.that_changed()
         } else {
             written.that_stayed(memory)
         }
@@ -63,10 +65,15 @@ impl Written<'_> {
         Some(self.in_words(Shift::Moment(Offset::seconds(seconds + (-seconds).rem_euclid(5)))))
     }
 
-    fn that_changed(&self) -> Option<Reading> {
+    fn that_changed(&self) -> Vec<Candidate> {
         let since = if self.phrase.seconds.abs() >= DAY { self.since() } else { None };
-        let readings = [Some(self.young()), self.ahead(), since, Some(Reading::Age(Age::Any))];
-        readings.into_iter().flatten().find(|reading| self.stretch.follows(reading))
+        let mut readings = [Some(self.young()), self.ahead(), since].into_iter().flatten();
+        let any_age = Reading::Age(Age::Any);
+        match readings.find(|reading| self.stretch.follows(reading)) {
+            Some(reading) => CHANGED.of([reading]),
+            None if self.stretch.follows(&any_age) => FROM_AN_UNKNOWN_TIME.of([any_age]),
+            None => vec![],
+        }
     }
 
     fn that_stayed(&self, memory: &mut Memory) -> Vec<Candidate> {

@@ -126,11 +126,9 @@ pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate
 fn unbound(stretch: &Stretch, shape: Shape, memory: &mut Memory) -> Meaning {
     let known: Option<&Symbol> = memory.namer.known(stretch.values).into_iter().find(|it| is_random_kind(it));
     let (known, context) = (known.cloned(), stretch.context);
-    // The signature of a JWT, or a commit's hash, comes twice if the same is done twice in one second.
-    let is_token = context.vocabulary.is_secret(stretch.place.key) && !stretch.place.is_wrapped;
-    let may_be_fresh = is_token && context.facts.writes && !context.facts.in_seed && shape.is_random();
+    let may_be_fresh = context.facts.writes && !context.facts.in_seed && shape.is_random() && !may_be_a_digest(stretch);
     if may_be_fresh && stretch.values.again.is_none() {
-        memory.ask(Question::Freshness);
+        memory.ask(Question::Freshness { topic: format!("{} {}", context.facts.resource, stretch.place.key) });
     }
     match known {
         Some(symbol) => Meaning::symbol(&symbol, Some(shape), Form::Plain),
@@ -139,6 +137,14 @@ fn unbound(stretch: &Stretch, shape: Shape, memory: &mut Memory) -> Meaning {
             Meaning::Generated { kind: kind.to_owned(), shape: Some(shape), form: Form::Plain }
         }
     }
+}
+
+/// Whether it may be a signature or a commit's hash, which comes twice if the same is done twice in one second.
+fn may_be_a_digest(stretch: &Stretch) -> bool {
+    let (place, vocabulary, length) = (stretch.place, stretch.context.vocabulary, stretch.text().len());
+    // A short value may be cut from a digest.
+    let looks_like_one = length < 16 || [40, 64, 128].contains(&length) || vocabulary.is_link_token(place.key);
+    place.is_wrapped || (!vocabulary.is_secret(place.key) && (looks_like_one || !stretch.in_body()))
 }
 
 /// Whether an experiment changed it that a rewrite's instance would change it like.
