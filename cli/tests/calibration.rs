@@ -40,12 +40,23 @@ fn goldens_hold_with_other_ids_and_a_clock_40_days_ahead() {
 }
 
 #[test]
-fn recording_again_changes_no_byte_and_a_later_day_only_rules_readings_out() {
+fn recording_again_changes_no_byte() {
     let suite = RECORDED.copy();
     suite.run(&["record", "--start", &edition("legacy")]).exits(0);
     assert_eq!(suite.files("golden"), RECORDED.files("golden"));
+}
+
+#[test]
+fn recording_on_a_later_day_rules_readings_out() {
+    let suite = demo_suite();
+    let record = |flags| {
+        suite
+            .run(&["record", "--start", &edition(flags), "--layer", "probes", "--skip-experiment", "clock"])
+            .exits(0)
+    };
+    record("legacy");
     assert!(suite.goldens().contains("' | today+30d"));
-    suite.run(&["record", "--start", &edition("legacy --clock +40d")]).exits(0);
+    record("legacy --clock +40d");
     assert!(suite.goldens().contains("${today+30d, ") && !suite.goldens().contains("' | today+30d"));
 }
 
@@ -67,12 +78,13 @@ fn explain_says_why_a_leaf_was_frozen_as_it_was() {
 #[test]
 fn a_leak_planted_in_a_golden_is_named_with_its_line() {
     let file = "golden/probes/tasks/hand-a-task-over.json";
+    let created = "\"${now, unix seconds, called created#1 as number; clock}\"";
     let just_now = jiff::Timestamp::now().as_second() / 900 * 900 - 7;
     for (old, new, says) in [
-        ("\"${user:bob as number}\"", "3".to_owned(), "a raw id (3) at $.owner_id"),
-        ("\"${now, unix seconds as number}\"", just_now.to_string(), "a wall-clock time"),
-        ("\"${now, unix seconds as number}\"", "1600000000".to_owned(), "a wall-clock time"),
-        ("${origin}", "http://127.0.0.1:8123".to_owned(), "a host (127.0.0.1:8123)"),
+        ("\"${user:bob as number; coloured}\"", "3".to_owned(), "a raw id (3) at $.owner_id"),
+        (created, just_now.to_string(), "a wall-clock time"),
+        (created, "1600000000".to_owned(), "a wall-clock time"),
+        ("${origin; sent}", "http://127.0.0.1:8123".to_owned(), "a host (127.0.0.1:8123)"),
         ("Order stickers", "demo-admin-password".to_owned(), "a secret"),
     ] {
         let suite = RECORDED.copy();
@@ -106,7 +118,7 @@ fn look_alikes_are_no_leaks_but_replay_notices_the_edit() {
     suite.run(&["check"]).exits(0).says("0 leaks").says("changed after it was recorded");
 
     let loosened = RECORDED.copy();
-    loosened.edit(file, "${user:bob as number}", "${ignored}");
+    loosened.edit(file, "${user:bob as number; coloured}", "${ignored}");
     loosened.run(&["replay", "--start", &edition("faithful")]).exits(4).says("changed after it was recorded");
 }
 
@@ -198,7 +210,7 @@ fn another_order_rules_out_a_reading_where_there_is_no_store() {
     };
     let suite = Suite::new(&[("probes/a.yaml", &format!("probes:\n{}{}", probe("a"), probe("b")))]);
     calibrate(&suite, || notes(0, false), &[]).exits(0).says("0 ambiguous");
-    assert!(suite.read("golden/probes/a/a.json").contains("\"lead\": \"${note:x as number}\""));
+    assert!(suite.read("golden/probes/a/a.json").contains("\"lead\": \"${note:x as number; bound}\""));
 }
 
 #[test]
@@ -317,7 +329,7 @@ fn a_running_stopwatch_is_one_age_and_a_standing_one_is_literal() {
     let probes = "probes: [{ name: a, steps: [{ get: /times }] }]";
     let suite = Suite::new(&[("yardstick.toml", "format = 1\n"), ("probes/a.yaml", probes)]);
     suite.record(&app("1h 30m 5s", 0)).exits(0);
-    assert!(suite.goldens().contains(r#""open": "${age}""#), "{}", suite.goldens());
+    assert!(suite.goldens().contains(r#""open": "${age; clock}""#), "{}", suite.goldens());
     suite.replay(&app("1h 30m 5s", 0)).exits(0);
     suite.replay(&app("1h 30m 6s", 2)).exits(1).says("$.film").says("$.open");
 }
@@ -333,11 +345,12 @@ fn a_test_recorded_alone_knows_what_the_snapshot_shows() {
         })
     };
     let probes = "probes: [{ name: a, steps: [{ get: /old }, { get: /new }, { get: /log }] }]";
-    let suite = Suite::new(&[("seed.yaml", "snapshot: [{ get: /old }]"), ("probes/a.yaml", probes)]);
+    let seed = "seed: [{ post: /new }]\nsnapshot: [{ get: /old }]";
+    let suite = Suite::new(&[("seed.yaml", seed), ("probes/a.yaml", probes)]);
     for only in ["snapshot", "probes/*"] {
         suite.run(&["record", "--base-url", &app(0.0).url, "--only", only]).exits(0);
     }
-    assert_eq!(suite.goldens().matches("elapsed seconds").count(), 1);
+    assert_eq!(suite.goldens().matches("${seed.random#1,").count(), 2, "{}", suite.goldens());
     suite.replay(&app(0.0)).exits(0);
     suite.replay(&app(1.0)).exits(1).says("$.time_spent");
 }
@@ -371,7 +384,7 @@ fn record_notes(answer: fn(i64, usize) -> Reply) -> (Suite, Run) {
 fn only_the_test_that_misbehaves_with_coloured_ids_is_calibrated_without_them() {
     let (suite, run) = record_notes(|id, _| Reply::empty(if id < 1000 { 204 } else { 500 }));
     run.exits(0).says("behaves differently with coloured ids, as in `probes/a: a`");
-    assert!(suite.goldens().contains(r#""made": "${notes#1 as number}""#), "{}", suite.goldens());
+    assert!(suite.goldens().contains(r#""made": "${notes#1 as number; coloured}""#), "{}", suite.goldens());
 }
 
 #[test]
@@ -397,7 +410,7 @@ fn a_time_that_is_listed_as_changed_only_across_a_tick_may_be_missing_but_not_wr
     let probes = "probes: [{ name: a, steps: [{ post: /make }, { post: /move }, { get: /activity }] }]";
     let suite = Suite::new(&[("yardstick.toml", "format = 1\n"), ("probes/a.yaml", probes)]);
     calibrate(&suite, || app(0), &[]).exits(0);
-    assert!(suite.goldens().contains(r#""${optional}": "${now, unix seconds as number}""#));
+    assert!(suite.goldens().contains(r#""${optional}": "${now, unix seconds as number; clock}""#));
     suite.replay(&app(0)).exits(0);
     suite.replay(&app(1)).exits(0);
     suite.replay(&app(7200)).exits(1).says("$.changes.moved");

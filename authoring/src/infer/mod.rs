@@ -19,6 +19,7 @@ mod properties;
 mod recognisers;
 mod resolver;
 mod resource;
+mod row_times;
 mod rows;
 mod sample;
 mod sending;

@@ -21,6 +21,8 @@ pub(super) struct Place<'p> {
     pub siblings: Option<&'p Map<String, Value>>,
     /// That object is a row of a list, or all of a body.
     pub in_row: bool,
+    /// Some object around it has an id, or is an item of a list.
+    pub is_below_a_row: bool,
     /// It is an item of a list under the key, or in a text it follows a mark that names one thing.
     pub in_list: bool,
     /// It is only a part of a string.

@@ -3,14 +3,11 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
-use yardstick_golden::time::{Anchor, Offset, Shift, scan};
+use yardstick_golden::time::{Offset, Shift, scan};
 use yardstick_golden::value::{PROSE_KEY, same, text_of};
-use yardstick_golden::{
-    Basis, Encoding, JsonType, Order, Path, Pattern, Reading, RuleKind, Segment, Template,
-};
+use yardstick_golden::{Encoding, JsonType, Order, Path, Pattern, Reading, RuleKind, Segment, Template};
 
 use super::context::Context;
-use super::field::field;
 use super::memory::{Memory, Question};
 use super::namer::nameless;
 use super::pairing::paired;
@@ -22,7 +19,7 @@ use super::spelling::is_identifier;
 use super::stretch::Stretch;
 use super::text::{Texts, has_a_near_year, note_issued};
 use super::tokens::Look;
-use super::{order, rows};
+use super::{order, row_times, rows};
 
 type Object = Map<String, Value>;
 
@@ -192,10 +189,12 @@ impl Walk<'_> {
         let of_message = self.context.facts.has_messages && self.here.0.len() == 3 && place.key == "headers";
         let is_headers = of_message || self.is_at_part("headers");
         let is_wrapper = vocabulary.is_wrapper(place.key);
+        let is_row = place.in_list || row_times::id_key(first, self.context).is_some();
         let inner = Place {
             owner: if is_wrapper { place.owner } else { place.key },
             siblings: Some(first),
             in_row: is_wrapper || place.in_list,
+            is_below_a_row: place.is_below_a_row || (is_row && self.in_body()),
             is_wrapped: place.is_wrapped,
             near_a_year: holds_a_near_year(first.values(), objects.first_sample()),
             ..Place::default()
@@ -223,7 +222,9 @@ impl Walk<'_> {
                 .push((template, self.at(Segment::Key(key.clone()), &entry.map(|(_, value)| *value), place)));
         }
         rows::share_date_offset(entries.iter_mut().map(|(_, value)| value));
-        self.tie_times(&mut entries, objects, place);
+        if self.in_body() && !self.context.facts.in_seed {
+            row_times::tie(&mut entries, objects, place, self.context, &mut self.memory.ties);
+        }
         entries.sort_by_cached_key(|(key, value)| {
             key.as_literal().is_none().then(|| (nameless(&Pattern::Text(key.clone())), nameless(value)))
         });
@@ -232,41 +233,6 @@ impl Walk<'_> {
             *open = is_headers;
         }
         pattern
-    }
-
-    /// Ties the times of a row to what earlier steps showed of that row.
-    fn tie_times(&mut self, entries: &mut [(Template, Pattern)], objects: &Seen<&Object>, place: Place) {
-        let is_time = |value: &Pattern| whole_hole(value).is_some_and(|hole| is_moment(&hole.readings));
-        if self.context.facts.in_seed || !self.in_body() || !entries.iter().any(|(_, value)| is_time(value)) {
-            return;
-        }
-        let vocabulary = self.context.vocabulary;
-        let is_own_id = |key: &str| vocabulary.is_id(key) && vocabulary.subject(key).is_none();
-        let id = entries.iter().find(|(key, _)| key.as_literal().is_some_and(is_own_id));
-        let written_id = id.and_then(|(key, _)| objects.first().get(key.as_literal()?));
-        let row = match id.and_then(|(_, id)| whole_hole(id)?.definite()?.as_symbol()) {
-            // One sample can only ask for a tick, and may not know yet whose id this is.
-            _ if objects.all().count() == 1
-                && let Some(id) = written_id =>
-            {
-                id.to_string()
-            }
-            Some(symbol) => symbol.to_string(),
-            // With no id to go by, only a whole body is known again, by its keys.
-            None if !place.in_list && vocabulary.is_wrapper(place.key) => {
-                field("", Some(objects.first())).1.to_string()
-            }
-            None => return,
-        };
-        for (key, value) in entries.iter_mut().filter(|(_, value)| is_time(value)) {
-            let Some(key) = key.as_literal() else { continue };
-            let texts = objects.filter_map(|object| text_of(object.get(key)?));
-            value.edit_own_holes(|_, hole| {
-                if let (Some(Basis::Clock), [Reading::Time(time)]) = (hole.basis(), &mut hole.readings[..]) {
-                    self.memory.ties.tie(&row, key, time, &texts.map(|text| &**text), self.context.facts);
-                }
-            });
-        }
     }
 
     /// The entries that may be missing: each is a moment of the run that some pass lacks, or that a change sets
@@ -300,13 +266,6 @@ impl Walk<'_> {
         };
         keys.into_iter().filter(|key| is_identifier(key)).filter_map(entry).collect()
     }
-}
-
-/// Whether the one reading is a moment of the run, to the second or finer.
-fn is_moment(readings: &[Reading]) -> bool {
-    let [Reading::Time(time)] = readings else { return false };
-    let has_seconds = time.format.unix_name().is_some() || time.format.as_str().contains(['S', 's']);
-    has_seconds && time.shift == Shift::Moment(Offset::default()) && time.anchor != Anchor::Before
 }
 
 /// For each entry of the first object but the `skipped`, that entry in each sample.

@@ -47,7 +47,8 @@ pub(super) fn unsure(passes: &Passes, goldens: &[Golden]) -> Option<String> {
         frozen.pattern.walk(&mut Path::default(), &mut |path, pattern| {
             let holes = pattern.own_holes().into_iter().filter(|hole| is_unsure(hole)).count();
             count += holes;
-            if holes > 0 && places.len() < SHOWN && !places.iter().any(|(known, _)| *known == path.general()) {
+            if holes > 0 && places.len() < SHOWN && !places.iter().any(|(known, _)| *known == path.general())
+            {
                 places.push((path.general(), &step.at));
             }
         });

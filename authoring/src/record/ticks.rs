@@ -39,7 +39,10 @@ pub(super) fn plan(passes: &Passes, draft: &Draft) -> Ticks {
                         steps.extend(writes_before(passes, test, step + 1).take(2).chain([*step]));
                     }
                 }
-                Question::Wait { .. } | Question::Tie { .. } | Question::Order | Question::Freshness { .. } => {}
+                Question::Wait { .. }
+                | Question::Tie { .. }
+                | Question::Order
+                | Question::Freshness { .. } => {}
             }
         }
         // Rows that tied get times of their own, which shows whether their list is sorted by time.

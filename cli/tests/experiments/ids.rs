@@ -34,6 +34,7 @@ fn shop(app: &mut Instance, request: &Request) -> Reply {
     let cursor = BASE64_URL_SAFE_NO_PAD.encode(json!({"id": other("cursor")}).to_string());
     Reply::json(json!({
         "title": format!("Order #{}", other("title")),
+        "note": format!("Your order {} is on its way", other("note")),
         "totals": { other("key").to_string(): 12 },
         "audit": { "field": "order", "new_value": other("audit").to_string() },
         "next": format!("/orders?after={cursor}&n=5"),
@@ -49,6 +50,7 @@ fn assert_tells_ids_from_constants(rig: &Rig) {
     rig.replay("faithful").exits(0);
     for (bug, path) in [
         ("title", "$.title"),
+        ("note", "$.note"),
         ("audit", "$.audit.new_value"),
         ("customer", "$.customer_id"),
         ("country", "$.country_id"),

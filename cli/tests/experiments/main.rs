@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod calendar;
+mod format_2;
 mod ids;
 mod keep_going;
 mod rig;

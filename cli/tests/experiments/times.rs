@@ -35,6 +35,20 @@ fn created_stays_and_updated_moves_on_an_edit_and_only_then() {
 }
 
 #[test]
+fn times_in_a_part_of_a_row_are_tied_too() {
+    let steps = "{ post: /notes, bind: { 'note:A': '$.data[0].id' } }, { put: '/notes/${note:A}' }";
+    let rig = Rig::new(&[("probes/a.yaml", &probes(&[("a", steps)]))], |app, request| {
+        notes(app, request);
+        let times = json!({"created": app.rows["created"], "updated": app.rows["updated"]});
+        Reply::json(json!({"data": [{"id": app.rows["id"], "meta": times}]}))
+    });
+    rig.record_once().exits(0);
+    rig.replay("faithful").exits(0);
+    assert_eq!(rig.replay("not touched").exits(1).paths("a"), ["$.data[0].meta.updated"]);
+    assert_eq!(rig.replay("made anew").exits(1).paths("a"), ["$.data[0].meta.created"]);
+}
+
+#[test]
 fn without_the_pauses_no_time_is_tied() {
     let steps = "{ post: /notes, bind: { 'note:A': $.id } }, { put: '/notes/${note:A}' }";
     let rig = Rig::new(&[("probes/a.yaml", &probes(&[("a", steps)]))], notes);

@@ -42,13 +42,21 @@ fn a_suite_over_its_cap_on_guesses_fails_check_and_replay() {
 
 #[test]
 fn record_says_that_it_is_unsure_of_a_guess_and_writes_none_over_the_cap() {
-    let in_a_week = (jiff::Timestamp::now() + jiff::SignedDuration::from_hours(7 * 24)).strftime("%F").to_string();
-    let app = App::new(move |request| Reply::json(json!({"on": (request.path == "/launch").then_some(&in_a_week)})));
-    let suite = Suite::new(&[("probes/a.yaml", &probes(&[("launch", "get: /launch"), ("other", "get: /other")]))]);
+    let in_a_week =
+        (jiff::Timestamp::now() + jiff::SignedDuration::from_hours(7 * 24)).strftime("%F").to_string();
+    let app = App::new(move |request| {
+        Reply::json(json!({"on": (request.path == "/launch").then_some(&in_a_week)}))
+    });
+    let suite =
+        Suite::new(&[("probes/a.yaml", &probes(&[("launch", "get: /launch"), ("other", "get: /other")]))]);
     suite.write("yardstick.toml", "format = 1\n[record]\nmax_guesses = 0\n");
     suite.record(&app).exits(4).says("most are in `probes/a: launch` (1)");
     assert!(suite.files("golden").is_empty());
-    suite.run(&["record", "--base-url", &app.url, "--only", "*other"]).exits(0).says("0 guesses").never_says("unsure");
+    suite
+        .run(&["record", "--base-url", &app.url, "--only", "*other"])
+        .exits(0)
+        .says("0 guesses")
+        .never_says("unsure");
     suite.edit("yardstick.toml", "guesses = 0", "guesses = 1");
     suite.record(&app).exits(0).says("1 guess,").says("record is unsure of 1 value: $.on (probes/a.yaml:");
 }

@@ -126,7 +126,7 @@ fn a_typed_date_that_will_soon_be_past_gets_a_warning() {
 fn without_a_seed_a_time_belongs_to_its_own_test() {
     let suite = Suite::new(&[("probes/a.yaml", "probes: [{ name: a, steps: [{ post: / }] }]")]);
     suite.record(&App::new(|_| Reply::json(json!({"made": Timestamp::now().as_second()})))).exits(0);
-    assert!(suite.goldens().contains("\"${now, unix seconds as number}\""), "{}", suite.goldens());
+    assert!(suite.goldens().contains("\"${now, unix seconds as number; clock}\""), "{}", suite.goldens());
 }
 
 #[test]

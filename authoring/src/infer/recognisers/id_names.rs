@@ -26,11 +26,16 @@ impl<'n> Names<'n> {
     pub fn of(stretch: &'n Stretch<'n>) -> Self {
         let (vocabulary, place) = (stretch.context.vocabulary, stretch.place);
         let (own, is_id) = (vocabulary.subject(place.key), vocabulary.is_id(place.key));
+        // "Your order 7" names a thing if the suite binds orders, although `order: 7` may be a position.
+        let is_in_a_sentence = place.before.ends_with(' ') && !is_plural(place.key);
+        let names_a_thing = is_in_a_sentence
+            && own.as_ref().is_some_and(|it| stretch.context.survey.bound_kinds.contains(it));
         Names {
             stretch,
             is_id,
             is_bare: is_id && own.is_none(),
-            is_amount: place.is_amount(vocabulary) || (is_plural(place.key) && !place.in_list && !is_id),
+            is_amount: (place.is_amount(vocabulary) && !names_a_thing)
+                || (is_plural(place.key) && !place.in_list && !is_id),
             subject: own
                 .or_else(|| vocabulary.subject(place.owner))
                 .unwrap_or_else(|| if is_id { "id" } else { "" }.into()),
@@ -69,6 +74,11 @@ impl<'n> Names<'n> {
         let place = self.stretch.place;
         let is_marked = place.before.ends_with(['/', '#']) || place.before.ends_with("%2F");
         self.is_id || place.is_bound || (is_marked && !self.is_amount) || self.names_a_bound_kind()
+    }
+
+    /// Whether it is named as the id of something other than its own object.
+    pub fn names_another_thing(&self) -> bool {
+        (self.is_id && !self.is_bare) || self.is_in_path()
     }
 
     /// Whether something besides its value says that it is a symbol of this kind.

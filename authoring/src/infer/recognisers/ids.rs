@@ -21,6 +21,8 @@ const EQUAL: Support = Support::new(
 )
 .or_literal();
 
+const REUSED: &str = "it equals the id of a deleted row, which a new row may have got";
+
 const fn bound(why: &'static str) -> Support {
     Support::new(Strength::Symbol, Basis::Bound, why)
 }
@@ -108,16 +110,8 @@ impl<'i> Id<'i> {
     /// A number that changed between passes, or when its test ran again.
     fn that_moved(&self, names: &Names, memory: &mut Memory) -> Vec<Candidate> {
         let (values, place) = (&self.values, self.stretch.place);
-        // A count of rows keeps step with their ids, so on its own that shows little.
         let is_by_itself = values.varies_in(Trust::Full);
-        let in_step: Vec<_> = self.kept_to().collect();
-        let named = in_step.iter().copied().filter(|symbol| names.point_to(symbol));
-        let support = bound("it changed just as this symbol did");
-        let found = or(self.of(support, named), || match () {
-            () if names.is_amount && !is_by_itself => vec![],
-            () if !values.is_constant() || names.is_reference() => self.of(support, in_step.iter().copied()),
-            () => self.of(Support { or_literal: true, ..support }, in_step.iter().copied()),
-        });
+        let found = self.in_step_with_a_bound_id(names);
         // With colours, every id that a database makes is known. What else counts on is a counter.
         let may_be_id = is_by_itself || !self.stretch.context.is_coloured() || names.is_id;
         let is_number_in_text = place.in_text && !names.is_id && !place.is_bound;
@@ -144,6 +138,36 @@ impl<'i> Id<'i> {
         found
     }
 
+    /// The meanings of a number that moved just as some bound ids did.
+    fn in_step_with_a_bound_id(&self, names: &Names) -> Vec<Candidate> {
+        let in_step: Vec<_> = self.kept_to().collect();
+        let Some(first) = in_step.first() else { return vec![] };
+        let all = |support| self.of(support, in_step.iter().copied());
+        let support = bound("it changed just as this symbol did");
+        let named: Vec<_> = in_step.iter().copied().filter(|symbol| names.point_to(symbol)).collect();
+        // A count of rows keeps step with their ids, and so do the ids of two tables that grow together.
+        let may_be_chance = !self.values.varies_in(Trust::Full);
+        let were_deleted = in_step.iter().all(|symbol| self.stretch.context.facts.reusable.contains(symbol));
+        let guess = |why| Support { basis: Basis::Guessed, why, ..support };
+        if names.is_amount && may_be_chance {
+            // `order: 7` may be an order's id, where `orders: 7` is their number.
+            let is_its_name = |symbol: &&Symbol| symbol.kind() == self.stretch.place.key;
+            self.of(support.or_literal(), in_step.iter().copied().filter(is_its_name))
+        } else if may_be_chance && were_deleted {
+            let guess = Support { or_literal: !names.is_reference(), ..guess(REUSED) };
+            [all(guess), self.new(guess, first.kind())].concat()
+        } else if !named.is_empty() {
+            self.of(support, named)
+        } else if may_be_chance && names.names_another_thing() {
+            let guess = guess("it changed just as this symbol did, and is named after something else");
+            // `driver_id` may be a part that a user plays, where `/parcels/7` is more likely a table.
+            let is_own = names.is_in_path() || names.bound_kind().is_some();
+            [all(guess), if is_own { self.new(guess, &names.kind()) } else { vec![] }].concat()
+        } else {
+            all(Support { or_literal: !names.is_reference(), ..support })
+        }
+    }
+
     /// A number that colouring left alone is no generated id, but may be one that a step bound from a row made at
     /// install time.
     fn without_colour(&self, names: &Names) -> Vec<Candidate> {
@@ -161,7 +185,7 @@ impl<'i> Id<'i> {
         if let Some(deleted) = named.first()
             && named.iter().all(|symbol| context.facts.reusable.contains(symbol))
         {
-            let support = Support::guess("it equals the id of a deleted row, which a new row may have got");
+            let support = Support::guess(REUSED);
             return [self.of(support, named.iter().copied()), self.new(support, deleted.kind())].concat();
         } else if !named.is_empty() {
             // `/issues/1` may count within one project, so in text only `issue_id=1` is sure.

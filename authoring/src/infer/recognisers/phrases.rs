@@ -11,8 +11,11 @@ use crate::infer::tokens::Look;
 
 const CHANGED: Support =
     Support::new(Strength::Clock, Basis::Clock, "it is a time in words, and changed as the clock did");
-const FROM_AN_UNKNOWN_TIME: Support =
-    Support::new(Strength::Clock, Basis::Guessed, "it is an age that changed, and nothing shows what it counts from");
+const FROM_AN_UNKNOWN_TIME: Support = Support::new(
+    Strength::Clock,
+    Basis::Guessed,
+    "it is an age that changed, and nothing shows what it counts from",
+);
 
 pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate> {
     if *stretch.look != Look::Age {
@@ -22,11 +25,7 @@ pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate
     let phrases =
         Phrase::find(stretch.text()).into_iter().filter(|(_, it)| it.length == stretch.text().len());
     let mut found = phrases.map(|(format, phrase)| Written { stretch, format, phrase }).map(|written| {
-        if stretch.values.has_moved() {
-            written.that_changed()
-        } else {
-            written.that_stayed(memory)
-        }
+        if stretch.values.has_moved() { written.that_changed() } else { written.that_stayed(memory) }
     });
     found.find(|candidates| !candidates.is_empty()).unwrap_or_default()
 }
@@ -93,7 +92,7 @@ impl Written<'_> {
                 .of([self.young()])
         } else if stretch.saw_another_day() {
             vec![]
-        } else if phrase.seconds.abs() >= DAY {
+        } else if phrase.unit >= DAY {
             Support::guess("it may count from a fixed day; a moved clock would tell")
                 .or_literal()
                 .of(self.since())

@@ -126,9 +126,11 @@ pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate
 fn unbound(stretch: &Stretch, shape: Shape, memory: &mut Memory) -> Meaning {
     let known: Option<&Symbol> = memory.namer.known(stretch.values).into_iter().find(|it| is_random_kind(it));
     let (known, context) = (known.cloned(), stretch.context);
-    let may_be_fresh = context.facts.writes && !context.facts.in_seed && shape.is_random() && !may_be_a_digest(stretch);
+    let may_be_fresh =
+        context.facts.writes && !context.facts.in_seed && shape.is_random() && !may_be_a_digest(stretch);
     if may_be_fresh && stretch.values.again.is_none() {
-        memory.ask(Question::Freshness { topic: format!("{} {}", context.facts.resource, stretch.place.key) });
+        memory
+            .ask(Question::Freshness { topic: format!("{} {}", context.facts.resource, stretch.place.key) });
     }
     match known {
         Some(symbol) => Meaning::symbol(&symbol, Some(shape), Form::Plain),
@@ -143,8 +145,10 @@ fn unbound(stretch: &Stretch, shape: Shape, memory: &mut Memory) -> Meaning {
 fn may_be_a_digest(stretch: &Stretch) -> bool {
     let (place, vocabulary, length) = (stretch.place, stretch.context.vocabulary, stretch.text().len());
     // A short value may be cut from a digest.
-    let looks_like_one = length < 16 || [40, 64, 128].contains(&length) || vocabulary.is_link_token(place.key);
-    place.is_wrapped || (!vocabulary.is_secret(place.key) && (looks_like_one || !stretch.in_body()))
+    let looks_like_one =
+        length < 16 || [40, 64, 128].contains(&length) || vocabulary.is_link_token(place.key);
+    let is_token = vocabulary.is_secret(place.key) || vocabulary.is_code(place.key);
+    place.is_wrapped || (!is_token && (looks_like_one || !stretch.in_body()))
 }
 
 /// Whether an experiment changed it that a rewrite's instance would change it like.
