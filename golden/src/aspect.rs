@@ -80,7 +80,6 @@ const PAGE_PARTS: &[(&str, Aspect)] = &[
     ("links", Aspect::Controls),
     ("outside_forms", Aspect::Controls),
     ("refresh", Aspect::Outcome),
-    ("sent_as_markup", Aspect::Security),
     ("title", Aspect::Presentation),
 ];
 
@@ -135,6 +134,7 @@ impl Aspect {
             // A page that goes out with a redirect is one that the redirect was meant to withhold.
             ([KIND_KEY], "redirect") => Aspect::Security,
             ([KIND_KEY], "redirect with content") => Aspect::Habits,
+            (["body", inner @ ..], _) if inner.contains(&"sent_as_markup") => Aspect::Security,
             (["body", part, ..], "html" | "page") => {
                 PAGE_PARTS.iter().find(|(key, _)| key == part).map_or(Aspect::Data, |(_, aspect)| *aspect)
             }

@@ -5,10 +5,10 @@ use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
-use yardstick_vocabulary::Vocabulary;
+use yardstick_vocabulary::{Vocabulary, words};
 
 use crate::Response;
-use crate::tokens::is_opaque;
+use crate::tokens::{is_opaque, is_words};
 
 const MINUTE: i64 = 60;
 const HOUR: i64 = 60 * MINUTE;
@@ -43,7 +43,17 @@ pub(crate) struct Cookie {
 /// Whether the cookie that a client holds is likely a session.
 pub(crate) fn is_session(name: &str, value: &str, is_http_only: bool, vocabulary: &Vocabulary) -> bool {
     !is_frameworks(name, vocabulary)
-        && (vocabulary.is_session_cookie(name) || (is_http_only && is_opaque(value)))
+        && ((vocabulary.is_session_cookie(name) && !is_setting(name, value, vocabulary))
+            || (is_http_only && is_opaque(value)))
+}
+
+/// Whether a cookie holds plain words about something, as `session_lang=de` does, whatever else its name mentions.
+fn is_setting(name: &str, value: &str, vocabulary: &Vocabulary) -> bool {
+    let names_a_token = |word: &String| {
+        vocabulary.is_session_cookie(word) || vocabulary.is_credential(word) || vocabulary.is_random(word)
+    };
+    let words = words(name);
+    !value.is_empty() && is_words(value) && words.len() > 1 && !words.last().is_some_and(names_a_token)
 }
 
 fn is_frameworks(name: &str, vocabulary: &Vocabulary) -> bool {
@@ -67,9 +77,11 @@ fn made_at(response: &Response) -> i64 {
 /// A lifetime in words, rounded so that a tick of the clock or a short month changes nothing.
 fn lifetime(seconds: i64) -> String {
     let rounded = |unit: i64| (seconds + unit / 2) / unit;
+    let month = 365 * DAY / 12;
+    let is_whole_months = (rounded(DAY) * DAY - rounded(month) * month).abs() <= 3 * DAY;
     let (count, unit) = match seconds {
         LONGEST.. => return "400 days or more".to_owned(),
-        _ if seconds >= 28 * DAY - 2 * HOUR => (rounded(365 * DAY / 12), "month"),
+        _ if seconds >= 28 * DAY - 2 * HOUR && is_whole_months => (rounded(month), "month"),
         _ if seconds >= 2 * DAY - 2 * HOUR => (rounded(DAY), "day"),
         _ if seconds >= 5 * HOUR + 45 * MINUTE => (rounded(HOUR), "hour"),
         _ if seconds >= 5 * MINUTE - 15 => (rounded(MINUTE), "minute"),
@@ -100,20 +112,24 @@ impl Cookie {
             .extend(raw.domain().map(|domain| ("Domain".to_owned(), domain.to_ascii_lowercase().into())));
         attributes.extend(raw.partitioned().map(|is_so| ("Partitioned".to_owned(), is_so.into())));
 
+        let is_cleared = seconds.is_some_and(|seconds| seconds <= 0);
+        // What a cookie is set to while it is cleared, such as `deleted`, says nothing about it.
+        let is_setting = !is_cleared && is_setting(name, &value, vocabulary);
         let purpose = if is_frameworks(name, vocabulary) {
             Purpose::Framework
-        } else if vocabulary.is_session_cookie(name) {
+        } else if vocabulary.is_session_cookie(name) && !is_setting {
             Purpose::Session
         } else if is_http_only && seconds.is_none() && is_opaque(&value) {
             Purpose::LikelySession
         } else {
             Purpose::Other
         };
-        let is_token = purpose != Purpose::Other || vocabulary.is_secret(name) || is_opaque(&value);
+        let is_token =
+            purpose != Purpose::Other || (vocabulary.is_secret(name) && !is_setting) || is_opaque(&value);
         Cookie {
             name: name.to_owned(),
             path: path.to_owned(),
-            is_cleared: seconds.is_some_and(|seconds| seconds <= 0) || (is_token && value.is_empty()),
+            is_cleared: is_cleared || (is_token && value.is_empty()),
             value: if is_token { "(a token)".to_owned() } else { value.replace('+', " ") },
             purpose,
             attributes,
@@ -149,6 +165,7 @@ mod tests {
             assert_eq!(lifetime(seconds - 1), lifetime(seconds));
             assert_ne!(lifetime(seconds), lifetime(seconds * 2));
         }
-        assert_eq!([28, 31, 366].map(|days| lifetime(days * DAY)), ["1 month", "1 month", "12 months"]);
+        let lifetimes = [28, 31, 45, 89, 366].map(|days| lifetime(days * DAY));
+        assert_eq!(lifetimes, ["1 month", "1 month", "45 days", "3 months", "12 months"]);
     }
 }

@@ -8,7 +8,7 @@ const SHORTEST_TOKEN: usize = 8;
 const SHORTEST_OPAQUE: usize = 16;
 
 /// Whether `text` is words and small numbers, as `dark-blue-2` is.
-fn is_words(text: &str) -> bool {
+pub(crate) fn is_words(text: &str) -> bool {
     let is_word = |word: &str| {
         let is_hex = word.len() >= SHORTEST_TOKEN && word.bytes().all(|byte| byte.is_ascii_hexdigit());
         let is_letters = word.chars().all(char::is_alphabetic)
@@ -21,18 +21,20 @@ fn is_words(text: &str) -> bool {
 
 /// What is frozen in place of a token whose length and alphabet are each framework's own.
 pub(crate) fn look_of(token: &str) -> &'static str {
-    let different = token.chars().filter(char::is_ascii_alphanumeric).collect::<HashSet<_>>().len();
     if token.is_empty() {
         "(empty)"
-    } else if token.len() < SHORTEST_TOKEN
-        || different <= 2
-        || (token.len() >= 12 && is_words(token))
-        || is_nothing(token)
-    {
-        "(not random)"
-    } else {
+    } else if is_token(token) {
         "(random)"
+    } else {
+        "(not random)"
     }
+}
+
+/// Whether `text` could have been drawn at random.
+pub(crate) fn is_token(text: &str) -> bool {
+    let different = text.chars().filter(char::is_ascii_alphanumeric).collect::<HashSet<_>>().len();
+    let is_phrase = text.len() >= 12 && is_words(text);
+    text.len() >= SHORTEST_TOKEN && different > 2 && !is_phrase && !is_nothing(text)
 }
 
 /// What a template prints for a variable that is not set, or that it did not fill in.

@@ -7,7 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_e
 use regex::{Captures, Regex};
 use yardstick_vocabulary::Vocabulary;
 
-use crate::tokens::look_of;
+use crate::tokens::is_token;
 
 const IN_VALUE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 const IN_NAME: &AsciiSet = &IN_VALUE.remove(b'[').remove(b']').remove(b'/');
@@ -53,8 +53,10 @@ fn respell_pair(pair: &str, vocabulary: &Vocabulary) -> Option<(String, String)>
     let (name, value) = (decoded(name), decoded(value));
     if pair.is_empty() || (name == b"utf8" && value == "✓".as_bytes()) {
         None
-    } else if vocabulary.is_csrf_field(&String::from_utf8_lossy(&name)) {
-        Some(("(csrf)".to_owned(), look_of(&String::from_utf8_lossy(&value)).replace(' ', "-")))
+    } else if vocabulary.is_csrf_field(&String::from_utf8_lossy(&name))
+        && is_token(&String::from_utf8_lossy(&value))
+    {
+        Some(("(csrf)".to_owned(), "(random)".to_owned()))
     } else {
         Some((percent_encode(&name, IN_NAME).to_string(), percent_encode(&value, IN_VALUE).to_string()))
     }
@@ -102,6 +104,7 @@ mod tests {
             ("/a%2Fb", "/a/b"),
             ("/s?q=1#top", "/s?q=1"),
             ("/rm?csrf_token=9f86d081884c7d65", "/rm?csrf_token="),
+            ("/s?annonce=12", "/s?annonce=13"),
             ("Why? b=1&a=2", "Why? a=2&b=1"),
         ] {
             assert!(!is_same(a, b), "{a} {b}");

@@ -12,7 +12,8 @@ fn changes_behaviour(name: &str, value: &Value, media_type: &str) -> bool {
         _ => directive == "public",
     };
     match name {
-        "content-disposition" | "content-security-policy" | "refresh" | "x-frame-options" => true,
+        "clear-site-data" | "content-disposition" | "content-security-policy" | "refresh" => true,
+        "x-frame-options" | "x-robots-tag" => true,
         "cache-control" => !is_asset && value.as_str().unwrap_or("").split(", ").any(lets_caches_keep),
         "expires" => !is_asset,
         _ => name.starts_with("access-control-allow-"),

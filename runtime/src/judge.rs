@@ -3,13 +3,15 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use yardstick_golden::value::KIND_KEY;
 use yardstick_golden::{
     Aspect, Contract, Difference, DifferenceKind, Golden, Judgement, Learned, Matcher, Origin, OverBudget,
-    Path, Pattern, RuleKind, Scene, Segment, Severity, Symbol, Symbols,
+    Path, Pattern, RuleKind, Scene, Segment, Severity, Symbols,
 };
 use yardstick_suite::{Layer, Step, Suite, Test};
 
 use crate::added_headers::added_headers;
+use crate::moved_session::changed_flags;
 use crate::{Failure, Finding, Review, Secrets, StepRun, TestResult, TestRun, Verdict};
 
 /// The verdict on one test, and what the matcher found out on the way.
@@ -94,7 +96,7 @@ impl<'s> Judge<'s> {
                 let scene =
                     Scene { origin: &self.origin, global, local: &done.symbols, timeline: done.timeline };
                 let mut judgement = self
-                    .match_step(step, done, &frozen.pattern, &scene, &mut learned, &golden.may_equal)
+                    .match_step(step, done, &frozen.pattern, &scene, &mut learned, golden)
                     .unwrap_or_else(|error| {
                         result.reason = Some(format!("{}: {error}", step.at));
                         None
@@ -145,15 +147,16 @@ impl<'s> Judge<'s> {
         pattern: &Pattern,
         scene: &Scene,
         learned: &mut Learned,
-        may_equal: &[Symbol],
+        golden: &Golden,
     ) -> Result<Option<Judgement>, OverBudget> {
         let Some(observation) = done.observation.as_deref() else { return Ok(None) };
         let mut observation = Cow::Borrowed(observation);
         for rule in self.suite.rules_of(step).filter(|rule| rule.kind == RuleKind::Ignore) {
             rule.strip(observation.to_mut());
         }
-        let mut judgement = Matcher::judge(pattern, &observation, scene, learned, may_equal)?;
+        let mut judgement = Matcher::judge(pattern, &observation, scene, learned, &golden.may_equal)?;
         judgement.differences.extend(added_headers(pattern, &observation));
+        judgement.differences.extend(changed_flags(golden, pattern, &observation));
         Ok(Some(judgement))
     }
 
@@ -174,11 +177,23 @@ impl<'s> Judge<'s> {
                 _ => gating.push(difference),
             }
         }
+        // A body that is gone, or is another altogether, says all that its kind and a lost media type would.
+        if pattern.get(KIND_KEY).is_some() && gating.iter().any(|it| it.path == Path::of("body")) {
+            gating.retain(|difference| !follows_from_another_body(difference));
+        }
         // What the limit left out might have gated.
         if gating.is_empty() && judgement.is_cut_short() {
             gating.clone_from(&judgement.differences);
         }
         gating
+    }
+}
+
+fn follows_from_another_body(difference: &Difference) -> bool {
+    match difference.path.to_string().as_str() {
+        KIND_KEY => true,
+        "headers.content-type" => difference.kind == DifferenceKind::Missing,
+        _ => false,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use yardstick_golden::{Difference, Golden, Layout, blurred};
+use yardstick_golden::{Aspect, Difference, Golden, Layout, Severity, blurred};
 use yardstick_suite::{Suite, Test};
 
 use crate::{Finding, Judged, Review, Reviewer, TestResult, TestRun, Verdict};
@@ -15,6 +15,7 @@ const MIN_TOKEN_LENGTH: usize = 20;
 pub(crate) struct Layouts {
     all: Vec<Layout>,
     test: Test,
+    severity: Severity,
 }
 
 /// What one page of a test showed of its layout.
@@ -28,7 +29,10 @@ pub(crate) struct Sighting {
 impl Layouts {
     pub fn of(suite: &Suite) -> Option<Layouts> {
         let all = suite.layouts();
-        if all.is_empty() { None } else { Some(Layouts { all, test: suite.layout_test()? }) }
+        if all.is_empty() {
+            return None;
+        }
+        Some(Layouts { all, test: suite.layout_test()?, severity: suite.contract().severity(Aspect::Layout) })
     }
 
     /// Takes the layouts' findings out of `judged`. It gives a sighting for the test's first page that has a
@@ -65,8 +69,17 @@ impl Layouts {
 
     /// The result of the test `layout` on one page, as `reviewer` leaves it. `review` is of the page's test.
     pub fn result(&self, sighting: Sighting, review: &Review, reviewer: &mut dyn Reviewer) -> TestResult {
-        let verdict = if sighting.findings.is_empty() { Verdict::Pass } else { Verdict::Differs };
-        let mut result = TestResult { findings: sighting.findings, ..TestResult::new(&self.test, verdict) };
+        let mut result = TestResult::new(&self.test, Verdict::Pass);
+        for finding in sighting.findings {
+            match self.severity {
+                Severity::Off => {}
+                Severity::Note => result.note(Aspect::Layout, finding.difference, review.secrets),
+                _ => {
+                    result.verdict = Verdict::Differs;
+                    result.findings.push(finding);
+                }
+            }
+        }
         let run = TestRun { steps: vec![review.run.steps[sighting.step].clone()], ..TestRun::default() };
         reviewer.review(&Review { test: &self.test, run: &run, ..*review }, &mut result);
         result
@@ -87,8 +100,13 @@ pub(crate) fn unite(results: &mut Vec<TestResult>) {
     let mut parts = results.extract_if(.., |result| result.id == Layout::TEST);
     let Some(mut united) = parts.next() else { return };
     for part in parts {
-        united.findings.extend(part.findings);
         united.accepted = united.accepted.max(part.accepted);
+        for note in part.noted() {
+            if !united.noted().any(|known| known.place == note.place) {
+                united.notes.push(note.to_string());
+            }
+        }
+        united.findings.extend(part.findings);
     }
     united.findings.sort_by(|a, b| a.at.cmp(&b.at));
     let mut known = HashSet::new();

@@ -20,6 +20,7 @@ mod judge;
 mod layout;
 mod login;
 mod moved_clock;
+mod moved_session;
 mod notes;
 mod observer;
 mod pacing;

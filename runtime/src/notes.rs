@@ -43,7 +43,7 @@ impl Note {
     fn of(aspect: Aspect, difference: &Difference, secrets: &Secrets) -> Note {
         let key = difference.path.keys().next().unwrap_or("");
         let shown = |text: &str| shortened(secrets.hide_value(key, text).replace('\n', " "), MAX_VALUE);
-        let (expected, actual) = (shown(&difference.expected), shown(&difference.actual));
+        let [expected, actual] = difference.own_words().map(|words| shown(&words));
         let change = match difference.kind {
             DifferenceKind::Missing => format!("{expected} is gone"),
             DifferenceKind::Extra | DifferenceKind::Twin => format!("{actual} is new"),

@@ -29,6 +29,7 @@ mod ticks;
 mod traffic;
 mod typed_ids;
 mod unawaited;
+mod unchecked;
 mod warnings;
 mod writing;
 

@@ -65,6 +65,7 @@ pub(super) fn find(passes: &Passes, goldens: &Goldens) -> Vec<String> {
         );
     }
     warnings.extend(super::install_ids::warnings(passes, goldens));
+    warnings.extend(super::unchecked::warnings(passes, goldens));
     warnings.dedup();
     warnings
 }

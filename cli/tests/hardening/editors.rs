@@ -24,6 +24,8 @@ const PLACES: &[(&str, &str, &str)] = &[
     ("sinks", "yardstick.toml", "format = 1\nsinks.@ = 1"),
     ("record", "yardstick.toml", "format = 1\nrecord.@ = 1"),
     ("mutation", "yardstick.toml", "format = 1\nmutation.@ = 1"),
+    ("contract", "yardstick.toml", "format = 1\ncontract.@ = 1"),
+    ("region", "seed.yaml", "seed: [{ get: /, region: { @: 1 } }]"),
     ("rule", "yardstick.toml", "format = 1\nrules = [{ @ = 1 }]"),
     ("tests", "seed.yaml", "@: 1"),
     ("tests", "probes/a.yaml", "@: 1"),

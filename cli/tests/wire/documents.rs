@@ -185,10 +185,14 @@ fn other_content_differs_at_its_path() {
 
 #[test]
 fn ids_and_times_inside_a_document_get_their_meanings() {
-    let app = |id: u32, shown: u32, days_off: i64| {
-        App::new(move |request| match request.route() {
-            ("POST", _) => Reply::json(json!({"id": id})),
+    let app = |last_id: u32, shown: Option<u32>, days_off: i64| {
+        App::with_state(last_id, move |id, request| match request.route() {
+            ("POST", _) => {
+                *id += 1;
+                Reply::json(json!({"id": id}))
+            }
             _ => {
+                let shown = shown.unwrap_or(*id);
                 let time = jiff::Timestamp::now() + jiff::SignedDuration::from_hours(24 * days_off);
                 download(pdf(&format!("See /orders/{shown} of {}", time.strftime("%FT%TZ"))))
             }
@@ -196,10 +200,10 @@ fn ids_and_times_inside_a_document_get_their_meanings() {
     };
     let steps = r#"{ post: /orders, bind: { "order:A": $.id } }, { get: "/orders/${order:A}.pdf" }"#;
     let suite = Suite::new(&[("probes/a.yaml", &probes(&[("print", steps)]))]);
-    suite.record(&app(7301, 7301, 0)).exits(0);
-    suite.replay(&app(9944, 9944, 0)).exits(0);
-    suite.replay(&app(9944, 7301, 0)).exits(1).got("print", "$.readable_text", "7301");
-    suite.replay(&app(9944, 9944, 2)).exits(1);
+    suite.record(&app(7300, None, 0)).exits(0);
+    suite.replay(&app(9944, None, 0)).exits(0);
+    suite.replay(&app(9944, Some(7301), 0)).exits(1).got("print", "$.readable_text", "7301");
+    suite.replay(&app(9944, None, 2)).exits(1);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Headers, cookies and redirects.
+//! Headers, URLs and redirects.
 
 use crate::support::*;
 
@@ -9,14 +9,26 @@ fn with(headers: &[(&str, &str)]) -> Reply {
 #[test]
 fn headers_of_transport_and_their_spelling_make_no_difference() {
     compare(&[
-        (
-            "software",
-            with(&[("Server", "Apache"), ("X-Powered-By", "PHP"), ("Set-Cookie", "a=b")]),
-            with(&[]),
-        ),
+        ("software", with(&[("Server", "Apache"), ("X-Powered-By", "PHP")]), with(&[])),
         ("validators", with(&[("ETag", "\"abc\"")]), with(&[("etag", "W/\"xyz\"")])),
-        ("only in the rewrite", with(&[]), with(&[("X-Frame-Options", "DENY")])),
+        ("only in the rewrite", with(&[]), with(&[("X-Total", "3"), ("Cache-Control", "no-store")])),
         ("sets", with(&[("Allow", "GET, POST")]), with(&[("Allow", "post"), ("Allow", "GET")])),
+        (
+            "policy",
+            with(&[(
+                "Content-Security-Policy",
+                "default-src 'self' data:; script-src 'nonce-9f86d081884c7d65'",
+            )]),
+            with(&[(
+                "Content-Security-Policy",
+                "script-src 'nonce-Zk3pQ81xLm0aVt7R';default-src data: 'self'",
+            )]),
+        ),
+        (
+            "transport security",
+            with(&[("Strict-Transport-Security", "max-age=9; preload")]),
+            with(&[("Strict-Transport-Security", "Preload ;max-age=\"9\"")]),
+        ),
         ("charset", Reply::bytes("Text/Plain", "ok"), with(&[])),
         (
             "quoting",
@@ -40,8 +52,49 @@ fn a_changed_status_header_or_redirect_differs() {
     assert_eq!(run.differences("status"), [("status", "201", "200")]);
     assert_eq!(run.paths("lost"), ["headers.x-total"]);
     assert_eq!(run.paths("lost validator"), ["headers.etag"]);
-    assert_eq!(run.paths("repeated"), ["headers.x-tag[1]"]);
+    assert_eq!(run.paths("repeated"), ["headers.x-tag"]);
     assert_eq!(run.paths("redirect"), ["headers.location"]);
+}
+
+#[test]
+fn a_header_that_opens_up_or_changes_a_reply_differs_even_if_only_the_rewrite_sends_it() {
+    let headers = [
+        ("access-control-allow-origin", "*"),
+        ("cache-control", "public, max-age=60"),
+        ("clear-site-data", "\"cookies\""),
+        ("content-disposition", "attachment"),
+        ("content-security-policy", "default-src 'none'"),
+        ("refresh", "0; url=/in"),
+        ("x-frame-options", "DENY"),
+        ("x-robots-tag", "noindex"),
+    ];
+    let run = compare(&headers.map(|header| (header.0, with(&[]), with(&[header])))).exits(1);
+    for (name, _) in headers {
+        assert_eq!(run.paths(name), [format!("headers.{name}")]);
+    }
+}
+
+#[test]
+fn a_policy_differs_at_its_directive() {
+    let policy = |text| with(&[("Content-Security-Policy", text)]);
+    let run =
+        compare(&[("a", policy("img-src *; script-src a"), policy("img-src *; script-src a b"))]).exits(1);
+    assert_eq!(run.paths("a"), ["headers.content-security-policy.script-src"]);
+}
+
+#[test]
+fn the_order_and_escaping_of_a_query_are_free_and_its_values_are_not() {
+    let places: [(_, fn(&str) -> Reply); 3] = [
+        ("redirect", Reply::redirect),
+        ("link", |url| Reply::html(format!("<a href='{url}'>Next</a>"))),
+        ("json", |url| Reply::json(json!({"next": url}))),
+    ];
+    let cases = |new| places.map(|(name, at)| (name, at("/s?q=red+lamp&sort=a&sort=b"), at(new)));
+    compare(&cases("/s?sort=a&q=red%20lamp&sort=b")).exits(0);
+    for wrong in ["/s?q=red%2Blamp&sort=a&sort=b", "/s?q=red+lamp&sort=b&sort=a", "/s?sort=a&sort=b"] {
+        let run = compare(&cases(wrong));
+        assert!(places.iter().all(|(name, _)| run.verdict(name) == "differs"), "{run}");
+    }
 }
 
 #[test]

@@ -117,7 +117,8 @@ fn no_selection_or_shard_loses_a_difference_in_the_layout() {
         suite.write(file, run.report.to_string());
     }
     let run = suite.run(&["merge", "1.json", "2.json"]).exits(1);
-    assert_eq!((differing(&run), run.paths("layout").len()), (vec!["layout"], 1));
+    let run = run.says("DIFFERS  layout").says("1 differing");
+    assert_eq!(run.stdout.matches("Built by Acme").count(), 1, "{run}");
 }
 
 #[test]
@@ -141,7 +142,18 @@ fn a_layout_that_is_edited_or_missing_never_passes() {
     for file in ["golden/layout/ann.json", "golden/layout/bob.json"] {
         suite.edit(file, "Made by", "Built by");
     }
-    suite.replay(&app).exits(4).says("edited");
+    suite.replay(&app).exits(4).says("changed after it was recorded");
     std::fs::remove_file(suite.path("golden/layout/bob.json")).unwrap();
     suite.replay(&app).exits(2).says("golden/layout/bob.json").says("is missing");
+}
+
+#[test]
+fn a_layout_that_the_contract_only_notes_fails_nothing_and_content_still_does() {
+    let suite = recorded();
+    suite.write("yardstick.toml", format!("{CONFIG}[contract]\nlayout = 'note'\n"));
+    let run = suite.replay(&new_footer()).exits(0).says("a difference in layout fails nothing");
+    assert_eq!(run.stdout.matches("Built by Acme").count(), 1, "{run}");
+    suite.replay(&site(|_, page| page.replace("All help", "No help"))).exits(1);
+    suite.edit("yardstick.toml", "'note'", "'off'");
+    suite.replay(&new_footer()).exits(0).never_says("Built by");
 }

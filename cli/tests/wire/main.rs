@@ -2,7 +2,9 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod aspects;
 mod bodies;
+mod cookies;
 mod documents;
 mod encodings;
 mod headers;

@@ -137,6 +137,7 @@ fn what_users_depend_on_differs_at_its_path() {
         (("assignment", SCRIPTS, "1999", "19"), "$.script_data.SHOP.price"),
         (("json script", SCRIPTS, ":4", ":0"), "$.script_data.stock.left"),
         (("data", SCRIPTS, "=12", "=13"), "$.data.total"),
+        (("row's id", "<li data-parent-id=a7>Tea", "a7", "b7"), "$.data['parent-id']"),
         (("htmx", SCRIPTS, "/more", "/less"), "$.htmx['hx-get']"),
     ];
     let run = replay_edited(&cases.map(|(edit, _)| edit)).exits(1);
@@ -210,6 +211,27 @@ fn sent_text_must_stay_text() {
         };
         assert!(run.differences(name).iter().any(shows_it), "{name}\n{run}");
     }
+}
+
+#[test]
+fn a_sanitizer_that_is_lost_in_a_feed_or_an_event_differs_whatever_data_weighs() {
+    let app = |markup: &'static str| {
+        App::new(move |request| match request.path.as_str() {
+            "/feed" => {
+                Reply::bytes("text/xml", format!("<rss><item><![CDATA[<p>{markup}</p>]]></item></rss>"))
+            }
+            "/events" => Reply::bytes("text/event-stream", format!("data: <p>{markup}</p>\n\n")),
+            _ => Reply::empty(204),
+        })
+    };
+    let steps =
+        "{ post: /note, form: { text: '<img src=x onerror=f()>' } }, { get: /feed }, { get: /events }";
+    let config = "format = 1\ncontract.data = 'off'\n";
+    let suite = Suite::new(&[("yardstick.toml", config), ("probes/a.yaml", &probes(&[("a", steps)]))]);
+    suite.record(&app("<img src=x>")).exits(0);
+    let run = suite.replay(&app("<img src=x onerror=f()>")).exits(1);
+    run.got("a", "$.rss.item.sent_as_markup[0]", "onerror");
+    run.got("a", "$[0].data.sent_as_markup[0]", "onerror");
 }
 
 #[test]

@@ -28,14 +28,15 @@ fn bombs_are_stopped_by_their_limits_under_a_memory_cap() {
     let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
     let mut crowd = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     names.iter().for_each(|name| crowd.start_file(name, stored).unwrap());
-    let repeated = "<table:table-row table:number-rows-repeated=\"999999999\" ";
+    let row = "<table:table-row table:style-name=\"ro1\">";
+    let repeated = "<table:table-row table:number-rows-repeated=\"999999999\">";
     let deep = format!("<w:body>{}", "<a b='/>'>".repeat(50_000));
     let bombs = [
         ("large", gzip(&vec![0; 1 << 20]).repeat(4096), "limit of 64 MB"),
         ("nested", (0..9).fold(b"x".to_vec(), |inner, _| zip(&[("a.zip", &inner)])), "limit of 4 levels"),
         ("crowded", crowd.finish().unwrap().into_inner(), "limit of 10000 files"),
         ("dense", gzip(&b"0\n".repeat(1 << 19)).repeat(5), "limit of 2000000 values"),
-        ("repeated", edited("libreoffice.ods", "<table:table-row ", repeated), "limit of 2000000 values"),
+        ("repeated", edited("libreoffice.ods", row, repeated), "limit of 2000000 values"),
         ("deep", edited("python-docx.docx", "<w:body>", &deep), "limit of 200 levels"),
         ("pixels", png_header(60_000), "limit of 50000000 pixels"),
         ("page", pdf_of("/Filter/FlateDecode", &deflater.finish().unwrap()), "limit of 2 MB"),
@@ -89,4 +90,24 @@ fn entities_that_multiply_a_body_are_refused() {
     ]);
     run.got("flood", "step", "limit of 64 MB");
     assert_eq!(run.verdict("few"), "pass");
+}
+
+#[test]
+fn a_binary_that_changes_and_cannot_be_read_is_a_warning() {
+    let app = App::new(|request| {
+        let noise = || std::iter::repeat_with(|| fastrand::u8(..)).take(32);
+        match request.path.as_str() {
+            "/unknown" => download([0, 0xff].into_iter().chain(noise()).collect()),
+            "/damaged" => download(b"PK\x03\x04".iter().copied().chain(noise()).collect()),
+            _ => download(vec![0, 0xff, 1]),
+        }
+    });
+    let steps = ["unknown", "damaged", "constant"].map(|name| (name, format!("{{ get: /{name} }}")));
+    let tests = steps.each_ref().map(|(name, step)| (*name, step.as_str()));
+    let run = Suite::new(&[("probes/a.yaml", &probes(&tests))]).record(&app).exits(0);
+    let run =
+        run.says("a.yaml:2: the file at $ changes from run to run and cannot be read, as its format is not");
+    let run =
+        run.says("a.yaml:3: the file at $ changes from run to run and cannot be read, as it is damaged");
+    run.never_says("a.yaml:4");
 }

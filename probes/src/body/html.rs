@@ -85,11 +85,7 @@ pub(super) fn read(html: &Html, url: &Url) -> Value {
 }
 
 /// The model of text inside another format, if that text is HTML.
-pub(super) fn embedded(text: &str, url: &Url) -> Result<Option<Value>, ProbeError> {
-    fragment(text, url, &SentTexts::default())
-}
-
-fn fragment(text: &str, url: &Url, sent: &SentTexts) -> Result<Option<Value>, ProbeError> {
+pub(super) fn fragment(text: &str, url: &Url, sent: &SentTexts) -> Result<Option<Value>, ProbeError> {
     let is_markup = text.contains('<') && MARKUP.as_ref().is_some_and(|markup| markup.is_match(text));
     // What the suite sent and got back is data, and so is JSON or XML that holds some markup.
     if !is_markup || sent.has(text) || text.starts_with("<?xml") || Encoding::Json.decode(text).is_some() {
@@ -100,17 +96,10 @@ fn fragment(text: &str, url: &Url, sent: &SentTexts) -> Result<Option<Value>, Pr
 }
 
 /// Replaces each string in `json` that is HTML by its model.
-pub(super) fn read_strings(json: &mut Value, url: &Url) -> Result<(), ProbeError> {
-    read_strings_after(&SentTexts::default(), json, url)
-}
-
-/// As [`read_strings`], once the suite has `sent` some texts.
-pub(crate) fn read_strings_after(sent: &SentTexts, json: &mut Value, url: &Url) -> Result<(), ProbeError> {
+pub(super) fn read_strings(json: &mut Value, url: &Url, sent: &SentTexts) -> Result<(), ProbeError> {
     match json {
-        Value::Array(items) => items.iter_mut().try_for_each(|item| read_strings_after(sent, item, url)),
-        Value::Object(entries) => {
-            entries.values_mut().try_for_each(|item| read_strings_after(sent, item, url))
-        }
+        Value::Array(items) => items.iter_mut().try_for_each(|item| read_strings(item, url, sent)),
+        Value::Object(entries) => entries.values_mut().try_for_each(|item| read_strings(item, url, sent)),
         Value::String(text) => {
             if let Some(model) = fragment(text, url, sent)? {
                 *json = model;

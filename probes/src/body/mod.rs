@@ -13,13 +13,14 @@ use serde_json::{Map, Value, json};
 use url::Url;
 use yardstick_golden::value::{JsonError, parse_json};
 
-pub(crate) use html::{parse_html, read_strings_after, squeeze};
+pub(crate) use html::{parse_html, squeeze};
 pub use media::Media;
 pub use multipart::{read_multipart, write_multipart};
 
 use self::document::Budget;
 use self::kind::Kind;
 use crate::ProbeError;
+use crate::page::SentTexts;
 
 /// A parsed value takes some fifty times the room of `0,`, so the limit on size alone would not bound memory.
 const MAX_VALUES: usize = 10_000_000;
@@ -55,19 +56,25 @@ fn read_content(
         return Ok(kind.with(content));
     }
     let Some(text) = media.decode(bytes) else { return Ok(Kind::Binary.with(document::by_bytes(bytes))) };
-    let mut parts = read_text(media, &text, url)?;
+    let mut parts = read_text(media, &text, url, &SentTexts::default())?;
     table::note_bom(&mut parts, media, bytes);
     parts.extend(media.broken_encoding(bytes).map(|name| ("malformed".to_owned(), name.into())));
     Ok(parts)
 }
 
-fn read_text(media: &Media, text: &str, url: &Url) -> Result<Map<String, Value>, ProbeError> {
+/// The same for a body that is text. HTML inside it is searched for the texts that the suite has `sent`.
+pub(crate) fn read_text(
+    media: &Media,
+    text: &str,
+    url: &Url,
+    sent: &SentTexts,
+) -> Result<Map<String, Value>, ProbeError> {
     if has_too_many_values(text) {
         return Err(ProbeError::TooManyValues(MAX_VALUES));
     }
     if media.essence == "text/event-stream" {
         let mut events = events::read(text)?;
-        html::read_strings(&mut events, url)?;
+        html::read_strings(&mut events, url, sent)?;
         return Ok(Kind::Events.with(events));
     }
     if (media.is("ndjson") || media.is("jsonl") || media.is("jsonlines"))
@@ -78,7 +85,7 @@ fn read_text(media: &Media, text: &str, url: &Url) -> Result<Map<String, Value>,
     if media.is("json") || text.trim_start().starts_with(['{', '[']) {
         match parse_json(text) {
             Ok(mut value) => {
-                html::read_strings(&mut value, url)?;
+                html::read_strings(&mut value, url, sent)?;
                 return Ok(Kind::Json.with(value));
             }
             Err(JsonError::TooDeep) => return Err(ProbeError::TooDeep),
@@ -96,7 +103,7 @@ fn read_text(media: &Media, text: &str, url: &Url) -> Result<Map<String, Value>,
         return Ok(Kind::Html.with(html::read(&parse_html(text)?, url)));
     }
     if (media.is("xml") || text.starts_with("<?xml"))
-        && let Some((kind, tree)) = xml::read(text, url)?
+        && let Some((kind, tree)) = xml::read(text, url, sent)?
     {
         return Ok(kind.with(tree));
     }

@@ -60,7 +60,11 @@ pub(super) struct Attributes {
 fn is_wiring(name: &str) -> bool {
     let begins =
         |word: &&str| name.strip_prefix(word).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'));
-    name.ends_with("-target") || WIRING.iter().any(begins)
+    // `data-parent` names an element, and `data-parent-id` a row. `data-test-id` is a test tool's.
+    let is_a_row =
+        name.ends_with("-id") && ["action-", "parent-", "target-"].iter().any(|it| name.starts_with(it));
+    let is_an_address = name.ends_with("-url") || name.ends_with("-href");
+    (name.ends_with("-target") || WIRING.iter().any(begins)) && !is_a_row && !is_an_address
 }
 
 /// An attribute's value: JSON as its value, and a path as a URL.
@@ -109,7 +113,7 @@ pub(super) fn of(elements: &Elements) -> Attributes {
                         append(&mut found.htmx, short.unwrap_or(name), value);
                     }
                 }
-                Some(short) if is_wiring(short) || is_csrf(short) || is_taken_in() => {}
+                Some(short) if is_wiring(short) || is_csrf(short, text) || is_taken_in() => {}
                 Some(short) => append(&mut found.data, short, value_of(text, elements)),
                 None if tag(element) == "turbo-stream" => {
                     append(&mut found.htmx, &format!("turbo-{name}"), text.into())

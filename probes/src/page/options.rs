@@ -4,10 +4,10 @@ use scraper::ElementRef;
 use serde_json::Value;
 use url::Url;
 use yardstick_golden::Region;
-use yardstick_golden::value::{KIND_KEY, PROSE_KEY, parse_json};
+use yardstick_golden::value::KIND_KEY;
 
 use super::{SentTexts, Source, region};
-use crate::body::{parse_html, read_strings_after};
+use crate::body::{parse_html, read_text};
 use crate::{ProbeError, Response};
 
 /// Why a page could not be read as its step asks.
@@ -48,17 +48,12 @@ impl PageOptions {
             return Ok(());
         }
         let text = response.text().unwrap_or_default();
-        let json = if text.trim_start().starts_with(['{', '[']) { parse_json(&text).ok() } else { None };
-        match json {
-            None if response.media().essence.contains("html")
-                && observation["body"].get(PROSE_KEY).is_some() =>
-            {
-                observation["body"] = self.read(&text, &response.url, Source::Document)?;
-            }
+        match observation[KIND_KEY].as_str().unwrap_or("") {
+            "html" => observation["body"] = self.read(&text, &response.url, Source::Document)?,
             _ if self.region.is_some() => return Err(PageError::NoPage),
-            Some(mut body) if observation[KIND_KEY] == "json" => {
-                read_strings_after(&self.sent, &mut body, &response.url)?;
-                observation["body"] = body;
+            "json" | "xml" | "xml-rpc" | "events" if text.contains(['<', '\\']) => {
+                let mut parts = read_text(&response.media(), &text, &response.url, &self.sent)?;
+                observation["body"] = parts.remove("body").unwrap_or_default();
             }
             _ => {}
         }

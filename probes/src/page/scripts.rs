@@ -9,6 +9,7 @@ use yardstick_vocabulary::Vocabulary;
 
 use super::elements::{Elements, keyword};
 use crate::body::{append, squeeze};
+use crate::tokens::is_token;
 
 /// A statement that nests deeper than this is taken for code.
 const MAX_NESTING: usize = 30;
@@ -96,8 +97,10 @@ fn literal(source: &str) -> Option<Value> {
     parse_json(source).ok().or_else(|| json5::from_str(source).ok())
 }
 
-pub(super) fn is_csrf(name: &str) -> bool {
-    Vocabulary::english().is_csrf(name)
+/// Whether this is a token against forgery. Its name alone does not show that: `annonce` has `nonce` in it.
+pub(super) fn is_csrf(name: &str, value: &str) -> bool {
+    let names_the_token = || Vocabulary::english().is_csrf_field(value);
+    Vocabulary::english().is_csrf(name) && (is_token(value) || names_the_token())
 }
 
 /// `value` without the CSRF tokens in it, whose names and shapes are each framework's own.
@@ -105,7 +108,9 @@ pub(super) fn without_csrf(value: Value) -> Value {
     match value {
         Value::Array(items) => items.into_iter().map(without_csrf).collect(),
         Value::Object(entries) => {
-            let kept = entries.into_iter().filter(|(key, value)| !(value.is_string() && is_csrf(key)));
+            let kept = entries
+                .into_iter()
+                .filter(|(key, value)| !value.as_str().is_some_and(|value| is_csrf(key, value)));
             kept.map(|(key, value)| (key, without_csrf(value))).collect()
         }
         scalar => scalar,
@@ -129,7 +134,7 @@ pub(super) fn data(elements: &Elements) -> Map<String, Value> {
                 let Some((_, [name, source])) = found.map(|found| found.extract()) else { continue };
                 let value = literal(source.trim()).map(without_csrf).filter(|value| !is_blank(value));
                 if let Some(value) = value
-                    && !is_csrf(name)
+                    && !value.as_str().is_some_and(|value| is_csrf(name, value))
                 {
                     append(&mut data, name, value);
                 }

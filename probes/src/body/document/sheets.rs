@@ -108,7 +108,7 @@ impl Workbook {
         let child = |name| cell.children().find(|child| tag(*child) == name).and_then(|child| child.text());
         // Most libraries do not calculate, so the result that is stored with a formula means nothing.
         if let Some(formula) = child("f") {
-            return Ok(json!({"formula": formula.trim_start_matches('=')}));
+            return Ok(formula_cell(formula.trim_start_matches('=')));
         }
         let Some(stored) = child("v") else { return Ok(string(cell).into()) };
         let style = cell.attribute("s").and_then(|style| style.parse::<usize>().ok()).unwrap_or(0);
@@ -141,6 +141,15 @@ impl Workbook {
         } else {
             date_cell(moment)
         })
+    }
+}
+
+/// LibreOffice writes a boolean as a formula.
+fn formula_cell(formula: &str) -> Value {
+    match formula {
+        "TRUE()" => true.into(),
+        "FALSE()" => false.into(),
+        _ => json!({"formula": formula}),
     }
 }
 
@@ -196,7 +205,7 @@ pub(super) fn read_ods(package: &Package, main: &str) -> Result<Value, Unread> {
 
 fn ods_cell(cell: Node) -> Result<Value, Unread> {
     Ok(if let Some(formula) = attribute(cell, "formula") {
-        json!({"formula": formula.split_once('=').map_or(formula, |(_, formula)| formula)})
+        formula_cell(formula.split_once('=').map_or(formula, |(_, formula)| formula))
     } else if let Some(stored) = attribute(cell, "value") {
         number(stored)?
     } else if let Some(stored) = attribute(cell, "date-value") {

@@ -15,6 +15,7 @@ use yardstick_golden::value::MAX_DEPTH;
 use super::kind::Kind;
 use super::{append, html, squeeze};
 use crate::ProbeError;
+use crate::page::SentTexts;
 
 /// How many bytes entities, namespaces and SOAP's references may add to a document.
 const MAX_EXPANSION: usize = 64 << 20;
@@ -75,7 +76,7 @@ fn expansion_of_entities(text: &str) -> usize {
 }
 
 /// `None` if `text` is not well-formed.
-pub(super) fn read(text: &str, url: &Url) -> Result<Option<(Kind, Value)>, ProbeError> {
+pub(super) fn read(text: &str, url: &Url, sent: &SentTexts) -> Result<Option<(Kind, Value)>, ProbeError> {
     if nests_deeper_than(text, MAX_NESTING) {
         return Err(ProbeError::TooDeep);
     }
@@ -86,11 +87,12 @@ pub(super) fn read(text: &str, url: &Url) -> Result<Option<(Kind, Value)>, Probe
     let Ok(document) = Document::parse_with_options(text.trim_start(), options) else { return Ok(None) };
     let root = document.root_element();
     if let Some(mut call) = rpc::read(root) {
-        html::read_strings(&mut call, url)?;
+        html::read_strings(&mut call, url, sent)?;
         return Ok(Some((Kind::XmlRpc, call)));
     }
     let reader = TreeReader {
         url,
+        sent,
         keeps_order: !FEEDS.contains(&name_of(root)),
         references: soap::References::of(root),
         expansion: Cell::new(0),
@@ -113,6 +115,7 @@ fn own_text(node: Node) -> String {
 
 struct TreeReader<'r, 'x> {
     url: &'r Url,
+    sent: &'r SentTexts,
     keeps_order: bool,
     references: soap::References<'r, 'x>,
     expansion: Cell<usize>,
@@ -169,7 +172,7 @@ impl<'r, 'x> TreeReader<'r, 'x> {
         } else if self.keeps_order {
             map.extend(sequence(&children).map(|order| ("#order".to_owned(), order.into())));
         }
-        let content = if let Some(page) = html::embedded(text, self.url)? {
+        let content = if let Some(page) = html::fragment(text, self.url, self.sent)? {
             page
         } else if children.is_empty() {
             self.expanded(values::of_text(node, text), text)?
