@@ -30,6 +30,7 @@ pub(crate) fn routes() -> Router<Arc<App>> {
         .route("/api/projects", get(list_projects).post(create_project))
         .route("/api/projects/{id}/tasks", get(list_tasks))
         .route("/api/projects/{id}/export.csv", get(export_board))
+        .route("/api/projects/{id}/archive.zip", get(archive_board))
         .route("/api/projects/{id}/invitations", post(invite))
         .route("/api/projects/{id}/summary", post(mail_summary))
         .route("/api/tasks", post(create_task))
@@ -119,7 +120,11 @@ async fn list_tasks(
 
     let mut headers = vec![("x-total-count", all.len().to_string())];
     if page < all.len().div_ceil(limit) {
-        let next = format!("{}/api/projects/{project_id}/tasks?limit={limit}&page={}", app.origin, page + 1);
+        let mut query = [format!("limit={limit}"), format!("page={}", page + 1)];
+        if app.edition.is_rewrite() {
+            query.reverse();
+        }
+        let next = format!("{}/api/projects/{project_id}/tasks?{}", app.origin, query.join("&"));
         headers.push(("link", format!("<{next}>; rel=\"next\"")));
     }
     let body = shown.iter().map(|task| task_json(&app, task)).collect();
@@ -132,6 +137,10 @@ async fn export_board(State(app): Shared, _: User, Path(project_id): Path<i64>) 
         (header::CONTENT_DISPOSITION, "attachment; filename=\"board.csv\""),
     ];
     Ok((headers, export::board(&app, project_id)?).into_response())
+}
+
+async fn archive_board(State(app): Shared, _: User, Path(project_id): Path<i64>) -> Outcome<Response> {
+    Ok(([(header::CONTENT_TYPE, "application/zip")], export::archive(&app, project_id)?).into_response())
 }
 
 async fn create_task(State(app): Shared, actor: User, Json(draft): Json<Draft>) -> Outcome<Response> {

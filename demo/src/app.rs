@@ -39,7 +39,7 @@ impl App {
             smtp_port: settings.smtp_port,
             clock_offset: settings.clock_offset,
             database: Mutex::new(database),
-            sessions: Mutex::default(),
+            sessions: Mutex::new(Sessions::new(settings.edition)),
         })
     }
 

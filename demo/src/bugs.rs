@@ -68,6 +68,21 @@ pub const BUGS: &[Bug] = &[
         caught_by: "flows/board: add a task with the form",
         needs_browser: true,
     },
+    Bug {
+        what: "the workload table has open tasks in the column of closed ones",
+        caught_by: "probes/board: see who has how much to do",
+        needs_browser: false,
+    },
+    Bug {
+        what: "the session cookie has lost HttpOnly",
+        caught_by: "probes/access: sign in with the form",
+        needs_browser: false,
+    },
+    Bug {
+        what: "the zip archive leaves out the last task",
+        caught_by: "probes/board: download the board as an archive",
+        needs_browser: false,
+    },
 ];
 
 /// The cause of each of [`BUGS`], in the same order. Search for a name to see where it is planted.
@@ -84,4 +99,7 @@ pub(crate) enum Defect {
     ForgottenMail,
     DoubledMail,
     UnauditedForm,
+    WrongColumn,
+    ReadableCookie,
+    ShortArchive,
 }

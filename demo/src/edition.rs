@@ -9,7 +9,7 @@ use std::str::FromStr;
 pub enum Edition {
     /// The original.
     Legacy,
-    /// A rewrite that behaves the same, with other ids, JSON layout and markup.
+    /// A rewrite that behaves the same, with other ids, JSON layout and markup, and another framework's habits.
     Faithful,
     /// The faithful rewrite with [`BUGS`](crate::BUGS) in it.
     Buggy,

@@ -1,8 +1,8 @@
 //! A small task board in three editions, and the suite that tells them apart.
 //!
 //! The editions share their logic. They part in three places: how ids are counted (`database`), how
-//! answers are spelled (`api`, `export`, `mail`, `markup`), and wherever the code asks for a planted defect
-//! (`bugs`). Otherwise this is an ordinary app that knows nothing of the tool that tests it.
+//! answers are spelled (`api`, `export`, `habits`, `mail`, `markup`), and wherever the code asks for a planted
+//! defect (`bugs`). Otherwise this is an ordinary app that knows nothing of the tool that tests it.
 
 mod accounts;
 mod activity;
@@ -12,6 +12,7 @@ mod bugs;
 mod database;
 mod edition;
 mod export;
+mod habits;
 mod mail;
 mod markup;
 mod pages;
@@ -64,6 +65,7 @@ pub async fn serve(settings: Settings) -> io::Result<()> {
     let app = Arc::new(App::open(&settings, listener.local_addr()?)?);
     let router = api::routes()
         .merge(pages::routes())
+        .layer(map_response_with_state(Arc::clone(&app), habits::add))
         .layer(map_response_with_state(Arc::clone(&app), stamp_date))
         .with_state(app);
     axum::serve(listener, router).await

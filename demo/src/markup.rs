@@ -11,6 +11,7 @@ pub(crate) trait Markup: Sync {
     fn paragraph(&self, content: &str) -> String;
     fn link(&self, href: &str, text: &str) -> String;
     fn list(&self, items: &[String]) -> String;
+    fn table(&self, headings: &[&str], rows: &[Vec<String>]) -> String;
     /// A box that hides the list items that do not contain what is typed in it.
     fn filter(&self) -> String;
     fn input(&self, label: &str, name: &str, kind: &str, value: &str) -> String;
@@ -56,7 +57,7 @@ impl Markup for Tables {
         format!(
             r##"<HTML lang=en><HEAD><TITLE>{title}</TITLE><LINK rel=icon href="data:,"></HEAD>
 <BODY bgcolor="#e8e4d8"><CENTER><TABLE role=presentation width=640 cellpadding=8 bgcolor=white>
-<TR><TD><DIV role=navigation><A href="/"><B>Task board</B></A></DIV></TD></TR>
+<TR><TD><DIV role=navigation><A href="/"><FONT size=4>Task board</FONT></A></DIV></TD></TR>
 <TR><TD><DIV role=main id=content><DIV role=heading aria-level=1><FONT size=5>{title}</FONT></DIV>
 {}
 </DIV></TD></TR></TABLE></CENTER></BODY></HTML>"##,
@@ -75,6 +76,12 @@ impl Markup for Tables {
     fn list(&self, items: &[String]) -> String {
         let rows: String = items.iter().map(|item| format!("<DIV role=listitem>{item}</DIV>\n")).collect();
         format!("<DIV role=list id=rows>\n{rows}</DIV>")
+    }
+
+    fn table(&self, headings: &[&str], rows: &[Vec<String>]) -> String {
+        let head: String = headings.iter().map(|heading| format!("<TH align=left>{heading}")).collect();
+        let row = |cells: &Vec<String>| format!("<TR><TD>{}&nbsp;\n", cells.join("&nbsp;<TD>"));
+        format!("<TABLE border=1>\n<TR>{head}\n{}</TABLE>", rows.iter().map(row).collect::<String>())
     }
 
     fn filter(&self) -> String {
@@ -108,7 +115,7 @@ function doFilter(q) {
         format!(
             r#"<FORM method=post action="{action}"{}><INPUT type=hidden name=csrf value="{csrf}">
 {}
-<DIV><BUTTON type=submit><B>{button}</B></BUTTON></DIV></FORM>"#,
+<DIV><BUTTON type=submit><FONT size=2>{button}</FONT></BUTTON></DIV></FORM>"#,
             confirmation(form),
             fields.join("\n")
         )
@@ -158,6 +165,14 @@ impl Markup for Semantic {
         format!(r#"<ul class="cards">{cards}</ul>"#)
     }
 
+    fn table(&self, headings: &[&str], rows: &[Vec<String>]) -> String {
+        let head: String =
+            headings.iter().map(|heading| format!(r#"<th scope="col">{heading}</th>"#)).collect();
+        let row = |cells: &Vec<String>| format!("<tr><td>{}</td></tr>", cells.join("</td><td>"));
+        let body: String = rows.iter().map(row).collect();
+        format!(r#"<table class="grid"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"#)
+    }
+
     fn filter(&self) -> String {
         r#"<div class="field">
   <label for="card-filter">Filter</label>
@@ -196,7 +211,8 @@ impl Markup for Semantic {
         let Form { action, csrf, fields, button, .. } = form;
         format!(
             r#"<form action="{action}" method="post"{}>
-  <input name="csrf" value="{csrf}" type="hidden">
+  <input name="utf8" value="&#x2713;" type="hidden">
+  <input name="authenticity_token" value="{csrf}" type="hidden">
   {}
   <div class="actions"><button class="primary" type="submit">{button}</button></div>
 </form>"#,

@@ -1,5 +1,6 @@
 //! The web pages and their forms.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use axum::Router;
@@ -10,6 +11,7 @@ use axum::routing::{get, post};
 use serde::Deserialize;
 
 use crate::app::App;
+use crate::bugs::Defect;
 use crate::markup::{self, Form, escape};
 use crate::refusal::{Outcome, Refusal};
 use crate::sessions::{SessionId, Visitor};
@@ -25,6 +27,7 @@ pub(crate) fn routes() -> Router<Arc<App>> {
         .route("/login", get(login).post(sign_in))
         .route("/board/{id}", get(board))
         .route("/board/{id}/new", get(new_task).post(save_task))
+        .route("/board/{id}/workload", get(workload))
         .route("/tasks/{id}", get(task))
         .route("/tasks/{id}/delete", post(delete_task))
 }
@@ -32,7 +35,7 @@ pub(crate) fn routes() -> Router<Arc<App>> {
 async fn login(State(app): Shared, headers: HeaderMap) -> Response {
     let known = app.sessions().of_request(&headers);
     let session = known.unwrap_or_else(|| app.sessions().start(None));
-    (session.cookie(), login_page(&app, &session, None)).into_response()
+    (session.cookie(&app), login_page(&app, &session, None)).into_response()
 }
 
 fn login_page(app: &App, session: &SessionId, complaint: Option<&str>) -> Page {
@@ -50,6 +53,7 @@ fn login_page(app: &App, session: &SessionId, complaint: Option<&str>) -> Page {
 
 #[derive(Deserialize)]
 struct LoginForm {
+    #[serde(alias = "authenticity_token")]
     csrf: String,
     name: String,
     password: String,
@@ -67,7 +71,7 @@ async fn sign_in(
         return Ok((StatusCode::UNPROCESSABLE_ENTITY, page).into_response());
     };
     let session = app.sessions().start(Some(user));
-    Ok((session.cookie(), Redirect::to("/")).into_response())
+    Ok((session.cookie(&app), Redirect::to("/")).into_response())
 }
 
 async fn home(State(app): Shared, visitor: Visitor) -> Outcome<Page> {
@@ -90,7 +94,24 @@ async fn board(State(app): Shared, _: Visitor, Path(id): Path<i64>) -> Outcome<P
         cards.push(format!("#{} {link} for {owner}, due {}", task.id, task.due));
     }
     let add = html.paragraph(&html.link(&format!("/board/{id}/new"), "New task"));
-    Ok(Html(html.document(&escape(&project.name), &[html.filter(), html.list(&cards), add])))
+    let workload = html.paragraph(&html.link(&format!("/board/{id}/workload"), "Workload"));
+    Ok(Html(html.document(&escape(&project.name), &[html.filter(), html.list(&cards), add, workload])))
+}
+
+/// How many open and closed tasks each owner has. A cell with none stays empty.
+async fn workload(State(app): Shared, _: Visitor, Path(id): Path<i64>) -> Outcome<Page> {
+    let mut counts = BTreeMap::<String, [usize; 2]>::new();
+    for task in tasks::in_project(&app, id)? {
+        let is_closed = task.closed.is_some() || app.has(Defect::WrongColumn);
+        counts.entry(accounts::find(&app, task.owner_id)?.name).or_default()[usize::from(is_closed)] += 1;
+    }
+    let cell = |count: usize| if count == 0 { String::new() } else { count.to_string() };
+    let rows: Vec<_> = counts
+        .iter()
+        .map(|(owner, [open, closed])| vec![escape(owner), cell(*open), cell(*closed)])
+        .collect();
+    let html = markup::of(app.edition);
+    Ok(Html(html.document("Workload", &[html.table(&["Owner", "Open", "Closed"], &rows)])))
 }
 
 async fn new_task(State(app): Shared, visitor: Visitor, Path(project_id): Path<i64>) -> Outcome<Page> {
@@ -112,6 +133,7 @@ async fn new_task(State(app): Shared, visitor: Visitor, Path(project_id): Path<i
 
 #[derive(Deserialize)]
 struct TaskForm {
+    #[serde(alias = "authenticity_token")]
     csrf: String,
     title: String,
     priority: i64,
@@ -155,6 +177,7 @@ async fn task(State(app): Shared, visitor: Visitor, Path(id): Path<i64>) -> Outc
 
 #[derive(Deserialize)]
 struct DeleteForm {
+    #[serde(alias = "authenticity_token")]
     csrf: String,
 }
 

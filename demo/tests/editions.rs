@@ -1,6 +1,6 @@
 //! The three editions, through real HTTP.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Cursor, Write};
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::atomic::{AtomicU16, Ordering};
 use std::sync::mpsc::{Receiver, channel};
@@ -119,12 +119,13 @@ impl Board {
     }
 
     async fn submit(&self, path: &str, cookie: &str, page: &str, fields: &str) -> Response {
-        let csrf = page.split("csrf").nth(1).and_then(|rest| rest.split("value=\"").nth(1));
+        let name = if page.contains("authenticity_token") { "authenticity_token" } else { "csrf" };
+        let token = page.split(name).nth(1).and_then(|rest| rest.split("value=\"").nth(1)?.split('"').next());
         let request = self
             .request(Method::POST, path)
             .header(header::COOKIE, cookie)
             .header(header::CONTENT_TYPE, "application/x-www-form-urlencoded")
-            .body(format!("csrf={}&{fields}", &csrf.expect("a CSRF field")[..32]));
+            .body(format!("{name}={}&{fields}", token.expect("a CSRF field")));
         send(request).await
     }
 
@@ -165,7 +166,7 @@ fn string(value: &Value) -> &str {
 }
 
 /// Whether each of `BUGS` shows, in that order.
-async fn symptoms(board: &Board) -> [bool; 11] {
+async fn symptoms(board: &Board) -> [bool; 14] {
     let task = board.add_task().await;
     let bob = board.add_user().await;
     let act = async |action| board.call(Method::POST, &format!("{task}/{action}"), json!({})).await;
@@ -200,6 +201,15 @@ async fn symptoms(board: &Board) -> [bool; 11] {
         board.submit(&form, &cookie, &board.page(&form, &cookie).await, "title=A&priority=1&due=").await;
     assert_eq!(saved.status(), StatusCode::SEE_OTHER);
 
+    let workload = board.page(&format!("/board/{}/workload", board.project_id), &cookie).await;
+    let counts_as_closed = workload.to_lowercase().split("<td>").last().map(|cell| cell.starts_with('1'));
+    let login = send(board.request(Method::GET, "/login")).await;
+    let attributes = login.headers()[header::SET_COOKIE].to_str().expect("a readable cookie").to_lowercase();
+    let archive = format!("/api/projects/{}/archive.zip", board.project_id);
+    let archive = send(board.as_admin(Method::GET, &archive)).await.bytes().await.expect("a body");
+    let mut archive = zip::ZipArchive::new(Cursor::new(archive)).expect("a zip file");
+    let listed = std::io::read_to_string(archive.by_name("tasks.txt").expect("a list")).expect("text");
+
     let now = Timestamp::now();
     [
         handed_over["owner_id"] != bob["id"],
@@ -213,6 +223,9 @@ async fn symptoms(board: &Board) -> [bool; 11] {
         invited != ["RCPT TO:<bob@example.com>"],
         summaries.len() != 1,
         !board.audited("created"),
+        counts_as_closed == Some(true),
+        !attributes.contains("httponly"),
+        listed != "A (Low)\n",
     ]
 }
 
@@ -249,7 +262,7 @@ async fn a_clock_offset_moves_the_date_header_and_the_data_together() {
 
 #[tokio::test]
 async fn every_page_of_a_list_but_the_last_links_to_the_next() {
-    let board = Board::start(Edition::Faithful).await;
+    let board = Board::start(Edition::Legacy).await;
     for _ in 0..3 {
         board.add_task().await;
     }

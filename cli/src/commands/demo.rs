@@ -134,7 +134,7 @@ impl Demo {
             say(&terminal::outcome(&outcome));
             Ok(outcome)
         };
-        heading("2. Replay a faithful rewrite, with other ids, key order and markup");
+        heading("2. Replay a faithful rewrite, with other ids and markup, and another framework's habits");
         let faithful = replay(Edition::Faithful).await?;
         heading("3. Replay a buggy rewrite");
         let buggy = replay(Edition::Buggy).await?;

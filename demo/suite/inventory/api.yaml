@@ -6,6 +6,7 @@ operations:
   - { id: POST /api/projects, tag: projects }
   - { id: "GET /api/projects/{id}/tasks", tag: projects }
   - { id: "GET /api/projects/{id}/export.csv", tag: projects }
+  - { id: "GET /api/projects/{id}/archive.zip", tag: projects }
   - { id: POST /api/tasks, tag: tasks }
   - { id: "GET /api/tasks/{id}", tag: tasks }
   - { id: "PATCH /api/tasks/{id}", tag: tasks }

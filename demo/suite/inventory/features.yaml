@@ -10,7 +10,7 @@ features:
   - { id: board.view, domain: Board, title: Read the board and its tasks }
   - { id: board.filter, domain: Board, title: Filter the board }
   - { id: board.paging, domain: Board, title: Page through the tasks }
-  - { id: board.export, domain: Board, title: Export the board as CSV }
+  - { id: board.export, domain: Board, title: Export the board }
   - { id: access.sign-in, domain: Access, title: Sign in, partial: no test gives a wrong password }
   - { id: access.strangers, domain: Access, title: Keep strangers out }
   - { id: access.owner, domain: Access, title: Let only the owner edit }

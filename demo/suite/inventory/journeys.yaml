@@ -4,4 +4,5 @@ journeys:
   - { id: /, title: Projects }
   - { id: "/board/{id}", title: A board }
   - { id: "/board/{id}/new", title: New task }
+  - { id: "/board/{id}/workload", title: Workload }
   - { id: "/tasks/{id}", title: A task }

@@ -7,6 +7,15 @@ probes:
       - get: /api/tasks/${task:Audit}
       - get: /board/${project:Web}
 
+  # An identity's `login` is not frozen. This is, so the session cookie's attributes count.
+  - name: sign in with the form
+    covers: [access.sign-in]
+    as: anonymous
+    steps:
+      - get: /login
+      - { submit: Sign in, form: { name: alice, password: demo-alice-password } }
+      - get: /
+
   - name: only the owner edits a task
     covers: [access.owner]
     as: alice
