@@ -7,6 +7,7 @@
 mod candidate;
 mod columns;
 mod context;
+mod dated_numbers;
 mod field;
 mod memory;
 mod namer;

@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::Value;
 use yardstick_golden::OriginPart;
-use yardstick_golden::time::{Anchor, scan};
+use yardstick_golden::time::{Anchor, name_formats, scan};
 use yardstick_golden::value::{each_scalar, is_digits, text_of};
 
 use super::sample::{Sample, Seen};
@@ -14,9 +14,16 @@ use super::sample::{Sample, Seen};
 /// The most pairs of rows that are compared for likeness; beyond it they are paired as they come.
 const MAX_PAIRS: usize = 250_000;
 
-/// A hash for each leaf of a row that passes are likely to agree on. With `with_numbers` off, every
-/// number is left out.
-fn traits(row: &Value, sample: &Sample, with_numbers: bool) -> Vec<u64> {
+/// What is left out when rows are compared.
+#[derive(Clone, Copy, Default)]
+struct Without {
+    numbers: bool,
+    /// The names of months and weekdays.
+    date_names: bool,
+}
+
+/// A hash for each leaf of a row that passes are likely to agree on.
+fn traits(row: &Value, sample: &Sample, without: Without) -> Vec<u64> {
     let mut traits = Vec::new();
     let mut add = |key: &str, text: &str| {
         let mut hasher = DefaultHasher::new();
@@ -28,14 +35,14 @@ fn traits(row: &Value, sample: &Sample, with_numbers: bool) -> Vec<u64> {
             key.hash(&mut hasher);
         }
         for word in text.split(|c: char| !c.is_alphanumeric()).filter(|_| !is_recent) {
-            let number = word
-                .parse::<i64>()
-                .ok()
-                .filter(|_| with_numbers && word.len() < 10 && word != sample.origin.get(OriginPart::Port));
+            let number = word.parse::<i64>().ok().filter(|_| {
+                !without.numbers && word.len() < 10 && word != sample.origin.get(OriginPart::Port)
+            });
             match number {
                 Some(number) => sample.palette.uncoloured(number).unwrap_or(number).hash(&mut hasher),
                 None if is_digits(word)
                     || (word.len() >= 8 && word.contains(|c: char| c.is_ascii_digit())) => {}
+                None if without.date_names && !name_formats(word).is_empty() => {}
                 None => word.hash(&mut hasher),
             }
         }
@@ -53,16 +60,24 @@ fn shared(a: &[u64], b: &[u64]) -> usize {
     a.iter().filter(|hash| b.binary_search(hash).is_ok()).count()
 }
 
-/// For each of `own`, the index of the same row among `others`, of which there are as many.
-fn pair(own: &[Value], own_sample: &Sample, others: &[Value], other_sample: &Sample) -> Vec<usize> {
+/// One sample's rows.
+type Rows<'r> = (&'r Sample<'r>, &'r [Value]);
+
+/// For each of `own`, the index of the same row among `others`, of which there are as many. Rows that `may_roll`
+/// may stand for days or months that are counted from today, so that last week's Friday is no partner of this week's.
+fn pair((own_sample, own): Rows, (other_sample, others): Rows, may_roll: bool) -> Vec<usize> {
     let in_place = || (0..own.len()).collect();
     if own.len() < 2 || own == others {
         return in_place();
     }
-    let all = |rows: &[Value], sample, with_numbers| {
-        rows.iter().map(|row| traits(row, sample, with_numbers)).collect::<Vec<_>>()
+    let all = |rows: &[Value], sample, without| {
+        rows.iter().map(|row| traits(row, sample, without)).collect::<Vec<_>>()
     };
-    let (a, b) = (all(own, own_sample, true), all(others, other_sample, true));
+    let are_alike = |without| all(own, own_sample, without) == all(others, other_sample, without);
+    if may_roll && are_alike(Without { numbers: false, date_names: true }) {
+        return in_place();
+    }
+    let (a, b) = (all(own, own_sample, Without::default()), all(others, other_sample, Without::default()));
     let mut pairing: Vec<_> =
         a.iter().zip(&b).enumerate().map(|(index, (a, b))| (a == b).then_some(index)).collect();
     let mut free: HashMap<_, VecDeque<_>> = HashMap::new();
@@ -74,7 +89,7 @@ fn pair(own: &[Value], own_sample: &Sample, others: &[Value], other_sample: &Sam
     }
     let lone: Vec<_> = (0..a.len()).filter(|row| pairing[*row].is_none()).collect();
     // Ids that shifted can make a row look like its neighbour.
-    if !lone.is_empty() && all(own, own_sample, false) == all(others, other_sample, false) {
+    if !lone.is_empty() && are_alike(Without { numbers: true, date_names: may_roll }) {
         return in_place();
     }
     let mut left: Vec<_> = free.into_values().flatten().collect();
@@ -97,8 +112,16 @@ fn pair(own: &[Value], own_sample: &Sample, others: &[Value], other_sample: &Sam
 /// The rows of each of `lists` in the order of the first's, each with the position that it had. The lists are of
 /// one length.
 pub(super) fn paired<'s, 'v>(lists: &Seen<'s, &'v [Value]>) -> Seen<'s, Vec<(usize, &'v Value)>> {
+    let first = lists.passes[0];
+    let is_steady_today = || {
+        lists
+            .passes
+            .iter()
+            .filter(|(sample, _)| !sample.is_moved)
+            .all(|it| pair(first, *it, false).is_sorted())
+    };
     let reorder = |(sample, rows): &(&'s Sample<'s>, &'v [Value])| {
-        let positions = pair(lists.first(), lists.first_sample(), rows, sample).into_iter();
+        let positions = pair(first, (sample, rows), sample.is_moved && is_steady_today()).into_iter();
         (*sample, positions.map(|position| (position, &rows[position])).collect())
     };
     Seen { passes: lists.passes.iter().map(reorder).collect(), again: lists.again.as_ref().map(reorder) }

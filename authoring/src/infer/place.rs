@@ -31,6 +31,8 @@ pub(super) struct Place<'p> {
     pub before: &'p str,
     /// It lies inside a value that this step binds.
     pub is_bound: bool,
+    /// It lies inside a code that is named as an id, as in `"order_id": "A-7"`.
+    pub is_in_an_id: bool,
     /// It lies inside a string that wraps it, such as a cursor.
     pub is_wrapped: bool,
     /// Its list, object or text also holds a year near this one, as a date in parts does.

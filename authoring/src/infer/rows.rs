@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 
 use serde_json::Value;
-use yardstick_golden::time::Time;
+use yardstick_golden::time::{Format, Time};
 use yardstick_golden::value::{is_digits, text_of};
-use yardstick_golden::{Basis, Class, Hole, Path, Pattern, Reading, Segment};
+use yardstick_golden::{Basis, Class, Hole, Path, Pattern, Reading, Segment, Template};
 
 /// Makes the rows of each list in `pattern` agree on what their fields mean.
 pub(super) fn settle(pattern: &mut Pattern) {
@@ -39,6 +39,29 @@ pub(super) fn share_date_offset<'p>(parts: impl Iterator<Item = &'p mut Pattern>
             });
         }
     }
+}
+
+/// Lets the year beside the number of a week be that week's year, which is another for some days around New Year.
+pub(super) fn allow_the_weeks_year(template: &mut Template) {
+    let field = |hole: &Hole, letter: char| {
+        hole.readings.iter().find_map(|reading| match reading {
+            Reading::Time(time)
+                if time.format.as_str().len() <= 3 && time.format.as_str().ends_with(letter) =>
+            {
+                Some(time.clone())
+            }
+            _ => None,
+        })
+    };
+    if template.holes().all(|hole| field(hole, 'V').is_none()) {
+        return;
+    }
+    template.edit_holes(|_, hole| {
+        if let Some(year) = field(hole, 'Y') {
+            let of_the_week = Reading::Time(Time { format: Format::new("%G"), ..*year }.into());
+            *hole = Hole::resting_on(Basis::Guessed, [&hole.readings[..], &[of_the_week]].concat());
+        }
+    });
 }
 
 /// Drops each reading that rests on an equal value alone, if another row of the same path cannot have it.

@@ -1,7 +1,7 @@
 //! What the letters of a word say about whether someone chose it.
 
-use yardstick_golden::Shape;
-use yardstick_golden::value::is_digits;
+use yardstick_golden::value::{is_digits, run_length};
+use yardstick_golden::{Alphabet, Shape};
 use yardstick_vocabulary::{Vocabulary, words};
 
 /// A longer run with no dot or space in it is most likely a file's content.
@@ -58,4 +58,28 @@ pub(super) fn is_cursor(word: &str) -> bool {
 pub(super) fn is_identifier(key: &str) -> bool {
     let digits = key.bytes().filter(u8::is_ascii_digit).count();
     digits == 0 || (digits * 8 <= key.len() && !key.contains(['/', '#', ' ']))
+}
+
+/// Whether `texts` are made-up passwords: of one length, with marks in places of their own, and little in common.
+pub(super) fn are_passwords(texts: &[&str]) -> bool {
+    let [first, others @ ..] = texts else { return false };
+    let marks = |text: &str| -> Vec<_> {
+        text.bytes().enumerate().filter(|(_, byte)| !Alphabet::Token.contains(*byte)).collect()
+    };
+    let is_apart =
+        |other: &&str| first.bytes().zip(other.bytes()).filter(|(a, b)| a == b).count() * 3 <= first.len();
+    let is_one_word =
+        |text: &&str| text.len() == first.len() && text.bytes().all(|byte| byte.is_ascii_graphic());
+    (8..=128).contains(&first.len())
+        && texts.iter().all(is_one_word)
+        && texts.iter().any(|text| is_scrambled(text))
+        && others.iter().all(is_apart)
+        && others.iter().any(|other| marks(other) != marks(first))
+}
+
+/// The letters of `word` before its first digits, those digits, and the rest.
+pub(super) fn split_word(word: &str) -> (&str, &str, &str) {
+    let (prefix, rest) = word.split_at(run_length(word, |byte| byte.is_ascii_alphabetic()));
+    let (digits, suffix) = rest.split_at(run_length(rest, |byte| byte.is_ascii_digit()));
+    (prefix, digits, suffix)
 }

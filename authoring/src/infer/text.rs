@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use yardstick_golden::time::scan;
-use yardstick_golden::value::{is_digits, run_length};
+use yardstick_golden::value::is_digits;
 use yardstick_golden::{Alphabet, Form, Part, Path, Reading, Shape, Symbol, Template};
 
 use super::columns::{Column, columns};
@@ -12,9 +12,10 @@ use super::memory::{Memory, Question};
 use super::place::{Place, TIMING_KEY};
 use super::resolver::resolve;
 use super::sample::Seen;
-use super::spelling::may_be_made_up;
+use super::spelling::{are_passwords, is_cursor, may_be_made_up, split_word};
 use super::stretch::Stretch;
 use super::tokens::{Look, tokens};
+use super::{dated_numbers, rows};
 
 /// Infers the templates of one step's strings.
 pub(super) struct Texts<'t> {
@@ -47,6 +48,8 @@ impl<'t> Texts<'t> {
         let (columns, again) = self.cut(texts, place);
         self.ask_about_luck(first, &columns, memory);
         let near_a_year = place.near_a_year || has_a_near_year(first, texts.first_sample());
+        let is_one_id = self.context.vocabulary.is_id(place.key) && has_one_number(first) && !place.in_text;
+        let place = Place { is_in_an_id: is_one_id && place.key_of.is_none(), ..place };
         let mut template = Template::default();
         for (number, Column { look, ranges }) in columns.iter().enumerate() {
             let range = &ranges[0];
@@ -66,12 +69,15 @@ impl<'t> Texts<'t> {
             let stretch = Stretch { context: self.context, values: &values, look, place, path };
             if self.is_typed(&stretch, first, range) {
                 template.push_text(values.first());
+            } else if let Some(parts) = dated_numbers::parts(&stretch, memory) {
+                parts.into_iter().for_each(|part| template.push(part));
             } else if !self.push_numbered_word(&stretch, &mut template, memory) {
                 template.push(
                     resolve(&stretch, memory).map_or_else(|| Part::Text(values.first().into()), Part::Hole),
                 );
             }
         }
+        rows::allow_the_weeks_year(&mut template);
         if is_digits(first) {
             keep_digits(&mut template);
         }
@@ -92,9 +98,14 @@ impl<'t> Texts<'t> {
                 vec![None, again],
             );
         }
-        let cut = texts.all().map(|(sample, text)| tokens(text, sample, &known, self.context.vocabulary));
-        let (cut, all): (Vec<_>, Vec<_>) = (cut.collect(), texts.all().map(|(_, text)| *text).collect());
-        let count = texts.passes.len();
+        let (all, count): (Vec<_>, _) = (texts.all().map(|(_, text)| *text).collect(), texts.passes.len());
+        if known.is_empty() && !place.in_text && are_passwords(&all) {
+            let whole = 0..first.len();
+            let column = Column { look: Look::Password, ranges: vec![whole.clone(); count] };
+            return (vec![column], vec![texts.again.map(|_| whole)]);
+        }
+        let cut: Vec<_> =
+            texts.all().map(|(sample, text)| tokens(text, sample, &known, self.context.vocabulary)).collect();
         // On one instance the second run is all that shows where a random value begins and ends.
         if texts.moved_again() && !self.context.is_calibrated() {
             let mut together = columns(&all, &cut);
@@ -120,6 +131,15 @@ impl<'t> Texts<'t> {
             None => vec![None; own.len()],
         };
         (own, again)
+    }
+
+    /// Whether all of the text is the value of a symbol that an earlier step bound.
+    pub fn is_bound_earlier(&self, texts: &Seen<&str>) -> bool {
+        let is_it = |symbol: &&Symbol| {
+            !symbol.is_given()
+                && texts.all().all(|(sample, text)| sample.value(symbol).as_deref() == Some(text))
+        };
+        !self.bound_here.iter().any(|value| value == texts.first()) && self.held_by(texts).iter().any(is_it)
     }
 
     /// The sought symbols whose values are in the text of every sample. A token that is issued anew is not.
@@ -256,14 +276,12 @@ fn is_sought<T>(symbol: &Symbol, value: &str, context: &Context, samples: &Seen<
     let is_code = value.len() < 16
         && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
         && value.contains(|c: char| c.is_ascii_digit());
-    is_code && !context.is_coloured() && !context.sending.has_literal(value)
+    (is_code || is_cursor(value)) && !context.is_coloured() && !context.sending.has_literal(value)
 }
 
-/// The letters of `word` before its first digits, those digits, and the rest.
-fn split_word(word: &str) -> (&str, &str, &str) {
-    let (prefix, rest) = word.split_at(run_length(word, |byte| byte.is_ascii_alphabetic()));
-    let (digits, suffix) = rest.split_at(run_length(rest, |byte| byte.is_ascii_digit()));
-    (prefix, digits, suffix)
+/// Whether `text` has no space, and one run of digits.
+fn has_one_number(text: &str) -> bool {
+    !text.contains(' ') && text.split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty()).count() == 1
 }
 
 /// Makes a bound id that is all of a string stay digits.

@@ -25,6 +25,8 @@ pub(super) enum Look {
     Number,
     /// Random by the look of it.
     Blob,
+    /// Random, with marks of any kind in it. Only several samples show that.
+    Password,
     Word,
     /// One character that is no letter or digit.
     Mark,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
-use yardstick_golden::time::{Offset, Shift, scan};
+use yardstick_golden::time::{Offset, Shift, name_formats, scan};
 use yardstick_golden::value::{PROSE_KEY, same, text_of};
 use yardstick_golden::{Encoding, JsonType, Order, Path, Pattern, Reading, RuleKind, Segment, Template};
 
@@ -129,7 +129,8 @@ impl Walk<'_> {
         let may_be_base64 =
             (text.len() >= 8 || text.ends_with('=')) && text.contains(|c: char| c.is_ascii_uppercase());
         [Encoding::Json, Encoding::Jwt, Encoding::Base64].into_iter().find_map(|encoding| {
-            if encoding == Encoding::Base64 && (!may_be_base64 || self.context.sending.has_literal(text)) {
+            let is_known = || self.context.sending.has_literal(text) || self.texts.is_bound_earlier(texts);
+            if encoding == Encoding::Base64 && (!may_be_base64 || is_known()) {
                 return None;
             }
             let first = encoding.decode(text)?;
@@ -279,9 +280,15 @@ fn line_up<'s, 'v>(
     let first = objects.first();
     // Keys that moved when the test ran again count only if the object kept its size.
     let again = objects.again.filter(|(_, object)| object.len() == first.len());
+    // Keys that are the last few days or months are paired by their places.
+    let is_a_window =
+        objects.passes.iter().any(|(sample, object)| sample.is_moved && !object.keys().eq(first.keys()))
+            && first.keys().all(|key| !name_formats(key).is_empty());
     let is_shared = |key: &String| {
         is_headers
-            || (objects.each(|it| it.contains_key(key)) && again.is_none_or(|(_, it)| it.contains_key(key)))
+            || (!is_a_window
+                && objects.each(|it| it.contains_key(key))
+                && again.is_none_or(|(_, it)| it.contains_key(key)))
     };
     let loose = |object: &&'v Object| -> Vec<_> {
         object.iter().filter(|(key, _)| !is_shared(key) && !skipped.contains(key)).collect()

@@ -18,7 +18,7 @@ fn evidence_names_the_commit_and_still_verifies_once_it_is_committed() {
     witness(&project, &[]).exits(0);
     let evidence: serde_json::Value = serde_json::from_str(&project.files.read("out/evidence.json")).unwrap();
     assert_eq!(evidence["rewrite"]["commit"], project.git(&["rev-parse", "HEAD"]));
-    assert_eq!((&evidence["rewrite"]["dirty"], &evidence["tests"][2]["checks"]), (&false.into(), &5.into()));
+    assert_eq!((&evidence["rewrite"]["dirty"], &evidence["tests"][2]["checks"]), (&false.into(), &6.into()));
     verify(&project, &[]).exits(0).says("4 of 4 tests passed");
     project.commit();
     verify(&project, &[]).exits(0);

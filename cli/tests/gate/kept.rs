@@ -82,9 +82,19 @@ fn secrets_are_not_kept_and_what_is_accepted_still_holds_for_other_tokens() {
 #[test]
 fn a_value_whose_pattern_would_spell_out_a_secret_is_not_accepted() {
     let suite = recorded();
-    suite.replay(&app(random(), json!({"page": "<b>p&#64;ss word/horse</b>"}))).exits(1);
+    suite.replay(&app(random(), json!({"said": "p&#64;ss word/horse"}))).exits(1);
     assert!(!suite.read(".yardstick/last-run.json").contains("horse"));
     suite.run(&ACCEPT_ALL).exits(3).says("it is a secret");
+}
+
+#[test]
+fn a_secret_that_markup_escapes_is_accepted_as_its_symbol() {
+    let suite = recorded();
+    suite.replay(&app(random(), json!({"page": "<b>p&#64;ss word/horse</b>"}))).exits(1);
+    assert!(!suite.read(".yardstick/last-run.json").contains("horse"));
+    suite.run(&ACCEPT_ALL).exits(0);
+    let accepted = suite.read("guards/accepted.json");
+    assert!(accepted.contains("${env:PASSWORD}") && !accepted.contains("horse"), "{accepted}");
 }
 
 #[test]

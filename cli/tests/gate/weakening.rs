@@ -50,8 +50,8 @@ fn each_kind_of_weakening_is_named() {
             "a message that is now allowed: mail to *",
         ),
         (NOTE, "\"text\": \"a\"", "\"text\": \"b\"", "a changed literal: \"a\" became \"b\", at $.text"),
-        (NOTE, "${user:me as number}", "${any integer as number}", "a loosened pattern"),
-        (NOTE, "${user:me as number}", "${user:me | 9 as number}", "a loosened pattern"),
+        (NOTE, "${user:me as number; bound}", "${any integer as number}", "a loosened pattern"),
+        (NOTE, "${user:me as number; bound}", "${user:me | 9 as number}", "a loosened pattern"),
         (NOTE, "\"status\": 200,", "", "a removed check: `status` is gone"),
         (
             "inventory/features.yaml",

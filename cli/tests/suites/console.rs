@@ -22,7 +22,7 @@ fn a_command_gets_its_arguments_untouched_and_its_exit_code_and_output_are_froze
         suite.run(&[&[verb, "--base-url", &app.url, "--data-dir", "data"], more].concat())
     };
     run("record", &[]).exits(0);
-    let golden: Value = serde_json::from_str(&suite.goldens()).unwrap();
+    let golden: Value = serde_json::from_str(&suite.meanings()).unwrap();
     let (step, stdout) = (&golden["steps"][0], golden["steps"][0]["body"]["stdout"].as_array().unwrap());
     assert_eq!(stdout[..5], ["the first", "a b; touch hacked", "$(touch hacked)", "*", "${env:WORD}"]);
     assert_eq!(

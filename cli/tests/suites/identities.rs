@@ -49,7 +49,7 @@ fn app(password: &'static str) -> App {
 fn record(tests: &[(&str, &str)]) -> (Suite, App) {
     let suite = Suite::new(&[("yardstick.toml", CONFIG), ("probes/a.yaml", &probes(tests))]);
     let (suite, app) = (suite.env("ADMIN_PASSWORD", "pässword"), app("right"));
-    suite.record(&app).exits(0);
+    suite.record_each_once(&app).exits(0);
     (suite, app)
 }
 

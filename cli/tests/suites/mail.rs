@@ -195,7 +195,7 @@ fn every_encoding_gives_the_result_of_plain_text() {
         "ü.csv",
         "Jörg <j@example.com>",
     ] {
-        assert!(plain.goldens().contains(text), "{text} in {}", plain.goldens());
+        assert!(plain.meanings().contains(text), "{text} in {}", plain.goldens());
     }
     for style in ["quoted", "base64", "flowed"] {
         plain.replay(&app(style, 9_700_561)).exits(0);
@@ -281,8 +281,8 @@ fn a_link_is_bound_from_a_mail_and_followed() {
     );
     let (first, second) = (app(), app());
     suite.run(&["record", "--base-url", &first.url, "--base-url", &second.url]).exits(0);
-    let goldens = suite.goldens();
-    assert!(goldens.contains("Open ${origin}/reset?key=${random#1, 32 hex}"), "{goldens}");
+    let goldens = suite.meanings();
+    assert!(goldens.contains("Open ${origin}/reset?key=${random#1, 28-32 hex}"), "{goldens}");
     assert!(
         goldens.contains("\"relay\": \"${sink:smtp}\"") && goldens.contains("${sink:smtp_port as number}")
     );

@@ -10,7 +10,7 @@ fn send(steps: &str) -> App {
     let app = App::new(|_| Reply::text("ok"));
     let tests = probes(&[("sends", steps)]);
     let suite = Suite::new(&[("yardstick.toml", CONFIG), ("probes/a.yaml", &tests), ("data/a.csv", "a,b\n")]);
-    suite.env("CITY", "Oslo").record(&app).exits(0);
+    suite.env("CITY", "Oslo").record_each_once(&app).exits(0);
     app
 }
 
@@ -100,7 +100,7 @@ fn dates_follow_the_targets_clock_and_unique_is_new_for_each_run() {
     let steps = r#"{ post: /a, json: { name: "n-${unique}", day: "${today}", month: "${today+1mo}",
         us: "${today-1d as %m/%d/%Y}", unix: "${today as unix}", soon: "${now+2h}", again: "n-${unique}" } }"#;
     let suite = Suite::new(&[("probes/a.yaml", &probes(&[("dates", steps)]))]);
-    suite.record(&app).exits(0);
+    suite.record_each_once(&app).exits(0);
     suite.replay(&app).exits(0);
     let [first, second] = [0, 1].map(|run| app.requests_to("/a")[run].json());
     assert_eq!([&first["day"], &first["month"], &first["us"]], ["2035-01-31", "2035-02-28", "01/30/2035"]);
@@ -125,7 +125,7 @@ fn a_form_is_submitted_as_a_browser_would_in_its_pages_encoding() {
         "{ get: /page }, { submit: Save, form: { title: café } }, { submit: /find, form: { q: a b } }";
     let suite = Suite::new(&[("probes/a.yaml", &probes(&[("forms", steps)]))]);
     suite.record(&app).exits(0);
-    assert_eq!(app.requests_to("/save")[0].text(), "city=Troms%F8&on=on&size=m&note=hi&do=save&title=caf%E9");
+    assert_eq!(app.requests_to("/save")[0].text(), "city=Troms%F8&title=caf%E9&on=on&size=m&note=hi&do=save");
     assert_eq!(app.requests_to("/find")[0].query, "q=a+b");
     suite.edit("probes/a.yaml", "Save", "Store");
     suite.record(&app).exits(1).says("/save ('Draft', 'Save')");

@@ -127,7 +127,7 @@ fn an_own_rule_that_leaves_no_row_to_check_is_no_pass() {
 }
 
 #[test]
-fn thousands_of_shuffled_rows_match_though_some_hold_numbers_that_may_be_ids() {
+fn thousands_of_shuffled_rows_match_and_a_changed_one_is_known_by_its_id() {
     let rows = |seed: u64, last: &'static str| {
         let row = |n: usize| json!({"id": n + 1, "name": format!("item-{n}"), "note": if n == 2999 { last } else { "" }});
         let mut rows: Vec<_> = (0..3000).map(row).collect();
@@ -139,6 +139,5 @@ fn thousands_of_shuffled_rows_match_though_some_hold_numbers_that_may_be_ids() {
     suite.record(&rows(1, "")).exits(0);
     suite.replay(&rows(2, "")).exits(0);
     let run = suite.replay(&rows(2, "changed")).exits(1).says("changed");
-    // The row that is gone, and the one in its place.
-    assert_eq!(run.paths("rows").len(), 2);
+    assert!(matches!(&run.paths("rows")[..], [path] if path.ends_with("].note")), "{run}");
 }

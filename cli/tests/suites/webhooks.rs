@@ -56,7 +56,7 @@ fn a_webhook_is_frozen_by_meaning_with_its_signature_checked_and_its_credentials
     let suite = Suite::new(&[("probes/a.yaml", &format!("probes: [{{ name: one, steps: {steps} }}]"))])
         .env("HOOK", "whisper-1");
     suite.run(&["record", "--base-url", &hooks(7, "").url, "--reset", "true"]).exits(0);
-    let goldens = suite.goldens();
+    let goldens = suite.meanings();
     for text in
         ["\"${sink:url}/in\"", "sha256=(the right hmac-sha256 of body, in hex)", "of time.body", "32 hex"]
     {

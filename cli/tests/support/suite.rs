@@ -94,6 +94,12 @@ impl Suite {
         self.files("golden").into_values().collect()
     }
 
+    /// The same, with no basis in any hole.
+    pub fn meanings(&self) -> String {
+        let bases = ["bound", "sent", "coloured", "seen to vary", "clock", "rule", "guessed"];
+        bases.iter().fold(self.goldens(), |text, basis| text.replace(&format!("; {basis}}}"), "}"))
+    }
+
     /// The binary, in the suite's folder.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = super::command(arguments);
@@ -111,6 +117,11 @@ impl Suite {
 
     pub fn record(&self, app: &App) -> Run {
         self.run(&["record", "--base-url", &app.url])
+    }
+
+    /// Records without running any test twice, for a test that counts what was sent.
+    pub fn record_each_once(&self, app: &App) -> Run {
+        self.run(&["record", "--base-url", &app.url, "--skip-experiment", "repeat"])
     }
 
     pub fn replay(&self, app: &App) -> Run {

@@ -64,7 +64,7 @@ pub struct Time {
 }
 
 /// Formats of one field that says too little to find a moment by. They are checked by writing the moment out.
-const LONE_FIELDS: [char; 8] = ['H', 'I', 'M', 'p', 'P', 'V', 'q', 'j'];
+const LONE_FIELDS: [char; 9] = ['H', 'I', 'M', 'p', 'P', 'V', 'G', 'q', 'j'];
 
 impl Time {
     /// The turn of the calendar that comes between its anchor and its shift.

@@ -19,6 +19,15 @@ const MOVED: Support = Support::new(
     "it changed as this part of the date did when the clock was moved",
 );
 
+const MAY_BE_CHANCE: Support = Support::new(
+    Strength::DatePart,
+    Basis::Guessed,
+    "it changed as this part of another day's date did, which a small number can do by chance",
+);
+
+/// Several fields that are written as one number.
+const JOINED: [&str; 3] = ["%Y%m", "%y%m%d", "%y%m"];
+
 /// The fields that a number can be, by their `strftime` letters, the likeliest first.
 const NUMBERS: [char; 10] = ['Y', 'd', 'm', 'H', 'y', 'V', 'j', 'M', 'I', 'q'];
 
@@ -28,7 +37,8 @@ pub(super) fn recognise(stretch: &Stretch, _: &mut Memory) -> Vec<Candidate> {
     if !matches!(stretch.look, Look::Number | Look::Word) || stretch.is_typed() {
         vec![]
     } else if stretch.values.passes.iter().any(is_moved) {
-        MOVED.of(that_moved(stretch))
+        let (distance, parts) = that_moved(stretch);
+        (if distance == 0 || has_a_hint(stretch) { MOVED } else { MAY_BE_CHANCE }).of(parts)
     } else if stretch.saw_another_day() {
         vec![]
     } else {
@@ -48,7 +58,8 @@ fn part(stretch: &Stretch, format: Format, distance: i32) -> Time {
     let (midnight, days) = (civil::Time::MIN, Offset::seconds(i64::from(distance) * DAY));
     let months = |months| Offset { months, seconds: 0 };
     let shift = match format.as_str().chars().last() {
-        Some('H' | 'I' | 'M' | 'p' | 'P') => Shift::Moment(Offset::default()),
+        Some('H') => Shift::Moment(Offset::seconds(i64::from(distance) * 3600)),
+        Some('I' | 'M' | 'p' | 'P') => Shift::Moment(Offset::default()),
         Some('Y' | 'y') if distance != 0 => Shift::Start(Period::Year, months(12 * distance), midnight),
         Some('m' | 'B' | 'b') if distance != 0 => Shift::Start(Period::Month, months(distance), midnight),
         _ => Shift::Day(days, midnight),
@@ -68,23 +79,28 @@ fn number_format(stretch: &Stretch, letter: char) -> Format {
     Format::new(format!("%{flag}{letter}"))
 }
 
-/// The nearest parts of a date that every pass agrees with.
-fn that_moved(stretch: &Stretch) -> Vec<Time> {
+/// Whether more than its value says that it is a part of a date. Any small number is some day's.
+fn has_a_hint(stretch: &Stretch) -> bool {
+    let text = stretch.text();
+    !is_digits(text) || text.len() == 4 || stretch.place.near_a_year || !hinted_formats(stretch).is_empty()
+}
+
+/// The nearest parts of a date that every pass agrees with, and how far from now they lie.
+fn that_moved(stretch: &Stretch) -> (i32, Vec<Time>) {
     let is_number = is_digits(stretch.text());
     let formats = match stretch.text() {
-        _ if is_number => NUMBERS.map(|letter| number_format(stretch, letter)).to_vec(),
+        _ if is_number => {
+            let alone = NUMBERS.map(|letter| number_format(stretch, letter));
+            alone.into_iter().chain(JOINED.map(Format::new)).collect()
+        }
         "AM" | "PM" => vec![Format::new("%p")],
         "am" | "pm" => vec![Format::new("%P")],
         name => name_formats(name),
     };
-    // Any small number is some day's, so another day than today needs more to speak for it.
-    let may_be_far = !is_number
-        || stretch.text().len() == 4
-        || stretch.place.near_a_year
-        || stretch.values.varies_in(Trust::Calendar)
-        || !hinted_formats(stretch).is_empty();
+    let is_an_hour = hinted_formats(stretch).iter().any(|format| format.as_str().ends_with('H'));
+    let may_be_far = has_a_hint(stretch) || stretch.values.varies_in(Trust::Calendar);
     for distance in 0..=if may_be_far { 100 } else { 0 } {
-        let in_reach = formats.iter().filter(|format| distance <= reach(format));
+        let in_reach = formats.iter().filter(|format| distance <= reach(format, is_an_hour));
         let both_ways =
             in_reach.flat_map(|format| [distance, -distance].map(|it| part(stretch, format.clone(), it)));
         let mut holding: Vec<_> =
@@ -93,15 +109,17 @@ fn that_moved(stretch: &Stretch) -> Vec<Time> {
             holding.retain(|time| {
                 time.format == first.format || (!is_number && first.format.language().is_some())
             });
-            return holding;
+            return (distance, holding);
         }
     }
-    vec![]
+    (0, vec![])
 }
 
 /// How many of its units a part is looked for on either side of today.
-fn reach(format: &Format) -> i32 {
+fn reach(format: &Format, is_an_hour: bool) -> i32 {
     match format.as_str().chars().last() {
+        Some('H') if is_an_hour => 12,
+        _ if is_an_hour => 0,
         Some('Y') => 100,
         Some('d') => 31,
         Some('m' | 'B' | 'b') => 6,
@@ -117,6 +135,8 @@ fn hinted_formats(stretch: &Stretch) -> Vec<Format> {
         let may_be_name = text.chars().count() >= 5 && text.starts_with(char::is_uppercase) && !place.in_text;
         let names = if may_be_name { name_formats(text) } else { vec![] };
         return names.into_iter().filter(|format| format.as_str().ends_with(['A', 'B'])).take(1).collect();
+    } else if text.len() == 6 && place.in_text {
+        return ["%Y%m", "%y%m%d"].map(Format::new).into();
     } else if text.len() > 4 {
         return vec![];
     }

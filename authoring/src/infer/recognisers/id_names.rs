@@ -73,7 +73,11 @@ impl<'n> Names<'n> {
     pub fn is_reference(&self) -> bool {
         let place = self.stretch.place;
         let is_marked = place.before.ends_with(['/', '#']) || place.before.ends_with("%2F");
-        self.is_id || place.is_bound || (is_marked && !self.is_amount) || self.names_a_bound_kind()
+        self.is_id
+            || place.is_bound
+            || place.is_in_an_id
+            || (is_marked && !self.is_amount)
+            || self.names_a_bound_kind()
     }
 
     /// Whether it is named as the id of something other than its own object.

@@ -228,7 +228,9 @@ impl<'i> Id<'i> {
         let facts = context.facts;
         let was_not_run_again = facts.latest_write.is_some() && self.values.again.is_none();
         let may_be_the_runs = facts.seed_writes || was_not_run_again;
-        if names.is_bare && place.key_of.is_none() && place.in_row {
+        if place.is_wrapped && place.is_in_an_id {
+            may_be_the_runs
+        } else if names.is_bare && place.key_of.is_none() && place.in_row {
             // A started app may bring rows of its own, which a rewrite numbers as it likes. Where the suite only
             // reads, rows are taken for data, unless they are numbered as in a new table.
             let may_be_brought = facts.suite_writes || context.survey.counts_up_to(self.values.first());

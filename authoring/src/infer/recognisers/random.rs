@@ -87,7 +87,10 @@ pub(super) fn recognise_piece(stretch: &Stretch, memory: &mut Memory) -> Vec<Can
 }
 
 pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate> {
-    if !matches!(stretch.look, Look::Word | Look::Blob | Look::Number | Look::Time | Look::Age) {
+    if *stretch.look == Look::Password && has_changed(stretch) {
+        let why = "it changed, and has marks that fit no alphabet";
+        return Support { why, ..CHANGED }.of([Reading::Any(Shape::Text)]);
+    } else if !matches!(stretch.look, Look::Word | Look::Blob | Look::Number | Look::Time | Look::Age) {
         return vec![];
     }
     let (empty, vocabulary, key) = (BTreeSet::new(), stretch.context.vocabulary, stretch.place.key);
