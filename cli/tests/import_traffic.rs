@@ -397,3 +397,15 @@ fn a_password_is_known_by_a_word_that_the_suite_adds() {
     import(&suite, &entries).exits(0);
     has(&suite.read("probes/t.yaml"), &["senha: \"${env:PASSWORD}\""]);
 }
+
+#[test]
+fn a_field_that_is_named_as_a_thing_takes_its_id_if_a_page_shows_it_as_one() {
+    let list = "<tr id=post-4><td><a href='/edit?post=4'>Lamps</a> <a href=/customers/4/>Ann</a>\
+                <a href=/page/4>Next</a> <a href='/?stars=4'>Best</a>";
+    let text = draft(&[
+        get("/posts", json!(list)),
+        entry("POST /invoices", json!("customer=4&stars=4"), Value::Null),
+        get("/trash?post=4&page=4", json!("Gone")),
+    ]);
+    has(&text, &["customer: \"${customer:step1}\", stars: 4", "post: \"${post:step1}\", page: 4"]);
+}

@@ -230,11 +230,15 @@ impl<'p> Provenance<'p> {
             kind.to_owned()
         };
         let known = self.bindings.iter().rfind(|known| known.value == slot.value && known.kind == kind);
-        if known.is_some() || !slot.claims_an_id(self.vocabulary) {
-            return known.map(|known| known.symbol.clone());
+        if let Some(known) = known {
+            return Some(known.symbol.clone());
+        }
+        let mut as_a_thing = None;
+        if !slot.claims_an_id(self.vocabulary) {
+            as_a_thing = Some((self.context_as_a_thing(slot)?, String::new()));
         }
         let name = loose_pattern(slot.name);
-        let contexts = match slot.carrier {
+        let mut contexts = match slot.carrier {
             Carrier::Segment { before, after } => {
                 let next = after.split_inclusive('/').take(2).collect::<String>();
                 vec![
@@ -252,6 +256,7 @@ impl<'p> Provenance<'p> {
                 (format!(r#"(?s)<select[^>]*name="{name}".*?value=""#), String::new()),
             ],
         };
+        contexts.extend(as_a_thing);
         let (step, source) = self.replies.iter().enumerate().find_map(|(step, reply)| {
             let field = reply.page.as_ref().filter(|page| !slot.is_segment() && page.field(slot.name) == Some(slot.value));
             let field = field.map(|_| BindSpec::new(SourceSpec::Field(slot.name.to_owned())));
@@ -261,6 +266,19 @@ impl<'p> Provenance<'p> {
             if is_echo { None } else { Some((step, field.or_else(by_context)?)) }
         })?;
         Some(self.bind(step, source, slot, &kind, None))
+    }
+
+    /// A field such as `customer=7` is not named like an id. It is one if a response has `/customers/7` or
+    /// `id="customer-7"`, and this gives what stands before the number there.
+    fn context_as_a_thing(&self, slot: Slot) -> Option<String> {
+        if self.vocabulary.is_offset(slot.name) || self.vocabulary.is_page_number(slot.name) {
+            return None;
+        }
+        let name = loose_pattern(slot.name);
+        let is_shown = |before: &String| {
+            self.replies.iter().any(|reply| reply.between(before, slot.value, "").is_some())
+        };
+        [format!("/{name}s?/"), format!(r#"\bid=["']?{name}[-_]"#)].into_iter().find(is_shown)
     }
 
     fn bind(
