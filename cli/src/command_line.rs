@@ -5,14 +5,14 @@ use std::fmt::Write;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{
-    accept, capture, check, coverage, demo, describe, discover, doctor, drive, explain, generate, import,
-    init, look, merge, mutate, record, replay, verify,
+    accept, amplify, capture, check, coverage, demo, describe, discover, doctor, drive, explain, generate,
+    import, init, look, merge, mutate, record, replay, verify,
 };
 
 /// The stages of a migration in their order, each with its commands.
 const STAGES: [(&str, &[&str]); 7] = [
     ("Start", &["demo", "init", "doctor"]),
-    ("Write tests", &["discover", "import", "capture", "generate", "look"]),
+    ("Write tests", &["discover", "import", "capture", "generate", "amplify", "look"]),
     ("Freeze the legacy app", &["record", "explain"]),
     ("Check the suite", &["check", "coverage", "mutate"]),
     ("Gate the rewrite", &["replay", "merge", "review", "accept", "digest", "verify"]),
@@ -91,6 +91,8 @@ pub enum Command {
     Discover(discover::Discover),
     /// Draft probes and flows from the inventories, by trying them on a disposable instance
     Generate(generate::Generate),
+    /// Write tests that try each operation with the wrong caller, thing, values and text
+    Amplify(amplify::Amplify),
     /// Bring in what other tools wrote
     #[command(subcommand)]
     Import(import::Import),

@@ -6,7 +6,7 @@ use console::style;
 use yardstick_guards::{Proofs, Violation, false_denials, gaps};
 use yardstick_history::write_whole;
 use yardstick_inventory::{
-    COVERAGE_FILE, Coverage, Inventory, Item, Kind, Listing, SpecSource, TRAFFIC_FILE, Traffic,
+    COVERAGE_FILE, Challenges, Coverage, Inventory, Item, Kind, Listing, SpecSource, TRAFFIC_FILE, Traffic,
 };
 use yardstick_reports::terminal::{self, counted, printable};
 use yardstick_reports::{Exit, markdown};
@@ -23,11 +23,13 @@ const NAMED: usize = 25;
 pub struct Measured {
     pub traffic: Traffic,
     pub coverage: Coverage,
+    pub challenges: Challenges,
 }
 
 impl Measured {
     pub fn new(suite: &Suite, inventory: &Inventory, traffic: Traffic) -> Self {
-        let mut measured = Measured { coverage: Coverage::measure(suite, inventory, &traffic), traffic };
+        let coverage = Coverage::measure(suite, inventory, &traffic);
+        let mut measured = Measured { challenges: Challenges::of(suite, &coverage), coverage, traffic };
         // Results that cannot be read prove nothing. The commands that need them say what is wrong.
         Proofs::load(suite).iter().for_each(|proofs| proofs.mark(&mut measured.coverage));
         measured
@@ -63,7 +65,9 @@ impl Measured {
 
     /// The committed report's file and text, for a suite that has an inventory.
     pub fn report(&self) -> Option<(&'static str, String)> {
-        self.coverage.is_known().then(|| (COVERAGE_FILE, markdown::coverage(&self.coverage)))
+        self.coverage
+            .is_known()
+            .then(|| (COVERAGE_FILE, markdown::coverage_with(&self.coverage, &self.challenges)))
     }
 
     /// A warning, if the committed report no longer tells the truth.

@@ -3,6 +3,7 @@
 mod arguments;
 mod command_line;
 mod commands;
+mod drafts;
 mod gate;
 mod inventories;
 mod lifetime;

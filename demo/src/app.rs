@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::Connection;
 
-use crate::bugs::Defect;
+use crate::bugs::{Defect, Oversight};
 use crate::sessions::Sessions;
 use crate::{Edition, Settings, database};
 
@@ -20,13 +20,14 @@ pub(crate) struct App {
     /// What the app's own absolute links start with.
     pub origin: String,
     pub smtp_port: Option<u16>,
+    is_hasty: bool,
     clock_offset: SignedDuration,
     database: Mutex<Connection>,
     sessions: Mutex<Sessions>,
 }
 
 impl App {
-    pub fn open(settings: &Settings, address: SocketAddr) -> io::Result<Self> {
+    pub fn open(settings: &Settings, address: SocketAddr, is_hasty: bool) -> io::Result<Self> {
         if !(-LONGEST_OFFSET..=LONGEST_OFFSET).contains(&settings.clock_offset) {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "the clock offset is over 1000 years"));
         }
@@ -35,6 +36,7 @@ impl App {
         let database = database::open(&path, settings.edition).map_err(io::Error::other)?;
         Ok(Self {
             edition: settings.edition,
+            is_hasty,
             origin: format!("http://{address}"),
             smtp_port: settings.smtp_port,
             clock_offset: settings.clock_offset,
@@ -51,6 +53,11 @@ impl App {
     /// Whether this edition has the defect. The buggy one has them all; the argument labels the place.
     pub fn has(&self, _defect: Defect) -> bool {
         self.edition == Edition::Buggy
+    }
+
+    /// Whether the app has the oversight. The hasty one has them all; the argument labels the place.
+    pub fn overlooks(&self, _oversight: Oversight) -> bool {
+        self.is_hasty
     }
 
     /// The one connection. Queries take microseconds, so handlers run them in place.

@@ -1,4 +1,4 @@
-//! What is wrong with the buggy rewrite.
+//! What is wrong with the buggy rewrite, and with the hasty one.
 
 /// A bug of the buggy rewrite, as told to the user.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -102,4 +102,20 @@ pub(crate) enum Defect {
     WrongColumn,
     ReadableCookie,
     ShortArchive,
+}
+
+/// The bugs of the hasty rewrite, which passes every written test. Each comes with words from the name of an amplified
+/// step that shows it.
+pub const OVERSIGHTS: &[(&str, &str)] = &[
+    ("any member may delete another member's task", "who: DELETE /api/tasks/{} as bob"),
+    ("a task's priority is not checked", "values: POST /api/tasks with priority"),
+    ("a task's page does not escape its title", "text: GET /tasks/{}"),
+];
+
+/// The cause of each of [`OVERSIGHTS`], in the same order.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Oversight {
+    AnyoneDeletes,
+    AnyPriority,
+    RawTitle,
 }

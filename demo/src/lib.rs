@@ -35,7 +35,7 @@ use jiff::SignedDuration;
 use tokio::net::TcpListener;
 
 use crate::app::App;
-pub use crate::bugs::{BUGS, Bug};
+pub use crate::bugs::{BUGS, Bug, OVERSIGHTS};
 pub use crate::edition::{Edition, UnknownEdition};
 pub use crate::suite::{FLOWS, INVENTORY, SUITE};
 
@@ -61,8 +61,21 @@ pub struct Settings {
 ///
 /// Fails if the port is taken, the database cannot be opened, or the clock offset is out of range.
 pub async fn serve(settings: Settings) -> io::Result<()> {
+    run(settings, false).await
+}
+
+/// As [`serve`], with the [`OVERSIGHTS`] on top of the edition.
+///
+/// # Errors
+///
+/// Fails as [`serve`] does.
+pub async fn serve_hasty(settings: Settings) -> io::Result<()> {
+    run(settings, true).await
+}
+
+async fn run(settings: Settings, is_hasty: bool) -> io::Result<()> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, settings.port)).await?;
-    let app = Arc::new(App::open(&settings, listener.local_addr()?)?);
+    let app = Arc::new(App::open(&settings, listener.local_addr()?, is_hasty)?);
     let router = api::routes()
         .merge(pages::routes())
         .layer(map_response_with_state(Arc::clone(&app), habits::add))

@@ -11,7 +11,7 @@ use axum::routing::{get, post};
 use serde::Deserialize;
 
 use crate::app::App;
-use crate::bugs::Defect;
+use crate::bugs::{Defect, Oversight};
 use crate::markup::{self, Form, escape};
 use crate::refusal::{Outcome, Refusal};
 use crate::sessions::{SessionId, Visitor};
@@ -172,7 +172,8 @@ async fn task(State(app): Shared, visitor: Visitor, Path(id): Path<i64>) -> Outc
         confirm: Some("Delete this task?"),
     });
     let content = [html.paragraph(&format!("Task #{id} in {board}")), html.list(&facts), delete];
-    Ok(Html(html.document(&escape(&task.title), &content)))
+    let title = if app.overlooks(Oversight::RawTitle) { task.title } else { escape(&task.title) };
+    Ok(Html(html.document(&title, &content)))
 }
 
 #[derive(Deserialize)]

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::accounts::{self, User};
 use crate::app::App;
-use crate::bugs::Defect;
+use crate::bugs::{Defect, Oversight};
 use crate::refusal::{Outcome, Refusal};
 use crate::{activity, projects};
 
@@ -107,7 +107,7 @@ pub(crate) fn create(app: &App, actor: &User, draft: &Draft, channel: Channel) -
     let project = projects::find(app, draft.project_id)?;
     let title = checked_title(&draft.title)?;
     let priority = draft.priority.unwrap_or(DEFAULT_PRIORITY);
-    if !PRIORITIES.iter().any(|(number, _)| *number == priority) {
+    if !PRIORITIES.iter().any(|(number, _)| *number == priority) && !app.overlooks(Oversight::AnyPriority) {
         return Err(Refusal::Invalid("the priority must be low, normal or high"));
     }
     let due = match &draft.due {
@@ -175,7 +175,8 @@ pub(crate) fn share(app: &App, actor: &User, id: i64) -> Outcome<String> {
 
 /// Deletes the task and its activity, and returns what it was.
 pub(crate) fn delete(app: &App, actor: &User, id: i64) -> Outcome<Task> {
-    let task = require_owner(app, actor, id)?;
+    let task =
+        if app.overlooks(Oversight::AnyoneDeletes) { find(app, id)? } else { require_owner(app, actor, id)? };
     app.database().execute("DELETE FROM tasks WHERE id = ?", [id])?;
     Ok(task)
 }

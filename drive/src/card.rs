@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use yardstick_history::LastRun;
-use yardstick_inventory::{Coverage, Kind, Standing};
+use yardstick_inventory::{Challenge, Challenges, Coverage, Kind, Standing};
 use yardstick_reports::compact;
 use yardstick_reports::terminal::{counted, printable_lines};
 use yardstick_suite::{Location, Suite, golden_file, read_text};
@@ -63,6 +63,30 @@ pub fn work_card(suite: &Suite, work: &Work, last: &LastRun) -> String {
         suite.root.display()
     );
     card
+}
+
+/// The card for the next covered operation that no test challenges. A suite that makes no challenge at
+/// all gets none, since `amplify` is the way to begin.
+pub fn challenge_card(suite: &Suite, coverage: &Coverage) -> Option<String> {
+    let challenges = Challenges::of(suite, coverage);
+    let section = coverage.sections.iter().find(|it| it.kind == Kind::Operation && !challenges.is_empty())?;
+    let covered = section.entries.iter().filter(|entry| entry.standing == Standing::Covered);
+    let mut lacking = covered.filter(|entry| challenges.made_of(section.kind, entry).next().is_none());
+    let (entry, others) = (lacking.next()?, lacking.count());
+    let test = suite.tests.iter().find(|test| entry.tests.contains(&test.id))?;
+    let (id, kinds) =
+        (&entry.item.id, Challenge::all().map(|it| format!("`{it}`")).collect::<Vec<_>>().join(", "));
+    Some(format!(
+        "# Challenge the operation `{id}`\n\nNo step tries it beyond its happy path. It is one of {} like that.\n\n\
+         ## A test to go by\n\nFrom {}:\n\n````yaml\n{}\n````\n\n## Done when\n\n\
+         A probe sends it as somebody who should be refused, on another's thing or with odd values, and reads back. \
+         `yardstick amplify` writes such probes, unless it names a reason to leave the operation out. A step counts when \
+         its name begins with one of {kinds} and the operation, as in `name: \"{}\"`.\n",
+        counted(others + 1, "operation"),
+        test.at,
+        source(suite, &test.at),
+        Challenge::Who.step_name(id, "as anonymous"),
+    ))
 }
 
 /// The card for the next item that no test covers, features first; `None` if there is no gap.

@@ -12,7 +12,7 @@ mod journal;
 mod work;
 mod worktree;
 
-pub use card::{gap_card, work_card};
+pub use card::{challenge_card, gap_card, work_card};
 pub use driver::{DriveError, DriveOptions, EVIDENCE_FILE, Gate, drive};
 pub use journal::Journal;
 pub use work::Work;

@@ -36,7 +36,7 @@ pub use doctor::{Check, doctor};
 pub use failure::{Failure, Unavailable};
 pub use look::Usable;
 pub use recorder::{Happening, Recorder, Subject, View};
-pub use tap::{Overheard, Swallowed, Tap};
+pub use tap::{Overheard, Swallowed, Tap, Tapped};
 pub use traffic::SeenRequest;
 pub use visitor::{Fill, Performed, StorageState, Visitor};
 

@@ -26,6 +26,18 @@ pub struct Overheard {
     pub body: Vec<u8>,
 }
 
+/// An overheard request with all that the browser sent.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tapped {
+    /// Its method, its URL and its reply.
+    pub overheard: Overheard,
+    /// The request's headers. Names are in lower case.
+    pub headers: Vec<(String, String)>,
+    /// The request's body. The browser leaves out the content of uploaded files.
+    pub body: Vec<u8>,
+}
+
 /// A request that must not reach the app.
 #[derive(Clone, Debug)]
 pub struct Swallowed {
@@ -38,7 +50,7 @@ pub struct Swallowed {
 /// A hold on the current tab's requests to the target.
 pub struct Tap {
     session: CDPSession,
-    caught: EventState<Vec<Overheard>>,
+    caught: EventState<Vec<Tapped>>,
 }
 
 impl std::fmt::Debug for Tap {
@@ -59,6 +71,23 @@ fn overheard(paused: &Value) -> Overheard {
     }
 }
 
+fn tapped(overheard: Overheard, request: &Value) -> Tapped {
+    let header =
+        |(name, value): (&String, &Value)| Some((name.to_ascii_lowercase(), value.as_str()?.to_owned()));
+    let bytes = |entry: &Value| BASE64_STANDARD.decode(entry["bytes"].as_str()?).ok();
+    Tapped {
+        overheard,
+        headers: request["headers"].as_object().into_iter().flatten().filter_map(header).collect(),
+        body: request["postDataEntries"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(bytes)
+            .flatten()
+            .collect(),
+    }
+}
+
 /// The call that ends a swallowed request.
 fn answer(id: &Value, Swallowed { like, is_answered }: &Swallowed) -> (&'static str, Value) {
     if !is_answered {
@@ -73,15 +102,24 @@ fn answer(id: &Value, Swallowed { like, is_answered }: &Swallowed) -> (&'static 
 }
 
 impl Visitor {
-    /// Keeps each reply from now on.
+    /// Keeps each reply from now on, but not the bodies of pages.
     pub async fn listen(&self) -> Result<Tap, Failure> {
-        self.tap("Response", |session, caught, paused| async move {
+        self.keep_replies(false).await
+    }
+
+    /// Keeps each reply from now on, pages too.
+    pub async fn listen_to_pages(&self) -> Result<Tap, Failure> {
+        self.keep_replies(true).await
+    }
+
+    async fn keep_replies(&self, keeps_pages: bool) -> Result<Tap, Failure> {
+        self.tap("Response", move |session, caught, paused| async move {
             let (id, mut heard) = (json!({ "requestId": paused["requestId"] }), overheard(&paused));
             let is_stream = heard.headers.iter().any(|(_, value)| value.starts_with("text/event-stream"));
             let is_page = heard.method == "GET" && paused["resourceType"] == "Document";
             if heard.status / 100 == 2
                 && !is_stream
-                && !is_page
+                && (keeps_pages || !is_page)
                 && let Ok(reply) = session.send("Fetch.getResponseBody", Some(id.clone())).await
             {
                 let body = reply["result"]["body"].as_str().unwrap_or_default();
@@ -90,7 +128,7 @@ impl Visitor {
                     false => body.into(),
                 };
             }
-            caught.lock().push(heard);
+            caught.lock().push(tapped(heard, &paused["request"]));
             session.send("Fetch.continueRequest", Some(id)).await.map(drop)
         })
         .await
@@ -105,7 +143,7 @@ impl Visitor {
             let kind = |request: &Overheard| route(&request.method, &request.url);
             let (call, params) = match awaited.iter().position(|it| kind(&it.like) == kind(&request)) {
                 Some(place) => {
-                    caught.lock().push(request);
+                    caught.lock().push(tapped(request, &paused["request"]));
                     answer(id, &awaited.remove(place))
                 }
                 None => ("Fetch.continueRequest", json!({ "requestId": id })),
@@ -118,7 +156,7 @@ impl Visitor {
     async fn tap<F: Future<Output = playwright_rs::Result<()>> + Send + 'static>(
         &self,
         stage: &str,
-        handle: impl Fn(CDPSession, EventState<Vec<Overheard>>, Value) -> F + Send + Sync + 'static,
+        handle: impl Fn(CDPSession, EventState<Vec<Tapped>>, Value) -> F + Send + Sync + 'static,
     ) -> Result<Tap, Failure> {
         let open = async {
             let session = self.context.new_cdp_session(self.page()?).await?;
@@ -137,6 +175,11 @@ impl Visitor {
 
     /// Ends a tap, and gives what it heard or swallowed.
     pub async fn release(&self, tap: Tap) -> Vec<Overheard> {
+        self.release_whole(tap).await.into_iter().map(|tapped| tapped.overheard).collect()
+    }
+
+    /// As [`release`](Self::release), with what each request sent.
+    pub async fn release_whole(&self, tap: Tap) -> Vec<Tapped> {
         // The action may have closed its tab, and the tap with it.
         let _ =
             self.lifeline.guard(self.wait(None).patience, async { Ok(tap.session.detach().await?) }).await;

@@ -1,5 +1,7 @@
 //! The golden file of one test.
 
+use std::collections::HashMap;
+
 use serde_json::{Map, Value, json};
 
 use crate::repeated_keys::{Unmarked, insert_marking_repeats};
@@ -12,6 +14,11 @@ pub const FORMAT: u64 = 1;
 
 /// The version of the golden format that this release records.
 const GOLDEN_FORMAT: u64 = 2;
+
+/// In a golden with more steps, a reply that repeats is stored once.
+const MAX_STEPS_SPELLED_OUT: usize = 24;
+/// The key under which a step has the number of the earlier one that gave the same.
+const LIKE_KEY: &str = "same_as_step";
 
 /// The calibration level of a golden: how much `record` had to go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -108,13 +115,29 @@ impl GoldenStep {
         step.into()
     }
 
-    fn from_json(mut step: Value) -> Result<Self, GoldenError> {
+    /// Reads a step that comes after `earlier`.
+    fn from_json(mut step: Value, earlier: &[GoldenStep]) -> Result<Self, GoldenError> {
         let Some(Value::String(label)) = take(&mut step, "step") else {
             return Err("a step has no `step` label".into());
         };
+        if let Some(number) = step.get(LIKE_KEY) {
+            let index = number.as_u64().and_then(|number| usize::try_from(number).ok()?.checked_sub(1));
+            let like = index.and_then(|index| earlier.get(index));
+            let like =
+                like.ok_or_else(|| format!("in step `{label}`: `{LIKE_KEY}` names no earlier step"))?;
+            return Ok(GoldenStep { label, pattern: like.pattern.clone() });
+        }
         let pattern = Pattern::from_json(&step).map_err(|error| format!("in step `{label}`: {error}"))?;
         Ok(GoldenStep { label, pattern })
     }
+}
+
+fn read_steps(spelled: Vec<Value>) -> Result<Vec<GoldenStep>, GoldenError> {
+    let mut steps = Vec::with_capacity(spelled.len());
+    for step in spelled {
+        steps.push(GoldenStep::from_json(step, &steps)?);
+    }
+    Ok(steps)
 }
 
 /// Removes a key from an object.
@@ -134,6 +157,21 @@ impl Golden {
         if is_new { GOLDEN_FORMAT } else { 1 }
     }
 
+    /// Its steps for the file. In a long test, one that gave what an earlier one gave only says which.
+    fn spelled_steps(&self) -> Vec<Value> {
+        let may_refer = self.steps.len() > MAX_STEPS_SPELLED_OUT && self.format() > 1;
+        let mut first = HashMap::new();
+        let spelled = |(index, step): (usize, &GoldenStep)| {
+            let whole = step.to_json();
+            let reply = step.pattern.spell(Spelling::File).to_string();
+            match *first.entry(reply).or_insert(index) {
+                earlier if may_refer && earlier < index => json!({"step": step.label, LIKE_KEY: earlier + 1}),
+                _ => whole,
+            }
+        };
+        self.steps.iter().enumerate().map(spelled).collect()
+    }
+
     /// The text of the file.
     pub fn render(&self) -> String {
         let mut content = json!({
@@ -147,7 +185,7 @@ impl Golden {
             "witnesses": self.witnesses,
             "unawaited": self.unawaited,
         });
-        content["steps"] = self.steps.iter().map(GoldenStep::to_json).collect();
+        content["steps"] = self.spelled_steps().into();
         if let Value::Object(fields) = &mut content {
             fields.retain(|_, field| *field != false && !field.as_array().is_some_and(Vec::is_empty));
         }
@@ -182,7 +220,7 @@ impl Golden {
             may_equal: texts("may_equal").map(Symbol::new).collect(),
             witnesses: texts("witnesses").map(str::to_owned).collect(),
             unawaited: texts("unawaited").map(str::to_owned).collect(),
-            steps: steps.into_iter().map(GoldenStep::from_json).collect::<Result<_, _>>()?,
+            steps: read_steps(steps)?,
             edited,
         })
     }
@@ -205,6 +243,24 @@ mod tests {
         let text = keyed_by_noise().render();
         assert_eq!(text.matches("\"${any uuid}\"").count(), 2, "{text}");
         assert_eq!(Golden::parse(&text).unwrap(), Golden { edited: false, ..keyed_by_noise() });
+    }
+
+    #[test]
+    fn a_reply_that_repeats_in_a_long_test_is_stored_once() {
+        let step = |n: usize| {
+            format!(r#"{{"step": "get /{n}", "{KIND_KEY}": "text", "body": "refusal {}"}}"#, n % 2)
+        };
+        let steps = (0..30).map(step).collect::<Vec<_>>().join(",");
+        let file = format!(
+            r#"{{"format": 2, "test": "t", "steps_digest": "d", "evidence": "one instance", "steps": [{steps}]}}"#
+        );
+        let golden = Golden { edited: false, ..Golden::parse(&file).unwrap() };
+        let text = golden.render();
+        assert_eq!(text.matches("refusal").count(), 2, "{text}");
+        assert_eq!(Golden::parse(&text).unwrap(), golden);
+        let error =
+            Golden::parse(&text.replacen("\"same_as_step\": 1", "\"same_as_step\": 9", 1)).unwrap_err();
+        assert_eq!(error.message, "in step `get /2`: `same_as_step` names no earlier step");
     }
 
     #[test]

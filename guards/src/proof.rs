@@ -1,7 +1,7 @@
 //! Verdicts on mutation results: weak tests, a low score, and tests that lack results.
 
 use yardstick_history::{Excused, MutationResults, PROOF_FILE, Proof, Score, Survivor};
-use yardstick_inventory::Coverage;
+use yardstick_inventory::{AMPLIFIED_FOLDER, Coverage};
 use yardstick_suite::{CONFIG_FILE, Location, Suite, SuiteError, Test};
 
 use crate::{Accepted, Violation};
@@ -58,14 +58,17 @@ impl<'s> Proofs<'s> {
         self.results.save(results)
     }
 
-    /// Marks the features whose tests are all proven.
+    /// Marks the features whose tests are all proven. Amplified tests, which mostly hold refusals, need not be.
     pub fn mark(&self, coverage: &mut Coverage) {
         if !self.results.is_empty() {
             let is_proven = |test: &&Test| self.current(test).is_some_and(|proof| proof.proves(test));
             let covering = self.suite.tests.iter().filter(|test| !test.covers.is_empty());
             let proven: std::collections::HashSet<_> =
                 covering.filter(is_proven).map(|test| test.id.as_str()).collect();
-            coverage.prove(|id| proven.contains(id));
+            coverage.prove(|id| proven.contains(id) || id.starts_with(AMPLIFIED_FOLDER));
+            for entry in coverage.sections.iter_mut().flat_map(|section| &mut section.entries) {
+                entry.is_proven &= entry.tests.iter().any(|id| proven.contains(id.as_str()));
+            }
         }
     }
 
@@ -78,6 +81,7 @@ impl<'s> Proofs<'s> {
         for test in self.suite.all_tests().filter(|test| !test.steps.is_empty()) {
             match self.current(test) {
                 Some(proof) => proofs.push((test, proof)),
+                None if test.id.starts_with(AMPLIFIED_FOLDER) => {}
                 None => lacking.push(test),
             }
         }

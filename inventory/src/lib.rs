@@ -5,6 +5,7 @@
 
 #![warn(missing_docs)]
 
+mod challenge;
 mod coverage;
 mod graphql;
 mod item;
@@ -13,12 +14,13 @@ mod load;
 mod route;
 mod traffic;
 
+pub use challenge::{AMPLIFIED_FOLDER, Challenge, Challenges};
 pub use coverage::{Coverage, Entry, Figures, Progress, Section, Standing};
 pub use graphql::graphql_operations;
 pub use item::{Exclusion, Item, Kind, SpecSource};
 pub use listing::{Listing, Merged};
 pub use load::{Inventory, List};
-pub use route::{Router, VARIABLE, generalised};
+pub use route::{Router, VARIABLE, generalised, is_routing};
 pub use traffic::{Answer, Requests, TRAFFIC_FILE, TableUse, TestTraffic, Traffic};
 
 /// The committed report of what the suite covers.

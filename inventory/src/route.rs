@@ -29,6 +29,11 @@ const ROUTING: [&str; 16] = [
     "view",
 ];
 
+/// Whether a front controller may choose its page by the parameter `name`.
+pub fn is_routing(name: &str) -> bool {
+    ROUTING.contains(&name)
+}
+
 /// The sort of an id, which one source lists all of.
 pub(crate) fn protocol(id: &str) -> Option<&'static str> {
     match id.split_once(' ') {
@@ -90,7 +95,7 @@ pub fn generalised(target: &str, is_volatile: &dyn Fn(&str) -> bool) -> String {
     let path: Vec<_> = path.split('/').filter(|segment| !segment.is_empty()).map(segment).collect();
     let chooses_page = |pair: &&str| {
         pair.split_once('=').is_some_and(|(name, value)| {
-            ROUTING.contains(&name) && !value.is_empty() && replace_words(value, &is_variable) == value
+            is_routing(name) && !value.is_empty() && replace_words(value, &is_variable) == value
         })
     };
     let mut query: Vec<_> = query.split('&').filter(chooses_page).collect();

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use console::{Alignment, measure_text_width, pad_str, style};
-use yardstick_inventory::{Answer, Coverage, Figures, Kind, Section, Standing};
+use yardstick_inventory::{Answer, Challenge, Challenges, Coverage, Figures, Kind, Section, Standing};
 
 use crate::terminal::{counted, printable};
 
@@ -35,6 +35,26 @@ pub(crate) fn in_words(figures: Figures) -> String {
 /// How many operations were seen with each outcome.
 pub(crate) fn outcomes(section: &Section) -> String {
     Answer::ALL.map(|answer| format!("{} {}", section.answered(answer), answer.name())).join(", ")
+}
+
+/// "9 of 12 challenged: who 9, whose 4, …".
+pub(crate) fn challenged(section: &Section, challenges: &Challenges) -> String {
+    let with = |is_meant: &dyn Fn(Challenge) -> bool| {
+        section.entries.iter().filter(|entry| challenges.made_of(section.kind, entry).any(is_meant)).count()
+    };
+    let kinds: Vec<_> =
+        Challenge::all().map(|kind| format!("{kind} {}", with(&|made| made == kind))).collect();
+    format!("{} of {} challenged: {}", with(&|_| true), section.figures().total, kinds.join(", "))
+}
+
+/// A line for each inventory on the challenges that the suite makes. Nothing if it makes none.
+pub fn challenges(coverage: &Coverage, challenges: &Challenges) -> String {
+    let width = coverage.sections.iter().map(|section| section.kind.plural().len()).max().unwrap_or(0);
+    let line = |section: &Section| {
+        format!("  {:width$}  {}\n", section.kind.plural(), challenged(section, challenges))
+    };
+    let lines: String = coverage.sections.iter().map(line).collect();
+    if challenges.is_empty() { String::new() } else { format!("{}\n{lines}", style("CHALLENGES").bold()) }
 }
 
 fn rows(margin: &str, rows: &[(String, Figures)], with_progress: bool) -> String {

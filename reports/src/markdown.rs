@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use yardstick_golden::DifferenceKind;
-use yardstick_inventory::{Coverage, Entry, Figures, Kind, Section, Standing};
+use yardstick_inventory::{Challenges, Coverage, Entry, Figures, Kind, Section, Standing};
 use yardstick_runtime::Verdict;
 
-use crate::coverage::{UNKNOWN, UNTOUCHED, heading, in_words, outcomes};
+use crate::coverage::{UNKNOWN, UNTOUCHED, challenged, heading, in_words, outcomes};
 use crate::notes::{Noted, noted};
 use crate::terminal::{self, excerpts, printable};
 use crate::{Cause, Outcome, causes};
@@ -125,10 +125,10 @@ pub(crate) fn render(outcome: &Outcome) -> String {
     text
 }
 
-fn items(section: &Section, entries: &[&Entry]) -> String {
+fn items(section: &Section, entries: &[&Entry], challenges: &Challenges) -> String {
     let last = if section.kind == Kind::Feature { "tests" } else { "outcomes" };
     let mut text = format!("| {} | standing | {last} |\n|---|---|---|\n", section.kind.noun());
-    for Entry { item, standing, reason, tests, answers, is_proven, .. } in entries {
+    for entry @ Entry { item, standing, reason, tests, answers, is_proven, .. } in entries {
         // Naming an operation's tests would change many lines with each new test.
         let (name, covered_by) = match section.kind {
             Kind::Feature if item.title.is_empty() => (item.id.clone(), tests.join("; ")),
@@ -141,13 +141,21 @@ fn items(section: &Section, entries: &[&Entry]) -> String {
             None => standing.name().to_owned(),
         };
         let proven = if *is_proven { " (proven)" } else { "" };
-        let _ = writeln!(text, "| {} | {standing}{proven} | {} |", plain(&name), plain(&covered_by));
+        let made: Vec<_> = challenges.made_of(section.kind, entry).map(|it| it.to_string()).collect();
+        let made =
+            if made.is_empty() { String::new() } else { format!(" (challenged: {})", made.join(", ")) };
+        let _ = writeln!(text, "| {} | {standing}{proven}{made} | {} |", plain(&name), plain(&covered_by));
     }
     text
 }
 
 /// What the suite covers. It holds nothing of a run, so it changes only when coverage does.
 pub fn coverage(coverage: &Coverage) -> String {
+    coverage_with(coverage, &Challenges::default())
+}
+
+/// As [`coverage`], with the challenges that the suite makes of each item.
+pub fn coverage_with(coverage: &Coverage, challenges: &Challenges) -> String {
     let mut text =
         "# Coverage\n\nWritten by `yardstick record` and `yardstick coverage --write`.\n\n".to_owned();
     text += &overview(coverage, false, usize::MAX);
@@ -156,12 +164,15 @@ pub fn coverage(coverage: &Coverage) -> String {
         if section.kind == Kind::Operation {
             let _ = writeln!(text, "By outcome: {}.", outcomes(section));
         }
+        if !challenges.is_empty() {
+            let _ = writeln!(text, "{}.", challenged(section, challenges));
+        }
         let groups = section.groups();
         for (name, entries) in &groups {
             if groups.len() > 1 {
                 let _ = writeln!(text, "\n### {}", plain(name));
             }
-            let _ = write!(text, "\n{}", items(section, entries));
+            let _ = write!(text, "\n{}", items(section, entries, challenges));
         }
     }
     if !coverage.untouched_tables.is_empty() {

@@ -1,9 +1,12 @@
 //! Taking symbols' values from what a step got back.
 
-use serde_json::Value;
+use std::collections::BTreeSet;
+
+use serde_json::{Map, Value};
 use yardstick_golden::{JsonPath, Path, Segment};
 use yardstick_probes::{Asked, Jar, Page, Response};
 use yardstick_suite::{Bind, Source, Text};
+use yardstick_vocabulary::Vocabulary;
 
 use crate::Failure;
 use crate::context::Context;
@@ -46,6 +49,14 @@ impl Reply {
         };
         let is_model = value.get(yardstick_golden::value::PROSE_KEY).is_some();
         Some(is_model.then(text).flatten().unwrap_or_else(|| value.clone()))
+    }
+
+    /// The name of the CSRF field in the page's forms, if `name` is another framework's name for it.
+    pub fn csrf_field_for(&self, name: &str, vocabulary: &Vocabulary) -> Option<String> {
+        let forms = self.body()["forms"].as_array().filter(|_| vocabulary.is_csrf_field(name))?;
+        let fields = forms.iter().filter_map(|form| form["fields"].as_object()).flat_map(Map::keys);
+        let mut names: BTreeSet<_> = fields.filter(|own| vocabulary.is_csrf_field(own)).collect();
+        names.pop_first().filter(|own| names.is_empty() && *own != name).cloned()
     }
 
     /// Makes the observation ready to be frozen or compared. Binds, `until` and `pages` must come first.

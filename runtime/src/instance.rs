@@ -44,6 +44,8 @@ pub struct Instance {
     pub(crate) secrets: Secrets,
     /// How many of the latest requests ran out of time.
     pub(crate) timeouts: usize,
+    /// What its forms call a CSRF field, by the name that the suite has for it.
+    pub(crate) csrf_fields: BTreeMap<String, String>,
     pub(crate) started: Option<(Process, TempDir)>,
     pub(crate) sinks: Sinks,
     pub(crate) commands: Commands,
@@ -63,6 +65,7 @@ impl Instance {
             secrets: self.secrets.clone(),
             commands: self.commands.for_another_runner(),
             timeouts: 0,
+            csrf_fields: self.csrf_fields.clone(),
             started: None,
             sinks: Sinks::default(),
         }

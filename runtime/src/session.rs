@@ -7,7 +7,7 @@ use yardstick_golden::Symbol;
 use yardstick_suite::spec::{ActorSpec, StepSpec, TestSpec};
 use yardstick_suite::{Actor, Location, SuiteError, Test, TestBuilder};
 
-use crate::{Failure, Runner, StepRun, TestRun, proceed};
+use crate::{Failure, Runner, StepRun, TestRun, Transcribed, proceed};
 
 /// Sends steps to one instance. Cookies, logins and bound symbols are kept from step to step, as they are
 /// within a test, until [`reset`](Self::reset).
@@ -111,13 +111,33 @@ impl<'s> Session<'s> {
         Ok(self.perform_built(&test).await)
     }
 
+    /// As [`perform`](Self::perform), with each request that the step or its browser sent.
+    pub async fn transcribe(&mut self, step: &StepSpec) -> Result<(StepRun, Vec<Transcribed>), SuiteError> {
+        let test = self.builder.step(step, &self.bound())?;
+        self.enter(&test).await;
+        let (mut run, mut transcript) = (StepRun::default(), Vec::new());
+        for step in &test.steps {
+            run.failure = Box::pin(self.runner.transcribe(step, &mut run, &mut transcript)).await.err();
+            if run.failure.is_some() {
+                break;
+            }
+        }
+        run.exchanges = std::mem::take(&mut self.runner.context.exchanges);
+        Ok((run, transcript))
+    }
+
     async fn perform_built(&mut self, test: &Test) -> StepRun {
+        self.enter(test).await;
+        Box::pin(self.runner.take_steps(test, &mut proceed)).await.steps.pop().unwrap_or_default()
+    }
+
+    /// Gets ready for the steps of `test`, which begins the session's test if it is the first.
+    async fn enter(&mut self, test: &Test) {
         let Runner { context, boundaries, .. } = &mut self.runner;
         if !std::mem::replace(&mut self.is_in_test, true) {
             boundaries.begin_test(context, test).await;
         }
         boundaries.mailbox.add_signing_keys(context, test);
-        Box::pin(self.runner.take_steps(test, &mut proceed)).await.steps.pop().unwrap_or_default()
     }
 
     /// Resets the session, and runs `spec` with its clean-up as if it stood in the file at `path`.

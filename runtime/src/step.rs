@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Map, Value};
 use yardstick_golden::value::{KIND_KEY, insert_keeping_duplicates};
 use yardstick_probes::Reader;
-use yardstick_suite::{Action, Actor, Each, Piece, Step};
+use yardstick_suite::{Action, Actor, Bind, Each, Piece, Source, Step};
 
 use crate::binding::{Reply, is_something, query, select, select_one};
 use crate::{Failure, Runner, Sent, StepRun};
@@ -116,7 +116,17 @@ impl Runner<'_> {
     fn bind(&mut self, step: &Step, actor: &Actor, reply: &Reply, run: &mut StepRun) -> Result<(), Failure> {
         let mut result = Ok(());
         for bind in &step.binds {
-            match select_one(bind, reply, self.boundaries.http.jar(actor), &self.context.values(actor)) {
+            let mut select = |bind: &Bind| {
+                select_one(bind, reply, self.boundaries.http.jar(actor), &self.context.values(actor))
+            };
+            let mut selected = select(bind);
+            if let (Err(_), Source::Field(name), false) = (&selected, &bind.source, self.context.is_recording)
+                && let Some(own) = reply.csrf_field_for(name, self.context.instance.secrets.vocabulary())
+            {
+                selected = select(&Bind { source: Source::Field(own.clone()), ..bind.clone() });
+                self.context.instance.csrf_fields.insert(name.clone(), own);
+            }
+            match selected {
                 Ok((value, place)) => {
                     self.context.bind(&bind.symbol, &value, actor);
                     run.bound.push((bind.symbol.clone(), value, place));

@@ -355,6 +355,7 @@ impl<'s> Target<'s> {
             moved_clock: Vec::new(),
             secrets,
             timeouts: 0,
+            csrf_fields: Default::default(),
             started: None,
             sinks: Sinks::default(),
             commands: Commands::new(self.programs.clone()),

@@ -247,6 +247,14 @@ concepts! {
     Search, "search", is_search, Exact: "q, query, search";
     /// A parameter that says how many rows to skip.
     Offset, "offset", is_offset, AnyWord: "offset, skip";
+    /// A parameter that says which page of a list to show.
+    PageNumber, "page_number", is_page_number, Exact: "page, paged, pagenum";
+    /// A parameter that says how to sort a list.
+    Sort, "sort", is_sort, AnyWord: "sort, sortby, order, orderby, ordering, direction";
+    /// A word for several people who have rights together.
+    Group, "group", is_group, Exact: "group, team";
+    /// An operation that puts a thing out of use, and keeps it.
+    SwitchOff, "switch_off", is_switch_off, AnyWord: "close, disable, archive, deactivate, suspend, hide, cancel";
 
     /// The last word of a table in which an app keeps notes on its own use.
     BookkeepingTable, "bookkeeping_table", is_bookkeeping_table, Exact:

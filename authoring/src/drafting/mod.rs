@@ -1,5 +1,6 @@
 //! Drafts a suite from what an app or its traffic shows: discovery, generation, capture and import.
 
+pub mod amplify;
 pub mod capture;
 pub mod discover;
 pub mod emit;
@@ -7,4 +8,5 @@ pub mod exchanges;
 pub mod features;
 pub mod generate;
 pub mod import;
+mod risk;
 mod session;

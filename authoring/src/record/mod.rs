@@ -38,5 +38,6 @@ pub use options::{Experiment, Progress, RecordError, RecordOptions, RecordPlan};
 pub use pins::pins;
 pub use recording::Recording;
 pub use run::{record, record_with};
+pub(crate) use stores::colour_stores;
 pub use tables::StoreUse;
 pub use writing::Change;

@@ -47,7 +47,7 @@ pub(super) fn writable(suite: &Suite, instance: &Instance) -> (Vec<StoreUrl>, Ve
 }
 
 /// Colours the ids of each store that may be written. The second result says why any other was not.
-pub(super) async fn colour_stores(suite: &Suite, instance: &Instance) -> (Palette, Vec<String>) {
+pub(crate) async fn colour_stores(suite: &Suite, instance: &Instance) -> (Palette, Vec<String>) {
     let ((urls, mut notes), mut palette) = (writable(suite, instance), Palette::default());
     for url in urls {
         match colour(&url, &palette).await {

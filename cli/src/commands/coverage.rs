@@ -31,6 +31,7 @@ impl Coverage {
         let warnings = measured.warnings(&suite).into_iter().chain(measured.outdated_report(&suite));
         warnings.for_each(|warning| say(&terminal::warning(&warning)));
         say(&coverage::summary(&measured.coverage, false));
+        say(&coverage::challenges(&measured.coverage, &measured.challenges));
         Ok(match report {
             None => Exit::NoVerdict,
             Some(_) if measured.gaps(&suite, true).is_empty() => Exit::Success,

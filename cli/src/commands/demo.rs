@@ -25,12 +25,18 @@ pub struct Demo {
     /// Where to write the demo's suite
     #[arg(default_value = "yardstick-demo")]
     dir: PathBuf,
+    /// Show instead a rewrite that passes the written tests, and fails those that `amplify` adds
+    #[arg(long)]
+    amplify: bool,
 }
 
 #[derive(Debug, Args)]
 pub struct DemoApp {
     /// legacy, faithful or buggy
     edition: Edition,
+    /// Add bugs that no written test shows
+    #[arg(long)]
+    hasty: bool,
     #[arg(long, env = "PORT", default_value_t = 8080)]
     port: u16,
     /// Where to keep the database [default: a temporary folder]
@@ -71,13 +77,18 @@ impl DemoApp {
             smtp_port: self.smtp_port,
             clock_offset: self.clock.unwrap_or_default(),
         };
-        yardstick_demo::serve(settings).await.map_err(failed)?;
+        if self.hasty {
+            yardstick_demo::serve_hasty(settings).await
+        } else {
+            yardstick_demo::serve(settings).await
+        }
+        .map_err(failed)?;
         Ok(Exit::Success)
     }
 }
 
 /// The shell command that starts an edition of the app.
-fn start(edition: Edition) -> String {
+pub(super) fn start(edition: Edition) -> String {
     let own = std::env::current_exe().ok().and_then(|path| path.canonicalize().ok());
     let on_path = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
         .find_map(|folder| folder.join("yardstick").canonicalize().ok());
@@ -87,7 +98,7 @@ fn start(edition: Edition) -> String {
     format!("{program} demo-app {edition}")
 }
 
-fn heading(text: &str) {
+pub(super) fn heading(text: &str) {
     say(&format!("\n{}\n\n", style(text).cyan().bold()));
 }
 
@@ -110,6 +121,9 @@ impl Demo {
         }
         let only = no_browser.iter().flat_map(|_| ["snapshot", "probes/*"]).map(str::to_owned).collect();
         let selection = SelectionFlags { only, ..SelectionFlags::default() };
+        if self.amplify {
+            return super::demo_amplified::show(&suite, &selection).await;
+        }
         let target = |edition| TargetFlags { start: Some(start(edition)), ..TargetFlags::default() };
 
         heading("1. Record the legacy app");
@@ -167,7 +181,7 @@ impl Demo {
         }
         let (flags, buggy) = (suite.spelled(), shell_quoted(&start(Edition::Buggy)));
         say(&format!(
-            "\nThe faithful rewrite passed and the buggy one did not. Change the suite, and try:\n  yardstick record{flags}\n  yardstick explain{flags} snapshot\n  yardstick replay{flags} --start {buggy} --report html=report.html\n"
+            "\nThe faithful rewrite passed and the buggy one did not. Change the suite, and try:\n  yardstick record{flags}\n  yardstick explain{flags} snapshot\n  yardstick replay{flags} --start {buggy} --report html=report.html\nTo see bugs that these tests miss, and how `amplify` finds them:\n  yardstick demo --amplify yardstick-amplified\n"
         ));
         Ok(Exit::Success)
     }

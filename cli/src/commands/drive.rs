@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use clap::Args;
-use yardstick_drive::{DriveError, DriveOptions, Work, drive, gap_card, work_card};
+use yardstick_drive::{DriveError, DriveOptions, Work, challenge_card, drive, gap_card, work_card};
 use yardstick_gate::Gate;
 use yardstick_guards::Ratchet;
 use yardstick_history::{LastRun, write_whole};
@@ -76,8 +76,9 @@ impl Next {
             _ => None,
         };
         let coverage = Coverage::measure(&suite, &inventory, &Traffic::load(&suite)?);
-        match (work.or_else(|| gap_card(&suite, &coverage)), last.as_ref().map(|last| last.failing().next()))
-        {
+        let gap =
+            || gap_card(&suite, &coverage).or_else(|| challenge_card(&suite, &coverage).filter(|_| self.gap));
+        match (work.or_else(gap), last.as_ref().map(|last| last.failing().next())) {
             (Some(card), _) => say(&(printable_lines(&card) + "\n")),
             _ if self.gap => say("There is no coverage gap.\n"),
             (None, Some(None)) => {

@@ -1,13 +1,13 @@
 //! `yardstick generate`.
 
 use clap::Args;
-use yardstick_authoring::emit::Outcome;
 use yardstick_authoring::generate::{self, Drafts, GAPS_FILE, GenerateError, HINTS_FILE, Hints, Stage};
 use yardstick_inventory::{Inventory, Kind};
 use yardstick_reports::{Exit, terminal};
 use yardstick_runtime::Target;
 
 use crate::arguments::{SuiteFlag, TargetFlags};
+use crate::drafts::say_written;
 use crate::output::{Progress, say};
 use crate::problem::Problem;
 
@@ -64,13 +64,7 @@ impl Generate {
                 .map_err(problem)?;
         }
         for written in drafts.write(&suite, &inventory).map_err(|error| problem(error.into()))? {
-            say(&match written.outcome {
-                Outcome::Created | Outcome::Replaced => format!("wrote      {}\n", written.path),
-                Outcome::Unchanged => format!("unchanged  {}\n", written.path),
-                Outcome::Kept { draft } => {
-                    format!("kept       {}, which you edited; the new draft is {draft}\n", written.path)
-                }
-            });
+            say_written(&written);
         }
         say(&format!("probes: {}, flows: {}\n", drafts.probes, drafts.flows));
         if let Some(total) = operations.map(|list| list.items.len()) {

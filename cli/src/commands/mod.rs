@@ -1,10 +1,12 @@
 //! One module for each command.
 
 pub mod accept;
+pub mod amplify;
 pub mod capture;
 pub mod check;
 pub mod coverage;
 pub mod demo;
+mod demo_amplified;
 pub mod describe;
 pub mod discover;
 pub mod doctor;
@@ -38,6 +40,7 @@ pub async fn dispatch(command: Command) -> Result<Exit, Problem> {
         Command::Check(check) => check.run(),
         Command::Coverage(coverage) => coverage.run(),
         Command::Discover(discover) => discover.run().await,
+        Command::Amplify(amplify) => amplify.run().await,
         Command::Generate(generate) => generate.run().await,
         Command::Import(import) => import.run(),
         Command::Review(review) => review.run(),

@@ -93,8 +93,30 @@ probes:
   - { name: uses, steps: [use: outer, post: "/outside/${b:id}"] }
 "#;
     let (suite, app) = (Suite::new(&[("probes/a.yaml", file)]), app());
-    suite.record(&app).exits(0);
+    suite.record_each_once(&app).exits(0);
     assert_eq!(["/inside/red", "/outside/41"].map(|path| app.requests_to(path).len()), [1, 1]);
     suite.edit("probes/a.yaml", "/outside/${b:id}", "/outside/${b:tag}");
     suite.run(&["check"]).exits(2).says("`${b:tag}` is not bound");
+}
+
+#[test]
+fn a_csrf_field_is_bound_and_sent_under_the_name_that_the_rewrite_gives_it() {
+    const TOKEN: &str = "f3a9c1d07be24e58a6d1c09f7b3e5a21";
+    let site = |field: &'static str, checks: bool| {
+        App::new(move |request| match request.method.as_str() {
+            "GET" => Reply::html(&format!(
+                "<form method=post action=/save><input type=hidden name={field} value={TOKEN}></form>"
+            )),
+            _ if checks && request.text() != format!("{field}={TOKEN}") => Reply::text("refused"),
+            _ => Reply::text("saved"),
+        })
+    };
+    let steps = r#"{ get: /form, bind: { "csrf:form": { field: csrf } } },
+        { post: /save, form: { csrf: "${csrf:form}" } }, { post: /save, form: { csrf: wrong } }"#;
+    let suite = Suite::new(&[("probes/a.yaml", &probes(&[("saves", steps)]))]);
+    suite.record(&site("authenticity_token", true)).exits(1).says("the form field csrf");
+    suite.record(&site("csrf", true)).exits(0);
+    suite.replay(&site("authenticity_token", true)).exits(0);
+    suite.replay(&site("authenticity_token", false)).exits(1).says("refused");
+    suite.replay(&site("colour", true)).exits(1).says("the form field csrf");
 }

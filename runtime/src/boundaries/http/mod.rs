@@ -15,7 +15,7 @@ use crate::clock::local_now;
 use crate::context::Context;
 use crate::per_actor::PerActor;
 use crate::playback::Translation;
-use crate::{Exchange, Failure, Instance, StepRun};
+use crate::{Exchange, Failure, Instance, StepRun, Transcribed};
 
 /// What each identity has collected in the running test.
 #[derive(Debug, Default)]
@@ -23,6 +23,8 @@ pub(crate) struct Http {
     jars: PerActor<Jar>,
     /// The last HTML page, whose forms `submit` sends.
     pages: PerActor<Response>,
+    /// If this is `Some`, each request that is answered is added to it.
+    pub transcript: Option<Vec<Transcribed>>,
 }
 
 impl Http {
@@ -103,6 +105,9 @@ impl Http {
             let window = Window { start, end: local_now() };
             tracing::debug!("status {} after {} ms", response.status, window.end - start);
             response.headers("date").for_each(|date| instance.clock.observe(date, window));
+            if let Some(transcript) = &mut self.transcript {
+                transcript.push(Transcribed { request: outgoing.clone(), response: response.clone() });
+            }
             read_reply(context.reader, &context.pages, response, asked)
         });
         match reply {

@@ -93,7 +93,7 @@ impl Builder<'_> {
             }
         };
         if !request.query.is_empty() {
-            url.query_pairs_mut().extend_pairs(self.values.pairs(&request.query)?);
+            url.query_pairs_mut().extend_pairs(self.pairs(&request.query)?);
         }
         let (body, media_type) = content.unzip();
         headers.extend(media_type.map(|media_type| ("content-type".to_owned(), media_type)));
@@ -112,6 +112,15 @@ impl Builder<'_> {
         })
     }
 
+    /// What the target calls the field `name`. Only a CSRF field can have another name.
+    fn own_name(&self, name: String) -> String {
+        self.instance.csrf_fields.get(&name).cloned().unwrap_or(name)
+    }
+
+    fn pairs(&self, pairs: &[(Text, Text)]) -> Result<Vec<(String, String)>, Failure> {
+        Ok(self.values.pairs(pairs)?.into_iter().map(|(name, value)| (self.own_name(name), value)).collect())
+    }
+
     fn under_base(&self, path: &str) -> Result<Url, Failure> {
         self.instance.url(path).map_err(|error| Failure::Invalid(format!("`{path}` is not a path: {error}")))
     }
@@ -127,7 +136,7 @@ impl Builder<'_> {
         Ok(match body {
             Body::Json(data) => json_content(&self.values.data(data)?),
             Body::Form(pairs) => {
-                let text = Serializer::new(String::new()).extend_pairs(self.values.pairs(pairs)?).finish();
+                let text = Serializer::new(String::new()).extend_pairs(self.pairs(pairs)?).finish();
                 Some((text.into_bytes(), mime::APPLICATION_WWW_FORM_URLENCODED.to_string()))
             }
             Body::Multipart(parts) => Some(write_multipart(&self.fields(parts)?)),
@@ -153,7 +162,7 @@ impl Builder<'_> {
                     (self.content(content)?.unwrap_or_default().0, Some((filename, media_type)))
                 }
             };
-            Ok(FormField { name: self.values.text(name)?, value, file })
+            Ok(FormField { name: self.own_name(self.values.text(name)?), value, file })
         };
         parts.iter().map(field).collect()
     }

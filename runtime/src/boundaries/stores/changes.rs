@@ -30,7 +30,7 @@ struct Watched {
 
 /// The stores of one instance, as they were when last looked at.
 #[derive(Debug)]
-pub(crate) struct Watch(BTreeMap<String, Watched>);
+pub struct StoreWatch(BTreeMap<String, Watched>);
 
 fn hash(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -57,10 +57,10 @@ impl Watched {
     }
 }
 
-impl Watch {
+impl StoreWatch {
     /// `None` if the instance has no store that can be read.
-    pub async fn start(instance: &Instance) -> Option<Watch> {
-        let mut watch = Watch(BTreeMap::new());
+    pub async fn start(instance: &Instance) -> Option<StoreWatch> {
+        let mut watch = StoreWatch(BTreeMap::new());
         for (name, url) in &instance.stores {
             if let Ok(url) = url
                 && let Ok(mut store) = Store::open(url).await
@@ -72,8 +72,25 @@ impl Watch {
         (!watch.0.is_empty()).then_some(watch)
     }
 
+    /// A digest of the rows of each table that `is_wanted`, and one of each of its columns. `None` if a store
+    /// could not be read.
+    pub async fn digests(&mut self, is_wanted: impl Fn(&Change) -> bool) -> Option<BTreeMap<Change, u64>> {
+        let mut digests = BTreeMap::new();
+        for (store, watched) in &mut self.0 {
+            let place =
+                |table: &str, column| Change { store: store.clone(), table: table.to_owned(), column };
+            let tables = watched.schema.tables.keys().filter(|table| is_wanted(&place(table, None)));
+            for (table, count) in watched.store.counts(tables).await.ok()? {
+                let (_, sums) = watched.fingerprint(&table, count).await;
+                digests.insert(place(&table, None), count);
+                digests.extend(sums.into_iter().map(|(column, sum)| (place(&table, Some(column)), sum)));
+            }
+        }
+        Some(digests)
+    }
+
     /// What changed since the last look. `None` if a store could not be read.
-    pub async fn look(&mut self) -> Option<BTreeSet<Change>> {
+    pub(crate) async fn look(&mut self) -> Option<BTreeSet<Change>> {
         let mut changes = BTreeSet::new();
         for (store, watched) in &mut self.0 {
             for (table, count) in watched.store.counts(watched.schema.tables.keys()).await.ok()? {

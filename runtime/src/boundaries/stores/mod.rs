@@ -8,8 +8,7 @@ use serde_json::json;
 use yardstick_stores::{Store, StoreError};
 use yardstick_suite::{Actor, Query};
 
-pub use changes::Change;
-use changes::Watch;
+pub use changes::{Change, StoreWatch};
 
 use crate::binding::Reply;
 use crate::context::Context;
@@ -20,7 +19,7 @@ use crate::{Failure, Instance, StepRun};
 pub(crate) struct Stores {
     has_started: bool,
     /// `None` if there is no store that can be read.
-    watch: Option<Watch>,
+    watch: Option<StoreWatch>,
 }
 
 impl Stores {
@@ -28,7 +27,7 @@ impl Stores {
     pub async fn start_watching(&mut self, instance: &Instance) -> bool {
         let starts = !std::mem::replace(&mut self.has_started, true);
         if starts {
-            self.watch = Watch::start(instance).await;
+            self.watch = StoreWatch::start(instance).await;
         }
         starts
     }

@@ -1,0 +1,244 @@
+//! Attempts at an operation by the wrong caller, on the wrong thing, or without the proof that it was meant.
+
+use serde_json::Value;
+use yardstick_golden::value::text_of;
+use yardstick_inventory::Challenge;
+
+use super::call::{Call, Slot, kind, reference};
+use super::cast::{ANONYMOUS, person};
+use super::catalog::Catalog;
+use super::renaming::{Renaming, checksum, letters};
+use super::set::Set;
+use super::subject::Subject;
+
+/// An origin that is nobody's.
+const FOREIGN_ORIGIN: &str = "http://elsewhere.invalid";
+
+/// A variant of an operation's request.
+#[derive(Clone, Debug)]
+pub(super) struct Attempt {
+    pub challenge: Challenge,
+    /// What sets it apart, such as `as bob`.
+    pub manner: String,
+    /// What must be sent first.
+    pub before: Vec<Call>,
+    pub call: Call,
+    /// Hardly any app means to let it change something.
+    pub is_illicit: bool,
+}
+
+impl Attempt {
+    pub fn new(challenge: Challenge, manner: impl Into<String>, call: Call) -> Self {
+        Attempt { challenge, manner: manner.into(), before: Vec::new(), call, is_illicit: false }
+    }
+
+    fn illicit(self) -> Self {
+        Attempt { is_illicit: true, ..self }
+    }
+}
+
+fn tokens(catalog: &Catalog, call: &Call) -> Vec<Slot> {
+    call.slots().into_iter().filter(|slot| slot.is_token(&catalog.vocabulary)).collect()
+}
+
+/// `call` as `identity` would send it: in its own name, and with the token of its own login.
+pub(super) fn as_identity(catalog: &Catalog, call: &Call, identity: &str) -> Call {
+    let (cast, mut renaming) = (&catalog.cast, Renaming::default());
+    let own = cast.symbol_of(person(call.actor())).zip(cast.symbol_of(person(identity)));
+    // With no other id in it, the request is about the caller, whose account others should not reach.
+    let own = own.filter(|_| !catalog.handles(call).is_empty());
+    renaming.symbols.extend(own.map(|(old, new)| (old.to_owned(), new.to_owned())));
+    let token = cast.token(identity).map(reference);
+    let mut call = renaming.apply(call).having("as", identity);
+    for slot in tokens(catalog, &call) {
+        match &token {
+            Some(token) => call = call.with(&slot, token.as_str()),
+            None if !cast.has_login(identity) => call = call.with(&slot, "none"),
+            None => {}
+        }
+    }
+    call
+}
+
+/// The operation from each other identity, from nobody, and with a wrong secret.
+pub(super) fn who(set: &Set, subject: &Subject, with_impostor: bool) -> Vec<Attempt> {
+    let (catalog, call) = (set.catalog, &subject.call);
+    let rank = |identity: &&str| catalog.people.iter().position(|name| name == person(identity));
+    let mut peers: Vec<_> = catalog.cast.peers(call.actor()).filter(|it| *it != call.actor()).collect();
+    peers.sort_by_key(rank);
+    let mut attempts = Vec::new();
+    for identity in peers {
+        let attempt =
+            Attempt::new(Challenge::Who, format!("as {identity}"), as_identity(catalog, call, identity));
+        attempts.extend(with_own_page(set, &attempt, call, identity));
+        attempts.push(attempt);
+    }
+    let is_wanted = |attempt: &Attempt| {
+        let way_in = (catalog.cast.has_login(call.actor()), attempt.manner.clone());
+        !catalog.counted.contains(&way_in) && (with_impostor || attempt.call.actor() == ANONYMOUS)
+    };
+    attempts.extend(strangers(catalog, call).into_iter().filter(is_wanted));
+    attempts
+}
+
+/// `call` with a wrong secret, and from nobody.
+pub(super) fn strangers(catalog: &Catalog, call: &Call) -> Vec<Attempt> {
+    let nobody = as_identity(catalog, call, ANONYMOUS);
+    let impostor = catalog.cast.impostor(call.actor());
+    let impostor = impostor.map(|(what, actor)| (format!("with {what}"), nobody.having("as", actor)));
+    let all = impostor
+        .into_iter()
+        .chain([(format!("as {ANONYMOUS}"), nobody)])
+        .filter(|_| call.actor() != ANONYMOUS);
+    all.map(|(manner, call)| Attempt::new(Challenge::Who, manner, call).illicit()).collect()
+}
+
+/// `attempt`, with a token from the page that gave `call` its own. That page may be closed to `identity`.
+fn with_own_page(set: &Set, attempt: &Attempt, call: &Call, identity: &str) -> Option<Attempt> {
+    let slot = tokens(set.catalog, call).into_iter().next()?;
+    let symbol = slot.symbol()?;
+    let page = set.scene.setup.iter().find(|page| page.binds().any(|bound| bound == symbol))?;
+    let new = format!("{symbol} for {identity} {}", letters(checksum(&format!("{call:?}")) % 17576));
+    let bind = Value::from_iter([(new.clone(), page.0["bind"][symbol].clone())]);
+    let before = vec![page.having("as", identity).having("bind", bind)];
+    Some(Attempt { before, call: attempt.call.with(&slot, reference(&new)), ..attempt.clone() })
+}
+
+/// The operation with each id in turn, and then all of them, replaced by the twin's.
+pub(super) fn whose(set: &Set, subject: &Subject) -> Vec<Attempt> {
+    let (catalog, call) = (set.catalog, &subject.call);
+    let (handles, mut swaps) = (catalog.handles(call), Vec::new());
+    let renaming = &set.twin.renaming;
+    for slot in call.slots().into_iter().filter(|slot| !slot.is_token(&catalog.vocabulary)) {
+        let new = match slot.symbol() {
+            Some(symbol) if catalog.cast.is_standing(symbol) => None,
+            Some(symbol) => renaming.symbols.get(symbol).map(|new| reference(new)),
+            None if handles.contains(&slot.text()) => renaming.texts.get(&slot.text()).cloned(),
+            None => None,
+        };
+        swaps.extend(new.map(|new| (slot, new)));
+    }
+    let attempt = |manner: String, call| Attempt::new(Challenge::Whose, manner, call);
+    let swapped =
+        |some: &[&(Slot, String)]| some.iter().fold(call.clone(), |call, it| call.with(&it.0, it.1.as_str()));
+    let mut attempts = Vec::new();
+    for swap in &swaps {
+        attempts.push(attempt(format!("with another's {}", swap.0.title()), swapped(&[swap])));
+        // An id that is sent twice may be checked in one place and used in the other, or in neither.
+        let same: Vec<_> = swaps.iter().filter(|other| other.1 == swap.1).collect();
+        if same.len() > 1 && same.len() < swaps.len() && same[0] == swap {
+            attempts
+                .push(attempt(format!("with another's {} throughout", kind(&swap.1[2..])), swapped(&same)));
+        }
+    }
+    let all = renaming.apply(call).having("as", call.0["as"].clone());
+    let by_name =
+        call.slots().into_iter().filter(|slot| !slot.is_in_body() && catalog.cast.is_person(&slot.text()));
+    let theirs = by_name.fold(swapped(&swaps.iter().collect::<Vec<_>>()), |call, slot| {
+        all.slots()
+            .into_iter()
+            .find(|it| it.place == slot.place)
+            .map_or(call.clone(), |new| call.with(&slot, new.value))
+    });
+    if !swaps.is_empty() && attempts.iter().all(|attempt| attempt.call != theirs) {
+        attempts.push(attempt("with all ids another's".to_owned(), theirs));
+    }
+    attempts.extend(other_people(set, subject));
+    attempts.extend(foreign_references(set, subject));
+    attempts.extend(further_ids(set, subject));
+    attempts
+}
+
+/// The operation in the name of, or for, the person who has least to do with anything.
+fn other_people(set: &Set, subject: &Subject) -> Vec<Attempt> {
+    let (catalog, call) = (set.catalog, &subject.call);
+    let attempt = |slot: Slot| {
+        let symbol = slot.symbol().filter(|symbol| catalog.cast.is_standing(symbol))?;
+        let others = catalog.people.iter().rev().filter(|name| *name != person(call.actor()));
+        let mut others =
+            others.filter_map(|name| catalog.cast.symbol_of(name)).filter(|other| *other != symbol);
+        let (first, is_granted) = (others.next()?, |it: &&str| {
+            catalog.seed.iter().any(|call| call.symbols().iter().any(|own| own == it))
+        });
+        let other = [first].into_iter().chain(others).find(|it| !is_granted(it)).unwrap_or(first);
+        let manner = format!("with another person as {}", slot.title());
+        Some(Attempt::new(Challenge::Whose, manner, call.with(&slot, reference(other))))
+    };
+    call.slots().into_iter().filter_map(attempt).collect()
+}
+
+/// The operation with a thing of another parent in each field that is named for an id and holds none.
+fn foreign_references(set: &Set, subject: &Subject) -> Vec<Attempt> {
+    let (catalog, call, vocabulary) = (set.catalog, &subject.call, &set.catalog.vocabulary);
+    let attempt = |slot: Slot| {
+        let is_empty = text_of(&slot.value).is_none_or(|text| text.is_empty() || text == "0");
+        let about = vocabulary.subject(&slot.name).filter(|_| is_empty && vocabulary.is_id(&slot.name))?;
+        let mut symbols = set.twin.calls.iter().chain(&catalog.seed).flat_map(Call::binds);
+        let symbol = symbols.find(|symbol| vocabulary.means(&about, kind(symbol)))?;
+        let manner = format!("with another's {}", slot.title());
+        Some(Attempt::new(Challenge::Whose, manner, call.with(&slot, reference(symbol))))
+    };
+    call.slots().into_iter().filter(|_| subject.is_write).filter_map(attempt).collect()
+}
+
+/// The operation with the twin's ids in fields that it does not have, which an app may pass on unchecked.
+fn further_ids(set: &Set, subject: &Subject) -> Vec<Attempt> {
+    let (catalog, call) = (set.catalog, &subject.call);
+    let copies = set.twin.calls.iter().rev().flat_map(Call::binds);
+    let copies: Vec<_> = copies
+        .filter(|it| !catalog.vocabulary.is_secret(kind(it)) && !catalog.vocabulary.is_csrf(kind(it)))
+        .collect();
+    let Some(key) = call.body_key().filter(|_| subject.is_write && call.method().is_some()) else {
+        return Vec::new();
+    };
+    let add = |call: Call, symbol: &&String| {
+        call.adding(key, &catalog.id_field(kind(symbol)), reference(symbol)).unwrap_or(call)
+    };
+    let parents = Some(copies.iter().fold(call.clone(), add)).filter(|new| new != call);
+    let about = subject.binds().cloned().chain(catalog.things(call).into_iter().rev());
+    let same = about.filter_map(|own| copies.iter().find(|copy| kind(copy) == kind(&own))).next();
+    let own = same.and_then(|symbol| call.adding(key, "id", reference(symbol)));
+    let all = [
+        ("with another's parents in further fields", parents),
+        ("with another's id in a further field", own),
+    ];
+    all.into_iter().filter_map(|(manner, call)| Some(Attempt::new(Challenge::Whose, manner, call?))).collect()
+}
+
+/// The operation as another site could make a browser send it.
+pub(super) fn forgery(set: &Set, subject: &Subject, with_origin: bool) -> Vec<Attempt> {
+    let (catalog, call) = (set.catalog, &subject.call);
+    let Some(method) = call.method().filter(|_| subject.is_write && catalog.cast.has_login(call.actor()))
+    else {
+        return Vec::new();
+    };
+    let tokens = tokens(catalog, call);
+    let without = tokens.iter().fold(call.clone(), |call, slot| call.without(slot).unwrap_or(call));
+    let mut calls = Vec::new();
+    if !tokens.is_empty() {
+        calls.push(("with no CSRF token", without.clone()));
+        calls.push((
+            "with a wrong CSRF token",
+            tokens.iter().fold(call.clone(), |call, slot| call.with(slot, "wrong")),
+        ));
+    }
+    if method != "get" {
+        let mut link = without.lacking(&[method, "json", "form", "multipart", "body", "headers"]);
+        link = link.having("get", call.0[method].clone());
+        for (name, value) in without.0.get("form").and_then(Value::as_object).into_iter().flatten() {
+            link = link.adding("query", name, value.clone()).unwrap_or(link);
+        }
+        calls.push(("as a plain link", link));
+    }
+    if with_origin || tokens.is_empty() {
+        calls.extend(
+            call.adding("headers", "origin", FOREIGN_ORIGIN).map(|call| ("from a foreign origin", call)),
+        );
+    }
+    let attempt = |(manner, forged): (&str, Call)| {
+        // A request with the right token is the user's own, wherever it says that it comes from.
+        let is_illicit = self::tokens(catalog, &forged) != tokens || forged.method() != Some(method);
+        Attempt { is_illicit, ..Attempt::new(Challenge::Forgery, manner, forged) }
+    };
+    calls.into_iter().map(attempt).collect()
+}

@@ -1,0 +1,170 @@
+//! One disposable instance of the legacy app, on which things are tried.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use yardstick_golden::time::Zone;
+use yardstick_golden::value::text_of;
+use yardstick_golden::{OriginPart, Symbol, Symbols};
+use yardstick_runtime::{Change, Runner, Session, StoreWatch, Target};
+use yardstick_suite::{Suite, TestBuilder};
+use yardstick_vocabulary::Vocabulary;
+
+use super::call::Call;
+use super::options::AmplifyError;
+use super::reply::Reply;
+use crate::infer::Palette;
+use crate::record::colour_stores;
+
+/// A digest of each table and column. Where there is no store, each of some reads stands for a table.
+pub(super) type State = BTreeMap<Change, u64>;
+pub(super) type Changes = BTreeSet<Change>;
+
+#[derive(Debug)]
+pub(super) struct Bench<'s> {
+    suite: &'s Suite,
+    pub vocabulary: Vocabulary,
+    pub target: Target<'s>,
+    environment: Symbols,
+    session: Option<Session<'s>>,
+    watch: Option<StoreWatch>,
+    /// Empty unless each table's ids have a range of their own.
+    pub palette: Palette,
+    /// What changes whatever is sent, such as a table of sessions.
+    pub noise: Changes,
+    /// The reads that show the app's state if no store can.
+    pub canaries: Vec<Call>,
+    /// Something was left behind since the instance was fresh.
+    pub is_dirty: bool,
+    /// How many tests have ended on it.
+    pub closings: usize,
+}
+
+impl<'s> Bench<'s> {
+    pub fn new(suite: &'s Suite, target: Target<'s>, environment: Symbols) -> Self {
+        let (session, watch, palette, noise, canaries) = Default::default();
+        let vocabulary = suite.vocabulary();
+        Bench {
+            suite,
+            vocabulary,
+            target,
+            environment,
+            session,
+            watch,
+            palette,
+            noise,
+            canaries,
+            is_dirty: false,
+            closings: 0,
+        }
+    }
+
+    /// Makes sure of a seeded instance, and of one without leftovers if the target has another to give.
+    pub async fn freshen(&mut self) -> Result<(), AmplifyError> {
+        if self.session.is_some() && !(self.is_dirty && self.target.renews()) {
+            return Ok(());
+        }
+        self.leave().await;
+        let instance = self.target.fresh().await?;
+        self.palette = colour_stores(self.suite, &instance).await.0;
+        self.watch = StoreWatch::start(&instance).await;
+        let runner = Runner::new(self.suite, instance, &self.environment);
+        let session = self.session.insert(Session::new(runner, TestBuilder::without_fragments(self.suite)));
+        self.is_dirty = false;
+        session.seed(&self.suite.seed).await.map_err(|error| AmplifyError::Target(error.to_string()))
+    }
+
+    /// Ends the instance.
+    pub async fn leave(&mut self) {
+        self.watch = None;
+        if let Some(mut session) = self.session.take() {
+            session.finish().await;
+        }
+    }
+
+    pub async fn send(&mut self, call: &Call) -> Reply {
+        let (Some(session), Ok(step)) = (&mut self.session, call.spec()) else { return Reply::failure() };
+        let Ok((run, transcript)) = session.transcribe(&step).await else { return Reply::failure() };
+        let reply = Reply::of(run, transcript, &self.vocabulary);
+        self.is_dirty |= reply.is_unanswered;
+        reply
+    }
+
+    /// Runs a clean-up, and forgets the logins and symbols of what came before.
+    pub async fn close(&mut self, finally: &[Call]) {
+        self.closings += 1;
+        for call in finally {
+            self.send(call).await;
+        }
+        if let Some(session) = &mut self.session {
+            session.reset().await;
+        }
+    }
+
+    /// The value of `symbol` as text.
+    pub fn value(&self, symbol: &str) -> Option<String> {
+        text_of(self.session.as_ref()?.symbol(&Symbol::new(symbol))?).map(String::from)
+    }
+
+    /// The symbols of the seed and of the run.
+    pub fn global_symbols(&self) -> Vec<String> {
+        let global = self.session.iter().flat_map(|session| session.runner().global().keys());
+        global.map(Symbol::to_string).collect()
+    }
+
+    /// The instance's base URL.
+    pub fn origin(&self) -> String {
+        let origin = |session: &Session| session.runner().instance().origin.get(OriginPart::Base).to_owned();
+        self.session.as_ref().map(origin).unwrap_or_default()
+    }
+
+    /// The instance's time in milliseconds, and the zone in which it writes dates.
+    pub fn clock(&self) -> Option<(i64, Zone)> {
+        Some((self.session.as_ref()?.runner().now(), self.suite.config.zone.clone()))
+    }
+
+    pub fn sees_stores(&self) -> bool {
+        self.watch.is_some()
+    }
+
+    /// The state of the stores; empty if there are none.
+    pub async fn stored_state(&mut self) -> State {
+        let Some(watch) = &mut self.watch else { return State::new() };
+        watch.digests(|table| !self.noise.contains(table)).await.unwrap_or_default()
+    }
+
+    /// The app's state between two tests.
+    pub async fn state(&mut self) -> State {
+        if self.sees_stores() {
+            return self.stored_state().await;
+        }
+        let mut state = State::new();
+        for (number, canary) in self.canaries.clone().iter().enumerate() {
+            let place = Change { store: String::new(), table: number.to_string(), column: None };
+            state.insert(place, self.send(canary).await.digest());
+        }
+        self.close(&[]).await;
+        state
+    }
+
+    /// What differs between two states, and is no noise.
+    pub fn changes(&self, before: &State, after: &State) -> Changes {
+        let places = before.keys().chain(after.keys()).filter(|place| before.get(place) != after.get(place));
+        places.filter(|place| !self.is_noise(place)).cloned().collect()
+    }
+
+    pub fn is_noise(&self, place: &Change) -> bool {
+        self.noise.contains(place) || self.noise.contains(&Change { column: None, ..place.clone() })
+    }
+
+    /// Whether what ran since `before` left more behind than `allowed`. Any leftover makes the instance dirty.
+    pub async fn has_leaked(&mut self, before: &State, allowed: &Changes) -> bool {
+        let after = self.state().await;
+        let changes = self.changes(before, &after);
+        let has_leaked = !changes.is_subset(allowed);
+        if has_leaked {
+            tracing::debug!("left behind: {:?}", changes.difference(allowed).next());
+        }
+        self.is_dirty |= has_leaked;
+        has_leaked
+    }
+}

@@ -1,0 +1,304 @@
+//! A step as JSON, with the places in it that an attempt can change.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Map, Value};
+use yardstick_golden::value::{is_digits, text_of};
+use yardstick_inventory::{VARIABLE, graphql_operations, is_routing};
+use yardstick_suite::SuiteError;
+use yardstick_suite::spec::{ActorSpec, StepSpec};
+use yardstick_vocabulary::Vocabulary;
+
+const METHODS: [&str; 7] = ["get", "post", "put", "patch", "delete", "head", "options"];
+/// The keys of a request under which its body's fields stand.
+const BODIES: [&str; 5] = ["json", "form", "multipart", "params", "variables"];
+
+/// One step. A request always says who sends it, and has its whole query under `query`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Call(pub Map<String, Value>);
+
+/// Where a value stands in a request.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Place {
+    /// The segment of the path with this index.
+    Segment(usize),
+    /// A key of the step, and a JSON pointer into what it holds.
+    Field(&'static str, String),
+}
+
+/// One value that a request sends.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Slot {
+    pub place: Place,
+    /// Its key, or the segment before it. A positional parameter has none.
+    pub name: String,
+    pub value: Value,
+}
+
+/// `${symbol}`.
+pub(super) fn reference(symbol: &str) -> String {
+    format!("${{{symbol}}}")
+}
+
+/// `task` for `task:Launch`.
+pub(super) fn kind(symbol: &str) -> &str {
+    symbol.split(':').next().unwrap_or(symbol)
+}
+
+/// The symbols that `text` refers to, and that a step could have bound.
+fn symbols_in(text: &str) -> impl Iterator<Item = &str> {
+    let starts = text.match_indices("${").filter(|(at, _)| !text[..*at].ends_with('$'));
+    let inside = starts.filter_map(|(at, _)| Some(text[at + 2..].split_once('}')?.0));
+    let symbols =
+        inside.map(|it| it.split_once(" of ").filter(|_| it.starts_with("totp")).map_or(it, |it| it.1));
+    symbols.filter(|it| it.contains(':') && !kind(it).contains(' ') && !["env", "sink"].contains(&kind(it)))
+}
+
+impl Slot {
+    /// Its value as text, if it is a string or a number.
+    pub fn text(&self) -> String {
+        text_of(&self.value).map(String::from).unwrap_or_default()
+    }
+
+    /// The symbol that is its whole value.
+    pub fn symbol(&self) -> Option<&str> {
+        let text = self.value.as_str()?;
+        symbols_in(text).next().filter(|symbol| reference(symbol) == text)
+    }
+
+    pub fn is_literal(&self) -> bool {
+        !self.text().contains("${")
+    }
+
+    /// Whether it is sent under this key of the step.
+    pub fn is_under(&self, key: &str) -> bool {
+        matches!(self.place, Place::Field(own, _) if own == key)
+    }
+
+    pub fn is_in_body(&self) -> bool {
+        BODIES.iter().any(|key| self.is_under(key))
+    }
+
+    /// Whether it helps to say which operation is meant.
+    pub fn is_routing(&self) -> bool {
+        let may_route = self.is_under("query") || (self.is_under("form") && self.name == "action");
+        may_route && is_routing(&self.name) && self.is_literal() && self.text().contains(char::is_alphabetic)
+    }
+
+    /// Whether it holds a CSRF token.
+    pub fn is_token(&self, vocabulary: &Vocabulary) -> bool {
+        vocabulary.is_csrf_field(&self.name) || self.symbol().is_some_and(|it| vocabulary.is_csrf(kind(it)))
+    }
+
+    /// What a step's name calls it.
+    pub fn title(&self) -> String {
+        match &self.place {
+            Place::Field(_, pointer) if self.name.is_empty() => {
+                let index = pointer.split('/').nth(1).and_then(|index| index.parse::<usize>().ok());
+                format!("parameter {}", index.unwrap_or(0) + 1)
+            }
+            Place::Field("query", _) => format!("{} in the query", self.name),
+            Place::Field(..) => self.name.clone(),
+            Place::Segment(_) => format!("{} in the path", self.symbol().map_or(&*self.name, kind)),
+        }
+    }
+}
+
+fn collect(value: &Value, key: &'static str, pointer: String, name: &str, slots: &mut Vec<Slot>) {
+    match value {
+        Value::Object(map) => {
+            let is_upload = key == "multipart" && !pointer.is_empty();
+            for (own, inner) in map.iter().filter(|(own, _)| !is_upload || *own == "filename") {
+                let escaped = own.replace('~', "~0").replace('/', "~1");
+                collect(inner, key, format!("{pointer}/{escaped}"), own, slots);
+            }
+        }
+        Value::Array(items) => {
+            for (index, inner) in items.iter().enumerate() {
+                collect(inner, key, format!("{pointer}/{index}"), name, slots);
+            }
+        }
+        _ => slots.push(Slot {
+            place: Place::Field(key, pointer),
+            name: name.to_owned(),
+            value: value.clone(),
+        }),
+    }
+}
+
+/// Adds a value to a query or a form, beside those that `name` has already.
+pub(super) fn add_pair(pairs: &mut Map<String, Value>, name: String, value: Value) {
+    match pairs.get_mut(&name) {
+        Some(Value::Array(values)) => values.push(value),
+        Some(known) => *known = vec![known.take(), value].into(),
+        None => drop(pairs.insert(name, value)),
+    }
+}
+
+impl Call {
+    /// `step`, which acts as `actor` unless it says otherwise.
+    pub fn of(step: &StepSpec, actor: &ActorSpec) -> Call {
+        let acting = step.clone().acting_as(step.actor.as_ref().unwrap_or(actor).clone());
+        let Value::Object(map) = acting.to_value() else { return Call(Map::new()) };
+        let mut call = Call(map);
+        call.0.retain(|key, _| key != "name" && key != "waive");
+        if step.request().is_none() && step.browser().is_none() {
+            call.0.shift_remove("as");
+        }
+        let whole = call.path().unwrap_or("").to_owned();
+        if let Some((method, (path, query))) = call.method().zip(whole.split_once('?')) {
+            let mut pairs = Map::new();
+            for (name, value) in url::form_urlencoded::parse(query.as_bytes()) {
+                add_pair(&mut pairs, name.into(), value.as_ref().into());
+            }
+            if let Some(Value::Object(more)) = call.0.shift_remove("query") {
+                pairs.extend(more);
+            }
+            call.0.insert(method.into(), path.into());
+            call.0.insert("query".into(), pairs.into());
+        }
+        call
+    }
+
+    pub fn spec(&self) -> Result<StepSpec, SuiteError> {
+        StepSpec::from_value(&self.0.clone().into())
+    }
+
+    pub fn method(&self) -> Option<&'static str> {
+        METHODS.into_iter().find(|method| self.0.contains_key(*method))
+    }
+
+    fn path(&self) -> Option<&str> {
+        self.0[self.method()?].as_str()
+    }
+
+    pub fn is_request(&self) -> bool {
+        self.method().is_some() || self.0.contains_key("rpc") || self.0.contains_key("graphql")
+    }
+
+    /// Whether its words say that it changes nothing.
+    pub fn looks_like_a_read(&self, vocabulary: &Vocabulary) -> bool {
+        let text = |key: &str| self.0.get(key).and_then(Value::as_str);
+        match (self.method(), text("rpc"), text("graphql")) {
+            (Some(method), ..) => {
+                ["get", "head", "options"].contains(&method)
+                    && !self.slots().iter().any(|it| it.is_token(vocabulary))
+            }
+            (_, Some(name), _) => vocabulary.is_read(name.rsplit(['.', '/']).next().unwrap_or(name)),
+            (.., Some(document)) => !document.trim_start().starts_with("mutation"),
+            _ => ["sql", "table", "received"].iter().any(|key| self.0.contains_key(*key)),
+        }
+    }
+
+    /// The name of its identity; empty if that is spelled out in place.
+    pub fn actor(&self) -> &str {
+        self.0.get("as").and_then(Value::as_str).unwrap_or("")
+    }
+
+    /// The same step with `value` under `key`.
+    pub fn having(&self, key: &str, value: impl Into<Value>) -> Call {
+        let mut call = self.clone();
+        call.0.insert(key.into(), value.into());
+        call
+    }
+
+    /// The same step without `keys`.
+    pub fn lacking(&self, keys: &[&str]) -> Call {
+        let mut call = self.clone();
+        call.0.retain(|key, _| !keys.contains(&key.as_str()));
+        call
+    }
+
+    /// The same request, but it needs nothing of the reply.
+    pub fn bare(&self) -> Call {
+        self.lacking(&["bind", "until", "pages", "each", "rules", "region", "follow"])
+    }
+
+    /// The symbols that it binds.
+    pub fn binds(&self) -> impl Iterator<Item = &String> {
+        self.0.get("bind").and_then(Value::as_object).into_iter().flat_map(Map::keys)
+    }
+
+    /// The symbols that it needs, each once.
+    pub fn symbols(&self) -> Vec<String> {
+        let (text, mut seen) = (Value::from(self.lacking(&["each"]).0).to_string(), BTreeSet::new());
+        symbols_in(&text).filter(|symbol| seen.insert(*symbol)).map(str::to_owned).collect()
+    }
+
+    /// Every value that it sends, if it is a request.
+    pub fn slots(&self) -> Vec<Slot> {
+        let segments: Vec<_> = self.path().unwrap_or("").split('/').collect();
+        let segment = |index: usize| Slot {
+            place: Place::Segment(index),
+            name: segments[index - 1].to_owned(),
+            value: segments[index].into(),
+        };
+        let mut slots: Vec<_> = (1..segments.len()).map(segment).collect();
+        for key in ["query", "headers"].into_iter().chain(BODIES).filter(|_| self.is_request()) {
+            self.0.get(key).into_iter().for_each(|value| collect(value, key, String::new(), "", &mut slots));
+        }
+        slots
+    }
+
+    /// The same request with `value` at `slot`.
+    pub fn with(&self, slot: &Slot, value: impl Into<Value>) -> Call {
+        let (mut call, value) = (self.clone(), value.into());
+        match (&slot.place, self.method()) {
+            (Place::Field(key, pointer), _) => {
+                call.0.get_mut(*key).and_then(|it| it.pointer_mut(pointer)).map(|old| *old = value);
+            }
+            (Place::Segment(index), Some(method)) => {
+                let mut segments: Vec<_> = self.path().unwrap_or("").split('/').collect();
+                let text = text_of(&value).unwrap_or_default();
+                segments[*index] = &text;
+                call.0[method] = segments.join("/").into();
+            }
+            (Place::Segment(_), None) => {}
+        }
+        call
+    }
+
+    /// The same request without `slot`. `None` where that would shift other values.
+    pub fn without(&self, slot: &Slot) -> Option<Call> {
+        let Place::Field(key, pointer) = &slot.place else { return None };
+        let ((parent, last), mut call) = (pointer.rsplit_once('/')?, self.clone());
+        match call.0.get_mut(*key)?.pointer_mut(parent)? {
+            Value::Object(map) => map.shift_remove(&last.replace("~1", "/").replace("~0", "~"))?,
+            Value::Array(items) if last.parse() == Ok(items.len().saturating_sub(1)) => items.pop()?,
+            _ => return None,
+        };
+        Some(call)
+    }
+
+    /// The key of its body, if that has named fields.
+    pub fn body_key(&self) -> Option<&'static str> {
+        BODIES.into_iter().find(|key| self.0.get(*key).is_some_and(Value::is_object))
+    }
+
+    /// The same request with a further field under `key`. `None` if it has that field already.
+    pub fn adding(&self, key: &str, name: &str, value: impl Into<Value>) -> Option<Call> {
+        let mut call = self.clone();
+        let fields = call.0.entry(key).or_insert_with(|| Map::new().into()).as_object_mut()?;
+        fields.insert(name.to_owned(), value.into()).is_none().then_some(call)
+    }
+
+    /// The operation that it asks for, such as `rpc createTask` or `GET /tasks/{}`. `names` are the texts by
+    /// which a path may name a thing.
+    pub fn operation(&self, names: &BTreeSet<String>) -> Option<String> {
+        if let Some(name) = self.0.get("rpc") {
+            return Some(format!("rpc {}", name.as_str()?));
+        } else if let Some(document) = self.0.get("graphql") {
+            return graphql_operations(document.as_str()?).into_iter().next();
+        }
+        let general = |segment: &str| {
+            let varies = segment.contains("${") || is_digits(segment) || names.contains(segment);
+            if varies { VARIABLE.to_owned() } else { segment.to_owned() }
+        };
+        let path: Vec<_> = self.path()?.split('/').map(general).collect();
+        let routing = self.slots().into_iter().filter(Slot::is_routing);
+        let query: BTreeSet<_> = routing.map(|slot| format!("{}={}", slot.name, slot.text())).collect();
+        let query = Vec::from_iter(query).join("&");
+        let mark = if query.is_empty() { "" } else { "?" };
+        Some(format!("{} {}{mark}{query}", self.method()?.to_uppercase(), path.join("/")))
+    }
+}

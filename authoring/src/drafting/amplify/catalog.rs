@@ -1,0 +1,256 @@
+//! What the suite's traces say about the app as a whole.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+use yardstick_vocabulary::Vocabulary;
+
+use super::bench::Changes;
+use super::call::{Call, Place, Slot, kind};
+use super::cast::{Cast, person};
+use super::trace::{Move, Trace};
+use crate::drafting::risk;
+
+/// An operation, and the best place in the suite where it succeeds.
+#[derive(Clone, Debug)]
+pub(super) struct Operation {
+    pub name: String,
+    pub trace: usize,
+    pub index: usize,
+}
+
+#[derive(Debug)]
+pub(super) struct Catalog {
+    pub vocabulary: Vocabulary,
+    pub cast: Cast,
+    /// The seed's steps.
+    pub seed: Vec<Call>,
+    /// The texts by which a path may name a thing.
+    pub names: BTreeSet<String>,
+    /// Those of them that the seed gives.
+    pub seed_names: BTreeSet<String>,
+    /// For each of them, the operation that first gives it.
+    pub name_givers: BTreeMap<String, String>,
+    pub traces: Vec<Trace>,
+    /// How many of the traces, from the first, are of tests. The others are of what pages offer.
+    pub written: usize,
+    pub operations: Vec<Operation>,
+    /// By the sort of a thing, a step that deletes such a thing and needs nothing else.
+    pub removers: BTreeMap<String, Call>,
+    /// Writes that send ids and nothing else, such as one that closes a task.
+    pub switches: Vec<(String, Call)>,
+    /// The people, the one who is seen to do most first.
+    pub people: Vec<String>,
+    /// The attempts by strangers that the app keeps count of, and so may lock the suite out for: whether the caller
+    /// whom they stand in for has a login, and their manner.
+    pub counted: BTreeSet<(bool, String)>,
+}
+
+/// The texts in `calls` that name what those make.
+pub(super) fn given_names<'c>(
+    calls: impl IntoIterator<Item = &'c Call>,
+    vocabulary: &Vocabulary,
+) -> BTreeSet<String> {
+    let writes = calls.into_iter().filter(|call| !call.looks_like_a_read(vocabulary));
+    let is_name = |slot: &Slot| {
+        let text = slot.text();
+        let is_code = text.len() > 1 && text.chars().all(char::is_uppercase);
+        let is_named = vocabulary.is_naming(&slot.name) || vocabulary.is_email(&slot.name) || is_code;
+        let is_named = is_named && !text.contains(['\\', '/']) && !vocabulary.is_choice(&slot.name);
+        slot.is_in_body()
+            && slot.is_literal()
+            && text.contains(char::is_alphabetic)
+            && (is_named || is_words(slot))
+    };
+    writes.flat_map(Call::slots).filter(is_name).map(|slot| slot.text()).collect()
+}
+
+/// Whether `slot` has no name, and holds what looks like a person's words.
+pub(super) fn is_words(slot: &Slot) -> bool {
+    let text = slot.text();
+    let is_word = text.starts_with(char::is_uppercase) && text.chars().all(char::is_alphabetic);
+    slot.name.is_empty() && (is_word || (text.contains(' ') && text.starts_with(char::is_alphabetic)))
+}
+
+impl Catalog {
+    /// What can be known of a suite with this `seed` and these `steps` before any of them has run.
+    pub fn new(vocabulary: Vocabulary, cast: Cast, seed: Vec<Call>, steps: &[Call]) -> Self {
+        let all = || seed.iter().chain(steps);
+        let (seed_names, names) = (given_names(&seed, &vocabulary), given_names(all(), &vocabulary));
+        let mut name_givers = BTreeMap::new();
+        for call in all() {
+            for (name, operation) in
+                given_names([call], &vocabulary).into_iter().zip(std::iter::repeat(call.operation(&names)))
+            {
+                name_givers.entry(name).or_insert(operation.unwrap_or_default());
+            }
+        }
+        let (traces, written, operations, removers, switches, people, counted) = Default::default();
+        Catalog {
+            vocabulary,
+            cast,
+            seed,
+            names,
+            seed_names,
+            name_givers,
+            traces,
+            written,
+            operations,
+            removers,
+            switches,
+            people,
+            counted,
+        }
+    }
+
+    /// Why `operation` is not challenged, if it is not.
+    pub fn reason_to_skip(&self, operation: &Operation) -> Option<&'static str> {
+        let moved = self.moved(operation);
+        let is_own = |handle: &String| !self.is_seeded(handle) && !self.seed_names.contains(handle);
+        let is_global = !self.handles(&moved.call).iter().any(is_own) && moved.call.binds().next().is_none();
+        if moved.is_write && self.vocabulary.is_sign_in(&operation.name) {
+            return Some("wrong attempts could lock the suite out");
+        }
+        self.risk(&operation.name, !moved.is_write, is_global)
+    }
+
+    pub fn is_chosen(&self, name: &str) -> bool {
+        self.operations
+            .iter()
+            .any(|operation| operation.name == name && self.reason_to_skip(operation).is_none())
+    }
+
+    /// All that the suite's own tests leave behind.
+    pub fn leftovers(&self) -> Changes {
+        self.traces.iter().take(self.written).flat_map(|trace| trace.leftovers.iter().cloned()).collect()
+    }
+
+    /// Whether most of the suite's tests that write make no effort to clean up.
+    pub fn is_untidy(&self) -> bool {
+        let writers =
+            || self.traces.iter().take(self.written).filter(|trace| trace.moves.iter().any(|it| it.is_write));
+        writers().filter(|trace| trace.finally.is_empty() && !trace.leftovers.is_empty()).count() * 2
+            > writers().count()
+    }
+
+    /// The name under which requests send the id of this kind of thing.
+    pub fn id_field(&self, wanted: &str) -> String {
+        let slots = self.operations.iter().flat_map(|operation| self.moved(operation).call.slots());
+        let mut named = slots.filter(|slot| {
+            !matches!(slot.place, Place::Segment(_))
+                && self.vocabulary.subject(&slot.name).is_some_and(|it| self.vocabulary.means(&it, wanted))
+        });
+        named
+            .find(|slot| slot.symbol().is_some_and(|it| kind(it) == wanted))
+            .map_or_else(|| format!("{wanted}_id"), |slot| slot.name)
+    }
+
+    pub fn moved(&self, operation: &Operation) -> &Move {
+        &self.traces[operation.trace].moves[operation.index]
+    }
+
+    pub fn is_delete(&self, call: &Call) -> bool {
+        call.operation(&self.names).is_some_and(|name| self.vocabulary.is_delete(&name))
+            && !call.looks_like_a_read(&self.vocabulary)
+    }
+
+    /// Why the operation with this name is left alone, if it is.
+    pub fn risk(&self, operation: &str, is_read: bool, is_global: bool) -> Option<&'static str> {
+        risk::reason(&self.vocabulary, operation, is_read, is_global)
+    }
+
+    /// The symbols of `call` that stand for things: not for people of the seed, nor for CSRF tokens.
+    pub fn things(&self, call: &Call) -> Vec<String> {
+        let is_thing =
+            |symbol: &String| !self.cast.is_standing(symbol) && !self.vocabulary.is_csrf(kind(symbol));
+        call.symbols().into_iter().filter(is_thing).collect()
+    }
+
+    pub fn is_seeded(&self, symbol: &str) -> bool {
+        self.seed.iter().flat_map(Call::binds).any(|bound| bound == symbol)
+    }
+
+    /// Works out all that follows from the traces.
+    pub fn learn(&mut self) {
+        let mut best = BTreeMap::<&str, (_, Operation)>::new();
+        let mut deeds = BTreeMap::<&str, BTreeSet<&str>>::new();
+        for (number, trace) in self.traces.iter().enumerate() {
+            for (index, moved) in trace.moves.iter().enumerate().filter(|(_, it)| it.is_accepted) {
+                let Some(name) = moved.operation.as_deref() else { continue };
+                deeds.entry(person(moved.call.actor())).or_default().insert(name);
+                let things = self.things(&moved.call);
+                let is_shared = things.is_empty() || things.iter().any(|symbol| self.is_seeded(symbol));
+                // A write should change something of its own, and the more fields it has the more can be tried.
+                let merit = (moved.is_write && moved.changes.is_empty(), moved.is_write && is_shared);
+                let fields = if moved.is_write { moved.call.slots().len() } else { things.len() };
+                let rank = (merit, usize::MAX - fields, trace.leading_to(index).len());
+                if best.get(name).is_none_or(|(known, _)| rank < *known) {
+                    best.insert(name, (rank, Operation { name: name.to_owned(), trace: number, index }));
+                }
+            }
+        }
+        let mut operations: Vec<_> = best.into_values().map(|(_, operation)| operation).collect();
+        operations.sort_by_key(|operation| (operation.trace, operation.index));
+        let is_standing = |name: &&str| self.cast.is_person(name) && !self.cast.passing.contains(*name);
+        let everyone = self.cast.identities().map(person).filter(is_standing).collect::<BTreeSet<_>>();
+        let mut people: Vec<_> = everyone.into_iter().map(str::to_owned).collect();
+        let merit =
+            |name: &str| (self.cast.symbol_of(name).is_some(), deeds.get(name).map_or(0, BTreeSet::len));
+        people.sort_by_key(|name| std::cmp::Reverse(merit(name)));
+        (self.operations, self.people) = (operations, people);
+        self.learn_switches();
+    }
+
+    fn learn_switches(&mut self) {
+        let (mut removers, mut switches) = (BTreeMap::new(), Vec::new());
+        let writes =
+            self.operations.iter().map(|it| self.moved(it)).filter(|it| it.is_write).map(|it| &it.call);
+        for call in self.traces.iter().flat_map(|trace| &trace.finally).chain(writes) {
+            let Some(name) = call.operation(&self.names) else { continue };
+            let is_fixed = |slot: &Slot| matches!(slot.place, Place::Segment(_));
+            let is_plain = |slot: &Slot| slot.symbol().is_some() || slot.is_routing() || is_fixed(slot);
+            let needs_a_page = call
+                .symbols()
+                .iter()
+                .any(|it| self.vocabulary.is_csrf(kind(it)) && self.cast.token(call.actor()) != Some(it));
+            let is_usable = !needs_a_page && !self.cast.passing.contains(person(call.actor()));
+            let is_new = switches.iter().all(|(known, _)| *known != name) && call.binds().next().is_none();
+            if !is_usable
+                || !is_new
+                || !call.slots().iter().all(is_plain)
+                || self.risk(&name, false, false).is_some()
+            {
+                continue;
+            }
+            let (things, people) =
+                (self.handles(call), call.symbols().iter().any(|it| self.cast.is_standing(it)));
+            if let ([only], false, true) = (things.as_slice(), people, self.is_delete(call)) {
+                removers.entry(self.sort_of(only).to_owned()).or_insert_with(|| call.bare());
+            }
+            switches.extend((!things.is_empty()).then(|| (name, call.bare())));
+        }
+        (self.removers, self.switches) = (removers, switches);
+    }
+
+    /// The reads among the operations.
+    pub fn reads(&self) -> impl Iterator<Item = (&str, &Call)> {
+        let reads = self.operations.iter().filter(|it| !self.moved(it).is_write);
+        reads.map(|it| (it.name.as_str(), &self.moved(it).call))
+    }
+
+    /// The objects in replies that have a thing of this kind as their id.
+    pub fn rows_of(&self, wanted: &str) -> Vec<&serde_json::Map<String, Value>> {
+        let sights = self.traces.iter().flat_map(|trace| &trace.moves).filter_map(|it| it.sight.as_deref());
+        let mut rows = Vec::new();
+        for sight in sights {
+            let ids = sight.known.symbols.iter().filter(|(symbol, _)| kind(symbol) == wanted);
+            let ids: Vec<_> = ids.map(|(_, value)| value.as_str()).collect();
+            let content = sight.body.get("result").or(sight.body.get("data")).unwrap_or(&sight.body);
+            let objects = content.as_array().map_or(std::slice::from_ref(content), Vec::as_slice);
+            let id = |row: &Value| Some(yardstick_golden::value::text_of(row.get("id")?)?.into_owned());
+            let own = objects.iter().filter(|row| id(row).is_some_and(|id| ids.contains(&id.as_str())));
+            rows.extend(own.filter_map(Value::as_object));
+        }
+        rows
+    }
+}

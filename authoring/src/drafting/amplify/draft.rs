@@ -1,0 +1,135 @@
+//! A test in the making, and what was noticed on the way to it.
+
+use std::collections::BTreeSet;
+
+use yardstick_inventory::Challenge;
+
+use super::bench::Changes;
+use super::call::Call;
+
+/// One attempt, with the steps that prepare it and read back. It can be left out of its test.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Check {
+    pub calls: Vec<Call>,
+    /// What removes the things that it makes.
+    pub cleanup: Vec<Call>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Draft {
+    pub name: String,
+    /// The stem of its file's name.
+    pub group: String,
+    pub covers: Vec<String>,
+    /// The parts of its set-up, which other tests may share.
+    pub setup: Vec<Vec<Call>>,
+    pub checks: Vec<Check>,
+    pub cleanup: Vec<Call>,
+    /// What it may leave changed, as the test that it stems from does.
+    pub leftovers: Changes,
+}
+
+/// What is worrying about a [`Finding`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[non_exhaustive]
+pub enum Concern {
+    /// Somebody without a right to it changed something.
+    #[strum(to_string = "let in")]
+    LetIn,
+    /// A forged request changed something. No test holds the rewrite to that.
+    #[strum(to_string = "forged")]
+    Forged,
+    /// Text came back as markup.
+    #[strum(to_string = "unescaped")]
+    Unescaped,
+    /// The app answered with a server error, or not at all. No test holds the rewrite to that.
+    #[strum(to_string = "crash")]
+    Crash,
+}
+
+/// Something that the legacy app does, and that a rewrite perhaps should not.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What is worrying about it.
+    pub concern: Concern,
+    /// The operation, such as `GET /tasks/{}`.
+    pub operation: String,
+    /// How it was sent, such as `as anonymous`.
+    pub manner: String,
+}
+
+/// What came of one piece of work.
+#[derive(Debug, Default)]
+pub(super) struct Harvest {
+    pub drafts: Vec<Draft>,
+    pub findings: Vec<Finding>,
+}
+
+impl Harvest {
+    pub fn note(&mut self, concern: Concern, operation: &str, manner: &str) {
+        self.findings.push(Finding { concern, operation: operation.to_owned(), manner: manner.to_owned() });
+    }
+}
+
+/// `call` under a name that says what it tries.
+pub(super) fn named(call: &Call, challenge: Challenge, operation: &str, manner: &str) -> Call {
+    let mut named = Call::default().having("name", challenge.step_name(operation, manner));
+    named.0.extend(call.lacking(&["name"]).0);
+    named
+}
+
+impl Check {
+    pub fn of(calls: impl IntoIterator<Item = Call>) -> Self {
+        Check { calls: calls.into_iter().collect(), cleanup: Vec::new() }
+    }
+}
+
+impl Draft {
+    pub fn steps(&self) -> impl Iterator<Item = &Call> {
+        self.setup.iter().flatten().chain(self.checks.iter().flat_map(|check| &check.calls))
+    }
+
+    /// Its whole clean-up, without the steps that need a symbol which neither it nor the seed binds.
+    pub fn finally(&self, is_global: impl Fn(&Call, &str) -> bool) -> Vec<Call> {
+        let bound: BTreeSet<_> = self.steps().flat_map(Call::binds).collect();
+        let mut bound: BTreeSet<String> = bound.into_iter().cloned().collect();
+        let mut calls = Vec::new();
+        for call in self.checks.iter().rev().flat_map(|check| &check.cleanup).chain(&self.cleanup) {
+            if call.symbols().iter().all(|it| bound.contains(it) || is_global(call, it))
+                && !calls.contains(call)
+            {
+                bound.extend(call.binds().cloned());
+                calls.push(call.clone());
+            }
+        }
+        calls
+    }
+
+    /// The index of the check with the step of this index. `None` for a step of the set-up.
+    pub fn check_at(&self, step: usize) -> Option<usize> {
+        let step = step.checked_sub(self.setup.iter().map(Vec::len).sum())?;
+        let mut end = 0;
+        self.checks.iter().position(|check| {
+            end += check.calls.len();
+            step < end
+        })
+    }
+
+    /// Keeps the checks whose index `is_kept`, unless they need a symbol that one of the others bound.
+    pub fn retain(&mut self, is_kept: impl Fn(usize) -> bool) {
+        let mut lost = BTreeSet::new();
+        for (index, check) in std::mem::take(&mut self.checks).into_iter().enumerate() {
+            if is_kept(index) && !check.calls.iter().flat_map(Call::symbols).any(|it| lost.contains(&it)) {
+                self.checks.push(check);
+            } else {
+                lost.extend(check.calls.iter().flat_map(Call::binds).cloned());
+            }
+        }
+    }
+
+    /// Whether any of its steps is an attempt.
+    pub fn has_attempts(&self) -> bool {
+        self.steps().any(|call| call.0.contains_key("name"))
+    }
+}

@@ -1,0 +1,92 @@
+//! The symbols and names by which steps refer to things, and making a step refer to others of the same kind.
+
+use std::collections::BTreeSet;
+
+use super::call::{Call, Place, kind};
+use super::cast::person;
+use super::catalog::{Catalog, given_names};
+use super::renaming::Renaming;
+
+impl Catalog {
+    /// The names that `call` gives to what it makes. A person's name is never one.
+    pub fn new_names(&self, call: &Call) -> BTreeSet<String> {
+        let mut names = given_names([call], &self.vocabulary);
+        names.retain(|name| !self.cast.is_person(name));
+        names
+    }
+
+    /// The symbols and names of the things that `call` makes or finds.
+    pub fn made(&self, call: &Call) -> Vec<String> {
+        call.binds().cloned().chain(self.new_names(call)).collect()
+    }
+
+    /// The symbols, and the names in its path, of the things that `call` is about.
+    pub fn handles(&self, call: &Call) -> Vec<String> {
+        let segments = call.slots().into_iter().filter(|slot| matches!(slot.place, Place::Segment(_)));
+        let names =
+            segments.map(|slot| slot.text()).filter(|it| self.names.contains(it) && !self.cast.is_person(it));
+        self.things(call).into_iter().chain(names).collect()
+    }
+
+    /// What sort of thing `handle` stands for. For a name, that is the operation which first gave it.
+    pub fn sort_of<'h>(&'h self, handle: &'h str) -> &'h str {
+        self.name_givers.get(handle).map_or_else(|| kind(handle), String::as_str)
+    }
+
+    /// Whether every test has `symbol` when it sends `call`.
+    pub fn is_global(&self, call: &Call, symbol: &str) -> bool {
+        self.is_seeded(symbol) || self.cast.is_bound_by_login(call.actor(), symbol)
+    }
+
+    /// `call`, which needs nothing of its reply, about the first of `own` that is of each thing's sort. `None` if it
+    /// needs what is neither there nor in the seed.
+    pub fn retarget(&self, call: &Call, own: &[String]) -> Option<Call> {
+        let (call, mut renaming) = (call.lacking(&["bind", "until", "each"]), Renaming::default());
+        for handle in self.handles(&call).into_iter().filter(|handle| !own.contains(handle)) {
+            let is_symbol = !self.names.contains(&handle);
+            match own.iter().find(|it| self.sort_of(it) == self.sort_of(&handle)) {
+                Some(new) if is_symbol => renaming.symbols.insert(handle, new.clone()),
+                Some(new) => renaming.texts.insert(handle, new.clone()),
+                None if self.is_seeded(&handle) || self.seed_names.contains(&handle) => None,
+                None => return None,
+            };
+        }
+        let call = renaming.apply(&call);
+        let actor = person(call.actor());
+        let is_absent =
+            self.cast.passing.contains(actor) && !own.iter().any(|it| self.cast.named_by(it) == Some(actor));
+        let is_there = call.symbols().iter().all(|it| own.contains(it) || self.is_global(&call, it));
+        (is_there && !is_absent).then_some(call)
+    }
+
+    /// The step that deletes the thing of `handle`, if the suite has one.
+    pub fn remover(&self, handle: &str) -> Option<Call> {
+        self.retarget(self.removers.get(self.sort_of(handle))?, &[handle.to_owned()])
+    }
+
+    /// The reads that can be about `own`, those first whose names have most in common with `operation`.
+    pub fn reads_near(&self, operation: &str, own: &[String]) -> Vec<(&str, Call)> {
+        let words = |name: &str| -> BTreeSet<String> {
+            yardstick_vocabulary::words(name)
+                .iter()
+                .map(|word| yardstick_vocabulary::singular(word))
+                .collect()
+        };
+        let (wanted, all): (_, Vec<_>) =
+            (words(operation), self.reads().map(|(name, _)| words(name)).collect());
+        // A word that few reads have says more than one that many have.
+        let weight = |word: &String| 1000 / all.iter().filter(|words| words.contains(word)).count().max(1);
+        let mut reads = Vec::new();
+        for ((name, call), words) in self.reads().zip(&all) {
+            let Some(call) = self.retarget(call, own) else { continue };
+            let handles = self.handles(&call);
+            let nearest = handles.iter().filter_map(|it| own.iter().position(|own| own == it)).min();
+            if nearest.is_some() || handles.is_empty() {
+                let closeness = nearest.map_or(0, |at| 60 / (at + 1));
+                reads.push((words.intersection(&wanted).map(weight).sum::<usize>() + closeness, name, call));
+            }
+        }
+        reads.sort_by_key(|(score, ..)| std::cmp::Reverse(*score));
+        reads.into_iter().map(|(_, name, call)| (name, call)).collect()
+    }
+}

@@ -1,0 +1,42 @@
+//! Amplifying: turning a suite's happy paths into the tests that a rewrite is most likely to fail.
+//!
+//! The suite runs once on a disposable legacy app (`survey`), and so do the links and forms that its pages offer
+//! (`offers`). That gives a `catalog` of operations. Those that need the same set-up share a `scene`, in which each
+//! is challenged (`access`, `values`, `trial`, `play`). A marked copy of the seed is shown to every read
+//! (`world`). What comes of it is run again (`verify`), recorded on trial (`rehearsal`) and written (`output`).
+
+mod access;
+mod bench;
+mod call;
+mod cast;
+mod catalog;
+mod crew;
+mod draft;
+mod handles;
+mod learning;
+mod marks;
+mod offers;
+mod options;
+mod output;
+mod play;
+mod rehearsal;
+mod renaming;
+mod reply;
+mod run;
+mod scene;
+mod set;
+mod sources;
+mod subject;
+mod survey;
+mod trace;
+mod transcription;
+mod trial;
+mod twin;
+mod values;
+mod verify;
+mod world;
+
+pub use draft::{Concern, Finding};
+pub use options::{AmplifyError, AmplifyOptions, Stage};
+pub use output::{Amplified, FINDINGS_FILE};
+pub use run::amplify;

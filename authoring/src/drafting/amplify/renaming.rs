@@ -1,0 +1,113 @@
+//! Making the same steps speak of other things: other symbols, names and identities.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value};
+
+use super::call::{Call, Place, reference};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Renaming {
+    pub symbols: BTreeMap<String, String>,
+    /// Whole values, and segments of paths.
+    pub texts: BTreeMap<String, String>,
+    pub actors: BTreeMap<String, String>,
+}
+
+impl Renaming {
+    pub fn apply(&self, call: &Call) -> Call {
+        let mut call = call.clone();
+        for slot in call.slots().iter().filter(|slot| !slot.is_routing()) {
+            match slot.value.as_str().and_then(|text| self.texts.get(text)) {
+                Some(new) if matches!(slot.place, Place::Segment(_)) && new.contains('/') => {}
+                Some(new) => call = call.with(slot, new.as_str()),
+                None => {}
+            }
+        }
+        if let Some(actor) = self.actors.get(call.actor()) {
+            call.0["as"] = actor.as_str().into();
+        }
+        if let Some(Value::Object(binds)) = call.0.get_mut("bind") {
+            let bind = |(symbol, source): (&String, &Value)| {
+                let quoted = |text: String, (old, new): (&String, &String)| {
+                    text.replace(&format!("'{old}'"), &format!("'{}'", new.replace('\'', "\\'")))
+                };
+                let source = source
+                    .as_str()
+                    .map_or(source.clone(), |path| self.texts.iter().fold(path.to_owned(), quoted).into());
+                (self.symbols.get(symbol).unwrap_or(symbol).clone(), source)
+            };
+            *binds = binds.iter().map(bind).collect();
+        }
+        Call(self.in_map(&call.0))
+    }
+
+    pub fn apply_all<'c>(&self, calls: impl IntoIterator<Item = &'c Call>) -> Vec<Call> {
+        calls.into_iter().map(|call| self.apply(call)).collect()
+    }
+
+    /// From now on, gives each text of `old` the value that `new` has in its place.
+    pub fn learn_texts(&mut self, old: &Call, new: &Call) {
+        for (old, new) in old
+            .slots()
+            .iter()
+            .zip(new.slots())
+            .filter(|(old, new)| old.is_in_body() && old.is_literal() && old.value != new.value)
+        {
+            self.texts.insert(old.text(), new.text());
+        }
+    }
+
+    fn in_map(&self, map: &Map<String, Value>) -> Map<String, Value> {
+        map.iter().map(|(key, value)| (self.in_text(key), self.in_value(value))).collect()
+    }
+
+    fn in_value(&self, value: &Value) -> Value {
+        match value {
+            Value::String(text) => self.in_text(text).into(),
+            Value::Array(items) => items.iter().map(|item| self.in_value(item)).collect(),
+            Value::Object(map) => self.in_map(map).into(),
+            _ => value.clone(),
+        }
+    }
+
+    /// Replaces each reference once, so that two symbols may trade places.
+    fn in_text(&self, text: &str) -> String {
+        let replaced = |piece: &str| {
+            let found = piece.strip_suffix('}').and_then(|piece| piece.rsplit_once("${"));
+            match found.and_then(|(before, symbol)| Some((before, self.symbols.get(symbol)?))) {
+                Some((before, new)) if !before.ends_with('$') => format!("{before}{}", reference(new)),
+                _ => piece.to_owned(),
+            }
+        };
+        text.split_inclusive('}').map(replaced).collect()
+    }
+}
+
+/// `name` with `suffix`, which is of letters, spelled so that it stays the sort of name that it is.
+pub(super) fn suffixed(name: &str, suffix: &str) -> String {
+    if let Some((user, host)) = name.split_once('@') {
+        format!("{user}{suffix}@{host}")
+    } else if let Some((stem, extension)) =
+        name.rsplit_once('.').filter(|(_, it)| (1..=4).contains(&it.len()))
+    {
+        format!("{stem}{suffix}.{extension}")
+    } else if name.chars().all(char::is_uppercase) {
+        format!("{name}{}", suffix.to_uppercase())
+    } else if name.contains(' ') {
+        format!("{name} {suffix}")
+    } else {
+        format!("{name}{suffix}")
+    }
+}
+
+/// `number` in letters, which no one takes for an id: `b` for 1, and `ba` for 26.
+pub(super) fn letters(number: usize) -> String {
+    let last = char::from(b'a' + (number % 26) as u8);
+    if number < 26 { last.into() } else { format!("{}{last}", letters(number / 26)) }
+}
+
+/// A number that `text` always gives, on every machine.
+pub(super) fn checksum(text: &str) -> usize {
+    text.bytes().fold(0u32, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into())) as usize
+}

@@ -1,0 +1,97 @@
+//! What came back for one step, boiled down to what tells two replies apart.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value;
+use yardstick_runtime::{Failure, StepRun, Transcribed};
+use yardstick_vocabulary::Vocabulary;
+
+/// Tokens and times, which differ from one request to the next.
+static VOLATILE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r"[A-Za-z0-9_-]{24,}|[0-9a-f]{10,}|[0-9]{1,2}:[0-9]{2}(:[0-9.]{2,})?|[0-9]+ sec[a-z]*").ok()
+});
+
+#[derive(Debug, Default)]
+pub(super) struct Reply {
+    pub observation: Value,
+    /// The step's requests with their responses.
+    pub transcript: Vec<Transcribed>,
+    /// The step could not be sent, or could not bind what it should.
+    pub failed: bool,
+    /// The target gave no answer at all.
+    pub is_unanswered: bool,
+    /// The status of the first response; 0 if there was none.
+    pub status: u16,
+    /// What sort of reply it is. Two successes of one operation have the same outcome.
+    pub outcome: String,
+    /// Nothing in it says no.
+    pub is_accepted: bool,
+}
+
+/// `text` with one `#` for each run of letters and digits that has a digit.
+fn without_numbers(text: &str) -> String {
+    let general = |piece: &str| {
+        let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
+        if word.contains(|c: char| c.is_ascii_digit()) {
+            piece.replacen(word, "#", 1)
+        } else {
+            piece.to_owned()
+        }
+    };
+    text.split_inclusive(|c: char| !c.is_alphanumeric()).map(general).collect()
+}
+
+impl Reply {
+    pub fn failure() -> Self {
+        Reply { failed: true, ..Reply::default() }
+    }
+
+    pub fn of(mut run: StepRun, transcript: Vec<Transcribed>, vocabulary: &Vocabulary) -> Self {
+        let (observation, response) = (run.take_observation(), transcript.first().map(|it| &it.response));
+        let hop = response.and_then(|response| response.redirects.first());
+        let status = hop.map(|hop| hop.0).or(response.map(|response| response.status)).unwrap_or(0);
+        let location = hop.map(|hop| hop.1.clone()).or_else(|| {
+            let response = response.filter(|_| status / 100 == 3)?;
+            response.url.join(response.headers("location").next()?).ok()
+        });
+        let leads_to =
+            location.map(|url| url[url::Position::BeforePath..url::Position::AfterQuery].to_owned());
+        let leads_to = leads_to.unwrap_or_default();
+        let call = run.exchanges.last().filter(|exchange| exchange.call.is_some());
+        let says_no = call.is_some_and(|call| call.error.is_some() || call.is_empty);
+        let failed = run.failure.is_some();
+        Reply {
+            failed,
+            is_unanswered: run.failure.as_ref().is_some_and(Failure::is_unanswered),
+            is_accepted: !failed && status < 400 && !says_no && !vocabulary.is_sign_in(&leads_to),
+            outcome: format!("{status} {says_no} {}", without_numbers(&leads_to)),
+            status,
+            observation,
+            transcript,
+        }
+    }
+
+    /// Whether the app broke down over the request.
+    pub fn is_crash(&self) -> bool {
+        self.status >= 500 || self.is_unanswered
+    }
+
+    pub fn is_page(&self) -> bool {
+        self.observation["body"].get(yardstick_golden::value::PROSE_KEY).is_some()
+    }
+
+    /// Its body as text.
+    pub fn text(&self) -> String {
+        self.observation["body"].to_string()
+    }
+
+    /// A digest of what it says, without tokens and times.
+    pub fn digest(&self) -> u64 {
+        let (text, mut hasher) = (self.text(), DefaultHasher::new());
+        let steady = VOLATILE.as_ref().map(|volatile| volatile.replace_all(&text, ""));
+        (&self.outcome, steady.as_deref().unwrap_or(&text)).hash(&mut hasher);
+        hasher.finish()
+    }
+}

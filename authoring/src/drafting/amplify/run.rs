@@ -1,0 +1,109 @@
+//! One run of `amplify`, from the first pass to the files.
+
+use std::collections::BTreeSet;
+use std::time::Instant;
+
+use futures_util::FutureExt;
+use yardstick_runtime::{Runner, Target};
+use yardstick_suite::Suite;
+
+use super::bench::Bench;
+use super::catalog::Catalog;
+use super::crew::Crew;
+use super::draft::{Draft, Harvest};
+use super::learning::learn;
+use super::options::{AmplifyError, AmplifyOptions, Stage};
+use super::output::{Amplified, name_apart};
+use super::rehearsal::rehearse;
+use super::scene::{Scene, scenes};
+use super::verify::verify;
+use super::{play, world};
+
+/// The part of a time limit that goes to making attempts. Running them again and recording them take the rest.
+const SHARE_FOR_ATTEMPTS: f32 = 0.5;
+
+/// Writes tests that challenge each operation of `suite`, by trying them on `target`, which is written to.
+pub async fn amplify(
+    suite: &Suite,
+    target: &Target<'_>,
+    options: &AmplifyOptions,
+    report: &dyn Fn(Stage),
+) -> Result<Amplified, AmplifyError> {
+    let environment = Runner::environment(suite, suite.tests.iter().chain([&suite.seed]))?;
+    let benches =
+        target.split(options.jobs)?.into_iter().map(|target| Bench::new(suite, target, environment.clone()));
+    let deadline =
+        options.time_limit.and_then(|limit| Instant::now().checked_add(limit.mul_f32(SHARE_FOR_ATTEMPTS)));
+    let mut crew = Crew { benches: benches.collect(), report, deadline, unfinished: 0 };
+    let outcome = work(suite, options, &mut crew).boxed_local().await;
+    for bench in &mut crew.benches {
+        bench.leave().await;
+    }
+    outcome
+}
+
+async fn work(
+    suite: &Suite,
+    options: &AmplifyOptions,
+    crew: &mut Crew<'_, '_>,
+) -> Result<Amplified, AmplifyError> {
+    let catalog = learn(suite, &options.only, crew).await?;
+    let mut amplified = Amplified::default();
+    let chosen: Vec<_> = catalog.operations.iter().filter(|it| catalog.is_chosen(&it.name)).collect();
+    let reasons =
+        catalog.operations.iter().filter_map(|it| Some((it.name.clone(), catalog.reason_to_skip(it)?)));
+    (amplified.operations, amplified.left_out) = (chosen.len(), reasons.collect());
+    for (has_login, manner) in &catalog.counted {
+        let requests = if *has_login { "pages" } else { "API calls" };
+        amplified
+            .left_out
+            .push((format!("{requests} {manner}"), "the app counts those, and could lock the suite out"));
+    }
+    if chosen.is_empty() && crew.unfinished == 0 {
+        return Err(AmplifyError::Target("no request of the suite succeeds on this target, so there is nothing to amplify\n  help: `yardstick record` shows why".into()));
+    }
+    let Harvest { mut drafts, findings } =
+        attempt(&catalog, scenes(&catalog, chosen.into_iter()), options, crew).await?;
+    amplified.findings = findings.into_iter().collect::<BTreeSet<_>>().into_iter().collect();
+    (amplified.unfinished, crew.deadline) = (crew.unfinished, None);
+
+    drafts.retain(Draft::has_attempts);
+    name_apart(&mut drafts);
+    let verified = async |bench: &mut Bench<'_>, draft: &Draft| verify(bench, &catalog, draft).await;
+    let verified = crew.each("running the new tests", &drafts, |draft| &draft.name, verified).await?;
+    let mut drafts: Vec<_> = verified.into_iter().flatten().collect();
+    if !drafts.is_empty() && crew.benches.iter().all(|bench| bench.target.renews()) {
+        amplified.unsteady = Some(rehearse(suite, &catalog, crew, &mut drafts).await?);
+    }
+    let is_whole = options.only.is_empty() && amplified.unfinished == 0;
+    amplified.write(suite, &catalog, &drafts, is_whole)?;
+    Ok(amplified)
+}
+
+/// Makes the attempts of all scenes, after those at the copy of the seed, for which `None` stands.
+async fn attempt(
+    catalog: &Catalog,
+    scenes: Vec<Scene>,
+    options: &AmplifyOptions,
+    crew: &mut Crew<'_, '_>,
+) -> Result<Harvest, AmplifyError> {
+    let items: Vec<_> =
+        options.only.is_empty().then_some(None).into_iter().chain(scenes.into_iter().map(Some)).collect();
+    let work = async |bench: &mut Bench<'_>, scene: &Option<Scene>| match scene {
+        Some(scene) => play::play(bench, catalog, scene, options.seed).boxed_local().await,
+        None => world::explore(bench, catalog, options.seed).boxed_local().await,
+    };
+    fn name(scene: &Option<Scene>) -> &str {
+        scene
+            .iter()
+            .flat_map(|scene| &scene.subjects)
+            .next()
+            .map_or("a marked copy of the seed", |it| &it.name)
+    }
+    let mut all = Harvest::default();
+    for harvest in crew.each("making attempts", &items, name, work).await? {
+        all.drafts.extend(harvest.drafts);
+        all.findings.extend(harvest.findings);
+    }
+    Ok(all)
+}

@@ -1,0 +1,165 @@
+//! A scene as it stands on a bench: put up, disturbed by attempts, taken down and put up again.
+
+use std::collections::BTreeSet;
+
+use super::bench::{Bench, State};
+use super::call::Call;
+use super::cast::person;
+use super::catalog::Catalog;
+use super::draft::{Check, Draft};
+use super::options::AmplifyError;
+use super::renaming::{Renaming, letters, suffixed};
+use super::reply::Reply;
+use super::scene::Scene;
+use super::twin::Twin;
+
+pub(super) struct Set<'a, 's> {
+    pub bench: &'a mut Bench<'s>,
+    pub catalog: &'a Catalog,
+    pub scene: Scene,
+    pub twin: Twin,
+    /// The app's state before it was put up, while it stands.
+    before: Option<State>,
+    /// What removes the things that attempts have made since.
+    pub pending: Vec<Call>,
+    /// An attempt has changed something since.
+    pub is_touched: bool,
+    has_twin: bool,
+    /// New names for its things, where those of an earlier time are still there.
+    disguise: Renaming,
+    /// How many attempts were made in it.
+    attempts: usize,
+}
+
+impl<'a, 's> Set<'a, 's> {
+    pub fn new(bench: &'a mut Bench<'s>, catalog: &'a Catalog, scene: Scene) -> Self {
+        let (twin, before, pending, disguise) = Default::default();
+        Set {
+            bench,
+            catalog,
+            scene,
+            twin,
+            before,
+            pending,
+            is_touched: false,
+            has_twin: false,
+            disguise,
+            attempts: 0,
+        }
+    }
+
+    /// A number that no earlier attempt had.
+    pub fn number(&mut self) -> usize {
+        self.attempts += 1;
+        self.attempts
+    }
+
+    pub async fn send(&mut self, call: &Call) -> Reply {
+        if self.scene.leftovers.is_empty() {
+            return self.bench.send(call).await;
+        }
+        for name in self.catalog.new_names(call).difference(&self.catalog.seed_names) {
+            let new = suffixed(name, &format!("x{}", letters(self.bench.closings)));
+            self.disguise.texts.entry(name.clone()).or_insert(new);
+        }
+        self.bench.send(&self.disguise.apply(call)).await
+    }
+
+    /// Makes sure that it stands as its set-up leaves it. False if the set-up fails.
+    pub async fn raise(&mut self, with_twin: bool) -> Result<bool, AmplifyError> {
+        if self.is_touched {
+            self.strike().await;
+        }
+        for is_last in [false, true] {
+            if self.before.is_some() {
+                break;
+            }
+            self.bench.freshen().await?;
+            self.before = Some(self.bench.state().await);
+            if !self.send_all(self.scene.setup.clone()).await {
+                self.strike().await;
+                self.bench.is_dirty |= !is_last;
+                continue;
+            }
+            for grant in std::mem::take(&mut self.scene.grants) {
+                if self.send(&grant).await.is_accepted {
+                    self.scene.grants.push(grant);
+                }
+            }
+        }
+        if self.before.is_some() && with_twin && !self.has_twin {
+            self.has_twin = true;
+            self.send_all(self.twin.calls.clone()).await;
+        }
+        Ok(self.before.is_some())
+    }
+
+    async fn send_all(&mut self, calls: Vec<Call>) -> bool {
+        for call in &calls {
+            if self.send(call).await.failed {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Takes it down. False if that leaves more behind than the scene's own test does.
+    pub async fn strike(&mut self) -> bool {
+        let Some(before) = self.before.take() else { return true };
+        let twin = self.twin.cleanup.iter().filter(|_| self.has_twin);
+        let cleanup =
+            self.disguise.apply_all(self.pending.iter().rev().chain(twin).chain(&self.scene.cleanup));
+        self.bench.close(&cleanup).await;
+        (self.pending, self.is_touched, self.has_twin, self.disguise) = Default::default();
+        !self.bench.has_leaked(&before, &self.scene.leftovers).await
+    }
+
+    /// Finds out who can make a twin that is gone afterwards. People who call none of the operations come first.
+    pub async fn find_twin(&mut self) -> Result<(), AmplifyError> {
+        let catalog = self.catalog;
+        let callers: BTreeSet<_> =
+            self.scene.subjects.iter().map(|it| person(it.call.actor()).to_owned()).collect();
+        let others = catalog.people.iter().filter(|name| !callers.contains(*name));
+        let makers =
+            others.chain(catalog.people.iter().filter(|name| callers.contains(*name) && callers.len() > 1));
+        let mut best = Twin::default();
+        for maker in makers.map(|name| Some(name.as_str())).chain([None]) {
+            self.twin = Twin::plan(catalog, &self.scene, maker);
+            let planned = self.twin.calls.len();
+            if planned == 0 || !self.raise(false).await? {
+                break;
+            }
+            let mut index = 0;
+            while let Some(call) = self.twin.calls.get(index).cloned() {
+                if self.send(&call).await.is_accepted {
+                    index += 1;
+                } else {
+                    self.twin.forget(index);
+                }
+            }
+            self.has_twin = true;
+            if index == 0 {
+                self.has_twin = false;
+            } else if !self.strike().await {
+                break;
+            } else if index > best.calls.len() {
+                best = self.twin.clone();
+            }
+            if index * 2 > planned {
+                break;
+            }
+        }
+        self.twin = best;
+        Ok(())
+    }
+
+    /// A test of `checks` in this scene, with as much of the set-up as they need.
+    pub fn draft(&self, name: String, covers: Vec<String>, checks: Vec<Check>) -> Draft {
+        let Scene { group, setup, grants, cleanup, leftovers, .. } = self.scene.clone();
+        let needs_twin =
+            checks.iter().flat_map(|check| &check.calls).any(|call| self.twin.is_needed_by(call));
+        let twin = if needs_twin { self.twin.clone() } else { Twin::default() };
+        let setup = vec![[setup, grants].concat(), twin.calls];
+        Draft { name, group, covers, setup, checks, cleanup: [twin.cleanup, cleanup].concat(), leftovers }
+    }
+}

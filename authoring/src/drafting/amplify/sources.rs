@@ -1,0 +1,93 @@
+//! Finding where a request got a token or an id from, as a bind on the step that got it.
+
+use regex::Regex;
+use serde_json::{Value, json};
+use yardstick_probes::{Page, Response};
+
+/// How many places in one response are looked at.
+const MAX_PLACES: usize = 50;
+/// The most bytes before a value that its expression takes in.
+const MAX_LEAD: usize = 160;
+
+/// A bind that takes `value` from `response`. The request sent it under `name`.
+pub(super) fn bind_of(response: &Response, name: &str, value: &str) -> Option<Value> {
+    if let Some(regex) = response.headers("location").next().and_then(|location| expression(location, value))
+    {
+        return Some(json!({"header": "location", "regex": regex}));
+    }
+    let text = response.text().filter(|text| text.contains(value))?;
+    if Page::read(response).is_some_and(|page| page.field(name) == Some(value)) {
+        return Some(json!({"field": name}));
+    }
+    Some(json!({"regex": expression(&text, value)?}))
+}
+
+/// A regular expression whose first match in `text` captures `value`. It knows the value by what comes before it,
+/// and by as little of that as it can.
+fn expression(text: &str, value: &str) -> Option<String> {
+    let own = if value.bytes().all(|byte| byte.is_ascii_digit()) { r"(\d+)" } else { r"([\w+/=%-]+)" };
+    let own = if value.bytes().all(|byte| byte.is_ascii_alphanumeric()) && own != r"(\d+)" {
+        r"(\w+)"
+    } else {
+        own
+    };
+    let stands_alone = |at: &usize| {
+        !text[..*at].ends_with(char::is_alphanumeric)
+            && !text[at + value.len()..].starts_with(char::is_alphanumeric)
+    };
+    let places = text.match_indices(value).map(|(at, _)| at).filter(stands_alone).take(3);
+    let leads: Vec<_> = places.flat_map(|at| leads(&text[..at])).collect();
+    let rank = |lead: &String| {
+        let regex = Regex::new(&format!("{lead}{own}")).ok()?;
+        regex.captures_iter(text).take(MAX_PLACES).position(|found| &found[1] == value)
+    };
+    let (earlier, lead) =
+        leads.iter().filter_map(|lead| Some((rank(lead)?, lead))).min_by_key(|(rank, _)| *rank)?;
+    Some(if earlier == 0 {
+        format!("{lead}{own}")
+    } else {
+        format!("(?s)(?:{lead}.*?){{{earlier}}}{lead}{own}")
+    })
+}
+
+/// Expressions for ever longer ends of `before`, within one URL or attribute.
+fn leads(before: &str) -> Vec<String> {
+    let start = before.rfind([' ', '\n', '\t', '<', '>', '{', ',']).map_or(0, |at| at + 1);
+    let whole = &before[before.ceil_char_boundary(start.max(before.len().saturating_sub(MAX_LEAD)))..];
+    let whole =
+        whole.rsplit_once("://").map_or(whole, |(_, rest)| rest.find('/').map_or("", |at| &rest[at..]));
+    let whole = whole.replace("&amp;", "&");
+    let cuts = whole.rmatch_indices(['?', '&', '/']).map(|(at, _)| at + 1).chain([0]);
+    let general = |piece: &str| {
+        let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
+        let rest = regex::escape(&piece[word.len()..]).replace(r"\&", "&(?:amp;)?");
+        if word.contains(|c: char| c.is_ascii_digit()) {
+            format!(r"\w+{rest}")
+        } else {
+            format!("{word}{rest}")
+        }
+    };
+    let named = cuts.map(|at| &whole[at..]).filter(|lead| lead.contains(char::is_alphabetic));
+    named.map(|lead| lead.split_inclusive(|c: char| !c.is_alphanumeric()).map(general).collect()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn captured(regex: &str, text: &str) -> String {
+        Regex::new(regex).unwrap().captures(text).unwrap()[1].to_owned()
+    }
+
+    #[test]
+    fn an_expression_finds_the_same_link_on_an_instance_with_other_ids() {
+        let page = |a: u32, b: u32| {
+            format!(
+                r#"<a href="/task/{a}/note/{b}">x</a> <a href="/?do=drop&amp;note_id={a}"></a> <a href="/?do=drop&amp;note_id={b}">"#
+            )
+        };
+        assert_eq!(captured(&expression(&page(7, 9), "9").unwrap(), &page(41, 42)), "42");
+        let rows = |a: u32, b: u32| format!(r#"<tr data-id="{a}"> <tr data-id="{b}">"#);
+        assert_eq!(captured(&expression(&rows(7, 9), "9").unwrap(), &rows(41, 42)), "42");
+    }
+}

@@ -1,0 +1,73 @@
+//! A test of the suite as plain requests, with what each did on the legacy app.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use serde_json::Value;
+use yardstick_probes::Response;
+
+use super::bench::Changes;
+use super::call::Call;
+use super::transcription::Known;
+
+/// One step that has run.
+#[derive(Clone, Debug)]
+pub(super) struct Move {
+    pub call: Call,
+    /// The operation that it asks for, if it is a request.
+    pub operation: Option<String>,
+    pub is_accepted: bool,
+    /// It changes something, by its words or by what the stores showed.
+    pub is_write: bool,
+    /// What it changed in the stores.
+    pub changes: Changes,
+    /// What it got, if that is a page or JSON.
+    pub sight: Option<Rc<Sight>>,
+}
+
+/// A reply, and what was needed to make sense of it.
+#[derive(Debug)]
+pub(super) struct Sight {
+    pub response: Response,
+    /// The body of its observation.
+    pub body: Value,
+    pub known: Known,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Trace {
+    /// The id of the test.
+    pub test: String,
+    pub covers: Vec<String>,
+    pub moves: Vec<Move>,
+    pub finally: Vec<Call>,
+    /// What was still changed after its clean-up.
+    pub leftovers: Changes,
+}
+
+impl Trace {
+    /// The name of the file for what is made from it: `tasks` for `flows/tasks: add a task`.
+    pub fn group(&self) -> String {
+        let file = self.test.split(": ").next().unwrap_or("");
+        file.split_once('/').map_or(file, |(_, rest)| rest).replace('/', "-")
+    }
+
+    /// The moves before `end` that make something, or that bind what those and the move at `end` need.
+    pub fn leading_to(&self, end: usize) -> Vec<&Move> {
+        let last = self.moves.get(end).map(|it| &it.call);
+        let mut needed: BTreeSet<_> = last.into_iter().chain(&self.finally).flat_map(Call::symbols).collect();
+        let mut moves = Vec::new();
+        for earlier in self.moves[..end].iter().rev() {
+            let binds = earlier.call.binds().any(|symbol| needed.contains(symbol));
+            // What a read by the API binds is cheap, and gives attempts more ids to work with.
+            let is_cheap = earlier.call.binds().next().is_some() && earlier.call.method().is_none();
+            let is_cheap = is_cheap && !earlier.call.0.contains_key("received");
+            if binds || is_cheap || (earlier.is_write && earlier.is_accepted) {
+                needed.extend(earlier.call.symbols());
+                moves.push(earlier);
+            }
+        }
+        moves.reverse();
+        moves
+    }
+}

@@ -1,0 +1,143 @@
+//! `yardstick amplify`: the tests that it writes catch bugs which the written ones let through.
+
+#![allow(clippy::unwrap_used)]
+
+mod app;
+#[path = "../support/mod.rs"]
+mod support;
+
+use app::{Bug, notes};
+use support::{App, Run, Suite};
+
+const CONFIG: &str = r#"format = 1
+[identities.ann]
+default = true
+bearer = "key-of-ann"
+[identities.bob]
+bearer = "key-of-bob"
+[identities.ann-web]
+login = [{ post = "/login", form = { name = "ann" } }]
+[identities.bob-web]
+login = [{ post = "/login", form = { name = "bob" } }]
+"#;
+
+const SEED: &str = r#"seed:
+  - { post: /api/folders, json: { name: Home }, bind: { "folder:Home": $.id } }
+  - { post: "/api/folders/${folder:Home}/notes", json: { title: Milk }, bind: { "note:Milk": $.id } }
+snapshot:
+  - get: /api/folders
+"#;
+
+const PROBES: &str = r#"probes:
+  - name: keep a note
+    covers: [notes]
+    steps:
+      - { post: /api/folders, json: { name: Work }, bind: { "folder:Work": $.id } }
+      - { post: "/api/folders/${folder:Work}/notes", json: { title: Plan }, bind: { "note:Plan": $.id } }
+      - { put: "/api/folders/${folder:Work}/notes/${note:Plan}", json: { title: Scheme } }
+      - get: /api/folders/${folder:Work}/notes
+      - { get: "/folders/${folder:Work}", as: ann-web }
+      - post: /api/folders/${folder:Work}/archive
+      - get: /api/folders
+    finally:
+      - delete: /api/folders/${folder:Work}
+"#;
+
+const FILE: &str = "probes/amplified/notes.yaml";
+
+fn suite() -> Suite {
+    Suite::new(&[("yardstick.toml", CONFIG), ("seed.yaml", SEED), ("probes/notes.yaml", PROBES)])
+}
+
+fn amplify(suite: &Suite, app: &App, flags: &[&str]) -> Run {
+    suite.run(&[&["amplify", "--disposable", "--base-url", &app.url], flags].concat())
+}
+
+#[test]
+fn the_new_tests_catch_a_bug_of_each_kind_and_pass_with_other_ids() {
+    let (written, amplified) = (suite(), suite());
+    written.record(&notes(100, Bug::None)).exits(0);
+    amplify(&amplified, &notes(100, Bug::None), &[]).exits(0).says(FILE).never_says("Decide whether");
+    amplified.record(&notes(100, Bug::None)).exits(0);
+    amplified.replay(&notes(7000, Bug::None)).exits(0);
+    for (bug, step) in [
+        (Bug::AnyoneReads, "who: GET /api/folders/{}/notes as bob"),
+        (Bug::ListsAllFolders, "who: GET /api/folders as bob"),
+        (Bug::AnyNoteUnderOwnFolder, "whose: PUT /api/folders/{}/notes/{} with another's note in the path"),
+        (Bug::UncheckedLink, "forgery: GET /folders/{}/notes/{}/pin with no CSRF token"),
+        (Bug::UncheckedLength, "values: POST /api/folders/{}/notes with title too large"),
+        (Bug::RawTitle, "text: GET /folders/{}"),
+        (Bug::EditsWhenArchived, "state: PUT /api/folders/{}/notes/{} after POST /api/folders/{}/archive"),
+    ] {
+        written.replay(&notes(7000, bug)).exits(0);
+        let run = amplified.replay(&notes(7000, bug)).exits(1);
+        assert!(
+            run.report.to_string().contains(step),
+            "{bug:?} does not show at `{step}`:\n{}",
+            run.output()
+        );
+    }
+}
+
+#[test]
+fn what_the_legacy_app_gets_wrong_is_listed_and_is_no_contract() {
+    for (bug, finding) in [
+        (Bug::CrashesOnBlank, "crash      POST /api/folders/{}/notes with title blank"),
+        (Bug::UncheckedLink, "forged     GET /folders/{}/notes/{}/pin with no CSRF token"),
+        (Bug::RawTitle, "unescaped  GET /folders/{}"),
+    ] {
+        let suite = suite();
+        amplify(&suite, &notes(100, bug), &[]).exits(0).says(finding);
+        assert!(suite.read("probes/amplified/findings.txt").contains(finding));
+        if bug != Bug::RawTitle {
+            suite.record(&notes(100, bug)).exits(0);
+            suite.replay(&notes(7000, Bug::None)).exits(0);
+        }
+    }
+}
+
+#[test]
+fn the_same_seed_gives_the_same_files_and_an_edit_is_kept() {
+    let suite = suite();
+    amplify(&suite, &notes(100, Bug::None), &["--seed", "3"]).exits(0);
+    let first = suite.files("probes");
+    amplify(&suite, &notes(5000, Bug::None), &["--seed", "3"]).exits(0).says("unchanged").never_says("wrote");
+    assert_eq!(suite.files("probes"), first);
+    assert!(suite.read(FILE).contains("covers: [notes]"));
+
+    let edited = suite.read(FILE) + "# reviewed\n";
+    suite.write(FILE, &edited);
+    amplify(&suite, &notes(100, Bug::None), &["--seed", "4"]).exits(0).says("which you edited");
+    assert_eq!(suite.read(FILE), edited);
+}
+
+#[test]
+fn coverage_says_which_challenges_the_suite_makes() {
+    let suite = suite();
+    let listed = "operations:\n  - id: GET /api/folders/{id}/notes\n  - id: GET /\n";
+    suite.write("inventory/api.yaml", listed);
+    suite.write("probes/front.yaml", "probes: [{ name: front, steps: [{ get: / }] }]");
+    suite.edit("probes/notes.yaml", "    covers: [notes]\n", "");
+    amplify(&suite, &notes(100, Bug::None), &["--only", "probes/notes*"]).exits(0);
+    suite.record(&notes(100, Bug::None)).exits(0);
+    suite.run(&["coverage"]).exits(0).says("1 of 2 challenged: who 1, whose 1, forgery 0");
+    assert!(suite.read("inventory/coverage.md").contains("covered (challenged: who, whose"));
+    suite.run(&["next", "--gap"]).exits(0).says("# Challenge the operation `GET /`");
+}
+
+#[test]
+fn it_says_why_it_cannot_begin() {
+    let (suite, app) = (suite(), notes(100, Bug::None));
+    suite.run(&["amplify", "--base-url", &app.url]).exits(2).says("--disposable");
+    amplify(&suite, &app, &["--only", "nothing"]).exits(2).says("no test to start from");
+    amplify(&suite, &app, &["--time-limit", "soon"]).exits(2).says("--time-limit");
+    assert!(app.requests().iter().all(|request| request.method == "GET"));
+    amplify(&suite, &app, &["--time-limit", "1ms"]).exits(0).says("the time limit cut off");
+    assert!(!suite.path(FILE).exists());
+}
+
+#[test]
+fn the_demo_shows_a_rewrite_that_only_amplified_tests_fail() {
+    let folder = Suite::new(&[]);
+    folder.run(&["demo", "--amplify", "new"]).exits(0).says("caught").never_says("MISSED");
+}
