@@ -258,6 +258,16 @@ impl Call {
         call
     }
 
+    /// The same request with `value` at `slot`, which may be a field that it lacks.
+    pub fn setting(&self, slot: &Slot, value: Value) -> Call {
+        match &slot.place {
+            Place::Field(key, pointer) if self.0.get(*key).and_then(|it| it.pointer(pointer)).is_none() => {
+                self.adding(key, &pointer[1..], value).unwrap_or_else(|| self.clone())
+            }
+            _ => self.with(slot, value),
+        }
+    }
+
     /// The same request without `slot`. `None` where that would shift other values.
     pub fn without(&self, slot: &Slot) -> Option<Call> {
         let Place::Field(key, pointer) = &slot.place else { return None };

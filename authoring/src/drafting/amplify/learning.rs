@@ -148,6 +148,27 @@ async fn counted(bench: &mut Bench<'_>, catalog: &Catalog) -> Result<BTreeSet<(b
     Ok(counted)
 }
 
+/// For each operation that only clean-ups send, a script that ends with it.
+fn cleanups(catalog: &Catalog, traces: &[Trace], tried: &mut BTreeSet<String>) -> Vec<Script> {
+    let mut scripts = Vec::new();
+    for trace in traces {
+        for (index, call) in trace.finally.iter().enumerate() {
+            if call.operation(&catalog.names).is_some_and(|operation| tried.insert(operation)) {
+                let leading = trace.leading_to(trace.moves.len()).into_iter().map(|it| &it.call);
+                let cues = leading.chain(&trace.finally[..=index]).map(|call| call.clone().into()).collect();
+                let Trace { test, covers, finally, .. } = trace;
+                scripts.push(Script {
+                    test: test.clone(),
+                    covers: covers.clone(),
+                    cues,
+                    finally: finally.clone(),
+                });
+            }
+        }
+    }
+    scripts
+}
+
 /// Runs the tests of `suite` that `only` selects, and what their pages offer.
 pub(super) async fn learn(
     suite: &Suite,
@@ -198,6 +219,9 @@ pub(super) async fn learn(
         );
         scripts =
             if round < OFFER_ROUNDS { offers::scripts(&catalog, &traces, &mut tried) } else { Vec::new() };
+        if round == 0 {
+            scripts.extend(cleanups(&catalog, &traces, &mut tried));
+        }
         catalog.written = if round == 0 { traces.len() } else { catalog.written };
         catalog.traces.extend(traces);
         purpose = "taking what pages offer";

@@ -62,7 +62,8 @@ pub(super) fn scenes<'o>(catalog: &Catalog, operations: impl Iterator<Item = &'o
         let subject = Subject::of(catalog, operation);
         let setup = needed_by(catalog, operation);
         let is_cleanup = |call: &&Call| !subject.undo.contains(call);
-        let cleanup: Vec<_> = trace.finally.iter().filter(is_cleanup).cloned().collect();
+        let mut cleanup: Vec<_> = trace.finally.iter().filter(is_cleanup).cloned().collect();
+        cleanup.extend(further_cleanup(catalog, &setup, &cleanup));
         // What only reads the seed has nothing to clean up.
         let is_idle = setup.is_empty() && !subject.is_write;
         let (cleanup, leftovers) =
@@ -94,4 +95,21 @@ fn needed_by(catalog: &Catalog, operation: &Operation) -> Vec<Call> {
         return Vec::new();
     }
     trace.leading_to(operation.index).into_iter().map(|moved| moved.call.clone()).collect()
+}
+
+/// What removes the things of `setup` that hang on none of its others, and that `cleanup` does not name. A test that
+/// removes such a thing itself has no clean-up for it.
+fn further_cleanup(catalog: &Catalog, setup: &[Call], cleanup: &[Call]) -> Vec<Call> {
+    let writes = || setup.iter().filter(|call| !call.looks_like_a_read(&catalog.vocabulary));
+    let made: Vec<_> = writes().flat_map(|call| catalog.made(call)).collect();
+    let named: Vec<_> = cleanup.iter().flat_map(|call| catalog.handles(call)).collect();
+    let is_left = |call: &&Call| {
+        catalog.handles(call).iter().all(|it| !made.contains(it))
+            && catalog.made(call).iter().all(|it| !named.contains(it))
+    };
+    writes()
+        .rev()
+        .filter(is_left)
+        .filter_map(|call| catalog.made(call).iter().find_map(|it| catalog.remover(it)))
+        .collect()
 }

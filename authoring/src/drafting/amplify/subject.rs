@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
+use yardstick_vocabulary::Vocabulary;
 
-use super::call::Call;
+use super::call::{Call, Place, Slot};
 use super::catalog::{Catalog, Operation};
+use super::marks::{is_free_text, marked};
 use super::renaming::{Renaming, letters, suffixed};
 
 /// How many of the reads that follow it in its test are looked at.
@@ -26,10 +28,33 @@ pub(super) struct Subject {
     pub undo: Vec<Call>,
     /// The reads that follow it in its test.
     pub reads: Vec<Call>,
+    /// The steps among those that take a mail or a webhook.
+    pub messages: Vec<Call>,
+    /// The plain values that other steps send to the same operation, in fields that it lacks.
+    pub other_fields: Vec<Slot>,
     /// The names that it gives, and that nothing has before it.
     pub names: BTreeSet<String>,
     /// The forms of the last page before it.
     pub forms: Vec<Value>,
+}
+
+fn other_fields(catalog: &Catalog, operation: &Operation) -> Vec<Slot> {
+    let call = &catalog.moved(operation).call;
+    let key = if catalog.moved(operation).is_write { call.body_key() } else { Some("query") };
+    let accepted = catalog.traces.iter().flat_map(|trace| &trace.moves).filter(|it| it.is_accepted);
+    let sent = accepted.filter(|it| it.operation.as_ref() == Some(&operation.name)).map(|it| &it.call);
+    let seeded =
+        catalog.seed.iter().filter(|it| it.operation(&catalog.names).as_ref() == Some(&operation.name));
+    let mut names: BTreeSet<_> = call.slots().into_iter().map(|slot| slot.name).collect();
+    let is_plain = |slot: &Slot| {
+        let is_on_top = matches!(&slot.place, Place::Field(own, pointer) if Some(*own) == key && pointer[1..] == slot.name);
+        is_on_top && slot.symbol().is_none() && !slot.is_token(&catalog.vocabulary)
+    };
+    sent.chain(seeded)
+        .flat_map(Call::slots)
+        .filter(is_plain)
+        .filter(|slot| names.insert(slot.name.clone()))
+        .collect()
 }
 
 impl Subject {
@@ -40,7 +65,8 @@ impl Subject {
         let mut names = catalog.new_names(&moved.call);
         names.retain(|name| !known.contains(name) && !catalog.seed_names.contains(name));
         let next = later.iter().take_while(|it| !it.is_write).filter(|it| it.is_accepted && moved.is_write);
-        let next: Vec<_> = next.map(|it| &it.call).filter(|call| !call.0.contains_key("received")).collect();
+        let (messages, next): (Vec<_>, Vec<_>) =
+            next.map(|it| &it.call).partition(|call| call.0.contains_key("received"));
         let cleaned: BTreeSet<_> = trace.finally.iter().flat_map(Call::symbols).collect();
         let finders = next.iter().filter(|call| call.binds().any(|symbol| cleaned.contains(symbol)));
         let finders: Vec<_> = finders.map(|call| (*call).clone()).collect();
@@ -64,10 +90,20 @@ impl Subject {
             is_new: operation.trace >= catalog.written || trace.test.starts_with("flows/"),
             reads: next.iter().take(MAX_READS).map(|call| call.lacking(&["bind", "until"])).collect(),
             forms: pages.take(1).flatten().cloned().collect(),
+            messages: messages.into_iter().map(|call| call.lacking(&["bind"])).collect(),
+            other_fields: other_fields(catalog, operation),
             finders,
             undo,
             names,
         }
+    }
+
+    /// Its request with marked text, in the order in which to try them. The first has the other fields that take text.
+    pub fn marked(&self, vocabulary: &Vocabulary) -> Vec<Call> {
+        let texts = self.other_fields.iter().filter(|slot| is_free_text(slot, vocabulary));
+        let wider = texts.fold(self.call.clone(), |call, slot| call.setting(slot, slot.value.clone()));
+        let first = marked(&wider, &self.name, vocabulary).into_iter().take(usize::from(wider != self.call));
+        first.chain(marked(&self.call, &self.name, vocabulary)).collect()
     }
 
     /// The symbols that it and its finders bind.

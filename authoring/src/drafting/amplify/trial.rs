@@ -8,7 +8,7 @@ use super::access::{Attempt, forgery, who, whose};
 use super::call::Call;
 use super::cast::person;
 use super::draft::{Check, Concern, Harvest, named};
-use super::marks::{is_unescaped, marked, shows_a_mark};
+use super::marks::{is_unescaped, shows_a_mark};
 use super::options::AmplifyError;
 use super::reply::Reply;
 use super::set::Set;
@@ -377,7 +377,7 @@ impl Trial<'_, '_, '_> {
     /// Sends marked text, and follows it to the reads that show it.
     async fn text(&mut self, sorted: &mut Sorted) -> Result<(), AmplifyError> {
         let (subject, catalog) = (self.subject, self.set.catalog);
-        for call in marked(&subject.call, &subject.name, &catalog.vocabulary) {
+        for call in subject.marked(&catalog.vocabulary) {
             if !self.set.raise(false).await? {
                 break;
             }
@@ -394,6 +394,15 @@ impl Trial<'_, '_, '_> {
                     sorted.quiet.push(tried.check);
                 }
                 if subject.is_write { continue } else { break }
+            }
+            let mut with_messages = tried.check.clone();
+            for message in &subject.messages {
+                let reply = self.set.send(message).await;
+                with_messages.calls.extend((!reply.failed && shows_a_mark(&reply)).then(|| message.clone()));
+            }
+            // In a test of its own, the messages of no other attempt come before its own.
+            if with_messages.calls.len() > tried.check.calls.len() {
+                sorted.single.insert(0, with_messages);
             }
             let made = tried.check.calls.iter().flat_map(Call::binds).cloned();
             let own: Vec<_> =

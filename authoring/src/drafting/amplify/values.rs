@@ -28,12 +28,9 @@ pub(super) struct Edit {
 /// `call` with all of `edits`.
 pub(super) fn edited<'e>(call: &Call, edits: impl DoubleEndedIterator<Item = &'e Edit>) -> Call {
     // From the last to the first, since only the last of a list can be left out.
-    edits.rev().fold(call.clone(), |call, Edit { slot, value }| match (value, &slot.place) {
-        (None, _) => call.without(slot).unwrap_or(call),
-        (Some(value), Place::Field(key, pointer)) if call.with(slot, value.clone()) == call => {
-            call.adding(key, &pointer[1..], value.clone()).unwrap_or(call)
-        }
-        (Some(value), _) => call.with(slot, value.clone()),
+    edits.rev().fold(call.clone(), |call, Edit { slot, value }| match value {
+        None => call.without(slot).unwrap_or(call),
+        Some(value) => call.setting(slot, value.clone()),
     })
 }
 
@@ -158,6 +155,11 @@ pub(super) fn edits(catalog: &Catalog, subject: &Subject) -> BTreeMap<String, Ve
         }
         if !is_address && call.without(&slot).is_some() {
             add("missing", slot, None);
+        }
+    }
+    for slot in &subject.other_fields {
+        for (word, value) in oddities(slot, vocabulary) {
+            add(word, slot.clone(), Some(value));
         }
     }
     let key = call.body_key().filter(|_| subject.is_write);
