@@ -27,9 +27,10 @@ const DESCRIBING_PRAGMAS: [&str; 10] = [
     "table_xinfo",
 ];
 
-/// Runs on a thread of its own, since waiting for a lock would otherwise stop every other test.
+/// Runs on a thread of its own, since waiting for a lock would otherwise stop every other test. The connection is
+/// opened for the first statement, and `kept` for the next.
 pub(crate) async fn read(
-    file: &Path,
+    (file, kept): (&Path, &mut Option<Connection>),
     url: &StoreUrl,
     limits: &Limits,
     sql: &str,
@@ -40,10 +41,17 @@ pub(crate) async fn read(
     }
     let (file, sql, limits) = (file.to_owned(), sql.to_owned(), *limits);
     let args: Vec<_> = args.iter().map(bind).collect();
-    tokio::task::spawn_blocking(move || fetch(&open(&file, &limits)?, &limits, &sql, args))
+    let earlier = kept.take();
+    let run = move || {
+        let mut connection = earlier.map_or_else(|| open(&file, &limits), Ok)?;
+        Ok((fetch(&mut connection, &limits, &sql, args)?, connection))
+    };
+    let (grid, connection) = tokio::task::spawn_blocking(run)
         .await
         .map_err(|error| StoreError::unreachable(url, error.to_string()))?
-        .map_err(|error| explain(&error, url, &limits))?
+        .map_err(|error| explain(&error, url, &limits))?;
+    *kept = Some(connection);
+    grid
 }
 
 fn open(file: &Path, limits: &Limits) -> rusqlite::Result<Connection> {
@@ -53,8 +61,6 @@ fn open(file: &Path, limits: &Limits) -> rusqlite::Result<Connection> {
     // Otherwise a misspelt "column" is read as a string, and the step passes for ever.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
     connection.authorizer(Some(authorize))?;
-    let (started, limit) = (Instant::now(), limits.statement);
-    connection.progress_handler(10_000, Some(move || started.elapsed() > limit))?;
     Ok(connection)
 }
 
@@ -74,11 +80,13 @@ fn authorize(context: AuthContext<'_>) -> Authorization {
 
 /// The outer error is the driver's, and the inner one is ours.
 fn fetch(
-    connection: &Connection,
+    connection: &mut Connection,
     limits: &Limits,
     sql: &str,
     args: Vec<SqlValue>,
 ) -> rusqlite::Result<Result<Grid, StoreError>> {
+    let (started, limit) = (Instant::now(), limits.statement);
+    connection.progress_handler(10_000, Some(move || started.elapsed() > limit))?;
     let mut statement = connection.prepare(sql)?;
     if !statement.readonly() {
         return Ok(Err(StoreError::refused("it would write")));

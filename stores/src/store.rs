@@ -85,6 +85,22 @@ impl Store {
         Ok(counts)
     }
 
+    /// Reads each of `tables` whole and in any order, over one connection. One that cannot be read is left out.
+    pub async fn tables(
+        &mut self,
+        tables: impl Iterator<Item = &String>,
+    ) -> Result<BTreeMap<String, Rows>, StoreError> {
+        self.visit(async |session| {
+            let mut all = BTreeMap::new();
+            for table in tables {
+                let grid = session.read(&format!("select * from {}", quote_identifier(table)), &[]).await;
+                all.extend(grid.map(|grid| (table.clone(), grid.into_rows(false))));
+            }
+            Ok(all)
+        })
+        .await
+    }
+
     /// Reads the structure of the tables that a query can name without a prefix.
     pub async fn schema(&mut self) -> Result<Schema, StoreError> {
         let catalog = Catalog::of(self.url.engine());
@@ -103,14 +119,14 @@ impl Store {
     ) -> Result<T, StoreError> {
         let (url, limits) = (&self.url, &self.limits);
         let link = match &url.0 {
-            Place::Sqlite(file) => Link::Sqlite(file.clone()),
+            Place::Sqlite(file) => Link::Sqlite(file.clone(), None),
             Place::Postgres(_) => Link::Postgres(Box::new(postgres::open(url, limits).await?)),
             Place::Mysql(_) => Link::Mysql(mysql::open(url, limits).await?),
         };
         let mut session = Session { url, limits, link };
         let result = work(&mut session).await;
         match session.link {
-            Link::Sqlite(_) => {}
+            Link::Sqlite(..) => {}
             Link::Postgres(connection) => connection.close().await,
             Link::Mysql(connection) => drop(timeout(GOODBYE, connection.disconnect()).await),
         }
@@ -126,8 +142,7 @@ struct Session<'a> {
 }
 
 enum Link {
-    /// Opened for each statement, on the thread that runs it.
-    Sqlite(PathBuf),
+    Sqlite(PathBuf, Option<rusqlite::Connection>),
     Postgres(Box<PostgresConnection>),
     Mysql(mysql_async::Conn),
 }
@@ -141,7 +156,7 @@ impl Session<'_> {
         let statement = Statement::new(sql, url.engine());
         let read = async {
             match &mut self.link {
-                Link::Sqlite(file) => sqlite::read(file, url, limits, sql, args).await,
+                Link::Sqlite(file, kept) => sqlite::read((file, kept), url, limits, sql, args).await,
                 Link::Postgres(link) => postgres::read(&link.client, url, limits, &statement, args).await,
                 Link::Mysql(link) => mysql::read(link, url, limits, &statement, args).await,
             }

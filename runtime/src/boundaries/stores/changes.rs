@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use yardstick_stores::{Schema, Store, quote_identifier};
+use yardstick_stores::{Schema, Store};
 
 use crate::Instance;
 
@@ -39,21 +39,28 @@ fn hash(value: impl Hash) -> u64 {
 }
 
 impl Watched {
-    /// A table with too many rows to read is known by its count alone.
-    async fn fingerprint(&mut self, table: &str, count: u64) -> Fingerprint {
-        let mut sums = BTreeMap::<String, u64>::new();
-        let (query, key) =
-            (format!("select * from {}", quote_identifier(table)), &self.schema.tables[table].primary_key);
-        let rows = if count == 0 { None } else { self.store.query(&query, &[]).await.ok() };
-        for row in rows.iter().flat_map(|rows| &rows.rows) {
-            // With the row's key, two rows that trade values show.
-            let key = hash(key.iter().map(|column| &row[column]).collect::<Vec<_>>());
-            for (column, value) in row.as_object().into_iter().flatten() {
-                let sum = sums.entry(column.clone()).or_default();
-                *sum = sum.wrapping_add(hash((key, value)));
+    /// The fingerprints of the tables that `is_wanted` selects. One with too many rows to read is known by its count alone.
+    async fn fingerprints(
+        &mut self,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Option<BTreeMap<String, Fingerprint>> {
+        let counts =
+            self.store.counts(self.schema.tables.keys().filter(|table| is_wanted(table))).await.ok()?;
+        let filled = counts.iter().filter(|(_, count)| **count > 0).map(|(table, _)| table);
+        let tables = self.store.tables(filled).await.ok()?;
+        let fingerprint = |(table, count): (String, u64)| {
+            let (mut sums, key) = (BTreeMap::<String, u64>::new(), &self.schema.tables[&table].primary_key);
+            for row in tables.get(&table).iter().flat_map(|rows| &rows.rows) {
+                // With the row's key, two rows that trade values show.
+                let key = hash(key.iter().map(|column| &row[column]).collect::<Vec<_>>());
+                for (column, value) in row.as_object().into_iter().flatten() {
+                    let sum = sums.entry(column.clone()).or_default();
+                    *sum = sum.wrapping_add(hash((key, value)));
+                }
             }
-        }
-        (count, sums)
+            (table, (count, sums))
+        };
+        Some(counts.into_iter().map(fingerprint).collect())
     }
 }
 
@@ -79,9 +86,8 @@ impl StoreWatch {
         for (store, watched) in &mut self.0 {
             let place =
                 |table: &str, column| Change { store: store.clone(), table: table.to_owned(), column };
-            let tables = watched.schema.tables.keys().filter(|table| is_wanted(&place(table, None)));
-            for (table, count) in watched.store.counts(tables).await.ok()? {
-                let (_, sums) = watched.fingerprint(&table, count).await;
+            for (table, (count, sums)) in watched.fingerprints(|table| is_wanted(&place(table, None))).await?
+            {
                 digests.insert(place(&table, None), count);
                 digests.extend(sums.into_iter().map(|(column, sum)| (place(&table, Some(column)), sum)));
             }
@@ -93,8 +99,7 @@ impl StoreWatch {
     pub(crate) async fn look(&mut self) -> Option<BTreeSet<Change>> {
         let mut changes = BTreeSet::new();
         for (store, watched) in &mut self.0 {
-            for (table, count) in watched.store.counts(watched.schema.tables.keys()).await.ok()? {
-                let now = watched.fingerprint(&table, count).await;
+            for (table, now) in watched.fingerprints(|_| true).await? {
                 let before = watched.tables.insert(table.clone(), now.clone()).unwrap_or_default();
                 let change = |column| Change { store: store.clone(), table: table.clone(), column };
                 let differs = |column: &&String| before.1.get(*column) != now.1.get(*column);
