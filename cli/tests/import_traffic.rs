@@ -409,3 +409,20 @@ fn a_field_that_is_named_as_a_thing_takes_its_id_if_a_page_shows_it_as_one() {
     ]);
     has(&text, &["customer: \"${customer:step1}\", stars: 4", "post: \"${post:step1}\", page: 4"]);
 }
+
+#[test]
+fn a_link_that_acts_takes_its_own_token_and_the_id_that_one_letter_names() {
+    let link = |action: &str, token: &str| {
+        format!("<a href='/note?n=7&#038;action={action}&#038;_nonce={token}'>Go</a>")
+    };
+    let list = format!(
+        "<tr id=note-7><td>{}{}",
+        link("pin-the-note", "3fa91c07be"),
+        link("hide-the-note", "77d2e0a1f4")
+    );
+    let text = draft(&[
+        get("/notes", json!(list)),
+        get("/note?n=7&action=hide-the-note&_nonce=77d2e0a1f4", json!("Hidden")),
+    ]);
+    has(&text, &["n: \"${n:step1}\"", "_nonce: \"${csrf:step1}\"", "hide-the-note&"]);
+}

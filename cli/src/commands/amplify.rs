@@ -70,13 +70,13 @@ fn say_account(amplified: &Amplified) {
     for (operation, reason) in &amplified.left_out {
         say(&format!("left out: {operation}, since {reason}\n"));
     }
-    match amplified.unsteady {
-        Some(0) => {}
-        Some(count) => say(&format!("left out: {count} attempts whose replies differ from run to run\n")),
-        None if amplified.tests == 0 => {}
-        None => say(&terminal::warning(
-            "without fresh instances the tests were not recorded on trial; `record --keep-going` leaves out those that are unstable",
-        )),
+    if amplified.unsteady > 0 {
+        say(&format!("left out: {} attempts whose replies differ from run to run\n", amplified.unsteady));
+    }
+    if let Some(reason) = &amplified.unrehearsed {
+        say(&terminal::warning(&format!(
+            "the tests were not recorded on trial: {reason}. `record --keep-going` leaves out those that are unstable"
+        )));
     }
     if amplified.unfinished > 0 {
         say(&terminal::warning(&format!(

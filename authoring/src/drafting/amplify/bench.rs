@@ -108,7 +108,8 @@ impl<'s> Bench<'s> {
     /// The symbols of the seed and of the run.
     pub fn global_symbols(&self) -> Vec<String> {
         let global = self.session.iter().flat_map(|session| session.runner().global().keys());
-        global.map(Symbol::to_string).collect()
+        // No step can refer to an identity's secret.
+        global.filter(|symbol| symbol.kind() != "secret").map(Symbol::to_string).collect()
     }
 
     /// The instance's base URL.

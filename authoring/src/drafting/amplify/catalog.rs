@@ -120,9 +120,13 @@ impl Catalog {
             .any(|operation| operation.name == name && self.reason_to_skip(operation).is_none())
     }
 
-    /// All that the suite's own tests leave behind.
-    pub fn leftovers(&self) -> Changes {
-        self.traces.iter().take(self.written).flat_map(|trace| trace.leftovers.iter().cloned()).collect()
+    /// What a new test may leave behind of what `traces` do. Where the suite's tests clean up, that is only what one
+    /// of them leaves too, and no row: rows add up, and other tests would see them.
+    pub fn tolerated<'t>(&self, traces: impl IntoIterator<Item = &'t Trace>) -> Changes {
+        let (written, is_untidy) = (&self.traces[..self.written], self.is_untidy());
+        let is_usual = |change| written.iter().any(|trace| trace.leftovers.contains(change));
+        let all = traces.into_iter().flat_map(|trace| &trace.leftovers);
+        all.filter(|change| is_untidy || (change.column.is_some() && is_usual(*change))).cloned().collect()
     }
 
     /// Whether most of the suite's tests that write make no effort to clean up.
@@ -180,6 +184,13 @@ impl Catalog {
                 deeds.entry(person(moved.call.actor())).or_default().insert(name);
                 let things = self.things(&moved.call);
                 let is_shared = things.is_empty() || things.iter().any(|symbol| self.is_seeded(symbol));
+                // A link that looked like a read has changed one of the seed's things.
+                if number >= self.written
+                    && is_shared
+                    && moved.changes.iter().any(|it| trace.leftovers.contains(it))
+                {
+                    continue;
+                }
                 // A write should change something of its own, and the more fields it has the more can be tried.
                 let merit = (moved.is_write && moved.changes.is_empty(), moved.is_write && is_shared);
                 let fields = if moved.is_write { moved.call.slots().len() } else { things.len() };

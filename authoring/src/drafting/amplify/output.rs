@@ -35,8 +35,10 @@ pub struct Amplified {
     pub tests: usize,
     /// How many attempts of each kind those make.
     pub attempts: BTreeMap<Challenge, usize>,
-    /// How many attempts were dropped since their replies differ from run to run. `None` if that was not tried.
-    pub unsteady: Option<usize>,
+    /// How many attempts were dropped since their replies differ from run to run.
+    pub unsteady: usize,
+    /// Why the tests were not recorded on trial, if they were not.
+    pub unrehearsed: Option<String>,
     /// How many pieces of work were not begun before the time limit.
     pub unfinished: usize,
     /// What the legacy app does and a rewrite perhaps should not, the worst first.

@@ -93,19 +93,17 @@ async fn after_switches(
     let switches = catalog
         .switches
         .iter()
+        .filter(|(name, call)| catalog.is_delete(call) || catalog.vocabulary.is_switch_off(name))
         .filter_map(|(name, call)| Some((name, catalog.retarget(call, &own).filter(is_own)?)));
     let mut switches: Vec<_> =
         switches.filter(|(name, _)| known.len() > 1 || known.iter().all(|it| it.0.name != **name)).collect();
     // Once a thing is gone every operation fails alike, which says least.
-    switches.sort_by_key(|(_, call)| {
-        (
-            catalog.is_delete(call) && catalog.handles(call).len() == call.symbols().len(),
-            call.method().is_some(),
-        )
-    });
+    let is_removal =
+        |call: &Call| catalog.is_delete(call) && catalog.handles(call).len() == call.symbols().len();
+    switches.sort_by_key(|(_, call)| (is_removal(call), call.method().is_some()));
     let mut kept = 0;
     for (name, switch) in switches.into_iter().take(MAX_SWITCHES) {
-        if kept == MAX_AFTERMATHS || !set.raise(false).await? {
+        if kept == MAX_AFTERMATHS || (kept > 0 && is_removal(&switch)) || !set.raise(false).await? {
             break;
         }
         let before = set.bench.stored_state().await;

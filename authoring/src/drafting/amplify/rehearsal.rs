@@ -42,9 +42,7 @@ async fn record(
         Err(RecordError::Failed(results) | RecordError::Unstable(results)) => {
             Ok(results.iter().map(blame).collect())
         }
-        Err(error) => {
-            Err(AmplifyError::Target(format!("the new tests could not be recorded on trial: {error}")))
-        }
+        Err(error) => Err(AmplifyError::Target(error.to_string())),
     }
 }
 
@@ -55,6 +53,9 @@ pub(super) async fn rehearse(
     crew: &mut Crew<'_, '_>,
     drafts: &mut Vec<Draft>,
 ) -> Result<usize, AmplifyError> {
+    if !crew.benches.iter().all(|bench| bench.target.renews()) {
+        return Err(AmplifyError::Target("the target gives no fresh instances".to_owned()));
+    }
     for bench in &mut crew.benches {
         bench.leave().await;
     }

@@ -72,8 +72,12 @@ async fn work(
     let verified = async |bench: &mut Bench<'_>, draft: &Draft| verify(bench, &catalog, draft).await;
     let verified = crew.each("running the new tests", &drafts, |draft| &draft.name, verified).await?;
     let mut drafts: Vec<_> = verified.into_iter().flatten().collect();
-    if !drafts.is_empty() && crew.benches.iter().all(|bench| bench.target.renews()) {
-        amplified.unsteady = Some(rehearse(suite, &catalog, crew, &mut drafts).await?);
+    if !drafts.is_empty() {
+        match rehearse(suite, &catalog, crew, &mut drafts).await {
+            Ok(unsteady) => amplified.unsteady = unsteady,
+            Err(AmplifyError::Target(reason)) => amplified.unrehearsed = Some(reason),
+            Err(error) => return Err(error),
+        }
     }
     let is_whole = options.only.is_empty() && amplified.unfinished == 0;
     amplified.write(suite, &catalog, &drafts, is_whole)?;

@@ -4,6 +4,7 @@ use super::bench::Changes;
 use super::call::Call;
 use super::catalog::{Catalog, Operation};
 use super::subject::Subject;
+use super::trace::Move;
 
 /// The most operations in one scene.
 const MAX_SUBJECTS: usize = 12;
@@ -67,7 +68,7 @@ pub(super) fn scenes<'o>(catalog: &Catalog, operations: impl Iterator<Item = &'o
         // What only reads the seed has nothing to clean up.
         let is_idle = setup.is_empty() && !subject.is_write;
         let (cleanup, leftovers) =
-            if is_idle { Default::default() } else { (cleanup, trace.leftovers.clone()) };
+            if is_idle { Default::default() } else { (cleanup, catalog.tolerated([trace])) };
         let is_home = |scene: &&mut Scene| {
             (&scene.group, &scene.setup, &scene.cleanup) == (&trace.group(), &setup, &cleanup)
                 && scene.subjects.len() < MAX_SUBJECTS
@@ -94,7 +95,17 @@ fn needed_by(catalog: &Catalog, operation: &Operation) -> Vec<Call> {
     if !moved.is_write && handles.iter().all(is_seeded) && catalog.retarget(&moved.call, &[]).is_some() {
         return Vec::new();
     }
-    trace.leading_to(operation.index).into_iter().map(|moved| moved.call.clone()).collect()
+    let tolerated = catalog.tolerated([trace]);
+    let only_litters = |moved: &Move| {
+        let stays = |change| trace.leftovers.contains(change) && !tolerated.contains(change);
+        !moved.changes.is_empty() && moved.changes.iter().all(stays) && moved.call.binds().next().is_none()
+    };
+    trace
+        .leading_to(operation.index)
+        .into_iter()
+        .filter(|moved| !only_litters(moved))
+        .map(|moved| moved.call.clone())
+        .collect()
 }
 
 /// What removes the things of `setup` that hang on none of its others, and that `cleanup` does not name. A test that

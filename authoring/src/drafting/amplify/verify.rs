@@ -42,12 +42,20 @@ async fn run(bench: &mut Bench<'_>, catalog: &Catalog, draft: &Draft) -> Result<
     let draft =
         &if draft.leftovers.is_empty() { draft.clone() } else { with_own_names(draft, catalog, &salt) };
     let (before, mut fault) = (bench.state().await, None);
+    let mut bound = BTreeSet::new();
     for (step, call) in draft.steps().enumerate() {
+        let is_valid = call.symbols().iter().all(|it| bound.contains(it) || catalog.is_global(call, it));
+        bound.extend(call.binds());
         let reply = bench.send(call).await;
-        if !(reply.failed || reply.is_crash()) {
+        if is_valid && !(reply.failed || reply.is_crash()) {
             continue;
         }
-        tracing::debug!("{}: step {} fails", draft.name, step + 1);
+        tracing::debug!(
+            "{}: step {} fails: {}",
+            draft.name,
+            step + 1,
+            serde_json::Value::from(call.0.clone())
+        );
         match (draft.check_at(step), &mut fault) {
             (Some(check), Some(Fault::Checks(checks))) => drop(checks.insert(check)),
             (Some(check), _) => fault = Some(Fault::Checks([check].into())),

@@ -281,7 +281,7 @@ pub(super) async fn explore(
     let paged = world.overflow().await;
     let World { bench, setup, cleanup, .. } = world;
     bench.close(&cleanup).await;
-    let leftovers = catalog.leftovers();
+    let leftovers = catalog.tolerated(&catalog.traces[..catalog.written]);
     bench.has_leaked(&before, &leftovers).await;
     let draft = |name: String, checks: &[Check], end: usize| Draft {
         name,

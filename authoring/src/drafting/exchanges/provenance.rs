@@ -278,7 +278,9 @@ impl<'p> Provenance<'p> {
         let is_shown = |before: &String| {
             self.replies.iter().any(|reply| reply.between(before, slot.value, "").is_some())
         };
-        [format!("/{name}s?/"), format!(r#"\bid=["']?{name}[-_]"#)].into_iter().find(is_shown)
+        // A name of one or two letters is short for its thing.
+        let rest = if slot.name.len() <= 2 { "[a-z]*" } else { "" };
+        [format!("/{name}s?/"), format!(r#"\bid=["']?{name}{rest}[-_]"#)].into_iter().find(is_shown)
     }
 
     fn bind(

@@ -11,7 +11,7 @@ use super::nouns::kind_in;
 use super::{Exchange, Payload};
 
 /// How many characters before a value are tried as its context.
-const CONTEXT: usize = 24;
+const CONTEXT: usize = 64;
 
 /// A text or a number in a JSON body.
 #[derive(Debug)]
