@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use yardstick_vocabulary::{Vocabulary, words};
 
 use crate::Response;
-use crate::tokens::{is_opaque, is_words};
+use crate::tokens::{is_nothing, is_opaque, is_words};
 
 const MINUTE: i64 = 60;
 const HOUR: i64 = 60 * MINUTE;
@@ -90,6 +90,11 @@ fn lifetime(seconds: i64) -> String {
     format!("{count} {unit}{}", if count == 1 { "" } else { "s" })
 }
 
+/// What is frozen of a token. It tells only whether the app forgot to fill it in.
+fn token_look(value: &str) -> &'static str {
+    if is_nothing(value) { "(no token)" } else { "(a token)" }
+}
+
 impl Cookie {
     fn read(raw: &RawCookie, response: &Response, vocabulary: &Vocabulary) -> Cookie {
         let (name, value) = (raw.name(), percent_decode_str(raw.value_trimmed()).decode_utf8_lossy());
@@ -130,7 +135,7 @@ impl Cookie {
             name: name.to_owned(),
             path: path.to_owned(),
             is_cleared: is_cleared || (is_token && value.is_empty()),
-            value: if is_token { "(a token)".to_owned() } else { value.replace('+', " ") },
+            value: if is_token { token_look(&value).to_owned() } else { value.replace('+', " ") },
             purpose,
             attributes,
         }

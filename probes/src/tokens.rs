@@ -38,8 +38,8 @@ pub(crate) fn is_token(text: &str) -> bool {
 }
 
 /// What a template prints for a variable that is not set, or that it did not fill in.
-fn is_nothing(token: &str) -> bool {
-    token == "undefined" || token.contains(['{', '<', ' '])
+pub(crate) fn is_nothing(token: &str) -> bool {
+    ["undefined", "null", "None", "nil"].contains(&token) || token.contains(['{', '<', ' '])
 }
 
 /// Whether `value` holds a token, and not only what a person could read.

@@ -43,6 +43,11 @@ fn another_attribute_lifetime_or_value_differs() {
     let one = |old, new| (sets(&[old]), sets(&[new]));
     let cases = [
         ("http only", session("; HttpOnly", ""), "session_cookie.HttpOnly"),
+        (
+            "no token",
+            one("remember_token=9f86d081884c7d659a2feaa0", "remember_token=undefined"),
+            "cookies.remember_token.value",
+        ),
         ("secure", session("; Secure", ""), "session_cookie.Secure"),
         ("same site", session("Lax", "None"), "session_cookie.SameSite"),
         ("path", session("Path=/", "Path=/admin"), "session_cookie.Path"),

@@ -84,7 +84,8 @@ fn a_policy_differs_at_its_directive() {
 
 #[test]
 fn the_order_and_escaping_of_a_query_are_free_and_its_values_are_not() {
-    let places: [(_, fn(&str) -> Reply); 3] = [
+    type Place = fn(&str) -> Reply;
+    let places: [(_, Place); 3] = [
         ("redirect", Reply::redirect),
         ("link", |url| Reply::html(format!("<a href='{url}'>Next</a>"))),
         ("json", |url| Reply::json(json!({"next": url}))),

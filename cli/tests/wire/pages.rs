@@ -86,6 +86,7 @@ fn wrappers_classes_spacing_and_wiring_are_free() {
             "1.",
             "2.",
         ),
+        ("default step", "<input type=number name=n>", "=n>", "=n step=1>"),
         ("hidden", "<p hidden>Failed</p>", "hidden", "style='DISPLAY: none'"),
     ])
     .exits(0);
@@ -129,6 +130,17 @@ fn what_users_depend_on_differs_at_its_path() {
         (("option", FORM, "value=a", "value=c"), "$.forms[0].options.s[0]"),
         (("radio", FORM, "value=y", "value=z"), "$.forms[0].options.r[1]"),
         (("button", FORM, "<button", "<button disabled"), "$.forms[0].buttons"),
+        (
+            (
+                "names traded",
+                "<form>From <input name=a> To <input name=b></form>",
+                "=a> To <input name=b",
+                "=b> To <input name=a",
+            ),
+            "$.forms[0].order",
+        ),
+        (("dialog", "<dialog open>Declined</dialog>", " open", ""), "$.hidden"),
+        (("step", "<input type=number name=n>", "=n>", "=n step=5>"), "$.outside_forms.inputs"),
         (("no form", "<input name=q value=a>", "=a", "=b"), "$.outside_forms.fields.q"),
         (("image", "<img src=/uploads/a-0a1b2c3d1.png>", "1.", "2."), "$.images[0]"),
         (("frame", "<iframe src=/map sandbox></iframe>", " sandbox", ""), "$.frames[0].sandbox"),

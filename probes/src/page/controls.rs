@@ -113,7 +113,8 @@ fn constraints(field: ElementRef) -> Vec<String> {
     let limit = |name: &str| {
         let value = field.attr(name)?.trim();
         if name != "accept" {
-            return Some(format!("{name}={value}"));
+            let is_default = (name, value) == ("step", "1") && matches!(kind_of(field), "number" | "range");
+            return (!is_default).then(|| format!("{name}={value}"));
         }
         let mut types: Vec<_> = value.split(',').map(|kind| kind.trim().to_ascii_lowercase()).collect();
         types.sort();
@@ -171,6 +172,8 @@ struct Controls {
     inputs: Map<String, Value>,
     /// By name, the values that can be chosen.
     options: Map<String, Value>,
+    /// The type and the name of each field that a user fills in, in the page's order.
+    sequence: Vec<(&'static str, String)>,
     buttons: Vec<Map<String, Value>>,
 }
 
@@ -187,6 +190,8 @@ impl Controls {
             self.unset.push(name.to_owned());
         }
         values.into_iter().for_each(|value| append(&mut self.fields, name, value.into()));
+
+        self.sequence.extend((kind != "hidden").then(|| (kind, name.to_owned())));
 
         let mut words = constraints(field);
         words.extend(is_disabled(field).then(|| "disabled".to_owned()));
@@ -247,6 +252,14 @@ impl Controls {
         into.insert("fields".into(), self.fields.into());
         put(into, "inputs", self.inputs);
         put(into, "options", self.options);
+        // Two like fields that trade names under their labels show only by their order.
+        self.sequence.dedup();
+        let has_its_like = |(index, (kind, _)): &(usize, &(&str, String))| {
+            let neighbours = [index.wrapping_sub(1), index + 1].map(|at| self.sequence.get(at));
+            neighbours.into_iter().flatten().any(|(other, _)| other == kind)
+        };
+        let alike = self.sequence.iter().enumerate().filter(has_its_like);
+        put(into, "order", alike.map(|(_, (_, name))| name.as_str()).collect::<Value>());
         put(into, "buttons", self.buttons.into_iter().map(shortest).collect::<Value>());
     }
 }

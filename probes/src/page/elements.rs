@@ -18,7 +18,10 @@ impl Visibility {
     pub fn of(element: ElementRef) -> Visibility {
         if tag(element) == "template" {
             Visibility::InTemplate
-        } else if has(element, "hidden") || element.attr("style").is_some_and(hides) {
+        } else if has(element, "hidden")
+            || (tag(element) == "dialog" && !has(element, "open"))
+            || element.attr("style").is_some_and(hides)
+        {
             Visibility::Hidden
         } else {
             Visibility::Shown
