@@ -70,8 +70,8 @@ impl Namer {
                 values.all().any(|(sample, value)| sample.pass == *pass && value != known)
             };
             // The seed does not run again, so what a test's second run changed is not the seed's.
-            !entry.values.iter().any(differs)
-                && !(entry.era.is_none() && test.is_some() && values.moved_again())
+            let is_the_tests_own = entry.era.is_none() && test.is_some() && values.moved_again();
+            !is_the_tests_own && !entry.values.iter().any(differs)
         };
         let alike = self.entries.get(values.first()).into_iter().flatten();
         alike.filter(is_current).filter(agrees).map(|entry| &entry.symbol).collect()

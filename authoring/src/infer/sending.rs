@@ -86,12 +86,12 @@ impl Sending {
     /// Whether the bytes `range` of `text` are part of a longer stretch that the suite spells out.
     pub(super) fn covers(&self, text: &str, range: std::ops::Range<usize>) -> bool {
         // A path's pieces, such as `/issues/1`, come back in links whatever the number in them means.
-        let longer = self.literals.iter().filter(|literal| {
-            literal.len() > range.len() && literal.len() <= text.len() && !literal.starts_with('/')
-        });
-        longer
-            .flat_map(|literal| text.match_indices(literal.as_str()))
-            .any(|(start, literal)| start <= range.start && range.end <= start + literal.len())
+        let mut longer = self.literals.iter().filter(|it| it.len() > range.len() && !it.starts_with('/'));
+        let text = text.as_bytes();
+        longer.any(|literal| {
+            let mut starts = range.end.saturating_sub(literal.len())..=range.start;
+            starts.any(|start| text[start..].starts_with(literal.as_bytes()))
+        })
     }
 
     /// Whether the suite typed `value` under this name, in any style.

@@ -173,9 +173,11 @@ impl<'t> Texts<'t> {
             |end: &usize| *end > 2 && text[..*end].bytes().all(|it| it.is_ascii_lowercase() || it == b'_');
         let start = text.rfind('_').map(|mark| mark + 1).filter(is_prefix).unwrap_or(0);
         let word = &text[start..];
+        let is_plain = |piece: &str| is_digits(piece) || piece.bytes().all(|it| it.is_ascii_lowercase());
         let is_one_word = word.bytes().all(|byte| byte.is_ascii_alphanumeric())
             || (word.bytes().all(|byte| Alphabet::Token.contains(byte))
-                && vocabulary.is_link_token(place.key));
+                && vocabulary.is_link_token(place.key)
+                && !word.split(['-', '_']).all(is_plain));
         (is_one_word
             && may_be_made_up(word, place.key, vocabulary)
             && !self.context.sending.has_literal(text))

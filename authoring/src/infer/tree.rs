@@ -206,8 +206,7 @@ impl Walk<'_> {
         for entry in line_up(objects, &fleeting, is_headers) {
             let ((key, value), keys) = (entry.first(), entry.map(|(key, _)| key.as_str()));
             // A header that comes and goes, as a cache's does, says nothing about the app.
-            if is_headers && entry.passes.len() < objects.passes.len() && entry.each(|it| same(&it.1, &value))
-            {
+            if is_headers && entry.passes.len() < objects.passes.len() && entry.each(|it| same(it.1, value)) {
                 continue;
             }
             let is_name = is_headers || !self.in_body() || is_identifier(key) || first.contains_key("0");

@@ -123,12 +123,26 @@ fn add_noise(original: &mut Value, repeats: &[&Value]) -> bool {
         // A fresh instance counts the same way again, so a count of reads stays literal.
         _ if is_counter(repeats) || is_said_once(repeats) => false,
         Value::String(text) if text.contains('\n') => add_noise_by_line(text, repeats),
+        Value::String(text) if has_changed_since(text, repeats) => false,
         leaf => repeats
             .iter()
             .find(|repeat| !same(repeat, leaf))
             .map(|repeat| *leaf = (*repeat).clone())
             .is_some(),
     }
+}
+
+/// Whether the repeats of a text agree on some of their words and on how many there are, but not with `original`.
+/// Later steps have then changed more than its noise, as when a link has lost the id of a deleted row.
+fn has_changed_since(original: &str, repeats: &[&Value]) -> bool {
+    let words =
+        |text: &str| text.split(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect::<Vec<_>>();
+    let all: Vec<_> = repeats.iter().map(|repeat| words(repeat.as_str().unwrap_or(""))).collect();
+    let is_steady =
+        |(index, word): &(usize, &String)| !word.is_empty() && all.iter().all(|it| it[*index] == **word);
+    all.iter().all(|it| it.len() == all[0].len())
+        && all[0].len() != words(original).len()
+        && all[0].iter().enumerate().filter(is_steady).count() >= 2
 }
 
 /// The other lines of a page may have changed since, by what later steps did.

@@ -39,8 +39,10 @@ fn after_working_days(mut at: DateTime, count: usize) -> DateTime {
     at
 }
 
+type Case = (&'static str, fn(DateTime) -> Value);
+
 /// Each is given the app's time. A wrong rewrite gives each the time of half a year, some days and hours before.
-const CASES: [(&str, fn(DateTime) -> Value); 16] = [
+const CASES: [Case; 16] = [
     ("thirty days on", |now| day(now + 30.days())),
     ("a month on", |now| (now + 1.month()).strftime("%F %T").to_string().into()),
     ("the start of the week", |now| day(now - now.weekday().since(Weekday::Monday).days())),

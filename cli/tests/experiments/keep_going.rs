@@ -14,7 +14,7 @@ fn rig(seed: &str) -> Rig {
         if request.path == "/steady" {
             return Reply::json(json!({"ok": true}));
         }
-        let toss = || (tosses.fetch_add(1, std::sync::atomic::Ordering::Relaxed) % 2 == 0).into();
+        let toss = || tosses.fetch_add(1, std::sync::atomic::Ordering::Relaxed).is_multiple_of(2).into();
         Reply::json(json!({"heads": app.rows.entry("coin").or_insert_with(toss)}))
     })
 }

@@ -5,7 +5,7 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use yardstick_golden::digest;
 
 use crate::rig::{HEX, Rig, random};
-use crate::support::{Reply, Value, json, probes};
+use crate::support::{App, Reply, Suite, Value, json, probes};
 
 #[test]
 fn a_token_differs_between_tests_and_is_not_all_zeros() {
@@ -117,4 +117,22 @@ fn short_codes_and_like_rows_in_the_order_of_their_uuids_record_and_stay_green()
     }
     assert_eq!(rig.replay("short").exits(1).paths("t3"), ["$.code"]);
     assert_eq!(rig.replay("backwards").exits(1).paths("t3"), ["$.guests"]);
+}
+
+#[test]
+fn a_link_with_a_token_is_not_taken_for_noise_when_its_row_is_gone_later() {
+    let app = |action: &'static str| {
+        App::with_state(true, move |is_there, request| {
+            *is_there &= request.method != "DELETE";
+            let row = if *is_there { "&group=readers" } else { "" };
+            Reply::json(json!({"url": format!("/?do={action}{row}&csrf_token={:032x}", fastrand::u128(..))}))
+        })
+    };
+    let suite = Suite::new(&[(
+        "probes/a.yaml",
+        "probes: [{ name: a, steps: [get: /page], finally: [delete: /row] }]",
+    )]);
+    suite.record_each_once(&app("remove")).exits(0);
+    suite.replay(&app("remove")).exits(0);
+    suite.replay(&app("rename")).exits(1).says("rename");
 }

@@ -39,8 +39,8 @@ fn value(frame: Option<&str>, word: &str, number: u32) -> Value {
     frame.map_or(number.into(), |frame| frame.replace('#', &number.to_string()).replace('@', word).into())
 }
 
-/// Whether the only thing that `pattern` frees is what it lists as a guessed id.
-fn guesses_an_id(pattern: &Pattern) -> bool {
+/// Whether the only thing that `pattern` frees is what it lists as a guessed id or token.
+fn guesses_a_symbol(pattern: &Pattern) -> bool {
     pattern.any(&mut |it| {
         let is_id = |hole: &&yardstick_golden::Hole| {
             hole.readings.iter().any(|it| it.as_symbol().is_some_and(|it| it.is_generated()))
@@ -60,7 +60,7 @@ proptest! {
         step in 1..30_u32,
         (now, level) in (clock(), level()),
     ) {
-        let body = |number| json!({ &owner: { &key: value(frame, word, number), "name": "Lamp" } });
+        let body = |number| json!({ &owner: { "name": "Lamp", &key: value(frame, word, number) } });
         let (pattern, world) = (record(|_| body(number), now, level), World::fresh(now));
         // Without colours nothing can move the id of a row that the seed made. It alone is guessed, and listed.
         let vocabulary = Vocabulary::english();
@@ -68,7 +68,10 @@ proptest! {
             let subject = vocabulary.subject(name);
             subject.is_none_or(|it| KINDS.iter().any(|kind| vocabulary.means(&it, kind)) || yardstick_vocabulary::is_plural(name))
         });
-        if !(level < Evidence::ColouredIds && may_be_an_id && guesses_an_id(&pattern)) {
+        // Nor can one instance show whether it made up a word such as `"token": "csrf4821"`.
+        let is_one_word = frame == Some("@#") && word.len() + number.to_string().len() >= 7;
+        let may_be_a_token = level == Evidence::OneInstance && is_one_word && vocabulary.is_random(&key);
+        if !(level < Evidence::ColouredIds && (may_be_an_id || may_be_a_token) && guesses_a_symbol(&pattern)) {
             prop_assert_ne!(differences(&pattern, &world, &body(number + step)), vec![], "{}", pattern.to_json());
         }
     }

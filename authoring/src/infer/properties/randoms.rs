@@ -15,7 +15,9 @@ fn of(alphabet: &str, length: usize, random: &mut Rng) -> String {
         .collect()
 }
 
-const KINDS: [(&str, fn(&mut Rng) -> String); 9] = [
+type Draw = fn(&mut Rng) -> String;
+
+const KINDS: [(&str, Draw); 9] = [
     ("booking code", |random| of("ABCDEFGHJKLMNPQRSTUVWXYZ23456789", 6, random)),
     ("short hex", |random| format!("{:08x}", random.u32(..))),
     ("colour", |random| format!("#{}", of("0123456789abcdef", 6, random))),

@@ -44,7 +44,7 @@ pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate
     if let Some(RuleKind::Id(kind)) = stretch.rule() {
         let support = Support::new(Strength::Rule, Basis::Rule, "a rule says so");
         return or(id.of(support, id.bound.iter().copied().filter(|it| it.kind() == kind)), || {
-            id.new(support, kind)
+            id.unbound(support, kind)
         });
     }
     or(id.coloured(), || {
@@ -83,7 +83,7 @@ impl<'i> Id<'i> {
     }
 
     /// The candidate of an id that no step binds.
-    fn new(&self, support: Support, kind: &str) -> Vec<Candidate> {
+    fn unbound(&self, support: Support, kind: &str) -> Vec<Candidate> {
         support.of([Meaning::Generated { kind: kind.to_owned(), shape: None, form: self.form }])
     }
 
@@ -104,7 +104,7 @@ impl<'i> Id<'i> {
         // Symbols that agree even in colour name one row, and the first one says most.
         let first =
             self.bound.iter().copied().min_by_key(|symbol| Some(*symbol) == self.stretch.bound_here());
-        or(self.of(support, first), || self.new(support, &self.stretch.context.survey.kind_of(table)))
+        or(self.of(support, first), || self.unbound(support, &self.stretch.context.survey.kind_of(table)))
     }
 
     /// A number that changed between passes, or when its test ran again.
@@ -129,7 +129,7 @@ impl<'i> Id<'i> {
             () => self.of(Support { or_literal: true, ..as_known }, &self.known),
         });
         let found = or(found, || match is_reference {
-            true => self.new(moved("it stands where ids do, and an experiment moved it"), &names.kind()),
+            true => self.unbound(moved("it stands where ids do, and an experiment moved it"), &names.kind()),
             false => vec![],
         });
         if !found.is_empty() && is_reference && !names.is_bare {
@@ -155,14 +155,14 @@ impl<'i> Id<'i> {
             self.of(support.or_literal(), in_step.iter().copied().filter(is_its_name))
         } else if may_be_chance && were_deleted {
             let guess = Support { or_literal: !names.is_reference(), ..guess(REUSED) };
-            [all(guess), self.new(guess, first.kind())].concat()
+            [all(guess), self.unbound(guess, first.kind())].concat()
         } else if !named.is_empty() {
             self.of(support, named)
         } else if may_be_chance && names.names_another_thing() {
             let guess = guess("it changed just as this symbol did, and is named after something else");
             // `driver_id` may be a part that a user plays, where `/parcels/7` is more likely a table.
             let is_own = names.is_in_path() || names.bound_kind().is_some();
-            [all(guess), if is_own { self.new(guess, &names.kind()) } else { vec![] }].concat()
+            [all(guess), if is_own { self.unbound(guess, &names.kind()) } else { vec![] }].concat()
         } else {
             all(Support { or_literal: !names.is_reference(), ..support })
         }
@@ -186,7 +186,7 @@ impl<'i> Id<'i> {
             && named.iter().all(|symbol| context.facts.reusable.contains(symbol))
         {
             let support = Support::guess(REUSED);
-            return [self.of(support, named.iter().copied()), self.new(support, deleted.kind())].concat();
+            return [self.of(support, named.iter().copied()), self.unbound(support, deleted.kind())].concat();
         } else if !named.is_empty() {
             // `/issues/1` may count within one project, so in text only `issue_id=1` is sure.
             let or_literal =
@@ -216,7 +216,10 @@ impl<'i> Id<'i> {
         } else if names.is_bare && place.is_wrapped && !self.known.is_empty() {
             self.of(as_known, self.known.first())
         } else if !is_first_person && self.may_be_generated(names, memory) {
-            self.new(Support::guess("it stands where ids do, and no experiment could move it"), &names.kind())
+            self.unbound(
+                Support::guess("it stands where ids do, and no experiment could move it"),
+                &names.kind(),
+            )
         } else {
             self.by_equality(names, memory)
         }

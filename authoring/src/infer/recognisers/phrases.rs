@@ -81,7 +81,8 @@ impl Written<'_> {
             memory.ask(Question::Wait { step: stretch.context.facts.index, topic: text.to_owned() });
         }
         // "Less than 24 hours" is a promise and `<15m` a band. Neither counts anything.
-        let is_bound = phrase.seconds == 0 && phrase.unit > 1 && text.contains(|c| ('1'..='9').contains(&c));
+        let names_a_limit = text.starts_with('<') || text.contains(|c| ('1'..='9').contains(&c));
+        let is_bound = phrase.seconds == 0 && phrase.unit > 1 && names_a_limit;
         // A stopwatch that stands still shows a length, such as a film's.
         let is_length = phrase.seconds > 2 && (phrase.is_bare || Phrase::read_stopwatch(text).is_some());
         let is_to_come = phrase.seconds < 0 || text.to_lowercase().starts_with("in ");
