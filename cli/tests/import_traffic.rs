@@ -424,5 +424,5 @@ fn a_link_that_acts_takes_its_own_token_and_the_id_that_one_letter_names() {
         get("/notes", json!(list)),
         get("/note?n=7&action=hide-the-note&_nonce=77d2e0a1f4", json!("Hidden")),
     ]);
-    has(&text, &["n: \"${n:step1}\"", "_nonce: \"${csrf:step1}\"", "hide-the-note&"]);
+    has(&text, &["\"n\": \"${n:step1}\"", "_nonce: \"${csrf:step1}\"", "hide-the-note&"]);
 }
