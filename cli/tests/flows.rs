@@ -68,6 +68,12 @@ fn the_demo_catches_every_bug_and_leaves_a_valid_suite() {
 }
 
 #[test]
+fn a_demo_shows_a_rewrite_that_only_amplified_tests_fail() {
+    let folder = Suite::new(&[]).env("YARDSTICK_BROWSER", "/nonexistent");
+    folder.run(&["demo", "--amplify", "new"]).exits(0).says("caught").never_says("MISSED");
+}
+
+#[test]
 fn without_a_browser_the_demo_runs_the_other_layers_and_says_so() {
     let folder = Suite::new(&[]).env("YARDSTICK_BROWSER", "/nonexistent");
     folder.run(&["demo", "new"]).exits(0).says("flows are left out").says("not run").never_says("MISSED");

@@ -15,6 +15,8 @@ pub enum Bug {
     ListsAllFolders,
     EditsWhenArchived,
     CrashesOnBlank,
+    TakesOwner,
+    RawResults,
 }
 
 #[derive(Clone)]
@@ -160,12 +162,29 @@ impl State {
             }
             ("POST", ["folders"]) => {
                 let name = checked(request, "name", Bug::None)?;
+                let asked =
+                    request.json()["owner"].as_str().filter(|_| bug == Bug::TakesOwner).map(str::to_owned);
+                let owner = asked.unwrap_or(user.to_owned());
                 self.last += 1;
                 self.folders.insert(
                     self.last,
-                    Folder { owner: user.to_owned(), name: name.clone(), is_archived: false },
+                    Folder { owner: owner.clone(), name: name.clone(), is_archived: false },
                 );
-                Ok(Reply::json(json!({"id": self.last, "name": name})).status(201))
+                Ok(Reply::json(json!({"id": self.last, "name": name, "owner": owner})).status(201))
+            }
+            ("GET", ["search"]) => {
+                let query = request.param("q").unwrap_or_default();
+                let found = self
+                    .notes
+                    .values()
+                    .filter(|it| self.folders[&it.folder].owner == user && it.title.contains(&query));
+                let shown = |note: &Note| {
+                    if bug == Bug::RawResults { note.title.clone() } else { escaped(&note.title) }
+                };
+                Ok(Reply::html(format!(
+                    "<h1>Found</h1>{}",
+                    found.map(|it| format!("<p>{}</p>", shown(it))).collect::<String>()
+                )))
             }
             (_, ["folders", id, rest @ ..]) => {
                 self.in_folder(request, user, id.parse().unwrap_or(0), rest, bug)

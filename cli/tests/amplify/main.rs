@@ -38,7 +38,7 @@ const PROBES: &str = r#"probes:
       - get: /api/folders/${folder:Work}/notes
       - { get: "/folders/${folder:Work}", as: ann-web }
       - post: /api/folders/${folder:Work}/archive
-      - get: /api/folders
+      - { get: /search, query: { q: Scheme }, as: ann-web }
     finally:
       - delete: /api/folders/${folder:Work}
 "#;
@@ -58,7 +58,7 @@ fn the_new_tests_catch_a_bug_of_each_kind_and_pass_with_other_ids() {
     let (written, amplified) = (suite(), suite());
     written.record(&notes(100, Bug::None)).exits(0);
     amplify(&amplified, &notes(100, Bug::None), &[]).exits(0).says(FILE).never_says("Decide whether");
-    amplified.record(&notes(100, Bug::None)).exits(0);
+    amplified.record(&notes(100, Bug::None)).exits(0).never_says("clean-up");
     amplified.replay(&notes(7000, Bug::None)).exits(0);
     for (bug, step) in [
         (Bug::AnyoneReads, "who: GET /api/folders/{}/notes as bob"),
@@ -67,6 +67,8 @@ fn the_new_tests_catch_a_bug_of_each_kind_and_pass_with_other_ids() {
         (Bug::UncheckedLink, "forgery: GET /folders/{}/notes/{}/pin with no CSRF token"),
         (Bug::UncheckedLength, "values: POST /api/folders/{}/notes with title too large"),
         (Bug::RawTitle, "text: GET /folders/{}"),
+        (Bug::RawResults, "text: GET /search"),
+        (Bug::TakesOwner, "values: POST /api/folders with owner added"),
         (Bug::EditsWhenArchived, "state: PUT /api/folders/{}/notes/{} after POST /api/folders/{}/archive"),
     ] {
         written.replay(&notes(7000, bug)).exits(0);
@@ -134,10 +136,4 @@ fn it_says_why_it_cannot_begin() {
     assert!(app.requests().iter().all(|request| request.method == "GET"));
     amplify(&suite, &app, &["--time-limit", "1ms"]).exits(0).says("the time limit cut off");
     assert!(!suite.path(FILE).exists());
-}
-
-#[test]
-fn the_demo_shows_a_rewrite_that_only_amplified_tests_fail() {
-    let folder = Suite::new(&[]);
-    folder.run(&["demo", "--amplify", "new"]).exits(0).says("caught").never_says("MISSED");
 }

@@ -245,7 +245,9 @@ impl Call {
         let (mut call, value) = (self.clone(), value.into());
         match (&slot.place, self.method()) {
             (Place::Field(key, pointer), _) => {
-                call.0.get_mut(*key).and_then(|it| it.pointer_mut(pointer)).map(|old| *old = value);
+                if let Some(old) = call.0.get_mut(*key).and_then(|it| it.pointer_mut(pointer)) {
+                    *old = value;
+                }
             }
             (Place::Segment(index), Some(method)) => {
                 let mut segments: Vec<_> = self.path().unwrap_or("").split('/').collect();

@@ -29,8 +29,15 @@ fn invalid(error: SuiteError) -> AmplifyError {
     AmplifyError::Invalid(error.to_string())
 }
 
-/// The seed's steps, the snapshot's, and the tests that were not amplified, with their fragments spelled out.
-fn read(suite: &Suite) -> Result<(Vec<Call>, Vec<Call>, Vec<Script>), SuiteError> {
+/// What a suite's files say, with their fragments spelled out.
+struct Sources {
+    seed: Vec<Call>,
+    snapshot: Vec<Call>,
+    /// The tests that were not amplified.
+    scripts: Vec<Script>,
+}
+
+fn read(suite: &Suite) -> Result<Sources, SuiteError> {
     let (files, builder) = (SuiteFiles::on_disk(&suite.root), TestBuilder::new(suite)?);
     let default = suite.config.default_actor.name.as_str();
     let script = |test: String, spec: &TestSpec| {
@@ -58,7 +65,7 @@ fn read(suite: &Suite) -> Result<(Vec<Call>, Vec<Call>, Vec<Script>), SuiteError
             }
         }
     }
-    Ok((calls(seed.seed)?, calls(seed.snapshot)?, scripts))
+    Ok(Sources { seed: calls(seed.seed)?, snapshot: calls(seed.snapshot)?, scripts })
 }
 
 /// What signing in and looking at the front page change.
@@ -176,7 +183,13 @@ pub(super) async fn learn(
     crew: &mut Crew<'_, '_>,
 ) -> Result<Catalog, AmplifyError> {
     let vocabulary = suite.vocabulary();
-    let (seed, snapshot, mut scripts) = read(suite).map_err(invalid)?;
+    let Sources { seed, snapshot, mut scripts } = read(suite).map_err(invalid)?;
+    let cues = snapshot.iter().cloned().map(Into::into).collect();
+    scripts.extend((!snapshot.is_empty()).then(|| Script {
+        test: "snapshot".to_owned(),
+        cues,
+        ..Script::default()
+    }));
     let written: Vec<_> =
         scripts.iter().flat_map(|script| &script.cues).map(|cue| cue.call.clone()).collect();
     let mut cast = Cast::of(suite, &vocabulary);

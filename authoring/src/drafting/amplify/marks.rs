@@ -8,7 +8,7 @@ use super::renaming::{checksum, letters};
 use super::reply::Reply;
 
 /// What every marked text has after its first character.
-const STEM: &str = "Zq";
+pub(super) const STEM: &str = "Zq";
 const SYMBOLS: &str = "\"'><i>é😀</textarea>%_+&amp;";
 /// What text of several lines has besides.
 const FURTHER_LINE: &str = "\n</script>[a](javascript:void(0))";
@@ -81,6 +81,13 @@ pub(super) fn marked(call: &Call, purpose: &str, vocabulary: &Vocabulary) -> Vec
         }
     }
     calls
+}
+
+/// The read `call`, searching for marked text if it searches at all.
+pub(super) fn searching_for_marks(call: &Call, vocabulary: &Vocabulary) -> Call {
+    let searches =
+        call.slots().into_iter().filter(|slot| vocabulary.is_search(&slot.name) && slot.value.is_string());
+    searches.fold(call.clone(), |call, slot| call.with(&slot, STEM))
 }
 
 /// Whether `reply` has marked text.

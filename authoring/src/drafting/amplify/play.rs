@@ -101,6 +101,8 @@ async fn after_switches(
     let is_removal =
         |call: &Call| catalog.is_delete(call) && catalog.handles(call).len() == call.symbols().len();
     switches.sort_by_key(|(_, call)| (is_removal(call), call.method().is_some()));
+    // A page that is read after its thing is gone says what one with an unknown id says.
+    switches.retain(|(_, call)| !is_removal(call) || known.iter().any(|(subject, _)| subject.is_write));
     let mut kept = 0;
     for (name, switch) in switches.into_iter().take(MAX_SWITCHES) {
         if kept == MAX_AFTERMATHS || (kept > 0 && is_removal(&switch)) || !set.raise(false).await? {

@@ -1,10 +1,11 @@
 //! Recording the drafts on trial, so that those which are written can be recorded with no rule.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use futures_util::future::try_join_all;
+use yardstick_guards::Violation;
 use yardstick_runtime::{Target, TestResult};
-use yardstick_suite::{Selection, Suite};
+use yardstick_suite::{Location, Selection, Suite, Test, golden_file};
 
 use super::catalog::Catalog;
 use super::crew::Crew;
@@ -16,13 +17,32 @@ use crate::record::{Experiment, Progress, RecordError, RecordOptions, RecordPlan
 /// How often the drafts that were cut down are recorded again.
 const MAX_ROUNDS: usize = 3;
 
-/// The tests of `ids` that cannot be recorded, with the numbers of the steps that are to blame.
+/// The tests that cannot be recorded, with the numbers of the steps that are to blame.
+type Blamed = BTreeMap<String, BTreeSet<usize>>;
+
+struct Trial {
+    blamed: Blamed,
+    /// The other tests, if a guard ended the recording before they had shown that they are steady.
+    unproven: Vec<String>,
+}
+
+/// The numbers of the steps of `test` at which `violations` point. `None` if none points at it or its golden.
+fn violating(test: &Test, violations: &[Violation]) -> Option<BTreeSet<usize>> {
+    let is_named = |at: &Location| violations.iter().any(|violation| violation.at == *at);
+    let steps =
+        test.steps.iter().zip(1..).filter(|(step, _)| step.texts().iter().any(|text| is_named(&text.at)));
+    let steps: BTreeSet<_> = steps.map(|(_, number)| number).collect();
+    let is_in_its_golden = violations.iter().any(|violation| *violation.at.file == golden_file(&test.id));
+    (is_in_its_golden || !steps.is_empty()).then_some(steps)
+}
+
+/// Records the tests of `ids`, and writes nothing.
 async fn record(
     suite: &Suite,
     target: &mut Target<'_>,
     ids: Vec<String>,
     report: &dyn Fn(Stage),
-) -> Result<Vec<(String, BTreeSet<usize>)>, AmplifyError> {
+) -> Result<Trial, AmplifyError> {
     let options = RecordOptions {
         selection: Selection { ids: Some(ids.into_iter().collect()), ..Selection::default() },
         ..RecordOptions::default()
@@ -37,10 +57,22 @@ async fn record(
     };
     let blame =
         |result: &TestResult| (result.id.clone(), result.findings.iter().map(|it| it.step_number).collect());
+    let blaming =
+        |results: &[TestResult]| Trial { blamed: results.iter().map(blame).collect(), unproven: Vec::new() };
+    let tests = || suite.tests.iter().filter(|test| options.selection.includes(test));
     match record_with(suite, target, &options, &plan, &mut progress).await {
-        Ok(recording) => Ok(recording.left_out().iter().map(blame).collect()),
-        Err(RecordError::Failed(results) | RecordError::Unstable(results)) => {
-            Ok(results.iter().map(blame).collect())
+        Ok(recording) => Ok(blaming(recording.left_out())),
+        Err(RecordError::Failed(results) | RecordError::Unstable(results)) => Ok(blaming(&results)),
+        Err(RecordError::Guards(violations)) => {
+            let blamed: Blamed =
+                tests().filter_map(|test| Some((test.id.clone(), violating(test, &violations)?))).collect();
+            let first = violations.first().map_or("", |violation| &violation.message);
+            if blamed.is_empty() {
+                return Err(AmplifyError::Target(first.to_owned()));
+            }
+            tracing::debug!("a guard ended the trial: {first}");
+            let unproven = tests().filter(|test| !blamed.contains_key(&test.id));
+            Ok(Trial { unproven: unproven.map(|test| test.id.clone()).collect(), blamed })
         }
         Err(error) => Err(AmplifyError::Target(error.to_string())),
     }
@@ -68,15 +100,20 @@ pub(super) async fn rehearse(
         let others = trial.tests.iter().filter(|_| catalog.is_untidy()).map(|test| test.id.clone());
         let ids: Vec<_> =
             doubtful.iter().cloned().chain(others).collect::<BTreeSet<_>>().into_iter().collect();
-        let (report, silent): (&dyn Fn(Stage), &dyn Fn(Stage)) = (crew.report, &|_| ());
+        let report = crew.report;
+        let silent: &dyn Fn(Stage) = &|_| ();
         let runs = crew.benches.iter_mut().take(lanes).enumerate().map(|(lane, bench)| {
             let ids = ids.iter().skip(lane).step_by(lanes).cloned().collect();
             Box::pin(record(&trial, &mut bench.target, ids, if lane == 0 { report } else { silent }))
         });
-        let blamed: Vec<_> = try_join_all(runs).await?.into_iter().flatten().collect();
+        let mut blamed = Blamed::new();
         doubtful.clear();
+        for trial in try_join_all(runs).await? {
+            blamed.extend(trial.blamed);
+            doubtful.extend(trial.unproven);
+        }
         drafts.retain_mut(|draft| {
-            let Some((id, steps)) = blamed.iter().find(|(id, _)| *id == id_of(draft)) else { return true };
+            let Some((id, steps)) = blamed.get_key_value(&id_of(draft)) else { return true };
             tracing::debug!("{id} is unsteady at steps {steps:?}");
             let checks: Option<BTreeSet<_>> =
                 steps.iter().map(|step| draft.check_at(step.checked_sub(1)?)).collect();

@@ -159,7 +159,17 @@ impl<'a, 's> Set<'a, 's> {
         let needs_twin =
             checks.iter().flat_map(|check| &check.calls).any(|call| self.twin.is_needed_by(call));
         let twin = if needs_twin { self.twin.clone() } else { Twin::default() };
-        let setup = vec![[setup, grants].concat(), twin.calls];
+        let makers: BTreeSet<_> = setup.iter().map(|call| person(call.actor())).collect();
+        let is_of_others = |call: &Call| {
+            let named = call
+                .symbols()
+                .into_iter()
+                .filter_map(|it| self.catalog.cast.named_by(&it).map(str::to_owned));
+            named.chain([person(call.actor()).to_owned()]).any(|name| !makers.contains(name.as_str()))
+        };
+        let needs_grants = checks.iter().flat_map(|check| &check.calls).any(is_of_others);
+        let setup =
+            vec![[setup.clone(), if needs_grants { grants } else { Vec::new() }].concat(), twin.calls];
         Draft { name, group, covers, setup, checks, cleanup: [twin.cleanup, cleanup].concat(), leftovers }
     }
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use yardstick_inventory::Challenge;
 
-use super::access::{Attempt, forgery, who, whose};
+use super::access::{Attempt, as_identity, forgery, who, whose};
 use super::call::Call;
 use super::cast::person;
 use super::draft::{Check, Concern, Harvest, named};
-use super::marks::{is_unescaped, shows_a_mark};
+use super::marks::{is_unescaped, searching_for_marks, shows_a_mark};
 use super::options::AmplifyError;
 use super::reply::Reply;
 use super::set::Set;
@@ -22,7 +22,7 @@ const MAX_SEARCHED: usize = 30;
 const MAX_SHOWINGS: usize = 4;
 /// How many attempts with odd values are kept for a read, and for a write that refuses them.
 const MAX_ODD_READS: usize = 3;
-const MAX_ODD_REFUSALS: usize = 10;
+const MAX_ODD_REFUSALS: usize = 20;
 /// How many tests an operation gets whose every success needs a set-up of its own.
 const MAX_SINGLE_TESTS: usize = 3;
 
@@ -265,6 +265,14 @@ impl Trial<'_, '_, '_> {
                 if attempt.challenge == Challenge::Forgery { Concern::Forged } else { Concern::LetIn };
             self.harvest.note(concern, &self.subject.name, &attempt.manner);
         }
+        // What another caller has made, perhaps only that caller can remove.
+        let is_foreign = attempt.call.actor() != self.subject.call.actor() && !attempt.is_illicit;
+        for call in tried.check.cleanup.iter_mut().filter(|_| is_foreign) {
+            let theirs = as_identity(self.set.catalog, call, attempt.call.actor());
+            if !self.set.send(call).await.is_accepted && self.set.send(&theirs).await.is_accepted {
+                *call = theirs;
+            }
+        }
         Ok(self.set.strike().await.then_some(tried))
     }
 
@@ -409,6 +417,7 @@ impl Trial<'_, '_, '_> {
                 made.chain(catalog.handles(&subject.call)).chain(self.set.scene.own(catalog)).collect();
             let mut showings = Vec::new();
             for (name, read) in catalog.reads_near(&subject.name, &own).into_iter().take(MAX_SEARCHED) {
+                let read = searching_for_marks(&read, &catalog.vocabulary);
                 let reply = self.set.send(&read).await;
                 let manner = format!("after {} with marked text", subject.name);
                 if is_unescaped(&reply) {

@@ -98,10 +98,10 @@ impl Twin {
             .filter(|it| !cleaned.contains(*it))
             .filter_map(|it| catalog.remover(it));
         // Whoever may remove the scene's things need not be let near the twin's.
+        let is_ordinary =
+            |name: &str| catalog.cast.symbol_of(name).is_some() || self.renaming.texts.contains_key(name);
         let by_its_maker = |call: Call| match self.renaming.actors.get(call.actor()) {
-            Some(maker) if catalog.cast.symbol_of(person(call.actor())).is_some() => {
-                call.having("as", maker.as_str())
-            }
+            Some(maker) if is_ordinary(person(call.actor())) => call.having("as", maker.as_str()),
             _ => call,
         };
         let unchanged = Renaming { actors: Default::default(), ..self.renaming.clone() };

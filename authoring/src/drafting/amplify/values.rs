@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use yardstick_golden::value::{is_digits, text_of};
 use yardstick_vocabulary::Vocabulary;
 
-use super::call::{Call, Place, Slot, kind};
+use super::call::{Call, Place, Slot, kind, reference};
+use super::cast::person;
 use super::catalog::Catalog;
 use super::marks::is_free_text;
 use super::subject::Subject;
@@ -68,7 +69,8 @@ fn oddities(slot: &Slot, vocabulary: &Vocabulary) -> Vec<(&'static str, Value)> 
     } else if vocabulary.is_password(name) {
         values.push(("malformed", "p".into()));
     } else if text.parse::<f64>().is_ok() || (text.is_empty() && vocabulary.is_amount(name)) {
-        let is_flag = ["0", "1"].contains(&text.as_str());
+        // Where 0 stands for nothing, 1 is the id of some row, and of another on the next instance.
+        let is_flag = ["0", "1"].contains(&text.as_str()) && !name.is_empty() && !vocabulary.is_id(name);
         values.extend(is_flag.then(|| ("the other way", typed_like(slot, u8::from(text == "0").into()))));
         values.extend((text != "0" && !is_flag).then(|| ("zero", typed_like(slot, 0.into()))));
         values.push(("out of range", typed_like(slot, (-1).into())));
@@ -120,9 +122,18 @@ fn further_fields(catalog: &Catalog, subject: &Subject) -> Vec<(String, Value)> 
     let about = subject.binds().next().cloned().or_else(|| catalog.things(&subject.call).pop());
     let rows = about.map(|symbol| catalog.rows_of(kind(&symbol))).unwrap_or_default();
     let sent = subject.call.slots();
+    let others = || catalog.people.iter().filter(|name| *name != person(subject.call.actor()));
     let field = |(name, value): (&String, &Value)| {
         let new = match value {
-            _ if vocabulary.is_id(name) || sent.iter().any(|slot| slot.name == *name) => return None,
+            _ if sent.iter().any(|slot| slot.name == *name) => return None,
+            Value::String(own) if catalog.cast.is_person(own) => {
+                others().find(|it| *it != own)?.as_str().into()
+            }
+            _ if vocabulary.is_id(name) => {
+                let is_of_a_person = vocabulary.subject(name).is_some_and(|it| vocabulary.is_person(&it));
+                reference(others().find_map(|it| catalog.cast.symbol_of(it)).filter(|_| is_of_a_person)?)
+                    .into()
+            }
             Value::Bool(flag) => Value::from(!flag),
             _ if vocabulary.is_choice(name) => {
                 rows.iter().filter_map(|row| row.get(name)).find(|it| *it != value)?.clone()

@@ -76,7 +76,8 @@ async fn leaking(
     catalog: &Catalog,
     draft: &Draft,
 ) -> Result<BTreeSet<usize>, AmplifyError> {
-    let (mut suspects, mut found) = (Vec::from([0..draft.checks.len()]), BTreeSet::new());
+    let all = 0..draft.checks.len();
+    let (mut suspects, mut found) = (vec![all], BTreeSet::new());
     // Each leak costs a fresh instance, so a draft with many is given up.
     let mut leaks = 0;
     while let Some(range) = suspects.pop() {

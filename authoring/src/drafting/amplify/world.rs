@@ -9,7 +9,7 @@ use super::call::{Call, kind};
 use super::cast::person;
 use super::catalog::Catalog;
 use super::draft::{Check, Concern, Draft, Harvest, named};
-use super::marks::{is_unescaped, marked, shows_a_mark};
+use super::marks::{STEM, is_unescaped, marked, shows_a_mark};
 use super::offers::links;
 use super::options::AmplifyError;
 use super::renaming::{Renaming, letters, suffixed};
@@ -27,7 +27,7 @@ const MANY: usize = 32;
 /// The names of a row's two siblings. They are made in this order, so that no order by name is the order by id.
 const SIBLINGS: [&str; 2] = ["Zulu", "Alpha"];
 /// What is searched for, beside what the suite searches for.
-const SEARCHES: [&str; 3] = ["zULU", "%", "a_p"];
+const SEARCHES: [&str; 4] = ["zULU", "%", "a_p", STEM];
 
 struct World<'a, 's> {
     bench: &'a mut Bench<'s>,
