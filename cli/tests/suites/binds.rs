@@ -104,7 +104,7 @@ fn a_csrf_field_is_bound_and_sent_under_the_name_that_the_rewrite_gives_it() {
     const TOKEN: &str = "f3a9c1d07be24e58a6d1c09f7b3e5a21";
     let site = |field: &'static str, checks: bool| {
         App::new(move |request| match request.method.as_str() {
-            "GET" => Reply::html(&format!(
+            "GET" => Reply::html(format!(
                 "<form method=post action=/save><input type=hidden name={field} value={TOKEN}></form>"
             )),
             _ if checks && request.text() != format!("{field}={TOKEN}") => Reply::text("refused"),
