@@ -7,7 +7,7 @@ mod app;
 mod support;
 
 use app::{Bug, notes};
-use support::{App, Run, Suite};
+use support::{App, Reply, Run, Suite};
 
 const CONFIG: &str = r#"format = 1
 [identities.ann]
@@ -136,4 +136,17 @@ fn it_says_why_it_cannot_begin() {
     assert!(app.requests().iter().all(|request| request.method == "GET"));
     amplify(&suite, &app, &["--time-limit", "1ms"]).exits(0).says("the time limit cut off");
     assert!(!suite.path(FILE).exists());
+}
+
+#[test]
+fn a_test_that_signs_in_by_its_own_steps_keeps_the_page_that_sets_a_cookie() {
+    let app = App::new(|request| match (request.method.as_str(), request.path.as_str()) {
+        ("GET", "/door") => Reply::html("<h1>Come in</h1>").header("set-cookie", "ticket=yes"),
+        ("POST", "/notes") if request.cookie("ticket").is_some() => Reply::text("saved"),
+        _ => Reply::text("no ticket").status(403),
+    });
+    let probe = "probes: [{ name: a, steps: [get: /door, { post: /notes, form: { title: Plan } }] }]";
+    let suite = Suite::new(&[("probes/notes.yaml", probe)]);
+    amplify(&suite, &app, &[]).exits(0);
+    assert!(suite.read(FILE).contains("values: POST /notes with title blank"));
 }

@@ -8,6 +8,7 @@ use yardstick_probes::Response;
 
 use super::bench::Changes;
 use super::call::Call;
+use super::cast::ANONYMOUS;
 use super::transcription::Known;
 
 /// One step that has run.
@@ -62,7 +63,11 @@ impl Trace {
             // What a read by the API binds is cheap, and gives attempts more ids to work with.
             let is_cheap = earlier.call.binds().next().is_some() && earlier.call.method().is_none();
             let is_cheap = is_cheap && !earlier.call.0.contains_key("received");
-            if binds || is_cheap || (earlier.is_write && earlier.is_accepted) {
+            // A test that signs in by its own steps may need the cookie that the form's page set.
+            let sets_a_cookie =
+                earlier.sight.iter().any(|it| it.response.headers("set-cookie").next().is_some());
+            let is_way_in = sets_a_cookie && earlier.call.actor() == ANONYMOUS;
+            if binds || is_cheap || is_way_in || (earlier.is_write && earlier.is_accepted) {
                 needed.extend(earlier.call.symbols());
                 moves.push(earlier);
             }
