@@ -93,11 +93,12 @@ pub(super) async fn rehearse(
     }
     let count = |drafts: &[Draft]| drafts.iter().map(|draft| draft.checks.len()).sum::<usize>();
     let (before, mut doubtful) = (count(drafts), drafts.iter().map(id_of).collect::<Vec<_>>());
+    let is_untidy = catalog.is_untidy();
     for round in 1..=MAX_ROUNDS {
         let trial = suite_with(suite, catalog, drafts)?;
         // What tests leave behind shows only when all of them run on one instance.
-        let lanes = if catalog.is_untidy() { 1 } else { crew.benches.len().min(doubtful.len()) };
-        let others = trial.tests.iter().filter(|_| catalog.is_untidy()).map(|test| test.id.clone());
+        let lanes = if is_untidy { 1 } else { crew.benches.len().min(doubtful.len()) };
+        let others = trial.tests.iter().filter(|_| is_untidy).map(|test| test.id.clone());
         let ids: Vec<_> =
             doubtful.iter().cloned().chain(others).collect::<BTreeSet<_>>().into_iter().collect();
         let report = crew.report;

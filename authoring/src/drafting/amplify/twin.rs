@@ -88,7 +88,8 @@ impl Twin {
     fn removal(&self, catalog: &Catalog, scene: &Scene, copied: &BTreeSet<String>) -> Vec<Call> {
         let own =
             scene.cleanup.iter().filter(|call| catalog.handles(call).iter().any(|it| copied.contains(it)));
-        let own: Vec<_> = own.map(|call| self.renaming.apply(call)).collect();
+        let same_actors = Renaming { actors: Default::default(), ..self.renaming.clone() };
+        let own = same_actors.apply_all(own);
         let cleaned: BTreeSet<_> = own.iter().flat_map(Call::symbols).collect();
         let bound: BTreeSet<_> = self.calls.iter().flat_map(Call::binds).collect();
         let roots =
@@ -104,10 +105,7 @@ impl Twin {
             Some(maker) if is_ordinary(person(call.actor())) => call.having("as", maker.as_str()),
             _ => call,
         };
-        let unchanged = Renaming { actors: Default::default(), ..self.renaming.clone() };
-        let own =
-            scene.cleanup.iter().filter(|call| catalog.handles(call).iter().any(|it| copied.contains(it)));
-        own.map(|call| unchanged.apply(call)).chain(removers).map(by_its_maker).collect()
+        own.into_iter().chain(removers).map(by_its_maker).collect()
     }
 
     /// Forgets the step with this index, which failed, and so the copies that it would have made.
