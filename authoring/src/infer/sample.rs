@@ -48,6 +48,18 @@ impl<'s> Sample<'s> {
         text_of(self.local.get(symbol).or_else(|| self.global.get(symbol))?)
     }
 
+    /// Those of its [`symbols`](Self::symbols) that have the value `text`.
+    pub fn symbols_with(&self, text: &str) -> impl Iterator<Item = &'s Symbol> {
+        let number = text.parse::<u64>().ok();
+        let has_it = move |(_, value): &(&Symbol, &Value)| match value.as_u64() {
+            Some(own) => Some(own) == number && text_of(value).as_deref() == Some(text),
+            None => text_of(value).as_deref() == Some(text),
+        };
+        let (local, global) = (self.local, self.global.iter().filter(has_it));
+        let global = global.filter(move |(symbol, _)| !local.contains_key(symbol));
+        global.chain(local.iter().filter(has_it)).map(|(symbol, _)| symbol)
+    }
+
     /// The seed's symbols, then the test's.
     pub fn symbols(&self) -> impl Iterator<Item = &'s Symbol> + use<'s> {
         let local = self.local;

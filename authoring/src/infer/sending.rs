@@ -1,6 +1,8 @@
 //! What the suite sent, which explains much of what comes back.
 
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
 
 use serde_json::{Map, Value};
 use yardstick_golden::time::{Found, scan, scan_any_language};
@@ -12,11 +14,16 @@ use yardstick_vocabulary::{Vocabulary, words};
 /// The most texts whose checksums are looked for.
 const MOST_TEMPLATES: usize = 200;
 
+/// Longer texts, each with an offset at which a shorter one stands in it.
+type Places = Rc<[(Rc<str>, usize)]>;
+
 /// What the seed and one test sent, in the first pass.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Sending {
     /// Each stretch of text that the suite spells out.
-    literals: BTreeSet<String>,
+    literals: BTreeSet<Rc<str>>,
+    /// Where each text that was asked about stands in those. Pages ask about the same words again and again.
+    places: RefCell<HashMap<String, Places>>,
     /// Names with the values typed under them.
     typed: HashSet<(String, String)>,
     /// The times in what the suite spells out.
@@ -68,7 +75,8 @@ impl Sending {
 
     fn add_piece(&mut self, piece: &Piece) {
         match piece {
-            Piece::Literal(text) if self.literals.insert(text.clone()) => {
+            Piece::Literal(text) if self.literals.insert(text.as_str().into()) => {
+                self.places.get_mut().clear();
                 let starts =
                     text.char_indices().filter(|(at, _)| !text[..*at].ends_with(char::is_alphanumeric));
                 self.literal_times.extend(starts.flat_map(|(start, _)| scan_any_language(&text[start..])));
@@ -78,20 +86,38 @@ impl Sending {
         }
     }
 
+    fn places_of(&self, text: &str) -> Places {
+        if let Some(known) = self.places.borrow().get(text) {
+            return known.clone();
+        }
+        let longer = self.literals.iter().filter(|it| it.len() > text.len() && it.contains(text));
+        let places: Places = longer
+            .flat_map(|it| {
+                it.char_indices()
+                    .filter(|(at, _)| it[*at..].starts_with(text))
+                    .map(|(at, _)| (it.clone(), at))
+            })
+            .collect();
+        self.places.borrow_mut().insert(text.to_owned(), places.clone());
+        places
+    }
+
     /// Whether the suite spells out `text`, alone or inside something longer.
     pub(super) fn has_literal(&self, text: &str) -> bool {
-        self.literals.contains(text) || (text.len() >= 6 && self.literals.iter().any(|it| it.contains(text)))
+        self.literals.contains(text) || (text.len() >= 6 && !self.places_of(text).is_empty())
     }
 
     /// Whether the bytes `range` of `text` are part of a longer stretch that the suite spells out.
     pub(super) fn covers(&self, text: &str, range: std::ops::Range<usize>) -> bool {
         // A path's pieces, such as `/issues/1`, come back in links whatever the number in them means.
-        let mut longer = self.literals.iter().filter(|it| it.len() > range.len() && !it.starts_with('/'));
-        let text = text.as_bytes();
-        longer.any(|literal| {
-            let mut starts = range.end.saturating_sub(literal.len())..=range.start;
-            starts.any(|start| text[start..].starts_with(literal.as_bytes()))
-        })
+        self.places_of(&text[range.clone()]).iter().filter(|(literal, _)| !literal.starts_with('/')).any(
+            |(literal, at)| {
+                range
+                    .start
+                    .checked_sub(*at)
+                    .is_some_and(|start| text.as_bytes()[start..].starts_with(literal.as_bytes()))
+            },
+        )
     }
 
     /// Whether the suite typed `value` under this name, in any style.

@@ -75,7 +75,8 @@ impl<'s> Seen<'s, &str> {
         let has = |symbol: &&Symbol| {
             self.passes.iter().all(|(sample, value)| sample.value(symbol).as_deref() == Some(value))
         };
-        self.first_sample().symbols().filter(|symbol| !symbol.is_given()).filter(has).collect()
+        let equal = self.first_sample().symbols_with(self.first());
+        equal.filter(|symbol| !symbol.is_given()).filter(has).collect()
     }
 
     /// Whether it and `symbol` parted when the test ran again.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use yardstick_golden::time::scan;
+use yardstick_golden::time::{name_formats, scan};
 use yardstick_golden::value::is_digits;
 use yardstick_golden::{Alphabet, Form, Part, Path, Reading, Shape, Symbol, Template};
 
@@ -16,6 +16,9 @@ use super::spelling::{are_passwords, is_cursor, may_be_made_up, split_word};
 use super::stretch::Stretch;
 use super::tokens::{Look, tokens};
 use super::{dated_numbers, rows};
+
+/// A longer run of letters may be a checksum or a token.
+const LONGEST_WORD: usize = 24;
 
 /// Infers the templates of one step's strings.
 pub(super) struct Texts<'t> {
@@ -67,7 +70,7 @@ impl<'t> Texts<'t> {
                 place = place.within(first, range, *look == Look::Number);
             }
             let stretch = Stretch { context: self.context, values: &values, look, place, path };
-            if self.is_typed(&stretch, first, range) {
+            if self.is_plain_word(&stretch) || self.is_typed(&stretch, first, range) {
                 template.push_text(values.first());
             } else if let Some(parts) = dated_numbers::parts(&stretch, memory) {
                 parts.into_iter().for_each(|part| template.push(part));
@@ -104,8 +107,12 @@ impl<'t> Texts<'t> {
             let column = Column { look: Look::Password, ranges: vec![whole.clone(); count] };
             return (vec![column], vec![texts.again.map(|_| whole)]);
         }
-        let cut: Vec<_> =
-            texts.all().map(|(sample, text)| tokens(text, sample, &known, self.context.vocabulary)).collect();
+        let mut cut = Vec::<Vec<_>>::new();
+        for (sample, text) in texts.all() {
+            let is_as_the_first = known.is_empty() && *text == first;
+            let same = cut.first().filter(|_| is_as_the_first).cloned();
+            cut.push(same.unwrap_or_else(|| tokens(text, sample, &known, self.context.vocabulary)));
+        }
         // On one instance the second run is all that shows where a random value begins and ends.
         if texts.moved_again() && !self.context.is_calibrated() {
             let mut together = columns(&all, &cut);
@@ -196,6 +203,18 @@ impl<'t> Texts<'t> {
         let mut places =
             self.bound_here.iter().filter(|value| !is_digits(value)).flat_map(|it| text.match_indices(it));
         places.any(|(start, value)| start <= range.start && range.end <= start + value.len())
+    }
+
+    /// Whether a stretch is an ordinary word that never changed. Most of a page is, and no recogniser would take it.
+    fn is_plain_word(&self, stretch: &Stretch) -> bool {
+        let word = stretch.text();
+        *stretch.look == Look::Word
+            && self.context.is_calibrated()
+            && !stretch.values.has_moved()
+            && word.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && (2..=LONGEST_WORD).contains(&word.len())
+            && stretch.rule().is_none()
+            && (stretch.saw_another_day() || name_formats(word).is_empty())
     }
 
     /// Whether a constant stretch is one that the suite spells out, or a negative number, which is never an id.

@@ -136,3 +136,17 @@ fn a_link_with_a_token_is_not_taken_for_noise_when_its_row_is_gone_later() {
     suite.replay(&app("remove")).exits(0);
     suite.replay(&app("rename")).exits(1).says("rename");
 }
+
+#[test]
+fn a_numeric_code_is_held_in_the_text_that_tells_it() {
+    let tests = probes(&[("a", "{ post: /codes }")]);
+    let rig = Rig::new(&[("probes/a.yaml", &tests)], |app, _| {
+        let pin = fastrand::u32(100_000..999_999);
+        Reply::json(
+            json!({"pin": pin.to_string(), "sms": format!("Your pin is {}", app.unless("another", pin, pin + 1))}),
+        )
+    });
+    rig.record(&[]).exits(0);
+    rig.replay("faithful").exits(0);
+    assert_eq!(rig.replay("another").exits(1).paths("a"), ["$.sms"]);
+}

@@ -94,9 +94,10 @@ pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate
         return vec![];
     }
     let (empty, vocabulary, key) = (BTreeSet::new(), stretch.context.vocabulary, stretch.place.key);
+    let is_a_code = has_changed(stretch) && repeats_a_code(stretch, memory);
     let (support, pool) = if has_changed(stretch) {
         let pool = memory.lessons.add_to_pool(stretch.site(), texts(stretch).into_iter());
-        if !is_random(stretch, pool) {
+        if !is_a_code && !is_random(stretch, pool) {
             return vec![];
         }
         (CHANGED, pool)
@@ -109,7 +110,7 @@ pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate
         return Support { why: "it is base64 for text with an id or a time in it", ..support }
             .of([Reading::Any(Shape::Cursor)]);
     }
-    let is_padded = stretch.values.each(is_digits) && vocabulary.is_code(key);
+    let is_padded = stretch.values.each(is_digits) && (is_a_code || vocabulary.is_code(key));
     let Some(shape) = shape_of(&texts(stretch), pool, is_padded) else { return vec![] };
     // One app has a CSRF token for each session and another for each form, so they are not tied.
     if vocabulary.is_csrf(key) || key == "_token" || words(key) == ["form", "token"] {
@@ -124,6 +125,15 @@ pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate
         None if stretch.text().len() < SHORTEST_SYMBOL => support.of([Reading::Any(shape)]),
         None => support.of([unbound(stretch, shape, memory)]),
     }
+}
+
+/// Whether it is a number that was a random code in another place, as a PIN is in the message that tells it.
+fn repeats_a_code(stretch: &Stretch, memory: &Memory) -> bool {
+    let (values, vocabulary) = (stretch.values, stretch.context.vocabulary);
+    stretch.text().len() >= SHORTEST_SYMBOL
+        && values.each(is_digits)
+        && (values.bound().iter().any(|symbol| vocabulary.is_code(symbol.kind()))
+            || memory.namer.known(values).into_iter().any(is_random_kind))
 }
 
 fn unbound(stretch: &Stretch, shape: Shape, memory: &mut Memory) -> Meaning {
