@@ -1,7 +1,6 @@
 //! The second pass, with coloured ids and ticks; and what is done when it differs from the first.
 
 use yardstick_golden::Evidence;
-use yardstick_guards::Violation;
 use yardstick_runtime::{RunError, TestResult};
 use yardstick_suite::Test;
 
@@ -18,18 +17,11 @@ const CONFIRMATIONS: usize = 2;
 
 /// Makes the second pass if there is an instance for it, and drafts the goldens.
 pub(super) async fn run(recorder: &mut Recorder<'_, '_>, echo: Option<Pass>) -> Result<Draft, RecordError> {
-    if recorder.target.has_fresh() {
-        let (tests, colours) = (recorder.running.clone(), !recorder.options.no_colour);
-        let second = with_ticks(recorder, "calibrating", &tests, colours).await?;
-        let is_coloured = Passes::shows_colours(&second);
-        recorder.passes.level = if is_coloured { Evidence::ColouredIds } else { Evidence::FreshInstances };
-        recorder.passes.all.push(second);
-    }
-    recorder.passes.all.extend(echo);
+    second_pass(recorder, echo).await?;
     let (draft, unstable) = recorder.draft();
     let typed = typed_ids::find(&recorder.passes, &draft.survey);
     if !typed.is_empty() {
-        return Err(RecordError::Guards(typed.into_iter().map(Violation::from).collect()));
+        return Err(RecordError::Guards(typed));
     } else if unstable.is_empty() {
         return Ok(draft);
     }
@@ -57,6 +49,19 @@ pub(super) async fn run(recorder: &mut Recorder<'_, '_>, echo: Option<Pass>) -> 
         without_colours(recorder, &suspects).await?;
     }
     recorder.stable_draft()
+}
+
+/// Adds the second pass if there is an instance for it, and then the `echo` of the first.
+pub(super) async fn second_pass(recorder: &mut Recorder<'_, '_>, echo: Option<Pass>) -> Result<(), RunError> {
+    if recorder.target.has_fresh() {
+        let (tests, colours) = (recorder.running.clone(), !recorder.options.no_colour);
+        let second = with_ticks(recorder, "calibrating", &tests, colours).await?;
+        let is_coloured = Passes::shows_colours(&second);
+        recorder.passes.level = if is_coloured { Evidence::ColouredIds } else { Evidence::FreshInstances };
+        recorder.passes.all.push(second);
+    }
+    recorder.passes.all.extend(echo);
+    Ok(())
 }
 
 /// A pass over `tests` in which the clock ticks, and ids are coloured if `colours`.

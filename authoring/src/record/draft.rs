@@ -12,7 +12,7 @@ use crate::infer::{self, Context, Facts, Memory, Notes, Question, Sending, Surve
 /// Stands for the second run among the numbers of the passes.
 const AGAIN: usize = usize::MAX;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Draft {
     pub goldens: Goldens,
     /// By test id, what inference had to say, even where an old golden is kept.

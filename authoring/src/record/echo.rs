@@ -3,15 +3,56 @@
 //! The reads are repeated after the whole pass, so that they cannot disturb it. By then the data may have
 //! changed, so only what differs between the repeats counts as noise.
 
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use serde_json::Value;
-use yardstick_golden::value::same;
-use yardstick_runtime::{Runner, StepRun};
+use yardstick_golden::value::{PROSE_KEY, same};
+use yardstick_inventory::generalised;
+use yardstick_runtime::{Exchange, Runner, StepRun};
 
 use super::pass::Pass;
 
 /// A counter moves by the same step each time, and noise does not; that takes three to tell. A short
 /// list that is shuffled needs more, since it often comes the same way by luck.
 const REPEATS: (usize, usize) = (3, 7);
+/// If so many reads of one sort show no noise, the others of that sort are not asked again.
+const CALM_READS: usize = 3;
+
+/// What makes two reads alike: their status, their operation with the names in its query, and the outline of what
+/// they got. A refusal that is a page is alike whatever was asked.
+fn sort_of(step: &StepRun, seen: &Value) -> Option<(u16, String, bool, u64)> {
+    let (Exchange { path, call, status, .. }, body) = (step.exchanges.last()?, &seen["body"]);
+    let query = path.split_once('?').map_or("", |(_, query)| query);
+    let names: BTreeSet<_> = query.split('&').map(|pair| pair.split('=').next()).collect();
+    let operation = match *status {
+        300.. if !body.is_object() || body.get(PROSE_KEY).is_some() => String::new(),
+        _ => format!("{} {names:?} {call:?}", generalised(path, &|_| false)),
+    };
+    Some((
+        *status,
+        operation,
+        has_rows(body),
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(keys_of(body)),
+    ))
+}
+
+/// The keys that stand anywhere in `value`.
+fn keys_of(value: &Value) -> BTreeSet<&str> {
+    match value {
+        Value::Array(rows) => rows.iter().flat_map(keys_of).collect(),
+        Value::Object(map) => map.keys().map(String::as_str).chain(map.values().flat_map(keys_of)).collect(),
+        _ => BTreeSet::new(),
+    }
+}
+
+fn has_rows(value: &Value) -> bool {
+    match value {
+        Value::Array(rows) => rows.len() > 1 || rows.iter().any(has_rows),
+        Value::Object(map) => map.values().any(has_rows),
+        _ => false,
+    }
+}
 
 fn has_short_list(value: &Value) -> bool {
     match value {
@@ -24,10 +65,17 @@ fn has_short_list(value: &Value) -> bool {
 /// `first` with the noise and the shuffles that its reads showed when asked again; `None` if they showed none.
 pub(crate) async fn echo(runner: &mut Runner<'_>, first: &Pass) -> Option<Pass> {
     let mut echo: Option<Pass> = None;
+    // For each sort of read, how many were asked again, and whether any changed.
+    let mut sorts = HashMap::<_, (usize, bool)>::new();
     for (id, run) in &first.runs {
         for (index, step) in run.steps.iter().enumerate() {
             let Some(seen) = step.observation.as_deref() else { continue };
+            let (asked, is_noisy) = sorts.entry(sort_of(step, seen)).or_default();
+            if *asked >= CALM_READS && !*is_noisy {
+                continue;
+            }
             let repeats = repeats(runner, step, seen).await;
+            *asked += usize::from(repeats.len() >= REPEATS.0);
             if repeats.len() < REPEATS.0 || repeats.iter().all(Option::is_none) {
                 continue;
             }
@@ -37,6 +85,7 @@ pub(crate) async fn echo(runner: &mut Runner<'_>, first: &Pass) -> Option<Pass> 
                 &repeats.iter().map(|again| again.as_ref().unwrap_or(seen)).collect::<Vec<_>>(),
             ) && let Some(run) = echo.get_or_insert_with(|| first.clone()).runs.get_mut(id)
             {
+                *is_noisy = true;
                 let step = &mut run.steps[index];
                 (step.observation, step.timeline.now.end) = (Some(noisy.into()), runner.now() + 1000);
             }

@@ -43,7 +43,8 @@ pub(super) async fn run(recorder: &mut Recorder<'_, '_>) -> Result<FirstInstance
     let mut echo = None;
     if checked.is_ok() {
         echo = echo::echo(&mut runner, recorder.passes.first()).await;
-        let sketch = Draft::sketch(&recorder.passes);
+        let has_questions = recorder.tries(Experiment::Pause) || recorder.tries(Experiment::Repeat);
+        let sketch = if has_questions { Draft::sketch(&recorder.passes) } else { Draft::default() };
         if recorder.tries(Experiment::Pause) {
             recorder.ticks = ticks::plan(&recorder.passes, &sketch);
         }

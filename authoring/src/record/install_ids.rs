@@ -23,6 +23,12 @@ struct Constant<'g> {
     path: Path,
 }
 
+/// Tells apart the lists of a suite, for the object at `path` if that is a row.
+fn list_of(step: &Step, path: &[Segment]) -> Option<(String, Vec<Segment>)> {
+    let (last, list) = path.split_last()?;
+    (!matches!(last, Segment::Key(_))).then(|| (step.at.to_string(), list.to_vec()))
+}
+
 fn constant(pattern: &Pattern) -> Option<String> {
     let text = match pattern {
         Pattern::Scalar(value) => text_of(value)?.into_owned(),
@@ -42,7 +48,7 @@ fn holds_a_person((key, keys): &Field, vocabulary: &Vocabulary) -> bool {
 
 /// A warning for each constant that stands where a person's id does, or where other rows have generated ids.
 pub(super) fn warnings(passes: &Passes, goldens: &Goldens) -> Vec<String> {
-    let (mut generated, mut constants) = (HashSet::new(), Vec::new());
+    let (mut generated, mut lists, mut constants) = (HashSet::new(), HashSet::new(), Vec::new());
     let recorded = passes.tests.iter().filter_map(|test| Some((test, goldens.get(&test.id)?)));
     for (step, frozen) in recorded.flat_map(|(test, golden)| test.frozen_steps().zip(&golden.steps)) {
         frozen.pattern.walk(&mut Path::default(), &mut |path, pattern| {
@@ -61,6 +67,7 @@ pub(super) fn warnings(passes: &Passes, goldens: &Goldens) -> Vec<String> {
                 } else if !matches!(value, Pattern::Map { .. })
                     && readings.any(|it| Reading::as_symbol(it).is_some())
                 {
+                    lists.extend(list_of(step, &path.0).map(|list| (list, key)));
                     generated.insert(field);
                 }
             }
@@ -71,7 +78,10 @@ pub(super) fn warnings(passes: &Passes, goldens: &Goldens) -> Vec<String> {
         let is_person = holds_a_person(&found.field, &passes.vocabulary);
         let is_typed = || found.step.texts().iter().any(|text| text.as_literal() == Some(&found.value));
         // Objects as plain as `{id, name}` look alike whatever they are.
-        if (is_person || found.field.1.len() > 4 && generated.contains(&found.field)) && !is_typed() {
+        let is_alike = found.field.1.len() > 4 && generated.contains(&found.field);
+        let list = list_of(found.step, &found.path.0[..found.path.0.len() - 1]);
+        let is_among_them = list.is_some_and(|list| lists.contains(&(list, found.field.0)));
+        if (is_person || is_alike || is_among_them) && !is_typed() {
             ids.entry(((!is_person).then_some(&found.field), &found.value)).or_default().push(found);
         }
     }

@@ -46,6 +46,8 @@ pub struct RecordPlan {
     pub keep_going: bool,
     /// The experiments to go without.
     pub skipped: Vec<Experiment>,
+    /// Leave out a test as soon as it differs, with no further pass to find out why, and go on past a leak.
+    pub(crate) is_impatient: bool,
 }
 
 /// Why a recording must not be written.

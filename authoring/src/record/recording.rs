@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use yardstick_golden::{Evidence, Golden};
+use yardstick_guards::Violation;
 use yardstick_runtime::{TestResult, TestRun};
 
 use super::reasons::Reasons;
@@ -26,6 +27,8 @@ pub struct Recording {
     /// By test id.
     pub(super) reasons: BTreeMap<String, Reasons>,
     pub(super) left_out: Vec<TestResult>,
+    /// The leaks that an impatient plan went on past.
+    pub(crate) violations: Vec<Violation>,
     pub(super) moved_the_clock: bool,
 }
 

@@ -42,6 +42,15 @@ pub(super) async fn run(recorder: &mut Recorder<'_, '_>, draft: &mut Draft) -> R
     Ok(true)
 }
 
+/// Replays in another order before anything is drafted, and gives up on each test that then differs, for any reason.
+/// That takes one inference in place of several, and tells nothing of why.
+pub(super) async fn run_impatiently(recorder: &mut Recorder<'_, '_>) -> Result<Draft, RecordError> {
+    let tests = another_order(recorder);
+    let trial = calendar::replay(recorder, REORDERED, &tests, &Draft::default()).await?;
+    recorder.passes.all.push(Pass { trust: Trust::Trial, ..trial });
+    recorder.stable_draft()
+}
+
 /// The snapshot, then the tests that only read, and then the others backwards. So each reader runs as it would
 /// alone, and each writer without the writers that came before it.
 fn another_order<'r>(recorder: &Recorder<'r, '_>) -> Vec<&'r Test> {

@@ -12,7 +12,7 @@ use super::passes::Passes;
 use super::reasons::{self, Reasons};
 use super::recorder::Recorder;
 use super::recording::Recording;
-use super::{calibration, first_pass, remarks, reordering, unawaited, warnings};
+use super::{calibration, first_pass, remarks, reordering, typed_ids, unawaited, warnings};
 use crate::infer::Notes;
 
 /// Records the selected tests with every experiment that `target` allows. Nothing is written.
@@ -62,14 +62,25 @@ pub async fn record_with(
         Recorder { target, environment, options, plan, running, passes, ticks, left_out, warnings, progress };
 
     let first = first_pass::run(&mut recorder).await?;
-    let mut draft = calibration::run(&mut recorder, first.echo).await?;
-    let replayed = reordering::run(&mut recorder, &mut draft).await?;
+    let mut violations = Vec::new();
+    let (mut draft, replayed) = if plan.is_impatient {
+        calibration::second_pass(&mut recorder, first.echo).await?;
+        violations = typed_ids::find(&recorder.passes, &recorder.passes.survey());
+        (reordering::run_impatiently(&mut recorder).await?, true)
+    } else {
+        let mut draft = calibration::run(&mut recorder, first.echo).await?;
+        let replayed = reordering::run(&mut recorder, &mut draft).await?;
+        (draft, replayed)
+    };
 
     let Recorder { passes, left_out, mut warnings, .. } = recorder;
     warnings.extend(warnings::find(&passes, &draft.goldens));
     warnings.extend(remarks::warnings(&passes, &draft));
     warnings.extend(unawaited::list(&passes, &mut draft.goldens));
-    check_for_leaks(&passes, &draft)?;
+    violations.extend(leaks(&passes, &draft));
+    if !violations.is_empty() && !plan.is_impatient {
+        return Err(RecordError::Guards(violations));
+    }
     let (mut goldens, mut reasons) = (Vec::new(), std::collections::BTreeMap::new());
     for test in
         passes.tests.iter().filter(|test| test.layer == Layer::Seed || options.selection.includes(test))
@@ -91,12 +102,13 @@ pub async fn record_with(
         stores: first.stores,
         reasons,
         left_out,
+        violations,
         moved_the_clock: passes.all.iter().any(|pass| pass.is_moved),
         runs: passes.all.into_iter().next().map(|first| first.runs).unwrap_or_default(),
     })
 }
 
-fn check_for_leaks(passes: &Passes, draft: &Draft) -> Result<(), RecordError> {
+fn leaks(passes: &Passes, draft: &Draft) -> Vec<Violation> {
     let first = passes.first();
     let run = first.steps().map(|step| Anchor::Run.window(&step.timeline)).max_by_key(|window| window.end);
     let mut guard =
@@ -104,8 +116,7 @@ fn check_for_leaks(passes: &Passes, draft: &Draft) -> Result<(), RecordError> {
     for test in &passes.tests {
         draft.goldens.get(&test.id).into_iter().for_each(|golden| guard.inspect(test, golden));
     }
-    let leaks: Vec<_> = guard.finish().into_iter().map(Violation::from).collect();
-    if leaks.is_empty() { Ok(()) } else { Err(RecordError::Guards(leaks)) }
+    guard.finish().into_iter().map(Violation::from).collect()
 }
 
 fn in_words(test: &Test, notes: &Notes) -> Reasons {

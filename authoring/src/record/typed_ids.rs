@@ -2,7 +2,7 @@
 
 use yardstick_golden::Symbol;
 use yardstick_golden::value::{is_digits, text_of};
-use yardstick_guards::{Leak, LeakKind};
+use yardstick_guards::{Leak, LeakKind, Violation};
 use yardstick_runtime::{Sent, StepRun};
 use yardstick_suite::Step;
 
@@ -24,7 +24,7 @@ fn fared_differently(a: &StepRun, b: &StepRun) -> bool {
     outline(a) != outline(b)
 }
 
-pub(super) fn find(passes: &Passes, survey: &Survey) -> Vec<Leak> {
+pub(super) fn find(passes: &Passes, survey: &Survey) -> Vec<Violation> {
     let (first, vocabulary) = (passes.first(), &passes.vocabulary);
     let coloured = passes.all.iter().find(|pass| !pass.palette.is_empty());
     let mut leaks = Vec::new();
@@ -85,5 +85,5 @@ pub(super) fn find(passes: &Passes, survey: &Survey) -> Vec<Leak> {
             );
         }
     }
-    leaks
+    leaks.into_iter().map(Violation::from).collect()
 }

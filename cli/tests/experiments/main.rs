@@ -6,6 +6,7 @@ mod calendar;
 mod format_2;
 mod ids;
 mod keep_going;
+mod noise;
 mod rig;
 #[path = "../support/mod.rs"]
 mod support;
