@@ -44,6 +44,8 @@ pub(crate) struct Context<'s> {
     pub pages_after_seed: PageOptions,
     /// Whether a whole test is running, whose observations are frozen or compared. A session's are only looked at.
     pub is_judged: bool,
+    /// The names of the identities that stay signed in, though they have no `reuse_login`.
+    pub kept_logins: Vec<String>,
     logins: PerActor<LoginState>,
     /// The symbols that some identity of the suite sends as a credential.
     credentials: HashSet<Symbol>,
@@ -79,6 +81,7 @@ impl<'s> Context<'s> {
             pages: PageOptions::default(),
             pages_after_seed: PageOptions::default(),
             is_judged: false,
+            kept_logins: Vec::new(),
             logins: PerActor::default(),
         }
     }
@@ -151,9 +154,13 @@ impl<'s> Context<'s> {
         self.logins.get(actor).is_some_and(|login| login.is_running)
     }
 
+    fn reuses_login(&self, actor: &Actor) -> bool {
+        actor.reuse_login || self.kept_logins.contains(&actor.name)
+    }
+
     /// Whether `actor` keeps its session when the test ends.
     pub fn stays_signed_in(&self, actor: &Actor) -> bool {
-        actor.reuse_login && self.logins.get(actor).is_some_and(|login| login.is_done)
+        self.reuses_login(actor) && self.logins.get(actor).is_some_and(|login| login.is_done)
     }
 
     /// Forgets the test's symbols and logins, but for those of the identities that stay signed in.
@@ -163,7 +170,7 @@ impl<'s> Context<'s> {
         self.local.clear();
         self.pages = self.pages_after_seed.clone();
         for (actor, login) in self.logins.take() {
-            if actor.reuse_login && login.is_done {
+            if self.reuses_login(&actor) && login.is_done {
                 self.local.extend(login.symbols.clone());
                 self.logins.insert(&actor, login);
             }

@@ -150,7 +150,13 @@ impl<'s> Session<'s> {
 
     /// Forgets cookies, logins and all symbols but the seed's, as the end of a test does.
     pub async fn reset(&mut self) {
-        if std::mem::take(&mut self.is_in_test) {
+        self.reset_keeping(&[]).await;
+    }
+
+    /// The same, but the identities with these names stay signed in, as if they had `reuse_login`.
+    pub async fn reset_keeping(&mut self, identities: &[String]) {
+        if std::mem::take(&mut self.is_in_test) || self.runner.context.kept_logins != identities {
+            self.runner.context.kept_logins = identities.to_vec();
             self.runner.forget_test(&mut TestRun::default()).await;
         }
     }

@@ -98,6 +98,11 @@ impl Vocabulary {
         !self.is_id(name) && self.is_amount_word(name)
     }
 
+    /// Whether a parameter says which part of a list to show.
+    pub fn is_paging(&self, name: &str) -> bool {
+        self.is_offset(name) || self.is_page_number(name)
+    }
+
     /// Whether `subject` speaks of things of `kind`: by the same word, its abbreviation, or a person's role.
     pub fn means(&self, subject: &str, kind: &str) -> bool {
         let Some(kind) = self.subject(kind) else { return false };

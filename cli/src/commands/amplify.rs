@@ -73,10 +73,28 @@ fn say_account(amplified: &Amplified) {
     if amplified.unsteady > 0 {
         say(&format!("left out: {} attempts whose replies differ from run to run\n", amplified.unsteady));
     }
+    if !amplified.unread_tables.is_empty() {
+        let tables: Vec<_> = amplified.unread_tables.iter().map(String::as_str).collect();
+        say(&format!(
+            "not read back: the tables {}. To catch rows that a removal leaves in one, add a `table` step for it to the snapshot\n",
+            tables.join(", ")
+        ));
+    }
+    if amplified.dropped > 0 {
+        say(&terminal::warning(&format!(
+            "the files that this partial run replaced had {} more tests; a run without `--only` and `--time-limit` writes them again",
+            amplified.dropped
+        )));
+    }
     if let Some(reason) = &amplified.unrehearsed {
         say(&terminal::warning(&format!(
             "the tests were not recorded on trial: {reason}. `record --keep-going` leaves out those that are unstable"
         )));
+    }
+    if amplified.tests == 0 && amplified.unfinished == 0 {
+        say(&terminal::warning(
+            "no attempt could be kept, since each failed when it was sent again, left something behind, or differed from run to run; `--verbose` shows which",
+        ));
     }
     if amplified.unfinished > 0 {
         say(&terminal::warning(&format!(
@@ -115,7 +133,9 @@ impl Amplify {
         amplified.removed.iter().for_each(|path| say(&format!("removed    {path}\n")));
         say_findings(&amplified);
         say_account(&amplified);
-        say(&format!("next: yardstick record{}{}\n", self.suite.spelled(), self.target.spelled()));
+        if amplified.tests > 0 {
+            say(&format!("next: yardstick record{}{}\n", self.suite.spelled(), self.target.spelled()));
+        }
         Ok(Exit::Success)
     }
 }

@@ -3,6 +3,8 @@
 #![allow(clippy::unwrap_used)]
 
 mod app;
+mod orders;
+mod shelves;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -65,7 +67,7 @@ fn the_new_tests_catch_a_bug_of_each_kind_and_pass_with_other_ids() {
         (Bug::ListsAllFolders, "who: GET /api/folders as bob"),
         (Bug::AnyNoteUnderOwnFolder, "whose: PUT /api/folders/{}/notes/{} with another's note in the path"),
         (Bug::UncheckedLink, "forgery: GET /folders/{}/notes/{}/pin with no CSRF token"),
-        (Bug::UncheckedLength, "values: POST /api/folders/{}/notes with title too large"),
+        (Bug::UncheckedLength, "values: POST /api/folders/{}/notes with title of 101 characters"),
         (Bug::RawTitle, "text: GET /folders/{}"),
         (Bug::RawResults, "text: GET /search"),
         (Bug::TakesOwner, "values: POST /api/folders with owner added"),
@@ -149,4 +151,51 @@ fn a_test_that_signs_in_by_its_own_steps_keeps_the_page_that_sets_a_cookie() {
     let suite = Suite::new(&[("probes/notes.yaml", probe)]);
     amplify(&suite, &app, &[]).exits(0);
     assert!(suite.read(FILE).contains("values: POST /notes with title blank"));
+}
+
+#[test]
+fn a_session_that_a_test_opens_by_its_own_steps_is_challenged_as_an_identity_would_be() {
+    let app = |checks_the_token: bool, checks_the_session: bool| {
+        App::new(move |request| match request.route() {
+            ("POST", "/login") => Reply::empty(204).header("set-cookie", "session=ann"),
+            ("POST", "/notes") if checks_the_session && request.cookie("session").is_none() => {
+                Reply::empty(401)
+            }
+            ("POST", "/notes")
+                if checks_the_token && request.field("csrf_token").as_deref() != Some("right") =>
+            {
+                Reply::empty(403)
+            }
+            _ => Reply::text("saved"),
+        })
+    };
+    let probe = "probes: [{ name: a, steps: [post: /login, { post: /notes, form: { csrf_token: right } }] }]";
+    let suite = Suite::new(&[("probes/notes.yaml", probe)]);
+    amplify(&suite, &app(true, true), &[]).exits(0);
+    suite.record(&app(true, true)).exits(0);
+    suite.replay(&app(false, true)).exits(1).says("forgery: POST /notes with");
+    suite.replay(&app(true, false)).exits(1).says("who: POST /notes with no session");
+}
+
+#[test]
+fn each_form_at_one_address_is_challenged_and_a_list_gets_an_item_twice() {
+    let app = App::new(|_| Reply::text("saved"));
+    let probe = "probes:
+      - { name: a, steps: [{ post: /settings, form: { columns: 'Open,Done' } }] }
+      - { name: b, steps: [{ post: /settings, form: { rows: 20 } }] }";
+    let suite = Suite::new(&[("probes/notes.yaml", probe)]);
+    amplify(&suite, &app, &[]).exits(0);
+    assert!(
+        suite.read(FILE).contains("Open,Done,Open") && suite.read(FILE).contains("with rows out of range")
+    );
+}
+
+#[test]
+fn a_partial_run_says_when_it_leaves_fewer_tests() {
+    let suite = suite();
+    suite.write("probes/notes.yaml", format!("{PROBES}  - {{ name: list, steps: [get: /api/folders] }}\n"));
+    amplify(&suite, &notes(100, Bug::None), &[]).exits(0).never_says("partial run");
+    amplify(&suite, &notes(100, Bug::None), &["--only", "*: list"])
+        .exits(0)
+        .says("this partial run replaced");
 }

@@ -1,6 +1,6 @@
 //! Attempts at an operation by the wrong caller, on the wrong thing, or without the proof that it was meant.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use yardstick_golden::value::text_of;
 use yardstick_inventory::Challenge;
 
@@ -13,6 +13,8 @@ use super::subject::Subject;
 
 /// An origin that is nobody's.
 const FOREIGN_ORIGIN: &str = "http://elsewhere.invalid";
+/// How far up a thing's parents are followed.
+const MAX_DEPTH: usize = 6;
 
 /// A variant of an operation's request.
 #[derive(Clone, Debug)]
@@ -44,10 +46,10 @@ fn tokens(catalog: &Catalog, call: &Call) -> Vec<Slot> {
 /// `call` as `identity` would send it: in its own name, and with the token of its own login.
 pub(super) fn as_identity(catalog: &Catalog, call: &Call, identity: &str) -> Call {
     let (cast, mut renaming) = (&catalog.cast, Renaming::default());
-    let own = cast.symbol_of(person(call.actor())).zip(cast.symbol_of(person(identity)));
+    let own = call.symbols().into_iter().find(|it| cast.named_by(it) == Some(person(call.actor())));
     // With no other id in it, the request is about the caller, whose account others should not reach.
-    let own = own.filter(|_| !catalog.handles(call).is_empty());
-    renaming.symbols.extend(own.map(|(old, new)| (old.to_owned(), new.to_owned())));
+    let own = own.filter(|own| catalog.handles(call).iter().any(|it| it != own));
+    renaming.symbols.extend(own.zip(cast.symbol_of(person(identity)).map(str::to_owned)));
     let token = cast.token(identity).map(reference);
     let mut call = renaming.apply(call).having("as", identity);
     for slot in tokens(catalog, &call) {
@@ -64,7 +66,8 @@ pub(super) fn as_identity(catalog: &Catalog, call: &Call, identity: &str) -> Cal
 pub(super) fn who(set: &Set, subject: &Subject, with_impostor: bool) -> Vec<Attempt> {
     let (catalog, call) = (set.catalog, &subject.call);
     let rank = |identity: &&str| catalog.people.iter().position(|name| name == person(identity));
-    let mut peers: Vec<_> = catalog.cast.peers(call.actor()).filter(|it| *it != call.actor()).collect();
+    let mut peers: Vec<_> =
+        catalog.cast.peers(subject.has_session).filter(|it| *it != call.actor()).collect();
     peers.sort_by_key(rank);
     let mut attempts = Vec::new();
     for identity in peers {
@@ -78,6 +81,11 @@ pub(super) fn who(set: &Set, subject: &Subject, with_impostor: bool) -> Vec<Atte
         !catalog.counted.contains(&way_in) && (with_impostor || attempt.call.actor() == ANONYMOUS)
     };
     attempts.extend(strangers(catalog, call).into_iter().filter(is_wanted));
+    if subject.has_session && call.actor() == ANONYMOUS {
+        // An identity that is spelled out in place has no cookies.
+        let nobody = call.having("as", json!({"headers": {"accept": "*/*"}}));
+        attempts.push(Attempt::new(Challenge::Who, "with no session", nobody).illicit());
+    }
     attempts
 }
 
@@ -140,13 +148,52 @@ pub(super) fn whose(set: &Set, subject: &Subject) -> Vec<Attempt> {
             .find(|it| it.place == slot.place)
             .map_or(call.clone(), |new| call.with(&slot, new.value))
     });
-    if !swaps.is_empty() && attempts.iter().all(|attempt| attempt.call != theirs) {
-        attempts.push(attempt("with all ids another's".to_owned(), theirs));
+    if !swaps.is_empty() {
+        let under_its_own = under_its_own_parent(set, subject, &theirs);
+        if attempts.iter().all(|attempt| attempt.call != theirs) {
+            attempts.push(attempt("with all ids another's".to_owned(), theirs));
+        }
+        attempts.extend(under_its_own);
     }
+    attempts.extend(further_parameters(set, subject));
     attempts.extend(other_people(set, subject));
     attempts.extend(foreign_references(set, subject));
     attempts.extend(further_ids(set, subject));
     attempts
+}
+
+/// `theirs`, which is about the twin's things, with the caller's own parent of such things in its query. An app may
+/// check the rights to the parent that it is told of.
+fn under_its_own_parent(set: &Set, subject: &Subject, theirs: &Call) -> Option<Attempt> {
+    let (catalog, things) = (set.catalog, set.catalog.things(&subject.call));
+    let parent_of = |thing: &String| {
+        let mut steps = set.scene.setup.iter().chain(&catalog.seed);
+        catalog.things(steps.find(|call| call.binds().any(|bound| bound == thing))?).into_iter().next()
+    };
+    let root = std::iter::successors(things.first().cloned(), parent_of).take(MAX_DEPTH).last()?;
+    let is_told = things.iter().any(|thing| kind(thing) == kind(&root));
+    let name = Some(catalog.id_field(kind(&root))).filter(|_| subject.has_session && !is_told)?;
+    let call = theirs.adding("query", &name, reference(&root))?;
+    Some(Attempt::new(
+        Challenge::Whose,
+        format!("with all ids another's, and its own {name} in the query"),
+        call,
+    ))
+}
+
+/// A page with the twin's ids in the parameters that only its own links and scripts send.
+fn further_parameters(set: &Set, subject: &Subject) -> Option<Attempt> {
+    let (catalog, vocabulary) = (set.catalog, &set.catalog.vocabulary);
+    let add = |call: Call, name: &String| {
+        let about = vocabulary.subject(name).unwrap_or_default();
+        let symbol =
+            set.twin.calls.iter().flat_map(Call::binds).find(|it| vocabulary.means(&about, kind(it)));
+        let symbol = symbol.filter(|symbol| catalog.id_field(kind(symbol)) != *name);
+        symbol.and_then(|symbol| call.adding("query", name, reference(symbol))).unwrap_or(call)
+    };
+    let call =
+        Some(subject.parameters.iter().fold(subject.call.clone(), add)).filter(|it| *it != subject.call)?;
+    Some(Attempt::new(Challenge::Whose, "with another's ids in further parameters", call))
 }
 
 /// The operation in the name of, or for, the person who has least to do with anything.
@@ -208,8 +255,7 @@ fn further_ids(set: &Set, subject: &Subject) -> Vec<Attempt> {
 /// The operation as another site could make a browser send it.
 pub(super) fn forgery(set: &Set, subject: &Subject, with_origin: bool) -> Vec<Attempt> {
     let (catalog, call) = (set.catalog, &subject.call);
-    let Some(method) = call.method().filter(|_| subject.is_write && catalog.cast.has_login(call.actor()))
-    else {
+    let Some(method) = call.method().filter(|_| subject.is_write && subject.has_session) else {
         return Vec::new();
     };
     let tokens = tokens(catalog, call);

@@ -30,9 +30,15 @@ pub(super) struct Bench<'s> {
     /// Empty unless each table's ids have a range of their own.
     pub palette: Palette,
     /// What changes whatever is sent, such as a table of sessions.
-    pub noise: Changes,
+    noise: Changes,
     /// The reads that show the app's state if no store can.
     pub canaries: Vec<Call>,
+    /// What is sent after the seed: the clean-ups that leave rows the first time that they run.
+    pub primer: Vec<Call>,
+    /// The identities that stay signed in from one test to the next, which only saves time.
+    kept_logins: Vec<String>,
+    /// The state of the stores, if nothing was sent since it was read.
+    known_state: Option<State>,
     /// Something was left behind since the instance was fresh.
     pub is_dirty: bool,
     /// How many tests have ended on it.
@@ -41,7 +47,7 @@ pub(super) struct Bench<'s> {
 
 impl<'s> Bench<'s> {
     pub fn new(suite: &'s Suite, target: Target<'s>, environment: Symbols) -> Self {
-        let (session, watch, palette, noise, canaries) = Default::default();
+        let (session, watch, palette, noise, canaries, primer, kept_logins) = Default::default();
         let vocabulary = suite.vocabulary();
         Bench {
             suite,
@@ -53,6 +59,9 @@ impl<'s> Bench<'s> {
             palette,
             noise,
             canaries,
+            primer,
+            kept_logins,
+            known_state: None,
             is_dirty: false,
             closings: 0,
         }
@@ -70,12 +79,14 @@ impl<'s> Bench<'s> {
         let runner = Runner::new(self.suite, instance, &self.environment);
         let session = self.session.insert(Session::new(runner, TestBuilder::without_fragments(self.suite)));
         self.is_dirty = false;
-        session.seed(&self.suite.seed).await.map_err(|error| AmplifyError::Target(error.to_string()))
+        session.seed(&self.suite.seed).await.map_err(|error| AmplifyError::Target(error.to_string()))?;
+        self.close(&self.primer.clone()).await;
+        Ok(())
     }
 
     /// Ends the instance.
     pub async fn leave(&mut self) {
-        self.watch = None;
+        (self.watch, self.known_state) = (None, None);
         if let Some(mut session) = self.session.take() {
             session.finish().await;
         }
@@ -83,6 +94,7 @@ impl<'s> Bench<'s> {
 
     pub async fn send(&mut self, call: &Call) -> Reply {
         let (Some(session), Ok(step)) = (&mut self.session, call.spec()) else { return Reply::failure() };
+        self.known_state = None;
         let Ok((run, transcript)) = session.transcribe(&step).await else { return Reply::failure() };
         let reply = Reply::of(run, transcript, &self.vocabulary);
         self.is_dirty |= reply.is_unanswered;
@@ -96,8 +108,19 @@ impl<'s> Bench<'s> {
             self.send(call).await;
         }
         if let Some(session) = &mut self.session {
-            session.reset().await;
+            session.reset_keeping(&self.kept_logins).await;
         }
+    }
+
+    /// Ends the test, and from now on keeps the logins of `identities` and of no others.
+    pub async fn keep_logins(&mut self, identities: Vec<String>) {
+        self.kept_logins = identities;
+        self.close(&[]).await;
+    }
+
+    pub fn add_noise(&mut self, noise: &Changes) {
+        self.noise.extend(noise.iter().cloned());
+        self.known_state = None;
     }
 
     /// The value of `symbol` as text.
@@ -130,7 +153,10 @@ impl<'s> Bench<'s> {
     /// The state of the stores; empty if there are none.
     pub async fn stored_state(&mut self) -> State {
         let Some(watch) = &mut self.watch else { return State::new() };
-        watch.digests(|table| !self.noise.contains(table)).await.unwrap_or_default()
+        if self.known_state.is_none() {
+            self.known_state = watch.digests(|table| !self.noise.contains(table)).await;
+        }
+        self.known_state.clone().unwrap_or_default()
     }
 
     /// The app's state between two tests.
@@ -153,8 +179,23 @@ impl<'s> Bench<'s> {
         places.filter(|place| !self.is_noise(place)).cloned().collect()
     }
 
+    /// Whether `place` changes by itself, or only when the clock has ticked.
     pub fn is_noise(&self, place: &Change) -> bool {
-        self.noise.contains(place) || self.noise.contains(&Change { column: None, ..place.clone() })
+        let is_stamp = |column: &String| {
+            let words = &self.vocabulary;
+            words.is_touch_time(column) || (words.is_change_time(column) && words.is_date(column))
+        };
+        self.noise.contains(place)
+            || self.noise.contains(&Change { column: None, ..place.clone() })
+            || place.column.as_ref().is_some_and(is_stamp)
+    }
+
+    /// Sends `call`, and says whether it changed a store. `None` if there is none to see.
+    pub async fn watch(&mut self, call: &Call) -> (Reply, Option<bool>) {
+        let before = self.stored_state().await;
+        let reply = self.send(call).await;
+        let after = self.stored_state().await;
+        (reply, self.sees_stores().then(|| !self.changes(&before, &after).is_empty()))
     }
 
     /// Whether what ran since `before` left more behind than `allowed`. Any leftover makes the instance dirty.

@@ -190,6 +190,12 @@ impl Call {
         }
     }
 
+    /// Whether it sends a file.
+    pub fn uploads(&self) -> bool {
+        let parts = self.0.get("multipart").and_then(Value::as_object);
+        parts.is_some_and(|parts| parts.values().any(Value::is_object))
+    }
+
     /// The name of its identity; empty if that is spelled out in place.
     pub fn actor(&self) -> &str {
         self.0.get("as").and_then(Value::as_str).unwrap_or("")

@@ -71,6 +71,11 @@ impl Cast {
         self.members.iter().map(|member| member.identity.as_str())
     }
 
+    /// The identities that every test can use.
+    pub fn standing(&self) -> Vec<String> {
+        self.identities().filter(|name| !self.passing.contains(person(name))).map(str::to_owned).collect()
+    }
+
     pub fn is_person(&self, name: &str) -> bool {
         self.members.iter().any(|member| person(&member.identity) == name)
     }
@@ -90,9 +95,8 @@ impl Cast {
         self.symbols.iter().any(|known| known == symbol)
     }
 
-    /// The identities that every test can use, and that come in as `identity` does.
-    pub fn peers(&self, identity: &str) -> impl Iterator<Item = &str> {
-        let has_login = self.has_login(identity);
+    /// The identities that every test can use: those that have a login, or else the others.
+    pub fn peers(&self, has_login: bool) -> impl Iterator<Item = &str> {
         let peers = self.members.iter().filter(move |member| member.has_login == has_login);
         peers.map(|member| member.identity.as_str()).filter(|name| !self.passing.contains(person(name)))
     }

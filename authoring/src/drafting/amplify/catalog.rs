@@ -2,14 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
+use serde_json::{Map, Value};
+use yardstick_golden::value::text_of;
 use yardstick_vocabulary::Vocabulary;
 
 use super::bench::Changes;
 use super::call::{Call, Place, Slot, kind};
 use super::cast::{Cast, person};
-use super::trace::{Move, Trace};
+use super::trace::{Move, Sight, Trace};
 use crate::drafting::risk;
+
+/// The most forms with different fields that are challenged at one operation.
+const MAX_FORMS: usize = 5;
 
 /// An operation, and the best place in the suite where it succeeds.
 #[derive(Clone, Debug)]
@@ -44,6 +48,11 @@ pub(super) struct Catalog {
     /// The attempts by strangers that the app keeps count of, and so may lock the suite out for: whether the caller
     /// whom they stand in for has a login, and their manner.
     pub counted: BTreeSet<(bool, String)>,
+    /// A write to the seed's things, or to the whole app, would be seen, and a fresh instance can then be had. A run
+    /// that starts from only some tests makes none that they do not.
+    pub may_spoil: bool,
+    /// By store and table, the steps that read the tables which the suite reads too, and in which no test leaves anything.
+    pub tables: BTreeMap<(String, String), Call>,
 }
 
 /// The texts in `calls` that name what those make.
@@ -85,7 +94,7 @@ impl Catalog {
                 name_givers.entry(name).or_insert(operation.unwrap_or_default());
             }
         }
-        let (traces, written, operations, removers, switches, people, counted) = Default::default();
+        let (traces, written, operations, removers, switches, people, counted, tables) = Default::default();
         Catalog {
             vocabulary,
             cast,
@@ -100,18 +109,32 @@ impl Catalog {
             switches,
             people,
             counted,
+            may_spoil: false,
+            tables,
         }
     }
 
     /// Why `operation` is not challenged, if it is not.
     pub fn reason_to_skip(&self, operation: &Operation) -> Option<&'static str> {
         let moved = self.moved(operation);
-        let is_own = |handle: &String| !self.is_seeded(handle) && !self.seed_names.contains(handle);
+        let is_own = |handle: &String| !self.is_of_the_seed(handle);
         let is_global = !self.handles(&moved.call).iter().any(is_own) && moved.call.binds().next().is_none();
         if moved.is_write && self.vocabulary.is_sign_in(&operation.name) {
             return Some("wrong attempts could lock the suite out");
         }
-        self.risk(&operation.name, !moved.is_write, is_global)
+        self.risk_of(&moved.call, &operation.name, !moved.is_write, is_global)
+    }
+
+    /// As [`risk`](Self::risk), but an import of a file that `call` uploads has no host to contact.
+    pub fn risk_of(&self, call: &Call, name: &str, is_read: bool, is_global: bool) -> Option<&'static str> {
+        let words = &self.vocabulary;
+        let is_address = |slot: &Slot| words.is_url(&slot.name) || words.is_host(&slot.name);
+        if call.uploads() && !call.slots().iter().any(is_address) {
+            let local: Vec<_> =
+                yardstick_vocabulary::words(name).into_iter().filter(|it| !words.is_outbound(it)).collect();
+            return self.risk(&local.join(" "), is_read, is_global);
+        }
+        self.risk(name, is_read, is_global)
     }
 
     pub fn is_chosen(&self, name: &str) -> bool {
@@ -158,6 +181,11 @@ impl Catalog {
             && !call.looks_like_a_read(&self.vocabulary)
     }
 
+    pub fn is_update(&self, call: &Call) -> bool {
+        let words = yardstick_vocabulary::words(&call.operation(&self.names).unwrap_or_default());
+        matches!(call.method(), Some("put" | "patch")) || words.iter().any(|it| self.vocabulary.is_update(it))
+    }
+
     /// Why the operation with this name is left alone, if it is.
     pub fn risk(&self, operation: &str, is_read: bool, is_global: bool) -> Option<&'static str> {
         risk::reason(&self.vocabulary, operation, is_read, is_global)
@@ -176,7 +204,7 @@ impl Catalog {
 
     /// Works out all that follows from the traces.
     pub fn learn(&mut self) {
-        let mut best = BTreeMap::<&str, (_, Operation)>::new();
+        let mut best = BTreeMap::<&str, Vec<(_, BTreeSet<String>, Operation)>>::new();
         let mut deeds = BTreeMap::<&str, BTreeSet<&str>>::new();
         for (number, trace) in self.traces.iter().enumerate() {
             for (index, moved) in trace.moves.iter().enumerate().filter(|(_, it)| it.is_accepted) {
@@ -185,22 +213,28 @@ impl Catalog {
                 let things = self.things(&moved.call);
                 let is_shared = things.is_empty() || things.iter().any(|symbol| self.is_seeded(symbol));
                 // A link that looked like a read has changed one of the seed's things.
-                if number >= self.written
-                    && is_shared
-                    && moved.changes.iter().any(|it| trace.leftovers.contains(it))
-                {
+                if number >= self.written && is_shared && trace.is_litter(moved) && !self.may_spoil {
                     continue;
                 }
                 // A write should change something of its own, and the more fields it has the more can be tried.
                 let merit = (moved.is_write && moved.changes.is_empty(), moved.is_write && is_shared);
                 let fields = if moved.is_write { moved.call.slots().len() } else { things.len() };
-                let rank = (merit, usize::MAX - fields, trace.leading_to(index).len());
-                if best.get(name).is_none_or(|(known, _)| rank < *known) {
-                    best.insert(name, (rank, Operation { name: name.to_owned(), trace: number, index }));
+                let leading = trace.leading_to(index);
+                let follows_litter = leading.iter().any(|it| trace.is_litter(it));
+                let rank = (merit, follows_litter, usize::MAX - fields, leading.len());
+                let (sent, forms) = (self.form_fields(moved), best.entry(name).or_default());
+                let is_alike =
+                    |other: &BTreeSet<_>| sent.intersection(other).count() * 2 >= sent.len().min(other.len());
+                let (at, count) = (forms.iter().position(|(_, other, _)| is_alike(other)), forms.len());
+                let new = (rank, sent, Operation { name: name.to_owned(), trace: number, index });
+                match at {
+                    Some(at) if rank < forms[at].0 => forms[at] = new,
+                    None if count < MAX_FORMS => forms.push(new),
+                    _ => {}
                 }
             }
         }
-        let mut operations: Vec<_> = best.into_values().map(|(_, operation)| operation).collect();
+        let mut operations: Vec<_> = best.into_values().flatten().map(|(.., operation)| operation).collect();
         operations.sort_by_key(|operation| (operation.trace, operation.index));
         let is_standing = |name: &&str| self.cast.is_person(name) && !self.cast.passing.contains(*name);
         let everyone = self.cast.identities().map(person).filter(is_standing).collect::<BTreeSet<_>>();
@@ -210,6 +244,12 @@ impl Catalog {
         people.sort_by_key(|name| std::cmp::Reverse(merit(name)));
         (self.operations, self.people) = (operations, people);
         self.learn_switches();
+    }
+
+    /// The names of the fields that `moved` submits. One address may take several forms, as for pages of settings.
+    fn form_fields(&self, moved: &Move) -> BTreeSet<String> {
+        let is_field = |slot: &Slot| slot.is_under("form") && slot.symbol().is_none() && moved.is_write;
+        moved.call.slots().into_iter().filter(is_field).map(|slot| slot.name).collect()
     }
 
     fn learn_switches(&mut self) {
@@ -249,19 +289,22 @@ impl Catalog {
         reads.map(|it| (it.name.as_str(), &self.moved(it).call))
     }
 
-    /// The objects in replies that have a thing of this kind as their id.
-    pub fn rows_of(&self, wanted: &str) -> Vec<&serde_json::Map<String, Value>> {
+    /// The objects at the top of the replies, each with the reply that it is in.
+    pub fn objects(&self) -> impl Iterator<Item = (&Sight, &Map<String, Value>)> {
         let sights = self.traces.iter().flat_map(|trace| &trace.moves).filter_map(|it| it.sight.as_deref());
-        let mut rows = Vec::new();
-        for sight in sights {
-            let ids = sight.known.symbols.iter().filter(|(symbol, _)| kind(symbol) == wanted);
-            let ids: Vec<_> = ids.map(|(_, value)| value.as_str()).collect();
-            let content = sight.body.get("result").or(sight.body.get("data")).unwrap_or(&sight.body);
-            let objects = content.as_array().map_or(std::slice::from_ref(content), Vec::as_slice);
-            let id = |row: &Value| Some(yardstick_golden::value::text_of(row.get("id")?)?.into_owned());
-            let own = objects.iter().filter(|row| id(row).is_some_and(|id| ids.contains(&id.as_str())));
-            rows.extend(own.filter_map(Value::as_object));
-        }
-        rows
+        sights.flat_map(|sight| sight.objects().map(move |object| (sight, object)))
+    }
+
+    /// The objects in replies that have a thing of this kind as their id.
+    pub fn rows_of(&self, wanted: &str) -> Vec<&Map<String, Value>> {
+        let is_wanted = |(sight, row): &(&Sight, &Map<String, Value>)| {
+            let id = row.get("id").and_then(text_of);
+            sight
+                .known
+                .symbols
+                .iter()
+                .any(|(symbol, value)| kind(symbol) == wanted && id.as_deref() == Some(value))
+        };
+        self.objects().filter(is_wanted).map(|(_, row)| row).collect()
     }
 }

@@ -13,6 +13,18 @@ pub(super) struct Check {
     pub calls: Vec<Call>,
     /// What removes the things that it makes.
     pub cleanup: Vec<Call>,
+    /// What its attempt did when it was tried.
+    pub expected: Option<Expected>,
+}
+
+/// What an attempt must still do after other attempts, if it is to mean the same.
+#[derive(Clone, Debug)]
+pub(super) struct Expected {
+    /// Its index among the steps of its check.
+    pub step: usize,
+    pub outcome: String,
+    pub is_accepted: bool,
+    pub has_effect: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -64,6 +76,8 @@ pub struct Finding {
 pub(super) struct Harvest {
     pub drafts: Vec<Draft>,
     pub findings: Vec<Finding>,
+    /// The reads whose replies count seconds.
+    pub ticking: BTreeSet<String>,
 }
 
 impl Harvest {
@@ -81,7 +95,7 @@ pub(super) fn named(call: &Call, challenge: Challenge, operation: &str, manner: 
 
 impl Check {
     pub fn of(calls: impl IntoIterator<Item = Call>) -> Self {
-        Check { calls: calls.into_iter().collect(), cleanup: Vec::new() }
+        Check { calls: calls.into_iter().collect(), ..Check::default() }
     }
 }
 

@@ -41,22 +41,53 @@ impl Catalog {
     /// `call`, which needs nothing of its reply, about the first of `own` that is of each thing's sort. `None` if it
     /// needs what is neither there nor in the seed.
     pub fn retarget(&self, call: &Call, own: &[String]) -> Option<Call> {
-        let (call, mut renaming) = (call.lacking(&["bind", "until", "each"]), Renaming::default());
-        for handle in self.handles(&call).into_iter().filter(|handle| !own.contains(handle)) {
+        let call = call.lacking(&["bind", "until", "each"]);
+        Some(self.retargeting(&call, own)?.apply(&call))
+    }
+
+    /// What makes `call` be about `own`, as [`retarget`](Self::retarget) does.
+    pub fn retargeting(&self, call: &Call, own: &[String]) -> Option<Renaming> {
+        let mut renaming = Renaming::default();
+        for handle in self.handles(call).into_iter().filter(|handle| !own.contains(handle)) {
             let is_symbol = !self.names.contains(&handle);
             match own.iter().find(|it| self.sort_of(it) == self.sort_of(&handle)) {
                 Some(new) if is_symbol => renaming.symbols.insert(handle, new.clone()),
                 Some(new) => renaming.texts.insert(handle, new.clone()),
-                None if self.is_seeded(&handle) || self.seed_names.contains(&handle) => None,
+                None if self.is_of_the_seed(&handle) => None,
                 None => return None,
             };
         }
-        let call = renaming.apply(&call);
+        let call = renaming.apply(call);
         let actor = person(call.actor());
         let is_absent =
             self.cast.passing.contains(actor) && !own.iter().any(|it| self.cast.named_by(it) == Some(actor));
         let is_there = call.symbols().iter().all(|it| own.contains(it) || self.is_global(&call, it));
-        (is_there && !is_absent).then_some(call)
+        (is_there && !is_absent).then_some(renaming)
+    }
+
+    /// Whether the seed has made the thing of `handle`.
+    pub fn is_of_the_seed(&self, handle: &str) -> bool {
+        self.is_seeded(handle) || self.seed_names.contains(handle)
+    }
+
+    /// The read `call` about the seed's things. One of the seed's people stands in for a person whom a test makes.
+    pub fn about_the_seed(&self, call: &Call) -> Option<Call> {
+        let (cast, mut renaming) = (&self.cast, Renaming::default());
+        let people: Vec<_> = self.people.iter().filter_map(|it| Some((it, cast.symbol_of(it)?))).collect();
+        if let Some((name, own)) = people.get(1).or(people.first()) {
+            let is_passing =
+                |symbol: &String| cast.named_by(symbol).is_some_and(|it| cast.passing.contains(it));
+            renaming
+                .symbols
+                .extend(call.symbols().into_iter().filter(is_passing).map(|it| (it, (*own).to_owned())));
+            if cast.passing.contains(person(call.actor())) {
+                renaming
+                    .actors
+                    .insert(call.actor().to_owned(), cast.counterpart(call.actor(), name)?.to_owned());
+            }
+        }
+        let things: Vec<_> = self.seed.iter().flat_map(|call| self.made(call)).collect();
+        self.retarget(&renaming.apply(call), &things)
     }
 
     /// The step that deletes the thing of `handle`, if the suite has one.

@@ -2,21 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use yardstick_inventory::AMPLIFIED_FOLDER;
 use yardstick_runtime::Change;
-use yardstick_suite::spec::{ActorSpec, StepSpec, TestSpec};
-use yardstick_suite::{Suite, SuiteError, SuiteFiles, TestBuilder, glob_matches};
+use yardstick_suite::{Suite, glob_matches};
 
 use super::access::strangers;
 use super::bench::{Bench, Changes};
 use super::call::Call;
-use super::cast::{ANONYMOUS, Cast, person};
+use super::cast::{ANONYMOUS, Cast};
 use super::catalog::{Catalog, given_names};
 use super::crew::Crew;
-use super::offers;
 use super::options::AmplifyError;
+use super::scripts::{Sources, read};
 use super::survey::{Script, Surveyor};
-use super::trace::Trace;
+use super::trace::{Move, Trace};
+use super::{offers, tables};
 
 /// How many links deep what pages offer is followed.
 const OFFER_ROUNDS: usize = 3;
@@ -25,54 +24,11 @@ const READS_FOR_NOISE: usize = 3;
 /// How many reads stand for the app's state where no store can be seen.
 const MAX_CANARIES: usize = 12;
 
-fn invalid(error: SuiteError) -> AmplifyError {
-    AmplifyError::Invalid(error.to_string())
-}
-
-/// What a suite's files say, with their fragments spelled out.
-struct Sources {
-    seed: Vec<Call>,
-    snapshot: Vec<Call>,
-    /// The tests that were not amplified.
-    scripts: Vec<Script>,
-}
-
-fn read(suite: &Suite) -> Result<Sources, SuiteError> {
-    let (files, builder) = (SuiteFiles::on_disk(&suite.root), TestBuilder::new(suite)?);
-    let default = suite.config.default_actor.name.as_str();
-    let script = |test: String, spec: &TestSpec| {
-        let spec = builder.expanded(spec)?;
-        let actor = spec.actor.clone().unwrap_or_else(|| ActorSpec::named(default));
-        let calls = |steps: &[StepSpec]| steps.iter().map(|step| Call::of(step, &actor)).collect::<Vec<_>>();
-        let cues = calls(&spec.steps).into_iter().map(Into::into).collect();
-        Ok::<_, SuiteError>(Script { test, covers: spec.covers.clone(), cues, finally: calls(&spec.finally) })
-    };
-    let calls = |steps| {
-        Ok(script(String::new(), &TestSpec::new("", steps))?.cues.into_iter().map(|cue| cue.call).collect())
-    };
-    let seed = ["seed.yaml", "seed.yml"].into_iter().find(|path| suite.root.join(path).exists());
-    let seed = seed.map(|path| files.get(path)).transpose()?.unwrap_or_default();
-    let mut scripts = Vec::new();
-    for folder in ["probes", "flows"] {
-        for path in Suite::files(&suite.root, folder, &["yaml", "yml"])?
-            .iter()
-            .filter(|it| !it.starts_with(AMPLIFIED_FOLDER))
-        {
-            let (file, stem) =
-                (files.get(path)?, path.rsplit_once('.').map_or(path.as_str(), |(stem, _)| stem));
-            for spec in file.probes.iter().chain(&file.flows) {
-                scripts.push(script(format!("{stem}: {}", spec.name), spec)?);
-            }
-        }
-    }
-    Ok(Sources { seed: calls(seed.seed)?, snapshot: calls(seed.snapshot)?, scripts })
-}
-
 /// What signing in and looking at the front page change.
 async fn idle_changes(bench: &mut Bench<'_>, cast: &Cast, path: &str) -> Result<Changes, AmplifyError> {
     bench.freshen().await?;
     let before = bench.stored_state().await;
-    for identity in cast.identities().filter(|identity| !cast.passing.contains(person(identity))) {
+    for identity in cast.standing() {
         bench.send(&Call::default().having("get", path).having("as", identity)).await;
     }
     bench.close(&[]).await;
@@ -82,6 +38,60 @@ async fn idle_changes(bench: &mut Bench<'_>, cast: &Cast, path: &str) -> Result<
         after.keys().filter(|it| it.column.is_none() && bench.vocabulary.is_bookkeeping_table(&it.table));
     changes.extend(tables.cloned());
     Ok(changes)
+}
+
+/// The clean-ups of `scripts` that need nothing of their tests and change a fresh instance, with what they change.
+/// One that restores a setting may write a row for it, which no later test should be blamed for.
+async fn primer(bench: &mut Bench<'_>, catalog: &Catalog, scripts: &[Script]) -> (Vec<Call>, Changes) {
+    let (before, mut calls, mut tried) = (bench.stored_state().await, Vec::new(), Vec::new());
+    for call in scripts.iter().flat_map(|script| &script.finally) {
+        let is_global = catalog.handles(call).is_empty() && catalog.retarget(call, &[]).is_some();
+        if is_global && !catalog.is_delete(call) && !tried.contains(&call) {
+            tried.push(call);
+            calls.extend((bench.watch(call).await.1 == Some(true)).then(|| call.clone()));
+        }
+    }
+    bench.close(&[]).await;
+    let after = bench.stored_state().await;
+    (calls, bench.changes(&before, &after))
+}
+
+/// Whether the read `new` shows about as much as `old` does, and has as many fields in its forms.
+fn shows_as_much(new: &Move, old: &Move) -> bool {
+    let size = |moved: &Move| {
+        let body = moved.sight.as_ref().map(|sight| &sight.body);
+        let forms = body.and_then(|body| body["forms"].as_array()).into_iter().flatten();
+        let fields: usize = forms.filter_map(|form| form["fields"].as_object()).map(|it| it.len()).sum();
+        (fields, body.map_or(0, |body| body.to_string().len()))
+    };
+    let ((fields, length), (old_fields, old_length)) = (size(new), size(old));
+    let is_a_read = new.is_accepted && new.changes.is_empty() && new.outcome == old.outcome;
+    is_a_read && fields >= old_fields && length * 5 >= old_length * 4
+}
+
+/// Lets each read that can be about the seed's things be about them. It then needs no set-up.
+async fn move_reads_to_the_seed(catalog: &mut Catalog, crew: &mut Crew<'_, '_>) -> Result<(), AmplifyError> {
+    let script = |number: usize| {
+        let (operation, moved) = (&catalog.operations[number], catalog.moved(&catalog.operations[number]));
+        let call = catalog.about_the_seed(&moved.call).filter(|_| !moved.is_write)?;
+        let Trace { test, covers, .. } = &catalog.traces[operation.trace];
+        let script = Script { test: test.clone(), covers: covers.clone(), ..Script::default() };
+        (call != moved.call.lacking(&["bind", "until", "each"]))
+            .then(|| (number, Script { cues: vec![call.into()], ..script }))
+    };
+    let scripts: Vec<_> = (0..catalog.operations.len()).filter_map(script).collect();
+    let surveyor = Surveyor { cast: &catalog.cast, names: &catalog.names };
+    let trace = async |bench: &mut Bench<'_>, item: &(usize, Script)| surveyor.trace(bench, &item.1).await;
+    let traces = crew.each("reading the seed's things", &scripts, |item| &item.1.test, trace).await?;
+    for ((number, _), trace) in scripts.into_iter().zip(traces) {
+        let old = catalog.moved(&catalog.operations[number]);
+        if trace.moves.first().is_some_and(|new| shows_as_much(new, old)) {
+            let operation = &mut catalog.operations[number];
+            (operation.trace, operation.index) = (catalog.traces.len(), 0);
+            catalog.traces.push(trace);
+        }
+    }
+    Ok(())
 }
 
 /// What several different reads change.
@@ -183,7 +193,8 @@ pub(super) async fn learn(
     crew: &mut Crew<'_, '_>,
 ) -> Result<Catalog, AmplifyError> {
     let vocabulary = suite.vocabulary();
-    let Sources { seed, snapshot, mut scripts } = read(suite).map_err(invalid)?;
+    let Sources { seed, snapshot, mut scripts } =
+        read(suite).map_err(|error| AmplifyError::Invalid(error.to_string()))?;
     let cues = snapshot.iter().cloned().map(Into::into).collect();
     scripts.extend((!snapshot.is_empty()).then(|| Script {
         test: "snapshot".to_owned(),
@@ -206,13 +217,17 @@ pub(super) async fn learn(
         |script: &Script| only.is_empty() || only.iter().any(|glob| glob_matches(glob, &script.test));
     scripts.retain(is_selected);
     let Some(bench) = crew.benches.first_mut().filter(|_| !scripts.is_empty()) else {
-        return Err(AmplifyError::Invalid("there is no test to start from\n  help: `--only` takes globs for whole test ids, such as 'probes/tasks*'".into()));
+        return Err(AmplifyError::Invalid("there is no test to start from\n  help: `--only` takes globs for whole test ids, such as 'probes/tasks*'. Amplified tests are not amplified again".into()));
     };
     let noise = idle_changes(bench, &catalog.cast, &suite.config.target.ready_path).await?;
     let canaries =
         if bench.sees_stores() { Vec::new() } else { canaries(bench, &catalog, snapshot, &scripts).await };
+    bench.add_noise(&noise);
+    let (primer, primed) = primer(bench, &catalog, &scripts).await;
+    catalog.may_spoil = bench.sees_stores() && bench.target.renews() && only.is_empty();
     for bench in &mut crew.benches {
-        (bench.noise, bench.canaries) = (noise.clone(), canaries.clone());
+        bench.add_noise(&noise);
+        (bench.canaries, bench.primer) = (canaries.clone(), primer.clone());
     }
 
     let (mut tried, mut purpose) = (BTreeSet::new(), "running the suite");
@@ -221,7 +236,7 @@ pub(super) async fn learn(
         let trace = async |bench: &mut Bench<'_>, script: &Script| surveyor.trace(bench, script).await;
         let mut traces = crew.each(purpose, &scripts, |script| &script.test, trace).await?;
         let noise = if round == 0 { changes_by_reads(&traces) } else { Changes::new() };
-        crew.benches.iter_mut().for_each(|bench| bench.noise.extend(noise.clone()));
+        crew.benches.iter_mut().for_each(|bench| bench.add_noise(&noise));
         crew.benches.iter().take(1).for_each(|bench| settle(&mut traces, bench));
         tried.extend(
             traces
@@ -234,6 +249,10 @@ pub(super) async fn learn(
             if round < OFFER_ROUNDS { offers::scripts(&catalog, &traces, &mut tried) } else { Vec::new() };
         if round == 0 {
             scripts.extend(cleanups(&catalog, &traces, &mut tried));
+            catalog.tables = tables::readable(suite, &written, &traces, &primed);
+            for bench in &mut crew.benches {
+                bench.keep_logins(catalog.cast.standing()).await;
+            }
         }
         catalog.written = if round == 0 { traces.len() } else { catalog.written };
         catalog.traces.extend(traces);
@@ -243,6 +262,7 @@ pub(super) async fn learn(
         }
     }
     catalog.learn();
+    move_reads_to_the_seed(&mut catalog, crew).await?;
     if let Some(bench) = crew.benches.first_mut() {
         catalog.counted = counted(bench, &catalog).await?;
     }

@@ -9,7 +9,7 @@ use super::reply::Reply;
 
 /// What every marked text has after its first character.
 pub(super) const STEM: &str = "Zq";
-const SYMBOLS: &str = "\"'><i>é😀</textarea>%_+&amp;";
+const SYMBOLS: &str = "\"'><i>é😀</textarea>%_+,&amp;";
 /// What text of several lines has besides.
 const FURTHER_LINE: &str = "\n</script>[a](javascript:void(0))";
 /// The most fields that are tried one by one.
@@ -93,6 +93,11 @@ pub(super) fn searching_for_marks(call: &Call, vocabulary: &Vocabulary) -> Call 
 /// Whether `reply` has marked text.
 pub(super) fn shows_a_mark(reply: &Reply) -> bool {
     reply.text().contains(STEM)
+}
+
+/// The letters that tell apart the marked texts in `text`.
+pub(super) fn tags(text: &str) -> impl Iterator<Item = &str> {
+    text.match_indices(STEM).filter_map(|(at, _)| text.get(at + STEM.len()..at + STEM.len() + 3))
 }
 
 /// Whether `reply` is a page on which marked text has become markup.

@@ -2,37 +2,49 @@
 //!
 //! The suite runs once on a disposable legacy app (`survey`), and so do the links and forms that its pages offer
 //! (`offers`). That gives a `catalog` of operations. Those that need the same set-up share a `scene`, in which each
-//! is challenged (`access`, `values`, `trial`, `play`). A marked copy of the seed is shown to every read
-//! (`world`). What comes of it is run again (`verify`), recorded on trial (`rehearsal`) and written (`output`).
+//! is challenged (`control`, `access`, `values`, `trial`, `switches`, `variations`). A marked copy of the seed (`world`)
+//! is shown to every read (`sweep`, `queries`, `paging`). What comes of it is put into tests (`packing`), run again
+//! (`verify`), recorded on trial (`rehearsal`) and written (`output`).
 
 mod access;
 mod bench;
 mod call;
 mod cast;
 mod catalog;
+mod control;
 mod crew;
 mod draft;
 mod handles;
 mod learning;
 mod marks;
+mod odd_values;
 mod offers;
 mod options;
 mod output;
+mod packing;
+mod paging;
 mod play;
+mod queries;
 mod rehearsal;
 mod renaming;
 mod reply;
 mod run;
 mod scene;
+mod scripts;
 mod set;
 mod sources;
 mod subject;
 mod survey;
+mod sweep;
+mod switches;
+mod tables;
+mod ticking;
 mod trace;
 mod transcription;
 mod trial;
 mod twin;
 mod values;
+mod variations;
 mod verify;
 mod world;
 

@@ -1,18 +1,27 @@
 //! The links and forms that pages offer, and that no test takes.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
-use serde_json::Value;
+use regex::Regex;
+use serde_json::{Value, json};
 use url::Url;
 use yardstick_golden::value::text_of;
 use yardstick_inventory::generalised;
-use yardstick_probes::Outgoing;
+use yardstick_probes::{Outgoing, Response};
 use yardstick_vocabulary::Vocabulary;
 
 use super::call::Call;
 use super::catalog::Catalog;
 use super::survey::{Cue, Script, bind_loose};
-use super::trace::Trace;
+use super::trace::{Sight, Trace};
+
+/// A path or a URL with a query, in quotes.
+static QUOTED_URL: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r#"["']((?:/|https?://)[^"'\s<>?]*\?[^"'\s<>]+)["']"#).ok());
+
+/// A request that a page offers, and the names of its fields that take a file.
+type Offer = (Outgoing, Vec<String>);
 
 fn request(method: &str, url: Url, form: Option<Vec<(String, String)>>) -> Outgoing {
     let encoded = |form| url::form_urlencoded::Serializer::new(String::new()).extend_pairs(form).finish();
@@ -32,12 +41,54 @@ pub(super) fn links(page: &Value) -> impl Iterator<Item = Outgoing> {
     plain.filter_map(|link| Some(request("get", link["url"].as_str()?.parse().ok()?, None)))
 }
 
+/// The forms of a page that only ask, each with the request that it sends.
+pub(super) fn filters<'p>(
+    page: &'p Value,
+    vocabulary: &Vocabulary,
+) -> impl Iterator<Item = (&'p Value, Outgoing)> {
+    let forms = page["forms"].as_array().into_iter().flatten();
+    forms
+        .filter_map(|form| Some((form, submission(form, vocabulary)?.0)))
+        .filter(|(_, it)| it.method == "GET")
+}
+
+/// The URLs with a query that stand anywhere in a page, such as in the data for its scripts.
+pub(super) fn quoted_urls(response: &Response) -> Vec<Url> {
+    let escapes = [("\\/", "/"), ("&quot;", "\""), ("\\u0026", "&"), ("&amp;", "&"), ("&#038;", "&")];
+    let text = response.text().map(String::from).unwrap_or_default();
+    let text = escapes.iter().fold(text, |text, (escape, plain)| text.replace(escape, plain));
+    let found = QUOTED_URL.iter().flat_map(|url| url.captures_iter(&text));
+    found.filter_map(|found| response.url.join(&found[1]).ok()).collect()
+}
+
+/// What a page offers: its links, the links with a CSRF token that its scripts would follow, and its forms.
+fn offers(sight: &Sight, vocabulary: &Vocabulary) -> Vec<Offer> {
+    let forms = || sight.body["forms"].as_array().into_iter().flatten();
+    let acts = |url: &Url| {
+        url.query_pairs().any(|(name, _)| vocabulary.is_csrf_field(&name))
+            && forms().all(|form| form["action"] != url.as_str())
+    };
+    let scripted = quoted_urls(&sight.response).into_iter().filter(acts).map(|url| request("get", url, None));
+    let plain = links(&sight.body).chain(scripted).map(|link| (link, Vec::new()));
+    plain.chain(forms().filter_map(|form| submission(form, vocabulary))).collect()
+}
+
+/// `call`, which submits a form, with a sample file in each of these `fields`.
+fn with_files(call: Call, fields: &[String]) -> Call {
+    let Some(form) = call.0.get("form").filter(|_| !fields.is_empty()) else { return call };
+    let add = |call: Call, name: &String| {
+        call.adding("multipart", name, json!({"content": "Sample text", "filename": "sample.txt"}))
+            .unwrap_or(call)
+    };
+    fields.iter().fold(call.lacking(&["form"]).having("multipart", form.clone()), add)
+}
+
 /// What a person would type into an empty field. `None` where that could be anything but harmless.
 fn sample(name: &str, input: &str, vocabulary: &Vocabulary) -> Option<&'static str> {
     let is_required = input.contains("required");
     let is_address = vocabulary.is_url(name) || vocabulary.is_host(name);
     Some(match input.split(',').next().unwrap_or("") {
-        "password" | "file" => return None,
+        "password" => return None,
         _ if is_address && is_required => return None,
         _ if is_address => "",
         "number" if is_required => "1",
@@ -49,11 +100,12 @@ fn sample(name: &str, input: &str, vocabulary: &Vocabulary) -> Option<&'static s
 }
 
 /// The request that a form sends once its empty fields are filled.
-fn submission(form: &Value, vocabulary: &Vocabulary) -> Option<Outgoing> {
-    let mut pairs = Vec::new();
+fn submission(form: &Value, vocabulary: &Vocabulary) -> Option<Offer> {
+    let (mut pairs, mut files) = (Vec::new(), Vec::new());
     for (name, value) in form["fields"].as_object()? {
         let (input, values) = (form["inputs"][name].as_str().unwrap_or(""), value.as_array());
         let sample = sample(name, input, vocabulary)?;
+        files.extend(input.starts_with("file").then(|| name.clone()));
         for text in values.map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(text_of) {
             pairs.push((name.clone(), if text.is_empty() { sample.to_owned() } else { text.into() }));
         }
@@ -61,14 +113,14 @@ fn submission(form: &Value, vocabulary: &Vocabulary) -> Option<Outgoing> {
     let (method, mut url) = (form["method"].as_str()?, form["action"].as_str()?.parse::<Url>().ok()?);
     if method.eq_ignore_ascii_case("get") {
         url.query_pairs_mut().clear().extend_pairs(pairs);
-        return Some(request(method, url, None));
+        return Some((request(method, url, None), Vec::new()));
     }
-    Some(request("post", url, Some(pairs)))
+    Some((request("post", url, Some(pairs)), files))
 }
 
 /// For each operation that a page of `traces` offers and that is not among `tried`, a script that ends with it.
 pub(super) fn scripts(catalog: &Catalog, traces: &[Trace], tried: &mut BTreeSet<String>) -> Vec<Script> {
-    let mut best = BTreeMap::<String, ((bool, usize), Script)>::new();
+    let mut best = BTreeMap::<String, ((bool, u8, usize), Script)>::new();
     let mut shapes = BTreeMap::<String, Option<String>>::new();
     for (trace, (at, page)) in
         traces.iter().flat_map(|it| it.moves.iter().enumerate().map(move |page| (it, page)))
@@ -78,10 +130,10 @@ pub(super) fn scripts(catalog: &Catalog, traces: &[Trace], tried: &mut BTreeSet<
             continue;
         };
         let leading = trace.leading_to(at);
-        let rank = (leading.is_empty(), leading.len());
-        let forms = sight.body["forms"].as_array().into_iter().flatten();
-        for offer in links(&sight.body).chain(forms.filter_map(|form| submission(form, &catalog.vocabulary)))
-        {
+        let is_shared = catalog.handles(&page.call).iter().all(|it| catalog.is_of_the_seed(it));
+        let follows_litter = leading.iter().any(|it| trace.is_litter(it));
+        let rank = (follows_litter, u8::from(leading.is_empty()) + u8::from(is_shared), leading.len());
+        for (offer, files) in offers(sight, &catalog.vocabulary) {
             let shape = format!("{} {}", offer.method, generalised(offer.url.as_str(), &|_| false));
             let is_settled = |operation: &String| {
                 tried.contains(operation) || best.get(operation).is_some_and(|(known, _)| *known <= rank)
@@ -98,6 +150,7 @@ pub(super) fn scripts(catalog: &Catalog, traces: &[Trace], tried: &mut BTreeSet<
             let Some(call) = step.and_then(|step| bind_loose(step, &mut cues, &source, &mut known)) else {
                 continue;
             };
+            let call = with_files(call, &files);
             let operation = call.operation(&catalog.names);
             shapes.insert(shape, operation.clone());
             let Some(operation) = operation.filter(|it| !is_settled(it)) else { continue };
@@ -120,7 +173,7 @@ fn is_unbound(symbol: &str, trace: &Trace, cues: &[Cue]) -> bool {
     trace.moves.iter().any(|it| binds(&it.call)) && !cues.iter().any(|cue| binds(&cue.call))
 }
 
-/// Whether `call` only looks, or else acts on something that a write of `cues` has made.
+/// Whether `call` only looks, acts on something that a write of `cues` has made, or spoils no more than an instance.
 fn is_safe(catalog: &Catalog, call: &Call, operation: &str, cues: &[Cue]) -> bool {
     let vocabulary = &catalog.vocabulary;
     let made = cues.iter().map(|cue| &cue.call).filter(|call| !call.looks_like_a_read(vocabulary));
@@ -129,6 +182,7 @@ fn is_safe(catalog: &Catalog, call: &Call, operation: &str, cues: &[Cue]) -> boo
     let only_looks = call.looks_like_a_read(vocabulary) && !vocabulary.is_unsafe_link(operation);
     // A page of plugins or updates may call out while it is only read.
     let is_risky =
-        catalog.risk(operation, false, !is_own).is_some() || vocabulary.is_sign_in_or_out(operation);
-    (only_looks || is_own) && !is_risky
+        catalog.risk_of(call, operation, false, !is_own).is_some() || vocabulary.is_sign_in_or_out(operation);
+    let names_a_host = call.slots().iter().any(|slot| slot.text().contains("://"));
+    (only_looks || is_own || (catalog.may_spoil && !names_a_host)) && !is_risky
 }

@@ -12,7 +12,7 @@ use super::call::Call;
 use super::catalog::Catalog;
 use super::draft::{Draft, Finding};
 use super::options::AmplifyError;
-use crate::drafting::emit::{WriteError, Written, first_free, is_unedited, replace, write_draft};
+use crate::drafting::emit::{Outcome, WriteError, Written, first_free, is_unedited, replace, write_draft};
 
 /// The file that lists what the legacy app does and a rewrite perhaps should not.
 pub const FINDINGS_FILE: &str = "probes/amplified/findings.txt";
@@ -41,6 +41,10 @@ pub struct Amplified {
     pub unrehearsed: Option<String>,
     /// How many pieces of work were not begun before the time limit.
     pub unfinished: usize,
+    /// How many tests of an earlier run are gone from the files that a partial run has replaced.
+    pub dropped: usize,
+    /// The tables from which a removal takes rows, and that are not read back.
+    pub unread_tables: BTreeSet<String>,
     /// What the legacy app does and a rewrite perhaps should not, the worst first.
     pub findings: Vec<Finding>,
 }
@@ -142,7 +146,12 @@ impl Amplified {
     ) -> Result<(), AmplifyError> {
         let (root, files) = (&suite.root, files(catalog, drafts)?);
         for (path, file) in &files {
-            self.written.push(write_draft(root, path, &file.to_yaml())?);
+            let written = write_draft(root, path, &file.to_yaml())?;
+            if !is_whole && written.outcome == Outcome::Replaced {
+                let earlier = suite.tests.iter().filter(|test| *test.at.file == **path).count();
+                self.dropped += earlier.saturating_sub(file.probes.len());
+            }
+            self.written.push(written);
         }
         for path in earlier_files(suite).into_iter().filter(|path| is_whole && !files.contains_key(path)) {
             if fs::read_to_string(root.join(&path)).is_ok_and(|text| is_unedited(&text)) {

@@ -3,25 +3,34 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use futures_util::future::try_join_all;
+use yardstick_golden::{DifferenceKind, Golden, Path, Reading};
 use yardstick_guards::Violation;
-use yardstick_runtime::{Target, TestResult};
+use yardstick_inventory::AMPLIFIED_FOLDER;
+use yardstick_runtime::{Finding, Target, TestResult};
 use yardstick_suite::{Location, Selection, Suite, Test, golden_file};
 
+use super::call::{Call, kind};
 use super::catalog::Catalog;
 use super::crew::Crew;
-use super::draft::Draft;
+use super::draft::{Check, Draft};
 use super::options::{AmplifyError, Stage};
 use super::output::{id_of, suite_with};
 use crate::record::{Experiment, Progress, RecordError, RecordOptions, RecordPlan, record_with};
 
 /// How often the drafts that were cut down are recorded again.
 const MAX_ROUNDS: usize = 3;
+/// If more than one test in so many has noise, the app has it everywhere, and it is no reason to leave a step out.
+const RARITY: usize = 5;
 
 /// The tests that cannot be recorded, with the numbers of the steps that are to blame.
 type Blamed = BTreeMap<String, BTreeSet<usize>>;
 
 struct Trial {
     blamed: Blamed,
+    /// The other tests with noise, such as the size of a database, which may grow past what was seen.
+    noisy: Blamed,
+    /// The blamed tests in which a step could not be done.
+    broken: Vec<String>,
     /// The other tests, if a guard ended the recording before they had shown that they are steady.
     unproven: Vec<String>,
 }
@@ -36,46 +45,100 @@ fn violating(test: &Test, violations: &[Violation]) -> Option<BTreeSet<usize>> {
     (is_in_its_golden || !steps.is_empty()).then_some(steps)
 }
 
+/// The numbers of the steps of `test` for which `golden` has noise. `None` if there are none.
+fn with_noise(test: &Test, golden: &Golden) -> Option<BTreeSet<usize>> {
+    let mut numbers = BTreeSet::new();
+    for ((_, number), frozen) in test.steps.iter().zip(1..).filter(|it| it.0.is_frozen()).zip(&golden.steps) {
+        frozen.pattern.walk(&mut Path::default(), &mut |_, pattern| {
+            let mut readings = pattern.own_holes().into_iter().filter_map(|hole| hole.definite());
+            numbers.extend(readings.any(Reading::is_noise).then_some(number));
+        });
+    }
+    (!numbers.is_empty()).then_some(numbers)
+}
+
 /// Records the tests of `ids`, and writes nothing.
 async fn record(
     suite: &Suite,
     target: &mut Target<'_>,
     ids: Vec<String>,
+    is_impatient: bool,
     report: &dyn Fn(Stage),
 ) -> Result<Trial, AmplifyError> {
     let options = RecordOptions {
         selection: Selection { ids: Some(ids.into_iter().collect()), ..Selection::default() },
         ..RecordOptions::default()
     };
-    let plan = RecordPlan {
-        keep_going: true,
-        skipped: vec![Experiment::Repeat, Experiment::Pause, Experiment::Clock],
-    };
+    let plan =
+        RecordPlan { keep_going: true, skipped: vec![Experiment::Repeat, Experiment::Pause], is_impatient };
     let mut progress = |progress: Progress| match progress {
         Progress::Pass(_, tests) => report(Stage::Pass("recording on trial", tests)),
         Progress::Test(test) => report(Stage::Item(test)),
     };
-    let blame =
-        |result: &TestResult| (result.id.clone(), result.findings.iter().map(|it| it.step_number).collect());
-    let blaming =
-        |results: &[TestResult]| Trial { blamed: results.iter().map(blame).collect(), unproven: Vec::new() };
     let tests = || suite.tests.iter().filter(|test| options.selection.includes(test));
-    match record_with(suite, target, &options, &plan, &mut progress).await {
-        Ok(recording) => Ok(blaming(recording.left_out())),
-        Err(RecordError::Failed(results) | RecordError::Unstable(results)) => Ok(blaming(&results)),
-        Err(RecordError::Guards(violations)) => {
-            let blamed: Blamed =
-                tests().filter_map(|test| Some((test.id.clone(), violating(test, &violations)?))).collect();
-            let first = violations.first().map_or("", |violation| &violation.message);
-            if blamed.is_empty() {
-                return Err(AmplifyError::Target(first.to_owned()));
+    let blame = |results: &[TestResult], violations: &[Violation]| {
+        let mut blamed: Blamed =
+            tests().filter_map(|test| Some((test.id.clone(), violating(test, violations)?))).collect();
+        for result in results {
+            blamed
+                .entry(result.id.clone())
+                .or_default()
+                .extend(result.findings.iter().map(|it| it.step_number));
+            for Finding { step_number, difference, .. } in result.findings.iter().take(1) {
+                tracing::debug!("{} differs at step {step_number}: {difference:?}", result.id);
             }
-            tracing::debug!("a guard ended the trial: {first}");
-            let unproven = tests().filter(|test| !blamed.contains_key(&test.id));
-            Ok(Trial { unproven: unproven.map(|test| test.id.clone()).collect(), blamed })
         }
-        Err(error) => Err(AmplifyError::Target(error.to_string())),
+        violations.iter().for_each(|violation| tracing::debug!("{}: {}", violation.at, violation.message));
+        blamed
+    };
+    let has_failed =
+        |it: &&TestResult| it.findings.iter().any(|it| it.difference.kind == DifferenceKind::Failed);
+    let (mut broken, mut noisy) = (Vec::new(), Blamed::new());
+    let (blamed, has_ended_early) = match record_with(suite, target, &options, &plan, &mut progress).await {
+        Ok(recording) => {
+            broken.extend(recording.left_out().iter().filter(has_failed).map(|it| it.id.clone()));
+            for golden in recording.goldens.iter().filter(|it| it.test.starts_with(AMPLIFIED_FOLDER)) {
+                let steps = tests().find(|test| test.id == golden.test).and_then(|it| with_noise(it, golden));
+                noisy.extend(steps.map(|steps| (golden.test.clone(), steps)));
+            }
+            (blame(recording.left_out(), &recording.violations), false)
+        }
+        Err(RecordError::Guards(violations)) => match blame(&[], &violations) {
+            blamed if !blamed.is_empty() => (blamed, true),
+            _ => {
+                return Err(AmplifyError::Target(
+                    violations.first().map(|it| it.message.clone()).unwrap_or_default(),
+                ));
+            }
+        },
+        Err(error) => return Err(AmplifyError::Target(error.to_string())),
+    };
+    let unproven = tests().filter(|test| has_ended_early && !blamed.contains_key(&test.id));
+    Ok(Trial { unproven: unproven.map(|test| test.id.clone()).collect(), noisy, broken, blamed })
+}
+
+/// Takes out of `draft` the checks with the steps of these `numbers`, and the pages of its set-up that only give a
+/// token. Says whether all that it took were reads. `None` if the draft cannot do without one of them.
+fn cut(draft: &mut Draft, numbers: &BTreeSet<usize>, catalog: &Catalog) -> Option<bool> {
+    let is_read = |call: &Call| call.looks_like_a_read(&catalog.vocabulary);
+    let steps: Vec<_> = numbers.iter().map(|number| number.checked_sub(1)).collect::<Option<_>>()?;
+    let checks: BTreeSet<_> = steps.iter().filter_map(|step| draft.check_at(*step)).collect();
+    let (mut step, mut pages) = (0.., Vec::new());
+    for part in &mut draft.setup {
+        pages.extend(part.extract_if(.., |_| step.next().is_some_and(|step| steps.contains(&step))));
     }
+    let tokens: Vec<_> = pages.iter().flat_map(Call::binds).collect();
+    let needs_a_token = |call: &Call| call.symbols().iter().any(|it| tokens.contains(&it));
+    let is_spare = pages.iter().all(is_read)
+        && tokens.iter().all(|it| catalog.vocabulary.is_csrf(kind(it)))
+        && !draft.setup.iter().flatten().chain(&draft.cleanup).any(needs_a_token);
+    let is_cut =
+        |(index, check): &(usize, &Check)| checks.contains(index) || check.calls.iter().any(needs_a_token);
+    let cut: BTreeMap<_, _> = draft.checks.iter().enumerate().filter(is_cut).collect();
+    let only_reads = cut.values().flat_map(|check| &check.calls).all(is_read);
+    let cut: BTreeSet<_> = cut.into_keys().collect();
+    draft.retain(|index| !cut.contains(&index));
+    (is_spare && pages.len() + cut.len() > 0).then_some(only_reads)
 }
 
 /// Takes out of `drafts` the checks whose replies differ from one instance or order to the next. Gives their number.
@@ -93,35 +156,48 @@ pub(super) async fn rehearse(
     }
     let count = |drafts: &[Draft]| drafts.iter().map(|draft| draft.checks.len()).sum::<usize>();
     let (before, mut doubtful) = (count(drafts), drafts.iter().map(id_of).collect::<Vec<_>>());
-    let is_untidy = catalog.is_untidy();
+    let (is_untidy, mut is_noise_rare) = (catalog.is_untidy(), true);
+    // A new test must be the same before and after the written ones that leave something behind.
+    let written = catalog.traces[..catalog.written].iter();
+    let litterers: BTreeSet<_> = written.filter(|it| !it.leftovers.is_empty()).map(|it| &it.test).collect();
     for round in 1..=MAX_ROUNDS {
         let trial = suite_with(suite, catalog, drafts)?;
         // What tests leave behind shows only when all of them run on one instance.
         let lanes = if is_untidy { 1 } else { crew.benches.len().min(doubtful.len()) };
-        let others = trial.tests.iter().filter(|_| is_untidy).map(|test| test.id.clone());
-        let ids: Vec<_> =
-            doubtful.iter().cloned().chain(others).collect::<BTreeSet<_>>().into_iter().collect();
+        let is_seen = |test: &&Test| is_untidy || (round == 1 && litterers.contains(&test.id));
+        let others: Vec<_> = trial.tests.iter().filter(is_seen).map(|test| test.id.clone()).collect();
         let report = crew.report;
         let silent: &dyn Fn(Stage) = &|_| ();
         let runs = crew.benches.iter_mut().take(lanes).enumerate().map(|(lane, bench)| {
-            let ids = ids.iter().skip(lane).step_by(lanes).cloned().collect();
-            Box::pin(record(&trial, &mut bench.target, ids, if lane == 0 { report } else { silent }))
+            let ids = doubtful.iter().skip(lane).step_by(lanes).chain(&others).cloned().collect();
+            Box::pin(record(
+                &trial,
+                &mut bench.target,
+                ids,
+                !is_untidy,
+                if lane == 0 { report } else { silent },
+            ))
         });
-        let mut blamed = Blamed::new();
+        let (trials, mut blamed) = (try_join_all(runs).await?, Blamed::new());
         doubtful.clear();
-        for trial in try_join_all(runs).await? {
+        is_noise_rare &= trials.iter().map(|it| it.noisy.len()).sum::<usize>() * RARITY <= drafts.len();
+        for trial in trials {
+            blamed.extend(trial.noisy.into_iter().filter(|_| is_noise_rare));
             blamed.extend(trial.blamed);
             doubtful.extend(trial.unproven);
+            // The lanes share a thread, so a request may time out while another lane works out its many goldens.
+            for id in trial.broken.into_iter().filter(|_| round == 1 && lanes > 1) {
+                blamed.remove(&id);
+                doubtful.push(id);
+            }
         }
         drafts.retain_mut(|draft| {
             let Some((id, steps)) = blamed.get_key_value(&id_of(draft)) else { return true };
             tracing::debug!("{id} is unsteady at steps {steps:?}");
-            let checks: Option<BTreeSet<_>> =
-                steps.iter().map(|step| draft.check_at(step.checked_sub(1)?)).collect();
-            let Some(checks) = checks.filter(|checks| !checks.is_empty() && round < MAX_ROUNDS) else {
+            // Taking reads away changes nothing for the other steps, so that needs no further round.
+            if !cut(draft, steps, catalog).is_some_and(|only_reads| only_reads || round < MAX_ROUNDS) {
                 return false;
-            };
-            draft.retain(|index| !checks.contains(&index));
+            }
             doubtful.extend(draft.has_attempts().then(|| id.clone()));
             draft.has_attempts()
         });

@@ -87,11 +87,20 @@ impl Reply {
         self.observation["body"].to_string()
     }
 
+    /// A digest of what it says, without any number, which is the same for another set-up's ids.
+    pub fn gist(&self) -> u64 {
+        digest_of(&self.outcome, &without_numbers(&self.text()))
+    }
+
     /// A digest of what it says, without tokens and times.
     pub fn digest(&self) -> u64 {
-        let (text, mut hasher) = (self.text(), DefaultHasher::new());
-        let steady = VOLATILE.as_ref().map(|volatile| volatile.replace_all(&text, ""));
-        (&self.outcome, steady.as_deref().unwrap_or(&text)).hash(&mut hasher);
-        hasher.finish()
+        digest_of(&self.outcome, &self.text())
     }
+}
+
+fn digest_of(outcome: &str, text: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    let steady = VOLATILE.as_ref().map(|volatile| volatile.replace_all(text, ""));
+    (outcome, steady.as_deref().unwrap_or(text)).hash(&mut hasher);
+    hasher.finish()
 }

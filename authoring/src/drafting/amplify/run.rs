@@ -16,11 +16,12 @@ use super::options::{AmplifyError, AmplifyOptions, Stage};
 use super::output::{Amplified, name_apart};
 use super::rehearsal::rehearse;
 use super::scene::{Scene, scenes};
-use super::verify::verify;
-use super::{play, world};
+use super::verify::with_own_names;
+use super::{play, sweep, ticking};
 
-/// The part of a time limit that goes to making attempts. Running them again and recording them take the rest.
-const SHARE_FOR_ATTEMPTS: f32 = 0.5;
+/// The parts of a time limit after which learning ends, and making attempts. Recording them on trial takes the rest.
+const END_OF_LEARNING: f32 = 0.3;
+const END_OF_ATTEMPTS: f32 = 0.65;
 
 /// Writes tests that challenge each operation of `suite`, by trying them on `target`, which is written to.
 pub async fn amplify(
@@ -32,9 +33,7 @@ pub async fn amplify(
     let environment = Runner::environment(suite, suite.tests.iter().chain([&suite.seed]))?;
     let benches =
         target.split(options.jobs)?.into_iter().map(|target| Bench::new(suite, target, environment.clone()));
-    let deadline =
-        options.time_limit.and_then(|limit| Instant::now().checked_add(limit.mul_f32(SHARE_FOR_ATTEMPTS)));
-    let mut crew = Crew { benches: benches.collect(), report, deadline, unfinished: 0 };
+    let mut crew = Crew { benches: benches.collect(), report, deadline: None, unfinished: 0 };
     let outcome = work(suite, options, &mut crew).boxed_local().await;
     for bench in &mut crew.benches {
         bench.leave().await;
@@ -47,31 +46,42 @@ async fn work(
     options: &AmplifyOptions,
     crew: &mut Crew<'_, '_>,
 ) -> Result<Amplified, AmplifyError> {
+    let start = Instant::now();
+    let deadline = |share| options.time_limit.and_then(|limit| start.checked_add(limit.mul_f32(share)));
+    crew.deadline = deadline(END_OF_LEARNING);
     let catalog = learn(suite, &options.only, crew).await?;
+    crew.deadline = deadline(END_OF_ATTEMPTS);
     let mut amplified = Amplified::default();
     let chosen: Vec<_> = catalog.operations.iter().filter(|it| catalog.is_chosen(&it.name)).collect();
     let reasons =
         catalog.operations.iter().filter_map(|it| Some((it.name.clone(), catalog.reason_to_skip(it)?)));
-    (amplified.operations, amplified.left_out) = (chosen.len(), reasons.collect());
+    amplified.operations = chosen.iter().map(|it| &it.name).collect::<BTreeSet<_>>().len();
+    amplified.left_out = reasons.collect();
+    amplified.left_out.dedup();
     for (has_login, manner) in &catalog.counted {
         let requests = if *has_login { "pages" } else { "API calls" };
         amplified
             .left_out
             .push((format!("{requests} {manner}"), "the app counts those, and could lock the suite out"));
     }
+    let removals = chosen.iter().map(|it| catalog.moved(it)).filter(|it| catalog.is_delete(&it.call));
+    let unread = removals.flat_map(|it| &it.changes).filter(|it| it.column.is_none());
+    let unread = unread.filter(|it| !catalog.tables.contains_key(&(it.store.clone(), it.table.clone())));
+    amplified.unread_tables = unread.map(|it| it.table.clone()).collect();
     if chosen.is_empty() && crew.unfinished == 0 {
         return Err(AmplifyError::Target("no request of the suite succeeds on this target, so there is nothing to amplify\n  help: `yardstick record` shows why".into()));
     }
-    let Harvest { mut drafts, findings } =
+    let Harvest { mut drafts, findings, ticking } =
         attempt(&catalog, scenes(&catalog, chosen.into_iter()), options, crew).await?;
     amplified.findings = findings.into_iter().collect::<BTreeSet<_>>().into_iter().collect();
     (amplified.unfinished, crew.deadline) = (crew.unfinished, None);
 
+    drafts.iter_mut().for_each(|draft| ticking::remove(draft, &catalog, &ticking));
     drafts.retain(Draft::has_attempts);
+    let reason = "it counts seconds; only its refusals are kept";
+    amplified.left_out.extend(ticking.into_iter().map(|name| (name, reason)));
     name_apart(&mut drafts);
-    let verified = async |bench: &mut Bench<'_>, draft: &Draft| verify(bench, &catalog, draft).await;
-    let verified = crew.each("running the new tests", &drafts, |draft| &draft.name, verified).await?;
-    let mut drafts: Vec<_> = verified.into_iter().flatten().collect();
+    let mut drafts: Vec<_> = drafts.iter().map(|draft| with_own_names(draft, &catalog, "")).collect();
     if !drafts.is_empty() {
         match rehearse(suite, &catalog, crew, &mut drafts).await {
             Ok(unsteady) => amplified.unsteady = unsteady,
@@ -95,7 +105,7 @@ async fn attempt(
         options.only.is_empty().then_some(None).into_iter().chain(scenes.into_iter().map(Some)).collect();
     let work = async |bench: &mut Bench<'_>, scene: &Option<Scene>| match scene {
         Some(scene) => play::play(bench, catalog, scene, options.seed).boxed_local().await,
-        None => world::explore(bench, catalog, options.seed).boxed_local().await,
+        None => sweep::explore(bench, catalog, options.seed).boxed_local().await,
     };
     fn name(scene: &Option<Scene>) -> &str {
         scene
@@ -108,6 +118,7 @@ async fn attempt(
     for harvest in crew.each("making attempts", &items, name, work).await? {
         all.drafts.extend(harvest.drafts);
         all.findings.extend(harvest.findings);
+        all.ticking.extend(harvest.ticking);
     }
     Ok(all)
 }

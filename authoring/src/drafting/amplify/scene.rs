@@ -1,13 +1,16 @@
 //! Operations that need the same set-up, and so can be challenged together.
 
+use std::collections::BTreeSet;
+
 use super::bench::Changes;
 use super::call::Call;
 use super::catalog::{Catalog, Operation};
 use super::subject::Subject;
 use super::trace::Move;
 
-/// The most operations in one scene.
+/// The most operations in one scene, and in one that only reads the seed's things.
 const MAX_SUBJECTS: usize = 12;
+const MAX_READS: usize = 24;
 
 #[derive(Clone, Debug)]
 pub(super) struct Scene {
@@ -70,10 +73,16 @@ pub(super) fn scenes<'o>(catalog: &Catalog, operations: impl Iterator<Item = &'o
         let (cleanup, leftovers) =
             if is_idle { Default::default() } else { (cleanup, catalog.tolerated([trace])) };
         let is_home = |scene: &&mut Scene| {
-            (&scene.group, &scene.setup, &scene.cleanup) == (&trace.group(), &setup, &cleanup)
-                && scene.subjects.len() < MAX_SUBJECTS
+            let room = if is_idle && scene.subjects.iter().all(|it| !it.is_write) {
+                MAX_READS
+            } else {
+                MAX_SUBJECTS
+            };
+            (&scene.group, &scene.cleanup) == (&trace.group(), &cleanup) && scene.subjects.len() < room
         };
-        if let Some(scene) = scenes.iter_mut().find(is_home) {
+        let mut homes = scenes.iter_mut().filter(is_home);
+        if let Some((both, scene)) = homes.find_map(|it| Some((joined(catalog, &it.setup, &setup)?, it))) {
+            scene.setup = both;
             scene.leftovers.extend(leftovers);
             scene.subjects.push(subject);
         } else {
@@ -87,12 +96,48 @@ pub(super) fn scenes<'o>(catalog: &Catalog, operations: impl Iterator<Item = &'o
     scenes
 }
 
+/// One set-up that serves for both `own` and `other`, if they make the same writes and read the same pages.
+fn joined(catalog: &Catalog, own: &[Call], other: &[Call]) -> Option<Vec<Call>> {
+    let is_write = |call: &&Call| !call.looks_like_a_read(&catalog.vocabulary);
+    let further: Vec<_> = other.iter().filter(|call| !own.contains(call)).cloned().collect();
+    let is_bound = |symbol| own.iter().flat_map(Call::binds).any(|bound| bound == symbol);
+    let is_alike = own.iter().filter(is_write).eq(other.iter().filter(is_write));
+    let is_a_page = |call: &Call| catalog.cast.has_login(call.actor());
+    (is_alike && !further.iter().any(is_a_page) && !further.iter().flat_map(Call::binds).any(is_bound))
+        .then(|| [own, &further].concat())
+}
+
+/// The things that a chain of the `earlier` steps ties to those of `call`.
+fn related(catalog: &Catalog, earlier: &[Move], call: &Call) -> BTreeSet<String> {
+    let is_way_in = |it: &&Move| it.operation.iter().any(|name| catalog.vocabulary.is_sign_in(name));
+    let things =
+        |call: &Call| catalog.things(call).into_iter().chain(call.binds().cloned()).collect::<Vec<_>>();
+    let steps: Vec<_> = earlier.iter().filter(|it| !is_way_in(it)).map(|it| things(&it.call)).collect();
+    let mut related: BTreeSet<_> = catalog.things(call).into_iter().collect();
+    let is_tied = |things: &&Vec<String>, related: &BTreeSet<_>| {
+        things.iter().any(|it| related.contains(it)) && !things.iter().all(|it| related.contains(it))
+    };
+    while let Some(things) = steps.iter().find(|things| is_tied(things, &related)) {
+        related.extend(things.iter().cloned());
+    }
+    related
+}
+
 /// The steps before `operation` that it may depend on. A read of the seed's things depends on none.
 fn needed_by(catalog: &Catalog, operation: &Operation) -> Vec<Call> {
     let (trace, moved) = (&catalog.traces[operation.trace], catalog.moved(operation));
     let handles = catalog.handles(&moved.call);
-    let is_seeded = |it: &String| catalog.is_seeded(it) || catalog.seed_names.contains(it);
-    if !moved.is_write && handles.iter().all(is_seeded) && catalog.retarget(&moved.call, &[]).is_some() {
+    let is_seeded = |it: &String| catalog.is_of_the_seed(it);
+    let texts: Vec<_> = moved.call.slots().iter().map(|slot| slot.text()).collect();
+    let gives_a_name =
+        |earlier: &Move| catalog.new_names(&earlier.call).iter().any(|name| texts.contains(name));
+    let is_by_name = trace.moves[..operation.index].iter().any(gives_a_name)
+        || texts.iter().any(|text| catalog.cast.passing.contains(text));
+    if !moved.is_write
+        && !is_by_name
+        && handles.iter().all(is_seeded)
+        && catalog.retarget(&moved.call, &[]).is_some()
+    {
         return Vec::new();
     }
     let tolerated = catalog.tolerated([trace]);
@@ -100,8 +145,14 @@ fn needed_by(catalog: &Catalog, operation: &Operation) -> Vec<Call> {
         let stays = |change| trace.leftovers.contains(change) && !tolerated.contains(change);
         !moved.changes.is_empty() && moved.changes.iter().all(stays) && moved.call.binds().next().is_none()
     };
+    // A test with no clean-up is often a long session, in which much has nothing to do with the rest.
+    let related = related(catalog, &trace.moves[..operation.index], &moved.call);
+    let matters = |earlier: &Move| {
+        let things = catalog.things(&earlier.call);
+        !trace.finally.is_empty() || things.is_empty() || things.iter().any(|it| related.contains(it))
+    };
     trace
-        .leading_to(operation.index)
+        .leading_by(operation.index, matters)
         .into_iter()
         .filter(|moved| !only_litters(moved))
         .map(|moved| moved.call.clone())

@@ -29,6 +29,8 @@ pub(super) struct Set<'a, 's> {
     disguise: Renaming,
     /// How many attempts were made in it.
     attempts: usize,
+    /// How often it has left something behind.
+    pub spoiled: usize,
 }
 
 impl<'a, 's> Set<'a, 's> {
@@ -45,6 +47,7 @@ impl<'a, 's> Set<'a, 's> {
             has_twin: false,
             disguise,
             attempts: 0,
+            spoiled: 0,
         }
     }
 
@@ -55,14 +58,25 @@ impl<'a, 's> Set<'a, 's> {
     }
 
     pub async fn send(&mut self, call: &Call) -> Reply {
+        let call = self.disguised(call);
+        self.bench.send(&call).await
+    }
+
+    /// Sends `call`, and says whether it changed a store. `None` if there is none to see.
+    pub async fn watch(&mut self, call: &Call) -> (Reply, Option<bool>) {
+        let call = self.disguised(call);
+        self.bench.watch(&call).await
+    }
+
+    fn disguised(&mut self, call: &Call) -> Call {
         if self.scene.leftovers.is_empty() {
-            return self.bench.send(call).await;
+            return call.clone();
         }
         for name in self.catalog.new_names(call).difference(&self.catalog.seed_names) {
             let new = suffixed(name, &format!("x{}", letters(self.bench.closings)));
             self.disguise.texts.entry(name.clone()).or_insert(new);
         }
-        self.bench.send(&self.disguise.apply(call)).await
+        self.disguise.apply(call)
     }
 
     /// Makes sure that it stands as its set-up leaves it. False if the set-up fails.
@@ -111,7 +125,9 @@ impl<'a, 's> Set<'a, 's> {
             self.disguise.apply_all(self.pending.iter().rev().chain(twin).chain(&self.scene.cleanup));
         self.bench.close(&cleanup).await;
         (self.pending, self.is_touched, self.has_twin, self.disguise) = Default::default();
-        !self.bench.has_leaked(&before, &self.scene.leftovers).await
+        let has_leaked = self.bench.has_leaked(&before, &self.scene.leftovers).await;
+        self.spoiled += usize::from(has_leaked);
+        !has_leaked
     }
 
     /// Finds out who can make a twin that is gone afterwards. People who call none of the operations come first.

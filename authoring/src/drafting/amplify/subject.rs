@@ -2,16 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use yardstick_vocabulary::Vocabulary;
 
 use super::call::{Call, Place, Slot};
 use super::catalog::{Catalog, Operation};
 use super::marks::{is_free_text, marked};
+use super::offers::quoted_urls;
 use super::renaming::{Renaming, letters, suffixed};
+use super::trace::Move;
 
 /// How many of the reads that follow it in its test are looked at.
 const MAX_READS: usize = 3;
+/// The most steps that may follow a setting in its test, if they are to be repeated after each attempt at it.
+const MAX_SEQUEL: usize = 5;
 
 #[derive(Clone, Debug)]
 pub(super) struct Subject {
@@ -20,9 +24,13 @@ pub(super) struct Subject {
     pub call: Call,
     pub covers: Vec<String>,
     pub is_write: bool,
+    /// What sort of reply it got in its test.
+    pub outcome: String,
+    /// Its caller has a session, by an identity's login or by steps of the test.
+    pub has_session: bool,
     /// No probe of the suite sends it.
     pub is_new: bool,
-    /// The reads that bind what it has made, for `undo`.
+    /// The reads that bind what it has made, for `undo`. For a setting, the steps that show it at work.
     pub finders: Vec<Call>,
     /// The steps that remove what it has made.
     pub undo: Vec<Call>,
@@ -34,14 +42,26 @@ pub(super) struct Subject {
     pub other_fields: Vec<Slot>,
     /// The names that it gives, and that nothing has before it.
     pub names: BTreeSet<String>,
+    /// The thing that it answers with, if that has an id.
+    pub row: Option<Map<String, Value>>,
     /// The forms of the last page before it.
     pub forms: Vec<Value>,
+    /// The read that gave that page.
+    pub form_page: Option<Call>,
+    /// The names of the tables that it changes.
+    pub changed: BTreeSet<String>,
+    /// The steps that read those of them which may be read.
+    pub tables: Vec<Call>,
+    /// The parameters for ids that the URLs in its own page have.
+    pub parameters: BTreeSet<String>,
 }
 
 fn other_fields(catalog: &Catalog, operation: &Operation) -> Vec<Slot> {
     let call = &catalog.moved(operation).call;
     let key = if catalog.moved(operation).is_write { call.body_key() } else { Some("query") };
     let accepted = catalog.traces.iter().flat_map(|trace| &trace.moves).filter(|it| it.is_accepted);
+    // An address that takes several forms has each challenged apart.
+    let is_only = catalog.operations.iter().filter(|it| it.name == operation.name).count() == 1;
     let sent = accepted.filter(|it| it.operation.as_ref() == Some(&operation.name)).map(|it| &it.call);
     let seeded =
         catalog.seed.iter().filter(|it| it.operation(&catalog.names).as_ref() == Some(&operation.name));
@@ -51,6 +71,7 @@ fn other_fields(catalog: &Catalog, operation: &Operation) -> Vec<Slot> {
         is_on_top && slot.symbol().is_none() && !slot.is_token(&catalog.vocabulary)
     };
     sent.chain(seeded)
+        .filter(|_| is_only)
         .flat_map(Call::slots)
         .filter(is_plain)
         .filter(|slot| names.insert(slot.name.clone()))
@@ -69,7 +90,18 @@ impl Subject {
             next.map(|it| &it.call).partition(|call| call.0.contains_key("received"));
         let cleaned: BTreeSet<_> = trace.finally.iter().flat_map(Call::symbols).collect();
         let finders = next.iter().filter(|call| call.binds().any(|symbol| cleaned.contains(symbol)));
-        let finders: Vec<_> = finders.map(|call| (*call).clone()).collect();
+        let mut finders: Vec<_> = finders.map(|call| (*call).clone()).collect();
+        let is_setting =
+            moved.is_write && catalog.handles(&moved.call).is_empty() && moved.call.binds().next().is_none();
+        let makes = |it: &Move| it.is_write && it.call.binds().next().is_some();
+        if is_setting
+            && finders.is_empty()
+            && messages.is_empty()
+            && later.len() <= MAX_SEQUEL
+            && later.iter().any(makes)
+        {
+            finders = later.iter().map(|it| it.call.clone()).collect();
+        }
         let own =
             finders.iter().chain([&moved.call]).flat_map(Call::binds).chain(&names).collect::<BTreeSet<_>>();
         let undo =
@@ -81,7 +113,18 @@ impl Subject {
         {
             undo.extend(moved.call.binds().filter_map(|symbol| catalog.remover(symbol)));
         }
-        let pages = earlier.iter().rev().filter_map(|it| it.sight.as_ref()?.body["forms"].as_array());
+        let page =
+            earlier.iter().rev().find_map(|it| Some((it, it.sight.as_ref()?.body["forms"].as_array()?)));
+        let signs_in = |it: &Move| {
+            it.is_write
+                && it.call.actor() == moved.call.actor()
+                && it.operation.iter().any(|it| catalog.vocabulary.is_sign_in(it))
+        };
+        let tables =
+            moved.changes.iter().map(|it| (it.store.clone(), it.table.clone())).collect::<BTreeSet<_>>();
+        let urls = moved.sight.iter().filter(|_| !moved.is_write).flat_map(|it| quoted_urls(&it.response));
+        let parameters =
+            urls.flat_map(|url| url.query_pairs().map(|(name, _)| name.into_owned()).collect::<Vec<_>>());
         Subject {
             name: operation.name.clone(),
             call: if moved.is_write { moved.call.clone() } else { moved.call.lacking(&["bind", "until"]) },
@@ -89,7 +132,22 @@ impl Subject {
             is_write: moved.is_write,
             is_new: operation.trace >= catalog.written || trace.test.starts_with("flows/"),
             reads: next.iter().take(MAX_READS).map(|call| call.lacking(&["bind", "until"])).collect(),
-            forms: pages.take(1).flatten().cloned().collect(),
+            outcome: moved.outcome.clone(),
+            row: moved
+                .sight
+                .iter()
+                .flat_map(|it| it.objects())
+                .next()
+                .filter(|it| it.contains_key("id"))
+                .cloned(),
+            has_session: catalog.cast.has_login(moved.call.actor()) || earlier.iter().any(signs_in),
+            forms: page.map(|(_, forms)| forms.clone()).unwrap_or_default(),
+            form_page: page
+                .filter(|(it, _)| !it.is_write && moved.call.body_key().is_some())
+                .map(|(it, _)| it.call.bare()),
+            tables: tables.iter().filter_map(|it| catalog.tables.get(it)).cloned().collect(),
+            changed: tables.into_iter().map(|(_, table)| table).collect(),
+            parameters: parameters.filter(|name| catalog.vocabulary.is_id(name)).collect(),
             messages: messages.into_iter().map(|call| call.lacking(&["bind"])).collect(),
             other_fields: other_fields(catalog, operation),
             finders,

@@ -114,6 +114,7 @@ impl Surveyor<'_> {
                     break 'steps;
                 };
                 from_pages.extend(known.symbols[count..].iter().cloned());
+                plain = with_own_files(plain, script);
                 let mut status = sent.response.status;
                 if is_submission {
                     plain = with_own_values(plain, call);
@@ -169,9 +170,12 @@ impl Surveyor<'_> {
                 let known = Known::on(bench, moves.iter().map(|it| &it.call).chain([&call]));
                 Rc::new(Sight { response: sent.response, body: reply.observation["body"].take(), known })
             });
-            let (operation, is_accepted) =
-                (call.operation(self.names), reply.is_accepted && !reply.is_crash());
-            moves.push(Move { call, operation, is_accepted, is_write: !reads, changes, sight });
+            // Signing up leads to the login page, as a refusal does.
+            let has_worked = !reads && reply.status < 400 && !changes.is_empty();
+            let is_accepted =
+                (reply.is_accepted || (has_worked && reply.status / 100 == 3)) && !reply.is_crash();
+            let (operation, outcome) = (call.operation(self.names), reply.outcome);
+            moves.push(Move { call, operation, is_accepted, outcome, is_write: !reads, changes, sight });
         }
         bench.close(&script.finally).await;
         let after = bench.state().await;
@@ -206,6 +210,23 @@ fn with_own_values(mut plain: Call, written: &Call) -> Call {
     plain.0.extend(
         ["follow", "bind"].iter().filter_map(|key| Some((key.to_string(), written.0.get(*key)?.clone()))),
     );
+    plain
+}
+
+/// `plain`, with the files that `script` uploads. A browser does not show what it sends of them.
+fn with_own_files(mut plain: Call, script: &Script) -> Call {
+    let fields = plain.0.get_mut("multipart").and_then(Value::as_object_mut);
+    for part in fields.into_iter().flat_map(|fields| fields.values_mut()) {
+        let Some(name) = part.get("filename").and_then(Value::as_str) else { continue };
+        let is_meant = |upload: &&Call| {
+            let given = upload.0.get("filename").or(upload.0.get("file")).and_then(Value::as_str);
+            upload.0.contains_key("upload") && given.is_some_and(|it| it.rsplit('/').next() == Some(name))
+        };
+        if let Some(upload) = script.cues.iter().map(|cue| &cue.call).find(is_meant) {
+            let keys = ["file", "content", "filename", "type"];
+            *part = keys.iter().filter_map(|key| Some((*key, upload.0.get(*key)?.clone()))).collect();
+        }
+    }
     plain
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use yardstick_probes::Response;
 
 use super::bench::Changes;
@@ -18,6 +18,8 @@ pub(super) struct Move {
     /// The operation that it asks for, if it is a request.
     pub operation: Option<String>,
     pub is_accepted: bool,
+    /// What sort of reply it got.
+    pub outcome: String,
     /// It changes something, by its words or by what the stores showed.
     pub is_write: bool,
     /// What it changed in the stores.
@@ -33,6 +35,18 @@ pub(super) struct Sight {
     /// The body of its observation.
     pub body: Value,
     pub known: Known,
+}
+
+impl Sight {
+    /// The object that it is, or the objects that it lists.
+    pub fn objects(&self) -> impl Iterator<Item = &Map<String, Value>> {
+        let content = self.body.get("result").or(self.body.get("data")).unwrap_or(&self.body);
+        content
+            .as_array()
+            .map_or(std::slice::from_ref(content), Vec::as_slice)
+            .iter()
+            .filter_map(Value::as_object)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -53,8 +67,18 @@ impl Trace {
         file.split_once('/').map_or(file, |(_, rest)| rest).replace('/', "-")
     }
 
+    /// Whether some of what `moved` changed was still there after the clean-up.
+    pub fn is_litter(&self, moved: &Move) -> bool {
+        !moved.changes.is_disjoint(&self.leftovers)
+    }
+
     /// The moves before `end` that make something, or that bind what those and the move at `end` need.
     pub fn leading_to(&self, end: usize) -> Vec<&Move> {
+        self.leading_by(end, |_| true)
+    }
+
+    /// The same, with only those writes that `matter` or that bind something needed.
+    pub fn leading_by(&self, end: usize, matters: impl Fn(&Move) -> bool) -> Vec<&Move> {
         let last = self.moves.get(end).map(|it| &it.call);
         let mut needed: BTreeSet<_> = last.into_iter().chain(&self.finally).flat_map(Call::symbols).collect();
         let mut moves = Vec::new();
@@ -67,7 +91,8 @@ impl Trace {
             let sets_a_cookie =
                 earlier.sight.iter().any(|it| it.response.headers("set-cookie").next().is_some());
             let is_way_in = sets_a_cookie && earlier.call.actor() == ANONYMOUS;
-            if binds || is_cheap || is_way_in || (earlier.is_write && earlier.is_accepted) {
+            if binds || is_cheap || is_way_in || (earlier.is_write && earlier.is_accepted && matters(earlier))
+            {
                 needed.extend(earlier.call.symbols());
                 moves.push(earlier);
             }

@@ -137,7 +137,16 @@ impl Known {
             // With no colours, a path such as `/board/7` does not say what its number is.
             let is_likely =
                 self.palette.is_empty() && (subject.is_none() || matches!(slot.place, Place::Segment(_)));
-            text.len() >= DISTINCT || (may_be_id && (is_named == Some(true) || is_likely))
+            // A row from install time has no colour, and the suite may call its sort by another word.
+            let is_installed = !self.palette.is_empty()
+                && self.table_of(&text).is_none()
+                && !vocabulary.is_person(kind(symbol))
+                && subject.iter().any(|subject| {
+                    let is_a_kind =
+                        self.symbols.iter().any(|(other, _)| vocabulary.means(subject, kind(other)));
+                    vocabulary.is_id(&slot.name) && !vocabulary.is_person(subject) && is_a_kind
+                });
+            text.len() >= DISTINCT || (may_be_id && (is_named == Some(true) || is_likely || is_installed))
         };
         let equal = || self.symbols.iter().rev().filter(|(symbol, value)| *value == text && is_meant(symbol));
         let is_named = |symbol: &str| subject.as_ref().is_some_and(|it| vocabulary.means(it, kind(symbol)));

@@ -7,40 +7,22 @@ use yardstick_inventory::Challenge;
 use super::access::{Attempt, as_identity, forgery, who, whose};
 use super::call::Call;
 use super::cast::person;
-use super::draft::{Check, Concern, Harvest, named};
+use super::control::Control;
+use super::draft::{Check, Concern, Expected, Harvest, named};
 use super::marks::{is_unescaped, searching_for_marks, shows_a_mark};
 use super::options::AmplifyError;
+use super::renaming::{Renaming, letters, suffixed};
 use super::reply::Reply;
 use super::set::Set;
 use super::subject::Subject;
-use super::values::{Edit, edited, edits};
 
-/// How many reads are looked at for one that shows an operation's effect.
-const MAX_CANDIDATES: usize = 12;
 /// How many reads are searched for an operation's marked text, and how many of those that show it are kept.
-const MAX_SEARCHED: usize = 30;
-const MAX_SHOWINGS: usize = 4;
-/// How many attempts with odd values are kept for a read, and for a write that refuses them.
-const MAX_ODD_READS: usize = 3;
-const MAX_ODD_REFUSALS: usize = 20;
+const MAX_SEARCHED: usize = 16;
+const MAX_SHOWINGS: usize = 3;
+/// How many instances the forgeries of one operation, and its attempts on another's things, may spoil.
+const MAX_SPOILED: usize = 2;
 /// How many tests an operation gets whose every success needs a set-up of its own.
 const MAX_SINGLE_TESTS: usize = 3;
-
-/// What an operation does when it is sent as its test sends it.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Control {
-    pub outcome: String,
-    digest: u64,
-    /// A read that shows its effect, and works without it too.
-    pub watcher: Option<Call>,
-    /// A read of the thing that it makes.
-    viewer: Option<Call>,
-    /// It works once in a set-up.
-    is_single: bool,
-    needs_new_names: bool,
-    /// The clean-up undoes it.
-    pub is_contained: bool,
-}
 
 /// An attempt that has been made.
 pub(super) struct Tried {
@@ -58,6 +40,8 @@ pub(super) struct Sorted {
     pub chain: Vec<Check>,
     /// Those that each need a set-up of their own.
     pub single: Vec<Check>,
+    /// One that takes the messages which it causes.
+    pub with_messages: Option<Check>,
 }
 
 pub(super) struct Trial<'t, 'a, 's> {
@@ -68,105 +52,8 @@ pub(super) struct Trial<'t, 'a, 's> {
 }
 
 impl Trial<'_, '_, '_> {
-    /// Sends the operation as it is, to learn its [`Control`]. False if it does not work here.
-    pub async fn calibrate(&mut self) -> Result<bool, AmplifyError> {
-        let (subject, catalog) = (self.subject, self.set.catalog);
-        if !self.set.raise(false).await? {
-            return Ok(false);
-        }
-        let own: Vec<_> =
-            catalog.handles(&subject.call).into_iter().rev().chain(self.set.scene.own(catalog)).collect();
-        let near = catalog.reads_near(&subject.name, &own).into_iter().map(|(_, call)| call);
-        let written = subject
-            .reads
-            .iter()
-            .filter(|call| call.symbols().iter().all(|it| own.contains(it) || catalog.is_global(call, it)));
-        let candidates = written.cloned().chain(near).filter(|_| subject.is_write).take(MAX_CANDIDATES);
-        let mut earlier = Vec::new();
-        for call in candidates.collect::<Vec<_>>() {
-            earlier.push((self.set.send(&call).await, call));
-        }
-        let reply = self.set.send(&subject.call).await;
-        self.control = Control {
-            digest: reply.digest(),
-            outcome: reply.outcome,
-            is_contained: true,
-            ..Control::default()
-        };
-        if !subject.is_write || !reply.is_accepted {
-            return Ok(reply.is_accepted);
-        }
-        self.set.is_touched = true;
-        for finder in &subject.finders {
-            self.set.send(finder).await;
-        }
-        self.set.pending.extend(subject.undo.iter().rev().cloned());
-        self.choose_reads(earlier, &own).await;
-        self.repeat().await;
-        self.control.is_contained = self.set.strike().await;
-        Ok(true)
-    }
-
-    /// Picks the reads that show most of what was sent, at the least cost.
-    async fn choose_reads(&mut self, earlier: Vec<(Reply, Call)>, own: &[String]) {
-        let (subject, catalog) = (self.subject, self.set.catalog);
-        let slots = subject.call.slots();
-        let merit = |call: &Call, reply: &Reply| {
-            let text = reply.text();
-            let shown = slots.iter().filter(|it| {
-                it.is_in_body()
-                    && (text.contains(&format!("\"{}\"", it.name))
-                        || (it.text().len() > 3 && text.contains(&it.text())))
-            });
-            (call.is_request(), shown.count(), !reply.is_page(), std::cmp::Reverse(text.len() / 2000))
-        };
-        let mut best = None;
-        for (before, call) in earlier.into_iter().filter(|(before, _)| before.status < 400 && !before.failed)
-        {
-            let after = self.set.send(&call).await;
-            let merit = merit(&call, &after).max(merit(&call, &before));
-            if after.digest() != before.digest() && !after.is_crash() && best.is_none_or(|best| merit > best)
-            {
-                (best, self.control.watcher) = (Some(merit), Some(call));
-            }
-        }
-        let made: Vec<_> = subject.binds().cloned().collect();
-        let viewers = catalog.reads_near(&subject.name, &[made.clone(), own.to_vec()].concat());
-        let is_viewer = |call: &Call| call.symbols().iter().any(|it| made.contains(it));
-        for call in viewers.into_iter().map(|(_, call)| call).filter(is_viewer).take(MAX_CANDIDATES / 3) {
-            let reply = self.set.send(&call).await;
-            let merit = merit(&call, &reply);
-            if reply.is_accepted && best.is_none_or(|best| merit > best) {
-                (best, self.control.viewer) = (Some(merit), Some(call));
-            }
-        }
-    }
-
-    /// Finds out whether the operation works again, as it is or under a new name.
-    async fn repeat(&mut self) {
-        let again = Attempt::new(Challenge::State, "again", self.subject.call.clone());
-        self.control.is_single = true;
-        for needs_new_names in [false, true] {
-            if self.set.catalog.is_delete(&again.call) || (needs_new_names && self.subject.names.is_empty()) {
-                return;
-            }
-            self.control.needs_new_names = needs_new_names;
-            if self.make(&again).await.is_some_and(|tried| {
-                self.is_success(&tried.reply)
-                    && (tried.has_effect
-                        || self.subject.names.is_empty()
-                        || self.set.catalog.vocabulary.is_update(&self.subject.name))
-            }) {
-                self.control.is_single = false;
-                return;
-            }
-        }
-        (self.control.needs_new_names, self.control.is_single) =
-            (false, self.subject.names.is_empty() || !self.subject.undo.is_empty());
-    }
-
-    fn is_success(&self, reply: &Reply) -> bool {
-        reply.is_accepted && reply.outcome == self.control.outcome
+    pub fn is_success(&self, reply: &Reply) -> bool {
+        !reply.failed && reply.outcome == self.control.outcome
     }
 
     /// Makes `attempt` in the set as it stands. `None` if it cannot be sent, or crashes the app.
@@ -177,16 +64,19 @@ impl Trial<'_, '_, '_> {
         for call in &attempt.before {
             self.set.send(call).await.is_accepted.then_some(())?;
         }
-        let sees_stores = subject.is_write && self.set.bench.sees_stores();
-        let before = if sees_stores { self.set.bench.stored_state().await } else { Default::default() };
-        let reply = self.set.send(&call).await;
-        let has_effect = if sees_stores {
-            let after = self.set.bench.stored_state().await;
-            !self.set.bench.changes(&before, &after).is_empty()
+        let (reply, has_effect) = if subject.is_write {
+            self.set.watch(&call).await
         } else {
-            subject.is_write && self.is_success(&reply)
+            (self.set.send(&call).await, Some(false))
         };
+        let has_effect = has_effect.unwrap_or_else(|| self.is_success(&reply));
         let mut check = Check::of(attempt.before.iter().cloned());
+        check.expected = Some(Expected {
+            step: check.calls.len(),
+            outcome: reply.outcome.clone(),
+            is_accepted: reply.is_accepted,
+            has_effect,
+        });
         self.set.is_touched |= has_effect;
         let mut is_found = has_effect && !reply.failed;
         check.calls.push(if is_found { call } else { call.lacking(&["bind", "until"]) });
@@ -200,7 +90,8 @@ impl Trial<'_, '_, '_> {
         }
         if has_effect || (self.set.is_touched && self.is_success(&reply)) {
             let viewer = self.control.viewer.as_ref().filter(|_| is_found).map(|viewer| apart.apply(viewer));
-            check.calls.extend(viewer.or_else(|| self.control.watcher.clone()));
+            let read = viewer.or_else(|| self.control.watcher.clone());
+            check.calls.extend(read.map_or_else(|| self.control.tables.clone(), |read| vec![read]));
         }
         if reply.is_crash() {
             self.harvest.note(Concern::Crash, &subject.name, &attempt.manner);
@@ -218,11 +109,16 @@ impl Trial<'_, '_, '_> {
     pub async fn run(&mut self, is_sample: bool, random: &mut fastrand::Rng) -> Result<Sorted, AmplifyError> {
         let (subject, mut sorted) = (self.subject, Sorted::default());
         let as_it_is = Attempt::new(Challenge::State, "as its page offers it", subject.call.clone());
-        if subject.is_new && !subject.is_write && self.set.raise(false).await? {
+        let admits_another = self.callers(who(self.set, subject, is_sample), &mut sorted).await?;
+        let is_shown = admits_another && self.set.scene.setup.is_empty();
+        if subject.is_new && !subject.is_write && !is_shown && self.set.raise(false).await? {
             sorted.quiet.extend(self.make(&as_it_is).await.map(|tried| tried.check));
         }
-        self.callers(who(self.set, subject, is_sample), &mut sorted).await?;
+        let spoiled = self.set.spoiled;
         for attempt in [forgery(self.set, subject, is_sample), whose(self.set, subject)].concat() {
+            if self.set.spoiled >= spoiled + MAX_SPOILED {
+                break;
+            }
             match self.make_afresh(&attempt).await? {
                 Some(tried) if !tried.has_effect => sorted.quiet.push(tried.check),
                 Some(tried) if attempt.challenge == Challenge::Whose => self.keep(tried.check, &mut sorted),
@@ -233,19 +129,26 @@ impl Trial<'_, '_, '_> {
             self.twice(&mut sorted).await?;
             self.odd_values(&mut sorted, random).await?;
             self.text(&mut sorted).await?;
+            if sorted.chain.len() > 1 {
+                sorted.chain.extend(self.control.tables.iter().map(|table| Check::of([table.clone()])));
+            }
         }
         if subject.is_write && !sorted.quiet.is_empty() {
             let needs_twin =
                 sorted.quiet.iter().flat_map(|it| &it.calls).any(|call| self.set.twin.is_needed_by(call));
             let watchers =
                 self.control.watcher.clone().into_iter().chain(self.twin_watcher().filter(|_| needs_twin));
-            sorted.quiet.extend(watchers.map(|watcher| Check::of([watcher])));
+            let mut reads: Vec<_> = watchers.collect();
+            if reads.len() < 1 + usize::from(needs_twin) {
+                reads.extend(self.control.tables.clone());
+            }
+            sorted.quiet.extend(reads.into_iter().map(|read| Check::of([read])));
         }
         sorted.single.truncate(MAX_SINGLE_TESTS);
         Ok(sorted)
     }
 
-    fn keep(&self, check: Check, sorted: &mut Sorted) {
+    pub fn keep(&self, check: Check, sorted: &mut Sorted) {
         if self.control.is_single { sorted.single.push(check) } else { sorted.chain.push(check) }
     }
 
@@ -276,10 +179,23 @@ impl Trial<'_, '_, '_> {
         Ok(self.set.strike().await.then_some(tried))
     }
 
-    /// Keeps every refusal, and of those who get through, the ones that the suite shows to do least.
-    async fn callers(&mut self, attempts: Vec<Attempt>, sorted: &mut Sorted) -> Result<(), AmplifyError> {
+    /// Keeps every refusal, and of those who get through, the ones that the suite shows to do least. Says whether
+    /// anybody did.
+    async fn callers(
+        &mut self,
+        mut attempts: Vec<Attempt>,
+        sorted: &mut Sorted,
+    ) -> Result<bool, AmplifyError> {
         let (cast, mut done, mut admitted) = (&self.set.catalog.cast, BTreeSet::new(), Vec::new());
+        // Whoever gets through then costs a fresh instance, so those with the fewest rights go first.
+        let (spoils, spoiled) = (!self.control.is_contained, self.set.spoiled);
+        if spoils {
+            attempts.reverse();
+        }
         for attempt in attempts {
+            if spoils && self.set.spoiled > spoiled {
+                break;
+            }
             // Somebody who has no account may do anything or nothing, and may leave a mess when it is anything.
             let is_account = attempt.is_illicit || cast.symbol_of(person(attempt.call.actor())).is_some();
             let is_wanted =
@@ -298,6 +214,7 @@ impl Trial<'_, '_, '_> {
             }
         }
         let least = admitted.pop();
+        let is_open = least.is_some();
         // A read may show each caller something else.
         let differs = |tried: &Tried| !tried.reply.is_page() && tried.reply.digest() != self.control.digest;
         let mut digests: BTreeSet<_> = least.iter().map(|tried| tried.reply.digest()).collect();
@@ -306,7 +223,27 @@ impl Trial<'_, '_, '_> {
         for tried in admitted.into_iter().chain(least) {
             if tried.has_effect { self.keep(tried.check, sorted) } else { sorted.quiet.push(tried.check) }
         }
-        Ok(())
+        Ok(is_open)
+    }
+
+    /// Makes a second thing beside the one that the operation changes or removes, if that goes when its parent does.
+    async fn add_a_bystander(&mut self) -> Option<Call> {
+        let (catalog, subject, tag) = (self.set.catalog, self.subject, letters(self.set.number()));
+        let scene = &self.set.scene;
+        let is_named = |maker: &&Call| maker.binds().any(|it| catalog.things(&subject.call).contains(it));
+        let maker =
+            scene.setup.iter().rfind(is_named).filter(|it| !it.looks_like_a_read(&catalog.vocabulary))?;
+        let is_below = catalog.handles(maker).iter().any(|it| scene.own(catalog).contains(it));
+        let is_cleaned =
+            scene.cleanup.iter().flat_map(Call::symbols).any(|it| maker.binds().any(|own| *own == it));
+        let alters = catalog.is_delete(&subject.call) || catalog.is_update(&subject.call);
+        let texts =
+            catalog.new_names(maker).into_iter().map(|name| (name.clone(), suffixed(&name, &tag))).collect();
+        let call = Renaming { texts, ..Renaming::default() }.apply(&maker.bare());
+        (alters && is_below && !is_cleaned && self.set.send(&call).await.is_accepted).then(|| {
+            self.set.is_touched = true;
+            call
+        })
     }
 
     /// The operation, and then the same again: a duplicate, a second closing, or the removal of what is gone.
@@ -316,17 +253,24 @@ impl Trial<'_, '_, '_> {
         }
         let (needs_new_names, mut both) =
             (std::mem::take(&mut self.control.needs_new_names), Check::default());
+        both.calls.extend(self.add_a_bystander().await);
         for manner in ["once", "a second time"] {
             let Some(tried) =
                 self.make(&Attempt::new(Challenge::State, manner, self.subject.call.clone())).await
             else {
                 break;
             };
+            let step = both.calls.len();
             let is_unread = !tried.has_effect && !self.is_success(&tried.reply);
             both.calls.extend(
                 tried.check.calls.into_iter().chain(self.control.watcher.clone().filter(|_| is_unread)),
             );
             both.cleanup.extend(tried.check.cleanup);
+            if both.expected.is_none() {
+                both.expected = tried.check.expected.map(|it| Expected { step: step + it.step, ..it });
+                let further = self.control.witnesses.iter().chain(&self.control.tables);
+                both.calls.extend(further.filter(|it| !both.calls.contains(it)).cloned().collect::<Vec<_>>());
+            }
         }
         self.control.needs_new_names = needs_new_names;
         if self.control.is_single {
@@ -334,51 +278,6 @@ impl Trial<'_, '_, '_> {
         } else {
             sorted.chain.insert(0, both)
         }
-        Ok(())
-    }
-
-    async fn edit(&mut self, word: &str, edits: &[&Edit]) -> Result<Option<Tried>, AmplifyError> {
-        if self.control.is_single && !self.set.raise(false).await? {
-            return Ok(None);
-        }
-        let titles: Vec<_> = edits.iter().map(|edit| edit.slot.title()).collect();
-        let fields = if titles.len() > 3 { format!("{} fields", titles.len()) } else { titles.join(", ") };
-        let call = edited(&self.subject.call, edits.iter().copied());
-        Ok(self.make(&Attempt::new(Challenge::Values, format!("with {fields} {word}"), call)).await)
-    }
-
-    /// Tries odd values field by field. Those that the app takes are then sent together, to need one read.
-    async fn odd_values(
-        &mut self,
-        sorted: &mut Sorted,
-        random: &mut fastrand::Rng,
-    ) -> Result<(), AmplifyError> {
-        let (mut refusals, mut seen) = (Vec::new(), BTreeSet::from([self.control.digest]));
-        for (word, edits) in edits(self.set.catalog, self.subject) {
-            let mut taken = Vec::new();
-            for edit in &edits {
-                let Some(tried) = self.edit(&word, &[edit]).await? else { continue };
-                let is_new = seen.insert(tried.reply.digest());
-                if self.subject.is_write && (tried.has_effect || self.is_success(&tried.reply)) {
-                    taken.push((edit, tried));
-                } else if self.subject.is_write || is_new {
-                    // What is checked on purpose comes first: a reply of its own, and no mere complaint of a type.
-                    let is_plain =
-                        edit.slot.is_literal() && edit.value.as_ref().is_some_and(|it| !it.is_array());
-                    refusals.push(((!is_plain, !is_new, random.u32(..)), refusals.len(), tried.check));
-                }
-            }
-            let edits: Vec<_> = taken.iter().map(|(edit, _)| *edit).collect();
-            let together = if edits.len() > 1 { self.edit(&word, &edits).await? } else { None };
-            let together = together.filter(|tried| tried.has_effect || self.is_success(&tried.reply));
-            if let Some(tried) = together.or_else(|| taken.pop().map(|(_, tried)| tried)) {
-                self.keep(tried.check, sorted);
-            }
-        }
-        refusals.sort_by_key(|(rank, ..)| *rank);
-        refusals.truncate(if self.subject.is_write { MAX_ODD_REFUSALS } else { MAX_ODD_READS });
-        refusals.sort_by_key(|(_, order, _)| *order);
-        sorted.quiet.extend(refusals.into_iter().map(|(.., check)| check));
         Ok(())
     }
 
@@ -408,10 +307,7 @@ impl Trial<'_, '_, '_> {
                 let reply = self.set.send(message).await;
                 with_messages.calls.extend((!reply.failed && shows_a_mark(&reply)).then(|| message.clone()));
             }
-            // In a test of its own, the messages of no other attempt come before its own.
-            if with_messages.calls.len() > tried.check.calls.len() {
-                sorted.single.insert(0, with_messages);
-            }
+            sorted.with_messages = Some(with_messages).filter(|it| it.calls.len() > tried.check.calls.len());
             let made = tried.check.calls.iter().flat_map(Call::binds).cloned();
             let own: Vec<_> =
                 made.chain(catalog.handles(&subject.call)).chain(self.set.scene.own(catalog)).collect();

@@ -28,10 +28,14 @@ fn makers<'a>(catalog: &'a Catalog, scene: &'a Scene) -> Vec<&'a Call> {
     let is_person = |call: &Call| call.binds().any(|symbol| catalog.cast.is_standing(symbol));
     let all =
         catalog.seed.iter().map(|call| (call, false)).chain(scene.setup.iter().map(|call| (call, true)));
-    for (call, is_own) in all.rev().filter(|(call, _)| call.is_request() && !is_person(call)) {
-        let made = catalog.made(call);
-        // What a form makes is often bound only by a later read.
-        let is_needed = made.iter().any(|it| needed.contains(it)) || (is_own && !made.is_empty());
+    let is_repeatable = |call: &Call| call.is_request() || call.0.contains_key("sql");
+    // What a form makes is often bound only by a later read.
+    let mut awaits_its_maker = false;
+    for (call, is_own) in all.rev().filter(|(call, _)| is_repeatable(call) && !is_person(call)) {
+        let (made, is_write) = (catalog.made(call), !call.looks_like_a_read(&catalog.vocabulary));
+        let is_sought = made.iter().any(|it| needed.contains(it));
+        let is_needed = is_sought || (is_own && (!made.is_empty() || (is_write && awaits_its_maker)));
+        awaits_its_maker = !is_write && (is_sought || awaits_its_maker);
         if is_needed && !catalog.cast.passing.contains(person(call.actor())) {
             needed.extend(call.symbols().into_iter().chain(catalog.handles(call)));
             calls.push(call);

@@ -18,12 +18,24 @@ const LONG: usize = 260;
 const NO_ID: u32 = 987_654_321;
 /// How many other options of one field are tried.
 const MAX_OPTIONS: usize = 3;
+const ON_OPTION: &str = "on option";
+const OTHER_WAY: &str = "the other way";
+const MISSING: &str = "missing";
+pub(super) const TOO_LARGE: &str = "too large";
 
 /// A field with its new value, or with none to leave it out.
 #[derive(Clone, Debug)]
 pub(super) struct Edit {
     pub slot: Slot,
     pub value: Option<Value>,
+}
+
+impl Edit {
+    /// Whether it only gives the text another case, or spaces around it.
+    pub fn respells(&self) -> bool {
+        let new = self.value.as_ref().and_then(Value::as_str).map(|it| it.trim().to_lowercase());
+        new.is_some_and(|new| !new.is_empty() && new == self.slot.text().to_lowercase())
+    }
 }
 
 /// `call` with all of `edits`.
@@ -36,7 +48,7 @@ pub(super) fn edited<'e>(call: &Call, edits: impl DoubleEndedIterator<Item = &'e
 }
 
 /// What a form or a path would send for `value`, or else `value` itself.
-fn typed_like(slot: &Slot, value: Value) -> Value {
+pub(super) fn typed_like(slot: &Slot, value: Value) -> Value {
     if slot.value.is_string() { text_of(&value).map_or(value.clone(), |text| text.into()) } else { value }
 }
 
@@ -56,7 +68,7 @@ fn oddities(slot: &Slot, vocabulary: &Vocabulary) -> Vec<(&'static str, Value)> 
         let is_number = !vocabulary.is_secret(kind(symbol));
         values.push(("unknown", if is_number { NO_ID.into() } else { "unknown".into() }));
     } else if let Value::Bool(flag) = slot.value {
-        values.push(("the other way", (!flag).into()));
+        values.push((OTHER_WAY, (!flag).into()));
     } else if vocabulary.is_url(name) || vocabulary.is_host(name) || text.contains("://") {
         // Any other text could be taken for the name of a host.
         values.extend(vocabulary.is_url(name).then(|| ("malformed", "javascript:void(0)".into())));
@@ -71,20 +83,26 @@ fn oddities(slot: &Slot, vocabulary: &Vocabulary) -> Vec<(&'static str, Value)> 
     } else if text.parse::<f64>().is_ok() || (text.is_empty() && vocabulary.is_amount(name)) {
         // Where 0 stands for nothing, 1 is the id of some row, and of another on the next instance.
         let is_flag = ["0", "1"].contains(&text.as_str()) && !name.is_empty() && !vocabulary.is_id(name);
-        values.extend(is_flag.then(|| ("the other way", typed_like(slot, u8::from(text == "0").into()))));
+        values.extend(is_flag.then(|| (OTHER_WAY, typed_like(slot, u8::from(text == "0").into()))));
         values.extend((text != "0" && !is_flag).then(|| ("zero", typed_like(slot, 0.into()))));
         values.push(("out of range", typed_like(slot, (-1).into())));
-        values.push(("too large", typed_like(slot, 99_999.into())));
+        values.push((TOO_LARGE, typed_like(slot, 99_999.into())));
+        let is_a_quantity =
+            !is_flag && slot.is_in_body() && !vocabulary.is_id(name) && !vocabulary.is_count(name);
+        values.extend(is_a_quantity.then(|| ("far too large", typed_like(slot, 123_456_789.into()))));
         values.push(("malformed", "1x".into()));
         values.extend((!vocabulary.is_id(name)).then(|| ("other", typed_like(slot, json!(2.75)))));
     } else if is_free_text(slot, vocabulary) {
-        values.push(("too large", "Long".repeat(LONG / 4).into()));
+        values.push((TOO_LARGE, "Long".repeat(LONG / 4).into()));
         values.push(("only spaces", "  ".into()));
         values.extend(
             (slot.is_literal() && !text.is_empty()).then(|| ("in another case", swap_case(&text).into())),
         );
     } else if slot.is_literal() {
         values.push(("malformed", "no-such-choice".into()));
+    }
+    if let Some((first, _)) = text.split_once(',').filter(|_| slot.is_literal() && slot.is_in_body()) {
+        values.push(("with an item doubled", format!("{text},{first}").into()));
     }
     if !text.is_empty() && !matches!(slot.place, Place::Segment(_)) {
         values.push(("blank", "".into()));
@@ -121,6 +139,8 @@ fn further_fields(catalog: &Catalog, subject: &Subject) -> Vec<(String, Value)> 
     let vocabulary = &catalog.vocabulary;
     let about = subject.binds().next().cloned().or_else(|| catalog.things(&subject.call).pop());
     let rows = about.map(|symbol| catalog.rows_of(kind(&symbol))).unwrap_or_default();
+    let Some(row) = rows.first().copied().or(subject.row.as_ref()) else { return Vec::new() };
+    let alike = || catalog.objects().map(|(_, it)| it).filter(|it| it.keys().eq(row.keys()));
     let sent = subject.call.slots();
     let others = || catalog.people.iter().filter(|name| *name != person(subject.call.actor()));
     let field = |(name, value): (&String, &Value)| {
@@ -135,15 +155,48 @@ fn further_fields(catalog: &Catalog, subject: &Subject) -> Vec<(String, Value)> 
                     .into()
             }
             Value::Bool(flag) => Value::from(!flag),
-            _ if vocabulary.is_choice(name) => {
-                rows.iter().filter_map(|row| row.get(name)).find(|it| *it != value)?.clone()
-            }
+            _ if vocabulary.is_choice(name) => rows
+                .iter()
+                .copied()
+                .chain(alike())
+                .filter_map(|row| row.get(name))
+                .find(|it| *it != value)?
+                .clone(),
             _ if name.starts_with("is_") => u8::from(text_of(value)? == "0").into(),
             _ => return None,
         };
         Some((name.clone(), new))
     };
-    rows.first().into_iter().flat_map(|row| row.iter()).filter_map(field).collect()
+    row.iter().filter_map(field).collect()
+}
+
+/// Other names for the thing of `subject`: its own between spaces, and one that the seed gave to a thing of its kind.
+/// There are none where steps find things by their names, since a clean-up could then miss it or hit the other.
+fn other_names(catalog: &Catalog, subject: &Subject, slot: &Slot) -> Vec<(&'static str, Value)> {
+    let is_in_a_path = |call: &Call| catalog.handles(call).len() > catalog.things(call).len();
+    let is_a_name = subject.is_write && slot.is_in_body() && subject.names.contains(&slot.text());
+    if !is_a_name || !subject.finders.is_empty() || catalog.reads().any(|(_, call)| is_in_a_path(call)) {
+        return Vec::new();
+    }
+    let about =
+        subject.binds().next().cloned().or_else(|| catalog.things(&subject.call).pop()).unwrap_or_default();
+    let makers = catalog.seed.iter().filter(|call| call.binds().any(|it| kind(it) == kind(&about)));
+    let seeded = makers
+        .flat_map(Call::slots)
+        .find(|it| it.name == slot.name && catalog.seed_names.contains(&it.text()));
+    let padded = ("between spaces", format!(" {} ", slot.text()).into());
+    [padded].into_iter().chain(seeded.map(|it| ("that another has", it.value))).collect()
+}
+
+/// Whether the edits under `word` are what a user can choose in a form.
+pub(super) fn is_a_choice(word: &str) -> bool {
+    word.starts_with(ON_OPTION) || [OTHER_WAY, MISSING].contains(&word)
+}
+
+/// The request of `subject` with each field on its next option, as often as there are others.
+pub(super) fn on_other_options(catalog: &Catalog, subject: &Subject) -> Vec<Call> {
+    let all = edits(catalog, subject).into_iter().filter(|(word, _)| word.starts_with(ON_OPTION));
+    all.map(|(_, edits)| edited(&subject.call, edits.iter())).collect()
 }
 
 /// The edits for `subject`, by the word for what is odd about them. Those under one word can be sent together.
@@ -164,9 +217,23 @@ pub(super) fn edits(catalog: &Catalog, subject: &Subject) -> BTreeMap<String, Ve
         {
             add(word, slot.clone(), Some(value));
         }
-        if !is_address && call.without(&slot).is_some() {
-            add("missing", slot, None);
+        for (word, value) in other_names(catalog, subject, &slot) {
+            add(word, slot.clone(), Some(value));
         }
+        if !is_address && call.without(&slot).is_some() {
+            add(MISSING, slot, None);
+        }
+    }
+    for slot in call.slots().into_iter().filter(|slot| subject.is_write && slot.is_in_body()) {
+        let Place::Field(key, pointer) = &slot.place else { continue };
+        let Some(list) = pointer.strip_suffix("/0").filter(|list| !list.is_empty()) else { continue };
+        let mut items = call.0[*key].pointer(list).and_then(Value::as_array).cloned().unwrap_or_default();
+        items.push(slot.value.clone());
+        add(
+            "with an item doubled",
+            Slot { place: Place::Field(key, list.to_owned()), ..slot.clone() },
+            Some(items.into()),
+        );
     }
     for slot in &subject.other_fields {
         for (word, value) in oddities(slot, vocabulary) {
@@ -181,7 +248,7 @@ pub(super) fn edits(catalog: &Catalog, subject: &Subject) -> BTreeMap<String, Ve
     };
     for (name, options) in options(subject, vocabulary) {
         for (index, option) in options.into_iter().enumerate() {
-            add(&format!("on option {}", index + 1), field("form", &name), Some(option));
+            add(&format!("{ON_OPTION} {}", index + 1), field("form", &name), Some(option));
         }
     }
     for (key, (name, value)) in

@@ -12,15 +12,25 @@ use super::renaming::{Renaming, checksum, letters, suffixed};
 /// How often a draft is cut down and run again.
 const MAX_RUNS: usize = 4;
 
+/// A longer reply that is no page would swell the goldens.
+const MAX_REPLY: usize = 48_000;
+
 /// What went wrong in one run.
-enum Fault {
-    Setup,
-    Checks(BTreeSet<usize>),
-    Leak,
+#[derive(Debug, Default)]
+pub(super) struct Faults {
+    pub in_setup: bool,
+    /// The checks that fail or crash the app, by index.
+    pub failed: BTreeSet<usize>,
+    /// The checks whose attempts did something else than when they were tried.
+    pub disturbed: BTreeSet<usize>,
+    pub has_leaked: bool,
 }
 
 /// Gives the things of a test that leaves them behind names which no other test has.
-fn with_own_names(draft: &Draft, catalog: &Catalog, salt: &str) -> Draft {
+pub(super) fn with_own_names(draft: &Draft, catalog: &Catalog, salt: &str) -> Draft {
+    if draft.leftovers.is_empty() {
+        return draft.clone();
+    }
     let suffix = format!("x{}", letters(checksum(&format!("{}{}{salt}", draft.group, draft.name)) % 17576));
     let mut renaming = Renaming::default();
     let names =
@@ -36,38 +46,43 @@ fn with_own_names(draft: &Draft, catalog: &Catalog, salt: &str) -> Draft {
     draft
 }
 
-async fn run(bench: &mut Bench<'_>, catalog: &Catalog, draft: &Draft) -> Result<Option<Fault>, AmplifyError> {
+/// Runs `draft` once, as a test.
+pub(super) async fn run(
+    bench: &mut Bench<'_>,
+    catalog: &Catalog,
+    draft: &Draft,
+) -> Result<Faults, AmplifyError> {
     bench.freshen().await?;
-    let salt = bench.closings.to_string();
-    let draft =
-        &if draft.leftovers.is_empty() { draft.clone() } else { with_own_names(draft, catalog, &salt) };
-    let (before, mut fault) = (bench.state().await, None);
-    let mut bound = BTreeSet::new();
-    for (step, call) in draft.steps().enumerate() {
+    let draft = &with_own_names(draft, catalog, &bench.closings.to_string());
+    let (before, mut faults, mut bound) = (bench.state().await, Faults::default(), BTreeSet::new());
+    let setup = draft.setup.iter().flatten().map(|call| (None, call, None));
+    let checks = draft.checks.iter().enumerate().flat_map(|(index, check)| {
+        let expected = move |step| check.expected.as_ref().filter(|it| it.step == step);
+        check.calls.iter().enumerate().map(move |(step, call)| (Some(index), call, expected(step)))
+    });
+    for (check, call, expected) in setup.chain(checks) {
         let is_valid = call.symbols().iter().all(|it| bound.contains(it) || catalog.is_global(call, it));
         bound.extend(call.binds());
-        let reply = bench.send(call).await;
-        if is_valid && !(reply.failed || reply.is_crash()) {
-            continue;
+        let (reply, has_effect) = match expected {
+            Some(expected) if expected.has_effect => bench.watch(call).await,
+            _ => (bench.send(call).await, None),
+        };
+        if expected.is_some_and(|it| it.outcome != reply.outcome || has_effect == Some(false)) {
+            faults.disturbed.extend(check);
         }
-        tracing::debug!(
-            "{}: step {} fails: {}",
-            draft.name,
-            step + 1,
-            serde_json::Value::from(call.0.clone())
-        );
-        match (draft.check_at(step), &mut fault) {
-            (Some(check), Some(Fault::Checks(checks))) => drop(checks.insert(check)),
-            (Some(check), _) => fault = Some(Fault::Checks([check].into())),
-            (None, _) => {
-                fault = Some(Fault::Setup);
+        let is_too_long = check.is_some() && !reply.is_page() && reply.text().len() > MAX_REPLY;
+        if !is_valid || reply.failed || reply.is_crash() || is_too_long {
+            tracing::debug!("{}: this fails: {}", draft.name, serde_json::Value::from(call.0.clone()));
+            faults.failed.extend(check);
+            faults.in_setup = check.is_none();
+            if faults.in_setup {
                 break;
             }
         }
     }
     bench.close(&draft.finally(|call: &Call, symbol| catalog.is_global(call, symbol))).await;
-    let has_leaked = bench.has_leaked(&before, &draft.leftovers).await;
-    Ok(fault.or(has_leaked.then_some(Fault::Leak)))
+    faults.has_leaked = bench.has_leaked(&before, &draft.leftovers).await;
+    Ok(faults)
 }
 
 /// The indices of the checks of `draft` that leave something behind, found by halving.
@@ -77,6 +92,9 @@ async fn leaking(
     draft: &Draft,
 ) -> Result<BTreeSet<usize>, AmplifyError> {
     let all = 0..draft.checks.len();
+    if run(bench, catalog, &Draft { checks: Vec::new(), ..draft.clone() }).await?.has_leaked {
+        return Ok(all.collect());
+    }
     let (mut suspects, mut found) = (vec![all], BTreeSet::new());
     // Each leak costs a fresh instance, so a draft with many is given up.
     let mut leaks = 0;
@@ -89,7 +107,7 @@ async fn leaking(
         for half in [range.start..middle, middle..range.end] {
             let mut part = draft.clone();
             part.retain(|index| half.contains(&index));
-            if run(bench, catalog, &part).await?.is_some() {
+            if run(bench, catalog, &part).await?.has_leaked {
                 leaks += 1;
                 suspects.push(half);
             }
@@ -102,21 +120,34 @@ async fn leaking(
 pub(super) async fn verify(
     bench: &mut Bench<'_>,
     catalog: &Catalog,
-    draft: &Draft,
+    draft: Draft,
 ) -> Result<Option<Draft>, AmplifyError> {
-    let mut draft = draft.clone();
+    if !draft.has_attempts() {
+        return Ok(None);
+    }
+    let faults = run(bench, catalog, &draft).await?;
+    mend(bench, catalog, draft, faults).await
+}
+
+/// The same for a draft that has just run with these `faults`.
+pub(super) async fn mend(
+    bench: &mut Bench<'_>,
+    catalog: &Catalog,
+    mut draft: Draft,
+    mut faults: Faults,
+) -> Result<Option<Draft>, AmplifyError> {
     for _ in 0..MAX_RUNS {
-        let faulty = match run(bench, catalog, &draft).await? {
-            None if draft.leftovers.is_empty() => return Ok(Some(draft)),
-            None => return Ok(Some(with_own_names(&draft, catalog, ""))),
-            Some(Fault::Setup) => break,
-            Some(Fault::Checks(checks)) => checks,
-            Some(Fault::Leak) => leaking(bench, catalog, &draft).await?,
+        let faulty = match faults {
+            Faults { in_setup: true, .. } => break,
+            Faults { failed, .. } if !failed.is_empty() => failed,
+            Faults { has_leaked: true, .. } => leaking(bench, catalog, &draft).await?,
+            _ => return Ok(Some(draft)),
         };
         draft.retain(|index| !faulty.contains(&index));
         if faulty.is_empty() || !draft.has_attempts() {
             break;
         }
+        faults = run(bench, catalog, &draft).await?;
     }
     tracing::debug!("{} is left out", draft.name);
     Ok(None)

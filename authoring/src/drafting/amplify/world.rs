@@ -1,58 +1,140 @@
-//! A copy of the seed with marked text and more rows, which every read is then asked about.
+//! A copy of the seed with marked text and more rows.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use yardstick_inventory::Challenge;
+use yardstick_golden::value::is_digits;
 
 use super::bench::Bench;
-use super::call::{Call, kind};
-use super::cast::person;
-use super::catalog::Catalog;
-use super::draft::{Check, Concern, Draft, Harvest, named};
-use super::marks::{STEM, is_unescaped, marked, shows_a_mark};
-use super::offers::links;
-use super::options::AmplifyError;
+use super::call::{Call, Slot};
+use super::catalog::{Catalog, Operation};
+use super::marks::{is_free_text, marked, tags};
 use super::renaming::{Renaming, letters, suffixed};
-use super::reply::Reply;
-use super::transcription::Known;
+use super::subject::Subject;
+use super::values::{on_other_options, typed_like};
 
-/// The stem of the name of its file.
-const GROUP: &str = "all-reads";
-/// The most reads in one test.
-const MAX_READS: usize = 90;
-/// How many of a page's links to itself, which sort or filter it, are taken.
-const MAX_LINKS: usize = 3;
-/// More rows than most lists show on one page.
-const MANY: usize = 32;
-/// The names of a row's two siblings. They are made in this order, so that no order by name is the order by id.
-const SIBLINGS: [&str; 2] = ["Zulu", "Alpha"];
-/// What is searched for, beside what the suite searches for.
-const SEARCHES: [&str; 4] = ["zULU", "%", "a_p", STEM];
+/// The name, number and day of the month of a row's two siblings. They are made in this order, so that no order by any
+/// of those is the order by id, and numbers sort otherwise as text.
+const SIBLINGS: [(&str, u32, u32); 2] = [("Zulu", 100, 28), ("alpha", 9, 14)];
+/// How many operations that add rows to the same tables are repeated under the copies.
+const MAX_ALIKE: usize = 2;
 
-struct World<'a, 's> {
-    bench: &'a mut Bench<'s>,
-    catalog: &'a Catalog,
-    setup: Vec<Call>,
-    cleanup: Vec<Call>,
+pub(super) struct World<'a, 's> {
+    pub bench: &'a mut Bench<'s>,
+    pub catalog: &'a Catalog,
+    pub setup: Vec<Call>,
+    pub cleanup: Vec<Call>,
     /// From the seed's things to their copies.
-    renaming: Renaming,
+    pub renaming: Renaming,
     /// From the seed's people to theirs.
-    people: Renaming,
+    pub people: Renaming,
     /// The copies' symbols and names.
-    own: Vec<String>,
-    /// For each operation that makes a thing under another, the step as it was before it got its marks.
-    makers: BTreeMap<String, Call>,
+    pub own: Vec<String>,
+    /// For each operation that makes a thing, the step as it was before it got its marks.
+    pub makers: BTreeMap<String, Call>,
+    /// By the letters of each marked text, the operation and the field that it was sent in.
+    pub sources: BTreeMap<String, String>,
 }
 
-impl World<'_, '_> {
+impl<'a, 's> World<'a, 's> {
+    /// Makes the copies. One that `is_furnished` also has a thing of each sort that only tests make.
+    pub async fn build(bench: &'a mut Bench<'s>, catalog: &'a Catalog, is_furnished: bool) -> Self {
+        let (setup, cleanup, renaming, people, own, makers, sources) = Default::default();
+        let mut world = World { bench, catalog, setup, cleanup, renaming, people, own, makers, sources };
+        for step in &catalog.seed {
+            world.copy(step).await;
+        }
+        if is_furnished {
+            world.furnish().await;
+        }
+        world.add_siblings().await;
+        world
+    }
+
+    /// Whether `operation` adds something that goes when the copies go.
+    fn is_furniture(&self, operation: &Operation) -> bool {
+        let (catalog, moved) = (self.catalog, self.catalog.moved(operation));
+        let is_among = |calls: &[Call], name: &Option<String>| {
+            calls.iter().any(|it| it.operation(&catalog.names) == *name)
+        };
+        let trace = &catalog.traces[operation.trace];
+        let adds = moved.call.binds().next().is_some() || moved.changes.iter().any(|it| it.column.is_none());
+        moved.is_write
+            && adds
+            && catalog.reason_to_skip(operation).is_none()
+            && !catalog.is_delete(&moved.call)
+            && !catalog.vocabulary.is_switch_off(&operation.name)
+            && !is_among(&catalog.seed, &moved.operation)
+            && trace.leftovers.is_subset(&catalog.tolerated([trace]))
+            && trace.finally.iter().all(|call| is_among(&self.cleanup, &call.operation(&catalog.names)))
+    }
+
+    /// Repeats under the copies what the suite's tests add, with marked text and on each option of its form.
+    async fn furnish(&mut self) {
+        let (catalog, mut counts) = (self.catalog, BTreeMap::<Vec<String>, usize>::new());
+        let mut waiting: Vec<_> = catalog.operations.iter().filter(|it| self.is_furniture(it)).collect();
+        // One may need a thing that a later one makes.
+        for _ in 0..2 {
+            for operation in std::mem::take(&mut waiting) {
+                let (subject, changes) = (Subject::of(catalog, operation), &catalog.moved(operation).changes);
+                let Some(renaming) = catalog.retargeting(&subject.call, &self.own) else {
+                    waiting.push(operation);
+                    continue;
+                };
+                let is_below =
+                    catalog.handles(&renaming.apply(&subject.call)).iter().any(|it| self.own.contains(it));
+                let tables = changes.iter().filter(|it| it.column.is_none()).map(|it| it.table.clone());
+                let count = counts
+                    .entry(tables.chain(changes.is_empty().then(|| subject.name.clone())).collect())
+                    .or_default();
+                if is_below && subject.undo.is_empty() && *count < MAX_ALIKE {
+                    *count += usize::from(self.repeat(operation, &subject, renaming).await);
+                }
+            }
+        }
+    }
+
+    /// Sends `subject` with `renaming`, and the reads of its test that find what it made. False if the app refuses.
+    async fn repeat(&mut self, operation: &Operation, subject: &Subject, mut renaming: Renaming) -> bool {
+        let (catalog, tag) = (self.catalog, letters(self.setup.len()));
+        let later =
+            catalog.traces[operation.trace].moves[operation.index + 1..].iter().take_while(|it| !it.is_write);
+        let is_finder = |call: &&Call| call.binds().next().is_some() && !call.0.contains_key("received");
+        let finders: Vec<_> = later.map(|it| &it.call).filter(is_finder).collect();
+        let bound = finders.iter().flat_map(|call| call.binds()).chain(subject.call.binds());
+        renaming.symbols.extend(bound.map(|symbol| (symbol.clone(), format!("{symbol} copy {tag}"))));
+        let variants = |call: &Call, purpose: &str| {
+            [marked(call, purpose, &catalog.vocabulary), vec![call.clone()]].concat()
+        };
+        let plain = renaming.apply(&subject.call);
+        let Some(sent) = self.add(variants(&plain, &subject.name)).await else { return false };
+        renaming.learn_texts(&subject.call, &sent);
+        self.own.extend(sent.binds().cloned());
+        for finder in renaming.apply_all(finders) {
+            let is_usable =
+                finder.symbols().iter().all(|it| self.own.contains(it) || catalog.is_global(&finder, it));
+            let found = self.add(is_usable.then_some(finder)).await;
+            self.own.extend(found.iter().flat_map(Call::binds).cloned());
+        }
+        for (number, other) in on_other_options(catalog, subject).iter().enumerate() {
+            let other =
+                Renaming { texts: BTreeMap::new(), ..renaming.clone() }.apply(&other.lacking(&["bind"]));
+            self.add(variants(&other, &format!("{} {number}", subject.name))).await;
+        }
+        self.makers.entry(subject.name.clone()).or_insert(plain);
+        true
+    }
+
     /// Sends the first of `variants` that the app takes.
     async fn add(&mut self, variants: impl IntoIterator<Item = Call>) -> Option<Call> {
         for call in variants {
-            let before = self.bench.stored_state().await;
-            let is_silent = !self.bench.sees_stores() || call.looks_like_a_read(&self.catalog.vocabulary);
-            if self.bench.send(&call).await.is_accepted
-                && (is_silent || self.bench.stored_state().await != before)
+            let (reply, has_effect) = self.bench.watch(&call).await;
+            if reply.is_accepted
+                && (has_effect != Some(false) || call.looks_like_a_read(&self.catalog.vocabulary))
             {
+                for slot in call.slots() {
+                    let source = format!("{:?} {:?}", call.operation(&self.catalog.names), slot.place);
+                    self.sources.extend(tags(&slot.text()).map(|tag| (tag.to_owned(), source.clone())));
+                }
                 self.setup.push(call.clone());
                 return Some(call);
             }
@@ -110,13 +192,13 @@ impl World<'_, '_> {
         self.renaming.symbols.extend(fresh.symbols);
         self.renaming.learn_texts(original, &sent);
         self.own.extend(catalog.made(&sent));
-        if let Some(operation) = call.operation(&catalog.names).filter(|_| is_maker && is_below) {
+        if let Some(operation) = call.operation(&catalog.names).filter(|_| is_maker) {
             self.makers.entry(operation).or_insert(call);
         }
     }
 
     /// Makes another thing as `maker` does, under `name`.
-    async fn sibling(&mut self, maker: &Call, name: &str) -> Option<Call> {
+    pub async fn sibling(&mut self, maker: &Call, name: &str) -> Option<Call> {
         let mut renaming = Renaming::default();
         renaming.symbols.extend(maker.binds().map(|symbol| (symbol.clone(), format!("{symbol} {name}"))));
         let renamed = |old: String| match old.rsplit_once('.') {
@@ -125,18 +207,44 @@ impl World<'_, '_> {
             _ => (old, name.to_owned()),
         };
         renaming.texts.extend(self.catalog.new_names(maker).into_iter().map(renamed));
+        if renaming.texts.is_empty() {
+            let text = maker.slots().into_iter().find(|slot| is_free_text(slot, &self.catalog.vocabulary))?;
+            renaming.texts.insert(text.text(), name.to_owned());
+        }
         let call = renaming.apply(maker);
-        self.add((!renaming.texts.is_empty()).then_some(call)).await
+        let removal = self.removal(&call)?;
+        let sent = self.add([call]).await?;
+        self.cleanup.splice(..0, removal);
+        Some(sent)
     }
 
-    /// Gives each sort of thing two siblings. The first is closed or switched off, where that can be done.
+    /// `maker` with `number` for each of its quantities, and with `day` in each of its dates.
+    fn varied(&self, maker: &Call, number: u32, day: u32) -> Call {
+        let vary = |call: Call, slot: Slot| {
+            let (text, words) = (slot.text(), &self.catalog.vocabulary);
+            let is_a_code = slot.name.is_empty() || words.is_id(&slot.name) || words.is_choice(&slot.name);
+            match text.split('-').collect::<Vec<_>>()[..] {
+                [year, month, _] if text.len() == 10 && is_digits(year) => {
+                    call.with(&slot, format!("{year}-{month}-{day}"))
+                }
+                _ if is_a_code || text.parse().ok().is_none_or(|own: f64| own < 2.0) => call,
+                _ => call.with(&slot, typed_like(&slot, number.into())),
+            }
+        };
+        maker.slots().into_iter().filter(Slot::is_in_body).fold(maker.clone(), vary)
+    }
+
+    /// Gives each sort of thing two siblings, and a third that is closed or switched off, where that can be done.
     async fn add_siblings(&mut self) {
         let catalog = self.catalog;
         for maker in self.makers.clone().into_values() {
-            let Some(first) = self.sibling(&maker, SIBLINGS[0]).await else { continue };
-            self.sibling(&maker, SIBLINGS[1]).await;
-            let Some(decoy) = self.sibling(&maker, &format!("{} off", SIBLINGS[0])).await else { continue };
-            let own = [catalog.made(&decoy), catalog.handles(&first)].concat();
+            for (name, number, day) in SIBLINGS {
+                if self.sibling(&self.varied(&maker, number, day), name).await.is_none() {
+                    self.sibling(&maker, name).await;
+                }
+            }
+            let Some(decoy) = self.sibling(&maker, "Yankee-off").await else { continue };
+            let own = [catalog.made(&decoy), catalog.handles(&decoy)].concat();
             let is_about =
                 |call: &Call| own.first().is_some_and(|decoy| catalog.handles(call).contains(decoy));
             let switches = catalog.switches.iter().filter(|(name, _)| catalog.vocabulary.is_switch_off(name));
@@ -144,161 +252,4 @@ impl World<'_, '_> {
             self.add(switches.collect::<Vec<_>>()).await;
         }
     }
-
-    /// The read `call` about the copies.
-    fn about_copies(&self, call: &Call) -> Option<Call> {
-        let call = self.catalog.retarget(&self.renaming.apply(call), &self.own)?;
-        let is_of_another = call.symbols().iter().any(|it| {
-            self.people.symbols.contains_key(it)
-                && self.catalog.cast.named_by(it) != Some(person(call.actor()))
-        });
-        Some(if is_of_another { self.people.apply(&call) } else { call })
-    }
-
-    fn is_paging(&self, parameter: &str) -> bool {
-        self.catalog.vocabulary.is_offset(parameter) || self.catalog.vocabulary.is_page_number(parameter)
-    }
-
-    /// The links of the page that `call` got which lead to the same page with a further parameter.
-    fn links_to_itself(&self, call: &Call, reply: &Reply) -> Vec<Call> {
-        let (catalog, known) = (self.catalog, Known::on(self.bench, &self.setup));
-        let steps = links(&reply.observation["body"])
-            .filter_map(|link| known.step(&link, &call.0["as"], &catalog.vocabulary));
-        let steps = steps.filter(|(_, loose)| loose.is_empty()).map(|(step, _)| step);
-        let is_variant = |link: &Call| {
-            let has =
-                |name: &str| link.slots().iter().any(|slot| slot.is_under("query") && name == slot.name);
-            let is_for_lists = link.slots().iter().any(|it| {
-                has(&it.name) && (catalog.vocabulary.is_sort(&it.name) || self.is_paging(&it.name))
-            });
-            is_for_lists && link != call && link.looks_like_a_read(&catalog.vocabulary)
-        };
-        steps.filter(is_variant).collect()
-    }
-
-    async fn sweep(&mut self, harvest: &mut Harvest, random: &mut fastrand::Rng) -> Vec<Check> {
-        let (catalog, mut checks, mut followed) = (self.catalog, Vec::new(), BTreeSet::new());
-        for (name, call) in catalog.reads().filter(|(name, _)| catalog.is_chosen(name)) {
-            let Some(call) = self.about_copies(call) else { continue };
-            let reply = self.bench.send(&call).await;
-            if is_unescaped(&reply) {
-                harvest.note(Concern::Unescaped, name, "with marked text in the seed's things");
-            }
-            let is_about_copies = catalog.handles(&call).iter().any(|handle| self.own.contains(handle));
-            if !reply.is_accepted
-                || reply.is_crash()
-                || !(shows_a_mark(&reply) || (is_about_copies && !reply.is_page()))
-            {
-                continue;
-            }
-            let challenge = if shows_a_mark(&reply) { Challenge::Text } else { Challenge::Rows };
-            checks.push(Check::of([named(&call, challenge, name, "among more rows, with marked text")]));
-            let mut variants = self.links_to_itself(&call, &reply);
-            variants.retain(|link| {
-                followed.insert(format!("{:?}{:?}", link.method().map(|it| &link.0[it]), link.0.get("query")))
-            });
-            random.shuffle(&mut variants);
-            let mut variants: Vec<_> =
-                variants.into_iter().take(MAX_LINKS).map(|it| (it, "in another order".to_owned())).collect();
-            for slot in call
-                .slots()
-                .iter()
-                .filter(|slot| catalog.vocabulary.is_search(&slot.name) && slot.value.is_string())
-            {
-                variants
-                    .extend(SEARCHES.map(|text| (call.with(slot, text), format!("searching for {text}"))));
-            }
-            for (variant, manner) in variants {
-                let reply = self.bench.send(&variant).await;
-                checks.extend(
-                    (reply.is_accepted && !reply.is_crash())
-                        .then(|| Check::of([named(&variant, Challenge::Rows, name, &manner)])),
-                );
-            }
-        }
-        checks
-    }
-
-    /// Makes many of the sort of thing that most reads are about, and reads the lists that then have a second page.
-    async fn overflow(&mut self) -> Vec<Check> {
-        let catalog = self.catalog;
-        let readers = |maker: &&Call| {
-            let is_about =
-                |read: &Call| read.symbols().iter().any(|it| maker.binds().any(|own| kind(own) == kind(it)));
-            catalog.reads().filter(|(_, read)| is_about(read)).count()
-        };
-        let Some(maker) = self.makers.values().max_by_key(readers).cloned() else { return Vec::new() };
-        for number in 0..MANY {
-            self.sibling(&maker.lacking(&["bind"]), &format!("Row {}", letters(26 + number * 7 % MANY)))
-                .await;
-        }
-        let mut checks = Vec::new();
-        for (name, call) in catalog.reads().filter(|(name, _)| catalog.is_chosen(name)) {
-            let Some(call) = self.about_copies(call) else { continue };
-            let reply = self.bench.send(&call).await;
-            let text = reply.text();
-            let shown =
-                (0..MANY).filter(|number| text.contains(&format!("Row {}", letters(26 + number)))).count();
-            if !reply.is_accepted || shown == 0 || shown == MANY {
-                continue;
-            }
-            let is_next =
-                |link: &Call| link.slots().iter().any(|it| self.is_paging(&it.name) && it.text() != "1");
-            let next = self.links_to_itself(&call, &reply).into_iter().find(is_next);
-            let next = next.or_else(|| {
-                call.adding("query", "page", 2).filter(|_| call.method().is_some() && !reply.is_page())
-            });
-            checks.push(Check::of([named(&call, Challenge::Rows, name, "with more rows than it shows")]));
-            checks.extend(
-                next.map(|next| Check::of([named(&next, Challenge::Rows, name, "on its second page")])),
-            );
-        }
-        checks
-    }
-}
-
-/// The tests that read a marked copy of the seed.
-pub(super) async fn explore(
-    bench: &mut Bench<'_>,
-    catalog: &Catalog,
-    seed: u64,
-) -> Result<Harvest, AmplifyError> {
-    let before = bench.state().await;
-    let (setup, cleanup, renaming, people, own, makers) = Default::default();
-    let (mut world, mut harvest) =
-        (World { bench, catalog, setup, cleanup, renaming, people, own, makers }, Harvest::default());
-    for step in &catalog.seed {
-        world.copy(step).await;
-    }
-    let copies = world.setup.len();
-    world.add_siblings().await;
-    let with_siblings = world.setup.len();
-    let checks = if copies > 0 {
-        world.sweep(&mut harvest, &mut fastrand::Rng::with_seed(seed)).await
-    } else {
-        Vec::new()
-    };
-    let paged = world.overflow().await;
-    let World { bench, setup, cleanup, .. } = world;
-    bench.close(&cleanup).await;
-    let leftovers = catalog.tolerated(&catalog.traces[..catalog.written]);
-    bench.has_leaked(&before, &leftovers).await;
-    let draft = |name: String, checks: &[Check], end: usize| Draft {
-        name,
-        group: GROUP.to_owned(),
-        covers: Vec::new(),
-        setup: vec![setup[..with_siblings].to_vec(), setup[with_siblings..end].to_vec()],
-        checks: checks.to_vec(),
-        cleanup: cleanup.clone(),
-        leftovers: leftovers.clone(),
-    };
-    for (index, checks) in checks.chunks(MAX_READS).enumerate() {
-        harvest.drafts.push(draft(
-            format!("marked text and more rows, part {}", index + 1),
-            checks,
-            with_siblings,
-        ));
-    }
-    harvest.drafts.push(draft("more rows than a page shows".to_owned(), &paged, setup.len()));
-    Ok(harvest)
 }

@@ -271,7 +271,7 @@ impl<'p> Provenance<'p> {
     /// A field such as `customer=7` is not named like an id. It is one if a response has `/customers/7` or
     /// `id="customer-7"`, and this gives what stands before the number there.
     fn context_as_a_thing(&self, slot: Slot) -> Option<String> {
-        if self.vocabulary.is_offset(slot.name) || self.vocabulary.is_page_number(slot.name) {
+        if self.vocabulary.is_paging(slot.name) {
             return None;
         }
         let name = loose_pattern(slot.name);

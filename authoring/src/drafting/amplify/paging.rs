@@ -1,0 +1,87 @@
+//! Lists with more rows than a page shows.
+
+use yardstick_inventory::Challenge;
+
+use super::call::{Call, kind};
+use super::draft::{Check, Draft, named};
+use super::renaming::letters;
+use super::reply::Reply;
+use super::world::World;
+
+/// More rows than most lists show on one page.
+const MANY: usize = 32;
+
+impl World<'_, '_> {
+    /// The tests on top of `copy`: one for the sort of thing under the copies that most reads are about, and one for
+    /// such a sort that hangs on nothing.
+    pub async fn overflows(&mut self, copy: &Draft) -> Vec<Draft> {
+        let (catalog, mut drafts) = (self.catalog, Vec::new());
+        let readers = |maker: &&Call| {
+            let is_about =
+                |read: &Call| read.symbols().iter().any(|it| maker.binds().any(|own| kind(own) == kind(it)));
+            catalog.reads().filter(|(_, read)| is_about(read)).count()
+        };
+        for (stem, is_below) in [("Row", true), ("Top", false)] {
+            let is_meant =
+                |it: &&Call| catalog.handles(it).iter().any(|it| self.own.contains(it)) == is_below;
+            let Some(maker) = self.makers.values().filter(is_meant).max_by_key(readers).cloned() else {
+                continue;
+            };
+            let (built, cleaned) = (self.setup.len(), self.cleanup.len());
+            // They are made in another order than that of their names.
+            let names: Vec<_> =
+                (0..MANY).map(|it| format!("{stem}-{}", letters(26 + it * 7 % MANY))).collect();
+            let maker = if is_below { maker.lacking(&["bind"]) } else { maker };
+            for name in &names {
+                if self.sibling(&maker, name).await.is_none() {
+                    break;
+                }
+            }
+            drafts.push(Draft {
+                name: format!("more than a page of {}", maker.operation(&catalog.names).unwrap_or_default()),
+                setup: [copy.setup.clone(), vec![self.setup[built..].to_vec()]].concat(),
+                checks: self.cut_lists(&names[..self.setup.len() - built]).await,
+                cleanup: [&self.cleanup[..self.cleanup.len() - cleaned], &copy.cleanup].concat(),
+                ..copy.clone()
+            });
+        }
+        drafts
+    }
+
+    /// The reads that show only some of the rows with these `names`, each followed by its second page.
+    async fn cut_lists(&mut self, names: &[String]) -> Vec<Check> {
+        let (catalog, mut checks) = (self.catalog, Vec::new());
+        for (name, call) in catalog.reads().filter(|(name, _)| names.len() > 1 && catalog.is_chosen(name)) {
+            let Some(call) = self.about_copies(call) else { continue };
+            let mut reply = self.bench.send(&call).await;
+            for shape in self.shapes(name, &call, &reply) {
+                if shape != call {
+                    reply = self.bench.send(&shape).await;
+                }
+                let text = reply.text();
+                let shown = names.iter().filter(|name| text.contains(*name)).count();
+                if reply.is_accepted && shown > 0 && shown < names.len() {
+                    let next = self.second_page(&shape, &reply).map(|next| (next, "on its second page"));
+                    let both = [(shape, "with more rows than it shows")].into_iter().chain(next);
+                    checks.extend(
+                        both.map(|(call, how)| Check::of([named(&call, Challenge::Rows, name, how)])),
+                    );
+                }
+            }
+        }
+        checks
+    }
+
+    fn second_page(&self, call: &Call, reply: &Reply) -> Option<Call> {
+        let words = &self.catalog.vocabulary;
+        let is_next =
+            |link: &Call| link.slots().iter().any(|it| words.is_paging(&it.name) && it.text() != "1");
+        if reply.is_page() {
+            return self.links_to_itself(call, reply).into_iter().find(is_next);
+        }
+        match call.slots().iter().find(|slot| words.is_page_number(&slot.name)) {
+            Some(slot) => Some(call.with(slot, 2)),
+            None => call.adding("query", "page", 2).filter(|_| call.method().is_some()),
+        }
+    }
+}

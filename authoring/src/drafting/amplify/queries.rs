@@ -1,0 +1,125 @@
+//! The other ways to ask for a list: with other filters, searches and orders.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::access::as_identity;
+use super::call::{Call, Slot};
+use super::cast::person;
+use super::marks::{STEM, marked};
+use super::offers::{filters, links};
+use super::reply::Reply;
+use super::transcription::Known;
+use super::world::World;
+
+/// How many of a page's links to itself, which sort or filter it, are taken.
+const MAX_LINKS: usize = 3;
+/// With how many sets of parameters a read is asked, and with how many of the options in its page's forms.
+const MAX_SHAPES: usize = 4;
+const MAX_OPTIONS: usize = 6;
+/// What is searched for, beside what the suite searches for.
+const SEARCHES: [&str; 4] = ["zULU", "%", "a_p", STEM];
+
+fn parameters(call: &Call) -> BTreeSet<String> {
+    call.slots().into_iter().filter(|slot| slot.is_under("query")).map(|slot| slot.name).collect()
+}
+
+impl World<'_, '_> {
+    /// The links of the page that `call` got which lead to the same page with a further parameter.
+    pub fn links_to_itself(&self, call: &Call, reply: &Reply) -> Vec<Call> {
+        let (catalog, known) = (self.catalog, Known::on(self.bench, &self.setup));
+        let steps = links(&reply.observation["body"])
+            .filter_map(|link| known.step(&link, &call.0["as"], &catalog.vocabulary));
+        let steps = steps.filter(|(_, loose)| loose.is_empty()).map(|(step, _)| step);
+        let is_variant = |link: &Call| {
+            let has =
+                |name: &str| link.slots().iter().any(|slot| slot.is_under("query") && name == slot.name);
+            let is_for_lists = link.slots().iter().any(|it| {
+                has(&it.name)
+                    && (catalog.vocabulary.is_sort(&it.name) || catalog.vocabulary.is_paging(&it.name))
+            });
+            is_for_lists && link != call && link.looks_like_a_read(&catalog.vocabulary)
+        };
+        steps.filter(is_variant).collect()
+    }
+
+    /// Some of those links that are not among the `followed`.
+    pub fn orders(
+        &self,
+        call: &Call,
+        reply: &Reply,
+        followed: &mut BTreeSet<String>,
+        random: &mut fastrand::Rng,
+    ) -> Vec<(Call, String)> {
+        let mut links = self.links_to_itself(call, reply);
+        links.retain(|link| {
+            followed.insert(format!("{:?}{:?}", link.method().map(|it| &link.0[it]), link.0.get("query")))
+        });
+        random.shuffle(&mut links);
+        links.into_iter().take(MAX_LINKS).map(|it| (it, "in another order".to_owned())).collect()
+    }
+
+    /// The forms in `reply` that ask for the operation `name` again, each as it would be sent.
+    fn own_filters<'r>(&self, name: &str, call: &Call, reply: &'r Reply) -> Vec<(&'r Value, Call)> {
+        let (catalog, known) = (self.catalog, Known::on(self.bench, &self.setup));
+        let step = |(form, request)| {
+            let (step, loose) = known.step(&request, &call.0["as"], &catalog.vocabulary)?;
+            (loose.is_empty() && step.operation(&catalog.names)? == name).then_some((form, step))
+        };
+        filters(&reply.observation["body"], &catalog.vocabulary).filter_map(step).collect()
+    }
+
+    /// The read `call`, and then the same with the other parameters that the suite or its own page sends.
+    pub fn shapes(&self, name: &str, call: &Call, reply: &Reply) -> Vec<Call> {
+        let moves = self.catalog.traces.iter().flat_map(|trace| &trace.moves);
+        let same = moves.filter(|it| it.is_accepted && !it.is_write && it.operation.as_deref() == Some(name));
+        let offered = self.own_filters(name, call, reply).into_iter().map(|(_, step)| step);
+        let all = [call.clone()]
+            .into_iter()
+            .chain(offered)
+            .chain(same.filter_map(|it| self.about_copies(&it.call)));
+        let mut seen = BTreeSet::new();
+        all.filter(|call| seen.insert(parameters(call))).take(MAX_SHAPES).collect()
+    }
+
+    /// The read `call` with other parameters, options and searches, each with the words for that.
+    pub fn queries(&self, name: &str, call: &Call, reply: &Reply) -> Vec<(Call, String)> {
+        let shapes = self.shapes(name, call, reply);
+        let mut queries: Vec<_> =
+            shapes[1..].iter().map(|it| (it.clone(), "with other parameters".to_owned())).collect();
+        let mut options = Vec::new();
+        for (form, step) in self.own_filters(name, call, reply) {
+            for slot in step.slots().iter().filter(|it| it.is_under("query") && it.is_literal()) {
+                let all =
+                    form["options"][&slot.name].as_array().into_iter().flatten().filter_map(Value::as_str);
+                let words = all.filter(|it| it.contains(char::is_alphabetic) && *it != slot.text());
+                options.extend(words.map(|it| (step.with(slot, it), format!("with {} {it}", slot.name))));
+            }
+        }
+        queries.extend(options.into_iter().take(MAX_OPTIONS));
+        let is_search = |slot: &Slot| self.catalog.vocabulary.is_search(&slot.name) && slot.value.is_string();
+        let search =
+            shapes.iter().find_map(|shape| Some((shape, shape.slots().into_iter().find(is_search)?)));
+        queries.extend(search.into_iter().flat_map(|(shape, slot)| self.searches(name, shape, &slot)));
+        queries
+    }
+
+    /// The read `call` with other texts at `slot`, and by the person who should find least.
+    fn searches(&self, name: &str, call: &Call, slot: &Slot) -> Vec<(Call, String)> {
+        let catalog = self.catalog;
+        let mut searches =
+            Vec::from(SEARCHES.map(|text| (call.with(slot, text), format!("searching for {text}"))));
+        let with_marks = marked(call, name, &catalog.vocabulary).into_iter().next();
+        searches.extend(with_marks.map(|call| (call, "searching for marked text".to_owned())));
+        let mut others = catalog.people.iter().rev().filter(|it| *it != person(call.actor()));
+        let stranger = others.find_map(|it| {
+            catalog.cast.counterpart(call.actor(), it).filter(|_| catalog.cast.symbol_of(it).is_some())
+        });
+        searches.extend(
+            stranger
+                .map(|it| (as_identity(catalog, &call.with(slot, STEM), it), format!("searching as {it}"))),
+        );
+        searches
+    }
+}

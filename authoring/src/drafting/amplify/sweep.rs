@@ -1,0 +1,149 @@
+//! Asking every read about the marked copy of the seed, and about the seed while the copy stands beside it.
+
+use std::collections::BTreeSet;
+
+use yardstick_inventory::Challenge;
+
+use super::bench::Bench;
+use super::call::Call;
+use super::cast::person;
+use super::catalog::Catalog;
+use super::draft::{Check, Concern, Draft, Harvest, named};
+use super::marks::{is_unescaped, shows_a_mark, tags};
+use super::options::AmplifyError;
+use super::renaming::Renaming;
+use super::reply::Reply;
+use super::ticking;
+use super::verify::verify;
+use super::world::World;
+
+/// The stem of the name of its file.
+const GROUP: &str = "all-reads";
+/// The most reads in one test.
+const MAX_READS: usize = 200;
+/// How many other things of its sort a read is asked about.
+const MAX_OTHERS: usize = 3;
+
+impl World<'_, '_> {
+    /// The read `call` about the copies.
+    pub fn about_copies(&self, call: &Call) -> Option<Call> {
+        let call = self.catalog.retarget(&self.renaming.apply(call), &self.own)?;
+        let is_of_another = call.symbols().iter().any(|it| {
+            self.people.symbols.contains_key(it)
+                && self.catalog.cast.named_by(it) != Some(person(call.actor()))
+        });
+        Some(if is_of_another { self.people.apply(&call) } else { call })
+    }
+
+    /// `call` about other things of the sort that it names last, or by each person about themselves.
+    fn about_others(&self, call: &Call) -> Vec<Call> {
+        let (catalog, cast, symbols) = (self.catalog, &self.catalog.cast, call.symbols());
+        let swapped = |old: &String, new: &str| {
+            Renaming { symbols: [(old.clone(), new.to_owned())].into(), ..Renaming::default() }.apply(call)
+        };
+        if let Some(old) = symbols.iter().rfind(|it| self.own.contains(it)) {
+            let others =
+                self.own.iter().filter(|it| *it != old && catalog.sort_of(it) == catalog.sort_of(old));
+            return others.take(MAX_OTHERS).map(|new| swapped(old, new)).collect();
+        }
+        let is_person =
+            |it: &&String| cast.is_standing(it) || self.people.symbols.values().any(|copy| copy == *it);
+        let Some(old) = symbols.iter().find(is_person) else { return Vec::new() };
+        let own = |name: &String| {
+            Some(swapped(old, cast.symbol_of(name)?).having("as", cast.counterpart(call.actor(), name)?))
+        };
+        let copies = self.people.symbols.values().map(|copy| swapped(old, copy));
+        catalog.people.iter().filter_map(own).chain(copies).filter(|other| other != call).collect()
+    }
+
+    /// Sends the read `call`, and notes if it fails to escape. `None` if it is refused.
+    async fn ask(&mut self, name: &str, call: &Call, harvest: &mut Harvest) -> Option<Reply> {
+        let reply = self.bench.send(call).await;
+        if is_unescaped(&reply) {
+            harvest.note(Concern::Unescaped, name, "with marked text in the seed's things");
+        }
+        (reply.is_accepted && !reply.is_crash()).then_some(reply)
+    }
+
+    async fn sweep(&mut self, harvest: &mut Harvest, random: &mut fastrand::Rng) -> Vec<Check> {
+        let (catalog, mut checks, mut followed) = (self.catalog, Vec::new(), BTreeSet::new());
+        for (name, original) in catalog.reads().filter(|(name, _)| catalog.is_chosen(name)) {
+            let mut keep = |call: &Call, challenge, manner: &str| {
+                checks.push(Check::of([named(call, challenge, name, manner)]))
+            };
+            let Some(call) = self.about_copies(original) else { continue };
+            let is_about_copies = catalog.handles(&call).iter().any(|handle| self.own.contains(handle));
+            let of_the_seed = catalog.retarget(original, &[]).filter(|_| is_about_copies);
+            if let Some(call) = of_the_seed
+                && self.ask(name, &call, harvest).await.is_some()
+            {
+                keep(&call, Challenge::Rows, "beside another's rows");
+            }
+            let (mut shown, others) = (BTreeSet::new(), self.about_others(&call));
+            for (number, call) in [call].into_iter().chain(others).enumerate() {
+                let Some(reply) = self.ask(name, &call, harvest).await else { continue };
+                let (text, known) = (reply.text(), shown.len());
+                shown.extend(tags(&text).filter_map(|tag| self.sources.get(tag)).cloned());
+                let is_telling = shown.len() > known || (is_about_copies && !reply.is_page());
+                if is_telling {
+                    let challenge = if shows_a_mark(&reply) { Challenge::Text } else { Challenge::Rows };
+                    keep(&call, challenge, "among more rows, with marked text");
+                }
+                let mut variants = if number == 0 { self.queries(name, &call, &reply) } else { Vec::new() };
+                if number == 0 && is_telling {
+                    variants.extend(self.orders(&call, &reply, &mut followed, random));
+                }
+                for (variant, manner) in variants {
+                    if self.ask(name, &variant, harvest).await.is_some() {
+                        keep(&variant, Challenge::Rows, &manner);
+                    }
+                }
+            }
+        }
+        checks
+    }
+}
+
+/// The tests that read a marked copy of the seed. If a furnished copy does not go away whole, a plain one is used.
+pub(super) async fn explore(
+    bench: &mut Bench<'_>,
+    catalog: &Catalog,
+    seed: u64,
+) -> Result<Harvest, AmplifyError> {
+    bench.keep_logins(Vec::new()).await;
+    let (before, leftovers) = (bench.state().await, catalog.tolerated(&catalog.traces[..catalog.written]));
+    let cleanup = World::build(bench, catalog, true).await.cleanup;
+    bench.close(&cleanup).await;
+    let is_furnished = !bench.has_leaked(&before, &leftovers).await;
+    bench.is_dirty = true;
+    bench.freshen().await?;
+
+    let (mut world, mut harvest) = (World::build(bench, catalog, is_furnished).await, Harvest::default());
+    let checks = if !world.setup.is_empty() {
+        world.sweep(&mut harvest, &mut fastrand::Rng::with_seed(seed)).await
+    } else {
+        Vec::new()
+    };
+    let copy = Draft {
+        group: GROUP.to_owned(),
+        setup: vec![world.setup.clone()],
+        cleanup: world.cleanup.clone(),
+        leftovers,
+        ..Draft::default()
+    };
+    let part = |(index, checks): (usize, &[Check])| Draft {
+        name: format!("marked text and more rows, part {}", index + 1),
+        checks: checks.to_vec(),
+        ..copy.clone()
+    };
+    let drafts =
+        [checks.chunks(MAX_READS).enumerate().map(part).collect(), world.overflows(&copy).await].concat();
+    let World { bench, cleanup, .. } = world;
+    bench.close(&cleanup).await;
+    bench.is_dirty = true;
+    harvest.ticking = ticking::find(bench, catalog, &Draft { checks, ..copy }).await?;
+    for draft in drafts {
+        harvest.drafts.extend(verify(bench, catalog, draft).await?);
+    }
+    Ok(harvest)
+}

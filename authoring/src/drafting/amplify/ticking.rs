@@ -1,0 +1,83 @@
+//! Reads that count the seconds between steps, such as a report of the time spent.
+//!
+//! Steps mostly fall into one second, so such a read looks steady in a few passes and then fails a replay by chance.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use regex::Regex;
+
+use super::bench::Bench;
+use super::call::Call;
+use super::catalog::Catalog;
+use super::draft::{Check, Draft};
+use super::options::AmplifyError;
+
+/// How often a slow set-up waits, and for how long.
+const PAUSES: usize = 3;
+const PAUSE: Duration = Duration::from_millis(1050);
+/// If more than one read in so many seems to count seconds, the app has noise on every page, which `record` sees to.
+const RARITY: usize = 5;
+
+/// What `record` has a reading for: ages, times of day, and long ids, timestamps, tokens and hashes.
+static EXPLAINED: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(
+        r"[0-9]+ ?\w+ ago|[0-9]{1,2}:[0-9]{2}(:[0-9.]{2,})?|[\w./+$-]{16,}|\w*([0-9]\w{4}|\w{4}[0-9])\w*",
+    )
+    .ok()
+});
+
+/// What each step of the checks of `draft` gets on a fresh instance, after a set-up that may be slow.
+async fn replies(bench: &mut Bench<'_>, draft: &Draft, is_slow: bool) -> Result<Vec<String>, AmplifyError> {
+    bench.is_dirty = true;
+    bench.freshen().await?;
+    let (setup, mut replies) = (draft.setup.concat(), Vec::new());
+    for part in setup.chunks(setup.len().div_ceil(PAUSES).max(1)) {
+        for call in part {
+            bench.send(call).await;
+        }
+        if is_slow {
+            tokio::time::sleep(PAUSE).await;
+        }
+    }
+    for call in draft.checks.iter().flat_map(|check| &check.calls) {
+        let text = bench.send(call).await.text().replace(&bench.origin(), "");
+        replies.extend(EXPLAINED.iter().map(|explained| explained.replace_all(&text, "").into_owned()));
+    }
+    bench.is_dirty = true;
+    Ok(replies)
+}
+
+/// The operations of `draft`, which only reads, whose replies differ when its set-up takes longer.
+pub(super) async fn find(
+    bench: &mut Bench<'_>,
+    catalog: &Catalog,
+    draft: &Draft,
+) -> Result<BTreeSet<String>, AmplifyError> {
+    if !bench.target.renews() || draft.checks.is_empty() {
+        return Ok(BTreeSet::new());
+    }
+    let (quick, slow) = (replies(bench, draft, false).await?, replies(bench, draft, true).await?);
+    let calls = || draft.checks.iter().flat_map(|check| &check.calls);
+    let differing = calls().zip(quick.iter().zip(&slow)).filter(|(_, (quick, slow))| quick != slow);
+    let ticking: BTreeSet<_> = differing.filter_map(|(call, _)| call.operation(&catalog.names)).collect();
+    let all: BTreeSet<_> = calls().map(|call| call.operation(&catalog.names)).collect();
+    tracing::debug!("these follow the clock: {ticking:?}");
+    Ok(if ticking.len() <= (all.len() / RARITY).max(1) { ticking } else { BTreeSet::new() })
+}
+
+/// Takes the `ticking` reads out of `draft`, but for the attempts at them that are refused.
+pub(super) fn remove(draft: &mut Draft, catalog: &Catalog, ticking: &BTreeSet<String>) {
+    let ticks = |call: &Call| {
+        call.binds().next().is_none()
+            && call.operation(&catalog.names).is_some_and(|it| ticking.contains(&it))
+    };
+    for Check { calls, expected, .. } in &mut draft.checks {
+        let refused = expected.as_ref().filter(|it| !it.is_accepted).map(|it| it.step);
+        let steps = std::mem::take(calls).into_iter().enumerate();
+        calls.extend(
+            steps.filter(|(step, call)| Some(*step) == refused || !ticks(call)).map(|(_, call)| call),
+        );
+    }
+}
