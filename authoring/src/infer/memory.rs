@@ -24,6 +24,8 @@ pub(crate) enum Question {
     Changes { step: usize },
     /// Does a value come out the same only within one second? The clock must tick before this step.
     Luck { step: usize },
+    /// Do two rows that this step lists have one digest only since they were made within one second?
+    Twins { step: usize },
     /// Does the order of rows follow a random value? That takes more samples.
     Order,
     /// Is a token made anew each time? The test must run again. A few that ask about a `topic` are enough.
@@ -89,6 +91,8 @@ pub(crate) struct Memory {
     pub(super) notes: Notes,
     /// The values of this test that carry a time of issue, each with the step that first gave it.
     pub(super) issued: HashMap<String, usize>,
+    /// The places at which this test has shown each digest, by the digest and its field, and then by the step.
+    pub(super) digests: HashMap<(String, Path), BTreeMap<usize, HashSet<Path>>>,
 }
 
 impl Memory {
@@ -103,6 +107,7 @@ impl Memory {
             topic,
         }));
         self.issued.clear();
+        self.digests.clear();
         notes
     }
 

@@ -19,9 +19,22 @@ const SAMPLES_THAT_TELL: usize = 5;
 /// The direction in which every list is sorted by `key`, if they all are and some two rows differ in it;
 /// and whether any two rows tie.
 fn direction(lists: &Seen<&[Value]>, key: &str) -> Option<(Ordering, bool)> {
+    direction_by(lists, |a, b| compare_keys(a.get(key)?, b.get(key)?))
+}
+
+/// Whether `key` gives each row its place, as it is or whatever its case.
+fn sorts(lists: &Seen<&[Value]>, key: &str) -> bool {
+    let folded = |row: &Value| Some(row.get(key)?.as_str()?.to_lowercase());
+    let directions = [direction(lists, key), direction_by(lists, |a, b| Some(folded(a)?.cmp(&folded(b)?)))];
+    directions.iter().any(|it| matches!(it, Some((_, false))))
+}
+
+fn direction_by(
+    lists: &Seen<&[Value]>,
+    compare: impl Fn(&Value, &Value) -> Option<Ordering>,
+) -> Option<(Ordering, bool)> {
     let pairs = lists.passes.iter().flat_map(|(_, rows)| rows.windows(2));
-    let steps: Vec<_> =
-        pairs.map(|pair| compare_keys(pair[0].get(key)?, pair[1].get(key)?)).collect::<Option<_>>()?;
+    let steps: Vec<_> = pairs.map(|pair| compare(&pair[0], &pair[1])).collect::<Option<_>>()?;
     let direction = *steps.iter().find(|step| step.is_ne())?;
     steps
         .iter()
@@ -71,8 +84,7 @@ pub(super) fn explain(
         }
         // Rows whose times tie have no order of their own, unless another key sorts them.
         (Some((key, (by_time, true))), _)
-            if keys().any(|key| key == "id")
-                && keys().all(|key| !matches!(direction(lists, key), Some((_, false)))) =>
+            if keys().any(|key| key == "id") && !keys().any(|key| sorts(lists, key)) =>
         {
             order(key, by_time)
         }

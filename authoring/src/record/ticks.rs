@@ -32,6 +32,7 @@ pub(super) fn plan(passes: &Passes, draft: &Draft) -> Ticks {
         for question in draft.questions(test) {
             match question {
                 Question::Luck { step } => steps.extend([*step]),
+                Question::Twins { step } => steps.extend(writes_before(passes, test, step + 1).take(1)),
                 Question::Changes { step } => steps.extend(writes_before(passes, test, step + 1).take(6)),
                 Question::Wait { step, topic } if *step > 0 && !test.is_shared() => {
                     let askers = waits.entry(topic).or_default();

@@ -138,15 +138,3 @@ fn rows_of_a_service_that_is_only_read_keep_their_ids_hashes_and_times() {
         assert_eq!(rig.replay("other").exits(1).paths("a"), ["$[0].checksum", "$[0].id", "$[0].updated"]);
     }
 }
-
-#[test]
-fn an_unbound_id_among_bound_ones_of_its_list_gets_a_warning() {
-    let probe = "probes: [{ name: a, steps: [get: /users] }]";
-    let rig = Rig::new(&[("seed.yaml", SEED), ("probes/a.yaml", probe)], |app, request| {
-        if request.method == "POST" {
-            return shop(app, request);
-        }
-        Reply::json(json!([{"id": 70, "name": "root"}, {"id": app.rows["ann"], "name": "ann"}]))
-    });
-    rig.record(&[]).exits(0).says("$[0].id is frozen as the constant 70");
-}

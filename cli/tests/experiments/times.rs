@@ -91,3 +91,17 @@ fn a_time_to_come_counts_down_in_any_language_and_a_promise_stays_as_it_is() {
     rig.replay("slow").exits(0);
     assert_eq!(rig.replay("wrong").exits(1).paths("a"), ["$.age", "$.ends", "$.photo_ok", "$.promise"]);
 }
+
+#[test]
+fn rows_that_their_names_sort_whatever_the_case_are_not_taken_to_be_sorted_by_time() {
+    let probe = "probes: [{ name: a, steps: [get: /files] }]";
+    let rig = Rig::new(&[("probes/a.yaml", probe)], |app, _| {
+        let (now, late) = (app.instant().as_second(), app.unless("slow", 0, 1));
+        let mut rows = [(2, "apple", now - 1 + late), (3, "Berry", now - late), (1, "cherry", now)];
+        rows.swap(1, app.unless("by bytes", 1, 0));
+        Reply::json(json!(rows.map(|(id, name, date)| json!({"id": id, "name": name, "created": date}))))
+    });
+    rig.record(&[]).exits(0);
+    rig.replay("slow").exits(0);
+    rig.replay("by bytes").exits(1);
+}

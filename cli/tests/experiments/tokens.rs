@@ -150,3 +150,22 @@ fn a_numeric_code_is_held_in_the_text_that_tells_it() {
     rig.replay("faithful").exits(0);
     assert_eq!(rig.replay("another").exits(1).paths("a"), ["$.sms"]);
 }
+
+#[test]
+fn rows_that_share_a_digest_only_within_one_second_are_not_tied() {
+    let tests = probes(&[("a", "{ post: /files }, { post: /files }, { get: /files }")]);
+    let rig = Rig::new(&[("probes/a.yaml", &tests)], |app, request| {
+        let salt = app.rows.entry("salt").or_insert_with(|| random(HEX, 8).into()).clone();
+        let second = app.unless("slow", app.instant().as_second(), fastrand::i64(..));
+        let files = app.rows.entry("files").or_insert(json!([])).as_array_mut().unwrap();
+        if request.method == "POST" {
+            files.push(json!({"path": digest(format!("{salt}{second}"))[..40]}));
+            return Reply::empty(204);
+        }
+        let all = Value::from(files.clone());
+        Reply::json(app.unless("no paths", all, json!([{"path": ""}, {"path": ""}])))
+    });
+    rig.record(&[]).exits(0);
+    rig.replay("slow").exits(0);
+    rig.replay("no paths").exits(1);
+}

@@ -26,8 +26,11 @@ fn texts<'s>(stretch: &Stretch<'s>) -> Vec<&'s str> {
 }
 
 /// The value of a symbol that is recognised wherever it turns up.
-pub(super) fn recognise_known(stretch: &Stretch, _: &mut Memory) -> Vec<Candidate> {
+pub(super) fn recognise_known(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate> {
     let Look::Known(symbol, is_encoded) = stretch.look else { return vec![] };
+    if is_random_kind(symbol) {
+        note_digest(stretch, memory);
+    }
     let (basis, form) = (
         if symbol.is_given() { Basis::Sent } else { Basis::Bound },
         if *is_encoded { Form::Encoded } else { Form::Plain },
@@ -145,12 +148,28 @@ fn unbound(stretch: &Stretch, shape: Shape, memory: &mut Memory) -> Meaning {
         memory
             .ask(Question::Freshness { topic: format!("{} {}", context.facts.resource, stretch.place.key) });
     }
+    note_digest(stretch, memory);
     match known {
         Some(symbol) => Meaning::symbol(&symbol, Some(shape), Form::Plain),
         None => {
             let kind = if may_be_fresh && stretch.values.moved_again() { "fresh" } else { "random" };
             Meaning::Generated { kind: kind.to_owned(), shape: Some(shape), form: Form::Plain }
         }
+    }
+}
+
+/// Asks for a tick when a list has more rows with this digest than it had before.
+fn note_digest(stretch: &Stretch, memory: &mut Memory) {
+    let step = stretch.context.facts.index;
+    if stretch.context.facts.in_seed || !may_be_a_digest(stretch) {
+        return;
+    }
+    let steps = memory.digests.entry((stretch.text().to_owned(), stretch.path.general())).or_default();
+    let rows = steps.entry(step).or_default();
+    rows.insert(stretch.path.clone());
+    let count = rows.len();
+    if count > 1 && steps.range(..step).all(|(_, earlier)| earlier.len() < count) {
+        memory.ask(Question::Twins { step });
     }
 }
 
