@@ -80,6 +80,11 @@ fn say_account(amplified: &Amplified) {
             tables.join(", ")
         ));
     }
+    for test in &amplified.disturbed {
+        say(&terminal::warning(&format!(
+            "`{test}` cannot be recorded beside the new tests, perhaps for what those leave behind; give the suite's tests clean-ups, and amplify again"
+        )));
+    }
     if amplified.dropped > 0 {
         say(&terminal::warning(&format!(
             "the files that this partial run replaced had {} more tests; a run without `--only` and `--time-limit` writes them again",

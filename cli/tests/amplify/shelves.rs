@@ -28,7 +28,7 @@ const SCHEMA: &str = "
     create table if not exists guests (id integer primary key autoincrement, name text);
     create table if not exists mottos (text text);
     delete from shelves; delete from books; delete from labels; delete from events; delete from guests;
-    delete from mottos; delete from sqlite_sequence;";
+    delete from mottos; delete from sqlite_sequence; insert into guests (name) values ('Porter');";
 
 const CONFIG: &str = r#"format = 1
 [stores.main]
@@ -283,4 +283,22 @@ fn with_a_store_it_reads_tables_back_and_takes_what_pages_and_their_scripts_offe
             replay.output()
         );
     }
+}
+
+#[test]
+fn where_tests_do_not_clean_up_the_new_ones_change_nothing_that_those_do_not() {
+    let session = "probes: [{ name: a, steps: [get: /motto, { post: /shelves, form: { name: Attic } }] }]";
+    let suite = Suite::new(&[("yardstick.toml", CONFIG), ("probes/shelves.yaml", session)]);
+    run(&suite, "amplify", Bug::None).exits(0).never_says("cannot be recorded");
+    let amplified = suite.read("probes/amplified/shelves.yaml");
+    assert!(amplified.contains("state: POST /shelves once") && amplified.contains("who: POST /motto as bob"));
+    assert!(!amplified.contains("state: POST /motto once"), "{amplified}");
+}
+
+#[test]
+fn a_row_from_install_time_among_bound_ones_gets_a_warning() {
+    let suite =
+        Suite::new(&[("yardstick.toml", CONFIG), ("seed.yaml", SEED), ("probes/shelves.yaml", PROBES)]);
+    suite.edit("probes/shelves.yaml", "/age", "/labels");
+    run(&suite, "record", Bug::None).exits(0).says("$[0].id is frozen as the constant 1");
 }

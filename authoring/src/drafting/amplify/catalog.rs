@@ -144,12 +144,18 @@ impl Catalog {
     }
 
     /// What a new test may leave behind of what `traces` do. Where the suite's tests clean up, that is only what one
-    /// of them leaves too, and no row: rows add up, and other tests would see them.
+    /// of them leaves too, and no row: rows add up, and other tests would see them. Where they do not, it is what one of
+    /// them changes too: what a page only offers may take away a thing that they need.
     pub fn tolerated<'t>(&self, traces: impl IntoIterator<Item = &'t Trace>) -> Changes {
         let (written, is_untidy) = (&self.traces[..self.written], self.is_untidy());
         let is_usual = |change| written.iter().any(|trace| trace.leftovers.contains(change));
         let all = traces.into_iter().flat_map(|trace| &trace.leftovers);
-        all.filter(|change| is_untidy || (change.column.is_some() && is_usual(*change))).cloned().collect()
+        let is_made = |change| written.iter().flat_map(|it| &it.moves).any(|it| it.changes.contains(change));
+        let is_tolerated = |change| match is_untidy {
+            true => is_usual(change) || is_made(change),
+            false => is_usual(change) && change.column.is_some(),
+        };
+        all.filter(|change| is_tolerated(*change)).cloned().collect()
     }
 
     /// Whether most of the suite's tests that write make no effort to clean up.

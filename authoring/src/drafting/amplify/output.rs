@@ -37,6 +37,8 @@ pub struct Amplified {
     pub attempts: BTreeMap<Challenge, usize>,
     /// How many attempts were dropped since their replies differ from run to run.
     pub unsteady: usize,
+    /// The suite's own tests that could not be recorded beside the new ones.
+    pub disturbed: Vec<String>,
     /// Why the tests were not recorded on trial, if they were not.
     pub unrehearsed: Option<String>,
     /// How many pieces of work were not begun before the time limit.

@@ -141,13 +141,14 @@ fn cut(draft: &mut Draft, numbers: &BTreeSet<usize>, catalog: &Catalog) -> Optio
     (is_spare && pages.len() + cut.len() > 0).then_some(only_reads)
 }
 
-/// Takes out of `drafts` the checks whose replies differ from one instance or order to the next. Gives their number.
+/// Takes out of `drafts` the checks whose replies differ from one instance or order to the next. Gives their number,
+/// and the written tests that are not steady among the drafts.
 pub(super) async fn rehearse(
     suite: &Suite,
     catalog: &Catalog,
     crew: &mut Crew<'_, '_>,
     drafts: &mut Vec<Draft>,
-) -> Result<usize, AmplifyError> {
+) -> Result<(usize, Vec<String>), AmplifyError> {
     if !crew.benches.iter().all(|bench| bench.target.renews()) {
         return Err(AmplifyError::Target("the target gives no fresh instances".to_owned()));
     }
@@ -160,6 +161,7 @@ pub(super) async fn rehearse(
     // A new test must be the same before and after the written ones that leave something behind.
     let written = catalog.traces[..catalog.written].iter();
     let litterers: BTreeSet<_> = written.filter(|it| !it.leftovers.is_empty()).map(|it| &it.test).collect();
+    let mut disturbed = Vec::new();
     for round in 1..=MAX_ROUNDS {
         let trial = suite_with(suite, catalog, drafts)?;
         // What tests leave behind shows only when all of them run on one instance.
@@ -191,6 +193,8 @@ pub(super) async fn rehearse(
                 doubtful.push(id);
             }
         }
+        disturbed =
+            blamed.keys().filter(|id| is_untidy && !id.starts_with(AMPLIFIED_FOLDER)).cloned().collect();
         drafts.retain_mut(|draft| {
             let Some((id, steps)) = blamed.get_key_value(&id_of(draft)) else { return true };
             tracing::debug!("{id} is unsteady at steps {steps:?}");
@@ -205,5 +209,5 @@ pub(super) async fn rehearse(
             break;
         }
     }
-    Ok(before - count(drafts))
+    Ok((before - count(drafts), disturbed))
 }

@@ -84,7 +84,7 @@ async fn work(
     let mut drafts: Vec<_> = drafts.iter().map(|draft| with_own_names(draft, &catalog, "")).collect();
     if !drafts.is_empty() {
         match rehearse(suite, &catalog, crew, &mut drafts).await {
-            Ok(unsteady) => amplified.unsteady = unsteady,
+            Ok(found) => (amplified.unsteady, amplified.disturbed) = found,
             Err(AmplifyError::Target(reason)) => amplified.unrehearsed = Some(reason),
             Err(error) => return Err(error),
         }
