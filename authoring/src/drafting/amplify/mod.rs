@@ -2,12 +2,13 @@
 //!
 //! The suite runs once on a disposable legacy app (`survey`), and so do the links and forms that its pages offer
 //! (`offers`). That gives a `catalog` of operations. Those that need the same set-up share a `scene`, in which each
-//! is challenged (`control`, `access`, `values`, `trial`, `switches`, `variations`). A marked copy of the seed (`world`)
+//! is challenged (`calibration`, `access`, `values`, `trial`, `switches`, `variations`). A marked copy of the seed (`world`)
 //! is shown to every read (`sweep`, `queries`, `paging`). What comes of it is put into tests (`packing`), run again
 //! (`verify`), recorded on trial (`rehearsal`) and written (`output`).
 
 mod access;
 mod bench;
+mod calibration;
 mod call;
 mod cast;
 mod catalog;
