@@ -26,15 +26,20 @@ struct Switch<'c> {
 }
 
 impl Catalog {
+    /// Whether `switch`, the operation `name`, closes or removes a thing, or takes away a right to it.
+    fn is_ending(&self, name: &str, switch: &Call) -> bool {
+        self.is_delete(switch) || self.vocabulary.is_switch_off(name)
+    }
+
     /// The writes of its test up to the operation `name`, if that moves a thing on, as submitting or approving does.
     pub fn way_to(&self, name: &str) -> Option<Vec<&Call>> {
         let operation = self.operations.iter().find(|it| it.name == name && self.moved(it).is_write)?;
         let (_, switch) = self.switches.iter().find(|(known, _)| known == name)?;
         let changes = &self.moved(operation).changes;
         let moves = self.traces[operation.trace].moves[..=operation.index].iter();
-        let is_ending = self.is_delete(switch) || self.vocabulary.is_switch_off(name);
-        (!is_ending && (changes.is_empty() || changes.iter().any(|it| it.column.is_some())))
-            .then(|| moves.filter(|it| it.is_write && it.is_accepted).map(|it| &it.call).collect())
+        (!self.is_ending(name, switch)
+            && (changes.is_empty() || changes.iter().any(|it| it.column.is_some())))
+        .then(|| moves.filter(|it| it.is_write && it.is_accepted).map(|it| &it.call).collect())
     }
 }
 
@@ -50,9 +55,7 @@ fn about(catalog: &Catalog, call: &Call, own: &[String]) -> Option<Call> {
 
 /// What closes or removes one of `own`, or takes away a right to it. Removals come last.
 fn endings<'c>(catalog: &'c Catalog, own: &[String]) -> Vec<Switch<'c>> {
-    let is_ending =
-        |it: &&(String, Call)| catalog.is_delete(&it.1) || catalog.vocabulary.is_switch_off(&it.0);
-    let all = catalog.switches.iter().filter(is_ending);
+    let all = catalog.switches.iter().filter(|(name, call)| catalog.is_ending(name, call));
     let mut all: Vec<_> = all.filter_map(|(name, call)| Some((name, about(catalog, call, own)?))).collect();
     all.sort_by_key(|(_, call)| (is_removal(catalog, call), call.method().is_some()));
     all.into_iter().map(|(name, call)| Switch { name, steps: vec![call] }).collect()

@@ -97,8 +97,9 @@ pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate
         return vec![];
     }
     let (empty, vocabulary, key) = (BTreeSet::new(), stretch.context.vocabulary, stretch.place.key);
-    let is_a_code = has_changed(stretch) && repeats_a_code(stretch, memory);
-    let (support, pool) = if has_changed(stretch) {
+    let is_changed = has_changed(stretch);
+    let is_a_code = is_changed && repeats_a_code(stretch, memory);
+    let (support, pool) = if is_changed {
         let pool = memory.lessons.add_to_pool(stretch.site(), texts(stretch).into_iter());
         if !is_a_code && !is_random(stretch, pool) {
             return vec![];
