@@ -1,13 +1,11 @@
 //! The golden file of one test.
 
-use std::collections::HashMap;
-
 use serde_json::{Map, Value, json};
 
 use crate::repeated_keys::{Unmarked, insert_marking_repeats};
 use crate::spelling::Spelling;
 use crate::value::{KIND_KEY, read_json};
-use crate::{Pattern, Symbol, digest};
+use crate::{Pattern, Symbol, digest, long_file};
 
 /// The version of the suite and report formats that this release writes.
 pub const FORMAT: u64 = 1;
@@ -15,10 +13,8 @@ pub const FORMAT: u64 = 1;
 /// The version of the golden format that this release records.
 const GOLDEN_FORMAT: u64 = 2;
 
-/// In a golden with more steps, a reply that repeats is stored once.
+/// A golden with more steps is written as [`long_file`] says.
 const MAX_STEPS_SPELLED_OUT: usize = 24;
-/// The key under which a step has the number of the earlier one that gave the same.
-const LIKE_KEY: &str = "same_as_step";
 
 /// The calibration level of a golden: how much `record` had to go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -114,28 +110,19 @@ impl GoldenStep {
         }
         step.into()
     }
-
-    /// Reads a step that comes after `earlier`.
-    fn from_json(mut step: Value, earlier: &[GoldenStep]) -> Result<Self, GoldenError> {
-        let Some(Value::String(label)) = take(&mut step, "step") else {
-            return Err("a step has no `step` label".into());
-        };
-        if let Some(number) = step.get(LIKE_KEY) {
-            let index = number.as_u64().and_then(|number| usize::try_from(number).ok()?.checked_sub(1));
-            let like = index.and_then(|index| earlier.get(index));
-            let like =
-                like.ok_or_else(|| format!("in step `{label}`: `{LIKE_KEY}` names no earlier step"))?;
-            return Ok(GoldenStep { label, pattern: like.pattern.clone() });
-        }
-        let pattern = Pattern::from_json(&step).map_err(|error| format!("in step `{label}`: {error}"))?;
-        Ok(GoldenStep { label, pattern })
-    }
 }
 
 fn read_steps(spelled: Vec<Value>) -> Result<Vec<GoldenStep>, GoldenError> {
-    let mut steps = Vec::with_capacity(spelled.len());
-    for step in spelled {
-        steps.push(GoldenStep::from_json(step, &steps)?);
+    let (mut steps, mut earlier) = (Vec::with_capacity(spelled.len()), Vec::new());
+    for mut step in spelled {
+        let Some(Value::String(label)) = take(&mut step, "step") else {
+            return Err("a step has no `step` label".into());
+        };
+        let pattern = long_file::restore(&mut step, &earlier)
+            .and_then(|()| Pattern::from_json(&step).map_err(|error| error.to_string()))
+            .map_err(|error| format!("in step `{label}`: {error}"))?;
+        steps.push(GoldenStep { label, pattern });
+        earlier.push(step);
     }
     Ok(steps)
 }
@@ -157,21 +144,6 @@ impl Golden {
         if is_new { GOLDEN_FORMAT } else { 1 }
     }
 
-    /// Its steps for the file. In a long test, one that gave what an earlier one gave only says which.
-    fn spelled_steps(&self) -> Vec<Value> {
-        let may_refer = self.steps.len() > MAX_STEPS_SPELLED_OUT && self.format() > 1;
-        let mut first = HashMap::new();
-        let spelled = |(index, step): (usize, &GoldenStep)| {
-            let whole = step.to_json();
-            let reply = step.pattern.spell(Spelling::File).to_string();
-            match *first.entry(reply).or_insert(index) {
-                earlier if may_refer && earlier < index => json!({"step": step.label, LIKE_KEY: earlier + 1}),
-                _ => whole,
-            }
-        };
-        self.steps.iter().enumerate().map(spelled).collect()
-    }
-
     /// The text of the file.
     pub fn render(&self) -> String {
         let mut content = json!({
@@ -185,11 +157,19 @@ impl Golden {
             "witnesses": self.witnesses,
             "unawaited": self.unawaited,
         });
-        content["steps"] = self.spelled_steps().into();
+        let is_long = self.steps.len() > MAX_STEPS_SPELLED_OUT && self.format() > 1;
+        let mut steps: Vec<_> = self.steps.iter().map(GoldenStep::to_json).collect();
+        if is_long {
+            long_file::share(&mut steps);
+        }
+        content["steps"] = steps.into();
         if let Value::Object(fields) = &mut content {
             fields.retain(|_, field| *field != false && !field.as_array().is_some_and(Vec::is_empty));
         }
         content["seal"] = seal(&content).into();
+        if is_long {
+            return long_file::text(&content, 0) + "\n";
+        }
         serde_json::to_string_pretty(&Unmarked { value: &content, sort_keys: false }).unwrap_or_default()
             + "\n"
     }
@@ -261,6 +241,23 @@ mod tests {
         let error =
             Golden::parse(&text.replacen("\"same_as_step\": 1", "\"same_as_step\": 9", 1)).unwrap_err();
         assert_eq!(error.message, "in step `get /2`: `same_as_step` names no earlier step");
+    }
+
+    #[test]
+    fn a_part_that_repeats_in_a_long_test_is_stored_once_and_a_row_takes_one_line() {
+        let menu = r#"[{"text": "The first page", "url": "/first"}, {"${any uuid}": 1, "${any uuid}": 2}]"#;
+        let step =
+            |n| format!(r#"{{"step": "get /", "{KIND_KEY}": "json", "body": {{"n": {n}, "menu": {menu}}}}}"#);
+        let steps = (0..30).map(step).collect::<Vec<_>>().join(",");
+        let file = format!(
+            r#"{{"format": 2, "test": "t", "steps_digest": "d", "evidence": "one instance", "steps": [{steps}]}}"#
+        );
+        let golden = Golden { edited: false, ..Golden::parse(&file).unwrap() };
+        let text = golden.render();
+        assert_eq!(text.matches(r#"{"text":"The first page","url":"/first"},"#).count(), 1, "{text}");
+        assert_eq!(Golden::parse(&text).unwrap(), golden);
+        let error = Golden::parse(&text.replacen("step}\":1}", "step}\":2}", 1)).unwrap_err();
+        assert_eq!(error.message, "in step `get /`: `${same as step}` names no earlier step with that part");
     }
 
     #[test]

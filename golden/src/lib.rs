@@ -14,6 +14,7 @@ mod digest;
 mod encoding;
 mod file;
 mod layout;
+mod long_file;
 mod matcher;
 mod mismatch;
 mod origin;

@@ -64,6 +64,12 @@ impl<'s> Session<'s> {
         self.runner.context.symbol(symbol)
     }
 
+    /// Gives `symbol` a value for all later steps, as if the seed had bound it.
+    pub fn define(&mut self, symbol: Symbol, value: Value) {
+        self.runner.context.local.remove(&symbol);
+        self.runner.context.global.insert(symbol, value);
+    }
+
     /// Every symbol that has a value now.
     pub fn bound(&self) -> BTreeSet<Symbol> {
         self.runner.global().keys().chain(self.runner.context.local.keys()).cloned().collect()

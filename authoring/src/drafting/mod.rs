@@ -10,3 +10,4 @@ pub mod generate;
 pub mod import;
 mod risk;
 mod session;
+mod trying;

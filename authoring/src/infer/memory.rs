@@ -24,7 +24,7 @@ pub(crate) enum Question {
     Changes { step: usize },
     /// Does a value come out the same only within one second? The clock must tick before this step.
     Luck { step: usize },
-    /// Do two rows that this step lists have one digest only since they were made within one second?
+    /// Does a row that this step shows share its digest with another only since both were made within one second?
     Twins { step: usize },
     /// Does the order of rows follow a random value? That takes more samples.
     Order,
@@ -93,6 +93,8 @@ pub(crate) struct Memory {
     pub(super) issued: HashMap<String, usize>,
     /// The places at which this test has shown each digest, by the digest and its field, and then by the step.
     pub(super) digests: HashMap<(String, Path), BTreeMap<usize, HashSet<Path>>>,
+    /// The ids of the rows in which this test has shown each digest, by the digest and its key.
+    pub(super) rows_of_digests: HashMap<(String, String), HashSet<String>>,
 }
 
 impl Memory {
@@ -108,6 +110,7 @@ impl Memory {
         }));
         self.issued.clear();
         self.digests.clear();
+        self.rows_of_digests.clear();
         notes
     }
 

@@ -15,8 +15,9 @@ use super::passes::Passes;
 use crate::infer::Question;
 
 /// A replay waits at each tick that ties times. A recording makes so many, and one more for every
-/// [`TESTS_FOR_A_TIE`] tests.
+/// [`TESTS_FOR_A_TIE`] tests, up to [`MAX_TIES`].
 const TIES: usize = 10;
+const MAX_TIES: usize = 25;
 const TESTS_FOR_A_TIE: usize = 25;
 /// The most ticks for ties in one test.
 const TIES_IN_A_TEST: usize = 3;
@@ -77,7 +78,7 @@ fn for_ties(passes: &Passes, draft: &Draft) -> Ticks {
     }
     wishes.sort_by_key(|(is_between_reads, ..)| *is_between_reads);
     let (mut ticks, mut topics) = (Ticks::new(), BTreeSet::new());
-    let mut left = TIES + passes.tests.len() / TESTS_FOR_A_TIE;
+    let mut left = (TIES + passes.tests.len() / TESTS_FOR_A_TIE).min(MAX_TIES);
     for (_, test, step, topic) in wishes {
         let steps = ticks.entry(test.clone()).or_default();
         if steps.contains(&step) {

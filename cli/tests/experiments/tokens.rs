@@ -169,3 +169,22 @@ fn rows_that_share_a_digest_only_within_one_second_are_not_tied() {
     rig.replay("slow").exits(0);
     rig.replay("no paths").exits(1);
 }
+
+#[test]
+fn rows_that_are_read_apart_and_share_a_digest_within_one_second_are_not_tied() {
+    let steps = "{ post: /files }, { get: /files/last }, { post: /files }, { get: /files/last }";
+    let rig = Rig::new(&[("probes/a.yaml", &probes(&[("a", steps)]))], |app, request| {
+        let salt = app.rows.entry("salt").or_insert_with(|| random(HEX, 8).into()).clone();
+        let second = app.unless("slow", app.instant().as_second(), fastrand::i64(..));
+        let files = app.rows.entry("files").or_insert(json!([])).as_array_mut().unwrap();
+        if request.method == "POST" {
+            files.push(json!({"id": files.len() + 1, "path": digest(format!("{salt}{second}"))[..40]}));
+            return Reply::empty(204);
+        }
+        let last = files[files.len() - 1].clone();
+        Reply::json(app.unless("no paths", last.clone(), json!({"id": last["id"], "path": ""})))
+    });
+    rig.record(&[]).exits(0);
+    rig.replay("slow").exits(0);
+    rig.replay("no paths").exits(1);
+}

@@ -4,12 +4,13 @@ use serde_json::{Value, json};
 use yardstick_golden::value::text_of;
 use yardstick_inventory::Challenge;
 
-use super::call::{Call, Slot, kind, reference};
 use super::cast::{ANONYMOUS, person};
 use super::catalog::Catalog;
-use super::renaming::{Renaming, checksum, letters};
+use super::renaming::Renaming;
 use super::set::Set;
 use super::subject::Subject;
+use crate::drafting::trying::call::{Call, Slot, kind, reference};
+use crate::drafting::trying::words::{checksum, letters};
 
 /// An origin that is nobody's.
 const FOREIGN_ORIGIN: &str = "http://elsewhere.invalid";

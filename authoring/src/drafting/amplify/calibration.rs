@@ -3,11 +3,12 @@
 use yardstick_inventory::Challenge;
 
 use super::access::Attempt;
-use super::call::Call;
+use super::catalog::is_file_name;
 use super::control::Control;
 use super::options::AmplifyError;
-use super::reply::Reply;
 use super::trial::Trial;
+use crate::drafting::trying::call::Call;
+use crate::drafting::trying::reply::Reply;
 
 /// How many reads are looked at for one that shows an operation's effect, and how many more for each table that it
 /// changes.
@@ -128,7 +129,9 @@ impl Trial<'_, '_, '_> {
     async fn repeat(&mut self) {
         let again = Attempt::new(Challenge::State, "again", self.subject.call.clone());
         self.control.is_single = true;
-        for needs_new_names in [false, true] {
+        // An app may store a file under a digest of its name and the second, which two attempts would share by chance.
+        let names_a_file = self.subject.names.iter().any(|name| is_file_name(name));
+        for needs_new_names in [false, true].into_iter().skip(usize::from(names_a_file)) {
             if self.set.catalog.is_delete(&again.call) || (needs_new_names && self.subject.names.is_empty()) {
                 return;
             }

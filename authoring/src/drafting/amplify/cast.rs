@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use yardstick_suite::{Identity, Suite};
 use yardstick_vocabulary::Vocabulary;
 
-use super::call::kind;
+use crate::drafting::trying::call::kind;
 
 pub(super) const ANONYMOUS: &str = "anonymous";
 

@@ -6,11 +6,11 @@ use serde_json::{Map, Value};
 use yardstick_golden::value::text_of;
 use yardstick_vocabulary::Vocabulary;
 
-use super::bench::Changes;
-use super::call::{Call, Place, Slot, kind};
 use super::cast::{Cast, person};
 use super::trace::{Move, Sight, Trace};
 use crate::drafting::risk;
+use crate::drafting::trying::bench::Changes;
+use crate::drafting::trying::call::{Call, Place, Slot, kind};
 
 /// The most forms with different fields that are challenged at one operation.
 const MAX_FORMS: usize = 5;
@@ -74,11 +74,19 @@ pub(super) fn given_names<'c>(
     writes.flat_map(Call::slots).filter(is_name).map(|slot| slot.text()).collect()
 }
 
-/// Whether `slot` has no name, and holds what looks like a person's words.
+/// Whether `text` looks like `notes.txt`.
+pub(super) fn is_file_name(text: &str) -> bool {
+    text.split_once('.').is_some_and(|(stem, end)| {
+        end.len() == 3 && [stem, end].iter().all(|it| !it.is_empty() && it.chars().all(char::is_alphabetic))
+    })
+}
+
+/// Whether `slot` has no name, and holds what looks like a person's words or the name of a file.
 pub(super) fn is_words(slot: &Slot) -> bool {
     let text = slot.text();
     let is_word = text.starts_with(char::is_uppercase) && text.chars().all(char::is_alphabetic);
-    slot.name.is_empty() && (is_word || (text.contains(' ') && text.starts_with(char::is_alphabetic)))
+    let is_phrase = text.contains(' ') && text.starts_with(char::is_alphabetic);
+    slot.name.is_empty() && (is_word || is_phrase || is_file_name(&text))
 }
 
 impl Catalog {

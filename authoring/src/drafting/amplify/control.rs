@@ -1,6 +1,6 @@
 //! What the attempts at an operation are compared with.
 
-use super::call::Call;
+use crate::drafting::trying::call::Call;
 
 /// What an operation does when it is sent as its test sends it.
 #[derive(Clone, Debug, Default)]

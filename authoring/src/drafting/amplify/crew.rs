@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use futures_util::future::try_join_all;
 
-use super::bench::Bench;
 use super::options::{AmplifyError, Stage};
+use crate::drafting::trying::bench::Bench;
 
 pub(super) struct Crew<'s, 'r> {
     pub benches: Vec<Bench<'s>>,

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use yardstick_inventory::Challenge;
 
-use super::bench::Changes;
-use super::call::Call;
+use crate::drafting::trying::bench::Changes;
+use crate::drafting::trying::call::Call;
 
 /// One attempt, with the steps that prepare it and read back. It can be left out of its test.
 #[derive(Clone, Debug, Default)]

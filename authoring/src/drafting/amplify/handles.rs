@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::call::{Call, Place, kind};
 use super::cast::person;
 use super::catalog::{Catalog, given_names};
 use super::renaming::Renaming;
+use crate::drafting::trying::call::{Call, Place, kind};
 
 impl Catalog {
     /// The names that `call` gives to what it makes. A person's name is never one.

@@ -6,8 +6,6 @@ use yardstick_runtime::Change;
 use yardstick_suite::{Suite, glob_matches};
 
 use super::access::strangers;
-use super::bench::{Bench, Changes};
-use super::call::Call;
 use super::cast::{ANONYMOUS, Cast};
 use super::catalog::{Catalog, given_names};
 use super::crew::Crew;
@@ -16,6 +14,8 @@ use super::scripts::{Sources, read};
 use super::survey::{Script, Surveyor};
 use super::trace::{Move, Trace};
 use super::{offers, tables};
+use crate::drafting::trying::bench::{Bench, Changes};
+use crate::drafting::trying::call::Call;
 
 /// How many links deep what pages offer is followed.
 const OFFER_ROUNDS: usize = 3;

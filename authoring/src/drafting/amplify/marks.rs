@@ -2,10 +2,10 @@
 
 use yardstick_vocabulary::Vocabulary;
 
-use super::call::{Call, Place, Slot};
-use super::catalog::is_words;
-use super::renaming::{checksum, letters};
-use super::reply::Reply;
+use super::catalog::{is_file_name, is_words};
+use crate::drafting::trying::call::{Call, Place, Slot};
+use crate::drafting::trying::reply::Reply;
+use crate::drafting::trying::words::{checksum, letters};
 
 /// What every marked text has after its first character.
 pub(super) const STEM: &str = "Zq";
@@ -42,13 +42,7 @@ pub(super) fn is_free_text(slot: &Slot, vocabulary: &Vocabulary) -> bool {
         && is_sent
         && !is_special
         && !text.contains("://")
-        && if name.is_empty() { is_words(slot) || is_file_name(&text) } else { is_named || is_worded }
-}
-
-fn is_file_name(text: &str) -> bool {
-    text.split_once('.').is_some_and(|(stem, end)| {
-        end.len() == 3 && [stem, end].iter().all(|it| !it.is_empty() && it.chars().all(char::is_alphabetic))
-    })
+        && if name.is_empty() { is_words(slot) } else { is_named || is_worded }
 }
 
 /// Marked text for `slot`, which is the same for the same `purpose` and field.

@@ -7,9 +7,7 @@
 //! (`verify`), recorded on trial (`rehearsal`) and written (`output`).
 
 mod access;
-mod bench;
 mod calibration;
-mod call;
 mod cast;
 mod catalog;
 mod control;
@@ -28,12 +26,10 @@ mod play;
 mod queries;
 mod rehearsal;
 mod renaming;
-mod reply;
 mod run;
 mod scene;
 mod scripts;
 mod set;
-mod sources;
 mod subject;
 mod survey;
 mod sweep;
@@ -41,7 +37,6 @@ mod switches;
 mod tables;
 mod ticking;
 mod trace;
-mod transcription;
 mod trial;
 mod twin;
 mod values;

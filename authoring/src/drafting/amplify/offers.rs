@@ -11,10 +11,10 @@ use yardstick_inventory::generalised;
 use yardstick_probes::{Outgoing, Response};
 use yardstick_vocabulary::Vocabulary;
 
-use super::call::Call;
 use super::catalog::Catalog;
 use super::survey::{Cue, Script, bind_loose};
 use super::trace::{Sight, Trace};
+use crate::drafting::trying::call::Call;
 
 /// A path or a URL with a query, in quotes.
 static QUOTED_URL: LazyLock<Option<Regex>> =

@@ -8,11 +8,11 @@ use yardstick_inventory::{AMPLIFIED_FOLDER, Challenge};
 use yardstick_suite::spec::{FileSpec, FragmentSpec, StepSpec, TestSpec};
 use yardstick_suite::{Suite, SuiteError, SuiteFiles};
 
-use super::call::Call;
 use super::catalog::Catalog;
 use super::draft::{Draft, Finding};
 use super::options::AmplifyError;
 use crate::drafting::emit::{Outcome, WriteError, Written, first_free, is_unedited, replace, write_draft};
+use crate::drafting::trying::call::Call;
 
 /// The file that lists what the legacy app does and a rewrite perhaps should not.
 pub const FINDINGS_FILE: &str = "probes/amplified/findings.txt";

@@ -2,11 +2,11 @@
 
 use yardstick_inventory::Challenge;
 
-use super::call::{Call, kind};
 use super::draft::{Check, Draft, named};
-use super::renaming::letters;
-use super::reply::Reply;
 use super::world::World;
+use crate::drafting::trying::call::{Call, kind};
+use crate::drafting::trying::reply::Reply;
+use crate::drafting::trying::words::letters;
 
 /// More rows than most lists show on one page.
 const MANY: usize = 32;

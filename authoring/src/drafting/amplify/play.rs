@@ -1,12 +1,10 @@
 //! Playing a scene: each operation's trial, then their variations, and then the tests that hold what came of it.
 
-use super::bench::Bench;
 use super::catalog::Catalog;
 use super::control::Control;
 use super::draft::Harvest;
 use super::options::AmplifyError;
 use super::packing::{Act, Position, pack, title};
-use super::renaming::checksum;
 use super::scene::Scene;
 use super::set::Set;
 use super::subject::Subject;
@@ -14,6 +12,8 @@ use super::switches::after_switches;
 use super::trial::{Sorted, Trial};
 use super::variations::{act, operations, too_early, with_marked_setup};
 use super::verify::verify;
+use crate::drafting::trying::bench::Bench;
+use crate::drafting::trying::words::checksum;
 
 /// The acts for the attempts at `subject` that change something.
 fn acts_of(subject: &Subject, sorted: Sorted, catalog: &Catalog) -> Vec<Act> {

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::access::as_identity;
-use super::call::{Call, Slot};
 use super::cast::person;
 use super::marks::{STEM, marked};
 use super::offers::{filters, links};
-use super::reply::Reply;
-use super::transcription::Known;
 use super::world::World;
+use crate::drafting::trying::call::{Call, Slot};
+use crate::drafting::trying::reply::Reply;
+use crate::drafting::trying::transcription::Known;
 
 /// How many of a page's links to itself, which sort or filter it, are taken.
 const MAX_LINKS: usize = 3;

@@ -3,119 +3,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use futures_util::future::try_join_all;
-use yardstick_golden::{DifferenceKind, Golden, Path, Reading};
-use yardstick_guards::Violation;
 use yardstick_inventory::AMPLIFIED_FOLDER;
-use yardstick_runtime::{Finding, Target, TestResult};
-use yardstick_suite::{Location, Selection, Suite, Test, golden_file};
+use yardstick_suite::{Suite, Test};
 
-use super::call::{Call, kind};
 use super::catalog::Catalog;
 use super::crew::Crew;
 use super::draft::{Check, Draft};
 use super::options::{AmplifyError, Stage};
 use super::output::{id_of, suite_with};
-use crate::record::{Experiment, Progress, RecordError, RecordOptions, RecordPlan, record_with};
+use crate::drafting::trying::call::{Call, kind};
+use crate::drafting::trying::recording::{Blamed, record};
+use crate::record::Progress;
 
 /// How often the drafts that were cut down are recorded again.
 const MAX_ROUNDS: usize = 3;
 /// If more than one test in so many has noise, the app has it everywhere, and it is no reason to leave a step out.
 const RARITY: usize = 5;
-
-/// The tests that cannot be recorded, with the numbers of the steps that are to blame.
-type Blamed = BTreeMap<String, BTreeSet<usize>>;
-
-struct Trial {
-    blamed: Blamed,
-    /// The other tests with noise, such as the size of a database, which may grow past what was seen.
-    noisy: Blamed,
-    /// The blamed tests in which a step could not be done.
-    broken: Vec<String>,
-    /// The other tests, if a guard ended the recording before they had shown that they are steady.
-    unproven: Vec<String>,
-}
-
-/// The numbers of the steps of `test` at which `violations` point. `None` if none points at it or its golden.
-fn violating(test: &Test, violations: &[Violation]) -> Option<BTreeSet<usize>> {
-    let is_named = |at: &Location| violations.iter().any(|violation| violation.at == *at);
-    let steps =
-        test.steps.iter().zip(1..).filter(|(step, _)| step.texts().iter().any(|text| is_named(&text.at)));
-    let steps: BTreeSet<_> = steps.map(|(_, number)| number).collect();
-    let is_in_its_golden = violations.iter().any(|violation| *violation.at.file == golden_file(&test.id));
-    (is_in_its_golden || !steps.is_empty()).then_some(steps)
-}
-
-/// The numbers of the steps of `test` for which `golden` has noise. `None` if there are none.
-fn with_noise(test: &Test, golden: &Golden) -> Option<BTreeSet<usize>> {
-    let mut numbers = BTreeSet::new();
-    for ((_, number), frozen) in test.steps.iter().zip(1..).filter(|it| it.0.is_frozen()).zip(&golden.steps) {
-        frozen.pattern.walk(&mut Path::default(), &mut |_, pattern| {
-            let mut readings = pattern.own_holes().into_iter().filter_map(|hole| hole.definite());
-            numbers.extend(readings.any(Reading::is_noise).then_some(number));
-        });
-    }
-    (!numbers.is_empty()).then_some(numbers)
-}
-
-/// Records the tests of `ids`, and writes nothing.
-async fn record(
-    suite: &Suite,
-    target: &mut Target<'_>,
-    ids: Vec<String>,
-    is_impatient: bool,
-    report: &dyn Fn(Stage),
-) -> Result<Trial, AmplifyError> {
-    let options = RecordOptions {
-        selection: Selection { ids: Some(ids.into_iter().collect()), ..Selection::default() },
-        ..RecordOptions::default()
-    };
-    let plan =
-        RecordPlan { keep_going: true, skipped: vec![Experiment::Repeat, Experiment::Pause], is_impatient };
-    let mut progress = |progress: Progress| match progress {
-        Progress::Pass(_, tests) => report(Stage::Pass("recording on trial", tests)),
-        Progress::Test(test) => report(Stage::Item(test)),
-    };
-    let tests = || suite.tests.iter().filter(|test| options.selection.includes(test));
-    let blame = |results: &[TestResult], violations: &[Violation]| {
-        let mut blamed: Blamed =
-            tests().filter_map(|test| Some((test.id.clone(), violating(test, violations)?))).collect();
-        for result in results {
-            blamed
-                .entry(result.id.clone())
-                .or_default()
-                .extend(result.findings.iter().map(|it| it.step_number));
-            for Finding { step_number, difference, .. } in result.findings.iter().take(1) {
-                tracing::debug!("{} differs at step {step_number}: {difference:?}", result.id);
-            }
-        }
-        violations.iter().for_each(|violation| tracing::debug!("{}: {}", violation.at, violation.message));
-        blamed
-    };
-    let has_failed =
-        |it: &&TestResult| it.findings.iter().any(|it| it.difference.kind == DifferenceKind::Failed);
-    let (mut broken, mut noisy) = (Vec::new(), Blamed::new());
-    let (blamed, has_ended_early) = match record_with(suite, target, &options, &plan, &mut progress).await {
-        Ok(recording) => {
-            broken.extend(recording.left_out().iter().filter(has_failed).map(|it| it.id.clone()));
-            for golden in recording.goldens.iter().filter(|it| it.test.starts_with(AMPLIFIED_FOLDER)) {
-                let steps = tests().find(|test| test.id == golden.test).and_then(|it| with_noise(it, golden));
-                noisy.extend(steps.map(|steps| (golden.test.clone(), steps)));
-            }
-            (blame(recording.left_out(), &recording.violations), false)
-        }
-        Err(RecordError::Guards(violations)) => match blame(&[], &violations) {
-            blamed if !blamed.is_empty() => (blamed, true),
-            _ => {
-                return Err(AmplifyError::Target(
-                    violations.first().map(|it| it.message.clone()).unwrap_or_default(),
-                ));
-            }
-        },
-        Err(error) => return Err(AmplifyError::Target(error.to_string())),
-    };
-    let unproven = tests().filter(|test| has_ended_early && !blamed.contains_key(&test.id));
-    Ok(Trial { unproven: unproven.map(|test| test.id.clone()).collect(), noisy, broken, blamed })
-}
 
 /// Takes out of `draft` the checks with the steps of these `numbers`, and the pages of its set-up that only give a
 /// token. Says whether all that it took were reads. `None` if the draft cannot do without one of them.
@@ -169,18 +72,26 @@ pub(super) async fn rehearse(
         let is_seen = |test: &&Test| is_untidy || (round == 1 && litterers.contains(&test.id));
         let others: Vec<_> = trial.tests.iter().filter(is_seen).map(|test| test.id.clone()).collect();
         let report = crew.report;
-        let silent: &dyn Fn(Stage) = &|_| ();
         let runs = crew.benches.iter_mut().take(lanes).enumerate().map(|(lane, bench)| {
             let ids = doubtful.iter().skip(lane).step_by(lanes).chain(&others).cloned().collect();
-            Box::pin(record(
-                &trial,
-                &mut bench.target,
-                ids,
-                !is_untidy,
-                if lane == 0 { report } else { silent },
-            ))
+            let trial = &trial;
+            Box::pin(async move {
+                let mut tell = |progress: Progress| match progress {
+                    _ if lane > 0 => {}
+                    Progress::Pass(_, tests) => report(Stage::Pass("recording on trial", tests)),
+                    Progress::Test(test) => report(Stage::Item(test)),
+                };
+                record(trial, &mut bench.target, ids, !is_untidy, &mut tell).await
+            })
         });
-        let (trials, mut blamed) = (try_join_all(runs).await?, Blamed::new());
+        let (mut trials, mut blamed) =
+            (try_join_all(runs).await.map_err(AmplifyError::Target)?, Blamed::new());
+        for trial in &mut trials {
+            if let Some(shared) = ["seed", "snapshot"].into_iter().find(|id| trial.blamed.contains_key(*id)) {
+                return Err(AmplifyError::Target(format!("the {shared} cannot be recorded")));
+            }
+            trial.noisy.retain(|id, _| id.starts_with(AMPLIFIED_FOLDER));
+        }
         doubtful.clear();
         is_noise_rare &= trials.iter().map(|it| it.noisy.len()).sum::<usize>() * RARITY <= drafts.len();
         for trial in trials {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
-use super::call::{Call, Place, reference};
+use crate::drafting::trying::call::{Call, Place, reference};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Renaming {
@@ -99,15 +99,4 @@ pub(super) fn suffixed(name: &str, suffix: &str) -> String {
     } else {
         format!("{name}{suffix}")
     }
-}
-
-/// `number` in letters, which no one takes for an id: `b` for 1, and `ba` for 26.
-pub(super) fn letters(number: usize) -> String {
-    let last = char::from(b'a' + (number % 26) as u8);
-    if number < 26 { last.into() } else { format!("{}{last}", letters(number / 26)) }
-}
-
-/// A number that `text` always gives, on every machine.
-pub(super) fn checksum(text: &str) -> usize {
-    text.bytes().fold(0u32, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into())) as usize
 }

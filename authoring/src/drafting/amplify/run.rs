@@ -7,7 +7,6 @@ use futures_util::FutureExt;
 use yardstick_runtime::{Runner, Target};
 use yardstick_suite::Suite;
 
-use super::bench::Bench;
 use super::catalog::Catalog;
 use super::crew::Crew;
 use super::draft::{Draft, Harvest};
@@ -18,6 +17,7 @@ use super::rehearsal::rehearse;
 use super::scene::{Scene, scenes};
 use super::verify::with_own_names;
 use super::{play, sweep, ticking};
+use crate::drafting::trying::bench::Bench;
 
 /// The parts of a time limit after which learning ends, and making attempts. Recording them on trial takes the rest.
 const END_OF_LEARNING: f32 = 0.3;

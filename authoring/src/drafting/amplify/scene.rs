@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::bench::Changes;
-use super::call::Call;
 use super::catalog::{Catalog, Operation};
 use super::subject::Subject;
 use super::trace::Move;
+use crate::drafting::trying::bench::Changes;
+use crate::drafting::trying::call::Call;
 
 /// The most operations in one scene, and in one that only reads the seed's things.
 const MAX_SUBJECTS: usize = 12;

@@ -4,8 +4,8 @@ use yardstick_inventory::AMPLIFIED_FOLDER;
 use yardstick_suite::spec::{ActorSpec, StepSpec, TestSpec};
 use yardstick_suite::{Suite, SuiteError, SuiteFiles, TestBuilder};
 
-use super::call::Call;
 use super::survey::Script;
+use crate::drafting::trying::call::Call;
 
 /// What a suite's files say, with their fragments spelled out.
 pub(super) struct Sources {

@@ -2,16 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::bench::{Bench, State};
-use super::call::Call;
 use super::cast::person;
 use super::catalog::Catalog;
 use super::draft::{Check, Draft};
 use super::options::AmplifyError;
-use super::renaming::{Renaming, letters, suffixed};
-use super::reply::Reply;
+use super::renaming::{Renaming, suffixed};
 use super::scene::Scene;
 use super::twin::Twin;
+use crate::drafting::trying::bench::{Bench, State};
+use crate::drafting::trying::call::Call;
+use crate::drafting::trying::reply::Reply;
+use crate::drafting::trying::words::letters;
 
 pub(super) struct Set<'a, 's> {
     pub bench: &'a mut Bench<'s>,

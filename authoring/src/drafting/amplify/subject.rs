@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value};
 use yardstick_vocabulary::Vocabulary;
 
-use super::call::{Call, Place, Slot};
 use super::catalog::{Catalog, Operation};
 use super::marks::{is_free_text, marked};
 use super::offers::quoted_urls;
-use super::renaming::{Renaming, letters, suffixed};
+use super::renaming::{Renaming, suffixed};
 use super::trace::Move;
+use crate::drafting::trying::call::{Call, Place, Slot};
+use crate::drafting::trying::words::letters;
 
 /// How many of the reads that follow it in its test are looked at.
 const MAX_READS: usize = 3;

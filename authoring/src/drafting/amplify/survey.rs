@@ -6,13 +6,13 @@ use std::rc::Rc;
 use serde_json::Value;
 use yardstick_probes::Response;
 
-use super::bench::Bench;
-use super::call::{Call, reference};
 use super::cast::{Cast, person};
 use super::options::AmplifyError;
-use super::sources::bind_of;
 use super::trace::{Move, Sight, Trace};
-use super::transcription::{Known, Loose};
+use crate::drafting::trying::bench::Bench;
+use crate::drafting::trying::call::{Call, reference};
+use crate::drafting::trying::sources::bind_of;
+use crate::drafting::trying::transcription::{Known, Loose};
 
 /// How the names of the symbols begin that stand for what a browser took from a page.
 pub(super) const FROM_A_PAGE: &str = "seen";

@@ -4,18 +4,18 @@ use std::collections::BTreeSet;
 
 use yardstick_inventory::Challenge;
 
-use super::bench::Bench;
-use super::call::Call;
 use super::cast::person;
 use super::catalog::Catalog;
 use super::draft::{Check, Concern, Draft, Harvest, named};
 use super::marks::{is_unescaped, shows_a_mark, tags};
 use super::options::AmplifyError;
 use super::renaming::Renaming;
-use super::reply::Reply;
 use super::ticking;
 use super::verify::verify;
 use super::world::World;
+use crate::drafting::trying::bench::Bench;
+use crate::drafting::trying::call::Call;
+use crate::drafting::trying::reply::Reply;
 
 /// The stem of the name of its file.
 const GROUP: &str = "all-reads";

@@ -3,7 +3,6 @@
 use yardstick_inventory::Challenge;
 
 use super::access::{Attempt, as_identity};
-use super::call::Call;
 use super::catalog::Catalog;
 use super::draft::{Check, Expected, Harvest};
 use super::options::AmplifyError;
@@ -11,6 +10,7 @@ use super::packing::{Act, Position, title};
 use super::set::Set;
 use super::trial::Trial;
 use super::variations::{Known, act, operations};
+use crate::drafting::trying::call::Call;
 
 /// How many endings, such as closing a thing or taking a right away, are tried under a scene, and how many are kept.
 const MAX_ENDINGS: usize = 8;

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 use yardstick_suite::Suite;
 
-use super::bench::Changes;
-use super::call::Call;
 use super::trace::Trace;
+use crate::drafting::trying::bench::Changes;
+use crate::drafting::trying::call::Call;
 
 /// The tables that the `table` or `sql` step `call` names.
 fn named_by(call: &Call) -> Vec<&str> {

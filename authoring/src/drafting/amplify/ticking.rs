@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use regex::Regex;
 
-use super::bench::Bench;
-use super::call::Call;
 use super::catalog::Catalog;
 use super::draft::{Check, Draft};
 use super::options::AmplifyError;
+use crate::drafting::trying::bench::Bench;
+use crate::drafting::trying::call::Call;
 
 /// How often a slow set-up waits, and for how long.
 const PAUSES: usize = 3;

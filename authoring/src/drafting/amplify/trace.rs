@@ -6,10 +6,10 @@ use std::rc::Rc;
 use serde_json::{Map, Value};
 use yardstick_probes::Response;
 
-use super::bench::Changes;
-use super::call::Call;
 use super::cast::ANONYMOUS;
-use super::transcription::Known;
+use crate::drafting::trying::bench::Changes;
+use crate::drafting::trying::call::Call;
+use crate::drafting::trying::transcription::Known;
 
 /// One step that has run.
 #[derive(Clone, Debug)]

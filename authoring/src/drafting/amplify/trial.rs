@@ -5,16 +5,17 @@ use std::collections::BTreeSet;
 use yardstick_inventory::Challenge;
 
 use super::access::{Attempt, as_identity, forgery, who, whose};
-use super::call::Call;
 use super::cast::person;
 use super::control::Control;
 use super::draft::{Check, Concern, Expected, Harvest, named};
 use super::marks::{is_unescaped, searching_for_marks, shows_a_mark};
 use super::options::AmplifyError;
-use super::renaming::{Renaming, letters, suffixed};
-use super::reply::Reply;
+use super::renaming::{Renaming, suffixed};
 use super::set::Set;
 use super::subject::Subject;
+use crate::drafting::trying::call::Call;
+use crate::drafting::trying::reply::Reply;
+use crate::drafting::trying::words::letters;
 
 /// How many reads are searched for an operation's marked text, and how many of those that show it are kept.
 const MAX_SEARCHED: usize = 16;

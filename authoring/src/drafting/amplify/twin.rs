@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::call::{Call, kind};
 use super::cast::person;
 use super::catalog::Catalog;
 use super::renaming::{Renaming, suffixed};
 use super::scene::Scene;
+use crate::drafting::trying::call::{Call, kind};
 
 const LABEL: &str = "twin";
 

@@ -6,11 +6,11 @@ use serde_json::{Value, json};
 use yardstick_golden::value::{is_digits, text_of};
 use yardstick_vocabulary::Vocabulary;
 
-use super::call::{Call, Place, Slot, kind, reference};
 use super::cast::person;
 use super::catalog::Catalog;
 use super::marks::is_free_text;
 use super::subject::Subject;
+use crate::drafting::trying::call::{Call, Place, Slot, kind, reference};
 
 /// Longer than the usual limits of a column.
 const LONG: usize = 260;
@@ -188,6 +188,31 @@ fn other_names(catalog: &Catalog, subject: &Subject, slot: &Slot) -> Vec<(&'stat
     [padded].into_iter().chain(seeded.map(|it| ("that another has", it.value))).collect()
 }
 
+/// The edits that leave an upload out, or send an empty file or one of another sort.
+fn other_uploads(call: &Call) -> Vec<(&'static str, Edit)> {
+    let parts = call.0.get("multipart").and_then(Value::as_object).into_iter().flatten();
+    let mut edits = Vec::new();
+    for (name, part) in parts.filter(|(name, part)| part.is_object() && !name.contains(['/', '~'])) {
+        let place = Place::Field("multipart", format!("/{name}"));
+        let edit = |value| Edit {
+            slot: Slot { place: place.clone(), name: name.clone(), value: part.clone() },
+            value,
+        };
+        let own = part.get("filename").or(part.get("file")).and_then(Value::as_str).unwrap_or("");
+        let extension = own.rsplit('.').next().unwrap_or("");
+        edits.extend([
+            ("with no file", edit(None)),
+            ("empty", edit(Some(json!({"content": "", "filename": format!("empty.{extension}")})))),
+            ("of another sort", edit(Some(json!({"content": "Some words", "filename": "words.xyz"})))),
+            (
+                "not what its name says",
+                edit(Some(json!({"content": "Some words", "filename": format!("words.{extension}")}))),
+            ),
+        ]);
+    }
+    edits
+}
+
 /// Whether the edits under `word` are what a user can choose in a form.
 pub(super) fn is_a_choice(word: &str) -> bool {
     word.starts_with(ON_OPTION) || [OTHER_WAY, MISSING].contains(&word)
@@ -234,6 +259,13 @@ pub(super) fn edits(catalog: &Catalog, subject: &Subject) -> BTreeMap<String, Ve
             Slot { place: Place::Field(key, list.to_owned()), ..slot.clone() },
             Some(items.into()),
         );
+    }
+    for (word, Edit { slot, value }) in other_uploads(call) {
+        add(word, slot, value);
+    }
+    // An app may answer a script in another way than a link or a form.
+    for slot in call.slots().into_iter().filter(|slot| slot.name.eq_ignore_ascii_case("x-requested-with")) {
+        add("left out", slot, None);
     }
     for slot in &subject.other_fields {
         for (word, value) in oddities(slot, vocabulary) {

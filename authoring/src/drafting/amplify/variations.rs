@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use yardstick_inventory::Challenge;
 
 use super::access::Attempt;
-use super::call::Call;
 use super::control::Control;
 use super::draft::{Check, Concern, Draft, Harvest, named};
 use super::marks::{is_unescaped, marked, shows_a_mark};
@@ -15,6 +14,7 @@ use super::renaming::Renaming;
 use super::set::Set;
 use super::subject::Subject;
 use super::trial::Trial;
+use crate::drafting::trying::call::Call;
 
 /// The operations of a scene that work in it.
 pub(super) type Known<'k> = [(&'k Subject, Control)];

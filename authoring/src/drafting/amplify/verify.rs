@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::bench::Bench;
-use super::call::Call;
 use super::catalog::Catalog;
 use super::draft::Draft;
 use super::options::AmplifyError;
-use super::renaming::{Renaming, checksum, letters, suffixed};
+use super::renaming::{Renaming, suffixed};
+use crate::drafting::trying::bench::Bench;
+use crate::drafting::trying::call::Call;
+use crate::drafting::trying::words::{checksum, letters};
 
 /// How often a draft is cut down and run again.
 const MAX_RUNS: usize = 4;

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use yardstick_golden::value::is_digits;
 
-use super::bench::Bench;
-use super::call::{Call, Slot};
 use super::catalog::{Catalog, Operation};
 use super::marks::{is_free_text, marked, tags};
-use super::renaming::{Renaming, letters, suffixed};
+use super::renaming::{Renaming, suffixed};
 use super::subject::Subject;
 use super::values::{on_other_options, typed_like};
+use crate::drafting::trying::bench::Bench;
+use crate::drafting::trying::call::{Call, Slot};
+use crate::drafting::trying::words::letters;
 
 /// The name, number and day of the month of a row's two siblings. They are made in this order, so that no order by any
 /// of those is the order by id, and numbers sort otherwise as text.

@@ -159,11 +159,20 @@ fn unbound(stretch: &Stretch, shape: Shape, memory: &mut Memory) -> Meaning {
     }
 }
 
-/// Asks for a tick when a list has more rows with this digest than it had before.
+/// Asks for a tick when a row with another id has this digest too, or a list has more rows with it than it had before.
 fn note_digest(stretch: &Stretch, memory: &mut Memory) {
     let step = stretch.context.facts.index;
     if stretch.context.facts.in_seed || !may_be_a_digest(stretch) {
         return;
+    }
+    if let Some(id) = stretch.place.siblings.and_then(|row| row.get("id")) {
+        let ids = memory
+            .rows_of_digests
+            .entry((stretch.text().to_owned(), stretch.place.key.to_owned()))
+            .or_default();
+        if ids.insert(id.to_string()) && ids.len() > 1 {
+            memory.ask(Question::Twins { step });
+        }
     }
     let steps = memory.digests.entry((stretch.text().to_owned(), stretch.path.general())).or_default();
     let rows = steps.entry(step).or_default();

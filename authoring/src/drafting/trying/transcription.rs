@@ -7,8 +7,8 @@ use yardstick_probes::{Media, Outgoing, read_multipart};
 use yardstick_suite::spec::{JsonTemplate, Template};
 use yardstick_vocabulary::{Vocabulary, singular};
 
-use super::bench::Bench;
-use super::call::{Call, Place, Slot, add_pair, kind, reference};
+use crate::drafting::trying::bench::Bench;
+use crate::drafting::trying::call::{Call, Place, Slot, add_pair, kind, reference};
 use crate::infer::Palette;
 
 /// A value this long is no chance match.
@@ -18,7 +18,7 @@ const NEAR_DAYS: i64 = 366;
 
 /// What the values on one instance stood for at one moment.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Known {
+pub(crate) struct Known {
     pub origin: String,
     pub palette: Palette,
     /// The instance's time in milliseconds, and the zone in which it writes dates.
@@ -29,7 +29,7 @@ pub(super) struct Known {
 
 /// A value of a request that belongs to its instance, and that no symbol has yet.
 #[derive(Debug)]
-pub(super) struct Loose {
+pub(crate) struct Loose {
     pub slot: Slot,
     /// The kind for its symbol.
     pub kind: String,

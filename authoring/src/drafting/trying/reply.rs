@@ -14,7 +14,7 @@ static VOLATILE: LazyLock<Option<Regex>> = LazyLock::new(|| {
 });
 
 #[derive(Debug, Default)]
-pub(super) struct Reply {
+pub(crate) struct Reply {
     pub observation: Value,
     /// The step's requests with their responses.
     pub transcript: Vec<Transcribed>,

@@ -5,22 +5,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use yardstick_golden::time::Zone;
 use yardstick_golden::value::text_of;
 use yardstick_golden::{OriginPart, Symbol, Symbols};
-use yardstick_runtime::{Change, Runner, Session, StoreWatch, Target};
+use yardstick_runtime::{Change, Runner, Session, StoreWatch, Target, TargetError};
 use yardstick_suite::{Suite, TestBuilder};
 use yardstick_vocabulary::Vocabulary;
 
 use super::call::Call;
-use super::options::AmplifyError;
 use super::reply::Reply;
 use crate::infer::Palette;
 use crate::record::colour_stores;
 
 /// A digest of each table and column. Where there is no store, each of some reads stands for a table.
-pub(super) type State = BTreeMap<Change, u64>;
-pub(super) type Changes = BTreeSet<Change>;
+pub(crate) type State = BTreeMap<Change, u64>;
+pub(crate) type Changes = BTreeSet<Change>;
 
 #[derive(Debug)]
-pub(super) struct Bench<'s> {
+pub(crate) struct Bench<'s> {
     suite: &'s Suite,
     pub vocabulary: Vocabulary,
     pub target: Target<'s>,
@@ -68,7 +67,7 @@ impl<'s> Bench<'s> {
     }
 
     /// Makes sure of a seeded instance, and of one without leftovers if the target has another to give.
-    pub async fn freshen(&mut self) -> Result<(), AmplifyError> {
+    pub async fn freshen(&mut self) -> Result<(), TargetError> {
         if self.session.is_some() && !(self.is_dirty && self.target.renews()) {
             return Ok(());
         }
@@ -79,7 +78,7 @@ impl<'s> Bench<'s> {
         let runner = Runner::new(self.suite, instance, &self.environment);
         let session = self.session.insert(Session::new(runner, TestBuilder::without_fragments(self.suite)));
         self.is_dirty = false;
-        session.seed(&self.suite.seed).await.map_err(|error| AmplifyError::Target(error.to_string()))?;
+        session.seed(&self.suite.seed).await.map_err(|error| TargetError::Unreachable(error.to_string()))?;
         self.close(&self.primer.clone()).await;
         Ok(())
     }
@@ -126,6 +125,19 @@ impl<'s> Bench<'s> {
     /// The value of `symbol` as text.
     pub fn value(&self, symbol: &str) -> Option<String> {
         text_of(self.session.as_ref()?.symbol(&Symbol::new(symbol))?).map(String::from)
+    }
+
+    /// Gives `symbol` a value for as long as the instance lasts, as if the seed had bound it.
+    pub fn define(&mut self, symbol: &str, value: serde_json::Value) {
+        self.session.iter_mut().for_each(|session| session.define(Symbol::new(symbol), value.clone()));
+    }
+
+    /// Lets the symbols that `call` has just bound last as long as the instance.
+    pub fn keep_binds(&mut self, call: &Call) {
+        for symbol in call.binds() {
+            let value = self.session.as_ref().and_then(|session| session.symbol(&Symbol::new(symbol)));
+            value.cloned().into_iter().for_each(|value| self.define(symbol, value));
+        }
     }
 
     /// The symbols of the seed and of the run.

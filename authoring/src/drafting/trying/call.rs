@@ -15,11 +15,11 @@ const BODIES: [&str; 5] = ["json", "form", "multipart", "params", "variables"];
 
 /// One step. A request always says who sends it, and has its whole query under `query`.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Call(pub Map<String, Value>);
+pub(crate) struct Call(pub Map<String, Value>);
 
 /// Where a value stands in a request.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Place {
+pub(crate) enum Place {
     /// The segment of the path with this index.
     Segment(usize),
     /// A key of the step, and a JSON pointer into what it holds.
@@ -28,7 +28,7 @@ pub(super) enum Place {
 
 /// One value that a request sends.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Slot {
+pub(crate) struct Slot {
     pub place: Place,
     /// Its key, or the segment before it. A positional parameter has none.
     pub name: String,
@@ -36,12 +36,12 @@ pub(super) struct Slot {
 }
 
 /// `${symbol}`.
-pub(super) fn reference(symbol: &str) -> String {
+pub(crate) fn reference(symbol: &str) -> String {
     format!("${{{symbol}}}")
 }
 
 /// `task` for `task:Launch`.
-pub(super) fn kind(symbol: &str) -> &str {
+pub(crate) fn kind(symbol: &str) -> &str {
     symbol.split(':').next().unwrap_or(symbol)
 }
 
@@ -127,7 +127,7 @@ fn collect(value: &Value, key: &'static str, pointer: String, name: &str, slots:
 }
 
 /// Adds a value to a query or a form, beside those that `name` has already.
-pub(super) fn add_pair(pairs: &mut Map<String, Value>, name: String, value: Value) {
+pub(crate) fn add_pair(pairs: &mut Map<String, Value>, name: String, value: Value) {
     match pairs.get_mut(&name) {
         Some(Value::Array(values)) => values.push(value),
         Some(known) => *known = vec![known.take(), value].into(),

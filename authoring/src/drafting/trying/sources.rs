@@ -10,7 +10,7 @@ const MAX_PLACES: usize = 50;
 const MAX_LEAD: usize = 160;
 
 /// A bind that takes `value` from `response`. The request sent it under `name`.
-pub(super) fn bind_of(response: &Response, name: &str, value: &str) -> Option<Value> {
+pub(crate) fn bind_of(response: &Response, name: &str, value: &str) -> Option<Value> {
     if let Some(regex) = response.headers("location").next().and_then(|location| expression(location, value))
     {
         return Some(json!({"header": "location", "regex": regex}));

@@ -1,0 +1,9 @@
+//! Trying steps on a disposable instance of the app, which `generate` and `amplify` both do.
+
+pub(super) mod bench;
+pub(super) mod call;
+pub(super) mod recording;
+pub(super) mod reply;
+pub(super) mod sources;
+pub(super) mod transcription;
+pub(super) mod words;

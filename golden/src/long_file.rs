@@ -1,0 +1,101 @@
+//! Keeping the golden file of a long test small: what repeats is stored once, and a row takes one line.
+
+use std::collections::HashMap;
+
+use serde_json::{Map, Value, json};
+
+use crate::repeated_keys::{Unmarked, unmarked};
+
+/// The key under which a step has the number of the earlier one that gave the same.
+const SAME_STEP: &str = "same_as_step";
+/// The only key of an object that stands for what an earlier step has in the same place.
+const SAME_PART: &str = "${same as step}";
+/// A part whose JSON is shorter is not worth a reference.
+const MIN_SHARED: usize = 40;
+/// How many keys below a step parts are shared, as `links` is in `body`.
+const MAX_SHARED_DEPTH: usize = 2;
+
+/// The number of the first step that has each text at each place.
+type Firsts = HashMap<(Vec<String>, String), usize>;
+
+fn share_parts(parts: &mut Map<String, Value>, place: &[String], number: usize, firsts: &mut Firsts) {
+    for (key, part) in parts {
+        let (place, text) = ([place, std::slice::from_ref(key)].concat(), part.to_string());
+        if text.len() < MIN_SHARED {
+            continue;
+        }
+        match (*firsts.entry((place.clone(), text)).or_insert(number), part) {
+            (first, part) if first < number => *part = json!({SAME_PART: first}),
+            (_, Value::Object(inner)) if place.len() < MAX_SHARED_DEPTH => {
+                share_parts(inner, &place, number, firsts)
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Replaces each reply, and each part of one, that an earlier of `steps` has too by a reference to that step.
+pub(crate) fn share(steps: &mut [Value]) {
+    let mut firsts = Firsts::new();
+    for (step, number) in steps.iter_mut().filter_map(Value::as_object_mut).zip(1..) {
+        let label = step.shift_remove("step").unwrap_or_default();
+        let first = *firsts.entry((Vec::new(), Value::from(step.clone()).to_string())).or_insert(number);
+        if first < number {
+            *step = Map::from_iter([(SAME_STEP.to_owned(), first.into())]);
+        } else {
+            share_parts(step, &[], number, &mut firsts);
+        }
+        step.shift_insert(0, "step".to_owned(), label);
+    }
+}
+
+fn referred<'s>(number: &Value, earlier: &'s [Value]) -> Option<&'s Value> {
+    earlier.get(usize::try_from(number.as_u64()?).ok()?.checked_sub(1)?)
+}
+
+fn restore_parts(parts: &mut Value, place: &[&str], earlier: &[Value]) -> Option<()> {
+    for (key, part) in parts.as_object_mut().into_iter().flatten() {
+        let place = [place, &[key.as_str()]].concat();
+        match part.get(SAME_PART) {
+            Some(number) => {
+                *part = place.iter().try_fold(referred(number, earlier)?, |it, key| it.get(*key))?.clone()
+            }
+            None if place.len() < MAX_SHARED_DEPTH => restore_parts(part, &place, earlier)?,
+            None => {}
+        }
+    }
+    Some(())
+}
+
+/// Undoes [`share`] for `step`, which has no label, and comes after the whole steps `earlier`.
+pub(crate) fn restore(step: &mut Value, earlier: &[Value]) -> Result<(), String> {
+    match step.get(SAME_STEP) {
+        Some(number) => {
+            *step = referred(number, earlier).ok_or(format!("`{SAME_STEP}` names no earlier step"))?.clone();
+            Ok(())
+        }
+        None => restore_parts(step, &[], earlier)
+            .ok_or(format!("`{SAME_PART}` names no earlier step with that part")),
+    }
+}
+
+fn on_one_line(value: &Value) -> String {
+    serde_json::to_string(&Unmarked { value, sort_keys: false }).unwrap_or_default()
+}
+
+/// `value` as JSON with a line for each key and each row, where its own line is indented by `depth` tabs.
+pub(crate) fn text(value: &Value, depth: usize) -> String {
+    // The file's own lists hold steps, and those inside a step hold rows.
+    let item = |item| if depth > 1 { on_one_line(item) } else { text(item, depth + 1) };
+    let entry =
+        |(key, inner): (&String, &Value)| format!("{}: {}", json!(unmarked(key)), text(inner, depth + 1));
+    let (lines, (open, close)): (Vec<_>, _) = match value {
+        Value::Array(items) if !items.is_empty() => (items.iter().map(item).collect(), ('[', ']')),
+        Value::Object(map) if !map.is_empty() && !map.contains_key(SAME_PART) => {
+            (map.iter().map(entry).collect(), ('{', '}'))
+        }
+        _ => return on_one_line(value),
+    };
+    let margin = "\t".repeat(depth);
+    format!("{open}\n{margin}\t{}\n{margin}{close}", lines.join(&format!(",\n{margin}\t")))
+}
