@@ -114,6 +114,25 @@ impl TargetFlags {
         })
     }
 
+    /// The flags for another run of this program.
+    pub fn arguments(&self) -> Vec<String> {
+        fn flag<T: ToString>(name: &str, values: impl IntoIterator<Item = T>) -> Vec<String> {
+            values.into_iter().map(|value| format!("--{name}={}", value.to_string())).collect()
+        }
+        let flags = [
+            flag("base-url", &self.base_url),
+            flag("reset", &self.reset),
+            flag("start", &self.start),
+            flag("wait", self.wait.map(|wait| format!("{}ms", wait.as_millis()))),
+            flag("data-dir", self.data_dir.iter().map(|folder| folder.display())),
+            flag("store", &self.store),
+            flag("command", &self.command),
+            flag("smtp-port", &self.smtp_port),
+            flag("sink-port", &self.sink_port),
+        ];
+        flags.concat()
+    }
+
     /// The flags as they were given, each with a space before it. A database server's URL is left out.
     pub fn spelled(&self) -> String {
         let data_dir = self.data_dir.as_ref().map(|folder| folder.display().to_string());

@@ -9,6 +9,7 @@ mod inventories;
 mod lifetime;
 mod output;
 mod problem;
+mod reach;
 mod selection;
 
 use command_line::Arguments;

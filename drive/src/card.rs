@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use yardstick_history::LastRun;
-use yardstick_inventory::{Challenge, Challenges, Coverage, Kind, Standing};
+use yardstick_inventory::{Challenge, Challenges, Coverage, Entry, Kind, Section, Standing};
 use yardstick_reports::compact;
 use yardstick_reports::terminal::{counted, printable_lines};
 use yardstick_suite::{Location, Suite, golden_file, read_text};
@@ -94,6 +94,31 @@ pub fn gap_card(suite: &Suite, coverage: &Coverage) -> Option<String> {
     let (section, entry) = coverage.sections.iter().find_map(|section| {
         Some((section, section.entries.iter().find(|entry| entry.standing == Standing::Gap)?))
     })?;
+    Some(entry_card(suite, section, entry))
+}
+
+/// The card for making the legacy app's code at `place` run, which has so many `lines` and begins with `source`.
+pub fn code_card(suite: &Suite, place: &str, lines: usize, source: Option<&str>) -> String {
+    let quoted = source.map(|source| format!("\n## The code\n\n````text\n{}````\n", printable_lines(source)));
+    let example = suite.tests.iter().rfind(|test| !test.is_shared()).map(|test| {
+        format!(
+            "\n## A test to go by\n\nFrom {}:\n\n````yaml\n{}\n````\n",
+            test.at,
+            self::source(suite, &test.at)
+        )
+    });
+    format!(
+        "# Make this code of the legacy app run: {place}\n\nNo test reaches its {}.\n{}{}\n## Done when\n\n\
+         A new probe or flow sends what makes it run. It makes its own data, reads its writes back, and cleans up in \
+         `finally`. It holds no expected values. Leave the app's code as it is. If no request can reach this, say so.\n",
+        counted(lines, "line"),
+        quoted.unwrap_or_default(),
+        example.unwrap_or_default(),
+    )
+}
+
+/// The card for covering `entry`, which is a gap.
+pub(crate) fn entry_card(suite: &Suite, section: &Section, entry: &Entry) -> String {
     let (item, noun) = (&entry.item, section.kind.noun());
     let mut card = format!(
         "# Cover the {noun} `{}`{}\n\n",
@@ -136,5 +161,5 @@ pub fn gap_card(suite: &Suite, coverage: &Coverage) -> Option<String> {
          expected values.\nThen `yardstick record --only 'ITS ID'` on the legacy app passes, and `yardstick check` no longer \
          names this gap.\n\nIf it truly cannot be tested, give the item an `excluded` reason that a reviewer can check."
     );
-    Some(card)
+    card
 }

@@ -74,10 +74,19 @@ struct Driver<'d, G> {
     deadline: Instant,
 }
 
-fn load(root: &Path) -> Result<(Suite, Inventory), String> {
+pub(crate) fn load(root: &Path) -> Result<(Suite, Inventory), String> {
     let suite = Suite::load(root).map_err(|invalid| invalid.to_string())?;
     let inventory = Inventory::load(&suite).map_err(|invalid| invalid.to_string())?;
     Ok((suite, inventory))
+}
+
+/// Keeps other drives out of `tree` for as long as the file is open.
+pub(crate) fn lock(tree: &Worktree) -> Result<std::fs::File, DriveError> {
+    let path = tree.private_file("drive.lock")?;
+    path.parent().map(std::fs::create_dir_all).transpose()?;
+    let lock = std::fs::File::create(path)?;
+    lock.try_lock().map_err(|_| DriveError::Usage("another drive is running in this working tree".into()))?;
+    Ok(lock)
 }
 
 /// Works through the failing tests until all pass, all are blocked, or the time is up.
@@ -85,9 +94,7 @@ pub async fn drive(options: &DriveOptions, gate: &mut impl Gate) -> Result<Journ
     let tree = Worktree(Repository::around(&options.folder)?);
     tree.0.run(&["var", "GIT_AUTHOR_IDENT"])?;
     let journal_file = tree.private_file("drive.json")?;
-    journal_file.parent().map(std::fs::create_dir_all).transpose()?;
-    let lock = std::fs::File::create(journal_file.with_extension("lock"))?;
-    lock.try_lock().map_err(|_| DriveError::Usage("another drive is running in this working tree".into()))?;
+    let _lock = lock(&tree)?;
     let (journal, deadline) = (Journal::load(&journal_file), Instant::now() + options.total_limit);
     let mut driver = Driver { options, gate, tree, journal, journal_file, deadline };
     driver.resume()?;

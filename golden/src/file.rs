@@ -13,8 +13,8 @@ pub const FORMAT: u64 = 1;
 /// The version of the golden format that this release records.
 const GOLDEN_FORMAT: u64 = 2;
 
-/// A golden with more steps is written as [`long_file`] says.
-const MAX_STEPS_SPELLED_OUT: usize = 24;
+/// A golden whose steps take more bytes, as JSON with no spaces, is written as [`long_file`] says.
+const MAX_BYTES_SPELLED_OUT: usize = 4000;
 
 /// The calibration level of a golden: how much `record` had to go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -157,8 +157,9 @@ impl Golden {
             "witnesses": self.witnesses,
             "unawaited": self.unawaited,
         });
-        let is_long = self.steps.len() > MAX_STEPS_SPELLED_OUT && self.format() > 1;
         let mut steps: Vec<_> = self.steps.iter().map(GoldenStep::to_json).collect();
+        let bytes: usize = steps.iter().map(|step| step.to_string().len()).sum();
+        let is_long = bytes > MAX_BYTES_SPELLED_OUT && self.format() > 1;
         if is_long {
             long_file::share(&mut steps);
         }
@@ -230,7 +231,7 @@ mod tests {
         let step = |n: usize| {
             format!(r#"{{"step": "get /{n}", "{KIND_KEY}": "text", "body": "refusal {}"}}"#, n % 2)
         };
-        let steps = (0..30).map(step).collect::<Vec<_>>().join(",");
+        let steps = (0..100).map(step).collect::<Vec<_>>().join(",");
         let file = format!(
             r#"{{"format": 2, "test": "t", "steps_digest": "d", "evidence": "one instance", "steps": [{steps}]}}"#
         );
@@ -248,7 +249,7 @@ mod tests {
         let menu = r#"[{"text": "The first page", "url": "/first"}, {"${any uuid}": 1, "${any uuid}": 2}]"#;
         let step =
             |n| format!(r#"{{"step": "get /", "{KIND_KEY}": "json", "body": {{"n": {n}, "menu": {menu}}}}}"#);
-        let steps = (0..30).map(step).collect::<Vec<_>>().join(",");
+        let steps = (0..100).map(step).collect::<Vec<_>>().join(",");
         let file = format!(
             r#"{{"format": 2, "test": "t", "steps_digest": "d", "evidence": "one instance", "steps": [{steps}]}}"#
         );
@@ -256,6 +257,9 @@ mod tests {
         let text = golden.render();
         assert_eq!(text.matches(r#"{"text":"The first page","url":"/first"},"#).count(), 1, "{text}");
         assert_eq!(Golden::parse(&text).unwrap(), golden);
+        let longer = Golden::parse(&file.replacen("2}]}}", "2}, 3]}}", 1)).unwrap();
+        assert!(longer.render().contains(r#"{"${same as step}":1,"rows":[1,2]}"#), "{}", longer.render());
+        assert_eq!(Golden::parse(&longer.render()).unwrap().steps, longer.steps);
         let error = Golden::parse(&text.replacen("step}\":1}", "step}\":2}", 1)).unwrap_err();
         assert_eq!(error.message, "in step `get /`: `${same as step}` names no earlier step with that part");
     }

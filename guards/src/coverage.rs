@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use serde_json::Value;
 use yardstick_golden::Form;
 use yardstick_inventory::{
-    Answer, Coverage, Entry, Kind, Standing, TestTraffic, Traffic, generalised, graphql_operations,
+    Answer, Coverage, Entry, Kind, Listing, Standing, TestTraffic, Traffic, generalised, graphql_operations,
+    with_pairs, worded_pairs,
 };
 use yardstick_runtime::{Exchange, Sent, TestRun};
 use yardstick_suite::{Piece, Suite, Test};
@@ -18,12 +19,16 @@ use crate::Violation;
 pub struct TrafficReader {
     volatile: HashSet<String>,
     vocabulary: Vocabulary,
+    /// The pairs of a query by which listed journeys are told apart.
+    choosing: HashSet<String>,
 }
 
 impl TrafficReader {
-    /// A reader that knows the words which `suite` adds to the vocabulary.
+    /// A reader that knows the journeys of `suite`, and the words which it adds to the vocabulary.
     pub fn of(suite: &Suite) -> Self {
-        TrafficReader { volatile: HashSet::new(), vocabulary: suite.vocabulary() }
+        let journeys = Listing::open(&suite.root, Kind::Journey).map(|it| it.list.items).unwrap_or_default();
+        let choosing = journeys.iter().flat_map(|item| worded_pairs(&item.id)).map(str::to_owned).collect();
+        TrafficReader { volatile: HashSet::new(), vocabulary: suite.vocabulary(), choosing }
     }
 
     /// Notes the long values that `run` bound or filled in. Show it every run before reading any.
@@ -60,6 +65,9 @@ impl TrafficReader {
                 let is_last = number + 1 == step.exchanges.len();
                 let answer = answer(&self.vocabulary, exchange, if is_last { location } else { None });
                 let path = generalised(&exchange.path, &|word| self.volatile.contains(word));
+                let mut pairs = worded_pairs(&exchange.path);
+                pairs.retain(|pair| self.choosing.contains(*pair));
+                let path = with_pairs(&path, &pairs);
                 let list = if exchange.in_browser { &mut sent.browser } else { &mut sent.requests };
                 for request in calls(exchange).into_iter().chain([format!("{} {path}", exchange.method)]) {
                     list.entry(request).or_default().insert(answer);

@@ -20,7 +20,7 @@ pub use graphql::graphql_operations;
 pub use item::{Exclusion, Item, Kind, SpecSource};
 pub use listing::{Listing, Merged};
 pub use load::{Inventory, List};
-pub use route::{Router, VARIABLE, generalised, is_routing};
+pub use route::{Router, VARIABLE, generalised, is_routing, with_pairs, worded_pairs};
 pub use traffic::{Answer, Requests, TRAFFIC_FILE, TableUse, TestTraffic, Traffic};
 
 /// The committed report of what the suite covers.

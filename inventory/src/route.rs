@@ -103,6 +103,31 @@ pub fn generalised(target: &str, is_volatile: &dyn Fn(&str) -> bool) -> String {
     format!("/{}{}{}", path.join("/"), if query.is_empty() { "" } else { "?" }, query.join("&"))
 }
 
+fn name_in(pair: &str) -> &str {
+    pair.split('=').next().unwrap_or(pair)
+}
+
+/// The pairs in the query of `target` that [`generalised`] drops, and that have a word for their value. Such a pair may
+/// choose a page, as `tab=members` does.
+pub fn worded_pairs(target: &str) -> Vec<&str> {
+    let query = target.split('#').next().and_then(|it| it.split_once('?')).map_or("", |(_, query)| query);
+    let is_a_word =
+        |value: &str| value.len() > 1 && value.chars().all(|c| c.is_ascii_lowercase() || "_-".contains(c));
+    let is_worded =
+        |pair: &&str| pair.split_once('=').is_some_and(|(name, value)| !is_routing(name) && is_a_word(value));
+    let mut pairs: Vec<_> = query.split('&').filter(is_worded).collect();
+    pairs.sort_unstable();
+    pairs.dedup();
+    pairs
+}
+
+/// `target` with `pairs` at the end of its query.
+pub fn with_pairs(target: &str, pairs: &[&str]) -> String {
+    pairs.iter().fold(target.to_owned(), |all, pair| {
+        format!("{all}{}{pair}", if all.contains('?') { '&' } else { '?' })
+    })
+}
+
 /// A method, the segments of a path, and the pairs of a query.
 fn parts(text: &str) -> (&str, Vec<&str>, Vec<&str>) {
     let (method, target) = match text.split_once(' ') {
@@ -155,7 +180,10 @@ impl Route {
                 || (self.is_open && self.segments.len() < segments.len()))
             && self.segments.iter().zip(segments).all(fits)
             && self.query.iter().all(|pair| query.contains(&pair.as_str()))
-            && (!self.is_page || self.query.len() == query.len())
+            && (!self.is_page
+                || query
+                    .iter()
+                    .all(|pair| !is_routing(name_in(pair)) || self.query.iter().any(|own| own == pair)))
     }
 
     /// Greater for the route that an app would choose: fixed segments beat parameters, from the left.

@@ -356,7 +356,20 @@ pub(crate) fn summary(outcome: &Outcome) -> String {
         _ => heading.red(),
     };
     let ratchet = outcome.ratchet.as_ref().map(ratchet).unwrap_or_default();
-    format!("{ratchet}{heading}  {} ({:.1} s)\n", outcome.tally(), outcome.report.duration.as_secs_f64())
+    let (tally, seconds) = (outcome.tally(), outcome.report.duration.as_secs_f64());
+    format!("{ratchet}{heading}  {tally} ({seconds:.1} s){}\n", gated(outcome))
+}
+
+/// How much of each inventory the suite gates, after a run that passed. It is empty if that is all of it.
+fn gated(outcome: &Outcome) -> String {
+    let sections = outcome.coverage.sections.iter().map(|section| (section.kind.plural(), section.figures()));
+    let partial = sections.filter(|(_, figures)| figures.tested() < figures.total);
+    let shares: Vec<_> =
+        partial.map(|(noun, it)| format!("{} of {} {noun}", it.tested(), it.total)).collect();
+    if shares.is_empty() || outcome.exit() != crate::Exit::Success {
+        return String::new();
+    }
+    style(format!("; the suite gates only {}", shares.join(" and "))).yellow().to_string()
 }
 
 /// What a suite's leaves were frozen as.

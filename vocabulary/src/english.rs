@@ -147,6 +147,11 @@ concepts! {
     Prohibition, "prohibition", tells_of_prohibition, Anywhere:
         "cannot, can't, may not, must not, denies, denial, turned away, only the owner, only admin";
 
+    /// A message that says that something is wrong with what was sent.
+    Complaint, "complaint", tells_of_complaint, Anywhere:
+        "error, invalid, not valid, required, missing, must, cannot, can't, unable, wrong, incorrect, fail, already,
+         too short, too long, please enter, please correct";
+
     /// A message that says that a thing does not exist.
     NotFound, "not_found", tells_of_not_found, Anywhere: "not found, not_found";
 

@@ -8,6 +8,8 @@ pub mod exchanges;
 pub mod features;
 pub mod generate;
 pub mod import;
+pub mod reach;
+mod related;
 mod risk;
 mod session;
 mod trying;

@@ -3,20 +3,26 @@
 use std::time::Duration;
 
 use clap::Args;
-use yardstick_drive::{DriveError, DriveOptions, Work, challenge_card, drive, gap_card, work_card};
+use yardstick_authoring::reach::Reach;
+use yardstick_drive::{
+    DriveError, DriveOptions, Work, challenge_card, drive, fill_gaps, gap_card, work_card,
+};
 use yardstick_gate::Gate;
 use yardstick_guards::Ratchet;
 use yardstick_history::{LastRun, write_whole};
 use yardstick_inventory::{Coverage, Inventory, Traffic};
 use yardstick_reports::terminal::{printable, printable_lines};
 use yardstick_reports::{Exit, Outcome};
+use yardstick_runtime::Target;
 use yardstick_suite::parse_duration;
 
+use super::drive_gaps::{LegacyApp, sum_up};
 use super::replay::Replay;
 use crate::arguments::{SuiteFlag, TargetFlags};
 use crate::gate::{GateFlags, Gated};
 use crate::output::{aside, say};
 use crate::problem::Problem;
+use crate::reach::{self, CodeFlags};
 
 #[derive(Debug, Args)]
 pub struct Next {
@@ -36,6 +42,11 @@ pub struct Drive {
     /// A shell command that reads a card on standard input, or from $YARDSTICK_CARD, and changes the rewrite
     #[arg(long, value_name = "CMD")]
     agent: String,
+    /// Have the agent write tests for the gaps in coverage. The target is then the legacy app
+    #[arg(long)]
+    gaps: bool,
+    #[command(flatten)]
+    code: CodeFlags,
     /// How many attempts one item gets before it is marked blocked
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
     attempts: u16,
@@ -76,8 +87,9 @@ impl Next {
             _ => None,
         };
         let coverage = Coverage::measure(&suite, &inventory, &Traffic::load(&suite)?);
-        let gap =
-            || gap_card(&suite, &coverage).or_else(|| challenge_card(&suite, &coverage).filter(|_| self.gap));
+        let in_code = || Some(reach::card(&suite, Reach::kept(&suite)?.unreached().first()?));
+        let beyond_the_lists = || in_code().or_else(|| challenge_card(&suite, &coverage));
+        let gap = || gap_card(&suite, &coverage).or_else(|| self.gap.then(beyond_the_lists).flatten());
         match (work.or_else(gap), last.as_ref().map(|last| last.failing().next())) {
             (Some(card), _) => say(&(printable_lines(&card) + "\n")),
             _ if self.gap => say("There is no coverage gap.\n"),
@@ -123,12 +135,27 @@ impl yardstick_drive::Gate for Replay {
     }
 }
 
+fn problem(error: DriveError) -> Problem {
+    match error {
+        DriveError::Usage(_) | DriveError::Git(_) => Problem::usage(error.to_string()),
+        DriveError::NoVerdict(_) | DriveError::Io(_) => Problem::no_verdict(error.to_string()),
+    }
+}
+
 impl Drive {
     pub async fn run(self) -> Result<Exit, Problem> {
         let suite = self.suite.load()?;
         // The suite's own target is the legacy app as a rule, and would pass whatever the agent did.
         let given = self.target.options()?;
-        if given.start.is_none() && (given.reset.is_none() || given.base_urls.is_empty()) {
+        let reach = self.code.read()?;
+        if reach.is_some() && !self.gaps {
+            return Err(Problem::usage("`--code` goes with `--gaps`"));
+        } else if self.gaps && !Target::new(&suite, given.clone())?.renews() {
+            return Err(Problem::usage(
+                "a drive records many times, so it needs `--start CMD`, or `--base-url` with `--reset CMD`, for the legacy app",
+            ));
+        } else if !self.gaps && given.start.is_none() && (given.reset.is_none() || given.base_urls.is_empty())
+        {
             return Err(Problem::usage(
                 "a drive replays many times, so it needs `--start CMD`, or `--base-url` with `--reset CMD`, for the rewrite",
             ));
@@ -142,6 +169,12 @@ impl Drive {
             total_limit: self.time_limit,
             retry_blocked: self.retry_blocked,
         };
+        if self.gaps {
+            let arguments =
+                [vec![format!("--suite={}", suite.root.display())], self.target.arguments()].concat();
+            let filled = fill_gaps(&options, &mut LegacyApp { arguments, code: self.code, reach }).await;
+            return Ok(sum_up(&filled.map_err(problem)?));
+        }
         let gate = GateFlags { pin: std::env::var("YARDSTICK_SUITE_DIGEST").ok(), ..GateFlags::default() };
         let journal = drive(
             &options,
@@ -154,10 +187,7 @@ impl Drive {
             },
         )
         .await
-        .map_err(|error| match error {
-            DriveError::Usage(_) | DriveError::Git(_) => Problem::usage(error.to_string()),
-            DriveError::NoVerdict(_) | DriveError::Io(_) => Problem::no_verdict(error.to_string()),
-        })?;
+        .map_err(problem)?;
         let summary = journal.summary();
         say(&(printable_lines(&summary) + "\n"));
         let kept =

@@ -11,6 +11,7 @@ pub mod describe;
 pub mod discover;
 pub mod doctor;
 pub mod drive;
+mod drive_gaps;
 pub mod explain;
 pub mod generate;
 pub mod import;

@@ -4,6 +4,7 @@
 
 mod accepted;
 mod drive;
+mod drive_gaps;
 mod evidence;
 mod figures;
 mod kept;

@@ -24,22 +24,6 @@ const READS_FOR_NOISE: usize = 3;
 /// How many reads stand for the app's state where no store can be seen.
 const MAX_CANARIES: usize = 12;
 
-/// What signing in and looking at the front page change.
-async fn idle_changes(bench: &mut Bench<'_>, cast: &Cast, path: &str) -> Result<Changes, AmplifyError> {
-    bench.freshen().await?;
-    let before = bench.stored_state().await;
-    for identity in cast.standing() {
-        bench.send(&Call::default().having("get", path).having("as", identity)).await;
-    }
-    bench.close(&[]).await;
-    let after = bench.stored_state().await;
-    let mut changes = bench.changes(&before, &after);
-    let tables =
-        after.keys().filter(|it| it.column.is_none() && bench.vocabulary.is_bookkeeping_table(&it.table));
-    changes.extend(tables.cloned());
-    Ok(changes)
-}
-
 /// The clean-ups of `scripts` that need nothing of their tests and change a fresh instance, with what they change.
 /// One that restores a setting may write a row for it, which no later test should be blamed for.
 async fn primer(bench: &mut Bench<'_>, catalog: &Catalog, scripts: &[Script]) -> (Vec<Call>, Changes) {
@@ -219,7 +203,7 @@ pub(super) async fn learn(
     let Some(bench) = crew.benches.first_mut().filter(|_| !scripts.is_empty()) else {
         return Err(AmplifyError::Invalid("there is no test to start from\n  help: `--only` takes globs for whole test ids, such as 'probes/tasks*'. Amplified tests are not amplified again".into()));
     };
-    let noise = idle_changes(bench, &catalog.cast, &suite.config.target.ready_path).await?;
+    let noise = bench.idle_changes(&catalog.cast.standing(), &suite.config.target.ready_path).await?;
     let canaries =
         if bench.sees_stores() { Vec::new() } else { canaries(bench, &catalog, snapshot, &scripts).await };
     bench.add_noise(&noise);

@@ -1,39 +1,22 @@
 //! The links and forms that pages offer, and that no test takes.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
 
-use regex::Regex;
 use serde_json::{Value, json};
 use url::Url;
 use yardstick_golden::value::text_of;
 use yardstick_inventory::generalised;
-use yardstick_probes::{Outgoing, Response};
+use yardstick_probes::Outgoing;
 use yardstick_vocabulary::Vocabulary;
 
 use super::catalog::Catalog;
 use super::survey::{Cue, Script, bind_loose};
 use super::trace::{Sight, Trace};
 use crate::drafting::trying::call::Call;
-
-/// A path or a URL with a query, in quotes.
-static QUOTED_URL: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r#"["']((?:/|https?://)[^"'\s<>?]*\?[^"'\s<>]+)["']"#).ok());
+use crate::drafting::trying::links::{quoted_urls, request};
 
 /// A request that a page offers, and the names of its fields that take a file.
 type Offer = (Outgoing, Vec<String>);
-
-fn request(method: &str, url: Url, form: Option<Vec<(String, String)>>) -> Outgoing {
-    let encoded = |form| url::form_urlencoded::Serializer::new(String::new()).extend_pairs(form).finish();
-    Outgoing {
-        method: method.to_uppercase(),
-        url,
-        headers: vec![("content-type".into(), "application/x-www-form-urlencoded".into())],
-        body: form.map(|form| encoded(form).into_bytes()),
-        follow: false,
-        timeout: Default::default(),
-    }
-}
 
 /// The requests behind the plain links of a page.
 pub(super) fn links(page: &Value) -> impl Iterator<Item = Outgoing> {
@@ -50,15 +33,6 @@ pub(super) fn filters<'p>(
     forms
         .filter_map(|form| Some((form, submission(form, vocabulary)?.0)))
         .filter(|(_, it)| it.method == "GET")
-}
-
-/// The URLs with a query that stand anywhere in a page, such as in the data for its scripts.
-pub(super) fn quoted_urls(response: &Response) -> Vec<Url> {
-    let escapes = [("\\/", "/"), ("&quot;", "\""), ("\\u0026", "&"), ("&amp;", "&"), ("&#038;", "&")];
-    let text = response.text().map(String::from).unwrap_or_default();
-    let text = escapes.iter().fold(text, |text, (escape, plain)| text.replace(escape, plain));
-    let found = QUOTED_URL.iter().flat_map(|url| url.captures_iter(&text));
-    found.filter_map(|found| response.url.join(&found[1]).ok()).collect()
 }
 
 /// What a page offers: its links, the links with a CSRF token that its scripts would follow, and its forms.

@@ -7,10 +7,10 @@ use yardstick_vocabulary::Vocabulary;
 
 use super::catalog::{Catalog, Operation};
 use super::marks::{is_free_text, marked};
-use super::offers::quoted_urls;
 use super::renaming::{Renaming, suffixed};
 use super::trace::Move;
 use crate::drafting::trying::call::{Call, Place, Slot};
+use crate::drafting::trying::links::quoted_urls;
 use crate::drafting::trying::words::letters;
 
 /// How many of the reads that follow it in its test are looked at.

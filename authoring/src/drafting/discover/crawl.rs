@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
 use serde_json::Value;
 use yardstick_golden::{OriginPart, Symbol};
-use yardstick_inventory::Item;
+use yardstick_inventory::{Item, with_pairs, worded_pairs};
 use yardstick_suite::spec::Template;
 use yardstick_suite::{Actor, Text, glob_matches};
 use yardstick_vocabulary::Vocabulary;
 
-use super::links::{CsrfTokens, PageNames, is_safe};
+use super::links::{CsrfTokens, PageNames, is_safe, may_choose};
 use super::{Found, Visit};
 
 /// How many addresses of one page are opened, since another row's page may have other links.
@@ -102,6 +102,23 @@ impl Crawler<'_> {
         }
     }
 
+    /// The name of the page at `target`, with the words in its query that may choose another page.
+    fn variant(&self, target: &str) -> String {
+        let mut pairs = worded_pairs(target);
+        pairs.retain(|pair| may_choose(&self.vocabulary, pair));
+        with_pairs(&self.names.of(target), &pairs)
+    }
+
+    /// The id of the journey at `target`. Words in its query are part of that if they give it another `title`.
+    fn journey(&self, target: &str, title: &str) -> String {
+        let (plain, title) = (self.names.of(target), Item::new("", "", title).title);
+        if self.pages.get(&plain).is_some_and(|page| page.title == title) {
+            plain
+        } else {
+            self.variant(target)
+        }
+    }
+
     fn may_follow(&self, target: &str, label: &str) -> bool {
         let is_skipped = self.options.skip.iter().any(|glob| glob_matches(glob, target));
         !is_skipped && is_safe(&self.vocabulary, target, label) && !self.tokens.is_in_path(target)
@@ -112,9 +129,10 @@ impl Crawler<'_> {
         let is_page = seen["status"] == 200 && seen["body"]["links"].is_array();
         if is_page {
             let hide = |text: &str| visit.session.runner().secrets().hide(text);
-            let id = self.names.of(&hide(path).replace("${", "{"));
+            let title = hide(seen["body"]["title"].as_str().unwrap_or(""));
+            let id = self.journey(&hide(path).replace("${", "{"), &title);
             let tag = id.split(['/', '?']).find(|part| !part.is_empty() && !part.contains(['{', '=']));
-            let new = Item::new(&id, tag.unwrap_or(""), &hide(seen["body"]["title"].as_str().unwrap_or("")));
+            let new = Item::new(&id, tag.unwrap_or(""), &title);
             let page = self.pages.entry(id).or_insert(new);
             if !page.identities.contains(&actor.name) {
                 page.identities.push(actor.name.clone());
@@ -132,7 +150,7 @@ impl Crawler<'_> {
                 continue;
             };
             if frontier.seen.insert(target.to_owned()) && self.may_follow(target, label) {
-                let samples = frontier.samples.entry(self.names.of(target)).or_default();
+                let samples = frontier.samples.entry(self.variant(target)).or_default();
                 *samples += 1;
                 if *samples <= SAMPLES {
                     frontier.queue.push_back(target.to_owned());

@@ -17,6 +17,12 @@ pub(super) fn is_safe(vocabulary: &Vocabulary, target: &str, label: &str) -> boo
     !(vocabulary.is_unsafe_link(target) || has_unsafe_label || has_token)
 }
 
+/// Whether `pair`, such as `tab=members`, may choose a page, and does not only sort it or authorise something.
+pub(crate) fn may_choose(vocabulary: &Vocabulary, pair: &str) -> bool {
+    let name = pair.split('=').next().unwrap_or(pair);
+    !vocabulary.is_sort(name) && !vocabulary.is_link_token(name) && !vocabulary.is_id(name)
+}
+
 /// The lengths of the app's CSRF tokens, by which one is recognised in a path, where it has no name.
 #[derive(Default)]
 pub(super) struct CsrfTokens {

@@ -13,6 +13,8 @@ mod visit;
 pub use crawl::{CrawlOptions, crawl};
 pub use description::operations;
 pub use found::Found;
+pub(crate) use links::may_choose;
 pub use openapi::{Operation, Spec, document};
+pub(crate) use source::PARAMETERS;
 pub use source::{Extractor, scan};
 pub use visit::Visit;

@@ -22,6 +22,16 @@ static PHP: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("a fixed pattern")
 });
 
+/// What begins the description of a JSON-RPC method whose parameters are known, as in `takes title, tags[]?`.
+pub(crate) const PARAMETERS: &str = "takes ";
+
+/// A parameter of a PHP function, or the end of their list. Strings and inner lists are matched only to pass over them.
+static PHP_PARAMETER: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?x) '(?:\\.|[^'\\])*' | "(?:\\.|[^"\\])*" | \([^()]*\) | (?<end>\))
+        | (?<array>\barray\s+)?&?\$(?<name>\w+)\s*(?<default>=\s*(?<list>\[|(?i:array)\b)?)?"#;
+    Regex::new(pattern).expect("a fixed pattern")
+});
+
 /// How to tell an operation in source code.
 #[derive(Clone, Debug)]
 pub enum Extractor {
@@ -64,6 +74,23 @@ fn matched(found: &Captures, file: &str) -> Vec<Item> {
     ids.iter().map(|id| Item::new(id, tag, title)).collect()
 }
 
+/// The description of a method whose list of parameters `text` begins with. `?` marks one that may be left out.
+fn php_parameters(text: &str) -> String {
+    let all = PHP_PARAMETER.captures_iter(text).take_while(|found| found.name("end").is_none());
+    let spelled = |found: Captures| {
+        let mark =
+            |groups: &[&str], mark| if groups.iter().any(|it| found.name(it).is_some()) { mark } else { "" };
+        Some(format!(
+            "{}{}{}",
+            found.name("name")?.as_str(),
+            mark(&["array", "list"], "[]"),
+            mark(&["default"], "?")
+        ))
+    };
+    let names: Vec<_> = all.filter_map(spelled).collect();
+    if names.is_empty() { String::new() } else { format!("{PARAMETERS}{}", names.join(", ")) }
+}
+
 /// The public methods of classes and traits, without magic ones. Those of an abstract class are hooks
 /// and helpers more often than not, so they are only named in `warnings`.
 fn php_methods(text: &str, warnings: &mut Vec<String>) -> Vec<Item> {
@@ -93,7 +120,8 @@ fn php_methods(text: &str, warnings: &mut Vec<String>) -> Vec<Item> {
             if is_abstract {
                 warnings.push(format!("left out `{method}`, since its class {class} is abstract"));
             } else {
-                items.push(Item::new(&format!("rpc {method}"), class, ""));
+                let description = php_parameters(&text[at..]);
+                items.push(Item { description, ..Item::new(&format!("rpc {method}"), class, "") });
             }
         }
     }
@@ -130,6 +158,13 @@ pub fn scan(root: &Path, globs: &[String], extractor: &Extractor) -> std::io::Re
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_methods_parameters_are_listed_with_those_that_are_lists_or_may_be_left_out() {
+        let rest = "$title, array $values, $colour = '$no)', $tags = array(), int $n = 0) { f($inner); }";
+        assert_eq!(super::php_parameters(rest), "takes title, values[], colour?, tags[]?, n?");
+        assert_eq!(super::php_parameters(") { f($inner); }"), "");
+    }
+
     #[test]
     fn only_public_methods_of_concrete_classes_are_operations() {
         let php = "<?php abstract class Base { public function hook() {} }

@@ -94,6 +94,14 @@ pub fn write_new(root: &Path, path: &str, content: &[u8]) -> Result<Written, Wri
     Ok(Written { path: path.to_owned(), outcome })
 }
 
+/// Adds `text` to the end of the file at `path`, which is its owner's.
+pub(crate) fn append(root: &Path, path: &str, text: &str) -> Result<Written, WriteError> {
+    let file = root.join(path);
+    let old = read_text(&file).map_err(|source| WriteError { path: file.clone(), source })?;
+    replace(&file, format!("{}\n{text}", old.trim_end()).as_bytes())?;
+    Ok(Written { path: path.to_owned(), outcome: Outcome::Replaced })
+}
+
 /// The first of `stem`, `stem-2` and so on that names no YAML file in `folder`.
 pub fn unused_name(folder: &Path, stem: &str) -> String {
     first_free(stem, "-", |name| !folder.join(format!("{name}.yaml")).exists())

@@ -3,7 +3,7 @@
 mod file;
 
 pub use file::{Outcome, WriteError, Written, replace, unused_name, write_draft, write_new};
-pub(crate) use file::{first_free, is_unedited};
+pub(crate) use file::{append, first_free, is_unedited};
 
 #[allow(deprecated)]
 pub use crate::deprecated::{literal, to_yaml};

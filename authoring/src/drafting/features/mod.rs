@@ -1,6 +1,7 @@
 //! Feature lists, as spreadsheets, documents and other tools hold them.
 
 mod columns;
+mod covers;
 mod ids;
 mod outline;
 mod sheet;
@@ -12,6 +13,7 @@ use unicode_normalization::UnicodeNormalization;
 use yardstick_inventory::Item;
 use yardstick_suite::{Location, SuiteError, read_text};
 
+pub use self::covers::{confirm, proposals};
 use crate::drafting::discover::Found;
 
 /// The features in a CSV, Markdown, YAML or JSON file, or in the folder of a business-rules extraction.

@@ -111,7 +111,7 @@ impl<'c> Composer<'c> {
         let resources: Vec<_> = values.iter().filter_map(|(_, resource)| *resource).collect();
         let is_foreign =
             !resources.is_empty() && resources.iter().all(|resource| !self.probe.resources[*resource].is_own);
-        if is_foreign && !endpoint.is_read() && !self.hints.allows(endpoint) {
+        if is_foreign && !endpoint.is_read() && !self.hints.allows(&endpoint.id) {
             return Err(Missing::Value("it would change something that the probe did not make".to_owned()));
         }
         self.subject = values.last().and_then(|(_, resource)| *resource);
@@ -131,7 +131,7 @@ impl<'c> Composer<'c> {
         let mut query = Map::new();
         for field in &endpoint.query {
             let is_named = self.guess.picks.contains_key(&field.name)
-                || self.hints.own(endpoint).contains_key(&field.name);
+                || self.hints.own(&endpoint.id).contains_key(&field.name);
             if field.required || is_named {
                 query.insert(field.name.clone(), self.value(field)?);
             }
@@ -157,7 +157,7 @@ impl<'c> Composer<'c> {
                 self.key(resource, &field.name, field.is_number()).ok_or_else(unknown)?,
                 Some(resource),
             ));
-        } else if let Some(hint) = self.hints.own(endpoint).get(&field.name) {
+        } else if let Some(hint) = self.hints.own(&endpoint.id).get(&field.name) {
             return Ok((self.resolved(hint)?, None));
         } else if let Some(choice) = field.schema["enum"].get(0) {
             return Ok((choice.clone(), None));
@@ -172,7 +172,7 @@ impl<'c> Composer<'c> {
                 return Ok((key, Some(resource)));
             }
         }
-        match self.hints.value(endpoint, &field.name) {
+        match self.hints.value(&endpoint.id, &field.name) {
             Some(hint) => Ok((self.resolved(&hint)?, None)),
             None if endpoint.is_read() => Ok((
                 samples::from_spec(self.vocabulary(), field).into_iter().next().ok_or_else(unknown)?,
@@ -231,7 +231,7 @@ impl<'c> Composer<'c> {
             _ => self.value(body)?,
         };
         let endpoint = self.endpoint();
-        for (name, hint) in self.hints.own(endpoint) {
+        for (name, hint) in self.hints.own(&endpoint.id) {
             if value.is_object()
                 && !endpoint.slots.iter().chain(&endpoint.query).any(|field| field.name == name)
             {
@@ -267,7 +267,7 @@ impl<'c> Composer<'c> {
             let is_wanted = field.required
                 || is_useful
                 || self.guess.picks.contains_key(&field.name)
-                || self.hints.value(endpoint, &field.name).is_some()
+                || self.hints.value(&endpoint.id, &field.name).is_some()
                 || self.guess.breadth >= if is_plain { Breadth::Texts } else { Breadth::All };
             if is_wanted {
                 map.insert(field.name.clone(), self.value(field)?);
@@ -278,7 +278,7 @@ impl<'c> Composer<'c> {
 
     fn value(&mut self, field: &Field) -> Result<Value, Missing> {
         let endpoint = self.endpoint();
-        if let Some(hint) = self.hints.value(endpoint, &field.name) {
+        if let Some(hint) = self.hints.value(&endpoint.id, &field.name) {
             return self.resolved(&hint);
         } else if let Some(sent) = self.sent_before(&field.name)
             && endpoint.method == "delete"

@@ -28,7 +28,7 @@ impl Drafts {
         let parts: [(Kind, &str, &Map<String, Value>); 3] = [
             (Kind::Operation, "no guess reached it", &self.gaps),
             (Kind::Operation, "it is risky or unstable", &self.left_out),
-            (Kind::Journey, "its page could not be named", &self.unopened),
+            (Kind::Journey, "no test opens its page", &self.unopened),
         ];
         let mut counts = Vec::new();
         for kind in [Kind::Operation, Kind::Journey] {

@@ -13,6 +13,7 @@ use crate::drafting::emit::{first_free, is_unedited};
 
 pub(super) const SEED_FILE: &str = "seed.yaml";
 pub(super) const PROBES_DIR: &str = "probes/generated";
+pub(super) const FLOWS_FILE: &str = "flows/generated/journeys.yaml";
 const FRAGMENTS_FILE: &str = "fragments/generated.yaml";
 
 /// Whether there is a file at `path` that a person wrote or edited.

@@ -8,7 +8,6 @@ use yardstick_suite::{
 };
 
 use super::catalog::Catalog;
-use super::endpoint::Endpoint;
 
 /// The path of the hints, from the suite's folder.
 pub const HINTS_FILE: &str = "hints.yaml";
@@ -22,6 +21,8 @@ pub struct Hints {
     operations: Vec<(String, Map<String, Value>)>,
     /// Globs of the operations that are tried even though they look risky.
     allowed: Vec<String>,
+    /// Globs of the operations and pages that the explorer leaves alone.
+    skipped: Vec<String>,
     /// Each glob and each kind after `${new:`, to be checked against the spec.
     globs: Vec<(String, Location)>,
     kinds: Vec<(String, Location)>,
@@ -44,7 +45,7 @@ impl Hints {
     }
 
     fn parse(node: &Node) -> Result<Hints, SuiteError> {
-        let fields = node.fields("a file of hints", &["values", "operations", "allow"])?;
+        let fields = node.fields("a file of hints", &["values", "operations", "allow", "skip"])?;
         let mut hints = Hints::default();
         hints.values = hints.read_values(fields.entries("values")?)?;
         for (glob, values) in fields.entries("operations")? {
@@ -55,6 +56,9 @@ impl Hints {
         for glob in fields.get("allow").map_or(&[][..], Node::one_or_many) {
             hints.allowed.push(glob.words("the operation")?.to_owned());
             hints.globs.push((glob.words("the operation")?.to_owned(), glob.at.clone()));
+        }
+        for glob in fields.get("skip").map_or(&[][..], Node::one_or_many) {
+            hints.skipped.push(glob.words("the operation")?.to_owned());
         }
         Ok(hints)
     }
@@ -100,17 +104,21 @@ impl Hints {
             .help(suggestion(kind, nouns.iter().map(String::as_str))))
     }
 
-    /// The values that are given for `endpoint` in particular. A later hint overrules an earlier one.
-    pub(super) fn own(&self, endpoint: &Endpoint) -> Map<String, Value> {
-        let matching = self.operations.iter().filter(|(glob, _)| glob_matches(glob, &endpoint.id));
+    /// The values that are given for `operation` in particular. A later hint overrules an earlier one.
+    pub(super) fn own(&self, operation: &str) -> Map<String, Value> {
+        let matching = self.operations.iter().filter(|(glob, _)| glob_matches(glob, operation));
         matching.flat_map(|(_, values)| values.clone()).collect()
     }
 
-    pub(super) fn value(&self, endpoint: &Endpoint, name: &str) -> Option<Value> {
-        self.own(endpoint).remove(name).or_else(|| self.values.get(name).cloned())
+    pub(super) fn value(&self, operation: &str, name: &str) -> Option<Value> {
+        self.own(operation).remove(name).or_else(|| self.values.get(name).cloned())
     }
 
-    pub(super) fn allows(&self, endpoint: &Endpoint) -> bool {
-        self.allowed.iter().any(|glob| glob_matches(glob, &endpoint.id))
+    pub(super) fn allows(&self, operation: &str) -> bool {
+        self.allowed.iter().any(|glob| glob_matches(glob, operation))
+    }
+
+    pub(super) fn skips(&self, operation: &str) -> bool {
+        self.skipped.iter().any(|glob| glob_matches(glob, operation))
     }
 }

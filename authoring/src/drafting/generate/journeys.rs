@@ -7,7 +7,7 @@ use yardstick_suite::Suite;
 use yardstick_suite::spec::{ActorSpec, GestureSpec, Template, TestSpec};
 use yardstick_vocabulary::{Vocabulary, is_plural, words};
 
-use super::uncovered::uncovered;
+use crate::drafting::related::uncovered;
 
 /// The symbol for the parameter that follows the segments `before`, on a page with this `title`.
 fn fitting_symbol<'s>(

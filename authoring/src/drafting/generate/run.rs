@@ -117,7 +117,7 @@ async fn explore(
         seed.steps.extend(explorer.whoami().await);
     }
     // What is risky depends on whether the seed showed that a probe can have an account of its own.
-    for (at, endpoint) in catalog.endpoints.iter().enumerate().filter(|(_, it)| !hints.allows(it)) {
+    for (at, endpoint) in catalog.endpoints.iter().enumerate().filter(|(_, it)| !hints.allows(&it.id)) {
         if let Some(reason) = risk::reason(&catalog.vocabulary, endpoint, explorer.is_personal(at)) {
             explorer.left_out.entry(at).or_insert(reason.to_owned());
         }

@@ -9,7 +9,7 @@ use yardstick_vocabulary::Vocabulary;
 use super::endpoint::Field;
 
 pub(super) const PASSWORD: &str = "Sample-passw0rd-for-probes";
-const HOST: &str = "example.invalid";
+pub(super) const HOST: &str = "example.invalid";
 /// A PNG of one pixel.
 const IMAGE: &str =
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";

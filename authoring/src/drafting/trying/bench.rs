@@ -92,9 +92,16 @@ impl<'s> Bench<'s> {
     }
 
     pub async fn send(&mut self, call: &Call) -> Reply {
-        let (Some(session), Ok(step)) = (&mut self.session, call.spec()) else { return Reply::failure() };
+        let Some(session) = &mut self.session else { return Reply::failure() };
         self.known_state = None;
-        let Ok((run, transcript)) = session.transcribe(&step).await else { return Reply::failure() };
+        let sent = async { session.transcribe(&call.spec()?).await }.await;
+        let Ok((run, transcript)) = sent.inspect_err(|error| tracing::debug!("not sent: {}", error.message))
+        else {
+            return Reply::failure();
+        };
+        if let Some(failure) = &run.failure {
+            tracing::debug!("failed: {}", self.hide(&failure.to_string()));
+        }
         let reply = Reply::of(run, transcript, &self.vocabulary);
         self.is_dirty |= reply.is_unanswered;
         reply
@@ -115,6 +122,28 @@ impl<'s> Bench<'s> {
     pub async fn keep_logins(&mut self, identities: Vec<String>) {
         self.kept_logins = identities;
         self.close(&[]).await;
+    }
+
+    /// What changes when `identities` sign in and look at `path`, and the tables in which the app keeps notes on its use.
+    pub async fn idle_changes(&mut self, identities: &[String], path: &str) -> Result<Changes, TargetError> {
+        self.freshen().await?;
+        let before = self.stored_state().await;
+        for identity in identities {
+            self.send(&Call::default().having("get", path).having("as", identity.as_str())).await;
+        }
+        self.close(&[]).await;
+        let after = self.stored_state().await;
+        let mut changes = self.changes(&before, &after);
+        let tables =
+            after.keys().filter(|it| it.column.is_none() && self.vocabulary.is_bookkeeping_table(&it.table));
+        changes.extend(tables.cloned());
+        Ok(changes)
+    }
+
+    /// `text` without the instance's secrets and its address.
+    pub fn hide(&self, text: &str) -> String {
+        let hidden = self.session.as_ref().map(|session| session.runner().secrets().hide(text));
+        hidden.unwrap_or_default().replace(&self.origin(), "")
     }
 
     pub fn add_noise(&mut self, noise: &Changes) {
@@ -189,6 +218,11 @@ impl<'s> Bench<'s> {
     pub fn changes(&self, before: &State, after: &State) -> Changes {
         let places = before.keys().chain(after.keys()).filter(|place| before.get(place) != after.get(place));
         places.filter(|place| !self.is_noise(place)).cloned().collect()
+    }
+
+    /// Whether `table` gets rows whatever is sent, as one of sessions does.
+    pub fn is_noisy_table(&self, table: &str) -> bool {
+        self.noise.iter().any(|change| change.table == table && change.column.is_none())
     }
 
     /// Whether `place` changes by itself, or only when the clock has ticked.

@@ -2,6 +2,7 @@
 
 pub(super) mod bench;
 pub(super) mod call;
+pub(super) mod links;
 pub(super) mod recording;
 pub(super) mod reply;
 pub(super) mod sources;

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::Value;
+use yardstick_probes::Response;
 use yardstick_runtime::{Failure, StepRun, Transcribed};
 use yardstick_vocabulary::Vocabulary;
 
@@ -73,6 +74,17 @@ impl Reply {
         }
     }
 
+    /// Its last response.
+    pub fn response(&self) -> Option<&Response> {
+        self.transcript.last().map(|it| &it.response)
+    }
+
+    /// Where it redirects to, if it does.
+    pub fn location(&self) -> Option<url::Url> {
+        let response = self.response().filter(|response| response.status / 100 == 3)?;
+        response.url.join(response.headers("location").next()?).ok()
+    }
+
     /// Whether the app broke down over the request.
     pub fn is_crash(&self) -> bool {
         self.status >= 500 || self.is_unanswered
@@ -85,6 +97,12 @@ impl Reply {
     /// Its body as text.
     pub fn text(&self) -> String {
         self.observation["body"].to_string()
+    }
+
+    /// Whether `word` is in its body, in either case. In a page only the text counts, since links may repeat its address.
+    pub fn shows(&self, word: &str) -> bool {
+        let body = &self.observation["body"];
+        body.get(yardstick_golden::value::PROSE_KEY).unwrap_or(body).to_string().to_lowercase().contains(word)
     }
 
     /// A digest of what it says, without any number, which is the same for another set-up's ids.

@@ -22,21 +22,56 @@ pub(crate) fn bind_of(response: &Response, name: &str, value: &str) -> Option<Va
     Some(json!({"regex": expression(&text, value)?}))
 }
 
-/// A regular expression whose first match in `text` captures `value`. It knows the value by what comes before it,
-/// and by as little of that as it can.
-fn expression(text: &str, value: &str) -> Option<String> {
-    let own = if value.bytes().all(|byte| byte.is_ascii_digit()) { r"(\d+)" } else { r"([\w+/=%-]+)" };
-    let own = if value.bytes().all(|byte| byte.is_ascii_alphanumeric()) && own != r"(\d+)" {
-        r"(\w+)"
-    } else {
-        own
+/// What makes an expression find its last match in place of its first.
+const LAST: &str = "(?s).*";
+
+/// A bind that takes `value`, the id of a new thing with `name`, from a page. It goes by the link with that name or by
+/// the end of the list, so that other rows make no difference.
+pub(crate) fn bind_of_new(response: &Response, value: &str, name: &str) -> Option<Value> {
+    let text = response.text()?;
+    let ends = places(&text, value).take(MAX_PLACES).flat_map(|at| leads(&text[..at]));
+    let mut ends: Vec<_> = ends.map(|lead| format!("{lead}{}", group_for(value))).collect();
+    ends.sort_by(|a, b| (b.len(), a).cmp(&(a.len(), b)));
+    ends.dedup();
+    let by_name = ends.iter().map(|end| format!(r"{end}[^<>]*>(?:\s|<[^/][^>]*>)*[^<]*(?i:{name})"));
+    let captures_it = |regex: &String| {
+        Regex::new(regex).is_ok_and(|it| it.captures(&text).is_some_and(|it| &it[1] == value))
     };
-    let stands_alone = |at: &usize| {
+    let regex =
+        by_name.chain(ends.iter().map(|end| format!("{LAST}{end}"))).chain(ends.clone()).find(captures_it);
+    Some(json!({"regex": regex.or_else(|| expression(&text, value))?}))
+}
+
+/// Lets `bind` take the first match where it took the last, and the other way round.
+pub(crate) fn from_the_other_end(bind: &mut Value) {
+    if let Some(Value::String(regex)) = bind.get_mut("regex") {
+        *regex = regex.strip_prefix(LAST).map_or_else(|| format!("{LAST}{regex}"), str::to_owned);
+    }
+}
+
+/// A group that captures values like `value`.
+fn group_for(value: &str) -> &'static str {
+    match value {
+        _ if value.bytes().all(|byte| byte.is_ascii_digit()) => r"(\d+)",
+        _ if value.bytes().all(|byte| byte.is_ascii_alphanumeric()) => r"(\w+)",
+        _ => r"([\w+/=%-]+)",
+    }
+}
+
+/// Where `value` stands in `text` as a word of its own.
+fn places<'t>(text: &'t str, value: &'t str) -> impl Iterator<Item = usize> + 't {
+    let stands_alone = move |at: &usize| {
         !text[..*at].ends_with(char::is_alphanumeric)
             && !text[at + value.len()..].starts_with(char::is_alphanumeric)
     };
-    let places = text.match_indices(value).map(|(at, _)| at).filter(stands_alone).take(3);
-    let leads: Vec<_> = places.flat_map(|at| leads(&text[..at])).collect();
+    text.match_indices(value).map(|(at, _)| at).filter(stands_alone)
+}
+
+/// A regular expression whose first match in `text` captures `value`. It knows the value by what comes before it,
+/// and by as little of that as it can.
+fn expression(text: &str, value: &str) -> Option<String> {
+    let own = group_for(value);
+    let leads: Vec<_> = places(text, value).take(3).flat_map(|at| leads(&text[..at])).collect();
     let rank = |lead: &String| {
         let regex = Regex::new(&format!("{lead}{own}")).ok()?;
         regex.captures_iter(text).take(MAX_PLACES).position(|found| &found[1] == value)

@@ -12,7 +12,7 @@ use crate::drafting::trying::call::{Call, Place, Slot, add_pair, kind, reference
 use crate::infer::Palette;
 
 /// A value this long is no chance match.
-const DISTINCT: usize = 6;
+pub(crate) const DISTINCT: usize = 6;
 /// A date this near is taken to follow the calendar.
 const NEAR_DAYS: i64 = 366;
 

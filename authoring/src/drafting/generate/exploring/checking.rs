@@ -1,0 +1,151 @@
+//! Running the drafts as they will be written, and leaving out what `record` would refuse.
+
+use std::collections::BTreeSet;
+
+use yardstick_runtime::TargetError;
+use yardstick_suite::SuiteFiles;
+
+use super::draft::{Draft, Spelled};
+use super::explorer::Explorer;
+use super::output::{files, id_of};
+use crate::drafting::generate::error::GenerateError;
+use crate::drafting::generate::stage::Stage;
+use crate::drafting::trying::recording::{Blamed, record};
+use crate::record::Progress;
+
+/// How often the drafts are cut down and recorded again.
+const MAX_ROUNDS: usize = 4;
+const UNSTEADY: &str = "its replies differ from one instance or day to the next";
+
+impl Explorer<'_> {
+    /// Runs `draft`, and takes out the read-backs and removals that fail. Gives a digest of its last reply, or `None`
+    /// if it cannot run.
+    async fn run(&mut self, draft: &mut Draft) -> Option<u64> {
+        let Spelled { steps, cleanup } = draft.spelled(&self.world);
+        let (first_read_back, mut digest, mut failed) =
+            (steps.len() - draft.read_backs.len(), Some(0), Vec::new());
+        for (index, step) in steps.iter().enumerate() {
+            let reply = self.bench.send(step).await;
+            if index >= first_read_back {
+                failed.push(reply.failed || reply.is_crash());
+            } else if reply.is_accepted {
+                digest = Some(reply.digest());
+            } else {
+                tracing::debug!("{} fails at {}", draft.name, serde_json::Value::from(step.0.clone()));
+                digest = None;
+                break;
+            }
+        }
+        let mut failed = failed.into_iter();
+        draft.read_backs.retain(|_| failed.next() != Some(true));
+        for (index, calls) in cleanup {
+            for call in &calls {
+                if !self.bench.send(call).await.is_accepted {
+                    draft.failed_removals.insert(index);
+                    break;
+                }
+            }
+        }
+        self.bench.close(&[]).await;
+        digest
+    }
+
+    /// Runs `drafts` in their order on a fresh instance. A read of the seed that the writes change joins the snapshot.
+    pub async fn run_all(&mut self, drafts: &mut Vec<Draft>) -> Result<(), TargetError> {
+        self.start_afresh(self.world.is_seed).await?;
+        (self.report)(Stage::Pass("checking", drafts.len()));
+        let mut kept = Vec::new();
+        for mut draft in std::mem::take(drafts) {
+            (self.report)(Stage::Probe(&draft.name));
+            match self.run(&mut draft).await {
+                Some(digest) => kept.push((draft, digest)),
+                None => self.leave_out(&draft.operation, "it failed when it was sent again"),
+            }
+        }
+        for (mut draft, digest) in kept {
+            if self.world.is_seed && !draft.is_write && !draft.is_flow() {
+                draft.is_in_snapshot = self.run(&mut draft).await != Some(digest);
+            }
+            drafts.push(draft);
+        }
+        Ok(())
+    }
+
+    /// Takes out what is `blamed`: a thing of the seed with all that needs it, a read-back, or else a whole draft.
+    fn cut(&mut self, drafts: &mut Vec<Draft>, blamed: &Blamed) {
+        let (none, mut lost, mut step) = (BTreeSet::new(), BTreeSet::new(), 0);
+        let steps_of = |id: &str| blamed.get(id).unwrap_or(&none);
+        for thing in self.world.things.clone().iter().filter(|_| blamed.contains_key("seed")) {
+            let own = step + 1..step + 1 + thing.calls.len();
+            step += thing.calls.len();
+            if steps_of("seed").range(own).next().is_some() {
+                lost.extend(self.world.forget(&thing.label));
+            }
+        }
+        let mut snapshot_step = 0;
+        for mut draft in std::mem::take(drafts) {
+            snapshot_step += usize::from(draft.is_in_snapshot);
+            let is_steady = match blamed.get(&id_of(&draft)) {
+                _ if !draft.labels().is_disjoint(&lost) => false,
+                _ if draft.is_in_snapshot => !steps_of("snapshot").contains(&snapshot_step),
+                Some(steps) => {
+                    let mut number = draft.spelled(&self.world).steps.len() - draft.read_backs.len();
+                    let is_in_read_backs = steps.first().is_some_and(|first| *first > number);
+                    draft.read_backs.retain(|_| {
+                        number += 1;
+                        !steps.contains(&number)
+                    });
+                    is_in_read_backs
+                }
+                None => true,
+            };
+            if is_steady { drafts.push(draft) } else { self.leave_out(&draft.operation, UNSTEADY) }
+        }
+    }
+
+    /// Records `drafts` on trial among the files of `base`, until all that are left can be recorded.
+    pub async fn rehearse(
+        &mut self,
+        drafts: &mut Vec<Draft>,
+        base: &SuiteFiles,
+        default: &str,
+    ) -> Result<(), GenerateError> {
+        self.bench.leave().await;
+        let mut doubtful: Vec<_> = drafts.iter().map(id_of).collect();
+        for round in 1..=MAX_ROUNDS {
+            let mut all = base.clone();
+            for (path, file) in files(&self.world, drafts, default, false).map_err(GenerateError::invalid)? {
+                all.put(&path, &file);
+            }
+            let suite = all.load().map_err(GenerateError::Invalid)?;
+            let report = &mut *self.report;
+            let mut tell = |progress: Progress| match progress {
+                Progress::Pass(_, tests) => report(Stage::Pass("recording on trial", tests)),
+                Progress::Test(test) => report(Stage::Probe(test)),
+            };
+            doubtful.push("snapshot".to_owned());
+            doubtful.retain(|id| suite.tests.iter().any(|test| test.id == *id));
+            if doubtful.is_empty() {
+                break;
+            }
+            let trial =
+                Box::pin(record(&suite, &mut self.bench.target, doubtful.clone(), false, &mut tell)).await;
+            let trial = trial.map_err(|reason| {
+                GenerateError::Target(format!("the drafts cannot be recorded: {reason}"))
+            })?;
+            let is_given_seed_to_blame =
+                !self.world.is_seed && ["seed", "snapshot"].iter().any(|id| trial.blamed.contains_key(*id));
+            if is_given_seed_to_blame || (round == MAX_ROUNDS && !trial.unproven.is_empty()) {
+                return Err(GenerateError::Target(
+                    "the drafts cannot be recorded, since the seed or the snapshot is not steady\n  help: `--verbose` shows where".to_owned(),
+                ));
+            }
+            self.cut(drafts, &trial.blamed);
+            // Taking reads away changes nothing for the other steps, so that needs no further round.
+            if trial.unproven.is_empty() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,31 @@
+//! Drafting tests for an app that has no spec, by using it.
+//!
+//! Pages and listings give `offers`: requests that a user could make. The explorer opens those that read (`crawling`)
+//! and takes those that make a thing (`making`), round after round, which builds a `world`. That becomes the seed. Each
+//! other write is tried on a private copy of the things that it needs (`acting`). The drafts then run once more and are
+//! recorded on trial (`checking`).
+
+mod acting;
+mod adoption;
+mod attempt;
+mod checking;
+mod crawling;
+mod draft;
+mod explorer;
+mod filling;
+mod forms;
+mod graphql;
+mod input;
+mod labels;
+mod leads;
+mod making;
+mod offer;
+mod offering;
+mod output;
+mod people;
+mod procedures;
+mod run;
+mod scripts;
+mod world;
+
+pub use run::explore;

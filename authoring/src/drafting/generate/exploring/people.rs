@@ -1,0 +1,173 @@
+//! Further users with other roles, and the identities that sign in as them.
+
+use serde_json::{Map, Value};
+use yardstick_runtime::TargetError;
+use yardstick_suite::{CONFIG_FILE, Suite, parse_toml, read_text};
+use yardstick_vocabulary::{Vocabulary, words};
+
+use super::explorer::Explorer;
+use super::forms::asks_for_a_password;
+use super::input::{Input, Sort};
+use super::offer::Offer;
+use super::world::Thing;
+use crate::drafting::generate::samples::{HOST, PASSWORD};
+use crate::drafting::trying::call::Call;
+use crate::drafting::trying::words::letters;
+
+/// The most users that are made for identities.
+const MAX_PEOPLE: usize = 3;
+
+/// The identities of `yardstick.toml`, as that file spells them.
+#[derive(Debug, Default)]
+pub(super) struct Identities {
+    /// Those that the suite's owner wrote.
+    pub given: Map<String, Value>,
+    /// The names of those that an earlier run added.
+    drafted: Vec<String>,
+}
+
+impl Identities {
+    pub fn of(suite: &Suite) -> Self {
+        let config = read_text(&suite.root.join(CONFIG_FILE))
+            .ok()
+            .and_then(|text| parse_toml(CONFIG_FILE, &text).ok());
+        let all = config
+            .and_then(|config| config.get("identities")?.to_json().as_object().cloned())
+            .unwrap_or_default();
+        let (drafted, given): (Map<_, _>, _) =
+            all.into_iter().partition(|(_, it)| it.to_string().contains(PASSWORD));
+        Identities { given, drafted: drafted.into_iter().map(|(name, _)| name).collect() }
+    }
+}
+
+/// `value`, a part of an identity, with the user `name` and the sample password in place of its own.
+fn signing_in_as(name: &str, key: &str, value: &Value, vocabulary: &Vocabulary) -> Value {
+    let last = words(key).pop().unwrap_or_default();
+    match value {
+        _ if key == "bind" => value.clone(),
+        Value::Object(map) => {
+            map.iter().map(|(key, it)| (key.clone(), signing_in_as(name, key, it, vocabulary))).collect()
+        }
+        Value::Array(items) => items.iter().map(|item| signing_in_as(name, key, item, vocabulary)).collect(),
+        Value::String(_) if vocabulary.is_password(key) => PASSWORD.into(),
+        Value::String(own) if own.contains('@') && !own.contains(' ') => format!("{name}@{HOST}").into(),
+        Value::String(_) if vocabulary.is_login_field(&last) || vocabulary.is_username(key) => name.into(),
+        _ => value.clone(),
+    }
+}
+
+fn inline_toml(value: &Value) -> String {
+    let key = |key: &String| match key.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c)) {
+        true => key.clone(),
+        false => Value::from(key.as_str()).to_string(),
+    };
+    match value {
+        Value::Object(map) => {
+            let entries: Vec<_> =
+                map.iter().map(|(name, it)| format!("{} = {}", key(name), inline_toml(it))).collect();
+            format!("{{ {} }}", entries.join(", "))
+        }
+        Value::Array(items) => format!("[{}]", items.iter().map(inline_toml).collect::<Vec<_>>().join(", ")),
+        scalar => scalar.to_string(),
+    }
+}
+
+/// The table of `yardstick.toml` for an identity.
+fn table(name: &str, identity: &Map<String, Value>) -> String {
+    let line = |(key, value): (&String, &Value)| match value.as_array() {
+        Some(steps) => format!(
+            "{key} = [\n{}]\n",
+            steps.iter().map(|it| format!("  {},\n", inline_toml(it))).collect::<String>()
+        ),
+        None => format!("{key} = {}\n", inline_toml(value)),
+    };
+    format!(
+        "\n# The seed makes this user.\n[identities.{name}]\n{}",
+        identity.iter().map(line).collect::<String>()
+    )
+}
+
+/// `offer`, which makes a user, once for each role that it has, with a name for that user.
+fn by_role(offer: &Offer, vocabulary: &Vocabulary) -> Vec<(String, Offer)> {
+    let is_a_role = |input: &Input| {
+        words(input.name()).contains(&"role".to_owned()) && vocabulary.is_choice(input.name())
+    };
+    let Some(at) = offer.inputs.iter().position(|input| is_a_role(input) && !input.choices.is_empty()) else {
+        return vec![("plainperson".to_owned(), offer.clone())];
+    };
+    let with_role = |(number, role): (usize, &Value)| {
+        let mut offer = offer.clone();
+        offer.inputs[at] = Input {
+            is_required: true,
+            current: None,
+            choices: vec![role.clone()],
+            ..offer.inputs[at].clone()
+        };
+        let word = role.as_str().filter(|it| !it.contains("${")).and_then(|it| words(it).pop());
+        let word = word.filter(|it| it.bytes().all(|byte| byte.is_ascii_lowercase()));
+        (format!("{}person", word.unwrap_or_else(|| letters(number))), offer)
+    };
+    offer.inputs[at].choices.iter().take(MAX_PEOPLE).enumerate().map(with_role).collect()
+}
+
+impl Explorer<'_> {
+    /// Whether `identity` gets what `actor` gets from a page or call that is closed to strangers.
+    async fn can_sign_in(&mut self, identity: &Map<String, Value>, actor: &str) -> bool {
+        let open = self.pages.iter().filter(|page| page.is_open && page.offer.call.actor() == actor);
+        for call in open.take(12).map(|page| page.offer.call.clone()).collect::<Vec<Call>>() {
+            let mut looks = Vec::new();
+            for actor in [Value::from(identity.clone()), "anonymous".into()] {
+                let reply = self.bench.send(&call.having("as", actor)).await;
+                looks.push(reply.is_accepted && !asks_for_a_password(&reply.observation["body"]));
+            }
+            self.bench.close(&[]).await;
+            if looks == [true, false] {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Makes further users by one of the offers that `made` a thing. Gives what `yardstick.toml` needs to act as them.
+    pub async fn make_people(
+        &mut self,
+        made: &[(Offer, Thing)],
+        identities: &Identities,
+    ) -> Result<String, TargetError> {
+        let vocabulary = self.bench.vocabulary.clone();
+        let makes_a_user = |(offer, thing): &&(Offer, Thing)| {
+            thing.can_be_copied && offer.inputs.iter().any(|input| input.sort == Sort::Password)
+        };
+        let offers = made.iter().filter(makes_a_user).map(|(offer, _)| by_role(offer, &vocabulary));
+        let mut tables = String::new();
+        for (name, offer) in offers.max_by_key(Vec::len).unwrap_or_default() {
+            let Some(thing) = self.make(&offer, &name).await? else { continue };
+            // Every test may act as this user, so none gets a copy.
+            self.world.things.pop();
+            self.world.things.push(Thing { can_be_copied: false, ..thing });
+            let mut ways = Vec::new();
+            for (actor, given) in &identities.given {
+                let own = given
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .filter(|(key, _)| ["basic", "login", "bearer"].contains(&key.as_str()));
+                let identity: Map<_, _> =
+                    own.map(|(key, it)| (key.clone(), signing_in_as(&name, key, it, &vocabulary))).collect();
+                let way = identity.contains_key("login");
+                let is_new = !ways.iter().any(|(known, _)| *known == way)
+                    && Value::from(identity.clone()).to_string().contains(PASSWORD);
+                if is_new && self.can_sign_in(&identity, actor).await {
+                    ways.push((way, identity));
+                }
+            }
+            for (has_login, identity) in &ways {
+                let name = if *has_login && ways.len() > 1 { format!("{name}-web") } else { name.clone() };
+                if !identities.drafted.contains(&name) && !identities.given.contains_key(&name) {
+                    tables += &table(&name, identity);
+                }
+            }
+        }
+        Ok(tables)
+    }
+}

@@ -1,0 +1,148 @@
+//! The things that the explorer has made or found, each with the steps that give it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::labels::{Copies, label, labels_in, relabelled};
+use crate::drafting::trying::call::{Call, kind};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Thing {
+    pub label: String,
+    /// The steps that make it, or the read that finds it.
+    pub calls: Vec<Call>,
+    /// The symbol for its id.
+    pub symbol: Option<String>,
+    /// The operation that made it. A thing that was only found has none.
+    pub maker: Option<String>,
+    /// Things of one sort are removed in the same way.
+    pub sort: String,
+    /// Sending its steps again under another label gives another such thing.
+    pub can_be_copied: bool,
+    /// It only ties other things together, as a membership does.
+    pub is_relation: bool,
+}
+
+impl Thing {
+    pub fn kind(&self) -> Option<&str> {
+        self.symbol.as_deref().map(kind)
+    }
+}
+
+/// Steps that remove a thing.
+#[derive(Clone, Debug)]
+pub(super) struct Remover {
+    /// The label of the thing that they were seen to remove.
+    pub label: String,
+    pub calls: Vec<Call>,
+    /// Their words say that they delete, and do not only put aside.
+    pub deletes: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct World {
+    /// In the order in which they came to be.
+    pub things: Vec<Thing>,
+    /// The things are there for every test, as the seed. Otherwise each test makes those that it needs.
+    pub is_seed: bool,
+    removers: BTreeMap<String, Remover>,
+    labels: usize,
+}
+
+impl World {
+    /// A label that nothing has yet.
+    pub fn new_label(&mut self) -> String {
+        self.labels += 1;
+        label(self.labels)
+    }
+
+    pub fn thing(&self, label: &str) -> Option<&Thing> {
+        self.things.iter().find(|thing| thing.label == label)
+    }
+
+    /// The things with these `labels` and all that those need, the earliest first.
+    pub fn lineage(&self, mut labels: BTreeSet<String>) -> Vec<&Thing> {
+        let mut things = Vec::new();
+        for thing in self.things.iter().rev() {
+            if labels.contains(&thing.label) {
+                labels.extend(labels_in(&thing.calls));
+                things.push(thing);
+            }
+        }
+        things.reverse();
+        things
+    }
+
+    /// The latest thing that `calls` name and of which a test can have its own copy.
+    pub fn subject<'c>(&self, calls: impl IntoIterator<Item = &'c Call>) -> Option<&Thing> {
+        let labels = labels_in(calls);
+        self.things.iter().rfind(|thing| thing.can_be_copied && labels.contains(&thing.label))
+    }
+
+    /// `labels`, with those of the relations among their things, but for any that `operation` makes.
+    pub fn with_relations(&self, mut labels: BTreeSet<String>, operation: &str) -> BTreeSet<String> {
+        let there: BTreeSet<_> =
+            self.lineage(labels.clone()).iter().map(|thing| thing.label.clone()).collect();
+        let relations =
+            self.things.iter().filter(|it| it.is_relation && it.maker.as_deref() != Some(operation));
+        let is_among_them = |it: &&Thing| {
+            labels_in(&it.calls).iter().all(|label| there.contains(label) || self.thing(label).is_none())
+        };
+        labels.extend(relations.filter(is_among_them).map(|thing| thing.label.clone()));
+        labels
+    }
+
+    /// The labels for the test with this number.
+    pub fn copies(&self, number: usize) -> Copies {
+        let shared = self.things.iter().filter(|thing| !thing.can_be_copied);
+        Copies::new(number, shared.map(|thing| thing.label.clone()).collect())
+    }
+
+    /// The things that a test with these `labels` must make or find for itself.
+    pub fn setup(&self, labels: BTreeSet<String>) -> Vec<&Thing> {
+        let is_its_own = |thing: &&Thing| thing.can_be_copied || (!self.is_seed && thing.maker.is_none());
+        self.lineage(labels).into_iter().filter(is_its_own).collect()
+    }
+
+    /// Keeps `remover` for things of `sort`, unless a better one is known.
+    pub fn learn_remover(&mut self, sort: &str, remover: Remover) {
+        let rank = |it: &Remover| (!it.deletes, it.calls.len());
+        if self.removers.get(sort).is_none_or(|known| rank(&remover) < rank(known)) {
+            self.removers.insert(sort.to_owned(), remover);
+        }
+    }
+
+    /// For each of `things` that goes with none of the others, the steps that remove it. The latest comes first, and
+    /// the one with the label `gone` needs none.
+    pub fn cleanup(&self, things: &[&Thing], gone: Option<&str>) -> Vec<Vec<Call>> {
+        let (mut removed, mut cleanup) = (BTreeSet::from_iter(gone), Vec::new());
+        for thing in things.iter().filter(|thing| thing.can_be_copied) {
+            let lineage = self.lineage([thing.label.clone()].into());
+            if lineage.iter().any(|other| removed.contains(other.label.as_str())) {
+                continue;
+            }
+            let Some(remover) = self.removers.get(&thing.sort).filter(|_| thing.maker.is_some()) else {
+                continue;
+            };
+            let calls: Vec<_> =
+                remover.calls.iter().map(|call| relabelled(call, &remover.label, &thing.label)).collect();
+            let is_there =
+                |other: &&Thing| !other.can_be_copied || lineage.iter().any(|it| it.label == other.label);
+            if labels_in(&calls).iter().filter_map(|label| self.thing(label)).all(|other| is_there(&other)) {
+                removed.insert(&thing.label);
+                cleanup.insert(0, calls);
+            }
+        }
+        cleanup
+    }
+
+    /// Forgets the thing with `label`, and all that need it. Gives their labels.
+    pub fn forget(&mut self, label: &str) -> BTreeSet<String> {
+        let mut lost = BTreeSet::from([label.to_owned()]);
+        self.things.retain(|thing| {
+            let is_lost = lost.contains(&thing.label) || !labels_in(&thing.calls).is_disjoint(&lost);
+            lost.extend(is_lost.then(|| thing.label.clone()));
+            !is_lost
+        });
+        lost
+    }
+}

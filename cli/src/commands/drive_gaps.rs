@@ -1,0 +1,104 @@
+//! `yardstick drive --gaps`.
+
+use std::process::Stdio;
+
+use yardstick_authoring::reach::{Reach, Unreached};
+use yardstick_drive::{Filled, Gap, Legacy};
+use yardstick_reports::Exit;
+use yardstick_reports::terminal::{counted, printable};
+use yardstick_suite::Suite;
+
+use crate::output::{aside, say};
+use crate::reach::{self, CodeFlags};
+
+/// How many lines of a command's output say why it failed.
+const QUOTED_LINES: usize = 40;
+/// The most stretches of code that are handed out, and the fewest lines that one has.
+const MAX_STRETCHES: usize = 50;
+const MIN_LINES: usize = 2;
+
+/// The legacy app, which this program's own `record` and `mutate` run tests on.
+#[derive(Debug)]
+pub struct LegacyApp {
+    /// The flags that name the suite and the target.
+    pub arguments: Vec<String>,
+    pub code: CodeFlags,
+    /// What has run so far.
+    pub reach: Option<Reach>,
+}
+
+impl LegacyApp {
+    fn stretches(&self) -> Vec<Unreached> {
+        let all = self.reach.iter().flat_map(Reach::unreached);
+        all.filter(|part| part.lines >= MIN_LINES).take(MAX_STRETCHES).collect()
+    }
+
+    /// Runs one of this program's commands on `tests`. The error has the end of what it said.
+    async fn run(&self, command: &str, tests: &[String]) -> Result<(), String> {
+        let mut program =
+            tokio::process::Command::new(std::env::current_exe().map_err(|error| error.to_string())?);
+        program.arg(command).args(&self.arguments).args(tests.iter().map(|test| format!("--only={test}")));
+        let output = program
+            .stdin(Stdio::null())
+            .kill_on_drop(true)
+            .output()
+            .await
+            .map_err(|error| error.to_string())?;
+        let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        let lines: Vec<_> = said.lines().collect();
+        let end = lines[lines.len().saturating_sub(QUOTED_LINES)..].join("\n");
+        if output.status.success() {
+            Ok(())
+        } else {
+            Err(format!("`yardstick {command}` fails on its tests.\n{end}"))
+        }
+    }
+}
+
+impl Legacy for LegacyApp {
+    fn unreached(&self, suite: &Suite) -> Vec<Gap> {
+        self.stretches().iter().map(|part| Gap::in_code(part.to_string(), reach::card(suite, part))).collect()
+    }
+
+    async fn prove(&mut self, tests: &[String]) -> Result<(), String> {
+        self.run("record", tests).await?;
+        self.run("mutate", tests).await?;
+        // The last run is a plain one, so that the app's report of its code tells what the tests reach.
+        self.run("replay", tests).await
+    }
+
+    fn has_reached(&mut self, gap: &Gap) -> bool {
+        let Some((mut both, latest)) = self.reach.clone().zip(self.code.read().ok().flatten()) else {
+            return false;
+        };
+        both.merge(latest);
+        let has_reached = both.unreached().iter().all(|part| part.to_string() != gap.title);
+        if has_reached {
+            self.reach = Some(both);
+        }
+        has_reached
+    }
+
+    fn tell(&mut self, line: &str) {
+        aside(&format!("{}\n", printable(line)));
+    }
+}
+
+/// Prints what came of the drive, which succeeds if it leaves no gap.
+pub fn sum_up(filled: &Filled) -> Exit {
+    filled
+        .closed
+        .iter()
+        .for_each(|(title, commit)| say(&format!("covered  {}, in {commit}\n", printable(title))));
+    for (title, diagnosis) in &filled.blocked {
+        say(&format!(
+            "blocked  {}: {}\n",
+            printable(title),
+            printable(diagnosis.lines().next().unwrap_or(""))
+        ));
+    }
+    let (closed, blocked, untried) =
+        (counted(filled.closed.len(), "gap"), filled.blocked.len(), filled.untried);
+    say(&format!("{closed} closed, {blocked} blocked, {untried} not tried\n"));
+    if blocked + untried == 0 { Exit::Success } else { Exit::Guard }
+}

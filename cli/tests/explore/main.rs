@@ -1,0 +1,20 @@
+//! `yardstick generate` on apps that have no spec, and the measure of how much of their code a suite runs.
+
+#![allow(clippy::unwrap_used)]
+
+mod code;
+mod django;
+mod forms;
+mod library;
+mod listings;
+mod recipes;
+#[path = "../support/mod.rs"]
+mod support;
+
+use support::{App, Run, Suite};
+
+/// Runs `command` on `app`, which a request for `/fresh` resets.
+fn run(suite: &Suite, command: &[&str], app: &App) -> Run {
+    let reset = format!("curl -s {}/fresh", app.url);
+    suite.run(&[command, &["--base-url", &app.url, "--reset", &reset]].concat())
+}
