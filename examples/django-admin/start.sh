@@ -7,8 +7,6 @@ cd "$DATA_DIR"
 
 django-admin startproject site_ .
 cat >>site_/settings.py <<'SETTINGS'
-INSTALLED_APPS += ["django.contrib.sites", "django.contrib.redirects"]
-SITE_ID = 1
 DEBUG = False
 ALLOWED_HOSTS = ["127.0.0.1"]
 # The cheapest hash: these accounts last for one run.

@@ -100,7 +100,8 @@ impl Known {
         let mut query = pairs(request.url.query().unwrap_or("").as_bytes());
         // A time in milliseconds only keeps a reply from being cached.
         query.retain(|_, value| !value.as_str().is_some_and(|text| text.len() == 13 && is_digits(text)));
-        let own_headers = request.headers.iter().filter(|(name, _)| name.starts_with("x-"));
+        let own_headers =
+            request.headers.iter().filter(|(name, _)| name.starts_with("x-") || name == "hx-request");
         let headers: Map<_, _> = own_headers.map(|(name, value)| (name.clone(), literal(value))).collect();
         for (key, fields) in [("query", query), ("headers", headers)] {
             call.0.extend((!fields.is_empty()).then(|| (key.to_owned(), fields.into())));

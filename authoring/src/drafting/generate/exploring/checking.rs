@@ -15,6 +15,8 @@ use crate::record::Progress;
 
 /// How often the drafts are cut down and recorded again.
 const MAX_ROUNDS: usize = 4;
+/// A suite is tidy if at most one in so many of the tests that make things has no clean-up.
+const LITTER_RARITY: usize = 4;
 const UNSTEADY: &str = "its replies differ from one instance or day to the next";
 
 impl Explorer<'_> {
@@ -112,6 +114,13 @@ impl Explorer<'_> {
     ) -> Result<(), GenerateError> {
         self.bench.leave().await;
         let mut doubtful: Vec<_> = drafts.iter().map(id_of).collect();
+        let makers: Vec<_> =
+            drafts.iter().filter(|draft| draft.is_write && !draft.needs.is_empty()).collect();
+        let litters = |draft: &&&Draft| {
+            draft.removes.is_none() && draft.spelled(&self.world).cleanup.iter().all(|it| it.1.is_empty())
+        };
+        // Where many tests leave things behind, one that passes only in file order is worth the passes that show it.
+        let is_tidy = makers.iter().filter(litters).count() * LITTER_RARITY <= makers.len();
         for round in 1..=MAX_ROUNDS {
             let mut all = base.clone();
             for (path, file) in files(&self.world, drafts, default, false).map_err(GenerateError::invalid)? {
@@ -129,7 +138,7 @@ impl Explorer<'_> {
                 break;
             }
             let trial =
-                Box::pin(record(&suite, &mut self.bench.target, doubtful.clone(), false, &mut tell)).await;
+                Box::pin(record(&suite, &mut self.bench.target, doubtful.clone(), is_tidy, &mut tell)).await;
             let trial = trial.map_err(|reason| {
                 GenerateError::Target(format!("the drafts cannot be recorded: {reason}"))
             })?;

@@ -51,8 +51,7 @@ impl Explorer<'_> {
         Ok(None)
     }
 
-    /// Opens the page with `index`. If that takes a new login, the page before it has ended the session.
-    async fn open(&mut self, index: usize, previous: Option<usize>) -> Result<Option<Reply>, TargetError> {
+    async fn open(&mut self, index: usize) -> Result<Option<Reply>, TargetError> {
         let offer = self.pages[index].offer.clone();
         if offer.intent == Intent::Doubtful {
             return self.open_doubtful(index).await;
@@ -63,18 +62,22 @@ impl Explorer<'_> {
             self.pages[index].offer = Offer { call, inputs: Vec::new(), is_undescribed: false, ..offer };
             return Ok(Some(deed.reply));
         }
-        let reply = self.bench.send(&offer.call).await;
-        if reply.is_accepted || !(reply.status / 100 == 3 || [401, 403].contains(&reply.status)) {
-            return Ok(Some(reply));
+        Ok(Some(self.bench.send(&offer.call).await))
+    }
+
+    /// Whether the page with `index`, which was just opened for the first time, has ended its identity's session.
+    async fn has_signed_out(&mut self, index: usize) -> bool {
+        let Offer { name, call, .. } = self.pages[index].offer.clone();
+        if std::mem::replace(&mut self.pages[index].was_opened, true)
+            || call.method().is_none()
+            || self.is_signed_in(call.actor()).await
+        {
+            return false;
         }
+        self.pages[index].is_left_out = true;
+        self.leave_out(&name, "it ends the suite's own login");
         self.bench.close(&[]).await;
-        let reply = self.bench.send(&offer.call).await;
-        self.bench.close(&[]).await;
-        if let Some(previous) = previous.filter(|_| reply.is_accepted) {
-            (self.pages[previous].is_open, self.pages[previous].is_left_out) = (false, true);
-            self.leave_out(&self.pages[previous].offer.name.clone(), "it ends the suite's own login");
-        }
-        Ok(Some(reply))
+        true
     }
 
     /// Remembers the keys of `body` as words for what the read `name` is about, if it only gives each key a caption.
@@ -118,17 +121,18 @@ impl Explorer<'_> {
     /// Opens the pages from the one with the index `start` on, and those that they lead to.
     pub async fn crawl(&mut self, start: usize) -> Result<(), TargetError> {
         (self.report)(Stage::Pass("opening pages", self.pages.len() - start));
-        let (mut index, mut previous) = (start, None);
+        let mut index = start;
         while index < self.pages.len() && !self.is_out_of_time() {
             if !self.pages[index].is_left_out {
                 (self.report)(Stage::Probe(&self.pages[index].offer.name));
                 self.pages[index].is_open = false;
-                if let Some(reply) = self.open(index, previous).await? {
+                if let Some(reply) = self.open(index).await?
+                    && !self.has_signed_out(index).await
+                {
                     self.learn_from(index, &reply);
                 }
-                previous = Some(index).filter(|index| self.pages[*index].is_open);
                 let call = self.pages[index].offer.call.clone();
-                if previous.is_some() && call.method().is_some() {
+                if self.pages[index].is_open && call.method().is_some() {
                     self.watch_over(&call).await;
                 }
             }

@@ -2,8 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::labels::labels_in;
-use super::world::World;
+use yardstick_inventory::is_routing;
+use yardstick_vocabulary::{singular, words};
+
+use super::explorer::Explorer;
+use super::labels::{has_label, labels_in};
+use super::offer::Offer;
+use super::world::{Thing, World};
 use crate::drafting::trying::call::Call;
 
 /// Its steps name the world's things. [`Draft::spelled`] gives those that name its own copies.
@@ -63,5 +68,23 @@ impl Draft {
             steps: steps.collect(),
             cleanup: removals.filter(|(index, _)| !self.failed_removals.contains(index)).collect(),
         }
+    }
+}
+
+impl Explorer<'_> {
+    /// A draft for `offer`, with no steps yet.
+    pub fn draft_for(&self, offer: &Offer, number: usize) -> Draft {
+        let vocabulary = &self.bench.vocabulary;
+        let is_telling =
+            |word: &String| !vocabulary.is_route_filler(word) && !is_routing(word) && word.is_ascii();
+        let by_name = || words(&offer.name).into_iter().skip(1).find(is_telling).map(|word| singular(&word));
+        let group =
+            self.world.subject(&offer.address()).and_then(Thing::kind).map(str::to_owned).or_else(by_name);
+        let is_a_caption = !offer.title.is_empty() && offer.title.len() <= 40 && !has_label(&offer.title);
+        let is_steady = is_a_caption && !offer.title.contains(|c: char| c.is_ascii_digit());
+        let name =
+            if is_steady { format!("{} ({})", offer.operation(), offer.title) } else { offer.operation() };
+        let group = group.filter(|it| it.is_ascii()).unwrap_or_else(|| "home".to_owned());
+        Draft { name, group, number, operation: offer.operation(), ..Draft::default() }
     }
 }

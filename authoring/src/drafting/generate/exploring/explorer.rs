@@ -22,6 +22,7 @@ pub(super) struct Page {
     pub offer: Offer,
     /// It answered with content when it was last opened.
     pub is_open: bool,
+    pub was_opened: bool,
     /// It is never opened again.
     pub is_left_out: bool,
     pub has_scripts: bool,
@@ -166,6 +167,13 @@ impl<'e> Explorer<'e> {
                 tries_left: if is_public { tries_left } else { 0 },
             });
         }
+    }
+
+    /// Whether `actor` still gets what it did, in the session as it is.
+    pub async fn is_signed_in(&mut self, actor: &str) -> bool {
+        let own = self.vitals.iter().find(|it| it.call.actor() == actor && it.call.symbols().is_empty());
+        let Some(Vital { call, look, .. }) = own.cloned() else { return true };
+        self.look_at(&call).await == look
     }
 
     /// Ends the session, and says whether `actor`, or else everybody, can sign in again and use the app as before.

@@ -9,6 +9,7 @@ mod acting;
 mod adoption;
 mod attempt;
 mod checking;
+mod copying;
 mod crawling;
 mod draft;
 mod explorer;
@@ -24,8 +25,10 @@ mod offering;
 mod output;
 mod people;
 mod procedures;
+mod read_back;
 mod run;
 mod scripts;
+mod undoing;
 mod world;
 
 pub use run::explore;

@@ -1,0 +1,122 @@
+//! Finding the reads that show a write, and the offers that only a write leads to.
+
+use std::collections::BTreeSet;
+
+use yardstick_vocabulary::{singular, words};
+
+use super::adoption::is_fleeting;
+use super::attempt::Deed;
+use super::draft::Draft;
+use super::explorer::Explorer;
+use super::labels::{Copies, has_label, labels_in, original, original_text};
+use super::offer::{Intent, Offer};
+use crate::drafting::trying::call::{Call, kind};
+use crate::drafting::trying::reply::Reply;
+
+/// How many of the world's reads are looked at for one that shows a write, and how many read-backs are kept.
+const MAX_CANDIDATES: usize = 6;
+pub(super) const MAX_READ_BACKS: usize = 2;
+/// How many writes may follow each other in a test, and how many pages that only a write leads to are opened.
+const MAX_DEPTH: usize = 4;
+const MAX_NEW_PAGES: usize = 3;
+
+/// One write that is being tried.
+pub(super) struct Experiment {
+    /// About the copies.
+    pub offer: Offer,
+    pub copies: Copies,
+    /// The reads that may show it, each with what it gave before.
+    pub watchers: Vec<(Call, Reply)>,
+}
+
+impl Explorer<'_> {
+    /// The world's reads about the things with `labels`, those first whose names are most like `name`.
+    fn reads_near(&self, name: &str, labels: &BTreeSet<String>, is_api: bool) -> Vec<Call> {
+        let nouns =
+            |name: &str| words(name).iter().skip(1).map(|word| singular(word)).collect::<BTreeSet<_>>();
+        let own: BTreeSet<_> =
+            self.world.lineage(labels.clone()).iter().map(|thing| thing.label.clone()).collect();
+        let open = self.pages.iter().filter(|page| page.is_open && page.offer.referrer.is_none() == is_api);
+        let mut near = Vec::new();
+        for Offer { name: other, call, .. } in open.map(|page| &page.offer) {
+            let about = labels_in([call]);
+            let (shared, all) = (nouns(name).intersection(&nouns(other)).count(), nouns(other).len());
+            if about.is_subset(&own) && (shared > 0 || !about.is_empty()) {
+                near.push((std::cmp::Reverse(2 * shared + about.intersection(labels).count()), all, call));
+            }
+        }
+        near.sort_by_key(|(score, length, _)| (*score, *length));
+        near.into_iter().take(MAX_CANDIDATES).map(|(.., call)| call.clone()).collect()
+    }
+
+    /// The reads that may show what `offer` does to the things with `labels`.
+    pub fn watchers(&self, offer: &Offer, labels: &BTreeSet<String>) -> Vec<Call> {
+        let own =
+            offer.page().filter(|_| offer.depth == 0).into_iter().chain(&offer.referrer).map(Call::bare);
+        let near = self.reads_near(&offer.name, labels, offer.before.is_empty());
+        let near = near.into_iter().take(if offer.before.is_empty() { MAX_CANDIDATES } else { 1 });
+        let known: BTreeSet<_> =
+            self.world.lineage(labels.clone()).iter().map(|it| it.label.clone()).collect();
+        let mut calls = Vec::new();
+        for call in own.chain(near).filter(|call| labels_in([call]).is_subset(&known)) {
+            calls.extend((!calls.contains(&call)).then_some(call));
+        }
+        calls
+    }
+
+    /// Gathers the offers in `reply`, which the last of `trail` got after a write, and opens some of its new pages.
+    async fn go_on(&mut self, offer: &Offer, reply: &Reply, trail: &[Call], next: &mut Vec<Offer>) {
+        if offer.depth + 1 >= MAX_DEPTH {
+            return;
+        }
+        let (mut waiting, mut opened) =
+            (self.offers_in(reply, trail.to_vec(), offer.referrer.clone(), offer.depth + 1), 0);
+        while let Some(mut new) = waiting.pop() {
+            // A write on the page must be about the test's own things, or go on with its form.
+            let address = new.address();
+            let is_made = |symbol: &String| has_label(symbol) && !is_fleeting(kind(symbol));
+            let is_a_sequel =
+                address.len() > 1 && address.iter().rev().skip(1).any(|call| call.method() != Some("get"));
+            let is_new_page = new.intent == Intent::Read;
+            if !(is_a_sequel
+                || is_new_page
+                || self.world.subject(&address).is_some()
+                || new.call.symbols().iter().any(is_made))
+            {
+                continue;
+            }
+            if is_new_page && opened < MAX_NEW_PAGES {
+                opened += 1;
+                let page = self.bench.send(&new.call).await;
+                let offers = self.offers_in(&page, new.calls().cloned().collect(), None, offer.depth + 1);
+                waiting.extend(offers.into_iter().filter(|_| page.is_accepted));
+            }
+            new.intent = if new.intent == Intent::Make { Intent::Make } else { Intent::Change };
+            next.push(new.mapped(original, original_text));
+        }
+    }
+
+    /// Fills `draft` with the steps of `deed` and the reads that show it. Gives the offers that those lead to.
+    pub async fn read_back(&mut self, experiment: &Experiment, deed: &Deed, draft: &mut Draft) -> Vec<Offer> {
+        let (offer, mut trail, mut next) = (&experiment.offer, deed.calls.clone(), Vec::new());
+        match self.follow(&deed.reply, &mut trail).await {
+            Some(landing) => self.go_on(offer, &landing, &trail, &mut next).await,
+            None if deed.reply.is_page() => self.go_on(offer, &deed.reply, &trail, &mut next).await,
+            None => {}
+        }
+        for (call, before) in &experiment.watchers {
+            let after = self.bench.send(call).await;
+            let is_news = after.digest() != before.digest() && !after.failed && !after.is_crash();
+            if is_news
+                && draft.read_backs.len() < MAX_READ_BACKS
+                && trail.last().map(Call::bare).as_ref() != Some(call)
+            {
+                draft.read_backs.push(original(call));
+                self.go_on(offer, &after, &[&trail[..], std::slice::from_ref(call)].concat(), &mut next)
+                    .await;
+            }
+        }
+        draft.calls = trail.iter().map(original).collect();
+        next
+    }
+}
