@@ -5,8 +5,8 @@ use std::fmt::Write;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{
-    accept, amplify, capture, check, coverage, demo, describe, discover, doctor, drive, explain, generate,
-    import, init, look, merge, mutate, record, replay, verify,
+    accept, amplify, capture, check, coverage, demo, describe, discover, doctor, drive_gaps, explain,
+    generate, import, init, look, merge, mutate, next, record, replay, verify,
 };
 
 /// The stages of a migration in their order, each with its commands.
@@ -101,9 +101,9 @@ pub enum Command {
     /// Accept differences of the latest replay, with a reason and with no terminal
     Accept(accept::Accept),
     /// Print a card for the most useful next piece of work
-    Next(drive::Next),
+    Next(next::Next),
     /// Hand cards to a coding agent until the rewrite passes, keeping only what does
-    Drive(drive::Drive),
+    Drive(drive_gaps::DriveOrFill),
     /// Check that evidence of a replay is whole, and is about this suite and this rewrite
     Verify(verify::Verify),
     /// Print the suite's digest, to pin a replay to

@@ -305,11 +305,12 @@ fn has_one_number(text: &str) -> bool {
     !text.contains(' ') && text.split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty()).count() == 1
 }
 
-/// Makes a bound id that is all of a string stay digits.
+/// Makes a bound id that is all of a string stay digits. A piece of a token may be digits by chance.
 fn keep_digits(template: &mut Template) {
     template.edit_holes(|_, hole| {
         for reading in &mut hole.readings {
-            if let Reading::Symbol { symbol, shape: shape @ None, .. } = reading
+            if let Reading::Symbol { symbol, shape: shape @ None, form } = reading
+                && !matches!(form, Form::First(_) | Form::Last(_))
                 && !symbol.is_generated()
             {
                 *shape = Some(Shape::Integer);

@@ -1,14 +1,17 @@
-//! `yardstick drive --gaps`.
+//! `yardstick drive` with `--gaps`, towards a suite that covers more.
 
 use std::process::Stdio;
 
 use yardstick_authoring::reach::{Reach, Unreached};
-use yardstick_drive::{Filled, Gap, Legacy};
+use yardstick_drive::{Filled, Gap, Legacy, fill_gaps};
 use yardstick_reports::Exit;
 use yardstick_reports::terminal::{counted, printable};
+use yardstick_runtime::Target;
 use yardstick_suite::Suite;
 
+use super::drive::{Drive, problem};
 use crate::output::{aside, say};
+use crate::problem::Problem;
 use crate::reach::{self, CodeFlags};
 
 /// How many lines of a command's output say why it failed.
@@ -17,14 +20,45 @@ const QUOTED_LINES: usize = 40;
 const MAX_STRETCHES: usize = 50;
 const MIN_LINES: usize = 2;
 
+#[derive(Debug, clap::Args)]
+pub struct DriveOrFill {
+    /// Have the agent write tests for the gaps in coverage. The target is then the legacy app
+    #[arg(long)]
+    gaps: bool,
+    #[command(flatten)]
+    code: CodeFlags,
+    #[command(flatten)]
+    drive: Drive,
+}
+
+impl DriveOrFill {
+    pub async fn run(self) -> Result<Exit, Problem> {
+        let (DriveOrFill { gaps, code, drive }, usage) = (self, |message: &str| Err(Problem::usage(message)));
+        let reach = code.read()?;
+        if !gaps {
+            return if reach.is_some() { usage("`--code` goes with `--gaps`") } else { drive.run().await };
+        }
+        let suite = drive.suite.load()?;
+        if !Target::new(&suite, drive.target.options()?)?.renews() {
+            return usage(
+                "a drive records many times, so it needs `--start CMD`, or `--base-url` with `--reset CMD`, for the legacy app",
+            );
+        }
+        let arguments =
+            [vec![format!("--suite={}", suite.root.display())], drive.target.arguments()].concat();
+        let filled = fill_gaps(&drive.options(&suite), &mut LegacyApp { arguments, code, reach }).await;
+        Ok(sum_up(&filled.map_err(problem)?))
+    }
+}
+
 /// The legacy app, which this program's own `record` and `mutate` run tests on.
 #[derive(Debug)]
-pub struct LegacyApp {
+struct LegacyApp {
     /// The flags that name the suite and the target.
-    pub arguments: Vec<String>,
-    pub code: CodeFlags,
+    arguments: Vec<String>,
+    code: CodeFlags,
     /// What has run so far.
-    pub reach: Option<Reach>,
+    reach: Option<Reach>,
 }
 
 impl LegacyApp {
@@ -85,7 +119,7 @@ impl Legacy for LegacyApp {
 }
 
 /// Prints what came of the drive, which succeeds if it leaves no gap.
-pub fn sum_up(filled: &Filled) -> Exit {
+fn sum_up(filled: &Filled) -> Exit {
     filled
         .closed
         .iter()

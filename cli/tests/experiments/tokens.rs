@@ -188,3 +188,19 @@ fn rows_that_are_read_apart_and_share_a_digest_within_one_second_are_not_tied() 
     rig.replay("slow").exits(0);
     rig.replay("no paths").exits(1);
 }
+
+#[test]
+fn the_end_of_a_token_may_be_all_digits_by_chance() {
+    let tests = probes(&[("a", "{ post: /tokens, bind: { 'token:a': $.token } }")]);
+    let rig = Rig::new(&[("probes/a.yaml", &tests)], |app, _| {
+        let token = format!(
+            "a{}{}",
+            random(HEX, 31),
+            app.unless("letters", random("123456789", 8), random("abcdef", 8))
+        );
+        Reply::json(json!({"end": app.unless("another end", &token[32..], "12345678"), "token": token}))
+    });
+    rig.record(&[]).exits(0);
+    rig.replay("letters").exits(0);
+    assert_eq!(rig.replay("another end").exits(1).paths("a"), ["$.end"]);
+}

@@ -7,7 +7,7 @@ use yardstick_runtime::TargetError;
 use super::draft::Draft;
 use super::explorer::Explorer;
 use super::labels::original;
-use super::offer::Offer;
+use super::offer::{Intent, Offer};
 use super::read_back::{Experiment, MAX_READ_BACKS};
 use super::world::Thing;
 use crate::drafting::generate::stage::Stage;
@@ -103,6 +103,8 @@ impl Explorer<'_> {
         }
         let reason = match self.taken.get(&offer.key) {
             Some(taken) if taken.has_own => return false,
+            // The seed has taken it, and nothing is known that would remove what it makes.
+            _ if offer.intent == Intent::Make && offer.depth == 0 => return false,
             _ if offer.deletes(&self.bench.vocabulary) && offer.depth == 0 => {
                 "it would remove what the explorer did not make"
             }

@@ -56,15 +56,25 @@ impl Explorer<'_> {
     pub async fn run_all(&mut self, drafts: &mut Vec<Draft>) -> Result<(), TargetError> {
         self.start_afresh(self.world.is_seed).await?;
         (self.report)(Stage::Pass("checking", drafts.len()));
-        let mut kept = Vec::new();
+        let (mut kept, mut state) = (Vec::new(), self.bench.stored_state().await);
         for mut draft in std::mem::take(drafts) {
             (self.report)(Stage::Probe(&draft.name));
-            match self.run(&mut draft).await {
-                Some(digest) => kept.push((draft, digest)),
+            let (digest, after) = (self.run(&mut draft).await, self.bench.stored_state().await);
+            let changes = self.bench.changes(&std::mem::replace(&mut state, after), &state);
+            let litters = changes.iter().any(|it| it.column.is_none() && self.world.can_remove(&it.table));
+            match digest {
+                Some(digest) => kept.push((draft, digest, litters)),
                 None => self.leave_out(&draft.operation, "it failed when it was sent again"),
             }
         }
-        for (mut draft, digest) in kept {
+        // One stray thing shows in every list of its sort, and would cost all the tests that read one.
+        let (writes, litterers) =
+            (kept.iter().filter(|it| it.0.is_write).count(), kept.iter().filter(|it| it.2).count());
+        for (mut draft, digest, litters) in kept {
+            if litters && litterers * LITTER_RARITY <= writes {
+                self.leave_out(&draft.name, "it leaves a thing behind that its clean-up cannot name");
+                continue;
+            }
             if self.world.is_seed && !draft.is_write && !draft.is_flow() {
                 draft.is_in_snapshot = self.run(&mut draft).await != Some(digest);
             }

@@ -43,9 +43,10 @@ fn buttons_of_scripts<'s>(shown: &'s Reply, page: &Reply) -> Vec<&'s str> {
     let controls = one_or_many(&shown.observation["body"]["controls"]).iter();
     let names: Vec<_> =
         controls.filter(|it| it["role"] == "button").filter_map(|it| it["name"].as_str()).collect();
-    let sent = one_or_many(&page.observation["body"]["forms"]).iter().filter(|form| form["method"] != "get");
+    let (body, is_scripted) = (&page.observation["body"], page.observation["body"].get("htmx").is_some());
+    let sent = one_or_many(&body["forms"]).iter().filter(|form| form["method"] != "get" || !is_scripted);
     // A form with no button of its own gets one from a script.
-    if sent.clone().any(|form| form["buttons"].is_null()) {
+    if sent.clone().any(|form| form["method"] != "get" && form["buttons"].is_null()) {
         return Vec::new();
     }
     let submitting: Vec<&Value> = sent.flat_map(|form| one_or_many(&form["buttons"])).collect();

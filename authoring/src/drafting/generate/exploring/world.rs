@@ -103,6 +103,10 @@ impl World {
         self.lineage(labels).into_iter().filter(is_its_own).collect()
     }
 
+    pub fn can_remove(&self, sort: &str) -> bool {
+        self.removers.get(sort).is_some_and(|remover| remover.deletes)
+    }
+
     /// Keeps `remover` for things of `sort`, unless a better one is known.
     pub fn learn_remover(&mut self, sort: &str, remover: Remover) {
         let rank = |it: &Remover| (!it.deletes, it.calls.len());
