@@ -2,15 +2,20 @@
 
 use std::time::Duration;
 
-use cookie_store::{CookieStore, RawCookie};
-use reqwest::{Certificate, Method, redirect};
+use cookie::Cookie as RawCookie;
+use reqwest::Method;
 use url::Url;
 use yardstick_golden::Origin;
 
 use crate::compression::{ACCEPTED, decompress};
-use crate::{Media, ProbeError};
+use crate::connections::Connections;
+use crate::cookies::{self, Destination};
+use crate::{Jar, Media, ProbeError, Reader};
 
 const MAX_REDIRECTS: usize = 20;
+/// The headers that describe a body, and go with it when a redirect turns a request into a GET.
+const BODY_HEADERS: [&str; 5] =
+    ["content-encoding", "content-language", "content-length", "content-location", "content-type"];
 
 /// What a [`Client`] is made with.
 #[derive(Clone, Debug)]
@@ -62,7 +67,7 @@ impl Response {
     }
 
     pub(crate) fn cookies(&self) -> impl Iterator<Item = RawCookie<'static>> {
-        self.headers("set-cookie").filter_map(|cookie| RawCookie::parse(cookie.to_owned()).ok())
+        self.headers("set-cookie").filter_map(cookies::parse)
     }
 
     /// Takes over the cookies that the redirect before it set, but for those that it sets again.
@@ -88,30 +93,6 @@ impl Response {
     }
 }
 
-/// The cookies of one session.
-#[derive(Clone, Debug, Default)]
-pub struct Jar(CookieStore);
-
-impl Jar {
-    /// Takes in those cookies of `response` whose names it does not have yet.
-    pub fn add_missing(&mut self, response: &Response) {
-        let cookies = response.cookies().filter(|cookie| self.get(cookie.name()).is_none());
-        self.0.store_response_cookies(cookies.collect::<Vec<_>>().into_iter(), &response.url);
-    }
-
-    /// The value of a cookie, whatever its path.
-    pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.iter_unexpired().filter(|cookie| cookie.name() == name).map(|cookie| cookie.value()).last()
-    }
-
-    /// Each cookie's name, value and path, and whether scripts are barred from it.
-    pub fn cookies(&self) -> impl Iterator<Item = (&str, &str, &str, bool)> {
-        self.0
-            .iter_unexpired()
-            .map(|cookie| (cookie.name(), cookie.value(), &*cookie.path, cookie.http_only() == Some(true)))
-    }
-}
-
 /// `url` on the origin of `base`, if it is a URL of that target under any of its names. An app that does not
 /// know its address calls itself `http://localhost`.
 pub fn own_url(base: &Url, url: &Url) -> Option<Url> {
@@ -129,43 +110,14 @@ pub fn own_url(base: &Url, url: &Url) -> Option<Url> {
 /// An HTTP client for one target. It never leaves the target's origin.
 #[derive(Clone, Debug)]
 pub struct Client {
-    inner: reqwest::Client,
+    connections: Connections,
     settings: ClientSettings,
 }
 
 impl Client {
     /// Makes a client. It fails if the certificate authorities cannot be read.
     pub fn new(settings: ClientSettings) -> Result<Client, ProbeError> {
-        // This fails only if a provider is installed already.
-        #[expect(
-            deprecated,
-            reason = "the other provider needs CMake, and triples the time of a first build"
-        )]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = reqwest::Client::builder()
-            .redirect(redirect::Policy::none())
-            .user_agent("yardstick")
-            .http1_title_case_headers()
-            // A server may close an idle connection just as it is used again; Node does so after 5 s.
-            .pool_idle_timeout(Duration::from_millis(900))
-            .connect_timeout(Duration::from_secs(4));
-        if settings
-            .base_url
-            .host_str()
-            .is_some_and(|host| Origin::is_loopback(host) || host.starts_with("127."))
-        {
-            builder = builder.no_proxy();
-        }
-        let authorities = settings.authorities.as_deref().map(Certificate::from_pem_bundle).transpose()?;
-        builder = match authorities {
-            Some(authorities) if authorities.is_empty() => {
-                return Err(ProbeError::Unsendable("`ca_file` holds no certificate".into()));
-            }
-            // Loading the system's certificates takes longer than a small suite does.
-            _ if settings.base_url.scheme() == "http" => builder.tls_certs_only([]),
-            authorities => builder.tls_certs_merge(authorities.unwrap_or_default()),
-        };
-        Ok(Client { inner: builder.build()?, settings })
+        Ok(Client { connections: Connections::new(&settings)?, settings })
     }
 
     /// As [`own_url`], for this client's target.
@@ -175,13 +127,28 @@ impl Client {
 
     /// Sends a request, and follows redirects within the target if it asks for that.
     pub async fn send(&self, request: &Outgoing, jar: &mut Jar) -> Result<Response, ProbeError> {
-        tokio::time::timeout(request.timeout, self.follow(request, jar))
+        self.send_for(Reader::default(), request, jar).await
+    }
+
+    /// The same, with cookies and redirects treated as they are for the goldens of `reader`.
+    pub async fn send_for(
+        &self,
+        reader: Reader,
+        request: &Outgoing,
+        jar: &mut Jar,
+    ) -> Result<Response, ProbeError> {
+        tokio::time::timeout(request.timeout, self.follow(reader, request, jar))
             .await
             .map_err(|_| ProbeError::TimedOut(request.timeout))?
     }
 
-    async fn follow(&self, request: &Outgoing, jar: &mut Jar) -> Result<Response, ProbeError> {
-        let mut response = self.once(request, jar).await?;
+    async fn follow(
+        &self,
+        reader: Reader,
+        request: &Outgoing,
+        jar: &mut Jar,
+    ) -> Result<Response, ProbeError> {
+        let mut response = self.once(reader, request, jar).await?;
         let (mut request, mut redirects) = (std::borrow::Cow::Borrowed(request), Vec::new());
         while request.follow
             && matches!(response.status, 301..=303 | 307 | 308)
@@ -194,23 +161,23 @@ impl Client {
             redirects.push((response.status, location));
             let next = request.to_mut();
             next.url = url;
-            if response.status <= 303 && next.method != "HEAD" {
+            if reader.redirects_to_get(response.status, &next.method) {
                 (next.method, next.body) = ("GET".to_owned(), None);
-                next.headers.retain(|(name, _)| name != "content-type");
+                next.headers.retain(|(name, _)| !BODY_HEADERS.contains(&name.as_str()));
             }
-            let redirect = std::mem::replace(&mut response, self.once(&request, jar).await?);
+            let redirect = std::mem::replace(&mut response, self.once(reader, &request, jar).await?);
             response.inherit_cookies(&redirect);
         }
         Ok(Response { redirects, ..response })
     }
 
-    async fn once(&self, request: &Outgoing, jar: &mut Jar) -> Result<Response, ProbeError> {
+    async fn once(&self, reader: Reader, request: &Outgoing, jar: &mut Jar) -> Result<Response, ProbeError> {
         let method = Method::from_bytes(request.method.as_bytes())
             .map_err(|error| ProbeError::Unsendable(error.to_string()))?;
         let expects_body = matches!(method, Method::POST | Method::PUT | Method::PATCH);
-        let mut builder = self.inner.request(method, request.url.clone());
-        let mut cookies: Vec<_> =
-            jar.0.get_request_values(&request.url).map(|(name, value)| format!("{name}={value}")).collect();
+        let mut builder = self.connections.request(method, request.url.clone());
+        let destination = Destination::new(&request.url, &request.headers, reader);
+        let mut cookies = jar.pairs(&destination);
         for (name, value) in &request.headers {
             if value.contains(|c: char| c.is_ascii_control() && c != '\t') {
                 return Err(ProbeError::Unsendable(format!(
@@ -233,7 +200,7 @@ impl Client {
             _ if expects_body => builder.header("content-length", "0"),
             _ => builder,
         };
-        let mut incoming = builder.send().await?;
+        let mut incoming = self.connections.send(builder.build()?).await?;
         let header = |(name, value): (&reqwest::header::HeaderName, &reqwest::header::HeaderValue)| {
             let latin1 = |_| value.as_bytes().iter().map(|byte| char::from(*byte)).collect();
             (name.as_str().to_owned(), str::from_utf8(value.as_bytes()).map_or_else(latin1, str::to_owned))
@@ -241,7 +208,7 @@ impl Client {
         let (status, headers) = (incoming.status().as_u16(), incoming.headers().iter().map(header).collect());
         let mut response =
             Response { url: request.url.clone(), status, headers, body: Vec::new(), redirects: Vec::new() };
-        jar.0.store_response_cookies(response.cookies(), &request.url);
+        jar.store(&response, &destination);
         let (mut body, limit) = (Vec::new(), self.settings.max_body);
         while let Some(chunk) = incoming.chunk().await? {
             if body.len() + chunk.len() > limit {

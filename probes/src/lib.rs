@@ -7,6 +7,7 @@
 mod body;
 mod client;
 mod compression;
+mod connections;
 mod console;
 mod cookies;
 mod deprecated;
@@ -24,8 +25,9 @@ mod tokens;
 mod urls;
 
 pub use body::{Media, read_multipart, write_multipart};
-pub use client::{Client, ClientSettings, Jar, Outgoing, Response, own_url};
+pub use client::{Client, ClientSettings, Outgoing, Response, own_url};
 pub use console::console_text;
+pub use cookies::Jar;
 pub use deprecated::*;
 pub use error::ProbeError;
 pub use form::{Form, FormField, Page};

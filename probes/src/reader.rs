@@ -27,6 +27,15 @@ impl Reader {
         if golden.format() == 1 { Reader::Format1 } else { Reader::Format2 }
     }
 
+    /// Whether a redirect with this `status` turns a request with this `method` into a GET.
+    pub fn redirects_to_get(self, status: u16, method: &str) -> bool {
+        match (self, status) {
+            (Reader::Format2, 301 | 302) => method == "POST",
+            (_, 301..=303) => method != "HEAD",
+            _ => false,
+        }
+    }
+
     /// The observation of a response.
     pub fn response(self, response: &Response) -> Result<Value, ProbeError> {
         match self {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 use yardstick_golden::{JsonPath, Path, Segment};
-use yardstick_probes::{Asked, Jar, Page, Response};
+use yardstick_probes::{Asked, Jar, Page, Reader, Response};
 use yardstick_suite::{Bind, Source, Text};
 use yardstick_vocabulary::Vocabulary;
 
@@ -25,11 +25,20 @@ pub(crate) struct Reply {
     pub texts: Option<Vec<String>>,
     /// Why the step fails although it has an observation, as when too few messages came.
     pub shortfall: Option<Failure>,
+    /// How the response was read.
+    pub reader: Reader,
 }
 
 impl Reply {
     pub fn of(observation: Value) -> Self {
-        Reply { observation, response: None, asked: None, texts: None, shortfall: None }
+        Reply {
+            observation,
+            response: None,
+            asked: None,
+            texts: None,
+            shortfall: None,
+            reader: Reader::default(),
+        }
     }
 
     pub fn of_response(observation: Value, response: Response, asked: Asked) -> Self {
@@ -74,18 +83,6 @@ impl Reply {
             Some(response) => format!("status {} with {body}", response.status),
             None => body,
         }
-    }
-
-    /// Whether the target said no: by its status or exit code, or by a JSON-RPC or GraphQL error.
-    pub fn is_refusal(&self) -> bool {
-        let body = self.body();
-        let has_error_status = match &self.response {
-            Some(response) => response.status >= 400,
-            None => self.texts.is_some() && self.observation.get("status").is_some_and(|code| code != 0),
-        };
-        let is_rpc_error = body.get("jsonrpc").is_some() && !body["error"].is_null();
-        let is_graphql_error = body["errors"].is_array() && body.get("data").is_some_and(Value::is_null);
-        has_error_status || is_rpc_error || is_graphql_error
     }
 }
 

@@ -1,5 +1,6 @@
 //! Running an identity's login before its first request, or its first browser step.
 
+use yardstick_probes::Reader;
 use yardstick_suite::{Actor, Step};
 
 use crate::step::refusal;
@@ -11,9 +12,26 @@ impl Runner<'_> {
         let login = self.context.login(actor);
         if !login.is_done && !login.is_running {
             self.run_login(&actor.login, actor, run).await?;
+            self.check_session(actor)?;
             self.context.login(actor).is_done = true;
         }
         Ok(())
+    }
+
+    /// Fails a login that depends on a cookie which was refused. Its tests would freeze the app as strangers see it.
+    fn check_session(&mut self, actor: &Actor) -> Result<(), Failure> {
+        let sends_a_token = actor.bearer.is_some()
+            || actor.headers.iter().any(|(name, _)| self.secrets().vocabulary().is_credential(&name.source));
+        if sends_a_token || self.context.reader == Reader::Format1 {
+            return Ok(());
+        }
+        match self.boundaries.http.jar(actor).refused_session(self.context.instance.secrets.vocabulary()) {
+            Some((name, reason)) => Err(Failure::target(
+                format!("{} to sign in ({}): a cookie that a browser keeps", actor.name, actor.at),
+                format!("`{name}`, which is refused: {reason}"),
+            )),
+            None => Ok(()),
+        }
     }
 
     /// Opens a clean browser context for `actor` unless it has one, and signs in there.

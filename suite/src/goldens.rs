@@ -6,6 +6,7 @@ use std::path::Path;
 use yardstick_golden::{Golden, Order, Pattern, Rule, digest};
 
 use crate::layouts::make_whole;
+use crate::reading::first_stray_line;
 use crate::{Location, Step, Suite, SuiteError, Test, read_text};
 
 /// The folder of a suite that holds its goldens.
@@ -62,7 +63,15 @@ pub(crate) fn read_stored(root: &Path, id: &str) -> (Result<Golden, GoldenProble
     };
     match read_text(&root.join(&file)) {
         Ok(text) => {
-            (Golden::parse(&text).map_err(|error| unreadable(error.line, error.message)), text.len() as u64)
+            let parsed = Golden::parse(&text).map_err(|error| unreadable(error.line, error.message));
+            // Only its seal can show that a golden in another encoding was read rightly.
+            let is_sealed = parsed.as_ref().is_ok_and(|golden| !golden.edited);
+            if !is_sealed
+                && let Some(line) = std::fs::read(root.join(&file)).ok().as_deref().and_then(first_stray_line)
+            {
+                return (Err(unreadable(Some(line), "it is not UTF-8".to_owned())), 0);
+            }
+            (parsed, text.len() as u64)
         }
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => (Err(GoldenProblem::Missing), 0),
         Err(error) => (Err(unreadable(None, error.to_string())), 0),

@@ -59,31 +59,6 @@ impl Suite {
         Ok(output.join(name))
     }
 
-    /// The files under `folder` that have one of `extensions`, sorted, as paths from the suite's folder.
-    pub fn files(root: &Path, folder: &str, extensions: &[&str]) -> Result<Vec<String>, SuiteError> {
-        let unreadable = |error| Location::file(folder).error(format!("cannot read this folder: {error}"));
-        let entries = match std::fs::read_dir(root.join(folder)) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(vec![]),
-            entries => entries.map_err(unreadable)?,
-        };
-        let mut found = Vec::new();
-        for entry in entries {
-            let entry = entry.map_err(unreadable)?;
-            let name = entry.file_name().to_string_lossy().into_owned();
-            let extension =
-                name.rsplit_once('.').map_or(String::new(), |(_, extension)| extension.to_lowercase());
-            if name.starts_with('.') {
-                continue;
-            } else if entry.path().is_dir() {
-                found.extend(Self::files(root, &format!("{folder}/{name}"), extensions)?);
-            } else if extensions.contains(&extension.as_str()) {
-                found.push(format!("{folder}/{name}"));
-            }
-        }
-        found.sort();
-        Ok(found)
-    }
-
     /// Mistakes that spoil one file or test go into `errors`; one that stops the reading is returned.
     pub(crate) fn read(files: &SuiteFiles, errors: &mut Vec<SuiteError>) -> Result<Suite, SuiteError> {
         let root = files.root();

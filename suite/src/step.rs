@@ -27,7 +27,7 @@ pub enum Pages {
     Count {
         /// The parameter's name.
         param: String,
-        /// The JSONPath of a page's list, unless it is the first list in the body.
+        /// The JSONPath of a page's list, unless it is to be found among the lists in the body.
         rows: Option<Text>,
     },
     /// By setting a query parameter to the value at `from`.
@@ -91,6 +91,11 @@ impl Step {
     /// Whether it cannot even change a store by the way, as a request can by touching a session.
     pub fn only_looks(&self) -> bool {
         self.action.facts().traits().only_looks
+    }
+
+    /// Whether the target's clock must reach another second before it is sent.
+    pub fn awaits_a_tick(&self) -> bool {
+        self.definition["tick"] == true
     }
 
     /// Whether it is done as some identity.

@@ -26,6 +26,8 @@ pub struct Check {
 impl Check {
     pub fn run(self) -> Result<Exit, Problem> {
         let suite = self.suite.load()?;
+        suite.check_paths()?;
+        suite.encoding_warnings().iter().for_each(|warning| say(&terminal::warning(warning)));
         let measured = Measured::of(&suite)?;
         Accepted::load(&suite.root)?;
         let ratchet = Ratchet::load(&suite.root)?;

@@ -101,3 +101,22 @@ fn cookies_belong_to_one_identity_in_one_test_unless_its_login_is_reused() {
     let logins: Vec<_> = app.requests_to("/login").iter().filter_map(|login| login.field("user")).collect();
     assert_eq!(logins, ["alice", "bob", "alice"]);
 }
+
+#[test]
+fn a_graphql_or_json_rpc_error_fails_a_login() {
+    let errors = json!([{"message": "wrong password"}]);
+    for (body, code) in [
+        (json!({"errors": errors}), 1),
+        (json!({"errors": errors, "data": {"login": null}}), 1),
+        (json!({"id": 1, "result": null, "error": "wrong password"}), 1),
+        (json!({"errors": [], "data": {"login": null}}), 0),
+        (json!({"errors": errors, "data": {"login": {"teams": [null]}}}), 0),
+        (json!({"id": 1, "result": true, "error": null}), 0),
+    ] {
+        let config = "format = 1\n[identities.ann]\ndefault = true\nlogin = [{ post = '/login' }]\n";
+        let suite =
+            Suite::new(&[("yardstick.toml", config), ("probes/a.yaml", &probes(&[("me", "post: /me")]))]);
+        let run = suite.record_each_once(&App::new(move |_| Reply::json(&body))).exits(code);
+        assert_eq!(run.output().contains("ann to sign in"), code == 1, "{run}");
+    }
+}

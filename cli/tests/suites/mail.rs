@@ -364,3 +364,34 @@ fn mistakes_in_the_steps_are_named() {
         suite.run(&["check"]).exits(2).says("probes/a.yaml:1").says(message);
     }
 }
+
+#[test]
+fn a_mail_that_lost_its_charset_differs() {
+    let app = |media: &'static str| {
+        mailer(move |sink, _| {
+            send_after(&["EHLO app"], sink, "ann@example.com", &format!("Content-Type: {media}\n\nGrüße"))
+        })
+    };
+    let suite = suite_of(&[("greet", "{ received: mail }")]);
+    suite.record_each_once(&app("text/plain; charset=utf-8")).exits(0);
+    suite.replay(&app("text/plain")).exits(1).got("greet", "$[0].charset", "not declared");
+}
+
+#[test]
+fn an_address_with_no_domain_a_literal_one_or_no_brackets_is_taken() {
+    let app = mailer(|sink, _| {
+        let recipients =
+            ["RCPT TO:<root>", "rcpt to: <a@[127.0.0.1]>", "RCPT TO: bob@example.com NOTIFY=NEVER"];
+        for sender in ["MAIL FROM:<www-data> SIZE=9", "MAIL FROM:app@example.com"] {
+            converse(
+                sink,
+                &[&["HELO [127.0.0.1]", sender], &recipients[..], &["DATA", "\r\nHi\r\n."]].concat(),
+            );
+        }
+    });
+    let suite = suite_of(&[("loose", "{ received: mail, count: 2 }")]);
+    suite.record_each_once(&app).exits(0);
+    for address in ["\"root\"", "\"a@[", "\"bob@example.com\""] {
+        assert_eq!(suite.goldens().matches(address).count(), 2, "{}", suite.goldens());
+    }
+}

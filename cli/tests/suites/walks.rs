@@ -91,3 +91,61 @@ fn each_reads_every_item_of_every_page() {
         "{paths:?}"
     );
 }
+
+/// Three pages of one name each, in shapes that are easy to misread.
+fn oddly_paged() -> App {
+    App::new(|request| {
+        let first = usize::from(request.path != "/zero");
+        let page = request.param("page").map_or(first, |page| page.parse().unwrap());
+        let rows: Vec<_> =
+            ["ann", "bob", "cy"].get(page - first).map(|name| json!({"name": name})).into_iter().collect();
+        let next = (page < 3).then_some(page + 1);
+        let link = |page| json!({"href": format!("{}?page={page}", request.path)});
+        Reply::json(match request.path.as_str() {
+            "/zero" | "/one" => json!(rows),
+            "/embedded" if rows.is_empty() => json!({"links": [link(page)]}),
+            "/embedded" => json!({"links": [link(page)], "_embedded": {"users": rows}}),
+            "/errors" => json!({"errors": [], "columns": ["name"], "rows": rows}),
+            "/href" => json!({"rows": rows, "next": next.map(link)}),
+            "/number" => json!({"rows": rows, "next": next}),
+            "/token" => json!({"rows": rows, "next": "c2Vjb25k"}),
+            "/map" => json!({"ann": {"page": page}}),
+            _ => return Reply::empty(404),
+        })
+    })
+}
+
+#[test]
+fn a_list_is_read_whole_whatever_it_counts_from_and_wherever_its_rows_are() {
+    let counted = ["zero", "one", "embedded", "errors"]
+        .map(|name| (name, format!("{{ get: /{name}, pages: {{ param: page }} }}")));
+    let mut tests: Vec<_> = counted.iter().map(|(name, step)| (*name, step.as_str())).collect();
+    tests.push(("href", "{ get: /href, pages: { next: $.next } }"));
+    let suite = Suite::new(&[("probes/a.yaml", &probes(&tests))]);
+    suite.record_each_once(&oddly_paged()).exits(0);
+    for (test, _) in tests {
+        let golden = suite.read(&format!("golden/probes/a/{test}.json"));
+        assert_eq!(
+            ["\"ann\"", "\"bob\"", "\"cy\""].map(|name| golden.matches(name).count()),
+            [1; 3],
+            "{golden}"
+        );
+    }
+}
+
+#[test]
+fn a_list_that_cannot_be_read_whole_fails_and_says_why() {
+    let tests = [
+        ("number", "{ get: /number, pages: { next: $.next } }"),
+        ("token", "{ get: /token, pages: { next: $.next } }"),
+        ("map", "{ get: /map, pages: { param: page } }"),
+        ("typo", "{ get: /errors, pages: { param: page, rows: $.rwos } }"),
+    ];
+    Suite::new(&[("probes/a.yaml", &probes(&tests))])
+        .record(&oddly_paged())
+        .exits(1)
+        .says("pages: { param: NAME, from: $.next }")
+        .says("a page at the URL in $.next")
+        .says("say where it is with `rows`")
+        .says("a list at $.rwos");
+}

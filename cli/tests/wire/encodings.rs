@@ -114,3 +114,16 @@ fn a_body_that_breaks_what_its_header_says_differs_from_one_that_keeps_it() {
     run.got("charset", "malformed", "UTF-8");
     run.got("json", "malformed", "JSON");
 }
+
+#[test]
+fn json_in_latin_1_and_a_page_that_lost_its_charset_differ() {
+    let run = compare(&[
+        ("json", Reply::json("[\"Zoë\"]"), Reply::bytes("application/json", b"[\"Zo\xeb\"]")),
+        ("page", Reply::html("<p>Zoë"), Reply::bytes("text/html", "<p>Zoë")),
+        ("plain page", Reply::html("<p>Zoe"), Reply::bytes("text/html", "<p>Zoe")),
+    ])
+    .exits(1);
+    run.got("json", "charset", "not UTF-8");
+    run.got("page", "charset", "not declared");
+    assert_eq!(run.verdict("plain page"), "pass");
+}

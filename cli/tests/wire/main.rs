@@ -4,10 +4,12 @@
 
 mod aspects;
 mod bodies;
+mod connections;
 mod cookies;
 mod documents;
 mod encodings;
 mod headers;
+mod jar;
 mod layout;
 mod limits;
 mod pages;

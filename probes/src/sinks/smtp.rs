@@ -1,9 +1,10 @@
 //! The SMTP server. It takes any sender, recipient and login, and offers no TLS.
 
+use std::borrow::Cow;
 use std::io;
 use std::time::{Duration, Instant};
 
-use smtp_proto::{AUTH_LOGIN, AUTH_PLAIN, Error, Request};
+use smtp_proto::{AUTH_LOGIN, AUTH_PLAIN, Error, MailFrom, RcptTo, Request};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 
@@ -25,6 +26,25 @@ pub(super) async fn serve(listener: TcpListener, shared: SharedInbox) {
             }
             Err(_) => tokio::time::sleep(Duration::from_millis(10)).await,
         }
+    }
+}
+
+/// Reads a `MAIL` or `RCPT` line that is not by the book, and that mail servers take all the same: its address has no
+/// domain, a literal one, or no brackets.
+fn loose_envelope(line: &[u8]) -> Option<Request<Cow<'_, str>>> {
+    let (verb, rest) = str::from_utf8(line).ok()?.split_once(':')?;
+    let address = match rest.split_once('<') {
+        Some((_, inside)) => inside.split_once('>')?.0.trim_start_matches('<').trim(),
+        None => rest.split_whitespace().next()?,
+    };
+    match verb.trim().to_ascii_uppercase().as_str() {
+        "MAIL FROM" => {
+            Some(Request::Mail { from: MailFrom { address: address.into(), ..Default::default() } })
+        }
+        "RCPT TO" if !address.is_empty() => {
+            Some(Request::Rcpt { to: RcptTo { address: address.into(), ..Default::default() } })
+        }
+        _ => None,
     }
 }
 
@@ -58,7 +78,9 @@ impl Session {
         }
         loop {
             let line = self.line().await?;
-            let reply = match Request::parse(&mut line.iter()) {
+            let reply = match Request::parse(&mut line.iter())
+                .or_else(|error| loose_envelope(&line).ok_or(error))
+            {
                 Ok(Request::Quit) => return self.say("221 Bye").await,
                 Ok(Request::Ehlo { .. }) => self.reset(EXTENSIONS),
                 Ok(Request::Helo { .. } | Request::Rset) => self.reset("250 OK"),

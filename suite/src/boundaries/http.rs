@@ -166,9 +166,16 @@ fn read_request(reader: &StepReader, source: StepSource) -> Result<Vec<Step>, Su
         "submit" => &["form"],
         _ => &BODIES,
     };
-    let fields =
-        source.fields_of_repeatable(&[own, &["query", "headers", "follow", "pages", "region"]].concat())?;
+    let fields = source
+        .fields_of_repeatable(&[own, &["query", "headers", "follow", "pages", "region", "tick"]].concat())?;
     fields.optional("region", parse_region)?;
+    if fields.flag("tick")?
+        && let Some(until) = fields.get("until")
+    {
+        return Err(until
+            .error("`until` waits by itself, so it does not go with `tick`")
+            .help("remove one of them"));
+    }
     let request = Request::parse(source.verb, fields)?;
     let label = request.label();
     let step = reader.step(fields, Action::Request(request.into()), label, source.actor)?;

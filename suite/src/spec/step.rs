@@ -28,6 +28,8 @@ pub struct StepSpec {
     pub until: Option<Template>,
     /// How long it may take.
     pub timeout: Option<Duration>,
+    /// The target's clock must reach another second before it is sent.
+    pub tick: bool,
     /// How it gets the further pages of a list.
     pub pages: Option<PagesSpec>,
     /// The reads that it makes for each item of a list.
@@ -48,6 +50,7 @@ impl StepSpec {
             binds: vec![],
             until: None,
             timeout: None,
+            tick: false,
             pages: None,
             each: None,
             rules: vec![],
@@ -110,6 +113,7 @@ impl Yaml for StepSpec {
                 binds: map.get("bind")?,
                 until: map.get("until")?,
                 timeout: map.get("timeout")?,
+                tick: map.get("tick")?,
                 pages: map.get("pages")?,
                 each: map.get("each")?,
                 rules: map.get("rules")?,
@@ -127,6 +131,7 @@ impl Yaml for StepSpec {
             .put("bind", &self.binds)
             .put("until", &self.until)
             .put("timeout", &self.timeout)
+            .put("tick", &self.tick)
             .put("pages", &self.pages)
             .put("each", &self.each)
             .put("rules", &self.rules);

@@ -1,7 +1,11 @@
 //! The HTTP boundary: it sends requests, and keeps each identity's cookies and last page.
 
 mod paging;
+mod refusal;
 mod request;
+mod rows;
+
+use std::time::Duration;
 
 use serde_json::Value;
 use yardstick_golden::time::Window;
@@ -16,6 +20,9 @@ use crate::context::Context;
 use crate::per_actor::PerActor;
 use crate::playback::Translation;
 use crate::{Exchange, Failure, Instance, StepRun, Transcribed};
+
+/// Within this long, any clock that counts whole seconds ticks, even one that is a few milliseconds stale.
+const TICK: Duration = Duration::from_millis(1020);
 
 /// What each identity has collected in the running test.
 #[derive(Debug, Default)]
@@ -42,6 +49,9 @@ impl Http {
         actor: &Actor,
         run: &mut StepRun,
     ) -> Result<Reply, Failure> {
+        if step.awaits_a_tick() && !run.follows_a_tick {
+            tokio::time::sleep(TICK).await;
+        }
         let outgoing = self.outgoing(context, step, request, actor)?;
         if context.is_recording && context.is_read(step) {
             run.request = Some((outgoing.clone(), self.jar(actor).clone(), context.pages.clone()).into());
@@ -97,7 +107,7 @@ impl Http {
         );
         let asked = Asked::new(outgoing, self.jar(actor), instance.secrets.vocabulary());
         let start = local_now();
-        let sent = instance.client.send(outgoing, self.jar(actor)).await;
+        let sent = instance.client.send_for(context.reader, outgoing, self.jar(actor)).await;
         let timed_out = matches!(sent, Err(ProbeError::TimedOut(_)));
         instance.timeouts = if timed_out { instance.timeouts + 1 } else { 0 };
 
@@ -139,8 +149,9 @@ impl Http {
         let moved = |url: &url::Url| translation.url(url.as_str()).parse().unwrap_or_else(|_| url.clone());
         let redirects: Vec<_> =
             response.redirects.iter().map(|(status, url)| (*status, moved(url))).collect();
-        // After 307 and 308 the write itself is sent again.
-        let ends_in_a_read = redirects.iter().any(|(status, _)| *status <= 303);
+        // After any other redirect the write itself is sent again.
+        let ends_in_a_read =
+            redirects.iter().any(|(status, _)| context.reader.redirects_to_get(*status, &request.method));
         match redirects.last().and_then(|(_, url)| context.instance.client.own(url)) {
             Some(url) if ends_in_a_read => {
                 (request.method, request.url, request.body) = ("GET".to_owned(), url, None);
@@ -172,7 +183,7 @@ fn read_reply(
         (Err(error), Some(region)) => Some(Failure::target(format!("a page with one {region}"), error)),
         _ => None,
     };
-    Ok(Reply { shortfall, ..Reply::of_response(observation, response, asked) })
+    Ok(Reply { shortfall, reader, ..Reply::of_response(observation, response, asked) })
 }
 
 /// Sends a read again just as `step` sent it. `None` if it was no read, or gives no observation.
@@ -194,7 +205,10 @@ pub(crate) async fn ask_again(instance: &Instance, step: &StepRun) -> Option<Val
 /// The JSON-RPC method or the GraphQL document that `outgoing` carries.
 fn call_of(outgoing: &Outgoing) -> Option<String> {
     let sent: Value = serde_json::from_slice(outgoing.body.as_deref()?).ok()?;
-    let key = if sent.get("jsonrpc").is_some() { "method" } else { "query" };
+    // JSON-RPC 1.0 does not name itself.
+    let is_rpc =
+        sent.get("jsonrpc").is_some() || ["method", "params", "id"].iter().all(|key| sent.get(key).is_some());
+    let key = if is_rpc { "method" } else { "query" };
     sent[key].as_str().map(str::to_owned)
 }
 

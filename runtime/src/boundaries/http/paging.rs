@@ -2,10 +2,13 @@
 
 use serde_json::Value;
 use url::Url;
-use yardstick_suite::{Actor, Pages, Step};
+use yardstick_golden::value::{KIND_KEY, PROSE_KEY, is_digits};
+use yardstick_probes::Reader;
+use yardstick_suite::{Actor, Pages, Step, Text};
 
 use super::Http;
 use super::request::own_link;
+use super::rows::Lists;
 use crate::Failure;
 use crate::binding::{Reply, is_something, query};
 use crate::context::Context;
@@ -39,9 +42,22 @@ fn next_link(header: &str) -> Option<&str> {
         .map(|(url, _)| url)
 }
 
-/// The body if it is a list, else the first list directly inside it.
-fn rows_of(body: &Value) -> Option<&Vec<Value>> {
-    body.as_array().or_else(|| body.as_object()?.values().find_map(Value::as_array))
+fn page_number(url: &Url, param: &str) -> Option<u32> {
+    url.query_pairs().find(|(name, _)| name == param).and_then(|(_, page)| page.parse().ok())
+}
+
+fn has_rows(list: Option<&Value>) -> bool {
+    list.and_then(Value::as_array).is_some_and(|rows| !rows.is_empty())
+}
+
+/// One list that is being read.
+struct Walk<'w> {
+    pages: &'w Pages,
+    actor: &'w Actor,
+    first: &'w Reply,
+    further: Vec<Reply>,
+    /// Where the last page came from.
+    url: Url,
 }
 
 impl Http {
@@ -53,64 +69,140 @@ impl Http {
         first: &Reply,
         actor: &Actor,
     ) -> Result<Vec<Reply>, Failure> {
-        let mut further: Vec<Reply> = Vec::new();
-        let (Some(pages), Some(request)) = (&step.pages, step.request()) else { return Ok(further) };
+        let (Some(pages), Some(request)) = (&step.pages, step.request()) else { return Ok(vec![]) };
         let mut outgoing = self.outgoing(context, step, request, actor)?;
-        while let Some(url) =
-            next_page(context, pages, further.last().unwrap_or(first), &outgoing.url, actor)?
-        {
-            if further.len() + 1 == MAX_PAGES {
+        let mut walk = Walk { pages, actor, first, further: Vec::new(), url: outgoing.url.clone() };
+        while let Some(url) = walk.next_url(context)? {
+            if walk.further.len() + 1 == MAX_PAGES {
                 return Err(Failure::target(
                     "a last page",
                     format!("more than the limit of {MAX_PAGES} pages"),
                 ));
             }
-            outgoing.url = url;
+            outgoing.url = url.clone();
             let page = self.send(context, &outgoing, actor).await?;
+            let asked_before = std::mem::replace(&mut walk.url, url);
+            if context.reader != Reader::Format1 && !walk.is_new(context, &page, &asked_before)? {
+                continue;
+            }
             // A target that ignores the parameter would give one page for ever.
-            let repeats = page.body() == further.last().unwrap_or(first).body();
-            further.push(page);
+            let repeats = page.body() == walk.last().body();
+            walk.further.push(page);
             if repeats {
                 break;
             }
         }
-        Ok(further)
+        Ok(walk.further)
     }
 }
 
-/// The URL of the page after `last`, which came from `url`.
-fn next_page(
-    context: &Context,
-    pages: &Pages,
-    last: &Reply,
-    url: &Url,
-    actor: &Actor,
-) -> Result<Option<Url>, Failure> {
-    let value = |path| {
-        let found = query(path, &context.values(actor))?.select(last.body()).into_iter().next();
-        Ok::<_, Failure>(found.filter(|value| is_something(value) && **value != ""))
-    };
-    let link = |link: Option<&str>| link.map(|link| own_link(&context.instance, url, link)).transpose();
-    match pages {
-        _ if last.is_refusal() => Ok(None),
-        Pages::Link => {
-            link(last.response.iter().flat_map(|response| response.headers("link")).find_map(next_link))
+impl Walk<'_> {
+    fn last(&self) -> &Reply {
+        self.further.last().unwrap_or(self.first)
+    }
+
+    /// What `path` selects in `page`, unless that says "none".
+    fn select<'p>(
+        &self,
+        context: &Context,
+        path: &Text,
+        page: &'p Reply,
+    ) -> Result<Option<&'p Value>, Failure> {
+        let found = query(path, &context.values(self.actor))?.select(page.body()).into_iter().next();
+        Ok(found.filter(|value| is_something(value) && **value != ""))
+    }
+
+    /// The URL of the page after the last one.
+    fn next_url(&self, context: &Context) -> Result<Option<Url>, Failure> {
+        let (last, url, is_strict) = (self.last(), &self.url, context.reader != Reader::Format1);
+        let link = |link: Option<&str>| link.map(|link| own_link(&context.instance, url, link)).transpose();
+        match self.pages {
+            _ if last.is_plain_refusal() => Ok(None),
+            Pages::Link => {
+                link(last.response.iter().flat_map(|response| response.headers("link")).find_map(next_link))
+            }
+            Pages::Next(path) => match self.select(context, path, last)? {
+                Some(next) if is_strict => link(address(next, path)?),
+                next => link(next.and_then(Value::as_str)),
+            },
+            Pages::Cursor { param, from } => {
+                Ok(self.select(context, from, last)?.map(|cursor| with_parameter(url, param, &plain(cursor))))
+            }
+            Pages::Count { param, rows } => {
+                // A list that counts from 0 has its second page at 1.
+                let unnumbered = if is_strict { 0 } else { 1 };
+                let next = u64::from(page_number(url, param).unwrap_or(unnumbered)) + 1;
+                Ok(self
+                    .may_have_more(context, rows.as_ref())?
+                    .then(|| with_parameter(url, param, &next.to_string())))
+            }
         }
-        Pages::Next(path) => link(value(path)?.and_then(Value::as_str)),
-        Pages::Cursor { param, from } => {
-            Ok(value(from)?.map(|cursor| with_parameter(url, param, &plain(cursor))))
+    }
+
+    /// Whether the last page of a counted list had rows.
+    fn may_have_more(&self, context: &Context, rows: Option<&Text>) -> Result<bool, Failure> {
+        let (lists, is_strict) = (Lists::of(self.first.body()), context.reader != Reader::Format1);
+        let (last, before) = (self.last().body(), self.before_last());
+        match rows {
+            Some(path) => {
+                let found = self.select(context, path, self.last())?;
+                let is_misplaced = found.map_or(lists.have_new_rows(last, None), |found| !found.is_array());
+                if is_strict && before.is_none() && is_misplaced {
+                    return Err(Failure::target(format!("a list at {}", path.source), self.first.summary()));
+                }
+                Ok(has_rows(found))
+            }
+            None if !is_strict || self.first.observation[KIND_KEY] == "html" => {
+                let inner = || last.as_object()?.values().find(|value| value.is_array());
+                Ok(has_rows(if last.is_array() { Some(last) } else { inner() }))
+            }
+            None if lists.are_missing() => Err(Failure::target(
+                "a list to page through; say where it is with `rows`",
+                self.first.summary(),
+            )),
+            None => Ok(lists.have_new_rows(last, before)),
         }
-        Pages::Count { param, rows } => {
-            let rows = match rows {
-                Some(path) => value(path)?.and_then(Value::as_array),
-                None => rows_of(last.body()),
-            };
-            let page = url
-                .query_pairs()
-                .find(|(name, _)| name == param)
-                .and_then(|(_, page)| page.parse::<u32>().ok());
-            let next = u64::from(page.unwrap_or(1)) + 1;
-            Ok(rows.filter(|rows| !rows.is_empty()).map(|_| with_parameter(url, param, &next.to_string())))
+    }
+
+    fn before_last(&self) -> Option<&Value> {
+        let mut earlier = [self.first].into_iter().chain(&self.further).rev();
+        earlier.nth(1).map(Reply::body)
+    }
+
+    /// Whether `page` follows the one from `asked_before`. Page 1 does so only in a list that counts from 0.
+    fn is_new(&self, context: &Context, page: &Reply, asked_before: &Url) -> Result<bool, Failure> {
+        match self.pages {
+            Pages::Count { param, rows } if page_number(asked_before, param).is_none() => Ok(match rows {
+                _ if page.is_plain_refusal() => false,
+                Some(path) => {
+                    let rows = self.select(context, path, page)?;
+                    has_rows(rows) && rows != self.select(context, path, self.first)?
+                }
+                None if self.first.observation[KIND_KEY] == "html" => {
+                    page.body()[PROSE_KEY] != self.first.body()[PROSE_KEY]
+                }
+                None => Lists::of(self.first.body()).have_new_rows(page.body(), Some(self.first.body())),
+            }),
+            Pages::Next(path) if page.is_plain_refusal() => {
+                Err(Failure::target(format!("a page at the URL in {}", path.source), page.summary()))
+            }
+            Pages::Link | Pages::Next(_) | Pages::Count { .. } | Pages::Cursor { .. } => Ok(true),
         }
+    }
+}
+
+/// The URL that `next` is, or that it holds as a link object does.
+fn address<'v>(next: &'v Value, path: &Text) -> Result<Option<&'v str>, Failure> {
+    match next.get("href").or(next.get("url")).unwrap_or(next) {
+        Value::Null => Ok(None),
+        Value::String(url) if url.is_empty() => Ok(None),
+        Value::String(url) if !is_digits(url) => Ok(Some(url)),
+        other => Err(Failure::target(
+            format!("a URL at {}", path.source),
+            format!(
+                "{other}; for a number or a cursor, write `pages: {{ param: NAME, from: {} }}`",
+                path.source
+            ),
+        )),
     }
 }

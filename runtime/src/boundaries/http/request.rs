@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use url::Url;
 use url::form_urlencoded::Serializer;
 use yardstick_probes::{FormField, Media, Outgoing, Reader, Response, write_multipart};
-use yardstick_suite::{Body, Call, FormPart, Identity, Request, Suite, Text};
+use yardstick_suite::{Body, Call, FormPart, Identity, Request, Suite, Text, path_problem};
 
 use crate::fill::Values;
 use crate::secrets::basic_credentials;
@@ -128,7 +128,13 @@ impl Builder<'_> {
     pub fn url(&self, path: &Text) -> Result<Url, Failure> {
         match self.values.path(path)? {
             (link, true) => own_link(self.instance, &self.instance.base_url, &link),
-            (path, false) => self.under_base(&path),
+            (filled, false) => match path_problem(&filled) {
+                Some(problem) if self.reader != Reader::Format1 => Err(Failure::target(
+                    "values that can stand in a path",
+                    format!("`{filled}`, which cannot be sent: {problem}"),
+                )),
+                _ => self.under_base(&filled),
+            },
         }
     }
 

@@ -11,7 +11,7 @@ pub(crate) fn refuse_sleep(step: &Node) -> Result<(), SuiteError> {
     match step.entries().unwrap_or(&[]).iter().find(|(key, _)| SLEEPS.contains(&key.key())) {
         Some((key, _)) => Err(key
             .error(format!("there is no `{}`: a step waits for a condition, never for a time", key.key()))
-            .help("use `see` or `gone` in a browser, `until` on a read, or `received`; `timeout` lets them wait longer")),
+            .help("use `see` or `gone` in a browser, `until` on a read, or `received`; `timeout` lets them wait longer, and `tick: true` sends a request in another second")),
         None => Ok(()),
     }
 }

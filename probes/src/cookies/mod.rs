@@ -1,11 +1,19 @@
 //! The cookies that a response sets and clears. The value of a session, or of any token, is never among them.
 
-use cookie_store::RawCookie;
+mod acceptance;
+mod expiry;
+mod jar;
+
+use cookie::Cookie as RawCookie;
+use cookie::time::OffsetDateTime;
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 use yardstick_vocabulary::{Vocabulary, words};
+
+pub(crate) use acceptance::Destination;
+pub use jar::Jar;
 
 use crate::Response;
 use crate::tokens::{is_nothing, is_opaque, is_words};
@@ -74,6 +82,31 @@ fn made_at(response: &Response) -> i64 {
     stated.unwrap_or_else(Timestamp::now).as_second()
 }
 
+/// Reads a `Set-Cookie` line.
+pub(crate) fn parse(line: &str) -> Option<RawCookie<'static>> {
+    let mut cookie = RawCookie::parse(line.to_owned()).ok()?;
+    let attributes = line.split(';').skip(1).filter_map(|attribute| attribute.split_once('='));
+    let stated = attributes.filter(|(name, _)| name.trim().eq_ignore_ascii_case("expires")).last();
+    if let Some(moment) =
+        stated.and_then(|(_, date)| OffsetDateTime::from_unix_timestamp(expiry::parse(date)?).ok())
+    {
+        cookie.set_expires(moment);
+    }
+    Some(cookie)
+}
+
+/// How long `cookie` lasts, unless that is until the browser closes. `Expires` goes by the target's clock.
+fn seconds_to_live(cookie: &RawCookie, response: &Response) -> Option<i64> {
+    let until_expiry = || Some(cookie.expires_datetime()?.unix_timestamp() - made_at(response));
+    cookie.max_age().map(|age| age.whole_seconds()).or_else(until_expiry)
+}
+
+/// The path that `cookie` names, or else the folder of the URL that set it.
+fn path_of<'p>(cookie: &'p RawCookie, response: &'p Response) -> &'p str {
+    let folder = response.url.path().rsplit_once('/').map(|(folder, _)| folder).filter(|it| !it.is_empty());
+    cookie.path().filter(|path| path.starts_with('/')).or(folder).unwrap_or("/")
+}
+
 /// A lifetime in words, rounded so that a tick of the clock or a short month changes nothing.
 fn lifetime(seconds: i64) -> String {
     let rounded = |unit: i64| (seconds + unit / 2) / unit;
@@ -98,12 +131,8 @@ fn token_look(value: &str) -> &'static str {
 impl Cookie {
     fn read(raw: &RawCookie, response: &Response, vocabulary: &Vocabulary) -> Cookie {
         let (name, value) = (raw.name(), percent_decode_str(raw.value_trimmed()).decode_utf8_lossy());
-        let until_expiry = || Some(raw.expires_datetime()?.unix_timestamp() - made_at(response));
-        let seconds = raw.max_age().map(|age| age.whole_seconds()).or_else(until_expiry);
+        let (seconds, path) = (seconds_to_live(raw, response), path_of(raw, response));
         let is_http_only = raw.http_only() == Some(true);
-        let folder =
-            response.url.path().rsplit_once('/').map(|(folder, _)| folder).filter(|it| !it.is_empty());
-        let path = raw.path().filter(|path| path.starts_with('/')).or(folder).unwrap_or("/");
 
         let same_site = raw.same_site().map_or("not set".to_owned(), |policy| policy.to_string());
         let mut attributes = Map::from_iter([
