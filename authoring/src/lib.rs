@@ -16,5 +16,5 @@ mod record;
 pub use drafting::{amplify, capture, discover, emit, exchanges, features, generate, import, reach};
 pub use record::{
     Change, Experiment, Explanation, Progress, RecordError, RecordOptions, RecordPlan, Recording, StoreUse,
-    colour, explain, pins, record, record_with,
+    WriteLock, colour, explain, pins, record, record_with,
 };

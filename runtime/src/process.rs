@@ -132,19 +132,19 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
+        if !self.released {
+            self.signal(false);
+            let asked = Instant::now();
+            while self.is_alive() && asked.elapsed() < GRACE {
+                std::thread::sleep(Duration::from_millis(5));
+            }
+            self.signal(true);
+            let _ = self.child.wait();
+            crate::moved_clock::clean_up_after(self.child.id());
+        }
+        // It goes last, since yardstick may be killed while the group has its time to end.
         if let Some(watchdog) = &mut self.watchdog {
             let _ = watchdog.kill().and_then(|()| watchdog.wait());
         }
-        if self.released {
-            return;
-        }
-        self.signal(false);
-        let asked = Instant::now();
-        while self.is_alive() && asked.elapsed() < GRACE {
-            std::thread::sleep(Duration::from_millis(5));
-        }
-        self.signal(true);
-        let _ = self.child.wait();
-        crate::moved_clock::clean_up_after(self.child.id());
     }
 }

@@ -5,6 +5,7 @@
 
 mod calendar;
 mod calibration;
+mod captured;
 pub mod colour;
 mod continuity;
 mod draft;
@@ -13,7 +14,9 @@ mod explain;
 mod first_pass;
 mod install_ids;
 mod layouts;
+mod lock;
 mod options;
+mod outage;
 mod pass;
 mod passes;
 mod pins;
@@ -33,7 +36,9 @@ mod unchecked;
 mod warnings;
 mod writing;
 
+pub(crate) use captured::CapturedStatuses;
 pub use explain::{Explanation, explain};
+pub use lock::WriteLock;
 pub use options::{Experiment, Progress, RecordError, RecordOptions, RecordPlan};
 pub use pins::pins;
 pub use recording::Recording;

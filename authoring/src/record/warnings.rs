@@ -66,6 +66,7 @@ pub(super) fn find(passes: &Passes, goldens: &Goldens) -> Vec<String> {
     }
     warnings.extend(super::install_ids::warnings(passes, goldens));
     warnings.extend(super::unchecked::warnings(passes, goldens));
+    warnings.extend(super::captured::warnings(passes));
     warnings.dedup();
     warnings
 }

@@ -2,15 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use yardstick_golden::FORMAT;
+use tempfile::TempDir;
 use yardstick_runtime::SCHEMA_FILE;
 use yardstick_suite::{GOLDEN_DIR, Suite, read_text};
 
 use super::reasons;
 use super::recording::Recording;
+
+/// In format 1, an index that is invalid or on a part of a column counted as unique.
+const SCHEMA_FORMAT: u64 = 2;
+const STAGED_FILE: &str = "staged";
 
 /// One file that a recording would write or remove.
 #[derive(Clone, Debug)]
@@ -44,7 +48,7 @@ impl Recording {
             let stores: BTreeMap<_, _> = suite.config.stores.keys().filter_map(schema).collect();
             files.push((
                 SCHEMA_FILE.to_owned(),
-                Some(format!("{:#}\n", json!({"format": FORMAT, "stores": stores}))),
+                Some(format!("{:#}\n", json!({"format": SCHEMA_FORMAT, "stores": stores}))),
             ));
         }
         files
@@ -55,35 +59,52 @@ impl Recording {
     }
 
     /// Makes `changes`. If this is interrupted, the goldens are the old set or the new one, never a mix.
+    ///
+    /// Links are followed. Hold the [`WriteLock`](super::WriteLock) since before the changes were worked out.
     pub fn write(&self, suite: &Suite, changes: &[Change]) -> io::Result<()> {
-        let staging = tempfile::tempdir_in(suite.output_dir("staging")?)?;
-        let (goldens, others): (Vec<_>, Vec<_>) =
-            changes.iter().partition(|change| Path::new(&change.file).starts_with(GOLDEN_DIR));
-        if !goldens.is_empty() {
-            link_tree(&suite.root.join(GOLDEN_DIR), &staging.path().join(GOLDEN_DIR))?;
-        }
+        let (folder, output) = (resolve(&suite.root.join(GOLDEN_DIR))?, suite.output_dir("staging")?);
+        // A rename cannot leave its file system, and a link may.
+        let is_linked = suite.root.join(GOLDEN_DIR).is_symlink();
+        let staging = staging_in(if is_linked { folder.parent().unwrap_or(&output) } else { &output })?;
+        let staged = staging.path().join(GOLDEN_DIR);
+
+        let (mut goldens, mut others) = (Vec::new(), Vec::new());
         for change in changes {
-            let path = staging.path().join(&change.file);
+            let path = resolve(&suite.root.join(&change.file))?;
+            match path.strip_prefix(&folder) {
+                Ok(inside) => goldens.push((staged.join(inside), &change.new)),
+                Err(_) => others.push((path, &change.new)),
+            }
+        }
+        if !goldens.is_empty() {
+            link_tree(&folder, &staged)?;
+        }
+        for (path, text) in &goldens {
             // The staged file is a link to the old one, which must not be written through.
             if path.exists() {
-                std::fs::remove_file(&path)?;
+                std::fs::remove_file(path)?;
             }
-            if let Some(text) = &change.new {
-                path.parent().map(std::fs::create_dir_all).transpose()?;
-                let mut file = std::fs::File::create(&path)?;
-                file.write_all(text.as_bytes())?;
-                file.sync_all()?;
-            }
+            text.as_deref().map(|text| write_synced(path, text)).transpose()?;
         }
         // All that takes room on the disk comes before the first change.
-        for change in &others {
-            suite.root.join(&change.file).parent().map(std::fs::create_dir_all).transpose()?;
-        }
+        let root = resolve(&suite.root)?;
+        let stage = |path: &Path, text: &str| {
+            let parent = path.parent().unwrap_or(path);
+            std::fs::create_dir_all(parent)?;
+            let staging = staging_in(if path.starts_with(&root) { &output } else { parent })?;
+            write_synced(&staging.path().join(STAGED_FILE), text).map(|()| staging)
+        };
+        let ready =
+            others.iter().map(|(path, text)| text.as_deref().map(|text| stage(path, text)).transpose());
+        let ready: Vec<_> = ready.collect::<io::Result<_>>()?;
         if !goldens.is_empty() {
-            swap(&staging.path().join(GOLDEN_DIR), &suite.root.join(GOLDEN_DIR))?;
+            swap(&staged, &folder)?;
         }
-        for change in others {
-            std::fs::rename(staging.path().join(&change.file), suite.root.join(&change.file))?;
+        for ((path, _), staging) in others.iter().zip(ready) {
+            match staging {
+                Some(staging) => std::fs::rename(staging.path().join(STAGED_FILE), path)?,
+                None => std::fs::remove_file(path)?,
+            }
         }
         // The goldens are in place, and `explain` can do without its notes.
         for (test, reasons) in self.goldens.iter().filter_map(|it| self.reasons.get_key_value(&it.test)) {
@@ -91,6 +112,32 @@ impl Recording {
         }
         Ok(())
     }
+}
+
+/// Where `path` leads through any links, even if nothing is there yet.
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    match (path.canonicalize(), path.parent().zip(path.file_name())) {
+        (Err(error), Some((parent, name))) if error.kind() == io::ErrorKind::NotFound => {
+            match path.read_link() {
+                Ok(target) => resolve(&parent.join(target)),
+                Err(_) => Ok(resolve(&Path::new(".").join(parent))?.join(name)),
+            }
+        }
+        (real, _) => real,
+    }
+}
+
+/// A hidden, temporary folder in `parent`.
+fn staging_in(parent: &Path) -> io::Result<TempDir> {
+    std::fs::create_dir_all(parent)?;
+    tempfile::tempdir_in(parent)
+}
+
+fn write_synced(path: &Path, text: &str) -> io::Result<()> {
+    path.parent().map(std::fs::create_dir_all).transpose()?;
+    let mut file = std::fs::File::create(path)?;
+    file.write_all(text.as_bytes())?;
+    file.sync_all()
 }
 
 /// Makes `to` a copy of the folder `from`, by links where the file system has them.

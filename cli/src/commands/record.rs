@@ -5,7 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use console::style;
 use strum::VariantNames;
 use yardstick_authoring::{
-    Change, Experiment, Progress, RecordError, RecordOptions, RecordPlan, Recording, record_with,
+    Change, Experiment, Progress, RecordError, RecordOptions, RecordPlan, Recording, WriteLock, record_with,
 };
 use yardstick_golden::Evidence;
 use yardstick_guards::{Account, guesses};
@@ -36,6 +36,9 @@ pub struct Record {
     /// Write the goldens of the stable tests, and name those that fail or are unstable
     #[arg(long)]
     pub keep_going: bool,
+    /// Write the goldens even if the replies look like those to a wrong password, or of an app that is down
+    #[arg(long)]
+    pub force: bool,
     /// Go without an experiment: running tests again, pausing between steps, or moving the app's clock
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = experiment())]
     pub skip_experiment: Vec<Experiment>,
@@ -55,12 +58,16 @@ fn experiment() -> impl TypedValueParser<Value = Experiment> {
 impl Record {
     pub async fn run(self) -> Result<Exit, Problem> {
         let suite = self.suite.load()?;
+        suite.check_paths()?;
+        suite.encoding_warnings().iter().for_each(|warning| say(&terminal::warning(warning)));
         let inventory = Inventory::load(&suite)?;
         let selection = self.selection.resolve(&suite)?;
-        let earlier = match Traffic::load(&suite) {
-            Err(_) if selection.is_whole() => Traffic::default(),
-            earlier => earlier?,
+        let is_whole = selection.is_whole();
+        let stored_traffic = || match Traffic::load(&suite) {
+            Err(_) if is_whole => Ok(Traffic::default()),
+            stored => stored,
         };
+        stored_traffic()?;
         let mut target = Target::new(&suite, self.target.options()?)?;
         let options = RecordOptions { selection, no_colour: self.no_colour_ids, headed: self.headed };
         let (progress, mut passes) = (output::Progress::new(), 0);
@@ -76,28 +83,26 @@ impl Record {
         (plan.keep_going, plan.skipped) = (self.keep_going, self.skip_experiment.clone());
         let recorded = record_with(&suite, &mut target, &options, &plan, &mut on_progress).await;
         drop(progress);
-        match recorded {
-            Ok(recording) => {
-                let traffic = recording.traffic(
-                    &suite,
-                    earlier,
-                    options.selection.is_whole() && recording.left_out().is_empty(),
-                );
-                self.write(&suite, &recording, &Measured::new(&suite, &inventory, traffic))
+        let recording = recorded.map_err(refusal)?;
+        if let Some(outage) = recording.outage(&suite) {
+            if !self.force && !self.dry_run {
+                let help =
+                    "nothing was written; if these replies are what the tests are about, give `--force`";
+                return Err(Problem { exit: Exit::Guard, message: format!("{outage}\n  help: {help}") });
             }
-            Err(error) => Err(refusal(error)),
+            say(&terminal::warning(&outage));
         }
+        // Another recording may have written since this one began, so what is stored is read only now.
+        let _lock = if self.dry_run { None } else { Some(WriteLock::take(&suite).await.map_err(unwritten)?) };
+        let traffic =
+            recording.traffic(&suite, stored_traffic()?, is_whole && recording.left_out().is_empty());
+        self.write(&suite, &recording, &Measured::new(&suite, &inventory, traffic))
     }
 
     fn write(&self, suite: &Suite, recording: &Recording, measured: &Measured) -> Result<Exit, Problem> {
         let changes = recording.changes(suite, self.prune);
         changes.iter().for_each(|change| say(&shown(change, self.dry_run)));
         if !self.dry_run {
-            let unwritten = |error| {
-                Problem::no_verdict(format!(
-                    "cannot write the goldens: {error}; the old ones are as they were"
-                ))
-            };
             let kept = [(TRAFFIC_FILE, measured.traffic.render())].into_iter().chain(measured.report());
             let kept = kept.map(|(file, text)| Change {
                 file: file.to_owned(),
@@ -170,6 +175,10 @@ impl Record {
             }),
         }
     }
+}
+
+fn unwritten(error: std::io::Error) -> Problem {
+    Problem::no_verdict(format!("cannot write the goldens: {error}; the old ones are as they were"))
 }
 
 /// A changed file as a diff. New files are only counted, unless this is a dry run.

@@ -94,3 +94,41 @@ fn a_recording_that_runs_out_of_room_says_so_and_keeps_the_old_set() {
     assert_eq!((suite.files("golden"), suite.read(".yardstick/.gitignore")), (new, "*\n".to_owned()));
     assert!(suite.files(".yardstick/staging").is_empty());
 }
+
+#[test]
+fn recordings_that_end_at_once_lose_no_golden() {
+    let names = ["a", "b", "c", "d", "e", "f"];
+    let suite = Suite::new(&[("probes/a.yaml", &probes(&names.map(|name| (name, "post: /work"))))]);
+    let all_have_begun = std::sync::Barrier::new(names.len());
+    let app = App::new(move |request| {
+        if request.path == "/work" {
+            all_have_begun.wait();
+        }
+        Reply::text("ok")
+    });
+    let record = |name| {
+        let only = format!("probes/a: {name}");
+        suite.start(&["record", "--base-url", &app.url, "--skip-experiment", "repeat", "--only", &only])
+    };
+    for running in names.map(record) {
+        running.finish().exits(0);
+    }
+    assert_eq!(suite.files("golden").len(), names.len());
+    assert_eq!(suite.read("inventory/traffic.json").matches("POST /work").count(), names.len());
+}
+
+#[test]
+fn an_app_that_ignores_sigterm_ends_though_yardstick_is_killed_while_it_waits() {
+    let suite = Suite::new(&[("probes/a.yaml", &probes(&[("one", "get: /one")]))]);
+    let deaf =
+        "trap 'touch asked' TERM; echo $$ > new; mv new pid; for _ in $(seq 200); do sleep 1 & wait; done";
+    let running = suite.start(&["record", "--start", deaf]);
+    let signal = |signal| kill_process(Pid::from_raw(running.id() as i32).unwrap(), signal).unwrap();
+    eventually("the app started", || suite.path("pid").exists());
+    signal(Signal::TERM);
+    eventually("the app was asked to end", || suite.path("asked").exists());
+    signal(Signal::KILL);
+    running.finish();
+    let app = suite.read("pid").trim().parse().unwrap();
+    eventually("the app ended", || !is_running(app));
+}

@@ -6,6 +6,7 @@ mod editors;
 mod format_1;
 mod fuzzer;
 mod interruptions;
+mod outages;
 mod packaging;
 mod parsers;
 #[path = "../support/mod.rs"]

@@ -57,3 +57,40 @@ fn any_test_name_gets_a_distinct_portable_golden_file() {
     }
     assert_eq!(suite.replay(&app("x")).exits(0).ids().len(), names.len());
 }
+
+#[test]
+fn a_stray_byte_is_a_warning_in_a_suites_file_and_an_error_in_a_golden() {
+    let (suite, tests) = (Suite::new(&[]), probes(&[("one", "{ post: /a, body: café }")]));
+    suite.write("probes/a.yaml", [tests.as_bytes(), b"# d\xe9j\xe0 vu\n"].concat());
+    suite.record_each_once(&app("x")).exits(0).says("probes/a.yaml:3: this line is not UTF-8");
+    suite.run(&["check"]).says("probes/a.yaml:3: this line is not UTF-8");
+
+    suite.write("probes/a.yaml", &tests);
+    suite.record_each_once(&app("x")).exits(0).never_says("UTF-8");
+    let golden = suite.read("golden/probes/a/one.json");
+    let (before, after) = golden.split_once("\"x\"").unwrap();
+    suite.write("golden/probes/a/one.json", [before.as_bytes(), b"\"\xe9\"", after.as_bytes()].concat());
+    let place = format!("golden/probes/a/one.json:{}", before.lines().count());
+    suite.run(&["check"]).exits(2).says("it is not UTF-8").says(&place);
+}
+
+#[test]
+fn links_are_followed_and_each_folder_is_read_once() {
+    let (suite, elsewhere) =
+        (Suite::new(&[("probes/real/a.yaml", &probes(&[("one", "get: /a")]))]), Suite::new(&[]));
+    elsewhere.write("more/b.yaml", probes(&[("two", "get: /b")]));
+    let link = |target: &std::path::Path, name| std::os::unix::fs::symlink(target, suite.path(name)).unwrap();
+    for (target, name) in [(".", "probes/loop"), ("..", "probes/up"), ("real", "probes/alias")] {
+        link(target.as_ref(), name);
+    }
+    link(&elsewhere.path("more"), "probes/more");
+    link(&elsewhere.path("kept"), "golden");
+    link(&elsewhere.path("lists"), "inventory");
+    std::fs::create_dir(elsewhere.path("lists")).unwrap();
+    for word in ["old", "new"] {
+        suite.record_each_once(&app(word)).exits(0);
+        assert!(suite.path("golden").is_symlink() && elsewhere.path("lists/traffic.json").exists());
+        assert!(elsewhere.read("kept/probes/real/a/one.json").contains(word));
+    }
+    assert_eq!(suite.replay(&app("new")).exits(0).ids(), ["probes/more/b: two", "probes/real/a: one"]);
+}

@@ -142,3 +142,34 @@ fn a_step_that_cannot_be_sent_is_the_suites_mistake_and_not_the_targets() {
     let suite = Suite::new(&[("seed.yaml", r#"seed: [{ post: /a, body: "${data_dir}" }]"#)]);
     suite.record(&app).exits(2).says("seed.yaml:1").says("`--data-dir`");
 }
+
+#[test]
+fn a_path_that_would_not_be_sent_as_typed_is_refused() {
+    let app = App::new(|_| Reply::json(json!({"name": ".."})));
+    for path in ["/files/../x", "/files/%2e%2E/x", "/files/.", "/files/..\\x"] {
+        let suite = Suite::new(&[("probes/a.yaml", &probes(&[("up", &format!("get: '{path}'"))]))]);
+        suite.run(&["check"]).exits(2).says("cannot be sent as it is written").says("probes/a.yaml:2");
+        suite.record(&app).exits(2);
+    }
+    assert!(app.requests().is_empty());
+    let bound = r#"{ get: /a, bind: { "file:it": $.name } }, { get: "/files/${file:it}/x" }"#;
+    Suite::new(&[("probes/a.yaml", &probes(&[("bound", bound)]))])
+        .record(&app)
+        .exits(1)
+        .says("`/files/../x`");
+    assert!(!send("{ get: '/files/..%2Fx/a..b?to=/../y' }").requests_to("/files/..%2Fx/a..b").is_empty());
+}
+
+#[test]
+fn tick_sends_a_request_in_another_second_of_the_apps_clock() {
+    let app = App::with_state(std::collections::BTreeSet::new(), |revisions, request| {
+        let is_taken = request.method == "PUT" && !revisions.insert(jiff::Timestamp::now().as_second());
+        Reply::empty(if is_taken { 409 } else { 204 })
+    });
+    let steps = "{ put: /page }, { put: /page, tick: true }, { put: /page, tick: true }";
+    let suite = Suite::new(&[("probes/a.yaml", &probes(&[("edits", steps)]))]);
+    suite.record_each_once(&app).exits(0);
+    assert_eq!(suite.goldens().matches("\"status\": 204").count(), 3);
+    suite.edit("probes/a.yaml", "put: /page, tick: true", "get: /page, tick: true, until: $.done");
+    suite.run(&["check"]).exits(2).says("does not go with `tick`");
+}

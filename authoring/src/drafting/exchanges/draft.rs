@@ -9,6 +9,7 @@ use yardstick_suite::spec::FileSpec;
 
 use super::Redactor;
 use crate::drafting::emit::{WriteError, Written, write_draft, write_new};
+use crate::record::CapturedStatuses;
 
 /// Drafted tests, with the identities and files that they need.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +23,7 @@ pub struct Draft {
     pub variables: BTreeMap<String, String>,
     /// Uploads, by their path in the suite.
     pub(crate) files: BTreeMap<String, Vec<u8>>,
+    pub(crate) statuses: CapturedStatuses,
     /// What the suite's owner should know or check.
     pub notes: Vec<String>,
 }
@@ -63,6 +65,7 @@ impl Draft {
     /// Writes the tests to `path`, then their uploads. New identities go to the end of `yardstick.toml`.
     pub fn write(&self, root: &Path, path: &str) -> Result<Vec<Written>, WriteError> {
         let mut written = vec![write_draft(root, path, &self.yaml)?];
+        self.statuses.save(root, path).map_err(|source| WriteError { path: root.join(path), source })?;
         for (path, bytes) in &self.files {
             written.push(write_new(root, path, bytes)?);
         }

@@ -41,6 +41,11 @@ pub fn probes(suite: &Suite, traffic: Traffic, setting: &Setting) -> Result<Draf
         let mut names = std::iter::once(name.clone()).chain(numbered);
         let name = names.find(|name| probes.iter().all(|probe| probe.name != *name)).unwrap_or_default();
         draft.steps += steps.len();
+        draft.statuses.add(
+            &name,
+            &steps,
+            assigned.iter().map(|it| Some(it.exchange.response.as_ref()?.status)),
+        );
         let mut probe = TestSpec::new(name, steps);
         probe.actor = Some(ActorSpec::named(actor));
         probes.push(probe);
