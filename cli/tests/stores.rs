@@ -81,7 +81,145 @@ fn postgres_replays_what_sqlite_recorded_and_is_never_written() {
     reads_and_never_writes(&suite, &server.url(), |sql| server.execute(sql));
     let store = format!("main={}", server.url().replace(PASSWORD, "a-wrong-one"));
     suite.run(&["replay", "--base-url", &app().url, "--store", &store]).exits(3).never_says("a-wrong-one");
+    spellings_agree(&server, "create schema audit");
     dying_gives_no_verdict(server);
+}
+
+/// What SQLite recorded of values that each engine spells its own way replays on `server`.
+fn spellings_agree(server: &Server, make_schema: &str) {
+    let steps = r#"{ table: odd },
+        { sql: "select id from odd where done = ? and done <> false order by id", args: [true] },
+        { sql: "select id from odd where path = 'a\\b' or path = 'c\\' or id = ? order by id", args: [9] }"#;
+    let suite = Suite::new(&[("yardstick.toml", CONFIG), ("probes/a.yaml", &probes(&[("odd", steps)]))]);
+    sqlite(
+        &suite,
+        "app.db",
+        r"create table odd (id integer primary key, clock time, moment datetime, done boolean, path text);
+          insert into odd values (1, '09:05:00.250000', '2001-03-01 01:30:00.5 +0100 CET m=+0.01', 't', 'a\b'),
+              (2, '09:06', '2001-03-01 00:31:00 +0000 UTC', 'f', 'c\')",
+    );
+    suite.record_each_once(&app()).exits(0);
+    let (moment, backslash) =
+        if server.url().starts_with("mysql") { ("datetime(3)", r"\\") } else { ("timestamp", r"\") };
+    server.execute(&format!(
+        "create table odd (id integer primary key, clock time(3), moment {moment}, done boolean, path text);
+         insert into odd values (1, '09:05:00.25', '2001-03-01 00:30:00.5', true, 'a{backslash}b'),
+             (2, '09:06', '2001-03-01 00:31:00', false, 'c{backslash}');
+         {make_schema}; create table audit.events (id integer primary key); insert into audit.events values (47)"
+    ));
+    let (app, store) = (app(), format!("main={}", server.url()));
+    let run = |command: &str| suite.run(&[command, "--base-url", &app.url, "--store", &store]);
+    run("replay").exits(0);
+    server.execute(
+        "update odd set clock = '09:05:01', moment = '2001-03-01 01:30:00', done = false where id = 1",
+    );
+    let changed = run("replay").exits(1);
+    for path in ["clock", "moment", "done"] {
+        assert!(changed.paths("odd").iter().any(|found| found.ends_with(path)), "{changed}");
+    }
+
+    server.execute(if server.url().starts_with("mysql") {
+        "create unique index part on odd (path(3))"
+    } else {
+        "create unique index broken on odd (path);
+         update pg_index set indisvalid = false where indexrelid = 'broken'::regclass"
+    });
+    suite.write("probes/a.yaml", probes(&[("in a schema", "table: audit.events")]));
+    run("record").exits(0);
+    assert!(suite.goldens().contains("47") && !suite.read("inventory/schema.json").contains("unique"));
+}
+
+#[test]
+fn postgres_is_read_through_a_pooler_in_any_encoding_and_never_in_part() {
+    let Some(server) = Server::postgres() else { return };
+    server.execute(
+        r"create table notes (id serial primary key, mood text); insert into notes (mood) values ('calm');
+          create type level as enum ('low'); create table levels (level level); insert into levels values ('low');
+          create table guarded (id integer); insert into guarded values (1);
+          alter table guarded enable row level security; create table closed (id integer);
+          create schema audit; create table audit.events (id integer);
+          create user reader password 'reader'; grant select on notes, levels, guarded to reader;
+          create database bytes encoding 'SQL_ASCII' template template0;
+          \c bytes
+          set client_encoding = 'SQL_ASCII'; create table notes (id integer, mood text, done boolean);
+          insert into notes values (1, E'caf\xe9', true), (2, 'thé', null)",
+    );
+    let (suite, app) = (Suite::new(&[("yardstick.toml", CONFIG)]), app());
+    let run =
+        |command, url: &str| suite.run(&[command, "--base-url", &app.url, "--store", &format!("main={url}")]);
+    let record = |steps, url: &str| {
+        suite.write("probes/a.yaml", probes(&[("reads", steps)]));
+        run("record", url)
+    };
+
+    let reader = server.url().replace(&format!("app:{PASSWORD}"), "reader:reader");
+    record("table: guarded", &reader).exits(1).says("row-level security");
+    record("table: notes", &reader)
+        .exits(0)
+        .says("read all of `closed`, `guarded`")
+        .says("`audit.events` off its search");
+    assert!(!suite.read("inventory/traffic.json").contains("\"changed\""));
+
+    let bytes = format!("{}/bytes", server.url().strip_suffix("/app").unwrap());
+    record("sql: 'select * from notes order by id; -- all'", &bytes).exits(0);
+    assert!(["café", "thé", "null"].iter().all(|text| suite.goldens().contains(text)), "{}", suite.goldens());
+
+    let Some(pooler) = server.pooler() else { return };
+    record("table: [notes, levels]", &pooler.url).exits(0);
+    run("replay", &pooler.url).exits(0);
+    run("replay", &server.url()).exits(0);
+    record("sql: \"select nextval('notes_id_seq')\"", &pooler.url).exits(2).says("read-only");
+}
+
+#[test]
+fn a_number_from_a_sequence_keeps_its_start_and_step_while_an_id_is_free() {
+    let Some(server) = Server::postgres().map(std::sync::Arc::new) else { return };
+    let config = format!("format = 1\n[stores.main]\nurl = '{}'\ndisposable = true\n", server.url());
+    let tests =
+        probes(&[("first", "{ post: /invoices }, { post: /invoices }"), ("later", "{ post: /invoices }")]);
+    let suite = Suite::new(&[("yardstick.toml", &config), ("probes/a.yaml", &tests)]);
+    let run = |arguments: &[&str], first_id: u32, numbers: &'static str| {
+        let server = server.clone();
+        let app = App::new(move |request| {
+            match request.path.as_str() {
+            "/reset" => Reply::text(server.answer(&format!(
+                "drop schema public cascade; create schema public; create sequence numbers {numbers};
+                 create table invoices (id integer generated always as identity (start {first_id}) primary key,
+                     number integer default nextval('numbers'))"
+            ))),
+            "/invoices" => Reply::json(server.answer("insert into invoices default values returning to_json(invoices)")),
+            _ => Reply::text("ok"),
+        }
+        });
+        let reset = "curl -sf $YARDSTICK_BASE_URL/reset";
+        suite.run(&[arguments, &["--base-url", &app.url, "--reset", reset]].concat())
+    };
+    run(&["record", "--skip-experiment", "clock"], 1, "start 1000 increment 10")
+        .exits(0)
+        .says("coloured ids");
+    run(&["replay"], 500, "start 1000 increment 10").exits(0);
+    for numbers in ["start 1 increment 10", "start 1000 increment 1"] {
+        assert!(run(&["replay"], 1, numbers).exits(1).paths("first").contains(&"$.number"));
+    }
+}
+
+#[test]
+fn sqlite_is_read_without_the_apps_own_collation() {
+    let suite = Suite::new(&[("yardstick.toml", CONFIG)]);
+    let database = rusqlite::Connection::open(suite.path("app.db")).unwrap();
+    database.create_collation("backwards", |a, b| b.cmp(a)).unwrap();
+    let tables = "create table tags (name text collate backwards primary key, n integer);
+        insert into tags values ('a', 1), ('b', 2), ('c', 3), ('d', 4), ('e', 5);
+        create table packed (name text collate backwards primary key) without rowid;
+        insert into packed select name from tags";
+    database.execute_batch(tables).unwrap();
+    let tests = [("whole", "table: [tags, packed]"), ("search", "sql: select n from tags where name = 'e'")];
+    suite.write("probes/a.yaml", probes(&tests));
+    suite.record_each_once(&app()).exits(0).never_says("does not let");
+    assert_eq!(suite.read("golden/probes/a/whole.json").matches("\"name\"").count(), 10);
+    assert!(suite.read("golden/probes/a/search.json").contains("\"n\": 5"), "{}", suite.goldens());
+    suite.write("probes/a.yaml", probes(&[("packed", "sql: select * from packed where name = 'e'")]));
+    suite.record(&app()).exits(1).says("a collation of the app's own");
 }
 
 /// The server dies between two steps of a test, once its connection is in use.
@@ -105,6 +243,7 @@ fn dying_gives_no_verdict(server: Server) {
 fn mariadb_replays_what_sqlite_recorded_and_is_never_written() {
     let Some(server) = Server::mariadb() else { return };
     reads_and_never_writes(&recorded_on_sqlite(), &server.url(), |sql| server.execute(sql));
+    spellings_agree(&server, "create database audit");
     dying_gives_no_verdict(server);
 }
 

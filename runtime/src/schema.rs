@@ -44,9 +44,17 @@ pub fn recorded_schema(suite: &Suite, name: &str) -> Result<Pattern, String> {
     Ok(pattern)
 }
 
+fn is_of_format_1(suite: &Suite) -> bool {
+    let text = read_text(&suite.root.join(SCHEMA_FILE)).unwrap_or_default();
+    serde_json::from_str::<Value>(&text).is_ok_and(|recorded| recorded["format"] == 1)
+}
+
 async fn differences(suite: &Suite, instance: &Instance, name: &str) -> Result<Vec<Finding>, String> {
     let pattern = recorded_schema(suite, name)?;
     let mut store = Store::open(instance.stores[name].as_ref()?).await.map_err(|error| error.to_string())?;
+    if is_of_format_1(suite) {
+        store = store.for_format_1();
+    }
     let actual =
         serde_json::to_value(store.schema().await.map_err(|error| error.to_string())?).unwrap_or_default();
     let none = Symbols::new();

@@ -52,14 +52,44 @@ pub async fn postgres(
     limits: &Limits,
     settings: &str,
 ) -> Result<PostgresConnection, StoreError> {
-    let Place::Postgres(address) = &url.0 else { return Err(StoreError::bad_url("it is not PostgreSQL's")) };
-    let (mut config, tls) = postgres_config(address)?;
-    config.options(format!(
-        "{} -c lock_timeout={} -c statement_timeout={} {settings}",
-        config.get_options().unwrap_or_default(),
+    let settings = format!(
+        "-c lock_timeout={} -c statement_timeout={} {settings}",
         limits.busy.as_millis().max(1),
         limits.statement.as_millis().max(1),
-    ));
+    );
+    log_in_to_postgres(url, limits, Some(&settings)).await
+}
+
+/// Logs in to PostgreSQL, and begins a transaction under the time limits, with the statements of `set_up` in it.
+///
+/// This works through a pooler such as PgBouncer, which refuses settings at login, and keeps a client on one server
+/// connection only within a transaction. Close it with the transaction open: the pooler then discards that
+/// connection, and no prepared statement is left for the app to meet.
+pub async fn postgres_transaction(
+    url: &StoreUrl,
+    limits: &Limits,
+    set_up: &str,
+) -> Result<PostgresConnection, StoreError> {
+    let connection = log_in_to_postgres(url, limits, None).await?;
+    let begin = format!(
+        "begin isolation level read committed; set local lock_timeout = {}; set local statement_timeout = {}; {set_up}",
+        limits.busy.as_millis().max(1),
+        limits.statement.as_millis().max(1),
+    );
+    log_in(url, limits, connection.client.batch_execute(&begin)).await?;
+    Ok(connection)
+}
+
+async fn log_in_to_postgres(
+    url: &StoreUrl,
+    limits: &Limits,
+    settings: Option<&str>,
+) -> Result<PostgresConnection, StoreError> {
+    let Place::Postgres(address) = &url.0 else { return Err(StoreError::bad_url("it is not PostgreSQL's")) };
+    let (mut config, tls) = postgres_config(address)?;
+    if let Some(settings) = settings {
+        config.options(format!("{} {settings}", config.get_options().unwrap_or_default()));
+    }
     let tls = tls.client_config().map_err(|reason| StoreError::unreachable(url, reason))?;
     let (client, traffic) = log_in(url, limits, config.connect(MakeRustlsConnect::new(tls))).await?;
     Ok(PostgresConnection { client, traffic: Traffic(tokio::spawn(traffic)) })

@@ -66,6 +66,18 @@ impl StoreError {
         Self::Query { reason: reason.into(), advice: "check it against the database's schema and dialect" }
     }
 
+    pub(crate) fn forbidden(reason: impl Into<String>) -> Self {
+        let advice = "read as a user who may select all of its rows; row-level security needs BYPASSRLS";
+        Self::Query { reason: reason.into(), advice }
+    }
+
+    pub(crate) fn unknown_order() -> Self {
+        Self::Query {
+            reason: "it searches an index that is sorted by a collation of the app's own".to_owned(),
+            advice: "compare with `collate nocase` or `collate binary`, or read the whole `table`",
+        }
+    }
+
     pub(crate) fn arguments(reason: String) -> Self {
         Self::Query { reason, advice: "give `args` one string, number, boolean or null for each `?`" }
     }

@@ -6,8 +6,10 @@
 #![warn(missing_docs)]
 
 mod catalog;
+mod collations;
 pub mod connect;
 mod error;
+mod format;
 mod limits;
 mod mysql;
 mod postgres;

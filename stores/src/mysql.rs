@@ -6,17 +6,19 @@ use mysql_async::{Column, Conn, Error, Params, Value as SqlValue};
 use serde_json::Value;
 
 use crate::connect::{self, root_cause};
+use crate::format::Format;
 use crate::rows::Grid;
 use crate::statement::{Argument, Statement};
 use crate::{Limits, StoreError, StoreUrl, value};
 
-pub(crate) async fn open(url: &StoreUrl, limits: &Limits) -> Result<Conn, StoreError> {
+pub(crate) async fn open(url: &StoreUrl, limits: &Limits, format: Format) -> Result<Conn, StoreError> {
+    let backslashes = if format == Format::First { "" } else { ",NO_BACKSLASH_ESCAPES" };
     let mut connection = connect::mysql(url, limits).await?;
     // Each of the two servers skips the other's name for the time limit: MySQL reads `/*M!` as a plain
     // comment, and MariaDB ignores comments marked for MySQL 5.7 or later.
     let settings = format!(
         "set names utf8mb4;
-         set sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT', time_zone = '+00:00', lock_wait_timeout = {busy}
+         set sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT{backslashes}', time_zone = '+00:00', lock_wait_timeout = {busy}
              /*M! , max_statement_time = {seconds} */ /*!50708 , max_execution_time = {milliseconds} */;
          set session transaction read only",
         busy = limits.busy.as_millis().div_ceil(1000).max(1),

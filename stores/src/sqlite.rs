@@ -1,6 +1,6 @@
 //! Reading SQLite.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use rusqlite::config::DbConfig;
@@ -9,9 +9,10 @@ use rusqlite::types::{Value as SqlValue, ValueRef};
 use rusqlite::{Connection, Error, ErrorCode, OpenFlags};
 use serde_json::Value;
 
+use crate::format::Format;
 use crate::rows::Grid;
-use crate::statement::Argument;
-use crate::{Limits, StoreError, StoreUrl, value};
+use crate::statement::{Argument, Statement};
+use crate::{Limits, StoreError, StoreUrl, collations, value};
 
 /// Pragmas whose argument names what to describe. To any other, an argument is a new setting.
 const DESCRIBING_PRAGMAS: [&str; 10] = [
@@ -27,31 +28,54 @@ const DESCRIBING_PRAGMAS: [&str; 10] = [
     "table_xinfo",
 ];
 
-/// Runs on a thread of its own, since waiting for a lock would otherwise stop every other test. The connection is
-/// opened for the first statement, and `kept` for the next.
-pub(crate) async fn read(
-    (file, kept): (&Path, &mut Option<Connection>),
-    url: &StoreUrl,
-    limits: &Limits,
-    sql: &str,
-    args: &[Argument],
-) -> Result<Grid, StoreError> {
-    if !file.is_file() {
-        return Err(StoreError::unreachable(url, "there is no such file"));
+/// A database file, and its connection once a statement has opened one.
+pub(crate) struct File {
+    path: PathBuf,
+    connection: Option<Connection>,
+}
+
+impl File {
+    pub fn new(path: &Path) -> File {
+        File { path: path.to_owned(), connection: None }
     }
-    let (file, sql, limits) = (file.to_owned(), sql.to_owned(), *limits);
-    let args: Vec<_> = args.iter().map(bind).collect();
-    let earlier = kept.take();
-    let run = move || {
-        let mut connection = earlier.map_or_else(|| open(&file, &limits), Ok)?;
-        Ok((fetch(&mut connection, &limits, &sql, args)?, connection))
-    };
-    let (grid, connection) = tokio::task::spawn_blocking(run)
-        .await
-        .map_err(|error| StoreError::unreachable(url, error.to_string()))?
-        .map_err(|error| explain(&error, url, &limits))?;
-    *kept = Some(connection);
-    grid
+
+    /// Runs on a thread of its own, since waiting for a lock would otherwise stop every other test.
+    pub async fn read(
+        &mut self,
+        url: &StoreUrl,
+        (limits, format): (&Limits, Format),
+        statement: &Statement<'_>,
+        args: &[Argument],
+    ) -> Result<Grid, StoreError> {
+        if !self.path.is_file() {
+            return Err(StoreError::unreachable(url, "there is no such file"));
+        }
+        let sql = match format {
+            Format::First => statement.sql.to_owned(),
+            Format::Current => statement.with_text_booleans(args),
+        };
+        let (path, limits, args) = (self.path.clone(), *limits, args.iter().map(bind).collect::<Vec<_>>());
+        let earlier = self.connection.take();
+        let run = move || {
+            let mut connection = earlier.map_or_else(|| open(&path, &limits), Ok)?;
+            match fetch(&mut connection, &limits, format, &sql, &args) {
+                Err(error) if collations::may_lack_one(&error) => {
+                    let mut connection = open(&path, &limits)?;
+                    if !collations::stand_in(&connection, &sql, &args)? {
+                        return Ok((Err(StoreError::unknown_order()), None));
+                    }
+                    Ok((fetch(&mut connection, &limits, format, &sql, &args)?, None))
+                }
+                grid => Ok((grid?, Some(connection))),
+            }
+        };
+        let (grid, connection) = tokio::task::spawn_blocking(run)
+            .await
+            .map_err(|error| StoreError::unreachable(url, error.to_string()))?
+            .map_err(|error| explain(&error, url, &limits))?;
+        self.connection = connection;
+        grid
+    }
 }
 
 fn open(file: &Path, limits: &Limits) -> rusqlite::Result<Connection> {
@@ -82,8 +106,9 @@ fn authorize(context: AuthContext<'_>) -> Authorization {
 fn fetch(
     connection: &mut Connection,
     limits: &Limits,
+    format: Format,
     sql: &str,
-    args: Vec<SqlValue>,
+    args: &[SqlValue],
 ) -> rusqlite::Result<Result<Grid, StoreError>> {
     let (started, limit) = (Instant::now(), limits.statement);
     connection.progress_handler(10_000, Some(move || started.elapsed() > limit))?;
@@ -107,7 +132,8 @@ fn fetch(
         if rows.len() == limits.rows {
             return Ok(Err(StoreError::too_many_rows(limits)));
         }
-        let cells = types.iter().enumerate().map(|(index, declared)| Ok(cell(row.get_ref(index)?, declared)));
+        let cells =
+            types.iter().enumerate().map(|(index, declared)| Ok(cell(row.get_ref(index)?, declared, format)));
         rows.push(cells.collect::<rusqlite::Result<_>>()?);
     }
     Ok(Ok(Grid { columns, rows }))
@@ -116,6 +142,7 @@ fn fetch(
 fn bind(argument: &Argument) -> SqlValue {
     match argument {
         Argument::Null => SqlValue::Null,
+        Argument::Bool(flag) => SqlValue::Integer((*flag).into()),
         Argument::Text(text) => SqlValue::Text(text.clone()),
         Argument::Number(number) => match (number.as_i64(), number.as_f64()) {
             (Some(integer), _) => SqlValue::Integer(integer),
@@ -126,7 +153,7 @@ fn bind(argument: &Argument) -> SqlValue {
 }
 
 /// SQLite keeps whatever it is given, so the declared type says what the other engines would have done.
-fn cell(cell: ValueRef<'_>, declared: &str) -> Value {
+fn cell(cell: ValueRef<'_>, declared: &str, format: Format) -> Value {
     match cell {
         ValueRef::Null => Value::Null,
         ValueRef::Integer(integer) => integer.into(),
@@ -140,11 +167,23 @@ fn cell(cell: ValueRef<'_>, declared: &str) -> Value {
             value::blob(bytes)
         }
         ValueRef::Text(bytes) if declared == "date" => match value::blob(bytes) {
-            Value::String(text) => text.strip_suffix(" 00:00:00").unwrap_or(&text).into(),
+            Value::String(mut text) => {
+                if format == Format::Current {
+                    value::drop_zone_name(&mut text);
+                }
+                text.strip_suffix(" 00:00:00").unwrap_or(&text).into()
+            }
             other => other,
         },
+        ValueRef::Text(bytes) if format == Format::Current && is_time_of_day(declared) => {
+            value::time_of_day(bytes).unwrap_or_else(|| value::blob(bytes))
+        }
         ValueRef::Text(bytes) | ValueRef::Blob(bytes) => value::blob(bytes),
     }
+}
+
+fn is_time_of_day(declared: &str) -> bool {
+    declared.split(['(', ' ']).next() == Some("time")
 }
 
 fn is_padded(declared: &str) -> bool {

@@ -4,6 +4,7 @@
 
 use serde_json::{Number, Value};
 
+use crate::format::Format;
 use crate::{Engine, StoreError};
 
 /// A name in double quotes, as all three engines take it from a [`Store`](crate::Store).
@@ -15,6 +16,7 @@ pub fn quote_identifier(name: &str) -> String {
 #[derive(Clone, Debug)]
 pub(crate) enum Argument {
     Null,
+    Bool(bool),
     Number(Number),
     Text(String),
 }
@@ -23,7 +25,7 @@ impl Argument {
     pub fn list(args: &[Value]) -> Result<Vec<Self>, StoreError> {
         let convert = |(arg, position): (&Value, usize)| match arg {
             Value::Null => Ok(Self::Null),
-            Value::Bool(flag) => Ok(Self::Number(u8::from(*flag).into())),
+            Value::Bool(flag) => Ok(Self::Bool(*flag)),
             Value::Number(number) => Ok(Self::Number(number.clone())),
             Value::String(text) if text.contains('\0') => {
                 Err(StoreError::arguments(format!("argument {position} has a NUL character")))
@@ -37,6 +39,7 @@ impl Argument {
     pub fn text(&self) -> Option<String> {
         match self {
             Self::Null => None,
+            Self::Bool(flag) => Some(u8::from(*flag).to_string()),
             Self::Number(number) => Some(number.to_string()),
             Self::Text(text) => Some(text.clone()),
         }
@@ -47,11 +50,16 @@ impl Argument {
 #[derive(Debug)]
 pub(crate) struct Statement<'a> {
     pub sql: &'a str,
+    engine: Engine,
     tokens: Vec<(usize, &'a str)>,
 }
 
 impl<'a> Statement<'a> {
     pub fn new(sql: &'a str, engine: Engine) -> Self {
+        Self::in_format(sql, engine, Format::Current)
+    }
+
+    pub fn in_format(sql: &'a str, engine: Engine, format: Format) -> Self {
         let mut tokens = Vec::new();
         let mut at = 0;
         while at < sql.len() {
@@ -59,12 +67,54 @@ impl<'a> Statement<'a> {
             if let Some(length) = blank(rest, engine) {
                 at += length;
             } else {
-                let token = &rest[..token(rest, engine)];
+                let token = &rest[..token(rest, engine, format)];
                 tokens.push((at, token));
                 at += token.len();
             }
         }
-        Self { sql, tokens }
+        Self { sql, engine, tokens }
+    }
+
+    /// The same without a closing `;` or comment, so that it can stand inside another.
+    pub fn without_end(&self) -> Self {
+        let last = self.tokens.iter().rfind(|(_, token)| *token != ";");
+        Self::new(&self.sql[..last.map_or(0, |(at, token)| at + token.len())], self.engine)
+    }
+
+    /// The text in which a comparison with a boolean also finds `t` and `f`, as some apps store them in SQLite.
+    pub fn with_text_booleans(&self, args: &[Argument]) -> String {
+        let (mut text, mut copied, mut args) = (String::new(), 0, args.iter());
+        for (index, &(at, token)) in self.tokens.iter().enumerate() {
+            let flag = match token {
+                "?" => args
+                    .next()
+                    .and_then(|arg| if let Argument::Bool(flag) = arg { Some(*flag) } else { None }),
+                word => word.to_ascii_lowercase().parse().ok(),
+            };
+            if let Some(flag) = flag
+                && let Some((start, test)) = self.equality_with(index)
+            {
+                let spellings = if flag { "'t', 'true'" } else { "'f', 'false'" };
+                text += &format!("{} {test} ({token}, {spellings})", &self.sql[copied..start]);
+                copied = at + token.len();
+            }
+        }
+        text + &self.sql[copied..]
+    }
+
+    /// If the token at `index` is the whole right side of `=` or `<>`: where that sign starts, and `in` or `not in`.
+    fn equality_with(&self, index: usize) -> Option<(usize, &'static str)> {
+        let ends_the_operand =
+            |next: &str| [")", ",", ";"].contains(&next) || next.starts_with(char::is_alphabetic);
+        if !self.tokens.get(index + 1).is_none_or(|(_, next)| ends_the_operand(next)) {
+            return None;
+        }
+        match self.tokens[..index] {
+            [.., (start, "!"), (_, "=")] | [.., (start, "<"), (_, ">")] => Some((start, "not in")),
+            [.., (_, "<" | ">"), (_, "=")] => None,
+            [.., (start, "="), (_, "=")] | [.., (start, "=")] => Some((start, "in")),
+            _ => None,
+        }
     }
 
     /// Whether the result as a whole is sorted, and not only a subquery, window or aggregate.
@@ -126,10 +176,10 @@ fn blank(rest: &str, engine: Engine) -> Option<usize> {
 }
 
 /// The length of the token that `rest` starts with. An unclosed quote runs to the end.
-fn token(rest: &str, engine: Engine) -> usize {
+fn token(rest: &str, engine: Engine, format: Format) -> usize {
     let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_' || !c.is_ascii();
     match (rest.as_bytes(), engine) {
-        ([b'\'', ..], Engine::Mysql) => escaped_string(rest.as_bytes(), 1),
+        ([b'\'', ..], Engine::Mysql) if format == Format::First => escaped_string(rest.as_bytes(), 1),
         ([b'e' | b'E', b'\'', ..], Engine::Postgres) => escaped_string(rest.as_bytes(), 2),
         ([b'\'' | b'"', ..], _) | ([b'`', ..], Engine::Sqlite | Engine::Mysql) => {
             through(rest, 1, &rest[..1])
@@ -201,7 +251,10 @@ mod tests {
     #[test]
     fn placeholders_in_limit_and_offset_are_row_counts() {
         let sql = "select ?, '\\'?' from (select 1 limit 5, ?) t where a = ? # ?\n limit ? offset ?";
-        assert_eq!(Statement::new(sql, Engine::Mysql).row_counts(), [false, true, false, true, true]);
+        assert_eq!(
+            Statement::in_format(sql, Engine::Mysql, Format::First).row_counts(),
+            [false, true, false, true, true]
+        );
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use jiff::SignedDuration;
-use jiff::civil::DateTime;
+use jiff::civil::{DateTime, Time};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -41,6 +41,33 @@ pub(crate) fn decimal(digits: &str) -> Value {
 /// The shortest decimal that reads back as the same float, which is what `Display` writes.
 pub(crate) fn float(float: impl Display) -> Value {
     decimal(&float.to_string())
+}
+
+/// Text that is wholly a time of day, to the second.
+pub(crate) fn time_of_day(bytes: &[u8]) -> Option<Value> {
+    let is_plain =
+        bytes.get(2) == Some(&b':') && bytes.iter().all(|byte| byte.is_ascii_digit() || b":.".contains(byte));
+    let time: Time = str::from_utf8(bytes).ok()?.parse().ok()?;
+    is_plain.then(|| time.strftime("%H:%M:%S").to_string().into())
+}
+
+/// Rewrites a date-time that ends in its zone's name, as Go and Ruby print them: `… 00:30:00 +0100 CET m=+0.5`.
+pub(crate) fn drop_zone_name(text: &mut String) {
+    if text.as_bytes().get(13) != Some(&b':') {
+        return;
+    }
+    let is_reading = |reading: &str| reading.parse::<f64>().is_ok();
+    let stamp =
+        text.split_once(" m=").filter(|(_, reading)| is_reading(reading)).map_or(&**text, |(stamp, _)| stamp);
+    let Some((moment, name)) = stamp.rsplit_once(' ') else { return };
+    let has_offset = moment.rsplit_once(' ').is_some_and(|(_, offset)| offset.starts_with(['+', '-']));
+    let is_name = (3..=5).contains(&name.len())
+        && (name.bytes().all(|byte| byte.is_ascii_uppercase()) || offset_seconds(name).is_some());
+    if (name == "UTC" || (has_offset && is_name))
+        && let Some(rewritten) = utc(moment)
+    {
+        *text = rewritten;
+    }
 }
 
 /// Rewrites text that is wholly an ISO date-time. One without a zone is taken to be in UTC.

@@ -29,6 +29,7 @@ pub(super) async fn run(recorder: &mut Recorder<'_, '_>) -> Result<FirstInstance
     let tests = recorder.running.clone();
     let mut runner = recorder.runner("recording", &tests).await?;
     let mut watch = TableWatch::start(runner.instance()).await;
+    recorder.warnings.extend(watch.warnings());
     let options = PassOptions { is_spaced: true, watch: Some(&mut watch), ..PassOptions::default() };
     let with_seed = [&[&recorder.passes.suite.seed], &tests[..]].concat();
     let first = pass::run(&mut runner, &with_seed, options, recorder.progress).await;

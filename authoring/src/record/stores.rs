@@ -6,7 +6,7 @@ use yardstick_runtime::Instance;
 use yardstick_stores::StoreUrl;
 use yardstick_suite::Suite;
 
-use super::colour::colour;
+use super::colour::{Sequences, colour_only};
 use crate::infer::Palette;
 
 /// The SQLite files under `folder`.
@@ -50,7 +50,7 @@ pub(super) fn writable(suite: &Suite, instance: &Instance) -> (Vec<StoreUrl>, Ve
 pub(crate) async fn colour_stores(suite: &Suite, instance: &Instance) -> (Palette, Vec<String>) {
     let ((urls, mut notes), mut palette) = (writable(suite, instance), Palette::default());
     for url in urls {
-        match colour(&url, &palette).await {
+        match colour_only(Sequences::OfKeys, &url, &palette).await {
             Ok(more) => palette.merge(more),
             Err(error) => notes.push(format!("ids were not coloured: {error}")),
         }

@@ -10,6 +10,7 @@ use std::fs::{self, File};
 use std::io::{Seek, Write};
 use std::net::TcpListener;
 use std::os::unix::fs::{MetadataExt, chown};
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
@@ -66,6 +67,41 @@ impl Server {
     /// Runs statements in `app`, with double-quoted names on both engines. Panics if one fails.
     pub fn execute(&self, sql: &str) {
         succeed(self.client("app", sql));
+    }
+
+    /// Runs a query in `app` on PostgreSQL, and gives its rows as text.
+    pub fn answer(&self, sql: &str) -> String {
+        let output = self.client("app", &format!("\\t on\n\\a\n{sql}"));
+        let text = String::from_utf8_lossy(&output.stdout).into_owned();
+        succeed(output);
+        text
+    }
+
+    /// PgBouncer in front of this PostgreSQL, with one server connection that it lends for each transaction. `None`,
+    /// with a note, if it is not installed. With `CI=true` that is a failure.
+    pub fn pooler(&self) -> Option<Pooler> {
+        if find("pgbouncer").is_none() {
+            let note = "`pgbouncer` is missing: install pgbouncer";
+            assert!(std::env::var("CI").as_deref() != Ok("true"), "{note}");
+            let _ = writeln!(std::io::stderr(), "skipping the tests through a pooler: {note}");
+            return None;
+        }
+        // It listens only on a socket in the server's folder, so no other test can take its port.
+        let (folder, port) = (self.folder().display(), self.port + 1);
+        let settings = format!(
+            "[databases]\napp = host={folder} port={} user=app\n[pgbouncer]\nunix_socket_dir = {folder}\n\
+             listen_port = {port}\nauth_type = any\npool_mode = transaction\ndefault_pool_size = 1\n",
+            self.port
+        );
+        fs::write(self.folder().join("pooler.ini"), settings).unwrap();
+        let process = self.home.command("pgbouncer").arg("pooler.ini").stderr(Stdio::null()).spawn().unwrap();
+        let pooler = Pooler { process, url: format!("postgres:///app?host={folder}&port={port}&user=app") };
+        let started = Instant::now();
+        while UnixStream::connect(format!("{folder}/.s.PGSQL.{port}")).is_err() {
+            assert!(started.elapsed() < Duration::from_secs(90), "PgBouncer did not start");
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        Some(pooler)
     }
 
     /// A folder that the server may write to.
@@ -155,6 +191,20 @@ impl Drop for Server {
         if !quit {
             let _ = self.process.kill();
         }
+        let _ = self.process.wait();
+    }
+}
+
+/// A running PgBouncer. Dropping it stops it.
+#[derive(Debug)]
+pub struct Pooler {
+    process: Child,
+    pub url: String,
+}
+
+impl Drop for Pooler {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
         let _ = self.process.wait();
     }
 }

@@ -13,15 +13,24 @@ mod sqlite;
 use yardstick_stores::{Engine, StoreUrl};
 
 pub use self::error::ColourError;
+pub(super) use self::ranges::Sequences;
 pub use crate::infer::Palette;
 
 /// Colours a database while its app is running, and returns the ranges of this database alone.
 ///
 /// They lie above those in `after`, so that the palettes of several stores can be merged.
 pub async fn colour(url: &StoreUrl, after: &Palette) -> Result<Palette, ColourError> {
+    colour_only(Sequences::All, url, after).await
+}
+
+pub(super) async fn colour_only(
+    moved: Sequences,
+    url: &StoreUrl,
+    after: &Palette,
+) -> Result<Palette, ColourError> {
     match url.engine() {
         Engine::Sqlite => sqlite::colour(url, after).await,
-        Engine::Postgres => postgres::colour(url, after).await,
+        Engine::Postgres => postgres::colour(moved, url, after).await,
         Engine::Mysql => mysql::colour(url, after).await,
     }
 }

@@ -4,11 +4,12 @@ use tokio_postgres::Client;
 use yardstick_stores::{Limits, StoreUrl, connect};
 
 use super::error::ColourError;
-use super::ranges::Sequence;
+use super::ranges::{Sequence, Sequences};
 use crate::infer::Palette;
 
 /// Every ascending sequence that is the app's own, with the one table that it serves, by ownership or
-/// as a column's default, and the most that those columns can hold.
+/// as a column's default, the most that those columns can hold, and whether it may give ids. It may if it serves
+/// a primary key, or a column that rows refer to. One that serves no column may if some integer key has no default.
 const SEQUENCES: &str = "
     with uses (sequence, relation, attnum) as (
         select objid, refobjid, refobjsubid from pg_depend
@@ -20,7 +21,21 @@ const SEQUENCES: &str = "
     select c.oid::regclass::text,
            case when count(distinct t.oid) = 1 then min(t.relname::text) else c.relname::text end,
            s.seqincrement,
-           least(s.seqmax, min(case when a.atttypid = 'int2'::regtype then 32767 end))
+           least(s.seqmax, min(case when a.atttypid = 'int2'::regtype then 32767 end)),
+           case when count(t.oid) > 0 then bool_or(exists (
+               select from pg_constraint k
+               where (k.contype = 'p' and k.conrelid = t.oid and a.attnum = any (k.conkey))
+                  or (k.contype = 'f' and k.confrelid = t.oid and a.attnum = any (k.confkey))
+           ) or not exists (select from pg_constraint k where k.contype = 'p' and k.conrelid = t.oid))
+           else exists (
+               select from pg_constraint k
+               join pg_attribute own on own.attrelid = k.conrelid and k.conkey = array[own.attnum]
+               where k.contype = 'p' and k.connamespace <> 'pg_catalog'::regnamespace
+                 and own.atttypid in ('int4'::regtype, 'int8'::regtype, 'numeric'::regtype)
+                 and not own.atthasdef and own.attidentity = '' and not exists (
+                     select from pg_constraint f
+                     where f.contype = 'f' and f.conrelid = k.conrelid and f.conkey = k.conkey))
+           end
     from pg_sequence s
     join pg_class c on c.oid = s.seqrelid
     left join uses u on u.sequence = c.oid
@@ -40,11 +55,16 @@ const KEYS: &str = "
     where i.indisprimary and a.atttypid in ('int4'::regtype, 'int8'::regtype) and t.relpersistence <> 't'
       and has_schema_privilege(t.relnamespace, 'usage') and has_table_privilege(t.oid, 'select')";
 
-pub(super) async fn colour(url: &StoreUrl, after: &Palette) -> Result<Palette, ColourError> {
+pub(super) async fn colour(
+    moved: Sequences,
+    url: &StoreUrl,
+    after: &Palette,
+) -> Result<Palette, ColourError> {
     let failed = |error: tokio_postgres::Error| ColourError::failed(url, &error);
-    let connection = connect::postgres(url, &Limits::default(), "").await?;
+    // A sequence stays moved though its transaction is never committed.
+    let connection = connect::postgres_transaction(url, &Limits::default(), "").await?;
     let client = &connection.client;
-    let sequences = sequences(client).await.map_err(failed)?;
+    let sequences = sequences(client, moved).await.map_err(failed)?;
     let (palette, moves) = super::ranges::plan(after, sequences, highest_ids(client).await.map_err(failed)?)?;
     for (sequence, base) in moves {
         let set = "select setval($1::text::regclass, $2)";
@@ -54,9 +74,15 @@ pub(super) async fn colour(url: &StoreUrl, after: &Palette) -> Result<Palette, C
     Ok(palette)
 }
 
-async fn sequences(client: &Client) -> Result<Vec<Sequence<String>>, tokio_postgres::Error> {
+async fn sequences(
+    client: &Client,
+    moved: Sequences,
+) -> Result<Vec<Sequence<String>>, tokio_postgres::Error> {
     let mut sequences = Vec::new();
     for row in client.query(SEQUENCES, &[]).await? {
+        if moved == Sequences::OfKeys && !row.try_get::<_, bool>(4)? {
+            continue;
+        }
         let (name, step): (String, i64) = (row.try_get(0)?, row.try_get(2)?);
         let state = client.query_one(&format!("select last_value, is_called from {name}"), &[]).await?;
         let (last, is_called): (i64, bool) = (state.try_get(0)?, state.try_get(1)?);

@@ -8,6 +8,14 @@ const LOWEST_BASE: i64 = 1_100_000;
 /// A key may be 64 bits wide while the app, or a column that refers to it, takes only 32.
 const CEILING: i64 = i32::MAX as i64;
 
+/// Which of PostgreSQL's sequences are moved. On the other engines, each belongs to a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sequences {
+    All,
+    /// Those that may give ids. The others give numbers that users see, such as an invoice's.
+    OfKeys,
+}
+
 /// A source of ids, as an engine found it.
 #[derive(Debug)]
 pub(super) struct Sequence<Handle> {

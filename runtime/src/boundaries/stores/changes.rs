@@ -44,8 +44,11 @@ impl Watched {
         &mut self,
         is_wanted: impl Fn(&str) -> bool,
     ) -> Option<BTreeMap<String, Fingerprint>> {
-        let counts =
-            self.store.counts(self.schema.tables.keys().filter(|table| is_wanted(table))).await.ok()?;
+        let counts = self
+            .store
+            .readable_counts(self.schema.tables.keys().filter(|table| is_wanted(table)))
+            .await
+            .ok()?;
         let filled = counts.iter().filter(|(_, count)| **count > 0).map(|(table, _)| table);
         let tables = self.store.tables(filled).await.ok()?;
         let fingerprint = |(table, count): (String, u64)| {

@@ -5,6 +5,7 @@ mod changes;
 use std::collections::BTreeSet;
 
 use serde_json::json;
+use yardstick_probes::Reader;
 use yardstick_stores::{Store, StoreError};
 use yardstick_suite::{Actor, Query};
 
@@ -61,6 +62,9 @@ pub(crate) async fn read(
     let url =
         context.instance.stores[name].as_ref().map_err(|problem| Failure::Unavailable(problem.clone()))?;
     let mut store = Store::open(url).await.map_err(failure)?;
+    if context.reader == Reader::Format1 {
+        store = store.for_format_1();
+    }
     let rows = match query {
         Query::Table(table) => store.table(table).await,
         Query::Sql { text, args } => {
