@@ -164,3 +164,14 @@ async fn mariadb_ids_name_their_table() {
     let url = StoreUrl::parse(&server.url(), Path::new(".")).unwrap();
     assert_colours_twice(&url, |sql| server.execute(sql)).await;
 }
+
+#[tokio::test]
+async fn a_table_with_a_collation_of_the_apps_own_is_coloured() {
+    let (_folder, url, app) = sqlite("create table other (n integer)");
+    app.create_collation("backwards", |a, b| b.cmp(a)).unwrap();
+    app.execute_batch("create table tags (id integer primary key, name text collate backwards unique)")
+        .unwrap();
+    let palette = colour(&url, &Palette::default()).await.unwrap();
+    app.execute("insert into tags (name) values ('a')", []).unwrap();
+    assert_eq!(palette.table_of(app.last_insert_rowid()), Some("tags"));
+}

@@ -168,6 +168,21 @@ fn postgres_is_read_through_a_pooler_in_any_encoding_and_never_in_part() {
     record("table: [notes, levels]", &pooler.url).exits(0);
     run("replay", &pooler.url).exits(0);
     run("replay", &server.url()).exits(0);
+    suite.write("yardstick.toml", format!("{CONFIG}disposable = true\n"));
+    let store = format!("main={}", pooler.url);
+    let fresh = [
+        "record",
+        "--base-url",
+        &app.url,
+        "--reset",
+        "true",
+        "--skip-experiment",
+        "clock",
+        "--store",
+        &store,
+    ];
+    suite.run(&fresh).exits(0).never_says("not coloured");
+    assert_eq!(server.answer("select last_value from notes_id_seq").trim(), "1100000");
     record("sql: \"select nextval('notes_id_seq')\"", &pooler.url).exits(2).says("read-only");
 }
 
