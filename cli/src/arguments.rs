@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use clap::Args;
 use yardstick_reports::shell_quoted;
-use yardstick_runtime::TargetOptions;
+use yardstick_runtime::{Secrets, TargetOptions};
 use yardstick_suite::{Actor, CONFIG_FILE, Suite, parse_duration, suggestion};
 
+use crate::pasting::Flags;
 use crate::problem::Problem;
 
 #[derive(Clone, Debug, Default, Args)]
@@ -32,7 +33,9 @@ impl SuiteFlag {
     }
 
     pub fn load(&self) -> Result<Suite, Problem> {
-        Ok(Suite::load(&self.root()?)?)
+        let suite = Suite::load(&self.root()?)?;
+        crate::output::hide_secrets_of(&suite);
+        Ok(suite)
     }
 
     /// The flag as it was given, with a space before it.
@@ -133,13 +136,10 @@ impl TargetFlags {
         flags.concat()
     }
 
-    /// The flags as they were given, each with a space before it. A database server's URL is left out.
-    pub fn spelled(&self) -> String {
+    /// The flags as they were given, but with no secret in them.
+    pub fn spelled(&self, suite: &Suite) -> Flags {
         let data_dir = self.data_dir.as_ref().map(|folder| folder.display().to_string());
-        let stores = self.store.iter().map(|store| match store.split_once('=') {
-            Some((name, url)) if !url.starts_with("sqlite:") => format!("{name}=URL"),
-            _ => store.clone(),
-        });
+        let secrets = Secrets::of(suite, std::iter::empty());
         let flags = [
             ("base-url", self.base_url.first()),
             ("reset", self.reset.as_ref()),
@@ -149,11 +149,13 @@ impl TargetFlags {
         let flags = flags
             .into_iter()
             .filter_map(|(flag, value)| Some((flag, value?.clone())))
-            .chain(stores.map(|store| ("store", store)))
+            .chain(self.store.iter().map(|store| ("store", store.clone())))
             .chain(self.command.iter().map(|command| ("command", command.clone())))
             .chain(self.smtp_port.first().map(|port| ("smtp-port", port.to_string())))
             .chain(self.sink_port.first().map(|port| ("sink-port", port.to_string())));
-        flags.map(|(flag, value)| format!(" --{flag} {}", shell_quoted(&value))).collect()
+        let mut spelled = Flags::default();
+        flags.for_each(|(flag, value)| spelled.push(flag, &value, &secrets));
+        spelled
     }
 }
 

@@ -8,6 +8,7 @@ mod gate;
 mod inventories;
 mod lifetime;
 mod output;
+mod pasting;
 mod problem;
 mod reach;
 mod selection;

@@ -99,7 +99,9 @@ fn a_download_is_frozen_and_a_failed_flow_leaves_its_evidence() {
     let run = suite.replay(&app(&["Board"], "Rome"));
     for kind in ["screenshot", "accessibility tree", "trace"] {
         let path = run.test("export")["artifacts"][kind].as_str().unwrap();
-        assert!(std::fs::metadata(path).unwrap().len() > 0, "{path}");
+        let about = std::fs::metadata(path).unwrap();
+        assert!(about.len() > 0, "{path}");
+        assert_eq!(std::os::unix::fs::MetadataExt::mode(&about) & 0o077, 0, "others can read {path}");
     }
     assert_eq!(run.differences("export"), [("$[0].city", "\"Oslo\"", "\"Rome\"")]);
     run.exits(1).says("console error: no chart");

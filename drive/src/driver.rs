@@ -223,6 +223,7 @@ impl<G: Gate> Driver<'_, G> {
             command: &self.options.agent,
             folder: &self.options.folder,
             output: suite.output_dir("drive")?,
+            secrets: yardstick_runtime::Secrets::of(suite, std::iter::empty()),
         };
         let card = work_card(suite, work, &before.last) + &earlier.unwrap_or_default();
         let limit = self.options.agent_limit.min(self.deadline.saturating_duration_since(Instant::now()));

@@ -139,6 +139,7 @@ impl<L: Legacy> Filler<'_, L> {
             command: &self.options.agent,
             folder: &self.options.folder,
             output: suite.output_dir("drive")?,
+            secrets: yardstick_runtime::Secrets::of(suite, std::iter::empty()),
         };
         let mut diagnosis = String::new();
         let deadline = self.deadline;

@@ -1,5 +1,6 @@
 //! What is kept of a flow that failed.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -86,6 +87,11 @@ impl Visitor {
     ) -> Option<PathBuf> {
         let bytes = self.lifeline.guard(PART_PATIENCE, part).await.ok()?;
         let path = dir.join(name);
-        std::fs::create_dir_all(dir).and_then(|()| std::fs::write(&path, bytes)).ok().map(|()| path)
+        // Nothing can take the secrets out of a picture or a trace, so only their owner may read them.
+        let mut options = std::fs::OpenOptions::new();
+        options.write(true).create(true).truncate(true);
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        std::fs::create_dir_all(dir).and_then(|()| options.open(&path)?.write_all(&bytes)).ok().map(|()| path)
     }
 }

@@ -22,6 +22,8 @@ pub enum Basis {
     Rule,
     /// No experiment could tell.
     Guessed,
+    /// It never changed. It is a secret, so its digest stands for it.
+    Constant,
 }
 
 impl Basis {

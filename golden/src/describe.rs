@@ -184,6 +184,12 @@ impl Describer<'_> {
 
     /// `value`, and what it seems to be. `text` is the part of it from where `hole` was expected.
     pub fn diagnosed(&self, value: &Value, hole: &Hole, text: &str) -> String {
+        if value == text
+            && hole.definite().and_then(Reading::as_symbol).is_some_and(Symbol::is_sealed)
+            && !text.is_empty()
+        {
+            return format!("another value ({} characters, hidden)", text.len());
+        }
         match hole.readings.iter().find_map(|reading| self.diagnose(reading, text)) {
             Some(diagnosis) => format!("{}, {diagnosis}", quoted(value)),
             None => quoted(value),

@@ -55,3 +55,27 @@ impl Checksum {
         Some((name.parse().ok()?, Template::parse(text).ok()?))
     }
 }
+
+/// What stands between the length and the digest in the name of a sealed symbol.
+const SEALED: &str = " bytes with the digest ";
+
+impl Symbol {
+    /// The symbol whose value can only be `secret`. Its name has the length and a digest, and not the secret.
+    pub fn sealed(secret: &str) -> Symbol {
+        Symbol::new(&format!("secret:{}{SEALED}{:.16}", secret.len(), digest(format!("yardstick\0{secret}"))))
+    }
+
+    fn sealed_length(&self) -> Option<usize> {
+        self.as_str().strip_prefix("secret:")?.split_once(SEALED)?.0.parse().ok()
+    }
+
+    /// Whether [`sealed`](Self::sealed) made it.
+    pub fn is_sealed(&self) -> bool {
+        self.sealed_length().is_some()
+    }
+
+    /// The value of a sealed symbol, if `text` begins with that.
+    pub fn unseal<'t>(&self, text: &'t str) -> Option<&'t str> {
+        text.get(..self.sealed_length()?).filter(|start| Symbol::sealed(start) == *self)
+    }
+}

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use yardstick_golden::time::{Timeline, Window};
-use yardstick_golden::{Difference, Layout, Origin, OriginPart, Sides, Symbol, Symbols, digest};
+use yardstick_golden::{Difference, Layout, Origin, OriginPart, Pattern, Sides, Symbol, Symbols, digest};
 use yardstick_runtime::{Finding, Review, Secrets, StepRun, TestRun};
 use yardstick_suite::{Suite, Test};
 
@@ -282,7 +282,17 @@ impl KeptFinding {
     fn of(finding: &Finding, stand_ins: &StandIns) -> Option<Self> {
         let sides = finding.difference.values()?;
         let masked = sides.seen.as_ref().map(|seen| stand_ins.mask(seen));
-        if masked.as_ref().is_some_and(|masked| masked.holds_secret) {
+        // What stands where a secret stood is one too, whatever it is called.
+        let frozen =
+            sides.frozen.as_ref().filter(|it| it.is_string()).and_then(|it| Pattern::from_json(it).ok());
+        let was_secret =
+            frozen.is_some_and(|frozen| frozen.symbols().iter().any(|symbol| symbol.is_sealed()));
+        let is_text = sides
+            .seen
+            .as_ref()
+            .and_then(Value::as_str)
+            .is_some_and(|text| text.contains(char::is_alphanumeric));
+        if (was_secret && is_text) || masked.as_ref().is_some_and(|masked| masked.holds_secret) {
             return None;
         }
         let (seen, stand_ins) = masked.map(|masked| (masked.value, masked.stand_ins)).unzip();

@@ -57,7 +57,16 @@ impl<'r> StandIns<'r> {
         };
         let (credentials, public) = (given(true), given(false));
         let mut tokens = BTreeSet::new();
-        seen.for_each(|(name, value)| find_tokens(review.secrets, name, value, &mut tokens));
+        for (name, value) in seen {
+            find_tokens(review.secrets, name, value, &mut tokens);
+            // A known secret that is spelled in another way gets no stand-in of its own, which would part the two.
+            let (found, known) = (review.secrets.find_in(name, value), review.secrets.values());
+            let is_known = |text: &str| {
+                let inner = Encoding::Base64.decode(text).map(|inner| inner.to_string()).unwrap_or_default();
+                review.secrets.hide(text).contains("${") || known.iter().any(|it| inner.contains(it))
+            };
+            tokens.extend(found.into_iter().map(|(_, secret)| secret).filter(|secret| !is_known(secret)));
+        }
         // A text that holds what the run gave, such as `${unique}`, was not made up by the target.
         tokens.retain(|token| !public.iter().chain(&credentials).any(|given| token.contains(given)));
         tokens.extend(

@@ -244,6 +244,7 @@ fn add_step(
             result.reason = Some(format!("{}: {}", step.at, secrets.hide(&failure.to_string())));
         }
     }
+    let secrets = secrets.with_those_shown(done.observation.as_deref(), &differences);
     result.findings.extend(differences.into_iter().map(|mut difference| {
         for segment in &mut difference.path.0 {
             if let Segment::Key(key) = segment {

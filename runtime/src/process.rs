@@ -1,6 +1,5 @@
 //! A command that yardstick started, and everything that it starts in turn.
 
-use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -64,7 +63,7 @@ impl Process {
         environment: &[(&str, &std::ffi::OsStr)],
         log: PathBuf,
     ) -> io::Result<Process> {
-        let output = File::create(&log)?;
+        let output = crate::secrets::create_private(&log)?;
         let mut shell = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
         shell
             .arg(if cfg!(windows) { "/C" } else { "-c" })

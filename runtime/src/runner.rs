@@ -8,6 +8,7 @@ use serde_json::Value;
 use yardstick_flows::Usable;
 use yardstick_golden::time::{Timeline, Window};
 use yardstick_golden::{Golden, Symbol, Symbols};
+use yardstick_probes::Jar;
 use yardstick_probes::Reader;
 use yardstick_suite::{Actor, BrowserStep, Layer, Location, Suite, Test};
 
@@ -206,6 +207,15 @@ impl<'s> Runner<'s> {
         run
     }
 
+    /// Runs the `login` of `actor`, and gives the cookies and the symbols that came of it.
+    pub async fn login_of(&mut self, actor: &Actor) -> Result<(Jar, Symbols), Failure> {
+        self.context.global.extend(Runner::whole_environment());
+        let mut run = StepRun::default();
+        self.sign_in(actor, &mut run).await.map_err(|failure| failure.hiding(self.secrets()))?;
+        let bound = run.bound.into_iter().map(|(symbol, value, _)| (symbol, value));
+        Ok((self.boundaries.http.jar(actor).clone(), bound.collect()))
+    }
+
     /// Runs the steps of `test` as part of a test that has begun.
     pub(crate) async fn take_steps(&mut self, test: &Test, hook: Hook<'_>) -> TestRun {
         let (mut run, start) = (TestRun::default(), local_now());
@@ -221,6 +231,9 @@ impl<'s> Runner<'s> {
                 done.follows_a_tick = true;
             }
             done.failure = self.intercepted(intercept, step, &step.actor, &mut done).await.err();
+            for (name, value, ..) in self.boundaries.http.jar(&step.actor).cookies() {
+                self.context.instance.secrets.add_cookie(name, value);
+            }
             if let Some(failure) = &done.failure {
                 tracing::debug!("step failed: {}", self.secrets().hide_for_log(&failure.to_string()));
             }

@@ -345,6 +345,10 @@ impl<'s> Target<'s> {
         );
         let mut secrets = Secrets::of(self.suite, stores.values().flatten());
         secrets.add_programs(self.programs.values().map(|(program, _)| program));
+        let commands = self.options.commands.iter().map(|(_, line)| line);
+        for line in commands.chain(&self.options.start).chain(&self.options.reset) {
+            secrets.add_found_in("", line);
+        }
         Ok(Instance {
             base_url,
             origin,

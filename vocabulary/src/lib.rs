@@ -83,6 +83,42 @@ impl Vocabulary {
         !self.is_csrf(name) && !self.is_metadata(name) && (is_secret || is_key || self.is_bearer(name))
     }
 
+    /// Whether `value`, which stands under `name`, is itself a credential, and no mask, address or message about one.
+    pub fn holds_credential(&self, name: &str, value: &str) -> bool {
+        let is_wrapped = ["()", "[]", "{}", "<>"]
+            .iter()
+            .any(|it| value.starts_with(&it[..1]) && value.ends_with(&it[1..]));
+        let is_reference = value.trim_start_matches('"').strip_prefix('$').is_some_and(|rest| {
+            rest.starts_with(['{', '('])
+                || rest
+                    .trim_end_matches('"')
+                    .chars()
+                    .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
+        });
+        let is_address = value.starts_with('/') || value.contains("://");
+        let is_mask = value.contains("***") || !value.contains(char::is_alphanumeric);
+        if value.len() < 6 || is_wrapped || is_reference || is_address || is_mask {
+            return false;
+        }
+        let parts = words(name);
+        let (Some(last), name) = (parts.last(), parts.join("_")) else { return false };
+        let (has_digit, has_space) =
+            (value.contains(|c: char| c.is_ascii_digit()), value.contains(char::is_whitespace));
+        if self.is_password(last) {
+            // Beside a bare `password`, several words are a label or a message.
+            let may_be_phrase = parts.len() > 1 && !self.is_password(value) && !value.contains('\n');
+            return (!has_space || may_be_phrase)
+                && (has_digit && !has_space || !self.tells_of_complaint(value));
+        }
+        let names_one =
+            self.is_secret(last) && !self.is_session_cookie(last) || last == "key" || self.is_bearer(last);
+        let is_long_code = value.len() >= 16 && has_digit && !value.contains(':');
+        let is_made_up = has_digit || value.len() >= 16 || value.chars().skip(1).any(char::is_uppercase);
+        !has_space
+            && self.is_token_or_key(&name)
+            && (names_one && is_made_up || is_long_code && !self.is_id(last))
+    }
+
     /// Whether a field of a form, or a parameter of a link, holds a CSRF token. A bare `nonce` is a protocol's.
     pub fn is_csrf_field(&self, name: &str) -> bool {
         (self.is_csrf(name) && name != "nonce") || ["_token", "form_token", "sesskey"].contains(&name)

@@ -85,6 +85,8 @@ pub(crate) struct Notes {
 /// The state of inference. Its names and lessons last for a whole draft, and the rest for one test.
 #[derive(Debug, Default)]
 pub(crate) struct Memory {
+    /// The constant secrets that have shown, which may show again under other names.
+    pub(super) secrets: BTreeSet<String>,
     pub namer: Namer,
     pub(super) lessons: Lessons,
     pub(super) ties: Ties,

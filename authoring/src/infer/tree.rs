@@ -29,7 +29,7 @@ const DEEPEST: usize = 40;
 const MOST_DATE_PARTS: usize = 12;
 
 /// The pattern of one step. `samples` begins with the first pass's; `again` is from running its test again.
-pub(crate) fn step(
+pub(super) fn step(
     context: &Context,
     samples: &[Sample],
     again: Option<&Sample>,

@@ -206,7 +206,7 @@ impl TestInference<'_> {
                 .flat_map(|rule| rule.locate(first.observation).into_iter().map(|at| (at, &rule.kind)))
                 .collect(),
         };
-        Some(infer::step(&context, &samples, again.as_ref(), memory))
+        Some(infer::step(&context, &samples, again.as_ref(), &passes.first().secrets, memory))
     }
 
     /// The bound symbols that a right rewrite may give the id of another of their kind: those of deleted rows, and

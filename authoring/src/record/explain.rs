@@ -40,6 +40,7 @@ fn reason(hole: &Hole, known: Option<String>) -> String {
         Basis::Varied => "it changed between passes, or when its test ran again",
         Basis::Clock => "it followed the target's clock",
         Basis::Rule => "a rule says so",
+        Basis::Constant => "it never changed, and is a secret",
         _ => "no experiment could tell",
     };
     format!("{} ({})", known.as_deref().unwrap_or(usual), basis.name())

@@ -139,7 +139,11 @@ impl Amplify {
         say_findings(&amplified);
         say_account(&amplified);
         if amplified.tests > 0 {
-            say(&format!("next: yardstick record{}{}\n", self.suite.spelled(), self.target.spelled()));
+            say(&format!(
+                "next: yardstick record{}{}\n",
+                self.suite.spelled(),
+                self.target.spelled(&suite).text
+            ));
         }
         Ok(Exit::Success)
     }

@@ -121,7 +121,7 @@ impl Generate {
             }),
             Err(error) => say(&terminal::warning(&format!("what no draft reaches is still a gap: {error}"))),
         }
-        say(&format!("next: yardstick record{}{}\n", self.suite.spelled(), self.target.spelled()));
+        say(&format!("next: yardstick record{}{}\n", self.suite.spelled(), self.target.spelled(&suite).text));
         Ok(Exit::Success)
     }
 }

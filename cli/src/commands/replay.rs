@@ -5,7 +5,7 @@ use console::style;
 use yardstick_gate::Gate;
 use yardstick_reports::terminal::counted;
 use yardstick_reports::{Exit, Outcome};
-use yardstick_runtime::ReplayOptions;
+use yardstick_runtime::{ReplayOptions, Verdict};
 use yardstick_suite::{Selection, Shard, Suite};
 
 use crate::arguments::{SuiteFlag, TargetFlags};
@@ -46,9 +46,22 @@ impl Replay {
 
 impl Gated for Replay {
     async fn outcome(&self, suite: &Suite, gate: &Gate<'_>) -> Result<Outcome, Problem> {
+        let flags = self.target.spelled(suite);
+        let command = format!("yardstick replay{}{}", self.suite.spelled(), flags.text);
+        let outcome = self.replay(suite, gate, command).await;
+        if !outcome.as_ref().is_ok_and(|it| it.report.tests.iter().any(|test| test.verdict != Verdict::Pass))
+        {
+            flags.discard();
+        }
+        outcome
+    }
+}
+
+impl Replay {
+    /// Reports show `command` as the way to repeat a test.
+    async fn replay(&self, suite: &Suite, gate: &Gate<'_>, command: String) -> Result<Outcome, Problem> {
         let selection = Selection { shard: self.shard, ..self.selection.resolve(suite)? };
         let options = ReplayOptions { selection, headed: self.headed, jobs: self.jobs.into() };
-        let command = format!("yardstick replay{}{}", self.suite.spelled(), self.target.spelled());
         let (target, mut progress) = (self.target.options()?, Progress::new());
         let Some(runs) = self.repeat else {
             return Ok(gate.replay(&options, target, &command, &mut progress).await?);

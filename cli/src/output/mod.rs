@@ -4,25 +4,40 @@ mod progress;
 
 use std::io::Write;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use console::style;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 use yardstick_reports::terminal::printable_lines;
+use yardstick_runtime::Secrets;
+use yardstick_suite::Suite;
 
 use crate::problem::Problem;
 
 pub use progress::Progress;
 
+/// The secrets of the suite that the command works on.
+static SECRETS: OnceLock<Secrets> = OnceLock::new();
+
+/// Keeps the secrets of `suite` out of all that is printed from now on.
+pub fn hide_secrets_of(suite: &Suite) {
+    SECRETS.get_or_init(|| Secrets::of(suite, std::iter::empty()));
+}
+
+fn hidden(text: &str) -> String {
+    SECRETS.get().map_or_else(|| text.to_owned(), |secrets| secrets.hide_known(text))
+}
+
 /// Writes to standard output. A reader that has gone, as `head` does, changes no exit code.
 pub fn say(text: &str) {
-    let _ = std::io::stdout().write_all(text.as_bytes());
+    let _ = std::io::stdout().write_all(hidden(text).as_bytes());
 }
 
 /// Writes to standard error.
 pub fn aside(text: &str) {
-    let _ = std::io::stderr().write_all(text.as_bytes());
+    let _ = std::io::stderr().write_all(hidden(text).as_bytes());
 }
 
 /// Whether a report's path stands for standard output.
@@ -32,7 +47,8 @@ pub fn is_standard(path: &Path) -> bool {
 
 pub fn write_report(path: &Path, text: &str) -> Result<(), Problem> {
     if is_standard(path) {
-        say(text);
+        // Its values are hidden already, and its ids must stay as they are.
+        let _ = std::io::stdout().write_all(text.as_bytes());
         return Ok(());
     }
     let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);

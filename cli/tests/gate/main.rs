@@ -10,6 +10,7 @@ mod figures;
 mod kept;
 mod library;
 mod mutation;
+mod planted;
 mod project;
 mod ratchet;
 mod scale;

@@ -169,6 +169,7 @@ impl<'p> Solver<'_, 'p> {
                 Some(value) => {
                     form.spellings(&value).iter().filter_map(|spelling| length_of(spelling)).collect()
                 }
+                None if symbol.is_sealed() => symbol.unseal(text).map(str::len).into_iter().collect(),
                 None => lengths_of_new_symbol(symbol, *shape, *form, text),
             },
             Reading::Time(_) | Reading::Elapsed { .. } | Reading::Age(_) => {

@@ -48,6 +48,7 @@ fn names_host(text: &str, host: &str) -> bool {
 impl LeakGuard<'_> {
     /// Looks at each leaf.
     pub(super) fn examine(&mut self, test: &Test, golden: &Golden) {
+        self.is_format_1 = golden.format() == 1;
         let file = Location::file(&golden_file(&test.id));
         for (step, frozen) in test.frozen_steps().zip(&golden.steps) {
             let bound = if golden.edited { bind_sites(step, &frozen.pattern) } else { vec![] };
@@ -114,7 +115,7 @@ impl LeakGuard<'_> {
     fn text(&mut self, text: &str, is_whole: bool, leaf: &Leaf) {
         static LOOPBACK: LazyLock<Option<Regex>> =
             LazyLock::new(|| Regex::new(r"(127\.\d+\.\d+\.\d+|localhost|\[::1\]|0\.0\.0\.0):\d+").ok());
-        if self.secrets.iter().any(|secret| text.contains(secret)) {
+        if self.shows_a_secret(text) {
             self.leaks.push((leaf.leak)(
                 LeakKind::Secret,
                 "",

@@ -78,6 +78,10 @@ pub struct LeakGuard<'s> {
     vocabulary: Vocabulary,
     hosts: Vec<String>,
     secrets: Vec<String>,
+    /// Finds the suite's secrets in their other spellings.
+    spellings: Secrets,
+    /// The golden at hand is of format 1, in which only the plain spelling is a leak.
+    is_format_1: bool,
     /// When the recording ran, if this is one.
     run: Option<Window>,
     /// The kind of symbol that each name is sent with, somewhere in the suite.
@@ -116,13 +120,15 @@ impl<'s> LeakGuard<'s> {
         let configured =
             suite.config.target.base_urls.iter().filter_map(|url| url.as_literal()?.split('/').nth(2));
         let hosts = configured.filter(|host| !Origin::is_loopback(host)).map(str::to_owned).collect();
-        let secrets = Secrets::of(suite, std::iter::empty()).values();
+        let spellings = Secrets::of(suite, std::iter::empty());
         LeakGuard {
             suite,
             vocabulary: suite.vocabulary(),
             typed,
             hosts,
-            secrets,
+            secrets: spellings.values(),
+            spellings,
+            is_format_1: false,
             run: None,
             slots,
             volatile: HashSet::new(),
@@ -144,6 +150,7 @@ impl<'s> LeakGuard<'s> {
 
     /// Looks for leaks in the golden of `test`, and in what the test sends.
     pub fn inspect(&mut self, test: &Test, golden: &Golden) {
+        self.is_format_1 = golden.format() == 1;
         let mut is_suspect = golden.edited || self.run.is_some();
         for (step, frozen) in test.frozen_steps().zip(&golden.steps) {
             self.typed_ids(step, &frozen.pattern);
@@ -156,8 +163,14 @@ impl<'s> LeakGuard<'s> {
         }
     }
 
+    fn shows_a_secret(&self, text: &str) -> bool {
+        self.secrets.iter().any(|secret| text.contains(secret))
+            || (!self.is_format_1 && !self.spellings.find_given(text).is_empty())
+    }
+
     fn may_show_a_host_or_secret(&self, pattern: &Pattern) -> bool {
-        let shows = |text: &str| self.secrets.iter().chain(&self.hosts).any(|known| text.contains(known));
+        let shows =
+            |text: &str| self.shows_a_secret(text) || self.hosts.iter().any(|host| text.contains(host));
         let in_template = |template: &Template| {
             template.parts().iter().any(|part| matches!(part, Part::Text(text) if shows(text)))
         };

@@ -100,7 +100,20 @@ fn template_keeps(old: &Template, new: &Template) -> bool {
                 .any(|reading| matches!(reading, Reading::Literal(literal) if as_text(literal))),
         }
     }
-    keeps(old.parts(), "", new.parts())
+    keeps(old.parts(), "", new.parts()) || keeps(old.parts(), "", unsealed(new, old).parts())
+}
+
+/// `new` with the text in place of each digest, where `old` spells that text out.
+fn unsealed(new: &Template, old: &Template) -> Template {
+    let (mut new, text) = (new.clone(), old.skeleton());
+    new.edit_holes(|_, hole| {
+        if let Some(symbol) = hole.definite().and_then(Reading::as_symbol).filter(|it| it.is_sealed())
+            && let Some(secret) = text.char_indices().find_map(|(start, _)| symbol.unseal(&text[start..]))
+        {
+            hole.readings = vec![Reading::Literal(secret.to_owned())];
+        }
+    });
+    new
 }
 
 /// Whether a list in the `new` order accepts rows that it refused in the `old` one.

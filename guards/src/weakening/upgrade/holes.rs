@@ -32,6 +32,7 @@ fn might_give(reading: &Reading, text: &str) -> bool {
     match reading {
         Reading::Literal(literal) => literal == text,
         Reading::Origin(..) => false,
+        Reading::Symbol { symbol, .. } if symbol.is_sealed() => symbol.unseal(text) == Some(text),
         // A phrase or a lone field, such as the hour, cannot be read without a clock.
         Reading::Time(time) if time.format.is_words() => true,
         Reading::Time(time) if time.format.as_str().len() <= 3 && text.len() <= 3 => true,
