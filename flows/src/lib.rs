@@ -37,7 +37,7 @@ pub use failure::{Failure, Unavailable};
 pub use look::Usable;
 pub use recorder::{Happening, Recorder, Subject, View};
 pub use tap::{Overheard, Swallowed, Tap, Tapped};
-pub use traffic::SeenRequest;
+pub use traffic::{SeenRequest, overridden_method};
 pub use visitor::{Fill, Performed, StorageState, Visitor};
 
 /// State that Playwright's event handlers write and a step reads.

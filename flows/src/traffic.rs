@@ -24,12 +24,30 @@ pub(crate) type LongPolls = EventState<HashSet<String>>;
 /// A document, XHR or fetch request that was answered.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SeenRequest {
-    /// The method, in upper case.
+    /// The method in upper case, or the one that it [stands for](overridden_method).
     pub method: String,
     /// The whole URL.
     pub url: String,
     /// The HTTP status.
     pub status: u16,
+}
+
+/// The method that a POST stands for, since a form can send no other: by the `header` `X-HTTP-Method-Override`, or
+/// by `_method` in its `body` or in the query of its `url`.
+pub fn overridden_method(method: &str, url: &str, header: Option<&str>, body: &[u8]) -> Option<String> {
+    if method != "POST" {
+        return None;
+    }
+    let in_pairs = |pairs: &[u8]| {
+        url::form_urlencoded::parse(pairs).find(|(name, _)| name == "_method").map(|it| it.1.into_owned())
+    };
+    let in_parts = || {
+        let text = String::from_utf8_lossy(body);
+        Some(text.split_once("; name=\"_method\"")?.1.split_once("\r\n\r\n")?.1.lines().next()?.to_owned())
+    };
+    let in_query = || in_pairs(url.split_once('?')?.1.as_bytes());
+    let named = header.map(str::to_owned).or_else(|| in_pairs(body)).or_else(in_parts).or_else(in_query)?;
+    Some(named.to_ascii_uppercase()).filter(|named| ["PUT", "PATCH", "DELETE"].contains(&named.as_str()))
 }
 
 struct Open {
@@ -141,6 +159,9 @@ impl Traffic {
             }
         }
         if is_data(request) || request.is_navigation_request() {
+            let body = request.post_data_buffer().unwrap_or_default();
+            let header = request.headers().get("x-http-method-override").cloned();
+            let method = overridden_method(&method, &url, header.as_deref(), &body).unwrap_or(method);
             self.seen.push(SeenRequest { method, url, status });
         }
     }

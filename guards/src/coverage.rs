@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use serde_json::Value;
 use yardstick_golden::Form;
 use yardstick_inventory::{
-    Answer, Coverage, Entry, Kind, Listing, Standing, TestTraffic, Traffic, generalised, graphql_operations,
-    with_pairs, worded_pairs,
+    Answer, Coverage, Entry, Kind, Listing, Router, Standing, TestTraffic, Traffic, generalised,
+    graphql_operations, with_pairs, worded_pairs,
 };
 use yardstick_runtime::{Exchange, Sent, TestRun};
 use yardstick_suite::{Piece, Suite, Test};
@@ -21,14 +21,35 @@ pub struct TrafficReader {
     vocabulary: Vocabulary,
     /// The pairs of a query by which listed journeys are told apart.
     choosing: HashSet<String>,
+    operations: Router,
 }
 
 impl TrafficReader {
-    /// A reader that knows the journeys of `suite`, and the words which it adds to the vocabulary.
+    /// A reader that knows the journeys and operations of `suite`, and the words which it adds to the vocabulary.
     pub fn of(suite: &Suite) -> Self {
         let journeys = Listing::open(&suite.root, Kind::Journey).map(|it| it.list.items).unwrap_or_default();
         let choosing = journeys.iter().flat_map(|item| worded_pairs(&item.id)).map(str::to_owned).collect();
-        TrafficReader { volatile: HashSet::new(), vocabulary: suite.vocabulary(), choosing }
+        let operations =
+            Listing::open(&suite.root, Kind::Operation).map(|it| it.list.items).unwrap_or_default();
+        let operations = Router::new(operations.iter().map(|item| item.id.as_str()));
+        TrafficReader { volatile: HashSet::new(), vocabulary: suite.vocabulary(), choosing, operations }
+    }
+
+    /// The path of `exchange` as traffic keeps it. A spec may count its paths from further up than the base URL
+    /// does, so the end of `base_path` goes in front if only that makes it a listed operation's.
+    fn path(&self, exchange: &Exchange, base_path: &str) -> String {
+        let general = |start: usize| {
+            let target = format!("{}/{}", &base_path[start..], exchange.path.trim_start_matches('/'));
+            let general = generalised(&target, &|word| self.volatile.contains(word));
+            self.operations.with_fixed_numbers(&general, &target)
+        };
+        let own = general(base_path.len());
+        let is_listed =
+            |path: &String| self.operations.find(&format!("{} {path}", exchange.method)).is_some();
+        if base_path.is_empty() || is_listed(&own) {
+            return own;
+        }
+        base_path.rmatch_indices('/').map(|(start, _)| general(start)).find(is_listed).unwrap_or(own)
     }
 
     /// Notes the long values that `run` bound or filled in. Show it every run before reading any.
@@ -64,7 +85,7 @@ impl TrafficReader {
             for (number, exchange) in step.exchanges.iter().enumerate().filter(|(_, it)| is_the_apps(it)) {
                 let is_last = number + 1 == step.exchanges.len();
                 let answer = answer(&self.vocabulary, exchange, if is_last { location } else { None });
-                let path = generalised(&exchange.path, &|word| self.volatile.contains(word));
+                let path = self.path(exchange, &step.base_path);
                 let mut pairs = worded_pairs(&exchange.path);
                 pairs.retain(|pair| self.choosing.contains(*pair));
                 let path = with_pairs(&path, &pairs);

@@ -40,6 +40,12 @@ pub fn graphql_operations(document: &str) -> BTreeSet<String> {
     found
 }
 
+/// Whether `document` is GraphQL, and has exactly one operation.
+pub fn is_one_graphql_operation(document: &str) -> bool {
+    let definitions = parse_query::<&str>(document).map(|parsed| parsed.definitions).unwrap_or_default();
+    definitions.iter().filter(|it| matches!(it, Definition::Operation(_))).count() == 1
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

@@ -16,7 +16,7 @@ mod traffic;
 
 pub use challenge::{AMPLIFIED_FOLDER, Challenge, Challenges};
 pub use coverage::{Coverage, Entry, Figures, Progress, Section, Standing};
-pub use graphql::graphql_operations;
+pub use graphql::{graphql_operations, is_one_graphql_operation};
 pub use item::{Exclusion, Item, Kind, SpecSource};
 pub use listing::{Listing, Merged};
 pub use load::{Inventory, List};

@@ -8,6 +8,12 @@ use yardstick_suite::glob_matches;
 /// What stands in a request's path for a part that changes from run to run.
 pub const VARIABLE: &str = "{}";
 
+/// What stands for a number in a place where listed routes have fixed ones, if it is none of those.
+const OTHER_NUMBER: &str = "{other}";
+/// The endings by which a path asks for one of a route's formats.
+const FORMATS: [&str; 12] =
+    ["atom", "csv", "html", "ics", "js", "json", "pdf", "rss", "turbo_stream", "txt", "xlsx", "xml"];
+
 const METHODS: [&str; 9] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "ANY"];
 /// Query parameters by which a front controller chooses its page.
 const ROUTING: [&str; 16] = [
@@ -146,6 +152,8 @@ struct Route {
     method: String,
     /// A glob for each segment.
     segments: Vec<String>,
+    /// Each segment as it is listed, with its numbers.
+    listed: Vec<String>,
     /// Its last parameter may hold slashes.
     is_open: bool,
     query: Vec<String>,
@@ -166,19 +174,31 @@ impl Route {
                     replace_words(&without_parameters(part, "?*"), &|word| is_digits(word) || is_random(word))
                 })
                 .collect(),
+            listed: segments.iter().map(|part| (*part).to_owned()).collect(),
             query: query.into_iter().map(str::to_owned).collect(),
             is_page: id.starts_with('/'),
         }
     }
 
-    fn matches(&self, method: &str, segments: &[&str], query: &[&str]) -> bool {
-        let fits = |(glob, segment): (&String, &&str)| {
-            glob == segment || (glob.contains('*') && glob_matches(glob, segment))
+    /// Whether the segments that both have fit.
+    fn begins_like(&self, segments: &[&str]) -> bool {
+        let fits = |((glob, listed), segment): ((&String, &String), &&str)| {
+            glob == segment || listed == segment || (glob.contains('*') && glob_matches(glob, segment))
         };
+        self.segments.iter().zip(&self.listed).zip(segments).all(fits)
+    }
+
+    /// Its segment at `place`, if that has a fixed number and more follows, as after the version of an API.
+    fn fixed_number(&self, place: usize) -> Option<&str> {
+        let listed = self.listed.get(place).filter(|_| !self.is_page && place + 1 < self.listed.len())?;
+        (!listed.contains('{') && *listed != self.segments[place]).then_some(listed)
+    }
+
+    fn matches(&self, method: &str, segments: &[&str], query: &[&str]) -> bool {
         (self.method == method || self.method == "ANY")
             && (self.segments.len() == segments.len()
                 || (self.is_open && self.segments.len() < segments.len()))
-            && self.segments.iter().zip(segments).all(fits)
+            && self.begins_like(segments)
             && self.query.iter().all(|pair| query.contains(&pair.as_str()))
             && (!self.is_page
                 || query
@@ -194,7 +214,7 @@ impl Route {
 }
 
 /// Finds the id that a request belongs to.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Router {
     /// The most specific first.
     routes: Vec<Route>,
@@ -217,14 +237,39 @@ impl Router {
         Router { routes, named }
     }
 
+    /// `general`, which is [`generalised`] from `target`, with each number that chooses among the routes put back.
+    pub fn with_fixed_numbers(&self, general: &str, target: &str) -> String {
+        let ((_, mut segments, query), (_, sent, _)) =
+            (parts(general), parts(target.split('#').next().unwrap_or("")));
+        for (place, sent) in sent.into_iter().enumerate().take(segments.len()) {
+            if segments[place] != sent {
+                let near = self.routes.iter().filter(|route| route.begins_like(&segments[..place]));
+                let fixed: Vec<_> = near.filter_map(|route| route.fixed_number(place)).collect();
+                if !fixed.is_empty() {
+                    segments[place] = if fixed.contains(&sent) { sent } else { OTHER_NUMBER };
+                }
+            }
+        }
+        with_pairs(&format!("/{}", segments.join("/")), &query)
+    }
+
     /// The index of the id for a request such as `GET /tasks/{}` or `rpc createTask`.
     pub fn find(&self, request: &str) -> Option<usize> {
-        let (method, segments, query) = parts(request);
-        let routed = || self.routes.iter().find(|route| route.matches(method, &segments, &query));
-        match protocol(request) {
-            Some("rpc" | "graphql") => self.named.get(request).copied(),
-            _ => routed().map(|route| route.index),
+        if matches!(protocol(request), Some("rpc" | "graphql")) {
+            return self.named.get(request).copied();
         }
+        let (method, mut segments, query) = parts(request);
+        let routed =
+            |segments: &[&str]| self.routes.iter().find(|route| route.matches(method, segments, &query));
+        let whole = routed(&segments);
+        // `/posts/search.json` is a format of `/posts/search`, and no post.
+        let ending = segments.pop().and_then(|last| last.rsplit_once('.'));
+        let bare = ending.filter(|(_, format)| FORMATS.contains(format)).and_then(|(stem, _)| {
+            segments.push(stem);
+            routed(&segments)
+                .filter(|bare| !bare.is_page && whole.is_none_or(|whole| bare.rank() > whole.rank()))
+        });
+        bare.or(whole).map(|route| route.index)
     }
 }
 

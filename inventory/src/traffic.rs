@@ -7,6 +7,9 @@ use serde_json::json;
 use yardstick_golden::FORMAT;
 use yardstick_suite::{Location, Query, Suite, SuiteError, Test, read_optional};
 
+use crate::route::protocol;
+use crate::{Coverage, Kind, Router};
+
 /// Where traffic is stored, from the suite's folder.
 pub const TRAFFIC_FILE: &str = "inventory/traffic.json";
 
@@ -120,6 +123,24 @@ impl Traffic {
     /// The tests that have steps, and no traffic.
     pub fn lacking<'s>(&self, suite: &'s Suite) -> impl Iterator<Item = &'s Test> {
         suite.all_tests().filter(|test| !test.steps.is_empty() && !self.tests.contains_key(&test.id))
+    }
+
+    /// The requests of steps that succeeded, and that are none of the operations or journeys in `coverage`. Only
+    /// the sorts of request count of which an operation is listed.
+    pub fn unlisted(&self, coverage: &Coverage) -> BTreeSet<&str> {
+        let ids = |kind| {
+            let sections = coverage.sections.iter().filter(move |section| section.kind == kind);
+            sections.flat_map(|section| &section.entries).map(|entry| entry.item.id.as_str())
+        };
+        let sorts: BTreeSet<_> = ids(Kind::Operation).map(protocol).collect();
+        let router = Router::new(ids(Kind::Operation).chain(ids(Kind::Journey)));
+        let requests = self.tests.values().flat_map(|sent| &sent.requests);
+        let mut all: BTreeSet<_> = requests
+            .filter(|(_, answers)| answers.contains(&Answer::Success))
+            .map(|it| it.0.as_str())
+            .collect();
+        all.retain(|request| sorts.contains(&protocol(request)) && router.find(request).is_none());
+        all
     }
 
     /// The tables that no test changes or reads, by store.

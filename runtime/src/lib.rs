@@ -8,6 +8,7 @@
 mod added_headers;
 mod binding;
 mod boundaries;
+mod calls;
 mod causes;
 mod clock;
 mod context;

@@ -125,6 +125,8 @@ pub struct StepRun {
     pub study: Option<Arc<crate::Study>>,
     /// Its reply was played back, so it has no observation.
     pub is_made_up: bool,
+    /// The path of the base URL, which the paths of its exchanges lack.
+    pub base_path: String,
     pub(crate) follows_a_tick: bool,
     pub(crate) hook: crate::intercept::HookOptions,
 }

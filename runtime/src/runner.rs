@@ -231,6 +231,7 @@ impl<'s> Runner<'s> {
                 done.follows_a_tick = true;
             }
             done.failure = self.intercepted(intercept, step, &step.actor, &mut done).await.err();
+            done.base_path = self.instance().base_url.path().trim_end_matches('/').to_owned();
             for (name, value, ..) in self.boundaries.http.jar(&step.actor).cookies() {
                 self.context.instance.secrets.add_cookie(name, value);
             }

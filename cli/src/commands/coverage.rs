@@ -30,6 +30,21 @@ pub struct Coverage {
     code: CodeFlags,
 }
 
+/// The most requests that are named as matching no operation.
+const MOST_UNLISTED: usize = 50;
+
+/// The requests that match no operation, which show a stale inventory or one with other paths than the app's.
+fn unlisted(measured: &Measured) -> String {
+    let requests = measured.traffic.unlisted(&measured.coverage);
+    let mut lines: String =
+        requests.iter().take(MOST_UNLISTED).map(|it| format!("  {}\n", printable(it))).collect();
+    if requests.len() > MOST_UNLISTED {
+        lines += &format!("  … and {} more\n", requests.len() - MOST_UNLISTED);
+    }
+    let heading = console::style("Requests that succeeded and match no operation").bold();
+    if lines.is_empty() { lines } else { format!("{heading}\n{lines}\n") }
+}
+
 fn propose(suite: &Suite) -> Result<Exit, Problem> {
     let inventory = Inventory::load(suite)?;
     let proposals = proposals(suite, &inventory);
@@ -112,6 +127,7 @@ impl Coverage {
             replace(&suite.root, file, text)?;
         }
         say(&coverage::details(&measured.coverage));
+        say(&unlisted(&measured));
         let warnings = measured.warnings(&suite).into_iter().chain(measured.outdated_report(&suite));
         warnings.for_each(|warning| say(&terminal::warning(&warning)));
         say(&coverage::summary(&measured.coverage, false));

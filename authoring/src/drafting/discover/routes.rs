@@ -18,7 +18,13 @@ static ROUTE: LazyLock<Regex> = LazyLock::new(|| {
     let method = "(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|ANY)";
     regex(&format!(r"^(.*?)\b({method}(?:(?:\||, ?){method})*)[\s|]+([^\s|]+)(.*)$"))
 });
-static FLASK: LazyLock<Regex> = LazyLock::new(|| regex(r"<(?:(\w+)(?:\([^>]*\))?:)?(\w+)>"));
+static FLASK: LazyLock<Regex> = LazyLock::new(|| regex(r"<(?:(\w+)(?:\(.*?\))?:)?(\w+)>"));
+/// A line of Rails with no method: a route for all of them, or an app that is mounted there.
+static ALL_METHODS: LazyLock<Regex> = LazyLock::new(|| regex(r"^[\s\w|]*\s([/(]\S*) +(\S+)"));
+static ENGINE: LazyLock<Regex> = LazyLock::new(|| regex(r"^\[? ?Routes for ([\w:]+?):?(?: \])?\s*$"));
+/// The host that newer releases of Laravel print in front of a path.
+static DOMAIN: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"^[\w{}-]+(?:\.[\w{}-]+)*\.(?:[a-z]{2,}|\{\w+\})(?::\d+)?/"));
 static RAILS: LazyLock<Regex> = LazyLock::new(|| regex(r"(^|[^\w{])([:*])([A-Za-z_]\w*)"));
 /// Laravel's `{post:slug}`, and the `{id:[0-9]+}` of others.
 static QUALIFIED: LazyLock<Regex> = LazyLock::new(|| regex(r"\{(\w+):(?:[^{}?]|\{[^{}]*\})*(\??)\}"));
@@ -35,9 +41,13 @@ pub(super) fn paths(pattern: &str) -> Vec<String> {
         )
     });
     let path = QUALIFIED.replace_all(&path, "{$1$2}");
-    let path = RAILS.replace_all(&path, |found: &Captures| {
-        format!("{}{{{}{}}}", &found[1], &found[3], found[2].trim_matches(':'))
-    });
+    // Where parameters have brackets, a colon is only a colon, as in `/jobs/<id>:cancel`.
+    let path = match path.contains('{') {
+        true => path,
+        false => RAILS.replace_all(&path, |found: &Captures| {
+            format!("{}{{{}{}}}", &found[1], &found[3], found[2].trim_matches(':'))
+        }),
+    };
     let (mut pending, mut paths) = (vec![path.into_owned()], Vec::new());
     while let Some(path) = pending.pop()
         && paths.len() < MAX_PATHS
@@ -74,20 +84,54 @@ pub(super) fn from_json(document: &Value) -> Option<Vec<Item>> {
 
 pub(super) fn from_text(text: &str) -> Vec<Item> {
     // `rails routes --expanded` gives each column a line.
-    let text = regex(r"\n(?:URI|Controller#Action) +\|").replace_all(text, " ");
+    let text = regex(r"\r?\n(?:URI|Controller#Action) +\|").replace_all(text, " ");
     let text = regex("\x1b\\[[0-9;]*m").replace_all(&text, "");
     // Only Laravel leaves out the first slash, and it always names both of these.
     let is_laravel = text.contains("GET|HEAD") || text.contains("Controller@");
-    let route = |line: &str| {
-        let found = ROUTE.captures(line)?;
-        let (before, after) = (found[1].split_whitespace(), found[4].split_whitespace());
-        // Flask prints a subdomain or a host before the rule.
-        let mut rest = [&found[3]].into_iter().chain(after.clone().take(1));
-        let pattern = if is_laravel { &found[3] } else { rest.find(|word| word.starts_with(['/', '(']))? };
-        let handler = after.clone().find(|word| word.contains(['#', '@'])).or(before.clone().next());
-        Some(items(&found[2], pattern, handler.filter(|word| *word != "|").unwrap_or("")))
-    };
-    text.lines().filter_map(route).flatten().collect()
+    // Where each engine is mounted, and the places of the one whose routes are being listed.
+    let (mut mounts, mut prefixes) = (Vec::<(String, String)>::new(), vec![String::new()]);
+    let mut all = Vec::new();
+    for line in text.lines() {
+        // Flask's converters may have spaces and bars among their arguments.
+        let line = FLASK.replace_all(line, |found: &Captures| {
+            format!("<{}{}>", found.get(1).map_or(String::new(), |it| format!("{}:", it.as_str())), &found[2])
+        });
+        let mut add = |methods: &str, pattern: &str, handler: &str| {
+            for prefix in &prefixes {
+                let below = if pattern == "/" && !prefix.is_empty() { "" } else { pattern };
+                all.extend(items(methods, &format!("{prefix}{below}"), handler));
+            }
+        };
+        if let Some(found) = ROUTE.captures(&line) {
+            let (mut before, mut after) = (found[1].split_whitespace(), found[4].split_whitespace());
+            // Flask prints a subdomain or a host before the rule.
+            let mut rest = [&found[3]].into_iter().chain(after.clone().take(1));
+            let pattern = match is_laravel {
+                true => Some(DOMAIN.find(&found[3]).map_or(&found[3], |host| &found[3][host.end()..])),
+                false => rest.find(|word| word.starts_with(['/', '('])),
+            };
+            let handler = after.find(|word| word.contains(['#', '@'])).or(before.next());
+            if let Some(pattern) = pattern {
+                add(&found[2], pattern, handler.filter(|word| *word != "|").unwrap_or(""));
+            }
+        } else if let Some(found) = ALL_METHODS.captures(&line) {
+            let (pattern, handler) = (&found[1], &found[2]);
+            if handler.find('#').is_some_and(|at| at > 0) || handler.starts_with("redirect(") {
+                add("ANY", pattern, if handler.contains('#') { handler } else { "" });
+            } else {
+                let place =
+                    |prefix| (handler.to_owned(), format!("{prefix}{}", pattern.trim_end_matches('/')));
+                mounts.extend(prefixes.iter().map(place).take(MAX_PATHS));
+            }
+        } else if let Some(engine) = ENGINE.captures(&line) {
+            let places = mounts.iter().filter(|(name, _)| *name == engine[1]).map(|(_, place)| place.clone());
+            prefixes = places.take(MAX_PATHS).collect();
+            if prefixes.is_empty() {
+                prefixes.push(String::new());
+            }
+        }
+    }
+    all
 }
 
 #[cfg(test)]

@@ -14,6 +14,7 @@ use super::hints::{Hints, reference};
 use super::probe_draft::{ProbeDraft, TriedStep, is_success};
 use super::requests::{json_body, path_if};
 use super::samples::{self, demands_action, is_prose};
+use super::styles;
 
 /// What is missing before a step can be composed.
 #[derive(Debug)]
@@ -133,7 +134,7 @@ impl<'c> Composer<'c> {
             let is_named = self.guess.picks.contains_key(&field.name)
                 || self.hints.own(&endpoint.id).contains_key(&field.name);
             if field.required || is_named {
-                query.insert(field.name.clone(), self.value(field)?);
+                query.extend(styles::in_query(&field.name, &field.schema, self.value(field)?));
             }
         }
         let body = match &endpoint.body {
@@ -142,6 +143,15 @@ impl<'c> Composer<'c> {
         };
         let mut request = RequestSpec::new(CallSpec::Http { method, path, body });
         request.query = Pairs::from_value(&query.into())?;
+        for field in &endpoint.headers {
+            let value = styles::joined(&self.value(field)?, ",");
+            request.headers.push(Template::literal(&field.name), Template::source(value));
+        }
+        if let (Some(media_type), Some("json")) =
+            (&endpoint.media_type, endpoint.body.as_ref().map(|it| it.name.as_str()))
+        {
+            request.headers.push(Template::literal("Content-Type"), Template::literal(media_type));
+        }
         Ok(request)
     }
 
@@ -174,10 +184,16 @@ impl<'c> Composer<'c> {
         }
         match self.hints.value(&endpoint.id, &field.name) {
             Some(hint) => Ok((self.resolved(&hint)?, None)),
-            None if endpoint.is_read() => Ok((
-                samples::from_spec(self.vocabulary(), field).into_iter().next().ok_or_else(unknown)?,
-                None,
-            )),
+            None if endpoint.is_read() => {
+                // A parameter that names no resource, such as a year, takes any value of its type.
+                let is_plain =
+                    self.catalog.sources[self.at][slot].is_empty() && !self.vocabulary().is_id(&field.name);
+                let made = samples::scalars(self.vocabulary(), field, &self.fresh(), 0)
+                    .into_iter()
+                    .filter(|_| is_plain);
+                let mut values = samples::from_spec(self.vocabulary(), field).into_iter().chain(made);
+                Ok((values.next().ok_or_else(unknown)?, None))
+            }
             None => Err(unknown()),
         }
     }
@@ -233,7 +249,12 @@ impl<'c> Composer<'c> {
         let endpoint = self.endpoint();
         for (name, hint) in self.hints.own(&endpoint.id) {
             if value.is_object()
-                && !endpoint.slots.iter().chain(&endpoint.query).any(|field| field.name == name)
+                && !endpoint
+                    .slots
+                    .iter()
+                    .chain(&endpoint.query)
+                    .chain(&endpoint.headers)
+                    .any(|field| field.name == name)
             {
                 value[name] = self.resolved(&hint)?;
             }

@@ -1,13 +1,15 @@
 //! An operation of the spec, with what it takes laid out.
 
 use serde_json::{Value, json};
-use yardstick_golden::value::text_of;
 use yardstick_vocabulary::{Vocabulary, is_plural};
 
+use super::styles;
 use crate::drafting::discover::{Operation, Spec};
 
 /// How many levels of a body's schema are read.
 const DEPTH: usize = 4;
+/// How many schemas one may be merged from, through `allOf` and its like.
+const MOST_PARTS: usize = 64;
 
 /// A parameter, or a property of a body.
 #[derive(Clone, Debug)]
@@ -61,6 +63,10 @@ pub(super) struct Endpoint {
     /// The parameters of the path, in order.
     pub slots: Vec<Field>,
     pub query: Vec<Field>,
+    /// The headers that it requires.
+    pub headers: Vec<Field>,
+    /// The media type of a JSON body, unless that is `application/json`.
+    pub media_type: Option<String>,
     /// Its name is the key of a step that sends it: `json`, `form`, `multipart` or `body`.
     pub body: Option<Field>,
     /// The reference to the schema of a success, or nothing.
@@ -75,17 +81,19 @@ pub(super) struct Endpoint {
 
 /// `schema` with its references followed, `allOf` merged, and the first of any alternatives.
 fn inlined(spec: &Spec, schema: &Value, depth: usize) -> Value {
-    let mut schema = spec.resolve(schema).ok().filter(|it| it.is_object() && depth > 0).unwrap_or(json!({}));
-    for property in schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten() {
-        *property.1 = inlined(spec, property.1, depth - 1);
-    }
-    if let Some(items) = schema.get_mut("items") {
-        *items = inlined(spec, items, depth - 1);
-    }
-    let mut parts = schema["allOf"].as_array().cloned().unwrap_or_default();
-    parts.extend(["oneOf", "anyOf"].iter().find_map(|key| schema[key].get(0)).cloned());
-    for part in parts {
-        for (key, value) in inlined(spec, &part, depth - 1).as_object().cloned().unwrap_or_default() {
+    let resolved = |schema: &Value| spec.resolve(schema).ok().filter(|it| it.is_object() && depth > 0);
+    let parts_of = |schema: &Value| -> Vec<Value> {
+        let chosen = ["oneOf", "anyOf"].iter().find_map(|key| schema[key].get(0));
+        schema["allOf"].as_array().into_iter().flatten().chain(chosen).cloned().collect()
+    };
+    let mut schema = resolved(schema).unwrap_or(json!({}));
+    let (mut parts, mut merged) = (parts_of(&schema), 0);
+    while merged < parts.len().min(MOST_PARTS) {
+        let part = resolved(&parts[merged]).unwrap_or_default();
+        merged += 1;
+        let inner: Vec<_> = parts_of(&part).into_iter().filter(|it| !parts.contains(it)).collect();
+        parts.splice(merged..merged, inner);
+        for (key, value) in part.as_object().cloned().unwrap_or_default() {
             match (&mut schema[&key], value) {
                 (Value::Object(own), Value::Object(more)) => own.extend(more),
                 (Value::Array(own), Value::Array(more)) if key == "required" => own.extend(more),
@@ -94,7 +102,24 @@ fn inlined(spec: &Spec, schema: &Value, depth: usize) -> Value {
             }
         }
     }
+    for property in schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten() {
+        *property.1 = inlined(spec, property.1, depth - 1);
+    }
+    if let Some(items) = schema.get_mut("items") {
+        *items = inlined(spec, items, depth - 1);
+    }
     schema
+}
+
+/// The media type of an operation's JSON body, if it does not take `application/json`.
+fn own_media_type(spec: &Spec, definition: &Value) -> Option<String> {
+    let body = spec.resolve(&definition["requestBody"]).unwrap_or_default();
+    let consumed = definition.get("consumes").or(spec.document.get("consumes")).and_then(Value::as_array);
+    let listed = body["content"].as_object().into_iter().flat_map(|all| all.keys().map(String::as_str));
+    let all: Vec<_> = listed.chain(consumed.into_iter().flatten().filter_map(Value::as_str)).collect();
+    let is_plain = |name: &&str| name.split(';').next() == Some("application/json");
+    let own = all.iter().find(|name| name.contains("json") && !name.contains('*'))?;
+    (!all.iter().any(is_plain)).then(|| (*own).to_owned())
 }
 
 fn body(spec: &Spec, definition: &Value, parameters: impl Fn(&str) -> Vec<Field>) -> Option<Field> {
@@ -131,7 +156,9 @@ impl Endpoint {
     pub fn read(spec: &Spec, vocabulary: &Vocabulary, operation: &Operation) -> Endpoint {
         let definition = &operation.definition;
         let field = |about: &Value| {
-            let mut schema = inlined(spec, about.get("schema").unwrap_or(about), DEPTH);
+            let content = about["content"].as_object().and_then(|all| all.values().next()).unwrap_or(about);
+            let mut schema = inlined(spec, content.get("schema").unwrap_or(about), DEPTH);
+            styles::note(about, &mut schema);
             if let Some(example) = about.get("example").or(about.get("x-example")) {
                 schema["example"] = example.clone();
             }
@@ -161,6 +188,8 @@ impl Endpoint {
             tag: definition["tags"][0].as_str().unwrap_or("api").to_owned(),
             slots: names.map(slot).collect(),
             query: parameters("query"),
+            headers: parameters("header").into_iter().filter(|header| header.required).collect(),
+            media_type: own_media_type(spec, definition),
             body: if operation.method == "GET" { None } else { body(spec, definition, parameters) },
             returns: reply["$ref"].as_str().unwrap_or("").to_owned(),
             columns: row["properties"].as_object().into_iter().flatten().map(|it| it.0.clone()).collect(),
@@ -184,7 +213,7 @@ impl Endpoint {
     /// The path, with a value in each slot.
     pub fn path_with<'v>(&self, values: impl IntoIterator<Item = &'v Value>) -> String {
         self.slots.iter().zip(values).fold(self.path.clone(), |path, (slot, value)| {
-            path.replacen(&format!("{{{}}}", slot.name), &text_of(value).unwrap_or_default(), 1)
+            path.replacen(&format!("{{{}}}", slot.name), &styles::in_path(&slot.name, &slot.schema, value), 1)
         })
     }
 

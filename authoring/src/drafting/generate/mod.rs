@@ -26,6 +26,7 @@ mod scenario;
 mod search;
 mod spec;
 mod stage;
+mod styles;
 mod tracking;
 mod uncovered;
 

@@ -116,7 +116,11 @@ impl Explorer<'_> {
         for (endpoint, slots) in near {
             let path = self.catalog.endpoints[endpoint].path_with(slots.iter().map(|it| &write.values[*it]));
             for actor in actors.iter().filter(|actor| **actor != Some(ActorSpec::anonymous())) {
-                let step = get(Template::source(&path), actor.clone());
+                let mut step = get(Template::source(&path), actor.clone());
+                if let Some(request) = step.request_mut() {
+                    request.headers =
+                        super::samples::headers(&self.catalog.vocabulary, &self.catalog.endpoints[endpoint]);
+                }
                 readings.extend(self.ask(&step).await.map(|seen| Reading { endpoint, step, seen }));
             }
         }

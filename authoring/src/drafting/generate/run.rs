@@ -19,7 +19,7 @@ use super::recheck::{Recheck, run_seed};
 use super::spec::read_spec;
 use super::stage::Stage;
 use super::{files, risk};
-use crate::drafting::discover::Spec;
+use crate::drafting::discover::{Operation, Spec};
 use crate::drafting::session;
 
 /// Drafts probes for `operations`, the API inventory. All that is sent goes to `target`, and `report` is
@@ -34,7 +34,8 @@ pub async fn probes(
     let has_own_seed = ["seed.yaml", "seed.yml"].iter().any(|file| files::is_users(&suite.root.join(file)));
     Runner::environment(suite, has_own_seed.then_some(&suite.seed).into_iter())?;
     let mut session = session::open(suite, target).await?;
-    let catalog = catalog(suite, operations, &read_spec(suite, operations, &mut session).await?);
+    let spec = read_spec(suite, operations, &mut session).await?;
+    let catalog = catalog(suite, operations, &spec, session.runner().instance().base_url.path());
     hints.check(&catalog).map_err(|error| GenerateError::invalid(error.quoting(&suite.root)))?;
     if has_own_seed {
         run_seed(&mut session, &suite.seed).await?;
@@ -87,12 +88,33 @@ pub async fn probes(
     Ok(drafts)
 }
 
-/// The operations of `spec` that the inventory lists.
-fn catalog(suite: &Suite, operations: &List, spec: &Spec) -> Catalog {
+/// The operations of `spec` that the inventory lists, for a base URL with the path `base_path`.
+fn catalog(suite: &Suite, operations: &List, spec: &Spec, base_path: &str) -> Catalog {
     let listed: BTreeSet<_> = operations.items.iter().map(|item| &item.id).collect();
-    let described = spec.operations().0.into_iter().filter(|operation| listed.contains(&operation.id()));
+    let described: Vec<_> = spec.operations().0.into_iter().filter(|it| listed.contains(&it.id())).collect();
+    // The base URL may end in what every path of the spec begins with.
+    let base_path = base_path.trim_end_matches('/');
+    let is_shared =
+        |end: &&str| described.iter().all(|it| format!("{}/", it.path).starts_with(&format!("{end}/")));
+    let shared =
+        base_path.match_indices('/').map(|(start, _)| &base_path[start..]).find(is_shared).unwrap_or("");
+
     let vocabulary = suite.vocabulary();
-    let endpoints = described.map(|operation| Endpoint::read(spec, &vocabulary, &operation)).collect();
+    let given = suite.config.target.headers.iter().chain(&suite.config.default_actor.headers);
+    let given: Vec<_> = given.map(|(name, _)| name.source.to_lowercase()).collect();
+    let is_given = |name: &str| {
+        given.contains(&name.to_lowercase())
+            || vocabulary.is_token_or_key(name)
+            || ["accept", "content-type"].contains(&name.to_lowercase().as_str())
+    };
+    let endpoint = |operation: &Operation| {
+        let path = format!("/{}", operation.path[shared.len()..].trim_start_matches('/'));
+        let mut endpoint = Endpoint::read(spec, &vocabulary, &Operation { path, ..operation.clone() });
+        endpoint.headers.retain(|header| !is_given(&header.name));
+        endpoint.id = operation.id();
+        endpoint
+    };
+    let endpoints = described.iter().map(endpoint).collect();
     Catalog::new(vocabulary, endpoints)
 }
 

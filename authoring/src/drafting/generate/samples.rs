@@ -3,10 +3,11 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
-use yardstick_suite::spec::Template;
+use yardstick_suite::spec::{Pairs, Template};
 use yardstick_vocabulary::Vocabulary;
 
-use super::endpoint::Field;
+use super::endpoint::{Endpoint, Field};
+use super::probe_draft::TAG;
 
 pub(super) const PASSWORD: &str = "Sample-passw0rd-for-probes";
 pub(super) const HOST: &str = "example.invalid";
@@ -69,6 +70,43 @@ pub(super) fn from_spec(vocabulary: &Vocabulary, field: &Field) -> Vec<Value> {
 
 /// Values for a scalar, likeliest first. `fresh` is a name that nothing has yet, and `revision` counts changes.
 pub(super) fn scalars(vocabulary: &Vocabulary, field: &Field, fresh: &str, revision: usize) -> Vec<Value> {
+    let values = unbounded(vocabulary, field, fresh, revision);
+    values.into_iter().map(|value| within_bounds(value, &field.schema)).collect()
+}
+
+/// A value for each header that `endpoint` requires.
+pub(super) fn headers(vocabulary: &Vocabulary, endpoint: &Endpoint) -> Pairs {
+    let pair = |field: &Field| {
+        let value = scalars(vocabulary, field, "sample", 0).into_iter().next().unwrap_or_default();
+        (Template::literal(&field.name), Template::source(super::styles::joined(&value, ",")))
+    };
+    endpoint.headers.iter().map(pair).collect()
+}
+
+/// `value`, cut or padded to the bounds of `schema`. What tells one made-up name from another stays.
+fn within_bounds(value: Value, schema: &Value) -> Value {
+    /// How many letters the tag in a name comes to.
+    const TAG_LENGTH: usize = 3;
+    /// The most letters that a text is padded to.
+    const LONGEST: u64 = 10_000;
+    let bound = |key: &str| schema[key].as_u64().map(|bound| bound.min(LONGEST) as usize);
+    let Value::String(text) = &value else {
+        let most = schema["maximum"].as_i64().filter(|most| value.as_i64().is_some_and(|own| own > *most));
+        return most.map_or(value, Value::from);
+    };
+    let (stem, rest) = text.split_at(text.find(TAG).unwrap_or(text.len()));
+    let own = stem.chars().count();
+    let fixed = rest.replace(TAG, &"x".repeat(TAG_LENGTH)).chars().count();
+    let least = bound("minLength").unwrap_or(0).saturating_sub(fixed);
+    let length = own.max(least).min(bound("maxLength").map_or(usize::MAX, |most| most.saturating_sub(fixed)));
+    let text: String = stem.chars().chain(std::iter::repeat('x')).take(length).chain(rest.chars()).collect();
+    match bound("maxLength").filter(|most| *most < fixed) {
+        Some(most) => stem.chars().take(most).collect::<String>().into(),
+        None => text.into(),
+    }
+}
+
+fn unbounded(vocabulary: &Vocabulary, field: &Field, fresh: &str, revision: usize) -> Vec<Value> {
     let (name, schema) = (&field.name, &field.schema);
     let format = schema["format"].as_str().unwrap_or("");
     let is_encoded =

@@ -122,7 +122,8 @@ impl Http {
         });
         match reply {
             Ok(reply) => {
-                context.exchanges.push(exchange(instance, outgoing, &reply));
+                let sent = exchange(instance, outgoing, &reply);
+                context.exchanges.extend(crate::calls::as_the_app_reads(sent, outgoing, reply.body()));
                 Ok(reply)
             }
             Err(error @ (ProbeError::Unreachable(_) | ProbeError::Broken(_))) => {
