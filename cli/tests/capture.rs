@@ -125,3 +125,23 @@ fn a_captured_flow_has_checks_and_no_password_and_runs_as_written() {
     assert!(!flow.contains("hush"), "{flow}");
     suite.record(&app).exits(0);
 }
+
+#[test]
+fn a_browser_starts_with_the_cookies_of_an_identity_that_has_only_a_login() {
+    let config =
+        "format = 1\n[identities.ann]\nlogin = [{ post = '/login', form = { password = '${env:WORD}' } }]\n";
+    let suite = Suite::new(&[("yardstick.toml", config), ("journey.cjs", JOURNEY)]).env("WORD", "the-word");
+    let app = App::new(|request| match (request.field("password").as_deref(), request.cookie("sid")) {
+        (Some("the-word"), _) => Reply::empty(204).header("Set-Cookie", "sid=ann; Path=/"),
+        (_, Some("ann")) => Reply::html(PAGE),
+        _ => Reply::html("<h1>Sign in</h1>"),
+    });
+    let flags = ["--as", "ann", "--browser", "--headless", "--", "node", "journey.cjs"];
+    let run = suite.run(&[&["capture", "--base-url", &app.url], &flags[..]].concat());
+    if run.code == 3 && suite.run(&["doctor"]).code != 0 {
+        return support::skip("there is no browser");
+    }
+    run.exits(0);
+    let flow = suite.read("flows/capture.yaml");
+    assert!(flow.contains("as: ann") && flow.contains("see: { text: Saved it }"), "{flow}");
+}

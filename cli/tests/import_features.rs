@@ -89,3 +89,13 @@ fn a_list_that_could_be_misread_is_refused_with_its_line() {
         assert!(!suite.path(FEATURES).exists());
     }
 }
+
+#[test]
+fn a_domain_of_an_extraction_that_has_no_features_is_named() {
+    let suite = Suite::new(&[
+        ("rules/domain-books/features.md", "## F-001 List books\n"),
+        ("rules/domain-loans/workflows.md", "## W-01 Lend a book\n"),
+    ]);
+    let run = suite.run(&["import", "features", "rules"]).exits(0).says("books.F-001");
+    run.says("domain-loans has no features.md").never_says("domain-books has");
+}

@@ -96,8 +96,8 @@ impl Capture {
         let result = match self.browser.clone() {
             Some(path) => {
                 let (headless, is_driven) = (self.headless, !self.command.is_empty());
-                self.in_browser(&suite, WindowOptions { base_url, seeded, actor, path, headless, is_driven })
-                    .await
+                let options = WindowOptions { base_url, seeded, actor, path, headless, is_driven };
+                self.in_browser(&suite, &mut runner, options).await
             }
             None => self.by_proxy(&suite, base_url, seeded).await,
         };
@@ -140,8 +140,21 @@ impl Capture {
         pending.now()
     }
 
-    async fn in_browser(&self, suite: &Suite, options: WindowOptions) -> Result<Exit, Problem> {
-        let window = Window::open(suite, options).await?;
+    async fn in_browser(
+        &self,
+        suite: &Suite,
+        runner: &mut Runner<'_>,
+        mut options: WindowOptions,
+    ) -> Result<Exit, Problem> {
+        // As in a flow, an identity with no login for the browser takes the cookies of its other one.
+        let mut cookies = Default::default();
+        if options.actor.browser_login.is_empty() {
+            let signed_in = runner.login_of(&options.actor).await;
+            let (jar, bound) = signed_in.map_err(|failure| Problem::no_verdict(failure.to_string()))?;
+            cookies = jar;
+            options.seeded.extend(bound);
+        }
+        let window = Window::open_with_cookies(suite, options, &cookies).await?;
         let mut pending = PendingWrite(Some(|| {
             let (name, path) = self.place(suite, "flows");
             let draft = window

@@ -96,7 +96,9 @@ pub fn deliver(draft: &Draft, root: &Path, path: &str) -> Result<Exit, Problem> 
         say(&format!("{} {}\n", style("note:").yellow(), printable(note)));
     }
     if !draft.variables.is_empty() {
-        say("\nNo credential was written. Set these before `yardstick record` and `yardstick replay`:\n");
+        say(
+            "\nThe draft reads these from the environment. Set them before `yardstick record` and `yardstick replay`:\n",
+        );
         let width = draft.variables.keys().map(String::len).max().unwrap_or(0);
         for (name, meaning) in &draft.variables {
             say(&format!("  {name:width$}  {}\n", printable(meaning)));

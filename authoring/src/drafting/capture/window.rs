@@ -3,6 +3,7 @@
 use std::net::{Ipv4Addr, TcpListener};
 
 use yardstick_flows::{Browser, Credentials, Launch, Recorder, Visitor};
+use yardstick_probes::Jar;
 use yardstick_suite::spec::{GestureSpec, StepSpec, Template};
 use yardstick_suite::{BrowserStep, Suite, Text, parse_yaml};
 
@@ -25,6 +26,15 @@ pub struct Window {
 impl Window {
     /// Launches a browser, signs the identity in, opens the first page and starts recording.
     pub async fn open(suite: &Suite, options: WindowOptions) -> Result<Window, CaptureError> {
+        Window::open_with_cookies(suite, options, &Jar::default()).await
+    }
+
+    /// As [`open`](Self::open), in a browser that starts with `cookies`, such as those of the identity's `login`.
+    pub async fn open_with_cookies(
+        suite: &Suite,
+        options: WindowOptions,
+        cookies: &Jar,
+    ) -> Result<Window, CaptureError> {
         let (actor, seeded) = (&options.actor, &options.seeded);
         let goto = parse_yaml(
             "the page",
@@ -82,6 +92,7 @@ impl Window {
             .visitor(options.base_url.as_str(), &credentials, None)
             .await
             .map_err(|error| unavailable(&error))?;
+        visitor.adopt_cookies(cookies.cookies()).await.map_err(|error| unavailable(&error))?;
         for step in login.into_iter().chain([&goto]) {
             let performed = visitor.perform(step, &fill, &suite.root, None).await;
             performed.map_err(|failure| unavailable(&format!("{}: {failure}", step.label())))?;

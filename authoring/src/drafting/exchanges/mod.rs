@@ -5,6 +5,7 @@
 
 mod actors;
 mod draft;
+mod headers;
 mod identities;
 mod noise;
 mod nouns;
@@ -15,6 +16,7 @@ mod redactor;
 mod replies;
 mod steps;
 mod submission;
+mod suspects;
 mod traffic;
 mod values;
 

@@ -8,6 +8,7 @@ use yardstick_golden::value::is_digits;
 use yardstick_suite::Suite;
 use yardstick_suite::spec::Method;
 
+use super::headers::{Fate, fate};
 use super::traffic::ActorExchange;
 use super::{Exchange, Journey, resolve};
 
@@ -46,42 +47,8 @@ const ASSET_DESTINATIONS: [&str; 10] = [
     "video",
 ];
 const ASSET_MEDIA: [&str; 6] = ["image/", "font", "text/css", "javascript", "audio/", "video/"];
-const NOISE_HEADERS: [&str; 25] = [
-    "accept-charset",
-    "accept-encoding",
-    "accept-language",
-    "baggage",
-    "cache-control",
-    "connection",
-    "content-length",
-    "cookie",
-    "dnt",
-    "expect",
-    "host",
-    "if-modified-since",
-    "if-none-match",
-    "keep-alive",
-    "origin",
-    "postman-token",
-    "pragma",
-    "priority",
-    "referer",
-    "sentry-trace",
-    "te",
-    "transfer-encoding",
-    "user-agent",
-    "via",
-    "x-request-id",
-];
-const NOISE_PREFIXES: [&str; 6] = ["sec-", "proxy-", "x-forwarded-", "upgrade", "trace", "x-b3-"];
 /// How many requests may come between a redirect and the request that follows it.
 const REDIRECT_REACH: usize = 8;
-
-pub(super) fn is_noise_header(name: &str, value: &str) -> bool {
-    NOISE_HEADERS.contains(&name)
-        || NOISE_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-        || name == "accept" && (value.starts_with("text/html") || value == "*/*")
-}
 
 pub(super) fn is_cache_buster(name: &str, value: &str) -> bool {
     name == "_" && is_digits(value)
@@ -208,7 +175,8 @@ pub(super) fn fold_redirects_and_repeats(mut exchanges: Vec<ActorExchange>) -> V
             let query =
                 exchange.url.query_pairs().into_owned().filter(|(name, value)| !is_cache_buster(name, value));
             let answer = exchange.response.as_ref().map(|response| (response.status, response.body.clone()));
-            let headers = exchange.headers.iter().filter(|(name, value)| !is_noise_header(name, value));
+            let headers =
+                exchange.headers.iter().filter(|(name, value)| fate(exchange, name, value) == Fate::Kept);
             let sent: Vec<_> = query.chain(headers.cloned()).collect();
             (exchange.method == "GET" && exchange.name.is_none())
                 .then(|| (actor.clone(), exchange.url.path().to_owned(), sent, answer))

@@ -47,3 +47,11 @@ pub(crate) fn is_opaque(value: &str) -> bool {
 pub(crate) fn is_opaque_key(vocabulary: &Vocabulary, name: &str, value: &str) -> bool {
     words(name).last().is_some_and(|last| last == "key") && !vocabulary.is_plain_key(name) && is_opaque(value)
 }
+
+/// Whether `value`, sent under `name`, is a long random value that identifies nothing, as a link's signature is.
+pub(super) fn is_signature(vocabulary: &Vocabulary, name: &str, value: &str) -> bool {
+    let Some(last) = words(name).pop().filter(|_| value.len() >= 16 && is_opaque(value)) else {
+        return false;
+    };
+    vocabulary.is_random(&last) && !vocabulary.is_id(&last) && !vocabulary.is_code(&last)
+}

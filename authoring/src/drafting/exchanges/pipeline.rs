@@ -7,7 +7,7 @@ use super::draft::Draft;
 use super::redactor::Redactor;
 use super::traffic::{Journey, Setting, Traffic};
 use super::values::App;
-use super::{actors, noise, steps};
+use super::{actors, headers, noise, steps, suspects};
 
 /// The traffic holds nothing that a probe could be made of. The message says what was left out.
 #[derive(Debug, thiserror::Error)]
@@ -26,6 +26,14 @@ pub fn probes(suite: &Suite, traffic: Traffic, setting: &Setting) -> Result<Draf
     let mut draft = Draft { notes, ..Draft::default() };
     draft.notes.extend(Some(skipped).filter(|text| !text.is_empty()));
     let vocabulary = suite.vocabulary();
+    let all: Vec<_> = journeys.iter().flat_map(|journey| journey.exchanges.clone()).collect();
+    draft.notes.extend(headers::notes(all.iter(), &vocabulary));
+    let unanswered = all.iter().filter(|exchange| exchange.lacks_answer).count();
+    if unanswered > 0 {
+        draft.notes.push(format!(
+            "the traffic lacks the content of {unanswered} of its responses, so nothing is bound from those; save it with its content"
+        ));
+    }
     let mut redactor = Redactor::new(suite, &vocabulary, &setting.seeded, placeholders);
     let mut resolver = actors::ActorResolver::new(suite, &vocabulary, setting);
     let app = App { suite, vocabulary: &vocabulary, base: &base, seeded: &setting.seeded };
@@ -54,6 +62,8 @@ pub fn probes(suite: &Suite, traffic: Traffic, setting: &Setting) -> Result<Draf
         return Err(NoTraffic("the only request is a login that the suite has already".into()));
     }
     draft.notes.append(&mut resolver.identities.notes);
-    Ok(Draft { identities: resolver.identities.added, ..draft }
-        .with_file(&FileSpec::of_probes(probes), &redactor))
+    draft.identities = resolver.identities.added;
+    let mut draft = draft.with_file(&FileSpec::of_probes(probes), &redactor);
+    draft.notes.extend(suspects::note(&all, &draft.yaml, &vocabulary));
+    Ok(draft)
 }

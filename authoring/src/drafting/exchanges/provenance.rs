@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use yardstick_golden::Symbols;
 use yardstick_golden::value::{is_digits, text_of};
 use yardstick_suite::spec::{BindSpec, SourceSpec, Template};
-use yardstick_vocabulary::{Vocabulary, words};
+use yardstick_vocabulary::{Vocabulary, is_plural, words};
 
 use super::nouns::{is_opaque, kind_in, kinds_agree};
 use super::replies::{Leaf, Reply, is_label, loose_pattern, narrowed_bind};
@@ -50,6 +50,21 @@ impl Slot<'_> {
 
     pub fn claims_an_id(&self, vocabulary: &Vocabulary) -> bool {
         is_digits(self.value) && self.value != "0" && (self.is_segment() || vocabulary.is_id(self.name))
+    }
+
+    /// Whether it may be an id of any shape, which a fresh instance would not know.
+    pub fn may_be_an_id(&self, vocabulary: &Vocabulary) -> bool {
+        let is_code =
+            self.value.contains(|c: char| c.is_ascii_digit()) && !self.value.contains(char::is_whitespace);
+        match is_digits(self.value) {
+            true => self.claims_an_id(vocabulary),
+            false if self.is_segment() => is_opaque(self.value) || is_code && is_plural(self.name),
+            false => {
+                vocabulary.is_id(self.name)
+                    && (is_code || is_opaque(self.value))
+                    && !vocabulary.is_token_or_key(self.name)
+            }
+        }
     }
 
     fn kind(&self, vocabulary: &Vocabulary) -> Option<String> {
@@ -105,7 +120,11 @@ impl<'p> Provenance<'p> {
         if self.chosen.contains(slot.value) || slot.value.is_empty() {
             return None;
         }
-        let found = if is_opaque(slot.value) || is_named_so { self.opaque(slot) } else { self.word(slot) };
+        let found = if is_opaque(slot.value) || is_named_so {
+            self.opaque(slot)
+        } else {
+            self.word(slot).or_else(|| self.slug(slot))
+        };
         if found.is_none() {
             self.chosen.insert(slot.value.to_owned());
         }
@@ -161,8 +180,52 @@ impl<'p> Provenance<'p> {
             .flatten()
     }
 
+    /// A name that the app made up in answer to a write, as it makes a slug of a title.
+    fn slug(&mut self, slot: Slot) -> Option<String> {
+        let vocabulary = self.vocabulary;
+        let is_handle = |key: &str| words(key).last().is_some_and(|last| vocabulary.is_handle(last));
+        let has_marks = slot.value.contains(|c: char| c.is_ascii_digit() || "-_".contains(c));
+        if slot.value.len() < 3 || slot.value.contains(char::is_whitespace) {
+            return None;
+        }
+        let (step, source, label) = self.replies.iter().enumerate().find_map(|(step, reply)| {
+            let exchange = &self.exchanges[step].exchange;
+            let is_made = |leaf: &&Leaf| {
+                let is_named_so = match slot.is_segment() {
+                    true => is_handle(&leaf.key) || has_marks,
+                    false => {
+                        is_handle(&leaf.key) && is_handle(slot.name) && (has_marks || leaf.key == slot.name)
+                    }
+                };
+                leaf.value == slot.value && is_named_so && (leaf.is_own || is_handle(&leaf.key))
+            };
+            if exchange.method == "GET" || is_a_read(vocabulary, super::replies::subject(exchange)) {
+                return None;
+            } else if let Some(leaf) = reply.leaves.iter().find(is_made) {
+                return Some((step, BindSpec::path(&leaf.path), leaf.label.clone()));
+            }
+            // A redirect to `/posts/a-title` names a new thing, and one to `/posts/new` does not.
+            let Carrier::Segment { before, .. } = slot.carrier else { return None };
+            let is_of_a_title = exchange.payload.fields().iter().any(|(_, sent)| {
+                let sent = words(&sent.to_lowercase());
+                !sent.is_empty() && words(slot.value).windows(sent.len()).any(|part| part == sent)
+            });
+            let is_there = reply.location.as_ref()?.ends_with(&format!("{before}{}", slot.value));
+            let pattern = format!("{}([^/?#]+)", loose_pattern(before));
+            (is_there && is_of_a_title)
+                .then(|| (step, narrowed_bind(SourceSpec::Header("location".to_owned()), pattern), None))
+        })?;
+        let owner = kind_in(vocabulary, super::replies::subject(&self.exchanges[step].exchange));
+        let kind = owner.map_or("slug".to_owned(), |owner| format!("{owner}_slug"));
+        Some(self.bind(step, source, slot, &kind, label))
+    }
+
     fn number(&mut self, slot: Slot) -> Option<String> {
-        if slot.value == "0" {
+        // `lock_version` counts something, and only happens to equal the id of a version.
+        let is_amount = !slot.is_segment()
+            && self.vocabulary.is_amount(slot.name)
+            && !self.vocabulary.is_ordinal(slot.name);
+        if slot.value == "0" || is_amount && words(slot.name).len() > 1 {
             return None;
         }
         let kind = slot.kind(self.vocabulary)?;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use url::form_urlencoded::byte_serialize;
 use yardstick_golden::Symbols;
 use yardstick_golden::value::text_of;
+use yardstick_runtime::Secrets;
 use yardstick_suite::spec::Template;
 use yardstick_suite::{Piece, Step, Suite, Text};
 use yardstick_vocabulary::{Vocabulary, words};
@@ -49,6 +50,8 @@ pub(crate) struct Redactor {
     variables: BTreeMap<String, String>,
     /// The reference by which the suite gives each user's password.
     passwords: BTreeMap<String, Text>,
+    /// Finds the secrets of the suite, and credentials by their looks.
+    pub finder: Secrets,
 }
 
 impl Redactor {
@@ -84,7 +87,7 @@ impl Redactor {
                     .insert(name.to_owned(), "what the collection's variable of that name holds".to_owned());
             }
         }
-        Redactor { placeholders, ..redactor }
+        Redactor { placeholders, finder: Secrets::of(suite, std::iter::empty()), ..redactor }
     }
 
     pub fn variables(&self) -> impl Iterator<Item = (String, String)> {
@@ -132,6 +135,18 @@ impl Redactor {
             }
             None => self.keep(value, "password", "the password that was typed"),
         }
+    }
+
+    /// As [`text`](Self::text), for a value that no name or response explains. A credential in it is known from now on.
+    pub fn unexplained(&mut self, value: &str) -> String {
+        for range in self.finder.find("", value) {
+            let secret = &value[range];
+            if secret.len() >= SHORTEST_INSIDE && self.text(secret) == Template::literal(secret).into_source()
+            {
+                self.keep(secret, "credential", "a credential that was sent");
+            }
+        }
+        self.text(value)
     }
 
     /// [`text`](Self::text) as a template.

@@ -176,6 +176,11 @@ impl Reply {
         reply
     }
 
+    /// Whether its body has `value`.
+    pub fn shows(&self, value: &str) -> bool {
+        self.text.contains(value) || self.leaves.iter().any(|leaf| leaf.value.contains(value))
+    }
+
     /// A field, a `<meta>` tag, a cookie or a header that holds exactly `value`.
     pub fn holder_of(&self, value: &str, name: &str) -> Option<BindSpec> {
         if let Some(page) = &self.page

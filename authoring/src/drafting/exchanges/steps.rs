@@ -2,15 +2,17 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
+use serde_json::{Value, json};
+use yardstick_inventory::is_one_graphql_operation;
 use yardstick_probes::{FormField, Media};
 use yardstick_suite::spec::{
     ActorSpec, BodySpec, CallSpec, JsonTemplate, Pairs, PartSpec, RequestSpec, StepSpec, Template, UploadSpec,
 };
 
 use super::draft::Draft;
+use super::headers::{Fate, fate};
 use super::identities::scheme_and_token;
-use super::noise::{is_cache_buster, is_noise_header};
+use super::noise::is_cache_buster;
 use super::nouns::is_user;
 use super::payload::Payload;
 use super::provenance::{Carrier, Provenance};
@@ -63,16 +65,11 @@ fn has_only(call: &Value, keys: &[&str]) -> bool {
     call.as_object().is_some_and(|map| map.keys().all(|key| keys.contains(&key.as_str())))
 }
 
-/// Whether `query` is a GraphQL document with one operation.
-fn is_one_operation(query: &str) -> bool {
-    let starts_operation = |line: &&str| line.starts_with("query") || line.starts_with("mutation");
-    query.lines().filter(starts_operation).count() <= 1 && query.trim_end().ends_with('}')
-}
-
 impl<'s> StepWriter<'s> {
     /// `open_page` is the index of the last reply that showed the sender a page.
     fn request(&mut self, exchange: &'s Exchange, open_page: Option<usize>) -> RequestSpec {
         self.owner = subject(exchange);
+        self.keep_named_secrets(&exchange.payload);
         let submission = match open_page {
             Some(page) if exchange.method == "POST" => self.submission(exchange, page),
             _ => None,
@@ -80,7 +77,32 @@ impl<'s> StepWriter<'s> {
         let mut request = submission.map_or_else(|| self.direct_request(exchange), RequestSpec::new);
         request.headers = self.headers(exchange);
         request.follow = exchange.follow;
+        if exchange.lacks_body {
+            let (method, path) = (&exchange.method, self.path(&exchange.url));
+            self.draft
+                .notes
+                .push(format!("the traffic lacks the body of {method} {path}: give that step one"));
+        }
         request
+    }
+
+    /// Tells the redactor of each secret whose name stands beside it, as in `{name: smtp_password, value: …}`.
+    fn keep_named_secrets(&mut self, payload: &Payload) {
+        let tree = match payload {
+            Payload::Json(value) => value.clone(),
+            // `rows[0][name]` and `rows[0][value]` are one row.
+            _ => payload.fields().into_iter().fold(json!({}), |mut rows, (name, value)| {
+                let (row, key) = name.trim_end_matches(']').rsplit_once(['[', '.']).unwrap_or(("", &name));
+                rows[row][key] = value.into();
+                rows
+            }),
+        };
+        for (key, secret) in self.redactor.finder.find_in("", &tree) {
+            let is_issued = self.provenance.replies.iter().any(|reply| reply.shows(&secret));
+            if key.to_lowercase().ends_with("value") && !is_issued {
+                self.redactor.keep(&secret, "setting", "the secret that was sent as a setting's value");
+            }
+        }
     }
 
     /// The `submit` that sends what `exchange` sent, if a form of the page does. In any case, what was sent
@@ -103,7 +125,9 @@ impl<'s> StepWriter<'s> {
 
     fn headers(&mut self, exchange: &Exchange) -> Pairs {
         let mut headers = Pairs::default();
-        for (name, value) in exchange.headers.iter().filter(|(name, value)| !is_noise_header(name, value)) {
+        for (name, value) in
+            exchange.headers.iter().filter(|(name, value)| fate(exchange, name, value) == Fate::Kept)
+        {
             let value = match name.as_str() {
                 "content-type" if implies_type(&exchange.payload, value) => continue,
                 "content-type" => Template::literal(value),
@@ -180,8 +204,12 @@ impl<'s> StepWriter<'s> {
     /// The GraphQL operation that `body` is, if it is one.
     fn graphql(&mut self, body: &Value, path: &str) -> Option<CallSpec> {
         let query = body["query"].as_str()?;
-        if !has_only(body, &["query", "variables", "operationName"]) || !is_one_operation(query) {
+        if !has_only(body, &["query", "variables", "operationName"]) || !is_one_graphql_operation(query) {
             return None;
+        }
+        if body["operationName"].is_string() {
+            let note = "a `graphql` step sends no `operationName`, which a document with one operation does not need";
+            self.draft.notes.push(note.to_owned());
         }
         let is_usual_path = self.app.suite.config.target.graphql_path == path;
         Some(CallSpec::Graphql {

@@ -22,6 +22,10 @@ pub struct Exchange {
     /// The symbols that a collection's script takes from the response.
     pub(crate) binds: Vec<(String, BindSpec)>,
     pub(crate) follow: bool,
+    /// The request had a body, which its source did not keep.
+    pub(crate) lacks_body: bool,
+    /// The same for the response.
+    pub(crate) lacks_answer: bool,
 }
 
 impl Exchange {
@@ -34,7 +38,18 @@ impl Exchange {
         };
         let trimmed = headers.iter().map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()));
         let headers = trimmed.filter(|(name, _)| is_name(name)).collect();
-        Exchange { method, url, headers, payload, response: None, name: None, binds: vec![], follow: false }
+        Exchange {
+            method,
+            url,
+            headers,
+            payload,
+            response: None,
+            name: None,
+            binds: vec![],
+            follow: false,
+            lacks_body: false,
+            lacks_answer: false,
+        }
     }
 
     pub(crate) fn header(&self, name: &str) -> Option<&str> {

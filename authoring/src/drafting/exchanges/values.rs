@@ -15,7 +15,7 @@ use yardstick_vocabulary::{Vocabulary, is_plural};
 
 use super::draft::Draft;
 use super::noise::path_under;
-use super::nouns::{is_opaque, is_opaque_key, is_user, kinds_in};
+use super::nouns::{is_opaque, is_opaque_key, is_signature, is_user, kinds_in};
 use super::provenance::{Carrier, Provenance, Slot};
 use super::redactor::{Redactor, is_a_word};
 
@@ -78,14 +78,13 @@ impl StepWriter<'_> {
             // `7.json` is the id 7.
             let stem = segment
                 .split_once('.')
-                .map(|(stem, _)| stem)
-                .filter(|stem| is_digits(stem))
-                .unwrap_or(segment);
+                .filter(|(stem, ending)| is_digits(stem) && !is_opaque(ending))
+                .map_or(segment, |(stem, _)| stem);
             let value = percent_decode_str(stem).decode_utf8_lossy();
             let carrier = Carrier::Segment { before: &path[..start], after: &path[start + stem.len()..] };
             let symbol = self.symbol(Slot { name, owner: "", value: &value, carrier });
             spelled.push(
-                symbol.unwrap_or_else(|| self.redactor.text(stem))
+                symbol.unwrap_or_else(|| self.redactor.unexplained(stem))
                     + Template::literal(&segment[stem.len()..]).as_source(),
             );
             (start, name) = (start + whole.len() + 1, segment);
@@ -98,8 +97,11 @@ impl StepWriter<'_> {
             return None;
         }
         let symbol = self.provenance.symbol(slot);
-        if symbol.is_none() && slot.claims_an_id(self.app.vocabulary) {
-            let id = format!("{} for `{}`", slot.value, self.redactor.text(slot.name));
+        if symbol.is_none() && slot.may_be_an_id(self.app.vocabulary) {
+            // An id that is no number may be a key as well.
+            let shown =
+                if is_digits(slot.value) { slot.value.to_owned() } else { format!("{:.4}…", slot.value) };
+            let id = format!("{shown} for `{}`", self.redactor.text(slot.name));
             if !self.unexplained.contains(&id) {
                 self.unexplained.push(id);
             }
@@ -120,7 +122,8 @@ impl StepWriter<'_> {
         }
         let is_secret = (self.app.vocabulary.is_token_or_key(name)
             || self.app.vocabulary.is_csrf(name)
-            || is_opaque_key(self.app.vocabulary, name, value))
+            || is_opaque_key(self.app.vocabulary, name, value)
+            || is_signature(self.app.vocabulary, name, value))
             && value.len() >= 6
             && carrier != Carrier::JsonNumber;
         self.symbol(Slot { name, owner: self.owner, value, carrier }).or_else(|| {
@@ -177,11 +180,11 @@ impl StepWriter<'_> {
                 self.redactor.keep_password(value.as_str(), None);
             }
             if let Some(reference) = self.reference(&found[1], value.as_str(), Carrier::Field) {
-                spelled += &(self.redactor.text(&text[done..value.start()]) + &reference);
+                spelled += &(self.redactor.unexplained(&text[done..value.start()]) + &reference);
                 done = value.end();
             }
         }
-        spelled + &self.redactor.text(&text[done..])
+        spelled + &self.redactor.unexplained(&text[done..])
     }
 
     /// A value of a query or a form. A plain number needs no quotes there.

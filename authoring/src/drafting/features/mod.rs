@@ -16,13 +16,16 @@ use yardstick_suite::{Location, SuiteError, read_text};
 pub use self::covers::{confirm, proposals};
 use crate::drafting::discover::Found;
 
+/// How many folders deep an extraction is searched.
+const DEEPEST: usize = 5;
+
 /// The features in a CSV, Markdown, YAML or JSON file, or in the folder of a business-rules extraction.
 pub fn import(path: &Path) -> Result<Found, SuiteError> {
     let name = path.to_string_lossy();
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let mut warnings = Vec::new();
     let items = match extension.as_str() {
-        _ if path.is_dir() => extraction(path)?,
+        _ if path.is_dir() => extraction(path, &mut warnings)?,
         "xlsx" | "xls" | "ods" | "docx" | "pdf" | "zip" => {
             return Err(Location::file(&name)
                 .error("this is not a text file")
@@ -54,9 +57,21 @@ fn text(path: &Path) -> Result<String, SuiteError> {
 }
 
 /// Each `domain-<slug>/features.md` under `folder`. Their numbers start again, so each id gets its slug.
-fn extraction(folder: &Path) -> Result<Vec<Item>, SuiteError> {
+fn extraction(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<Item>, SuiteError> {
     let mut items = Vec::new();
-    for entry in walkdir::WalkDir::new(folder).max_depth(5).sort_by_file_name().into_iter().flatten() {
+    for entry in walkdir::WalkDir::new(folder).follow_links(true).max_depth(DEEPEST).sort_by_file_name() {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => {
+                warnings.push(format!("skipped what cannot be read: {error}"));
+                continue;
+            }
+        };
+        let is_domain = entry.path().is_dir() && entry.file_name().to_string_lossy().starts_with("domain-");
+        if is_domain && (!entry.path().join("features.md").is_file() || entry.depth() == DEEPEST) {
+            let why = if entry.depth() == DEEPEST { "lies too deep" } else { "has no features.md" };
+            warnings.push(format!("{} {why}, so none of its features is listed", entry.path().display()));
+        }
         let parent = entry.path().parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
         let Some(slug) = parent.strip_prefix("domain-") else { continue };
         if entry.file_name() != "features.md" {

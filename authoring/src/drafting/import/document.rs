@@ -23,6 +23,9 @@ impl ImportError {
 pub(super) fn read_json(file: &Path, help: &str) -> Result<Value, ImportError> {
     let text = read_text(file)
         .map_err(|error| ImportError::new(file, format!("cannot read it: {error}"), "check the path"))?;
+    if text.starts_with("PK\u{3}\u{4}") {
+        return Err(ImportError::new(file, "this is a ZIP archive", "unpack it, and import the file inside"));
+    }
     serde_json::from_str(&text)
         .map_err(|error| ImportError::new(file, format!("this is not JSON: {error}"), help))
 }

@@ -12,6 +12,8 @@ use super::document::{ImportError, items, read_json, text};
 use crate::drafting::exchanges::{Exchange, Journey, Payload, Traffic};
 
 const HELP: &str = "save it again from the browser's network panel, as a HAR with content";
+/// The most bytes of a body that are read from a file of its own.
+const LARGEST_ATTACHMENT: u64 = 64 << 20;
 
 /// Reads the HAR in `file` as one journey called `name`.
 pub fn read_har(file: &Path, name: &str) -> Result<Traffic, ImportError> {
@@ -26,7 +28,7 @@ pub fn read_har(file: &Path, name: &str) -> Result<Traffic, ImportError> {
     };
     let mut timed = Vec::new();
     for (index, entry) in entries.iter().enumerate() {
-        let exchange = exchange(entry)
+        let exchange = exchange(entry, file.parent().unwrap_or(Path::new("")))
             .map_err(|problem| ImportError::new(file, format!("`log.entries[{index}]` {problem}"), HELP))?;
         let started = text(&entry["startedDateTime"]).parse::<jiff::Timestamp>().ok();
         timed.extend(exchange.map(|exchange| (started, exchange)));
@@ -57,8 +59,24 @@ fn headers(message: &Value, content: &Value, cookie_header: &str) -> Vec<(String
     headers
 }
 
-fn bytes(content: &Value) -> Result<Vec<u8>, &'static str> {
+/// A body that Playwright saved beside the archive. No file outside that `folder` is read.
+fn attached(content: &Value, folder: &Path) -> Option<Vec<u8>> {
+    let file = folder.join(content["_file"].as_str()?).canonicalize().ok()?;
+    let is_inside = file.starts_with(folder.join(".").canonicalize().ok()?);
+    let is_small = file.metadata().is_ok_and(|about| about.is_file() && about.len() <= LARGEST_ATTACHMENT);
+    (is_inside && is_small).then(|| std::fs::read(file).ok())?
+}
+
+/// Whether a message had a body, by the `size` that the archive gives, or by a file that it names.
+fn had_a_body(content: &Value, size: &Value) -> bool {
+    content["_file"].is_string() || text(size).parse::<f64>().is_ok_and(|size| size > 0.0)
+}
+
+fn bytes(content: &Value, folder: &Path) -> Result<Vec<u8>, &'static str> {
     let text = text(&content["text"]);
+    if text.is_empty() {
+        return Ok(attached(content, folder).unwrap_or_default());
+    }
     if content["encoding"] != "base64" {
         return Ok(text.into_bytes());
     }
@@ -67,7 +85,7 @@ fn bytes(content: &Value) -> Result<Vec<u8>, &'static str> {
 }
 
 /// Reads one entry. Gives `None` for a request that never went to a server, such as a `data:` URL.
-fn exchange(entry: &Value) -> Result<Option<Exchange>, &'static str> {
+fn exchange(entry: &Value, folder: &Path) -> Result<Option<Exchange>, &'static str> {
     let (request, answer) = (&entry["request"], &entry["response"]);
     let url = request["url"].as_str().ok_or("has no `request.url`")?;
     let mut url = Url::parse(url).map_err(|_| "has a `request.url` that is not a whole URL")?;
@@ -78,11 +96,15 @@ fn exchange(entry: &Value) -> Result<Option<Exchange>, &'static str> {
     let method = request["method"].as_str().ok_or("has no `request.method`")?;
     let sent = headers(request, &request["postData"], "cookie");
     let mut exchange = Exchange::new(method, url.clone(), sent, Payload::None);
-    exchange.payload = payload(&request["postData"], exchange.header("content-type").unwrap_or(""))?;
+    exchange.payload = payload(&request["postData"], exchange.header("content-type").unwrap_or(""), folder)?;
+    let length = exchange.header("content-length").map_or(request["bodySize"].clone(), Value::from);
+    let is_read = ["GET", "HEAD"].contains(&exchange.method.as_str());
+    exchange.lacks_body =
+        !is_read && matches!(exchange.payload, Payload::None) && had_a_body(&request["postData"], &length);
     if answer.is_object() {
         let content = &answer["content"];
         let mut headers = headers(answer, content, "set-cookie");
-        if content["encoding"] != "base64" {
+        if content["encoding"] != "base64" && !content["_file"].is_string() {
             // The text has been decoded already, whatever the server sent.
             for (_, value) in headers.iter_mut().filter(|(name, _)| name == "content-type") {
                 *value = format!("{}; charset=utf-8", value.split(';').next().unwrap_or(""));
@@ -99,13 +121,19 @@ fn exchange(entry: &Value) -> Result<Option<Exchange>, &'static str> {
                 status.parse::<f64>().map_err(|_| "has a `response.status` that is not a number")? as u16
             }
         };
-        exchange.response = Some(Response { url, status, headers, body: bytes(content)?, redirects: vec![] });
+        let body = bytes(content, folder)?;
+        // Playwright gives the size -1 for all that it was told to leave out.
+        let is_omitted = content["size"] == -1 && content.get("text").is_none();
+        exchange.lacks_answer = body.is_empty()
+            && matches!(status, 200 | 201)
+            && (is_omitted || had_a_body(content, &content["size"]));
+        exchange.response = Some(Response { url, status, headers, body, redirects: vec![] });
     }
     Ok(Some(exchange))
 }
 
-fn payload(data: &Value, content_type: &str) -> Result<Payload, &'static str> {
-    let body = bytes(data)?;
+fn payload(data: &Value, content_type: &str, folder: &Path) -> Result<Payload, &'static str> {
+    let body = bytes(data, folder)?;
     if !body.is_empty() || items(&data["params"]).next().is_none() {
         let is_form = |body: &[u8]| body.contains(&b'=') && body.iter().all(u8::is_ascii_graphic);
         let is_untyped_form = content_type.is_empty() && is_form(&body);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use yardstick_vocabulary::Vocabulary;
 
 use super::document::{ImportError, items, read_json, text};
@@ -22,6 +22,8 @@ struct Reader {
     journeys: Vec<(Journey, BTreeSet<String>)>,
     /// The folder of the last request.
     folder: Option<String>,
+    /// The `protocolProfileBehavior` of the folders around the current item, the nearest counting.
+    behaviour: Map<String, Value>,
 }
 
 /// Reads a collection, with the variables of an exported `environment`. Each folder becomes a journey.
@@ -54,6 +56,12 @@ pub fn read_postman(file: &Path, environment: Option<&Path>) -> Result<Traffic, 
     Ok(Traffic { journeys, placeholders: reader.filler.placeholders, notes: reader.filler.notes })
 }
 
+/// `outer` with what `item` says on how its requests are sent.
+fn with_behaviour(outer: &Map<String, Value>, item: &Value) -> Map<String, Value> {
+    let own = item["protocolProfileBehavior"].as_object().into_iter().flatten();
+    outer.iter().chain(own).map(|(key, value)| (key.clone(), value.clone())).collect()
+}
+
 impl Reader {
     fn folder(
         &mut self,
@@ -64,7 +72,9 @@ impl Reader {
     ) -> Result<(), String> {
         let (auth, scope) = (own_auth(folder, auth), with_variables(outer, &folder["variable"]));
         self.scripts(folder, name, None);
+        let behaviour = with_behaviour(&self.behaviour, folder);
         for item in items(&folder["item"]) {
+            self.behaviour = with_behaviour(&behaviour, item);
             let own =
                 Some(text(&item["name"])).filter(|name| !name.trim().is_empty()).unwrap_or("unnamed".into());
             if item["item"].is_array() {
@@ -72,11 +82,15 @@ impl Reader {
                 self.folder(item, (&path, false), auth, &scope)?;
                 continue;
             }
+            if item["request"].is_null() {
+                self.filler.notes.push(format!("`{name} / {own}` has no request, and is left out"));
+                continue;
+            }
             let mut scope = with_variables(&scope, &item["variable"]);
             scope.extend(self.environment.clone());
             let mut exchange = self
                 .filler
-                .request(item, auth, &scope)
+                .request(item, auth, &scope, &self.behaviour)
                 .map_err(|problem| format!("`{name} / {own}`: {problem}"))?;
             self.scripts(item, &own, Some(&mut exchange));
             self.add(name, Exchange { name: Some(own), ..exchange });

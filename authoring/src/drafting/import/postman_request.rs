@@ -1,8 +1,11 @@
 //! One request of a Postman collection, with its variables filled in.
 
+use std::sync::LazyLock;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use serde_json::{Value, json};
+use regex::Regex;
+use serde_json::{Map, Value, json};
 use url::Url;
 use yardstick_probes::{FormField, Response};
 use yardstick_vocabulary::Vocabulary;
@@ -13,6 +16,12 @@ use crate::drafting::exchanges::{Exchange, Payload};
 
 /// Stands for the app where a collection leaves its address to an environment.
 const UNKNOWN_ORIGIN: &str = "http://app.invalid";
+/// The methods whose saved body Postman does not send, unless it is told to.
+const WITHOUT_BODY: [&str; 5] = ["GET", "HEAD", "COPY", "PURGE", "UNLOCK"];
+
+/// A comment in JSON. A string is matched only so that nothing inside it is.
+static COMMENT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"("(?:\\.|[^"\\])*")|//[^\n]*|(?s:/\*.*?\*/)"#).expect("a fixed pattern"));
 
 /// The `auth` of a folder or a request, or else the one that it inherits.
 pub(super) fn own_auth<'v>(holder: &'v Value, inherited: &'v Value) -> &'v Value {
@@ -28,15 +37,25 @@ impl Filler {
             .collect()
     }
 
-    pub fn request(&mut self, item: &Value, auth: &Value, scope: &Scope) -> Result<Exchange, String> {
-        let request = item.get("request").ok_or("it has neither a `request` nor an `item`")?;
+    pub fn request(
+        &mut self,
+        item: &Value,
+        auth: &Value,
+        scope: &Scope,
+        behaviour: &Map<String, Value>,
+    ) -> Result<Exchange, String> {
+        let request = &item["request"];
+        let is = |key: &str, value: bool| behaviour.get(key).is_some_and(|own| *own == value);
         let url = self.url(if request.is_string() { request } else { &request["url"] }, scope)?;
         let headers = self.pairs(&request["header"], scope)?;
         let headers = headers.into_iter().map(|(name, value)| (name.to_lowercase(), value)).collect();
         let mut exchange =
             Exchange::new(request["method"].as_str().unwrap_or("GET"), url, headers, Payload::None);
         self.authorize(&mut exchange, own_auth(request, auth), scope)?;
-        exchange.payload = self.payload(&request["body"], &mut exchange, scope)?;
+        if !WITHOUT_BODY.contains(&exchange.method.as_str()) || is("disableBodyPruning", true) {
+            exchange.payload = self.payload(&request["body"], &mut exchange, scope)?;
+        }
+        exchange.follow = !is("followRedirects", false);
         // A saved example shows which values the app gave.
         let example =
             items(&item["response"]).find(|example| example["code"].as_u64().is_none_or(|code| code < 400));
@@ -74,6 +93,19 @@ impl Filler {
         let (scheme, rest) =
             raw.split_once("://").filter(|(scheme, _)| !scheme.contains('/')).unwrap_or(("http", &raw));
         let (host, rest) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
+        // In `{{URL}}orders`, the variable ends in a slash.
+        let mut after_a_variable = self.placeholders.iter().filter_map(|(word, _)| host.strip_prefix(word));
+        let is_segment = |it: &&str| {
+            it.starts_with(char::is_alphanumeric) && !self.is_placeholder(it) && !it.contains('.')
+        };
+        let rest =
+            after_a_variable.find(is_segment).map_or(rest.to_owned(), |first| format!("/{first}{rest}"));
+        if let Some((_, reference)) = self.placeholders.iter().find(|(word, _)| host.contains(word)) {
+            let name = reference.trim_start_matches("${").trim_start_matches("env:").trim_end_matches('}');
+            self.notes.push(format!(
+                "the address in {name} is not known, so it is taken for the base URL; if it has a path, give `--environment FILE`"
+            ));
+        }
         let is_unknown = host.is_empty()
             || self.placeholders.iter().any(|(word, _)| host.contains(word) || scheme == word);
         let origin = if is_unknown { UNKNOWN_ORIGIN.to_owned() } else { format!("{scheme}://{host}") };
@@ -98,10 +130,11 @@ impl Filler {
 
     fn authorize(&mut self, exchange: &mut Exchange, auth: &Value, scope: &Scope) -> Result<(), String> {
         let kind = text(&auth["type"]);
-        let mut setting = |key: &str| {
+        let given = |key: &str| {
             let listed = items(&auth[&kind]).find(|entry| entry["key"] == key).map(|entry| &entry["value"]);
-            self.fill(&text(listed.unwrap_or(&auth[&kind][key])), scope)
+            listed.unwrap_or(&auth[&kind][key])
         };
+        let mut setting = |key: &str| self.fill(&text(given(key)), scope);
         let header = match kind.as_str() {
             "" | "noauth" => return Ok(()),
             "basic" => {
@@ -109,7 +142,21 @@ impl Filler {
                 ("authorization".to_owned(), format!("Basic {}", BASE64_STANDARD.encode(pair)))
             }
             "bearer" => ("authorization".to_owned(), format!("Bearer {}", setting("token")?)),
-            "oauth2" => ("authorization".to_owned(), format!("Bearer {}", setting("accessToken")?)),
+            "oauth2" if given("addTokenTo") == "queryParams" => {
+                exchange.url.query_pairs_mut().append_pair("access_token", &setting("accessToken")?);
+                return Ok(());
+            }
+            "oauth2" => {
+                let prefix = if given("headerPrefix").is_null() {
+                    "Bearer".to_owned()
+                } else {
+                    setting("headerPrefix")?
+                };
+                (
+                    "authorization".to_owned(),
+                    format!("{} {}", prefix.trim(), setting("accessToken")?).trim().to_owned(),
+                )
+            }
             "apikey" => {
                 let (name, mut key, is_in_query) =
                     (setting("key")?, setting("value")?, setting("in")? == "query");
@@ -140,9 +187,22 @@ impl Filler {
         }
         Ok(match body["mode"].as_str() {
             Some("raw") => {
-                let raw = self.fill(&text(&body["raw"]), scope)?;
-                if body["options"]["raw"]["language"] == "xml" && exchange.header("content-type").is_none() {
-                    exchange.headers.push(("content-type".to_owned(), "application/xml".to_owned()));
+                let (raw, language) = (text(&body["raw"]), body["options"]["raw"]["language"].as_str());
+                let may_be_json = match language {
+                    Some(language) => language == "json",
+                    None => exchange.header("content-type").is_some_and(|media| media.contains("json")),
+                };
+                let raw = if may_be_json { COMMENT.replace_all(&raw, "$1").into_owned() } else { raw };
+                let raw = self.fill(&raw, scope)?;
+                let media = match language {
+                    Some("html") => "text/html",
+                    Some("javascript") => "application/javascript",
+                    Some("json") => "application/json",
+                    Some("xml") => "application/xml",
+                    _ => "text/plain",
+                };
+                if exchange.header("content-type").is_none() && !raw.is_empty() {
+                    exchange.headers.push(("content-type".to_owned(), media.to_owned()));
                 }
                 match self.json(&raw) {
                     Some(value) => Payload::Json(value),
@@ -172,7 +232,14 @@ impl Filler {
             Some("graphql") => {
                 let variables = self.fill(&text(&body["graphql"]["variables"]), scope)?;
                 let query = self.fill(&text(&body["graphql"]["query"]), scope)?;
-                Payload::Json(json!({"query": query, "variables": self.json(&variables)}))
+                let mut call = json!({"query": query});
+                for (key, value) in [
+                    ("operationName", body["graphql"].get("operationName").cloned()),
+                    ("variables", self.json(&variables)),
+                ] {
+                    value.into_iter().for_each(|value| call[key] = value);
+                }
+                Payload::Json(call)
             }
             Some("file") => {
                 self.notes.push(

@@ -8,22 +8,30 @@ use yardstick_suite::spec::{BindSpec, SourceSpec};
 const BODIES: [&str; 3] =
     ["pm.response.json()", "JSON.parse(responseBody)", "JSON.parse(pm.response.text())"];
 const SETTER: &str = r#"(?:pm\.\w+\.set|postman\.set\w+Variable)\(\s*["'`]([^"'`]+)["'`]\s*,\s*([^;\n]+)"#;
-const DECLARATION: &str = r"\b(?:var|let|const)\s+(\w+)\s*=\s*([^;\n]+)";
+const DECLARATION: &str = r"(?m)(?:\b(?:var|let|const)\s+|^\s*)(\w+)\s*=\s*([^=;\n][^;\n]*)";
+/// What a script falls back on where a response has nothing, as in `body.user || {}`.
+const DEFAULT: &str = r#"\s*(?:\|\||\?\?)\s*(?:\{\s*\}|\[\s*\]|""|''|null)"#;
 const ACCESSORS: &str = r#"^(\.[A-Za-z_]\w*|\[(0|[1-9][0-9]{0,8})\]|\["[^"]*"\]|\['[^']*'\])*$"#;
 const LOOKUP: &str =
     r#"^(pm\.response\.headers\.get|postman\.getResponseHeader|pm\.cookies\.get)\(["']([^"']+)["']\)$"#;
 
 /// Each variable that `script` sets, with the source of a `bind` if it is read straight from the response.
 pub(super) fn assignments(script: &str) -> Vec<(String, Option<BindSpec>)> {
-    let [Ok(setter), Ok(declaration), Ok(accessors), Ok(lookup)] =
-        [SETTER, DECLARATION, ACCESSORS, LOOKUP].map(Regex::new)
+    let [Ok(setter), Ok(declaration), Ok(accessors), Ok(lookup), Ok(default)] =
+        [SETTER, DECLARATION, ACCESSORS, LOOKUP, DEFAULT].map(Regex::new)
     else {
         return vec![];
     };
     let script =
         script.lines().filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n");
     let expanded = |expression: &str, names: &HashMap<String, String>| {
-        let expression = expression.trim().replace("?.", ".");
+        let expression = default.replace_all(expression.trim(), "").replace("?.", ".");
+        let expression = match expression.strip_prefix('(') {
+            Some(inside) => {
+                format!("{}{}", argument(inside), inside[argument(inside).len()..].replacen(')', "", 1))
+            }
+            None => expression,
+        };
         let (first, rest) = expression.split_at(expression.find(['.', '[']).unwrap_or(expression.len()));
         names.get(first).map_or(expression.clone(), |known| format!("{known}{rest}"))
     };

@@ -26,6 +26,17 @@ pub(super) fn is_enabled(entry: &&Value) -> bool {
     entry["disabled"] != true && entry["enabled"] != false
 }
 
+/// The value of a variable after the cast to its `type`, which follows JavaScript: any text but the empty one is true.
+fn typed_value(entry: &Value) -> String {
+    let written = text(&entry["value"]);
+    match (entry["type"].as_str(), entry["value"].is_string()) {
+        (Some("boolean"), true) => (!written.is_empty()).to_string(),
+        (Some("number"), true) if written.trim().is_empty() => "0".to_owned(),
+        (Some("number"), true) => written.trim().parse::<f64>().unwrap_or(f64::NAN).to_string(),
+        _ => written,
+    }
+}
+
 /// `outer` with the variables of `list`.
 pub(super) fn with_variables(outer: &Scope, list: &Value) -> Scope {
     let variable = |entry: &Value| {
@@ -33,7 +44,7 @@ pub(super) fn with_variables(outer: &Scope, list: &Value) -> Scope {
         let is_secret = entry["type"] == "secret"
             || Vocabulary::english().is_password(&name)
             || Vocabulary::english().is_token_or_key(&name);
-        (name, Variable { value: text(&entry["value"]), is_secret })
+        (name, Variable { value: typed_value(entry), is_secret })
     };
     outer.clone().into_iter().chain(items(list).filter(is_enabled).map(variable)).collect()
 }

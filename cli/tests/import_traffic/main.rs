@@ -1,5 +1,8 @@
 //! HAR files and Postman collections become probes that load, hold no credential, and survive other ids.
 
+mod inputs;
+mod newman;
+#[path = "../support/mod.rs"]
 mod support;
 
 use base64::Engine;
