@@ -110,3 +110,14 @@ fn laravel_routes_are_covered_whatever_their_domain() {
         covers_all(&suite, steps, &ids);
     }
 }
+
+#[test]
+fn a_listing_in_json_is_read_among_warnings_and_refused_if_it_is_cut_off() {
+    let list = r#"[{"domain":null,"method":"GET|HEAD","uri":"orders","action":"Closure"}]"#;
+    let suite = Suite::new(&[
+        ("whole", &format!("PHP Deprecated: old\n{list}\nDone.\n")),
+        ("cut", &format!("Old\n{}", &list[..50])),
+    ]);
+    suite.run(&["discover", "api", "cut"]).exits(2).says("cut:2").says("not valid JSON");
+    suite.run(&["discover", "api", "whole"]).exits(0).says("new  GET /orders").says("1 operation:");
+}

@@ -22,7 +22,13 @@ pub fn operations(
             return Ok((Found::new(items, vec![]), true));
         }
     }
-    let items = parsed.as_ref().ok().and_then(routes::from_json).unwrap_or_else(|| routes::from_text(text));
+    let items = match parsed.as_ref().ok().and_then(routes::from_json) {
+        Some(items) => items,
+        None => routes::from_output(text).map_err(|(line, error)| {
+            let at = Location { line, column: error.column(), ..Location::file(name) };
+            at.error("this list of routes is not valid JSON").help("print it again with `route:list --json`")
+        })?,
+    };
     let is_structured = text.trim_start().starts_with(['{', '[']) || text.contains("paths:");
     match parsed {
         _ if !items.is_empty() => Ok((Found::new(items, vec![]), false)),

@@ -82,7 +82,18 @@ pub(super) fn from_json(document: &Value) -> Option<Vec<Item>> {
     Some(document.as_array()?.iter().filter_map(route).flatten().collect())
 }
 
-pub(super) fn from_text(text: &str) -> Vec<Item> {
+/// The routes in all that a command printed, where warnings may stand around JSON. An error comes with its line.
+pub(super) fn from_output(text: &str) -> Result<Vec<Item>, (usize, serde_json::Error)> {
+    let Some(list) = regex(r#"(?m)^\s*\[\s*\{[^{]*"(?:domain|method|uri)"\s*:"#).find(text) else {
+        return Ok(from_text(text));
+    };
+    let (before, rest) = text.split_at(list.start());
+    let first = serde_json::Deserializer::from_str(rest).into_iter().next().transpose();
+    let first = first.map_err(|error| (before.matches('\n').count() + error.line(), error))?;
+    Ok(first.as_ref().and_then(from_json).unwrap_or_default())
+}
+
+fn from_text(text: &str) -> Vec<Item> {
     // `rails routes --expanded` gives each column a line.
     let text = regex(r"\r?\n(?:URI|Controller#Action) +\|").replace_all(text, " ");
     let text = regex("\x1b\\[[0-9;]*m").replace_all(&text, "");
