@@ -185,7 +185,11 @@ fn unwritten(error: std::io::Error) -> Problem {
 fn shown(change: &Change, dry_run: bool) -> String {
     // The seal changes with every other change, and says nothing.
     let content = |text: &str| {
-        text.lines().filter(|line| !line.starts_with("  \"seal\"")).collect::<Vec<_>>().join("\n")
+        text.lines()
+            .filter(|line| !line.starts_with("  \"seal\""))
+            .map(output::without_secrets)
+            .collect::<Vec<_>>()
+            .join("\n")
     };
     match (&change.old, &change.new) {
         (Some(old), Some(new)) => {

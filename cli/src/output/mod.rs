@@ -59,13 +59,35 @@ pub fn error(message: &str) {
     aside(&format!("{} {}\n", style("error:").red().bold().for_stderr(), printable_lines(message)));
 }
 
+/// Standard error, for whole lines of the log. Any of them may quote a request, so each loses its secrets.
+struct Log;
+
+impl Write for Log {
+    fn write(&mut self, line: &[u8]) -> std::io::Result<usize> {
+        let text = String::from_utf8_lossy(line);
+        let hidden =
+            SECRETS.get().map_or_else(|| Secrets::default().hide(&text), |secrets| secrets.hide(&text));
+        std::io::stderr().write_all(hidden.as_bytes()).map(|()| line.len())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+/// `line` without its secrets. It suits a line of a golden, which may be from before one of them was recognised.
+pub fn without_secrets(line: &str) -> String {
+    match SECRETS.get() {
+        Some(secrets) if !secrets.find("", line).is_empty() => secrets.hide(line),
+        _ => line.to_owned(),
+    }
+}
+
 /// Writes yardstick's own `tracing` events to standard error. Those of other crates stay out, since nothing
 /// hides the secrets in them.
 pub fn log_steps() {
-    let lines = tracing_subscriber::fmt::layer()
-        .with_writer(std::io::stderr)
-        .with_target(false)
-        .log_internal_errors(false);
+    let lines =
+        tracing_subscriber::fmt::layer().with_writer(|| Log).with_target(false).log_internal_errors(false);
     tracing_subscriber::registry()
         .with(lines)
         .with(Targets::new().with_target("yardstick", Level::DEBUG))

@@ -178,7 +178,7 @@ fn a_constant_that_comes_to_be_held_by_its_digest_is_no_weakening_and_another_va
     suite.record(&saying("Quokka-word")).exits(0);
     commit_all(&suite);
     suite.write("yardstick.toml", "format = 1\n[vocabulary]\npassword = ['senha']\n");
-    suite.record(&saying("Quokka-word")).exits(0);
+    suite.record(&saying("Quokka-word")).exits(0).says("with the digest").never_says(MARK);
     assert!(!suite.goldens().contains(MARK));
     suite.run(&["check", "--against", "HEAD"]).never_says("$.senha");
     suite.record(&saying("Quokka-else")).exits(0);
@@ -215,4 +215,24 @@ fn the_line_that_repeats_a_test_runs_as_it_is_printed_and_shows_no_secret() {
     shell.args(["-c", &format!("'{BINARY}'{line}")]).current_dir(suite.root()).env("DATABASE_URL", &store);
     Run::of(&mut shell).exits(1).says("\"new\"");
     assert_eq!(suite.read("resets"), "postgres://app:Quokka-of-reset@db/x\n".repeat(2));
+}
+
+#[test]
+fn no_planted_secret_is_in_what_the_drafting_commands_write() {
+    let app = App::new(|request| match request.path.as_str() {
+        "/" => Reply::html("<a href=/page>Settings</a> <a href=/text>Text</a>"),
+        _ => answer(request, "a"),
+    });
+    let suite = unrecorded();
+    let steps = "{ get: /page }, { submit: Save }, { get: /settings }, { put: /pairs, json: { name: a } }";
+    suite.write("probes/a.yaml", probes(&[("one", steps)]));
+    for command in [&["discover", "journeys"][..], &["amplify"], &["generate"]] {
+        let target = ["--base-url", &app.url, "--reset", "true", "--verbose"];
+        suite.run(&[command, &target].concat()).exits(0).never_says(MARK);
+    }
+    let files = suite.files("");
+    for folder in ["probes/amplified/", "probes/generated/"] {
+        assert!(files.keys().any(|file| file.starts_with(folder)), "{:?}", files.keys());
+    }
+    files.iter().for_each(|(file, text)| assert!(!text.contains(MARK), "a secret is in {file}:\n{text}"));
 }

@@ -1,9 +1,12 @@
 //! Turning a request that a browser or a form sent into a probe's step, with its ids and tokens bound afresh.
 
+use std::sync::LazyLock;
+
 use serde_json::{Map, Value, json};
 use yardstick_golden::time::{Found, Zone, scan};
 use yardstick_golden::value::is_digits;
 use yardstick_probes::{Media, Outgoing, read_multipart};
+use yardstick_runtime::Secrets;
 use yardstick_suite::spec::{JsonTemplate, Template};
 use yardstick_vocabulary::{Vocabulary, singular};
 
@@ -76,6 +79,11 @@ fn body(request: &Outgoing) -> Option<(&'static str, Value)> {
 fn looks_random(text: &str) -> bool {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
     text.len() >= 20 && text.bytes().all(is_plain) && text.bytes().filter(u8::is_ascii_digit).count() >= 3
+}
+
+fn has_a_credentials_form(text: &str) -> bool {
+    static FINDER: LazyLock<Secrets> = LazyLock::new(Secrets::default);
+    !FINDER.find("", text).is_empty()
 }
 
 impl Known {
@@ -191,6 +199,9 @@ impl Known {
             (subject.or_else(|| vocabulary.subject(table)).unwrap_or_else(|| singular(table)), true)
         } else if looks_random(&text) {
             ("token".to_owned(), matches!(slot.place, Place::Field("query" | "headers", _)))
+        } else if vocabulary.holds_credential(&slot.name, &text) || has_a_credentials_form(&text) {
+            // One that a page holds is bound from there, so that no draft spells it out.
+            ("token".to_owned(), false)
         } else if is_number && text.len() == 10 {
             ("time".to_owned(), true)
         } else if may_be_id
