@@ -136,7 +136,7 @@ pub(super) async fn blame(
     let today = recorder.replay("running what differed alone", &tests, draft).await?;
     let today = recorder.passes.differing(&draft.goldens, &today);
     suspects.retain(|suspect| !includes(&today, &suspect.id));
-    let tests = recorder.alone(|id| includes(&suspects, id));
+    // The same tests run on both days, since one may need what another leaves behind.
     let moved = match suspects.is_empty() {
         true => None,
         false => try_moved(recorder, "running what differed alone", &tests, draft).await?,

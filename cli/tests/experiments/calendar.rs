@@ -158,3 +158,20 @@ fn libfaketime_moves_the_clock_of_an_app_that_knows_nothing_of_it() {
     suite.run(&["record", "--start", &start, "--layer", "probes"]).exits(0).says("clock moved");
     assert!(suite.goldens().contains("${today+30d, ") && !suite.goldens().contains("' | today+30d"));
 }
+
+#[test]
+fn a_test_that_needs_what_another_leaves_is_not_taken_to_follow_the_calendar() {
+    let tests =
+        [("z", "{ post: /z }"), ("a", "{ post: /a }, { get: /z }"), ("b", "{ post: /b }, { get: /a }")];
+    let rig = Rig::new(&[("probes/a.yaml", &probes(&tests))], |app, request| {
+        let name = ["/z", "/a", "/b"].into_iter().find(|name| *name == request.path).unwrap();
+        if request.method == "POST" {
+            app.rows.insert(name, json!("written"));
+        }
+        Reply::json(json!({"row": app.rows.get(name)}))
+    });
+    rig.record(&[])
+        .exits(0)
+        .says("`probes/a: b` passes only in file order")
+        .never_says("follows the calendar");
+}
