@@ -6,7 +6,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{
     accept, amplify, capture, check, coverage, demo, describe, discover, doctor, drive_gaps, explain,
-    generate, import, init, look, merge, mutate, next, record, replay, verify,
+    generate, import, init, look, merge, mutate, next, record, replay, review, verify,
 };
 
 /// The stages of a migration in their order, each with its commands.
@@ -97,7 +97,7 @@ pub enum Command {
     #[command(subcommand)]
     Import(import::Import),
     /// Walk through the latest replay's differences, grouped by cause, and accept the intended ones
-    Review(accept::Review),
+    Review(review::Review),
     /// Accept differences of the latest replay, with a reason and with no terminal
     Accept(accept::Accept),
     /// Print a card for the most useful next piece of work

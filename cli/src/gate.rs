@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use yardstick_drive::EVIDENCE_FILE;
 use yardstick_gate::{Gate, PendingEvidence};
-use yardstick_guards::{RATCHET_FILE, Ratchet};
+use yardstick_guards::{RATCHET_FILE, Ratchet, TrendPoint, trend};
 use yardstick_reports::{Exit, Outcome, ReportKind, compact, terminal};
 use yardstick_runtime::Report;
 use yardstick_suite::Suite;
@@ -53,6 +54,11 @@ pub trait Gated {
         &[]
     }
 
+    /// `gate` as the command's own flags ask for it.
+    fn adjust<'s>(&self, gate: Gate<'s>) -> Result<Gate<'s>, Problem> {
+        Ok(gate)
+    }
+
     async fn outcome(&self, suite: &Suite, gate: &Gate<'_>) -> Result<Outcome, Problem>;
 }
 
@@ -67,7 +73,7 @@ impl GateFlags {
                     is_invalid: problem.exit == Exit::Usage,
                     ..Report::default()
                 };
-                self.write_reports(&Outcome { report, ..Outcome::default() }).and(Err(problem))
+                self.write_reports(&Outcome { report, ..Outcome::default() }, &[]).and(Err(problem))
             }
             result => result,
         }
@@ -94,13 +100,16 @@ impl GateFlags {
             .with_ratchet(ratchet)
             .with_pin(self.pin.as_deref())
             .with_rewrite(self.rewrite());
+        let gate = command.adjust(gate)?;
         let mut outcome = command.outcome(&suite, &gate).await?;
         if self.update {
             gate.update_ratchet(&mut outcome)
                 .map_err(|error| Problem::unwritable(&suite.root.join(RATCHET_FILE), &error))?;
         }
         self.print(&outcome);
-        self.write_reports(&outcome)?;
+        let has_page = self.report.iter().any(|(kind, _)| *kind == ReportKind::Html);
+        let files: Vec<_> = self.evidence.iter().cloned().chain([suite.root.join(EVIDENCE_FILE)]).collect();
+        self.write_reports(&outcome, &if has_page { trend(&suite, &files) } else { Vec::new() })?;
         if let Some((evidence, path)) = evidence.zip(self.evidence.as_ref()) {
             evidence.write(&outcome).map_err(|error| Problem::unwritable(path, &error))?;
         }
@@ -154,7 +163,9 @@ impl GateFlags {
         }
     }
 
-    fn write_reports(&self, outcome: &Outcome) -> Result<(), Problem> {
-        self.report.iter().try_for_each(|(kind, path)| output::write_report(path, &kind.render(outcome)))
+    fn write_reports(&self, outcome: &Outcome, trend: &[TrendPoint]) -> Result<(), Problem> {
+        self.report
+            .iter()
+            .try_for_each(|(kind, path)| output::write_report(path, &kind.render_with_trend(outcome, trend)))
     }
 }

@@ -177,7 +177,8 @@ impl<G: Gate> Driver<'_, G> {
                 self.tree.changes()?
             )));
         }
-        if outcome.ratchet.as_ref().is_some_and(|standing| !standing.newly_green.is_empty()) {
+        let has_new_tests = outcome.ratchet.as_ref().is_some_and(|standing| !standing.newly_green.is_empty());
+        if has_new_tests || outcome.last.details().steps_gained > 0 {
             self.keep(&outcome, "Ratchet the tests that pass already")?;
         }
         loop {
@@ -227,8 +228,17 @@ impl<G: Gate> Driver<'_, G> {
         };
         let card = work_card(suite, work, &before.last) + &earlier.unwrap_or_default();
         let limit = self.options.agent_limit.min(self.deadline.saturating_duration_since(Instant::now()));
+        let out_of_reach = self.tree.out_of_reach()?;
         let (log, timed_out) = agent.work(&card, limit).await?;
         self.tree.gather(&attempt)?;
+        let now = self.tree.out_of_reach()?;
+        if let Some(path) =
+            now.keys().chain(out_of_reach.keys()).find(|path| now.get(*path) != out_of_reach.get(*path))
+        {
+            return Err(DriveError::Usage(format!(
+                "the agent changed {path}, which no commit of this repository holds, so that can be neither kept nor undone\n  help: make it part of this repository, or run the drive in the one that has it"
+            )));
+        }
         let judged = if timed_out {
             Err(refusal(format!("The agent ran for more than its limit of {limit:.0?}.")))
         } else {
@@ -312,7 +322,11 @@ impl<G: Gate> Driver<'_, G> {
                     ..refusal(format!("It broke what passed before.\n{}", compact::outcome(&outcome, 1500)))
                 })
             }
-            Ok(outcome) if work.has_advanced(&outcome.last) => Ok(outcome),
+            Ok(outcome)
+                if work.has_advanced(&outcome.last) || work.has_gained_steps(&before.last, &outcome.last) =>
+            {
+                Ok(outcome)
+            }
             Ok(outcome) => Err(failure(&outcome.last, "The tests still differ.")),
         })
     }
@@ -321,7 +335,7 @@ impl<G: Gate> Driver<'_, G> {
     fn keep(&mut self, outcome: &Outcome, subject: &str) -> Result<String, DriveError> {
         let (suite, _) = load(&self.options.suite).map_err(DriveError::Usage)?;
         let newly_green = outcome.ratchet.as_ref().map_or(&[][..], |standing| &standing.newly_green);
-        Ratchet::add(&suite.root, newly_green)?;
+        Ratchet::advance(&suite.root, newly_green, outcome.last.details())?;
         let path = suite.root.join(EVIDENCE_FILE);
         PendingEvidence::begin(&suite, &self.options.folder, &path, &[])?.write(outcome)?;
         let listed: String = newly_green.iter().take(50).map(|id| format!("\n- {id}")).collect();

@@ -1,8 +1,9 @@
 //! Choosing the most useful piece of work.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use yardstick_history::{LastRun, LastTest};
+use yardstick_history::{LastRun, LastTest, Weight};
 use yardstick_inventory::{Inventory, Kind};
 use yardstick_suite::Suite;
 
@@ -24,8 +25,8 @@ pub struct Work {
 }
 
 impl Work {
-    /// All that `last` leaves to do, the most useful first. A step of the seed comes before what it
-    /// blocks, and a feature stands for its tests.
+    /// All that `last` leaves to do, the gravest first, and then the most useful. A step of the seed comes
+    /// before what it blocks, and a feature stands for its tests.
     pub fn all(suite: &Suite, inventory: &Inventory, last: &LastRun) -> Vec<Work> {
         let mut all: Vec<Work> = Vec::new();
         let (seed, tests): (Vec<_>, Vec<_>) =
@@ -79,8 +80,29 @@ impl Work {
                 reach,
             });
         }
-        all.sort_by_key(|work| std::cmp::Reverse((work.seed_line.is_some(), work.reach)));
+        all.sort_by_cached_key(|work| {
+            Reverse((work.weight(last).rank(), work.seed_line.is_some(), work.reach))
+        });
         all
+    }
+
+    /// The weight of its gravest difference in `last`.
+    fn weight(&self, last: &LastRun) -> Weight {
+        let own = last.tests.iter().filter(|test| self.tests.contains(&test.id));
+        let differences = own.flat_map(|test| test.differences.iter().map(move |it| (test, it)));
+        let differences = differences.filter(|(_, it)| self.seed_line.is_none_or(|line| line == it.line));
+        differences
+            .map(|(test, it)| last.weight(&test.id, it.line, &it.path))
+            .max_by_key(Weight::rank)
+            .unwrap_or_default()
+    }
+
+    /// Whether more steps of its tests match `after` than did `before`.
+    pub(crate) fn has_gained_steps(&self, before: &LastRun, after: &LastRun) -> bool {
+        let matching = |last: &LastRun| -> usize {
+            self.tests.iter().filter_map(|id| last.details().progress.get(id)).map(|it| it.matching).sum()
+        };
+        self.seed_line.is_none() && after.details().steps_gained > 0 && matching(after) > matching(before)
     }
 
     /// What `last` has of it: its tests, with only the differences that are its own.

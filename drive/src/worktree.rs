@@ -1,10 +1,15 @@
 //! Keeping an attempt, or setting it aside.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use yardstick_history::{GitError, Repository};
 
 use crate::journal::Attempt;
+
+/// How long the index may stay locked before its lock is taken to be left behind.
+const LOCK_WAIT: Duration = Duration::from_secs(3);
 
 #[derive(Debug)]
 pub(crate) struct Worktree(pub Repository);
@@ -27,8 +32,30 @@ impl Worktree {
         Ok(Attempt { key: key.to_owned(), base, branch })
     }
 
+    /// An agent that was ended within a git command leaves the index locked. Any other holder soon lets go.
+    fn remove_left_lock(&self) -> Result<(), GitError> {
+        let lock = PathBuf::from(self.0.run(&["rev-parse", "--absolute-git-dir"])?).join("index.lock");
+        let began = Instant::now();
+        while lock.exists() && began.elapsed() < LOCK_WAIT {
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        let _ = std::fs::remove_file(lock);
+        Ok(())
+    }
+
+    /// All code that no commit would hold, and so that no attempt may change: it could be neither kept nor undone.
+    pub fn out_of_reach(&self) -> Result<BTreeMap<String, String>, GitError> {
+        let entries = self.0.run(&["ls-tree", "-r", "-d", "-z", &self.0.tree(None, &[])?])?;
+        let nested = entries.split('\0').filter_map(|entry| entry.strip_prefix("160000 ")?.split_once('\t'));
+        let mut all: BTreeMap<_, _> =
+            nested.map(|(commit, path)| (path.to_owned(), commit.to_owned())).collect();
+        all.extend(self.0.uncommittable()?);
+        Ok(all)
+    }
+
     /// Turns whatever the agent committed, on whatever branch, back into changes on the attempt's base.
     pub fn gather(&self, attempt: &Attempt) -> Result<(), GitError> {
+        self.remove_left_lock()?;
         self.0.run(&["symbolic-ref", "HEAD", &attempt.branch])?;
         self.0.run(&["reset", "--quiet", "--mixed", &attempt.base]).map(drop)
     }

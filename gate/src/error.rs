@@ -1,5 +1,6 @@
 //! What keeps the gate from giving an outcome.
 
+use yardstick_history::GitError;
 use yardstick_runtime::RunError;
 use yardstick_suite::{Invalid, SuiteError};
 
@@ -19,7 +20,18 @@ pub enum GateError {
     /// The reports are not all the shards of one run.
     #[error("{0}")]
     Shards(String),
+    /// Git cannot tell which version of the rewrite a shard is of.
+    #[error("shards need the state of the rewrite's repository, and {0}")]
+    Git(#[from] GitError),
     /// No replay has stored its differences.
     #[error("there is no replay to take differences from; run `yardstick replay` first")]
     NoReplay,
+    /// This file of the suite, or the record of the last run, cannot be written.
+    #[error("cannot write {0}: {1}")]
+    Unwritable(&'static str, std::io::Error),
+    /// These lines cannot be put at the end of the file of intended differences.
+    #[error(
+        "guards/intended.yaml does not end with its list of entries, one below the other\n  help: add these yourself:\n{0}"
+    )]
+    NotAppendable(String),
 }

@@ -40,6 +40,7 @@ impl<'s> PendingEvidence<'s> {
     pub fn write(self, outcome: &Outcome) -> std::io::Result<()> {
         RunEvidence::new(self.suite, self.suite_digest, self.rewrite, &outcome.report, outcome.exit() as u8)
             .selected(outcome.is_selection)
+            .with_details(outcome.last.details())
             .write(&self.path, &self.reports)
     }
 }

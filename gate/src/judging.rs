@@ -3,11 +3,14 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use yardstick_guards::{ACCEPTED_FILE, Proofs, Ratchet, Violation, gaps, too_many_guesses, unpinned};
-use yardstick_history::{AcceptedDifference, KeptValues};
+use yardstick_golden::MismatchKind;
+use yardstick_guards::{
+    ACCEPTED_FILE, HeldSteps, Proofs, Ratchet, Violation, gaps, too_many_guesses, unpinned,
+};
+use yardstick_history::{AcceptedDifference, KeptValues, RunDetails, TestProgress};
 use yardstick_inventory::{Coverage, Inventory, Kind, Traffic};
 use yardstick_reports::{Outcome, ShardLabel, last_run};
-use yardstick_runtime::{Report, Verdict};
+use yardstick_runtime::{CutOver, Intended, Report, Verdict};
 use yardstick_suite::Suite;
 
 use crate::GateError;
@@ -22,6 +25,9 @@ pub struct Gate<'s> {
     pub(crate) ratchet: Option<Ratchet>,
     /// The violation of a suite that does not have the pinned digest.
     unpinned: Option<Violation>,
+    /// The target is the legacy app, so no difference is intended or accepted.
+    pub(crate) is_legacy: bool,
+    pub(crate) cut_over: Option<CutOver>,
 }
 
 /// What running the tests gave, here or in shards.
@@ -41,6 +47,8 @@ pub(crate) struct Results {
     /// The command that repeats the run.
     pub command: String,
     pub shard: Option<ShardLabel>,
+    /// As far as running tells them.
+    pub details: RunDetails,
 }
 
 impl<'s> Gate<'s> {
@@ -52,6 +60,8 @@ impl<'s> Gate<'s> {
             inventory: Inventory::load(suite)?,
             ratchet: None,
             unpinned: None,
+            is_legacy: false,
+            cut_over: None,
         })
     }
 
@@ -70,12 +80,22 @@ impl<'s> Gate<'s> {
         Gate { rewrite: folder.to_owned(), ..self }
     }
 
-    /// Adds the newly green tests of `outcome` to the suite's ratchet. Does nothing if a guard found more than
-    /// coverage gaps, since a pass under such a suite proves nothing.
+    /// Says whether the target is the legacy app itself, which has none of the intended or accepted differences.
+    pub fn on_legacy(self, is_legacy: bool) -> Self {
+        Gate { is_legacy, ..self }
+    }
+
+    /// With a cut-over, the seed runs on the legacy app, and all else on the rewrite that has taken over its data.
+    pub fn with_cut_over(self, cut_over: Option<CutOver>) -> Self {
+        Gate { cut_over, ..self }
+    }
+
+    /// Adds the newly green tests of `outcome` to the suite's ratchet, and what matches in the others. Does nothing
+    /// if a guard found more than coverage gaps, since a pass under such a suite proves nothing.
     pub fn update_ratchet(&self, outcome: &mut Outcome) -> std::io::Result<()> {
         let is_trusted = outcome.violations.iter().all(|found| found.guard == "gap");
         if is_trusted && let Some(standing) = &mut outcome.ratchet {
-            Ratchet::add(&self.suite.root, &standing.newly_green)?;
+            Ratchet::advance(&self.suite.root, &standing.newly_green, outcome.last.details())?;
             standing.is_updated = true;
         }
         Ok(())
@@ -83,9 +103,25 @@ impl<'s> Gate<'s> {
 
     /// Applies the guards of the whole suite to `results`, and stores the outcome as the last run.
     pub(crate) fn judge(&self, results: Results) -> Result<Outcome, GateError> {
-        let Results { mut report, violations, kept, proposals, stale, is_whole, traffic, command, shard } =
-            results;
-        let vanished = self.ratchet.iter().flat_map(|ratchet| ratchet.vanished(self.suite));
+        let Results {
+            mut report,
+            violations,
+            kept,
+            proposals,
+            stale,
+            is_whole,
+            traffic,
+            command,
+            shard,
+            mut details,
+        } = results;
+        details.progress = TestProgress::of_all(self.suite, &report);
+        let (mut standing, mut vanished) = (None, Vec::new());
+        if let Some(ratchet) = &self.ratchet {
+            let held_steps = HeldSteps::load(&self.suite.root)?;
+            held_steps.judge(&report, standing.insert(ratchet.standing(&report)), &mut details);
+            vanished = [ratchet.vanished(self.suite), held_steps.vanished(self.suite)].concat();
+        }
         let mut violations: Vec<_> =
             self.unpinned.iter().cloned().chain(violations).chain(vanished).collect();
         let mut coverage = self.coverage(&traffic, &report);
@@ -99,10 +135,13 @@ impl<'s> Gate<'s> {
         if shard.is_none() {
             report.warnings.extend(coverage.stale.iter().cloned());
             report.warnings.extend(stale.chunk_by(|a, b| a.test == b.test).map(stale_warning));
+            if is_whole && !self.is_legacy && self.cut_over.is_none() {
+                report.warnings.extend(stale_intended(&Intended::load(&self.suite.root)?, &report, &details));
+            }
         }
         let folder = self.suite.root.canonicalize().unwrap_or_default();
         let mut outcome = Outcome {
-            ratchet: self.ratchet.as_ref().map(|ratchet| ratchet.standing(&report)),
+            ratchet: standing,
             suite: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             last: Default::default(),
             is_selection: !is_whole,
@@ -112,7 +151,7 @@ impl<'s> Gate<'s> {
             coverage,
             shard,
         };
-        outcome.last = last_run(&outcome, proposals, stale).with_values(kept);
+        outcome.last = last_run(&outcome, proposals, stale).with_values(kept).with_details(details);
         // A suite in a folder that cannot be written still gets its verdict.
         let _ = outcome.last.save(self.suite);
         Ok(outcome)
@@ -136,4 +175,23 @@ fn stale_warning(entries: &[AcceptedDifference]) -> String {
     format!(
         "{ACCEPTED_FILE}: stale in `{test}`: {paths}; `yardstick accept --prune` removes what no longer applies"
     )
+}
+
+/// A warning for each intended difference that a run of the whole suite did not need. A step that did not run, or
+/// that gave another reply altogether, might have.
+fn stale_intended(intended: &Intended, report: &Report, details: &RunDetails) -> Vec<String> {
+    let mut differences =
+        report.tests.iter().flat_map(|test| &test.findings).map(|it| it.difference.mismatch().kind);
+    if report.count(Verdict::NoVerdict) > 0
+        || differences.any(|it| matches!(it, MismatchKind::Status | MismatchKind::Failure))
+    {
+        return Vec::new();
+    }
+    let unneeded =
+        intended.iter().enumerate().filter(|(number, _)| !details.needed_intended.contains(number));
+    unneeded
+        .map(|(_, entry)| {
+            format!("{}: stale: no step needed this entry ({}); remove it", entry.at, entry.reason)
+        })
+        .collect()
 }

@@ -11,11 +11,13 @@ mod error;
 mod evidence;
 mod judging;
 mod merge;
+mod proposal;
 mod repeat;
 mod replay;
 
-pub use accepting::{Accepting, Refusal};
+pub use accepting::{Accepting, Choice, Refusal};
 pub use error::GateError;
 pub use evidence::PendingEvidence;
 pub use judging::Gate;
+pub use proposal::Proposal;
 pub use repeat::Repeated;

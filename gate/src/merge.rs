@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use yardstick_guards::suite_digest;
-use yardstick_history::{KeptValues, revision};
+use yardstick_history::{KeptValues, RunDetails, revision};
 use yardstick_inventory::Traffic;
 use yardstick_reports::{Outcome, ShardLabel, ShardReport};
 use yardstick_suite::read_text;
@@ -16,15 +16,17 @@ struct ShardFile<'p> {
     path: &'p Path,
     shard: ShardReport,
     kept: KeptValues,
+    details: RunDetails,
 }
 
 fn read(path: &Path) -> Result<ShardFile<'_>, GateError> {
     let text = read_text(path).map_err(|error| format!("cannot be read: {error}"));
-    let (shard, kept) = text.and_then(|text| ShardReport::parse_with_values(&text)).map_err(|problem| {
-        let help = "give the JSON report of each `yardstick replay --shard I/N`";
-        GateError::Shards(format!("{} {problem}\n  help: {help}", path.display()))
-    })?;
-    Ok(ShardFile { path, shard, kept })
+    let (shard, kept, details) =
+        text.and_then(|text| ShardReport::parse_with_values(&text)).map_err(|problem| {
+            let help = "give the JSON report of each `yardstick replay --shard I/N`";
+            GateError::Shards(format!("{} {problem}\n  help: {help}", path.display()))
+        })?;
+    Ok(ShardFile { path, shard, kept, details })
 }
 
 /// What shows that two shards are from different runs, if anything does.
@@ -45,12 +47,13 @@ impl Gate<'_> {
     /// If the outcome is `for_evidence`, the shards must have run on the rewrite as it is here.
     pub fn merge(&self, reports: &[PathBuf], for_evidence: bool) -> Result<Outcome, GateError> {
         let mut all = Results { traffic: Traffic::load(self.suite)?, ..Results::default() };
-        for ShardFile { shard, kept, .. } in self.shards(reports, for_evidence)? {
+        for ShardFile { shard, kept, details, .. } in self.shards(reports, for_evidence)? {
             let proposals = shard.report.tests.iter().zip(shard.proposals);
             for (result, entries) in proposals.filter(|(_, entries)| !entries.is_empty()) {
                 all.proposals.entry(result.id.clone()).or_insert(entries);
             }
             all.kept.absorb(kept, |_| true);
+            all.details.absorb(details);
             // Every shard runs the seed, and so repeats what is found about it.
             let new: Vec<_> =
                 shard.violations.into_iter().filter(|it| !all.violations.contains(it)).collect();
@@ -72,7 +75,8 @@ impl Gate<'_> {
         for_evidence: bool,
     ) -> Result<Vec<ShardFile<'p>>, GateError> {
         let refusal = |problem: String| Err(GateError::Shards(format!("{problem}, so nothing is merged")));
-        let (digest, here) = (suite_digest(self.suite), for_evidence.then(|| revision(&self.rewrite)));
+        let (digest, here) =
+            (suite_digest(self.suite), for_evidence.then(|| revision(&self.rewrite)).transpose()?);
         let mut files = BTreeMap::<u32, ShardFile>::new();
         for path in reports {
             let file = read(path)?;

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use yardstick_history::signature;
+use yardstick_guards::HeldSteps;
+use yardstick_history::{TestProgress, signature};
 use yardstick_reports::Outcome;
 use yardstick_reports::terminal::counted;
 use yardstick_runtime::{Observer, ReplayOptions, RunError, Target, TargetOptions, TestResult, Verdict};
@@ -71,6 +72,9 @@ impl Gate<'_> {
         for target in targets.map_err(RunError::from)? {
             all.push(self.run(options, target, command, observer).await?);
         }
+        let held_steps =
+            self.ratchet.as_ref().map(|_| HeldSteps::load(&self.suite.root)).transpose()?.unwrap_or_default();
+        let progress: Vec<_> = all.iter().map(|run| TestProgress::of_all(self.suite, &run.report)).collect();
         let mut by_test = HashMap::<_, Vec<_>>::new();
         for (run, results) in all.iter().enumerate() {
             for result in &results.report.tests {
@@ -80,7 +84,11 @@ impl Gate<'_> {
         let (mut worst_runs, mut unsteady, mut warnings) = (HashMap::new(), Vec::new(), Vec::new());
         for TestResult { id, .. } in all.iter().flat_map(|results| &results.report.tests) {
             let Some(results) = by_test.remove(id) else { continue };
-            let worst = results.iter().min_by_key(|(_, result)| self.rank(result));
+            let worst = results.iter().min_by_key(|(run, result)| {
+                let differs = matches!(result.verdict, Verdict::Differs | Verdict::Blocked);
+                let keeps_held_steps = !differs || held_steps.broken(id, &progress[*run][id]).is_empty();
+                (!result.is_invalid, keeps_held_steps, self.rank(result))
+            });
             worst_runs.extend(worst.map(|(run, _)| (id.clone(), *run)));
             if let Some(changes) = changes(&results.iter().map(|(_, result)| *result).collect::<Vec<_>>()) {
                 warnings.push(format!("`{id}` is unsteady: it {changes}"));
@@ -90,6 +98,7 @@ impl Gate<'_> {
         let mut joined = join(all, &worst_runs);
         joined.report.settle(self.suite);
         joined.report.warnings.extend(warnings);
+        joined.details.unsteady = unsteady.iter().cloned().collect();
         Ok(Repeated { outcome: self.judge(joined)?, unsteady })
     }
 
@@ -124,6 +133,7 @@ fn join(runs: Vec<Results>, chosen: &HashMap<String, usize>) -> Results {
             run.violations.retain(|violation| !all.violations.contains(violation));
             all.violations.extend(run.violations);
             all.report.absorb(run.report);
+            all.details.absorb(run.details);
         }
         all.kept.absorb(kept, is_chosen);
     }

@@ -1,15 +1,19 @@
 //! Replaying a suite, with the guards that look at each golden and each result.
 
-use yardstick_golden::{Layout, digest};
-use yardstick_guards::{Accepted, AcceptedFilter, LeakGuard, Proofs, TrafficReader, Violation, suite_digest};
-use yardstick_history::{KeptValues, revision};
+use std::cell::LazyCell;
+
+use yardstick_golden::{Golden, Layout, digest};
+use yardstick_guards::{
+    Accepted, AcceptedFilter, HeldSteps, LeakGuard, Proofs, TrafficReader, Violation, suite_digest,
+};
+use yardstick_history::{KeptValues, ReplayedTarget, RunDetails, revision, with_row_names};
 use yardstick_inventory::Traffic;
 use yardstick_reports::{Outcome, ShardLabel};
 use yardstick_runtime::{
-    Event, Observer, ReplayOptions, Review, Reviewer, RunError, Secrets, Target, TargetOptions, TestResult,
-    replay_suite,
+    Event, Finding, Intended, Observer, ReplayOptions, Review, Reviewer, RewriteOptions, RunError, Secrets,
+    Target, TargetOptions, TestResult, replay_suite,
 };
-use yardstick_suite::Selection;
+use yardstick_suite::{Selection, Suite};
 
 use crate::judging::Results;
 use crate::{Gate, GateError};
@@ -43,15 +47,32 @@ impl<O: Observer> Observer for GuardObserver<'_, O> {
 }
 
 /// Takes the accepted differences out of each result, and keeps the values of the others for `accept`.
-struct DifferenceReviewer {
-    accepted: AcceptedFilter,
+struct DifferenceReviewer<'s> {
+    suite: &'s Suite,
+    /// `None` on the legacy app.
+    accepted: Option<AcceptedFilter>,
     kept: KeptValues,
 }
 
-impl Reviewer for DifferenceReviewer {
+/// The path of `finding` with its rows named, as far as the `golden` tells them apart.
+fn named_path(finding: &Finding, review: &Review, golden: Option<&Golden>) -> String {
+    let (index, path) = (finding.step_number - 1, &finding.difference.path);
+    let number = review.test.steps.iter().take(index).filter(|step| step.is_frozen()).count();
+    let sides = || golden?.steps.get(number).zip(review.run.steps.get(index)?.observation.as_deref());
+    sides().map_or_else(
+        || path.general().to_string(),
+        |(frozen, seen)| with_row_names(path, &frozen.pattern, seen),
+    )
+}
+
+impl Reviewer for DifferenceReviewer<'_> {
     fn review(&mut self, review: &Review, result: &mut TestResult) {
-        self.accepted.apply(review, result);
-        self.kept.keep(review, &result.findings);
+        let golden = LazyCell::new(|| self.suite.golden(review.test).ok());
+        let named = |finding: &Finding| named_path(finding, review, golden.as_ref());
+        if let Some(accepted) = &mut self.accepted {
+            accepted.apply_by_row(review, result, &named);
+        }
+        self.kept.keep(review, &result.findings, &named);
     }
 }
 
@@ -78,7 +99,7 @@ impl Gate<'_> {
         observer: &mut impl Observer,
     ) -> Result<Results, GateError> {
         let suite = self.suite;
-        let (shard, is_whole) = (self.shard_label(&options.selection), options.selection.is_whole());
+        let (shard, is_whole) = (self.shard_label(&options.selection)?, options.selection.is_whole());
         let traffic = Traffic::load(suite)?;
         if is_whole {
             // A file that cannot be read is named now, not after the last test.
@@ -91,11 +112,25 @@ impl Gate<'_> {
             traffic_reader: TrafficReader::of(suite),
             traffic,
         };
-        let accepted = AcceptedFilter::new(&Accepted::load(&suite.root)?);
-        let mut reviewer = DifferenceReviewer { accepted, kept: KeptValues::default() };
-        let report = replay_suite(suite, &mut target, options, &mut guards, &mut reviewer).await?;
+        if self.ratchet.is_some() {
+            HeldSteps::load(&suite.root)?;
+        }
+        let (mut rewrite, mut accepted) = (RewriteOptions::default(), None);
+        if !self.is_legacy {
+            (rewrite.intended, rewrite.cut_over) = (Intended::load(&suite.root)?, self.cut_over.clone());
+            accepted = Some(AcceptedFilter::new(&Accepted::load(&suite.root)?));
+        }
+        let mut reviewer = DifferenceReviewer { suite, accepted, kept: KeptValues::default() };
+        let report = replay_suite(suite, &mut target, options, &rewrite, &mut guards, &mut reviewer).await?;
+        let mut details = RunDetails::default();
+        let mut replayed = ReplayedTarget::of(suite, &target);
+        replayed.is_recorded_from |= self.is_legacy;
+        replayed.is_after_cut_over = self.cut_over.is_some();
+        (details.target, details.needed_intended) = (Some(replayed), rewrite.intended.needed());
         drop(target);
-        let mut stale = reviewer.accepted.stale(suite);
+        let mut stale = reviewer.accepted.map(|accepted| accepted.stale(suite)).unwrap_or_default();
+        // The seed of a cut-over runs on the legacy app.
+        stale.retain(|entry| self.cut_over.is_none() || entry.test != suite.seed.id);
         // A page that was left out may need what no other does.
         stale.retain(|entry| is_whole || entry.test != Layout::TEST);
         Ok(Results {
@@ -108,18 +143,20 @@ impl Gate<'_> {
             report,
             is_whole,
             shard,
+            details,
         })
     }
 
     /// What a merge needs to know of this run; `None` if it is no shard.
-    fn shard_label(&self, selection: &Selection) -> Option<ShardLabel> {
-        let (shard, all) = (selection.shard?, selection.unsharded());
+    fn shard_label(&self, selection: &Selection) -> Result<Option<ShardLabel>, GateError> {
+        let Some(shard) = selection.shard else { return Ok(None) };
+        let all = selection.unsharded();
         let ids = self.suite.tests.iter().filter(|test| all.includes(test)).flat_map(|test| [&test.id, "\n"]);
-        Some(ShardLabel {
+        Ok(Some(ShardLabel {
             shard,
             suite_digest: suite_digest(self.suite),
             selection: (!all.is_whole()).then(|| digest(ids.collect::<String>())),
-            rewrite: revision(&self.rewrite),
-        })
+            rewrite: revision(&self.rewrite)?,
+        }))
     }
 }

@@ -9,8 +9,22 @@ use crate::{DifferenceKind, Path, Pattern, Segment};
 
 /// What sort of thing a frozen value is to those who use the app.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString, IntoStaticStr, VariantArray,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+    serde::Serialize,
+    serde::Deserialize,
 )]
+#[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Aspect {
@@ -110,7 +124,11 @@ impl Aspect {
     /// The aspect of a difference of this `kind` at `path`, in the step whose pattern is `step`. `None` for a step
     /// of format 1, in which every difference gates.
     pub fn of(step: &Pattern, path: &Path, kind: &DifferenceKind) -> Option<Aspect> {
-        step.get(KIND_KEY)?;
+        step.get(KIND_KEY).map(|_| Aspect::at(step, path, kind))
+    }
+
+    /// The same for a step of either format. All of a body is data in format 1.
+    pub fn at(step: &Pattern, path: &Path, kind: &DifferenceKind) -> Aspect {
         let (reply, inside) = innermost_reply(step, &path.0);
         let keys: Vec<_> = inside.iter().map(key_of).collect();
         let text = |part| match reply.get(part) {
@@ -118,7 +136,7 @@ impl Aspect {
             _ => "",
         };
         let is_missing = *kind == DifferenceKind::Missing;
-        Some(match (keys.as_slice(), text(KIND_KEY)) {
+        match (keys.as_slice(), text(KIND_KEY)) {
             (["status" | "redirects", ..], _) | (["headers", "location", ..], _) => Aspect::Outcome,
             (["habits", ..], _) => Aspect::Habits,
             (["headers", name, ..], _) if SECURITY_HEADERS.iter().any(|start| name.starts_with(start)) => {
@@ -140,7 +158,7 @@ impl Aspect {
             }
             (_, "messages") => Aspect::Outcome,
             _ => Aspect::Data,
-        })
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use yardstick_golden::{DifferenceKind, FORMAT, Layout, Learned, Matcher, Pattern, Scene};
 use yardstick_history::{AcceptedDifference, write_whole};
-use yardstick_runtime::{Review, TestResult, Verdict};
+use yardstick_runtime::{Finding, Review, TestResult, Verdict};
 use yardstick_suite::{Location, Suite, SuiteError, read_optional};
 
 /// Where accepted differences are stored, from the suite's folder.
@@ -134,6 +134,17 @@ impl AcceptedFilter {
 
     /// Removes the accepted findings from `result`, and corrects its verdict.
     pub fn apply(&mut self, review: &Review, result: &mut TestResult) {
+        self.apply_by_row(review, result, &|finding| finding.difference.path.general().to_string());
+    }
+
+    /// The same, where `named` gives a finding's path with its rows named. An entry that names its row accepts
+    /// nothing in any other.
+    pub fn apply_by_row(
+        &mut self,
+        review: &Review,
+        result: &mut TestResult,
+        named: &dyn Fn(&Finding) -> String,
+    ) {
         let Some(mut unused) = self.by_test.get(&review.test.id).cloned() else { return };
         let before = result.findings.len();
         result.findings.retain(|finding| {
@@ -143,16 +154,20 @@ impl AcceptedFilter {
                 return true;
             };
             let scene = review.scene(finding.step_number - 1);
-            let position = unused
-                .iter()
-                .position(|entry| entry.is_at(&place) && holds(entry, sides.seen.as_ref(), &scene));
+            let in_its_row = AcceptedDifference { path: named(finding), ..place.clone() };
+            let position = [in_its_row, place].iter().find_map(|place| {
+                unused
+                    .iter()
+                    .position(|entry| entry.is_at(place) && holds(entry, sides.seen.as_ref(), &scene))
+            });
             position.map(|position| unused.remove(position)).is_none()
         });
-        result.accepted = before - result.findings.len();
+        result.accepted += before - result.findings.len();
         for finding in &mut result.findings {
-            if let Some(entry) = AcceptedDifference::place(review.test, finding)
-                .and_then(|place| unused.iter().find(|entry| entry.is_at(&place)))
-            {
+            if let Some(entry) = AcceptedDifference::place(review.test, finding).and_then(|place| {
+                let in_its_row = AcceptedDifference { path: named(finding), ..place.clone() };
+                unused.iter().find(|entry| entry.is_at(&place) || entry.is_at(&in_its_row))
+            }) {
                 finding.difference.expected += &format!(
                     "; or as accepted, {}",
                     entry.rewrite.as_ref().map_or("nothing".to_owned(), Value::to_string)

@@ -74,7 +74,7 @@ pub fn write_whole(path: &Path, text: &str) -> std::io::Result<()> {
 /// See [`yardstick_history::revision`].
 #[deprecated(note = "use `yardstick_history::revision`")]
 pub fn revision(folder: &Path) -> Option<String> {
-    history::revision(folder)
+    history::revision(folder).ok().flatten()
 }
 
 /// See [`yardstick_history::signature`].

@@ -1,20 +1,15 @@
 //! A record of one run that can be checked later.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use yardstick_golden::{FORMAT, digest};
-use yardstick_history::{GitError, Repository, write_whole};
+use yardstick_history::{GitError, ReplayedTarget, Repository, RunDetails, write_whole};
 use yardstick_runtime::{KEY_VARIABLE, Report, Verdict};
 use yardstick_suite::{Location, Suite, Test, read_text};
 
-use crate::{Account, RATCHET_FILE, Ratchet, Violation, suite_digest};
-
-/// The signature of `content`: its digest under the evidence key, if one is set.
-pub fn seal(content: &str) -> String {
-    let key = std::env::var(KEY_VARIABLE).unwrap_or_default();
-    digest(format!("{key}{}", digest(format!("{key}{content}"))))
-}
+use crate::{Account, RATCHET_FILE, Ratchet, Violation, is_sealed, seal, suite_digest};
 
 /// The state of the rewrite's working tree.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,15 +26,20 @@ impl Rewrite {
     /// The state of the repository around `folder`; `None` if there is none. `outputs` are the files that the
     /// run itself writes.
     pub fn at(folder: &Path, suite: &Suite, outputs: &[PathBuf]) -> Result<Option<Rewrite>, GitError> {
-        let Ok(repository) = Repository::around(folder) else { return Ok(None) };
+        let Some(repository) = Repository::find(folder)? else { return Ok(None) };
+        if let Some(path) = repository.relative(folder).filter(|path| !path.is_empty())
+            && repository.run(&["check-ignore", "--", &path]).is_ok()
+        {
+            return Err(GitError::ignored(&path));
+        }
         let left_out: Vec<_> = outputs
             .iter()
             .chain([&suite.root.join(RATCHET_FILE)])
             .filter_map(|path| repository.relative(path))
             .collect();
-        let (commit, tree) =
-            (repository.run(&["rev-parse", "--verify", "HEAD"]).ok(), repository.tree(None, &left_out)?);
-        let committed = commit.as_deref().and_then(|commit| repository.tree(Some(commit), &left_out).ok());
+        let (commit, tree) = (repository.head()?, repository.content(&left_out)?);
+        let committed =
+            commit.as_deref().map(|commit| repository.tree(Some(commit), &left_out)).transpose()?;
         Ok(Some(Rewrite { dirty: committed.as_ref() != Some(&tree), commit, tree }))
     }
 }
@@ -72,6 +72,12 @@ pub struct RunEvidence {
     /// The run was of a selection, and so left out the schema and the guards of the whole suite.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     selected: bool,
+    /// What was replayed. The first release did not note it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    target: Option<ReplayedTarget>,
+    /// How many steps matched, and how many there were.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    steps: Option<(usize, usize)>,
     tests: Vec<TestRecord>,
     reports: Vec<ReportRecord>,
     #[serde(rename = "seal")]
@@ -96,7 +102,7 @@ impl RunEvidence {
         report: &Report,
         exit_code: u8,
     ) -> RunEvidence {
-        let by_id: std::collections::HashMap<_, _> = suite.all_tests().map(|test| (&test.id, test)).collect();
+        let by_id: HashMap<_, _> = suite.all_tests().map(|test| (&test.id, test)).collect();
         let record = |result: &yardstick_runtime::TestResult| TestRecord {
             id: result.id.clone(),
             verdict: result.verdict.name().to_owned(),
@@ -110,6 +116,8 @@ impl RunEvidence {
             rewrite,
             exit_code,
             selected: false,
+            target: None,
+            steps: None,
             tests: report.tests.iter().map(record).collect(),
             reports: vec![],
             signature: String::new(),
@@ -121,11 +129,26 @@ impl RunEvidence {
         RunEvidence { selected, ..self }
     }
 
-    fn expected_signature(&self) -> String {
-        seal(
-            &serde_json::to_string(&RunEvidence { signature: String::new(), ..self.clone() })
-                .unwrap_or_default(),
-        )
+    /// Notes the run's target and its steps.
+    pub fn with_details(self, details: &RunDetails) -> RunEvidence {
+        let [matching, steps, _] = details.steps();
+        RunEvidence { target: details.target.clone(), steps: Some((matching, steps)), ..self }
+    }
+
+    /// How many steps matched on the rewrite, and how many there were. Evidence that does not say so goes by
+    /// the `lengths` of its tests.
+    pub(crate) fn progress(&self, lengths: &HashMap<&str, usize>) -> Option<(usize, usize)> {
+        if self.selected || self.target.as_ref().is_some_and(|target| target.is_recorded_from) {
+            return None;
+        }
+        let length = |test: &TestRecord| lengths.get(test.id.as_str()).copied().unwrap_or(1);
+        let passed = self.tests.iter().filter(|test| test.verdict == Verdict::Pass.name());
+        Some(self.steps.unwrap_or_else(|| (passed.map(length).sum(), self.tests.iter().map(length).sum())))
+    }
+
+    /// All that its signature is of.
+    fn content(&self) -> String {
+        serde_json::to_string(&RunEvidence { signature: String::new(), ..self.clone() }).unwrap_or_default()
     }
 
     /// Writes it to `path`, with the digest of each of `reports`.
@@ -136,7 +159,7 @@ impl RunEvidence {
             let path = whole.strip_prefix(&folder).map_or_else(|_| whole.clone(), Path::to_owned);
             self.reports.extend(report_digest(report).map(|sha256| ReportRecord { path, sha256 }));
         }
-        self.signature = self.expected_signature();
+        self.signature = seal(&self.content());
         write_whole(path, &(serde_json::to_string_pretty(&self)? + "\n"))
     }
 
@@ -157,7 +180,7 @@ impl RunEvidence {
         let text =
             read_text(path).map_err(|error| vec![refusal(format!("the evidence is missing: {error}"))])?;
         let evidence = serde_json::from_str::<RunEvidence>(&text).ok().filter(|evidence| {
-            evidence.format == FORMAT && evidence.signature == evidence.expected_signature()
+            evidence.format == FORMAT && is_sealed(&evidence.content(), &evidence.signature)
         });
         let evidence = evidence.ok_or_else(|| {
             vec![refusal(format!("the evidence was altered, or sealed with another {KEY_VARIABLE}"))]
@@ -175,8 +198,10 @@ impl RunEvidence {
             Some(_) => "on the content of this tree, before it was committed".to_owned(),
             None => "outside any git repository, so nothing ties it to a version of the rewrite".to_owned(),
         };
+        let target = evidence.target.iter().map(|target| format!("\n  replayed on {}", target.describe()));
+        let target: String = target.collect();
         Ok(format!(
-            "{} of {} tests passed, with {} checks, {rewrite}",
+            "{} of {} tests passed, with {} checks, {rewrite}{target}",
             passed.len(),
             evidence.tests.len(),
             passed.iter().map(|test| test.checks).sum::<usize>()
@@ -184,8 +209,7 @@ impl RunEvidence {
     }
 
     fn problems(&self, path: &Path, suite: &Suite, folder: &Path, ratchet: Option<&Ratchet>) -> Vec<String> {
-        let verdicts: std::collections::HashMap<_, _> =
-            self.tests.iter().map(|test| (test.id.as_str(), test)).collect();
+        let verdicts: HashMap<_, _> = self.tests.iter().map(|test| (test.id.as_str(), test)).collect();
         let passed = |id: &str| verdicts.get(id).is_some_and(|test| test.verdict == Verdict::Pass.name());
         let ids: Vec<_> =
             suite.all_tests().filter(|test| !test.steps.is_empty()).map(|test| test.id.as_str()).collect();

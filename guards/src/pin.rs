@@ -2,6 +2,7 @@
 
 use yardstick_golden::digest;
 use yardstick_history::PROOF_FILE;
+use yardstick_runtime::INTENDED_FILE;
 use yardstick_suite::{CONFIG_FILE, GOLDEN_DIR, Location, Suite, read_text};
 
 use crate::{ACCEPTED_FILE, Violation};
@@ -12,7 +13,7 @@ pub fn suite_digest(suite: &Suite) -> String {
     let in_folders = folders
         .into_iter()
         .flat_map(|folder| Suite::files(&suite.root, folder, &["yaml", "yml", "json"]).unwrap_or_default());
-    let files = [CONFIG_FILE, "seed.yaml", "seed.yml", ACCEPTED_FILE]
+    let files = [CONFIG_FILE, "seed.yaml", "seed.yml", ACCEPTED_FILE, INTENDED_FILE]
         .map(str::to_owned)
         .into_iter()
         .chain(suite.config.mutation.required.then(|| PROOF_FILE.to_owned()))
@@ -27,7 +28,8 @@ pub fn suite_digest(suite: &Suite) -> String {
 /// The violation of a suite whose digest is not the one that it is pinned to.
 pub fn unpinned(suite: &Suite, pinned: &str) -> Option<Violation> {
     let actual = suite_digest(suite);
-    (actual != pinned.trim()).then(|| Violation {
+    // A CI variable that nobody has set arrives as an empty one.
+    (!pinned.trim().is_empty() && actual != pinned.trim()).then(|| Violation {
         guard: "pin",
         at: Location::file(CONFIG_FILE),
         message: format!("the suite's digest is {actual}, and it is pinned to {}", pinned.trim()),

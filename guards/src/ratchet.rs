@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use yardstick_golden::FORMAT;
+use yardstick_history::RunDetails;
 use yardstick_runtime::{Report, Verdict};
-use yardstick_suite::{Location, Suite, SuiteError, parse_yaml, read_optional, read_text};
+use yardstick_suite::{Location, Node, Suite, SuiteError, parse_yaml, read_optional, read_text};
 
-use crate::Violation;
+use crate::{HeldSteps, Violation};
 
 /// Where the ratchet is stored, from the suite's folder.
 pub const RATCHET_FILE: &str = "guards/ratchet.yaml";
@@ -32,19 +33,26 @@ pub struct RatchetStanding {
     pub is_updated: bool,
 }
 
+/// The ratchet's file, with its keys and its format checked; `None` if the suite at `root` has none.
+pub(crate) fn read_ratchet(root: &Path) -> Result<Option<Node>, SuiteError> {
+    let Some(text) = read_optional(root, RATCHET_FILE)? else { return Ok(None) };
+    let node = parse_yaml(RATCHET_FILE, &text)?;
+    if node.fields("the ratchet", &["format", "passing", "partly"])?.required("format")?.count()? as u64
+        != FORMAT
+    {
+        return Err(node.error("this ratchet has a format that needs a newer yardstick"));
+    }
+    Ok(Some(node))
+}
+
 impl Ratchet {
     /// Reads the ratchet of the suite at `root`; `None` if it has none.
     pub fn load(root: &Path) -> Result<Option<Ratchet>, SuiteError> {
-        let Some(text) = read_optional(root, RATCHET_FILE)? else { return Ok(None) };
-        let node = parse_yaml(RATCHET_FILE, &text)?;
-        let fields = node.fields("the ratchet", &["format", "passing"])?;
-        if fields.required("format")?.count()? as u64 != FORMAT {
-            return Err(node.error("this ratchet has a format that needs a newer yardstick"));
-        }
-        let ids = fields
-            .list("passing")?
-            .iter()
-            .map(|id| id.str().map(str::to_owned).map_err(|error| error.help("put the test's id in quotes")));
+        let Some(node) = read_ratchet(root)? else { return Ok(None) };
+        let ids =
+            node.get("passing").map_or(Ok(&[][..]), Node::list)?.iter().map(|id| {
+                id.str().map(str::to_owned).map_err(|error| error.help("put the test's id in quotes"))
+            });
         Ok(Some(Ratchet { tests: ids.collect::<Result<_, _>>()? }))
     }
 
@@ -79,15 +87,26 @@ impl Ratchet {
 
     /// Adds `tests` to the suite's ratchet as it is on disk now, and starts one if there is none.
     pub fn add(root: &Path, tests: &[String]) -> std::io::Result<()> {
+        Ratchet::advance(root, tests, &RunDetails::default())
+    }
+
+    /// Like [`add`](Self::add), and also holds what matches in the other tests of a run with these `details`.
+    pub fn advance(root: &Path, tests: &[String], details: &RunDetails) -> std::io::Result<()> {
         let mut ratchet = Ratchet::load(root).map_err(std::io::Error::other)?.unwrap_or_default();
         ratchet.tests.extend(tests.iter().cloned());
+        let mut steps = HeldSteps::load(root).map_err(std::io::Error::other)?;
+        for (test, progress) in details.progress.iter().filter(|(test, _)| !details.unsteady.contains(*test))
+        {
+            steps.add(test, progress);
+        }
+        let partly = steps.render(|test| ratchet.tests.contains(test));
         let lines: String = ratchet
             .tests
             .iter()
             .map(|id| format!("  - {}\n", serde_json::Value::from(id.as_str())))
             .collect();
         let text = format!(
-            "# Tests that have passed, and must go on passing. `yardstick replay --ratchet --update` adds to them.\nformat: {FORMAT}\npassing:\n{lines}"
+            "# Tests that have passed, and must go on passing. `yardstick replay --ratchet --update` adds to them.\nformat: {FORMAT}\npassing:\n{lines}{partly}"
         );
         let path = root.join(RATCHET_FILE);
         if read_text(&path).is_ok_and(|old| old == text) {

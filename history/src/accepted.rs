@@ -13,7 +13,7 @@ pub struct AcceptedDifference {
     pub test: String,
     /// The step's label, and its number among the steps with that label if it is not the first.
     pub step: String,
-    /// The place in the step's observation, with `[*]` for any row.
+    /// The place in the step's observation, with `[*]` for any row, or a filter or a number for one.
     pub path: String,
     /// The golden's pattern there; left out where it has nothing.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
@@ -32,15 +32,9 @@ impl AcceptedDifference {
     /// The place of `finding`, with no accepted value yet. `None` if no one value shows the difference.
     pub fn place(test: &Test, finding: &Finding) -> Option<AcceptedDifference> {
         let sides = finding.difference.values()?;
-        let earlier =
-            test.steps.iter().take(finding.step_number - 1).filter(|step| step.label == finding.step).count();
         Some(AcceptedDifference {
             test: test.id.clone(),
-            step: if earlier == 0 {
-                finding.step.clone()
-            } else {
-                format!("{} ({})", finding.step, earlier + 1)
-            },
+            step: crate::step_name(test, finding.step_number - 1, &finding.step),
             path: finding.difference.path.general().to_string(),
             legacy: sides.frozen.clone(),
             rewrite: None,

@@ -15,6 +15,16 @@ pub struct GitError {
     message: String,
 }
 
+impl GitError {
+    /// The error for a folder whose content git does not look at.
+    pub fn ignored(path: &str) -> GitError {
+        GitError {
+            command: "add".into(),
+            message: format!("the folder {path} is ignored, so no commit holds its code"),
+        }
+    }
+}
+
 /// A git working tree.
 #[derive(Clone, Debug)]
 pub struct Repository {
@@ -27,6 +37,21 @@ impl Repository {
     pub fn around(folder: &Path) -> Result<Repository, GitError> {
         let root = Repository { root: folder.to_owned() }.run(&["rev-parse", "--show-toplevel"])?;
         Ok(Repository { root: Path::new(&root).canonicalize().unwrap_or(root.into()) })
+    }
+
+    /// The same, but `None` if `folder` is in no repository. One that git refuses to read is an error.
+    pub fn find(folder: &Path) -> Result<Option<Repository>, GitError> {
+        let is_in_one =
+            || folder.canonicalize().is_ok_and(|it| it.ancestors().any(|above| above.join(".git").exists()));
+        Repository::around(folder).map(Some).or_else(|error| if is_in_one() { Err(error) } else { Ok(None) })
+    }
+
+    /// The commit that is checked out; `None` if there is none yet.
+    pub fn head(&self) -> Result<Option<String>, GitError> {
+        match self.run(&["rev-parse", "--quiet", "--verify", "HEAD"]) {
+            Err(error) if error.message.is_empty() => Ok(None),
+            commit => commit.map(Some),
+        }
     }
 
     /// Runs git, and gives its output without the closing line break.
@@ -46,6 +71,10 @@ impl Repository {
             message,
         };
         let mut command = Command::new("git");
+        // Git tells a hook where its repository is, in words that are wrong from any other folder.
+        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"] {
+            command.env_remove(name);
+        }
         command
             .current_dir(&self.root)
             .args(arguments)
@@ -115,9 +144,10 @@ impl Repository {
 
 /// Names the commit that is checked out around `folder`, and the changes to its files. New files do not
 /// count, since the reports of other shards are such. `None` if there is no commit.
-pub fn revision(folder: &Path) -> Option<String> {
-    let repository = Repository::around(folder).ok()?;
-    let commit = repository.run(&["rev-parse", "--verify", "HEAD"]).ok()?;
-    let changes = repository.run(&["diff", "--no-ext-diff", "--no-color", "--binary", "HEAD"]).ok()?;
-    Some(if changes.is_empty() { commit } else { format!("{commit}+{:.16}", digest(changes)) })
+pub fn revision(folder: &Path) -> Result<Option<String>, GitError> {
+    let Some(repository) = Repository::find(folder)? else { return Ok(None) };
+    let Some(commit) = repository.head()? else { return Ok(None) };
+    let changes =
+        repository.run(&["diff", "--no-ext-diff", "--no-color", "--binary", "--submodule=diff", "HEAD"])?;
+    Ok(Some(if changes.is_empty() { commit } else { format!("{commit}+{:.16}", digest(changes)) }))
 }

@@ -70,6 +70,8 @@ struct KeptFinding {
     step: usize,
     kind: StoredKind,
     path: StoredPath,
+    /// That path as its entry spells it.
+    named_path: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "crate::accepted::present")]
     frozen: Option<Value>,
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "crate::accepted::present")]
@@ -106,10 +108,11 @@ impl KeptValues {
         self.tests.contains_key(test) || self.lacks(test)
     }
 
-    /// Keeps the values of `findings`. Of a test that runs several times, the first findings count.
-    pub fn keep(&mut self, review: &Review, findings: &[Finding]) {
+    /// Keeps the values of `findings`. Of a test that runs several times, the first findings count. `named` gives a
+    /// finding's path with its rows named.
+    pub fn keep(&mut self, review: &Review, findings: &[Finding], named: &dyn Fn(&Finding) -> String) {
         if review.test.id != Layout::TEST {
-            return self.keep_as(review.test.id.clone(), review, findings);
+            return self.keep_as(review.test.id.clone(), review, findings, named);
         }
         for finding in findings {
             let Difference { path, expected, actual, .. } = &finding.difference;
@@ -117,11 +120,18 @@ impl KeptValues {
                 layout_key(&path.to_string(), expected, actual),
                 review,
                 std::slice::from_ref(finding),
+                named,
             );
         }
     }
 
-    fn keep_as(&mut self, id: String, review: &Review, findings: &[Finding]) {
+    fn keep_as(
+        &mut self,
+        id: String,
+        review: &Review,
+        findings: &[Finding],
+        named: &dyn Fn(&Finding) -> String,
+    ) {
         if findings.is_empty() || self.knows(&id) {
             return;
         }
@@ -133,7 +143,7 @@ impl KeptValues {
         let test = KeptTest {
             instance: format!("{:.16}", digest(json(&instance))),
             steps: KeptStep::all_of(review, &stand_ins),
-            findings: findings.iter().map(|finding| KeptFinding::of(finding, &stand_ins)).collect(),
+            findings: findings.iter().map(|finding| KeptFinding::of(finding, named, &stand_ins)).collect(),
         };
         self.insert(id, test, &instance);
     }
@@ -231,7 +241,8 @@ impl KeptTest {
         let entry = |(kept, finding): (&Option<KeptFinding>, &Option<Finding>)| {
             let (kept, _) = kept.as_ref().zip(finding.as_ref())?;
             // A pattern that spells out a stand-in would have had to spell out the secret.
-            entries.next()?.filter(|entry| !kept.has_stand_in_within(&json(&entry.rewrite)))
+            let entry = entries.next()?.filter(|entry| !kept.has_stand_in_within(&json(&entry.rewrite)))?;
+            Some(AcceptedDifference { path: kept.named_path.clone().unwrap_or(entry.path), ..entry })
         };
         self.findings.iter().zip(&findings).map(entry).collect()
     }
@@ -279,7 +290,7 @@ impl KeptStep {
 }
 
 impl KeptFinding {
-    fn of(finding: &Finding, stand_ins: &StandIns) -> Option<Self> {
+    fn of(finding: &Finding, named: &dyn Fn(&Finding) -> String, stand_ins: &StandIns) -> Option<Self> {
         let sides = finding.difference.values()?;
         let masked = sides.seen.as_ref().map(|seen| stand_ins.mask(seen));
         // What stands where a secret stood is one too, whatever it is called.
@@ -300,6 +311,7 @@ impl KeptFinding {
             step: finding.step_number - 1,
             kind: (&finding.difference.kind).into(),
             path: (&finding.difference.path).into(),
+            named_path: Some(named(finding)),
             frozen: sides.frozen.clone(),
             seen,
             stand_ins: stand_ins.unwrap_or_default(),

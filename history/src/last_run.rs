@@ -3,13 +3,15 @@
 //! `--failed`, `next`, `review` and `accept` work from it, so that they need no fresh instance. It holds
 //! no secrets, and decides no verdict.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Deserialize, Serialize};
 use yardstick_golden::{FORMAT, Layout};
 use yardstick_runtime::{Finding, TestResult, Verdict};
 use yardstick_suite::{OUTPUT_DIR, Suite, read_text};
 
 use crate::kept::layout_key;
-use crate::{AcceptedDifference, InferAccepted, KeptValues, signature};
+use crate::{AcceptedDifference, InferAccepted, KeptValues, ReplayedTarget, TestProgress, Weight, signature};
 
 const FILE: &str = "last-run.json";
 
@@ -55,6 +57,11 @@ impl LastDifference {
             pin,
         }
     }
+
+    /// Whether both are differences of one step. They must be of one test.
+    pub fn is_in_the_step_of(&self, other: &LastDifference) -> bool {
+        (self.line, &self.file, &self.step) == (other.line, &other.file, &other.step)
+    }
 }
 
 /// What the latest replay of one test found.
@@ -94,6 +101,49 @@ impl LastTest {
     pub fn passed(&self) -> bool {
         self.verdict == Verdict::Pass.name()
     }
+
+    /// Whether its `difference` is in a reply whose status differs too, which makes that another thing altogether.
+    pub fn follows_from_a_status(&self, difference: &LastDifference) -> bool {
+        difference.path != "status"
+            && self.differences.iter().any(|it| it.path == "status" && it.is_in_the_step_of(difference))
+    }
+}
+
+/// What is known of a run beside the results of its tests.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct RunDetails {
+    /// What it was replayed on.
+    pub target: Option<ReplayedTarget>,
+    /// By the id of each test.
+    pub progress: BTreeMap<String, TestProgress>,
+    /// The numbers, from 0, of the intended differences that it needed.
+    pub needed_intended: BTreeSet<usize>,
+    /// How many steps of tests that differ the ratchet held before, and they still match.
+    pub steps_held: usize,
+    /// In how many further steps it would hold more.
+    pub steps_gained: usize,
+    /// By the id of a test, the steps that the ratchet holds and that no longer match.
+    pub steps_broken: BTreeMap<String, Vec<String>>,
+    /// The ids of the tests whose results changed between repeated runs.
+    pub unsteady: BTreeSet<String>,
+}
+
+impl RunDetails {
+    /// Takes in what another shard or a repeated run knows before it is judged. One on the legacy app taints all.
+    pub fn absorb(&mut self, other: RunDetails) {
+        self.needed_intended.extend(other.needed_intended);
+        if self.target.is_none() || other.target.as_ref().is_some_and(|target| target.is_recorded_from) {
+            self.target = other.target;
+        }
+    }
+
+    /// How many steps match, how many there are, and how many did not run.
+    pub fn steps(&self) -> [usize; 3] {
+        let sum = |count: fn(&TestProgress) -> usize| self.progress.values().map(count).sum();
+        [sum(|it| it.matching), sum(|it| it.steps), sum(|it| it.not_run)]
+    }
 }
 
 /// The latest result of each test.
@@ -106,6 +156,8 @@ pub struct LastRun {
     pub stale: Vec<AcceptedDifference>,
     #[serde(default, skip_serializing_if = "KeptValues::is_empty")]
     kept: KeptValues,
+    #[serde(default)]
+    details: RunDetails,
 }
 
 /// The differences that share a cause, each with its test.
@@ -114,7 +166,27 @@ pub type Group<'g> = Vec<(&'g LastTest, &'g LastDifference)>;
 impl LastRun {
     /// A run of `tests` that found the accepted differences `stale` no longer needed.
     pub fn new(tests: Vec<LastTest>, stale: Vec<AcceptedDifference>) -> Self {
-        LastRun { format: FORMAT, tests, stale, kept: KeptValues::default() }
+        LastRun { format: FORMAT, tests, stale, ..LastRun::default() }
+    }
+
+    /// This run with these details.
+    pub fn with_details(self, details: RunDetails) -> Self {
+        LastRun { details, ..self }
+    }
+
+    /// What else is known of it.
+    pub fn details(&self) -> &RunDetails {
+        &self.details
+    }
+
+    /// The weight of the difference at `path` of the step at `line` of `test`.
+    pub fn weight(&self, test: &str, line: usize, path: &str) -> Weight {
+        self.details.progress.get(test).map(|progress| progress.weight(line, path)).unwrap_or_default()
+    }
+
+    /// The weight of a cause.
+    pub fn weight_of(&self, group: &Group) -> Weight {
+        Weight::total(group.iter().map(|(test, it)| self.weight(&test.id, it.line, &it.path)))
     }
 
     /// This run with the values from which accepted values can be inferred.
@@ -164,6 +236,7 @@ impl LastRun {
         let is_other = |id: &str| others.contains(id);
         if let Some(earlier) = (!others.is_empty()).then(|| LastRun::load(suite)).flatten() {
             all.kept.absorb(earlier.kept, is_other);
+            all.details.progress.extend(earlier.details.progress.into_iter().filter(|(id, _)| is_other(id)));
             all.tests.extend(earlier.tests.into_iter().filter(|test| is_other(&test.id)));
             all.stale.extend(earlier.stale.into_iter().filter(|entry| is_other(&entry.test)));
         }
@@ -180,14 +253,12 @@ impl LastRun {
         self.tests.iter().filter(|test| test.blocked_at == Some(line)).count()
     }
 
-    /// The differences by cause: the seed's first, since the rest may follow from them, then the widest.
+    /// The differences by cause: the gravest first, then the seed's, then the widest. Those that follow from
+    /// another status are in none.
     pub fn groups(&self) -> Vec<Group<'_>> {
         let (mut groups, mut places) = (Vec::<Group>::new(), std::collections::HashMap::new());
-        for (test, difference) in self
-            .tests
-            .iter()
-            .flat_map(|test| test.differences.iter().map(move |difference| (test, difference)))
-        {
+        let all = self.tests.iter().flat_map(|test| test.differences.iter().map(move |it| (test, it)));
+        for (test, difference) in all.filter(|(test, it)| !test.follows_from_a_status(it)) {
             let place = *places.entry(&difference.cause).or_insert(groups.len());
             groups.resize_with(groups.len().max(place + 1), Vec::new);
             groups[place].push((test, difference));
@@ -196,7 +267,7 @@ impl LastRun {
         groups.sort_by_cached_key(|group| {
             let (test, first) = group[0];
             let blocked = if test.id == "seed" { self.blocked_by(first.line) } else { 0 };
-            std::cmp::Reverse((blocked, reach(group), first.path == "status"))
+            std::cmp::Reverse((self.weight_of(group).rank(), blocked, reach(group), first.path == "status"))
         });
         groups
     }

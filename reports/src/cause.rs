@@ -3,8 +3,10 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use yardstick_golden::{Difference, Mismatch, MismatchKind, blurred};
+use yardstick_history::Weight;
 use yardstick_runtime::{Finding, Report, TestResult};
 
+use crate::Outcome;
 use crate::released::{group_key, mismatch_if_only_quoted};
 use crate::terminal::counted;
 
@@ -58,13 +60,14 @@ impl<'r> Cause<'r> {
         self.places.iter().map(|place| place.finding).chain(self.consequences.iter().copied())
     }
 
-    /// Its findings and their consequences, each with the key by which `accept` names it.
-    pub(crate) fn keyed_findings(&self) -> impl Iterator<Item = (&'r Finding, String)> {
+    /// Its findings and their consequences, each with the key by which `accept` names it, and that group's title.
+    pub(crate) fn keyed_findings(&self) -> impl Iterator<Item = (&'r Finding, (String, String))> {
         // A stored key must name the same differences as ever, even where a cause joins two such groups.
         let own = self.places.iter().map(|Place { finding, .. }| {
-            (*finding, if self.is_many_rows { self.key() } else { group_key(finding) })
+            (*finding, (if self.is_many_rows { self.key() } else { group_key(finding) }, self.title()))
         });
-        own.chain(self.consequences.iter().map(|finding| (*finding, self.key())))
+        // A status is accepted apart from its body.
+        own.chain(self.consequences.iter().map(|it| (*it, (group_key(it), title(it, &mismatch_of(it))))))
     }
 
     /// "12 differences in 3 tests".
@@ -74,22 +77,25 @@ impl<'r> Cause<'r> {
 
     /// What is wrong, in a few words.
     pub fn title(&self) -> String {
-        let Finding { step, difference, .. } = self.example().finding;
-        let (path, Difference { expected, actual, .. }) = (difference.path.general(), difference);
-        match self.mismatch.kind {
-            MismatchKind::Status => format!("{step} answers {actual}, not {expected}"),
-            MismatchKind::Failure => format!("{step} fails"),
-            MismatchKind::MissingRow => format!("A row of {path} is missing"),
-            MismatchKind::ExtraRow | MismatchKind::RepeatedRow => format!("A row of {path} is extra"),
-            MismatchKind::MissingKey => format!("{path} is missing"),
-            MismatchKind::ExtraKey => format!("{path} is not expected"),
-            MismatchKind::Order => format!("{path} is in another order"),
-            MismatchKind::Lines => format!("{step} reads differently"),
-            MismatchKind::TimeFormat { .. } => "Times are written in another way".to_owned(),
-            MismatchKind::ForeignHost => "Links point to another host".to_owned(),
-            MismatchKind::Type(_) if self.mismatch.literal.is_some() => format!("{path} has another type"),
-            _ => format!("{path} has another value"),
-        }
+        title(self.example().finding, &self.mismatch)
+    }
+}
+
+fn title(Finding { step, difference, .. }: &Finding, mismatch: &Mismatch) -> String {
+    let (path, Difference { expected, actual, .. }) = (difference.path.general(), difference);
+    match mismatch.kind {
+        MismatchKind::Status => format!("{step} answers {actual}, not {expected}"),
+        MismatchKind::Failure => format!("{step} fails"),
+        MismatchKind::MissingRow => format!("A row of {path} is missing"),
+        MismatchKind::ExtraRow | MismatchKind::RepeatedRow => format!("A row of {path} is extra"),
+        MismatchKind::MissingKey => format!("{path} is missing"),
+        MismatchKind::ExtraKey => format!("{path} is not expected"),
+        MismatchKind::Order => format!("{path} is in another order"),
+        MismatchKind::Lines => format!("{step} reads differently"),
+        MismatchKind::TimeFormat { .. } => "Times are written in another way".to_owned(),
+        MismatchKind::ForeignHost => "Links point to another host".to_owned(),
+        MismatchKind::Type(_) if mismatch.literal.is_some() => format!("{path} has another type"),
+        _ => format!("{path} has another value"),
     }
 }
 
@@ -105,6 +111,21 @@ fn list_of(finding: &Finding, mismatch: &Mismatch) -> Option<String> {
     let (kind, path) = (&mismatch.kind, &finding.difference.path);
     matches!(kind, MismatchKind::MissingRow | MismatchKind::ExtraRow)
         .then(|| format!("{kind:?} {} {}", blurred(&finding.step), path.general()))
+}
+
+impl Outcome {
+    pub(crate) fn weight(&self, test: &TestResult, finding: &Finding) -> Weight {
+        self.last.weight(&test.id, finding.at.line, &finding.difference.path.to_string())
+    }
+
+    /// The causes of its differences, the gravest first, and of those alike the most widespread.
+    pub(crate) fn causes(&self) -> Vec<(Cause<'_>, Weight)> {
+        let weigh =
+            |cause: &Cause| Weight::total(cause.places.iter().map(|it| self.weight(it.test, it.finding)));
+        let mut all: Vec<_> = causes(&self.report).into_iter().map(|it| (weigh(&it), it)).collect();
+        all.sort_by_key(|(weight, _)| std::cmp::Reverse(weight.rank()));
+        all.into_iter().map(|(weight, cause)| (cause, weight)).collect()
+    }
 }
 
 /// The causes of all of `report`'s differences, the most widespread first.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use yardstick_history::{Group, LastRun};
 
-use crate::terminal::{counted, printable};
+use crate::terminal::{counted, gravity, printable};
 
 /// The most characters of one value.
 const VALUE: usize = 240;
@@ -52,13 +52,21 @@ pub fn cause(group: &Group, last: &LastRun) -> String {
     if test.id == "seed" && last.blocked_by(first.line) > 0 {
         let _ = writeln!(text, "  this step blocks {}", counted(last.blocked_by(first.line), "test"));
     }
+    let weight = last.weight_of(group);
+    if weight.is_crash || weight.steps_stopped > 0 {
+        let _ = writeln!(text, "  {}", gravity(weight));
+    }
     text + &format!("  again: {}\n", printable(&test.again))
 }
 
-/// The causes of `groups`. Each test gets its turn before any test gets a second.
+/// The causes of `groups`. Each test gets its turn before any gets a second, but for a crash or a stop.
 pub fn causes(groups: &[Group], last: &LastRun) -> Vec<String> {
     let mut shown = HashSet::new();
-    let (first, later): (Vec<_>, Vec<_>) = groups.iter().partition(|group| shown.insert(&group[0].0.id));
+    let is_first = |group: &&Group| {
+        let weight = last.weight_of(group);
+        shown.insert(group[0].0.id.clone()) || weight.is_crash || weight.steps_stopped > 0
+    };
+    let (first, later): (Vec<_>, Vec<_>) = groups.iter().partition(is_first);
     first.into_iter().chain(later).map(|group| cause(group, last)).collect()
 }
 
@@ -95,10 +103,13 @@ pub fn outcome(outcome: &crate::Outcome, cap: usize) -> String {
     blocks.extend(outcome.violations.iter().take(3).map(violation));
     // Under a ratchet, only what passed before fails the run.
     let is_broken = |group: &Group| {
-        outcome
-            .ratchet
-            .as_ref()
-            .is_none_or(|standing| group.iter().any(|(test, _)| standing.broken.contains(&test.id)))
+        outcome.ratchet.as_ref().is_none_or(|standing| {
+            group.iter().any(|(test, difference)| {
+                let steps = last.details().steps_broken.get(&test.id);
+                standing.broken.contains(&test.id)
+                    && steps.is_none_or(|steps| steps.iter().any(|step| step.starts_with(&difference.step)))
+            })
+        })
     };
     let mut groups = last.groups();
     groups.sort_by_key(|group| !is_broken(group));
@@ -116,5 +127,6 @@ pub fn outcome(outcome: &crate::Outcome, cap: usize) -> String {
     blocks.extend(outcome.violations.iter().skip(3).map(violation));
     let notes = crate::terminal::notes(outcome, NOTES);
     blocks.extend(notes.iter().map(|block| console::strip_ansi_codes(block).into_owned()));
-    capped(&blocks, &console::strip_ansi_codes(&crate::terminal::summary(outcome)), cap)
+    let closing = crate::summary::target(outcome, false) + &crate::summary::summary(outcome);
+    capped(&blocks, &console::strip_ansi_codes(&closing), cap)
 }

@@ -1,14 +1,17 @@
 //! The JSON report. Its fields are a contract: they may gain siblings, and never change or go.
 
+use std::collections::HashMap;
+use std::ptr::from_ref;
+
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, json};
 use yardstick_golden::FORMAT;
-use yardstick_guards::Violation;
+use yardstick_guards::{RatchetStanding, Violation};
 use yardstick_inventory::{Coverage, Entry, Figures, Kind, Section};
 use yardstick_runtime::{Finding, TestResult, Verdict};
 
 use crate::notes::{Noted, noted};
-use crate::{Cause, Outcome, causes};
+use crate::{Cause, Outcome};
 
 /// An outcome is serialised as its JSON report.
 impl Serialize for Outcome {
@@ -22,7 +25,22 @@ pub(crate) fn render(outcome: &Outcome) -> String {
 }
 
 fn report(outcome: &Outcome) -> Value {
-    let report = &outcome.report;
+    let (report, details) = (&outcome.report, outcome.last.details());
+    let [matching, steps, not_run] = details.steps();
+    let ratchet = |standing: &RatchetStanding| {
+        json!({
+            "held": standing.held, "broken": standing.broken, "newly_green": standing.newly_green,
+            "steps_held": details.steps_held, "steps_gained": details.steps_gained, "steps_broken": details.steps_broken,
+        })
+    };
+    let test = |result: &TestResult| {
+        let mut json = json!(TestJson::of(result));
+        if let Some(progress) = details.progress.get(&result.id) {
+            json["steps"] =
+                json!({"total": progress.steps, "matching": progress.matching, "not_run": progress.not_run});
+        }
+        json
+    };
     let mut json = json!({
         "format": FORMAT,
         "verdict": report.verdict().name(),
@@ -30,14 +48,16 @@ fn report(outcome: &Outcome) -> Value {
         "duration_ms": report.duration.as_millis() as u64,
         "counts": Verdict::ALL.map(|verdict| (verdict.name(), report.count(verdict))).into_iter().collect::<Value>(),
         "error": report.error,
-        "ratchet": outcome.ratchet.as_ref().map(|standing| json!({"held": standing.held, "broken": standing.broken, "newly_green": standing.newly_green})),
+        "target": details.target,
+        "steps": {"total": steps, "matching": matching, "not_run": not_run},
+        "ratchet": outcome.ratchet.as_ref().map(ratchet),
         "diagnosis": report.diagnosis,
         "warnings": report.warnings,
         "notes": noted(report).iter().map(note).collect::<Value>(),
         "guards": outcome.violations.iter().map(ViolationJson::of).collect::<Vec<_>>(),
         "coverage": coverage(&outcome.coverage),
-        "causes": causes(report).iter().map(cause).collect::<Value>(),
-        "tests": report.tests.iter().map(TestJson::of).collect::<Vec<_>>(),
+        "causes": causes(outcome),
+        "tests": report.tests.iter().map(test).collect::<Vec<_>>(),
     });
     if let Some(label) = &outcome.shard {
         crate::shard::add_section(&mut json, outcome, label);
@@ -155,14 +175,29 @@ fn note(Noted { note, tests }: &Noted) -> Value {
     })
 }
 
-fn cause(cause: &Cause) -> Value {
-    json!({
-        "title": cause.title(),
-        "count": cause.places.len(),
-        "tests": cause.tests().iter().map(|test| test.id.as_str()).collect::<Value>(),
-        "paths": cause.paths(),
-        "example": DifferenceJson::of(cause.example().finding),
-    })
+/// The most widespread first, which programs count on. Each has its `rank` by gravity.
+fn causes(outcome: &Outcome) -> Value {
+    let gravest_first = outcome.causes();
+    let ranks: HashMap<_, _> = gravest_first
+        .iter()
+        .zip(1..)
+        .map(|((it, weight), rank)| (from_ref(it.example().finding), (rank, weight)))
+        .collect();
+    let json = |cause: &Cause| {
+        let (rank, weight) = ranks[&from_ref(cause.example().finding)];
+        json!({
+            "title": cause.title(),
+            "rank": rank,
+            "severity": weight.severity(),
+            "aspect": weight.aspect,
+            "steps_stopped": weight.steps_stopped,
+            "count": cause.places.len(),
+            "tests": cause.tests().iter().map(|test| test.id.as_str()).collect::<Value>(),
+            "paths": cause.paths(),
+            "example": DifferenceJson::of(cause.example().finding),
+        })
+    };
+    crate::causes(&outcome.report).iter().map(json).collect()
 }
 
 pub(crate) fn coverage(coverage: &Coverage) -> Value {

@@ -18,7 +18,7 @@ fn unsuccessful(kind: NonSuccessKind, sort: &str, message: &str, description: &s
 }
 
 fn case(result: &TestResult, class: &str, name: &str, outcome: &Outcome) -> TestCase {
-    let description = || terminal::test(result, Some(&outcome.again(&result.id)));
+    let description = || terminal::test_of(result, Some(&outcome.again(&result.id)), outcome);
     let message = match (&result.blocked_by, result.findings.first()) {
         (Some(blocker), _) => format!("blocked by the seed's step at {} ({})", blocker.at, blocker.step),
         (_, Some(first)) => format!(
@@ -32,6 +32,13 @@ fn case(result: &TestResult, class: &str, name: &str, outcome: &Outcome) -> Test
     let status = match result.verdict {
         Verdict::Pass => TestCaseStatus::success(),
         Verdict::NoVerdict => unsuccessful(NonSuccessKind::Error, "no-verdict", &message, &description()),
+        // Under a ratchet only what passed before can fail, and a dashboard must agree with the exit code.
+        _ if outcome.ratchet.as_ref().is_some_and(|standing| !standing.broken.contains(&result.id)) => {
+            let mut status = TestCaseStatus::skipped();
+            let message = format!("not in the ratchet yet: {message}");
+            status.set_message(legal(&printable(&message))).set_description(legal(&description()));
+            status
+        }
         verdict => unsuccessful(NonSuccessKind::Failure, verdict.name(), &message, &description()),
     };
     let mut case = TestCase::new(legal(&printable(name)), status);
@@ -67,6 +74,7 @@ pub(crate) fn render(outcome: &Outcome) -> String {
     report.set_time(outcome.report.duration);
     for file in cases.chunk_by(|a, b| a.0 == b.0) {
         let mut suite = TestSuite::new(legal(&printable(file[0].0)));
+        suite.add_properties(outcome.target().map(|target| ("target".to_owned(), legal(&target))));
         suite.set_time(file.iter().filter_map(|(_, case)| case.time).sum());
         suite.add_test_cases(file.iter().map(|(_, case)| case.clone()));
         report.add_test_suite(suite);

@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use yardstick_guards::TrendPoint;
+
 use crate::Outcome;
 
 /// A format that `--report` can write.
@@ -37,10 +39,15 @@ impl FromStr for ReportKind {
 impl ReportKind {
     /// The text of the report.
     pub fn render(self, outcome: &Outcome) -> String {
+        self.render_with_trend(outcome, &[])
+    }
+
+    /// The same, with the `trend` of earlier runs in the HTML report.
+    pub fn render_with_trend(self, outcome: &Outcome, trend: &[TrendPoint]) -> String {
         match self {
             ReportKind::Json => crate::json::render(outcome),
             ReportKind::Junit => crate::junit::render(outcome),
-            ReportKind::Html => crate::html::render(outcome),
+            ReportKind::Html => crate::html::render(outcome, trend),
             ReportKind::Markdown => crate::markdown::render(outcome),
         }
     }

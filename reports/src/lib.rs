@@ -16,6 +16,7 @@ mod notes;
 mod record;
 mod released;
 mod shard;
+mod summary;
 pub mod terminal;
 
 use yardstick_guards::{RatchetStanding, Violation};
@@ -111,6 +112,19 @@ impl Outcome {
         let (passed, all) = (report.count(Verdict::Pass), terminal::counted(report.tests.len(), "test"));
         let shard = self.shard.as_ref().map(|label| format!(" in shard {}", label.shard)).unwrap_or_default();
         format!("{passed} of {all} matched{shard}{others}")
+    }
+
+    /// How many steps match and how many did not run, unless every test passed.
+    pub(crate) fn step_tally(&self) -> Option<String> {
+        let [matching, steps, not_run] = self.last.details().steps();
+        let stopped = if not_run == 0 { String::new() } else { format!("; {not_run} did not run") };
+        (matching < steps)
+            .then(|| format!("{matching} of {} match{stopped}", terminal::counted(steps, "step")))
+    }
+
+    /// What was replayed, in words that can follow "on".
+    pub(crate) fn target(&self) -> Option<String> {
+        self.last.details().target.as_ref().map(|target| terminal::printable(&target.describe()))
     }
 
     /// The command that repeats one test.

@@ -3,13 +3,14 @@
 use std::fmt::Write;
 
 use yardstick_golden::DifferenceKind;
+use yardstick_history::Weight;
 use yardstick_inventory::{Challenges, Coverage, Entry, Figures, Kind, Section, Standing};
 use yardstick_runtime::Verdict;
 
 use crate::coverage::{UNKNOWN, UNTOUCHED, challenged, heading, in_words, outcomes};
 use crate::notes::{Noted, noted};
 use crate::terminal::{self, excerpts, printable};
-use crate::{Cause, Outcome, causes};
+use crate::{Cause, Outcome};
 
 /// The bytes that each list of a run may take, so that all of them fit a comment of 65,536 characters.
 const BUDGET: usize = 12_000;
@@ -51,7 +52,7 @@ fn list(text: &mut String, title: &str, blocks: impl Iterator<Item = String>) {
     }
 }
 
-fn cause(cause: &Cause) -> String {
+fn cause((cause, weight): &(Cause, Weight)) -> String {
     let example = cause.example();
     let difference = &example.finding.difference;
     let values = if difference.kind == DifferenceKind::Lines {
@@ -66,7 +67,8 @@ fn cause(cause: &Cause) -> String {
     let named: Vec<_> = tests.iter().take(3).map(|test| plain(&test.id)).collect();
     let more = if tests.len() > 3 { "; …" } else { "" };
     let block = fenced("diff", &format!("@@ {place} @@\n{values}"));
-    format!("**{}** · {}: {}{more}\n\n{block}\n", plain(&cause.title()), cause.extent(), named.join("; "))
+    let (title, gravity) = (plain(&cause.title()), terminal::gravity(*weight));
+    format!("**{title}** · {gravity} · {}: {}{more}\n\n{block}\n", cause.extent(), named.join("; "))
 }
 
 fn table(first: &str, rows: impl Iterator<Item = (String, Figures)>, with_progress: bool) -> String {
@@ -96,6 +98,8 @@ fn overview(coverage: &Coverage, with_progress: bool, most_domains: usize) -> St
 pub(crate) fn render(outcome: &Outcome) -> String {
     let report = &outcome.report;
     let mut text = format!("## yardstick: {}\n\n{}.\n\n", outcome.headline().to_lowercase(), outcome.tally());
+    text.extend(outcome.step_tally().map(|steps| format!("{steps}.\n\n")));
+    text.extend(outcome.target().map(|target| format!("Replayed on {}.\n\n", plain(&target))));
     for problem in report.error.iter().chain(&report.diagnosis) {
         text += &(fenced("text", &terminal::printable_lines(problem)) + "\n");
     }
@@ -104,7 +108,7 @@ pub(crate) fn render(outcome: &Outcome) -> String {
     } else if report.error.is_none() {
         let _ = writeln!(text, "{UNKNOWN}");
     }
-    list(&mut text, "Differences, by cause", causes(report).iter().map(cause));
+    list(&mut text, "Differences, by cause", outcome.causes().iter().map(cause));
     let unjudged =
         report.tests.iter().filter(|test| matches!(test.verdict, Verdict::Blocked | Verdict::NoVerdict));
     let unjudged = unjudged.map(|test| {

@@ -16,10 +16,7 @@ pub fn last_run(
 ) -> LastRun {
     let mut cause_of = HashMap::new();
     for cause in causes(&outcome.report) {
-        let title = cause.title();
-        for (finding, key) in cause.keyed_findings() {
-            cause_of.insert(std::ptr::from_ref(finding), (key, title.clone()));
-        }
+        cause_of.extend(cause.keyed_findings().map(|(finding, group)| (std::ptr::from_ref(finding), group)));
     }
     let test = |result: &TestResult| {
         let mut pins = proposals.remove(&result.id).unwrap_or_default().into_iter();

@@ -1,12 +1,16 @@
 //! The JSON reports of shards, read back to be merged.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use yardstick_golden::{Difference, FORMAT, Mismatch};
-use yardstick_guards::{Violation, seal};
-use yardstick_history::{AcceptedDifference, KeptValues, LastDifference, LastTest, StoredKind, StoredPath};
+use yardstick_guards::{Violation, is_sealed, seal};
+use yardstick_history::{
+    AcceptedDifference, KeptValues, LastDifference, LastTest, ReplayedTarget, RunDetails, StoredKind,
+    StoredPath,
+};
 use yardstick_runtime::{Artifact, Blocker, Finding, KEY_VARIABLE, Report, TestResult, Verdict};
 use yardstick_suite::{Location, Shard};
 
@@ -72,6 +76,9 @@ struct ShardJson {
     details: Vec<TestDetails>,
     #[serde(default, skip_serializing_if = "KeptValues::is_empty")]
     kept: KeptValues,
+    target: Option<ReplayedTarget>,
+    #[serde(default)]
+    needed_intended: BTreeSet<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -116,15 +123,17 @@ pub(crate) fn add_section(report: &mut Value, outcome: &Outcome, label: &ShardLa
         stale: outcome.last.stale.clone(),
         details: outcome.report.tests.iter().zip(&outcome.last.tests).map(TestDetails::of).collect(),
         kept: outcome.last.values().clone(),
+        target: outcome.last.details().target.clone(),
+        needed_intended: outcome.last.details().needed_intended.clone(),
     };
     report["shard"] = json!(section);
-    report["seal"] = signature(report.clone()).into();
+    report["seal"] = seal(&signed_text(report.clone())).into();
 }
 
-/// The signature of a report. It is the same after a formatter has sorted the keys.
-fn signature(mut report: Value) -> String {
+/// What a report's signature is of. It is the same after a formatter has sorted the keys.
+fn signed_text(mut report: Value) -> String {
     report.sort_all_objects();
-    seal(&report.to_string())
+    report.to_string()
 }
 
 fn location(file: &str, line: usize) -> Location {
@@ -175,11 +184,11 @@ fn violation(json: ViolationJson) -> Option<Violation> {
 impl ShardReport {
     /// Reads the text of a shard's JSON report. The error completes the sentence "this file …".
     pub fn parse(file: &str) -> Result<ShardReport, String> {
-        ShardReport::parse_with_values(file).map(|(report, _)| report)
+        ShardReport::parse_with_values(file).map(|(report, ..)| report)
     }
 
-    /// Like [`parse`](Self::parse), and also gives the values that the shard kept for `accept`.
-    pub fn parse_with_values(file: &str) -> Result<(ShardReport, KeptValues), String> {
+    /// Like [`parse`](Self::parse), and also gives the values that the shard kept for `accept`, and its details.
+    pub fn parse_with_values(file: &str) -> Result<(ShardReport, KeptValues, RunDetails), String> {
         let mut json: Value =
             serde_json::from_str(file).map_err(|error| format!("is no JSON report: {error}"))?;
         if let Some(error) = json["error"].as_str() {
@@ -191,15 +200,27 @@ impl ShardReport {
         }
         let altered = || format!("was altered, or sealed with another {KEY_VARIABLE}");
         let stored = json.as_object_mut().and_then(|json| json.shift_remove("seal"));
-        if stored != Some(signature(json.clone()).into()) {
+        if !stored.is_some_and(|stored| is_sealed(&signed_text(json.clone()), stored.as_str().unwrap_or("")))
+        {
             return Err(altered());
         }
         serde_json::from_value(json).ok().and_then(ShardReport::read).ok_or_else(altered)
     }
 
-    fn read(json: ReportJson) -> Option<(ShardReport, KeptValues)> {
-        let ShardJson { index, count, suite_digest, selection, rewrite, command, stale, details, kept } =
-            json.shard;
+    fn read(json: ReportJson) -> Option<(ShardReport, KeptValues, RunDetails)> {
+        let ShardJson {
+            index,
+            count,
+            suite_digest,
+            selection,
+            rewrite,
+            command,
+            stale,
+            details,
+            kept,
+            target,
+            needed_intended,
+        } = json.shard;
         let shard = format!("{index}/{count}").parse().ok()?;
         let report = Report {
             tests: json.tests.into_iter().zip(&details).map(result).collect::<Option<_>>()?,
@@ -217,6 +238,8 @@ impl ShardReport {
             stale,
             command,
         };
-        Some((report, kept))
+        let mut of_run = RunDetails::default();
+        (of_run.target, of_run.needed_intended) = (target, needed_intended);
+        Some((report, kept, of_run))
     }
 }

@@ -1,17 +1,20 @@
 //! What a person, or a coding agent, reads in the terminal.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::fmt::Write;
 
 use console::{measure_text_width, style};
 use similar::{ChangeTag, TextDiff};
-use yardstick_golden::DifferenceKind;
-use yardstick_guards::{Account, RatchetStanding, Violation};
+use yardstick_golden::{DifferenceKind, shortened};
+use yardstick_guards::{Account, Violation};
+use yardstick_history::Weight;
 use yardstick_runtime::{Finding, TestResult, Verdict};
 use yardstick_suite::Location;
 
 use crate::notes::noted;
-use crate::{Cause, Outcome, causes};
+use crate::summary::{summary, target};
+use crate::{Cause, Outcome};
 
 /// How many differences of one step are shown.
 const DIFFERENCES: usize = 12;
@@ -89,13 +92,37 @@ pub fn diff(old: &str, new: &str, context: usize, most: usize) -> String {
     text
 }
 
-fn step(text: &mut String, findings: &[Finding]) {
+/// "it kept 42 steps from running", if it kept any.
+pub(crate) fn stopped(weight: Weight) -> Option<String> {
+    (weight.steps_stopped > 0)
+        .then(|| format!("it kept {} from running", counted(weight.steps_stopped, "step")))
+}
+
+/// How grave a difference is, in a few words.
+pub fn gravity(weight: Weight) -> String {
+    stopped(weight)
+        .map_or_else(|| weight.severity().to_owned(), |words| format!("{}: {words}", weight.severity()))
+}
+
+/// Whether the first of a step's `findings` is another status. The body is then another thing altogether, and
+/// its leaves would bury the cause.
+pub(crate) fn has_other_status(findings: &[Finding]) -> bool {
+    findings.first().is_some_and(|first| first.difference.path.to_string() == "status")
+}
+
+fn step(text: &mut String, findings: &[Finding], weight: Option<Weight>) {
     let first = &findings[0];
     let actor = first.actor.as_ref().map(|actor| format!("  (as {})", printable(actor))).unwrap_or_default();
-    let _ =
-        writeln!(text, "  {} {}  {}{actor}", style("-->").blue(), place(&first.at), printable(&first.step));
-    // With another status the body is another thing altogether, and its leaves would bury the cause.
-    let limit = if first.difference.path.to_string() == "status" { DIFFERENCES / 3 } else { DIFFERENCES };
+    let gravity =
+        weight.map(|it| format!("  {}", style(format!("[{}]", gravity(it))).yellow())).unwrap_or_default();
+    let _ = writeln!(
+        text,
+        "  {} {}  {}{actor}{gravity}",
+        style("-->").blue(),
+        place(&first.at),
+        printable(&first.step)
+    );
+    let limit = if has_other_status(findings) { 1 } else { DIFFERENCES };
     let (failures, others): (Vec<_>, Vec<_>) = findings
         .iter()
         .map(|finding| &finding.difference)
@@ -135,12 +162,32 @@ fn step(text: &mut String, findings: &[Finding]) {
         let _ = writeln!(text, "  {:width$}   actual    {}", "", style(actual).red());
     }
     if others.len() > limit {
-        let _ = writeln!(text, "  … and {} in this step", counted(others.len() - limit, "more difference"));
+        let (count, why) = (
+            counted(others.len() - limit, "more difference"),
+            if limit == 1 { ", behind its status" } else { "" },
+        );
+        let _ = writeln!(text, "  … and {count} in this step{why}");
+    }
+    // What an error says is most often the way to its cause.
+    let body =
+        others.iter().skip(limit).find(|it| it.path.to_string() == "$" && it.kind != DifferenceKind::Missing);
+    if let Some(body) = body.filter(|_| limit == 1) {
+        let _ = writeln!(
+            text,
+            "  {} {}",
+            style("its body:").dim(),
+            printable(&shortened(body.actual.clone(), CHARACTERS / 2))
+        );
     }
 }
 
 /// A test that did not plainly pass, with the command that repeats it.
 pub fn test(result: &TestResult, again: Option<&str>) -> String {
+    test_of(result, again, &Outcome::default())
+}
+
+/// The same for a test of `outcome`, with its gravest steps first.
+pub(crate) fn test_of(result: &TestResult, again: Option<&str>, outcome: &Outcome) -> String {
     let heading = match result.verdict {
         Verdict::Pass if result.flaky => style("FLAKY").yellow(),
         Verdict::Pass => style("PASS").green(),
@@ -149,10 +196,11 @@ pub fn test(result: &TestResult, again: Option<&str>) -> String {
         Verdict::NoVerdict => style("NO VERDICT").yellow(),
     };
     let mut text = format!("{}  {}\n", heading.bold(), style(printable(&result.id)).bold());
-    result
-        .findings
-        .chunk_by(|a, b| a.step_number == b.step_number)
-        .for_each(|findings| step(&mut text, findings));
+    let is_weighed = outcome.last.details().progress.contains_key(&result.id);
+    let steps = result.findings.chunk_by(|a, b| a.step_number == b.step_number);
+    let mut steps: Vec<_> = steps.map(|it| (it, is_weighed.then(|| gravest(outcome, result, it)))).collect();
+    steps.sort_by_key(|(_, weight)| Reverse(weight.map(|it| it.rank())));
+    steps.into_iter().for_each(|(findings, weight)| step(&mut text, findings, weight));
     text += &details(result);
     if let Some(again) = again
         && !result.findings.is_empty()
@@ -160,6 +208,11 @@ pub fn test(result: &TestResult, again: Option<&str>) -> String {
         let _ = writeln!(text, "  {} {}", style("again:").dim(), printable(again));
     }
     text
+}
+
+/// The weight of the gravest of these `findings` of `result`.
+fn gravest(outcome: &Outcome, result: &TestResult, findings: &[Finding]) -> Weight {
+    findings.iter().map(|it| outcome.weight(result, it)).max_by_key(Weight::rank).unwrap_or_default()
 }
 
 /// The reason, the notes and the files of a result.
@@ -223,11 +276,11 @@ pub fn violations(found: &[Violation]) -> Vec<String> {
 }
 
 /// A cause with many places: one of them in full, then where the others are.
-fn widespread(cause: &Cause, outcome: &Outcome) -> String {
+fn widespread(cause: &Cause, weight: Weight, outcome: &Outcome) -> String {
     let (example, tests, paths) = (cause.example(), cause.tests(), cause.paths());
     let mut text =
         format!("{}  {}\n", style("DIFFERS").red().bold(), style(printable(&example.test.id)).bold());
-    step(&mut text, std::slice::from_ref(example.finding));
+    step(&mut text, std::slice::from_ref(example.finding), Some(weight));
     text += &details(example.test);
     let _ = writeln!(text, "  {} {}", style("one cause:").yellow().bold(), cause.extent());
     if paths.len() > 1 {
@@ -240,21 +293,26 @@ fn widespread(cause: &Cause, outcome: &Outcome) -> String {
     text + &format!("  {} {}\n", style("again:").dim(), printable(&outcome.again(&example.test.id)))
 }
 
-/// The widespread causes, then what is left of each test.
+/// The widespread causes and what is left of each test, the gravest first.
 fn differences(outcome: &Outcome) -> Vec<String> {
-    let mut causes = causes(&outcome.report);
-    causes.retain(|cause| cause.places.len() >= WIDESPREAD);
-    let explained: HashSet<_> = causes.iter().flat_map(Cause::findings).map(std::ptr::from_ref).collect();
+    let mut causes = outcome.causes();
+    causes.retain(|(cause, _)| cause.places.len() >= WIDESPREAD);
+    let explained: HashSet<_> =
+        causes.iter().flat_map(|(it, _)| it.findings()).map(std::ptr::from_ref).collect();
     let rest = |result: &TestResult| {
         let left =
             result.findings.iter().filter(|finding| !explained.contains(&std::ptr::from_ref(*finding)));
         let findings: Vec<_> = left.cloned().collect();
+        let (weight, again) = (gravest(outcome, result, &findings), outcome.again(&result.id));
         (!findings.is_empty() || result.findings.is_empty())
-            .then(|| test(&TestResult { findings, ..result.clone() }, Some(&outcome.again(&result.id))))
+            .then(|| (weight, test_of(&TestResult { findings, ..result.clone() }, Some(&again), outcome)))
     };
     let shown =
         outcome.report.tests.iter().filter(|result| result.verdict == Verdict::Differs || result.flaky);
-    causes.iter().map(|cause| widespread(cause, outcome)).chain(shown.filter_map(rest)).collect()
+    let widespread = causes.iter().map(|(cause, weight)| (*weight, widespread(cause, *weight, outcome)));
+    let mut blocks: Vec<_> = widespread.chain(shown.filter_map(rest)).collect();
+    blocks.sort_by_key(|(weight, _)| Reverse(weight.rank()));
+    blocks.into_iter().map(|(_, block)| block).collect()
 }
 
 /// For each aspect that has notes, a block with at most `most` of them.
@@ -317,59 +375,9 @@ pub fn outcome(outcome: &Outcome) -> String {
             .filter(|text| !text.is_empty()),
     );
     blocks.push(crate::coverage::summary(&outcome.coverage, true));
-    blocks.push(summary(outcome));
+    let steps = outcome.step_tally().map(|steps| format!("{}  {steps}\n", style("STEPS").bold()));
+    blocks.push(steps.unwrap_or_default() + &target(outcome, true) + &summary(outcome));
     blocks.join("\n")
-}
-
-/// What the ratchet makes of a run.
-fn ratchet(standing: &RatchetStanding) -> String {
-    let named = |ids: &[String]| {
-        let lines = ids.iter().take(5).map(|id| format!("\n    {}", printable(id)));
-        lines
-            .chain((ids.len() > 5).then(|| format!("\n    … and {} more", ids.len() - 5)))
-            .collect::<String>()
-    };
-    let mut text = format!("{}  {} passed before and still pass\n", style("RATCHET").bold(), standing.held);
-    if !standing.broken.is_empty() {
-        text += &format!(
-            "  {} passed before and no longer pass:{}\n",
-            standing.broken.len(),
-            named(&standing.broken)
-        );
-    }
-    if !standing.newly_green.is_empty() {
-        let next = if standing.is_updated { "now in the ratchet" } else { "`--update` adds them" };
-        text += &format!(
-            "  {} newly green ({next}):{}\n",
-            standing.newly_green.len(),
-            named(&standing.newly_green)
-        );
-    }
-    text
-}
-
-pub(crate) fn summary(outcome: &Outcome) -> String {
-    let heading = style(outcome.headline().to_uppercase()).bold();
-    let heading = match outcome.exit() {
-        crate::Exit::Success => heading.green(),
-        crate::Exit::NoVerdict => heading.yellow(),
-        _ => heading.red(),
-    };
-    let ratchet = outcome.ratchet.as_ref().map(ratchet).unwrap_or_default();
-    let (tally, seconds) = (outcome.tally(), outcome.report.duration.as_secs_f64());
-    format!("{ratchet}{heading}  {tally} ({seconds:.1} s){}\n", gated(outcome))
-}
-
-/// How much of each inventory the suite gates, after a run that passed. It is empty if that is all of it.
-fn gated(outcome: &Outcome) -> String {
-    let sections = outcome.coverage.sections.iter().map(|section| (section.kind.plural(), section.figures()));
-    let partial = sections.filter(|(_, figures)| figures.tested() < figures.total);
-    let shares: Vec<_> =
-        partial.map(|(noun, it)| format!("{} of {} {noun}", it.tested(), it.total)).collect();
-    if shares.is_empty() || outcome.exit() != crate::Exit::Success {
-        return String::new();
-    }
-    style(format!("; the suite gates only {}", shares.join(" and "))).yellow().to_string()
 }
 
 /// What a suite's leaves were frozen as.

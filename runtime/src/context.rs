@@ -6,11 +6,12 @@ use std::sync::Arc;
 use serde_json::Value;
 use yardstick_golden::{Symbol, Symbols};
 use yardstick_probes::{PageOptions, Reader};
-use yardstick_suite::{Actor, Step, Suite, Test, Text};
+use yardstick_suite::{Actor, BrowserStep, Gesture, Piece, Step, Suite, Test, Text};
 
+use crate::binding::Reply;
 use crate::fill::{Values, plain};
 use crate::per_actor::PerActor;
-use crate::{Exchange, Instance};
+use crate::{Exchange, Instance, Intended};
 
 /// How far one identity has come with signing in.
 #[derive(Debug, Default)]
@@ -46,6 +47,10 @@ pub(crate) struct Context<'s> {
     pub is_judged: bool,
     /// The names of the identities that stay signed in, though they have no `reuse_login`.
     pub kept_logins: Vec<String>,
+    /// How the target differs on purpose from the app that the suite was written for.
+    pub intended: Intended,
+    /// The id of the running test.
+    pub test_id: String,
     logins: PerActor<LoginState>,
     /// The symbols that some identity of the suite sends as a credential.
     credentials: HashSet<Symbol>,
@@ -82,6 +87,8 @@ impl<'s> Context<'s> {
             pages_after_seed: PageOptions::default(),
             is_judged: false,
             kept_logins: Vec::new(),
+            intended: Intended::default(),
+            test_id: String::new(),
             logins: PerActor::default(),
         }
     }
@@ -105,13 +112,39 @@ impl<'s> Context<'s> {
         self.local.get(symbol).or_else(|| self.global.get(symbol))
     }
 
-    /// Binds `symbol` for the rest of the test, and hides its value from then on if it is a secret.
-    pub fn bind(&mut self, symbol: &Symbol, value: &Value, actor: &Actor) {
+    /// Where the target has the page that `step` asks for at `path`, if that has moved. Both follow the base URL.
+    pub fn moved_path(&self, step: &Step, path: &str) -> Option<String> {
+        self.intended.of_step(&self.test_id, &step.label).moved_url(path)
+    }
+
+    /// The browser step `goto` with the path at which the target has its page, if that has moved.
+    pub fn moved_goto(&self, step: &Step, goto: &BrowserStep, actor: &Actor) -> Option<BrowserStep> {
+        let Gesture::Goto(path) = &goto.gesture else { return None };
+        let new_path = self.moved_path(step, &self.values(actor).path(path).ok()?.0)?;
+        let mut moved = goto.clone();
+        moved.gesture = Gesture::Goto(Text { pieces: vec![Piece::Literal(new_path)], ..path.clone() });
+        Some(moved)
+    }
+
+    /// `reply` with its keys where the paths of `step` look for them, if the target has moved any.
+    pub fn with_old_keys(&self, step: &Step, reply: &Reply) -> Option<Reply> {
+        let observation =
+            self.intended.of_step(&self.test_id, &step.label).with_old_keys(&reply.observation)?;
+        Some(Reply { observation, ..reply.clone() })
+    }
+
+    /// Hides `value` from now on, if `symbol` is a secret.
+    pub fn hide_if_secret(&mut self, symbol: &Symbol, value: &Value) {
         let secrets = &mut self.instance.secrets;
         let is_secret = secrets.vocabulary().is_secret(symbol.as_str()) || self.credentials.contains(symbol);
         if is_secret && value.is_string() {
             secrets.add(plain(value), symbol.clone());
         }
+    }
+
+    /// Binds `symbol` for the rest of the test, and hides its value from then on if it is a secret.
+    pub fn bind(&mut self, symbol: &Symbol, value: &Value, actor: &Actor) {
+        self.hide_if_secret(symbol, value);
         if let Some(login) = self.logins.get_mut(actor)
             && (login.is_running || login.symbols.contains_key(symbol))
         {

@@ -24,5 +24,13 @@ pub async fn replay(
             self.0(review, result);
         }
     }
-    crate::replay_suite(suite, target, options, &mut Closure(on_event), &mut Closure(review)).await
+    crate::replay_suite(
+        suite,
+        target,
+        options,
+        &Default::default(),
+        &mut Closure(on_event),
+        &mut Closure(review),
+    )
+    .await
 }

@@ -19,8 +19,8 @@ use crate::clock::{Clock, local_now};
 use crate::process::Process;
 use crate::{Secrets, TargetError};
 
-/// How long a reset command may run.
-const RESET_LIMIT: Duration = Duration::from_secs(600);
+/// How long the command of a reset or of a cut-over may run.
+const COMMAND_LIMIT: Duration = Duration::from_secs(600);
 /// After this many time-outs in a row, the instance must show that it is alive before it is asked more.
 const MAX_TIMEOUTS: usize = 2;
 /// How long it has to show that.
@@ -143,7 +143,8 @@ impl Instance {
         Ok(response.status)
     }
 
-    pub(crate) async fn await_reset(&self, mut process: Process) -> Result<(), TargetError> {
+    /// Waits until `process` has ended well. `what` names it in an error.
+    pub(crate) async fn await_command(&self, what: &str, mut process: Process) -> Result<(), TargetError> {
         let began = Instant::now();
         let problem = loop {
             match process.exit_status() {
@@ -153,14 +154,14 @@ impl Instance {
                     return Ok(());
                 }
                 Some(status) => break format!("failed ({status})"),
-                None if began.elapsed() > RESET_LIMIT => {
-                    break format!("ran for more than the limit of {RESET_LIMIT:?}");
+                None if began.elapsed() > COMMAND_LIMIT => {
+                    break format!("ran for more than the limit of {COMMAND_LIMIT:?}");
                 }
                 None => tokio::time::sleep(Duration::from_millis(10)).await,
             }
         };
         self.secrets.scrub(&process.log);
-        Err(TargetError::Unreachable(format!("the reset command {problem}{}", process.log_tail())))
+        Err(TargetError::Unreachable(format!("{what} {problem}{}", process.log_tail())))
     }
 
     pub(crate) async fn await_ready(&mut self, suite: &Suite, wait: Duration) -> Result<(), TargetError> {

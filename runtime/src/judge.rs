@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use serde_json::Value;
 use yardstick_golden::value::KIND_KEY;
 use yardstick_golden::{
     Aspect, Contract, Difference, DifferenceKind, Golden, Judgement, Learned, Matcher, Origin, OverBudget,
@@ -11,8 +12,9 @@ use yardstick_golden::{
 use yardstick_suite::{Layer, Step, Suite, Test};
 
 use crate::added_headers::added_headers;
+use crate::intended::Translator;
 use crate::moved_session::changed_flags;
-use crate::{Failure, Finding, Review, Secrets, StepRun, TestResult, TestRun, Verdict};
+use crate::{Failure, Finding, Intended, Review, Secrets, StepRun, TestResult, TestRun, Verdict};
 
 /// The verdict on one test, and what the matcher found out on the way.
 #[derive(Debug)]
@@ -29,7 +31,8 @@ pub struct Judged {
 #[derive(Clone, Debug)]
 pub struct Judge<'s> {
     suite: &'s Suite,
-    origin: Origin,
+    pub(crate) origin: Origin,
+    pub(crate) intended: Intended,
     contract: Contract,
     /// The values of the seed's unbound symbols. Only the seed and the snapshot add to it, so that a verdict
     /// depends on no other test. Without the snapshot, its symbols are tied only within each test.
@@ -44,6 +47,7 @@ impl<'s> Judge<'s> {
         Judge {
             suite,
             origin: origin.clone(),
+            intended: Intended::default(),
             contract: suite.contract(),
             seed_symbols: Learned::default(),
             fresh_tokens: HashMap::new(),
@@ -95,12 +99,19 @@ impl<'s> Judge<'s> {
             {
                 let scene =
                     Scene { origin: &self.origin, global, local: &done.symbols, timeline: done.timeline };
-                let mut judgement = self
-                    .match_step(step, done, &frozen.pattern, &scene, &mut learned, golden)
-                    .unwrap_or_else(|error| {
+                let matched = done.observation.as_deref().map(|seen| {
+                    self.match_step((test, step), seen, &frozen.pattern, &scene, &mut learned, golden)
+                });
+                let mut judgement = match matched.transpose() {
+                    Ok(matched) => matched.map(|(judgement, intended)| {
+                        result.accepted += intended;
+                        judgement
+                    }),
+                    Err(error) => {
                         result.reason = Some(format!("{}: {error}", step.at));
                         None
-                    });
+                    }
+                };
                 if let Some(judgement) = &mut judgement {
                     self.check_freshness(test, judgement);
                     differences = self.weigh(judgement, &frozen.pattern, &mut result, secrets);
@@ -139,25 +150,50 @@ impl<'s> Judge<'s> {
         }
     }
 
-    /// Matches a step's observation, if it gave one, without the keys that rules ignore.
+    /// Matches a step's observation, without the keys that rules ignore. If it differs, it is matched again as
+    /// the intended differences translate it. Gives the number of differences that they account for too.
     fn match_step(
         &self,
-        step: &Step,
-        done: &StepRun,
+        (test, step): (&Test, &Step),
+        observation: &Value,
         pattern: &Pattern,
         scene: &Scene,
         learned: &mut Learned,
         golden: &Golden,
-    ) -> Result<Option<Judgement>, OverBudget> {
-        let Some(observation) = done.observation.as_deref() else { return Ok(None) };
+    ) -> Result<(Judgement, usize), OverBudget> {
         let mut observation = Cow::Borrowed(observation);
         for rule in self.suite.rules_of(step).filter(|rule| rule.kind == RuleKind::Ignore) {
             rule.strip(observation.to_mut());
         }
-        let mut judgement = Matcher::judge(pattern, &observation, scene, learned, &golden.may_equal)?;
-        judgement.differences.extend(added_headers(pattern, &observation));
-        judgement.differences.extend(changed_flags(golden, pattern, &observation));
-        Ok(Some(judgement))
+        let judge = |pattern: &Pattern, observation: &Value, learned: &mut Learned| {
+            let mut judgement = Matcher::judge(pattern, observation, scene, learned, &golden.may_equal)?;
+            judgement.differences.extend(added_headers(pattern, observation));
+            judgement.differences.extend(changed_flags(golden, pattern, observation));
+            Ok(judgement)
+        };
+        let scope = self.intended.of_step(&test.id, &step.label);
+        let before = (!scope.is_empty()).then(|| learned.clone());
+        let plain = judge(pattern, &observation, learned)?;
+        let Some(mut before) = before.filter(|_| !plain.differences.is_empty()) else {
+            return Ok((plain, 0));
+        };
+
+        let mut translator = Translator {
+            scope: &scope,
+            scene,
+            learned: &mut before,
+            vocabulary: &self.suite.vocabulary(),
+            zone: &self.suite.config.zone,
+            has_sorted_queries: pattern.get(KIND_KEY).is_some(),
+        };
+        let mut pattern = pattern.clone();
+        if !translator.translate(&mut pattern, observation.to_mut()) {
+            return Ok((plain, 0));
+        }
+        *learned = before;
+        let translated = judge(&pattern, &observation, learned)?;
+        let intended = plain.differences.len().saturating_sub(translated.differences.len());
+        Ok((translated, intended))
     }
 
     /// The differences of one step that fail it. Those that the contract only notes go into `result`.

@@ -14,8 +14,8 @@ use crate::layout::{self, Layouts};
 use crate::schedule::{Schedule, plan};
 use crate::worker::Worker;
 use crate::{
-    Event, Observer, Report, Reviewer, RunError, Runner, Secrets, Target, TargetError, TestRun, Verdict,
-    schema,
+    CutOver, Event, Intended, Observer, Report, Reviewer, RunError, Runner, Secrets, Target, TargetError,
+    TestRun, Verdict, schema,
 };
 
 /// Which tests a replay runs, and how.
@@ -27,6 +27,16 @@ pub struct ReplayOptions {
     pub headed: bool,
     /// How many tests may run at once; 0 counts as 1.
     pub jobs: usize,
+}
+
+/// What a replay knows of the rewrite, beside its address.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RewriteOptions {
+    /// How it differs on purpose.
+    pub intended: Intended,
+    /// With this, the seed runs on the legacy app, whose data the rewrite then takes over.
+    pub cut_over: Option<CutOver>,
 }
 
 /// What a test did, with all that it is judged by.
@@ -63,6 +73,7 @@ impl Review<'_> {
 pub(crate) struct ReplayState<'r, O> {
     pub suite: &'r Suite,
     pub options: &'r ReplayOptions,
+    pub rewrite: &'r RewriteOptions,
     pub environment: Symbols,
     pub observer: Mutex<&'r mut O>,
     pub reviewer: RefCell<&'r mut dyn Reviewer>,
@@ -80,11 +91,23 @@ async fn work<O: Observer>(
     mut target: Target<'_>,
     jobs: usize,
 ) -> Result<Report, TargetError> {
-    let instance = target.fresh().await.inspect_err(|_| state.schedule.borrow_mut().abandon())?;
-    let (mut worker, mut helpers) = (Worker::new(state, instance, number == 0), Vec::new());
+    let abandon = |_: &TargetError| state.schedule.borrow_mut().abandon();
+    let instance = match &state.rewrite.cut_over {
+        Some(cut_over) => Target::new(state.suite, cut_over.legacy.clone())?.fresh().await,
+        None => target.fresh().await,
+    };
+    let (mut worker, mut helpers) =
+        (Worker::new(state, instance.inspect_err(abandon)?, number == 0), Vec::new());
+    if let Some(cut_over) = &state.rewrite.cut_over {
+        worker.take(&state.suite.seed).await;
+        worker.cut_over(cut_over, &mut target).await.inspect_err(abandon)?;
+    } else {
+        worker.expect(&state.rewrite.intended);
+        worker.take(&state.suite.seed).await;
+    }
     let snapshot = state.schedule.borrow().snapshot;
-    for test in [&state.suite.seed].into_iter().chain(snapshot) {
-        worker.take(test).await;
+    if let Some(snapshot) = snapshot {
+        worker.take(snapshot).await;
     }
     let next = || Some(state.schedule.borrow_mut().next(number, jobs > 1)).filter(|batch| !batch.is_empty());
     while let Some(batch) = next() {
@@ -116,10 +139,13 @@ pub async fn replay_suite(
     suite: &Suite,
     target: &mut Target<'_>,
     options: &ReplayOptions,
+    rewrite: &RewriteOptions,
     observer: &mut impl Observer,
     reviewer: &mut dyn Reviewer,
 ) -> Result<Report, RunError> {
-    let (selection, jobs) = (&options.selection, options.jobs.max(1));
+    // There is one legacy app to take over from.
+    let (selection, jobs) =
+        (&options.selection, if rewrite.cut_over.is_some() { 1 } else { options.jobs.max(1) });
     if let Some(problem) = selection.emptiness(suite) {
         return Err(RunError::NothingSelected(problem));
     }
@@ -139,6 +165,7 @@ pub async fn replay_suite(
         environment,
         suite,
         options,
+        rewrite,
     };
     let jobs_each = jobs / targets.len();
     let workers =

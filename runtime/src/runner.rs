@@ -120,6 +120,7 @@ impl<'s> Runner<'s> {
         runner.context.global = self.global().clone();
         runner.context.pages_after_seed = self.context.pages_after_seed.clone();
         runner.context.pages = self.context.pages_after_seed.clone();
+        runner.context.intended = self.context.intended.clone();
         runner.seed = self.seed;
         runner.headed(self.boundaries.browser.headed)
     }
@@ -199,6 +200,7 @@ impl<'s> Runner<'s> {
     pub async fn run_steps(&mut self, test: &Test, hook: Hook<'_>) -> TestRun {
         tracing::debug!("test {}", self.secrets().hide_for_log(&test.id));
         (self.context.reader, self.context.is_judged) = (self.reader_for(test), true);
+        self.context.test_id.clone_from(&test.id);
         self.boundaries.begin_test(&self.context, test).await;
         let began = Instant::now();
         let mut run = Box::pin(self.take_steps(test, hook)).await;

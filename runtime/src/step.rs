@@ -99,7 +99,8 @@ impl Runner<'_> {
             };
             let Some(until) = &step.until else { return Ok(reply) };
             let path = query(&until.path, &self.context.values(actor))?;
-            if path.select(reply.body()).into_iter().any(is_something) {
+            let holds = |reply: &Reply| path.select(reply.body()).into_iter().any(is_something);
+            if holds(&reply) || self.context.with_old_keys(step, &reply).is_some_and(|it| holds(&it)) {
                 return Ok(reply);
             }
             if began.elapsed() >= limit {
@@ -116,14 +117,17 @@ impl Runner<'_> {
     fn bind(&mut self, step: &Step, actor: &Actor, reply: &Reply, run: &mut StepRun) -> Result<(), Failure> {
         let mut result = Ok(());
         for bind in &step.binds {
-            let mut select = |bind: &Bind| {
+            let mut select = |bind: &Bind, reply: &Reply| {
                 select_one(bind, reply, self.boundaries.http.jar(actor), &self.context.values(actor))
             };
-            let mut selected = select(bind);
+            let mut selected = select(bind, reply).or_else(|failure| {
+                let moved = self.context.with_old_keys(step, reply).and_then(|it| select(bind, &it).ok());
+                moved.map(|(value, _)| (value, None)).ok_or(failure)
+            });
             if let (Err(_), Source::Field(name), false) = (&selected, &bind.source, self.context.is_recording)
                 && let Some(own) = reply.csrf_field_for(name, self.context.instance.secrets.vocabulary())
             {
-                selected = select(&Bind { source: Source::Field(own.clone()), ..bind.clone() });
+                selected = select(&Bind { source: Source::Field(own.clone()), ..bind.clone() }, reply);
                 self.context.instance.csrf_fields.insert(name.clone(), own);
             }
             match selected {
@@ -150,7 +154,8 @@ impl Runner<'_> {
         if let Some(each) = &step.each {
             let mut items = Vec::new();
             for page in [&*first].into_iter().chain(&further) {
-                items.extend(self.read_each(each, page, actor, run).await?);
+                let moved = self.context.with_old_keys(step, page);
+                items.extend(self.read_each(each, moved.as_ref().unwrap_or(page), actor, run).await?);
             }
             first.observation["each"] = items.into();
         }

@@ -14,6 +14,7 @@ use yardstick_suite::{Suite, Text};
 use crate::boundaries::command::{Commands, Programs, programs};
 use crate::boundaries::sinks::Sinks;
 use crate::clock::Clock;
+use crate::cut_over::Handover;
 use crate::fill::given_text;
 use crate::process::Process;
 use crate::{Instance, Secrets, moved_clock};
@@ -217,12 +218,31 @@ impl<'s> Target<'s> {
 
     /// The next fresh instance, once it answers.
     pub async fn fresh(&mut self) -> Result<Instance, TargetError> {
-        self.next(Vec::new()).await
+        self.next(Vec::new(), None).await
+    }
+
+    /// The instance that takes over from the legacy app's. A running one is not reset, since that would undo it.
+    pub(crate) async fn take_over(&mut self, handover: Handover) -> Result<Instance, TargetError> {
+        self.next(Vec::new(), Some(handover)).await
+    }
+
+    /// The data folder of a running instance, if it is known.
+    pub(crate) fn data_dir(&self) -> Option<&Path> {
+        self.options.data_dir.as_deref()
+    }
+
+    /// Its start command or its base URLs, with secrets hidden.
+    pub fn names(&self) -> Vec<String> {
+        let secrets = Secrets::of(self.suite, std::iter::empty());
+        match &self.source {
+            Source::Started { command, .. } => vec![secrets.hide(command.trim())],
+            Source::Running { urls, .. } => urls.iter().map(|url| secrets.hide(url.as_str())).collect(),
+        }
     }
 
     /// The next fresh instance, asked to run with its clock `seconds` ahead. Its `Date` header shows whether it does.
     pub async fn fresh_ahead(&mut self, seconds: i64) -> Result<Instance, TargetError> {
-        self.next(moved_clock::environment(seconds, self.starts())).await
+        self.next(moved_clock::environment(seconds, self.starts()), None).await
     }
 
     /// Whether yardstick starts each instance itself.
@@ -231,7 +251,11 @@ impl<'s> Target<'s> {
     }
 
     /// `clock` has the variables that move the instance's clock, if any do.
-    async fn next(&mut self, clock: Vec<(&'static str, OsString)>) -> Result<Instance, TargetError> {
+    async fn next(
+        &mut self,
+        clock: Vec<(&'static str, OsString)>,
+        handover: Option<Handover>,
+    ) -> Result<Instance, TargetError> {
         let (lane, lanes) = self.lane;
         let number = match &self.source {
             // A worker resets its own instances, and no other's.
@@ -245,10 +269,13 @@ impl<'s> Target<'s> {
         let wait = self.options.wait.or(self.suite.config.target.wait);
         match &self.source {
             Source::Started { command, folder } => {
+                let Handover { port, data, sinks } = match handover {
+                    Some(handover) => handover,
+                    None => Handover::new(None, Sinks::start(self.suite, &self.options, number, true)?)
+                        .map_err(failed)?,
+                };
                 // The sinks come first, or a fixed one might take the port that is found free.
-                let sinks = Sinks::start(self.suite, &self.options, number, true)?;
-                let port = free_port().map_err(failed)?.to_string();
-                let data = tempfile::Builder::new().prefix("yardstick-data-").tempdir().map_err(failed)?;
+                let port = port.map_or_else(free_port, Ok).map_err(failed)?.to_string();
                 let addresses: Vec<_> = sinks.environment().chain(clock.clone()).collect();
                 let job = (lane + 1).to_string();
                 let mut environment = vec![
@@ -273,7 +300,11 @@ impl<'s> Target<'s> {
             Source::Running { urls, reset } => {
                 let mut instance =
                     self.instance(urls[number].clone(), self.options.data_dir.clone(), number)?;
-                instance.sinks = Sinks::start(self.suite, &self.options, number, reset.is_some())?;
+                let reset = if handover.is_some() { &None } else { reset };
+                instance.sinks = match handover {
+                    Some(handover) => handover.sinks,
+                    None => Sinks::start(self.suite, &self.options, number, reset.is_some())?,
+                };
                 instance.moved_clock = clock;
                 if let Some((command, folder)) = reset {
                     let told = instance.environment();
@@ -288,7 +319,7 @@ impl<'s> Target<'s> {
                         &environment,
                         self.log("reset", number).map_err(failed)?,
                     );
-                    instance.await_reset(process.map_err(failed)?).await?;
+                    instance.await_command("the reset command", process.map_err(failed)?).await?;
                 }
                 instance
                     .await_ready(
@@ -302,7 +333,7 @@ impl<'s> Target<'s> {
     }
 
     /// Where a command's output goes. Two runs at once have two logs; those of earlier days are removed.
-    fn log(&self, what: &str, number: usize) -> std::io::Result<PathBuf> {
+    pub(crate) fn log(&self, what: &str, number: usize) -> std::io::Result<PathBuf> {
         let folder = self.suite.output_dir("logs").unwrap_or_else(|_| std::env::temp_dir());
         let is_suites_folder = folder.starts_with(&self.suite.root);
         for old in std::fs::read_dir(&folder)?.flatten() {

@@ -9,7 +9,8 @@ use crate::causes::{Causes, USED_INSTANCE, looks_used};
 use crate::pacing::needs_distance_from_the_seed;
 use crate::replay::ReplayState;
 use crate::{
-    Blocker, Event, Failure, Instance, Judge, Observer, Report, Runner, TestResult, TestRun, Verdict, proceed,
+    Blocker, CutOver, Event, Failure, Instance, Intended, Judge, Observer, Report, Runner, Target,
+    TargetError, TestResult, TestRun, Verdict, proceed,
 };
 
 /// The step at the root of a symbol that the seed did not bind, and whether the target is to blame for it.
@@ -75,6 +76,20 @@ impl<'w, 'r, O: Observer> Worker<'w, 'r, O> {
             judge,
             is_first,
         }
+    }
+
+    /// Allows these differences from here on.
+    pub fn expect(&mut self, intended: &Intended) {
+        self.runner.context.intended = intended.clone();
+        self.judge.intended = intended.clone();
+    }
+
+    /// Goes on with an instance of `target` that has taken over the data of this one.
+    pub async fn cut_over(&mut self, cut_over: &CutOver, target: &mut Target<'_>) -> Result<(), TargetError> {
+        self.runner.context.cut_over(&cut_over.command, target).await?;
+        self.judge.origin = self.runner.instance().origin.clone();
+        self.expect(&self.state.rewrite.intended);
+        Ok(())
     }
 
     /// Another worker on the same, seeded instance, for tests that only read.

@@ -104,22 +104,19 @@ impl Recording {
         }
         let all: Vec<_> = replies.iter().collect();
         let of_default = by_identity.get(&suite.config.default_actor.name).map_or(&[][..], Vec::as_slice);
-        let is_all_there_is = suite.golden_files().is_empty() && self.goldens.len() >= suite.tests.len();
-
-        let (sign, example) = lost(&all)
+        lost(&all)
             .or_else(|| by_identity.values().find_map(|own| lost(own)))
             .or_else(|| never_succeeds(of_default, &[Outcome::SignedOut]))
             .or_else(|| never_succeeds(&all, &[Outcome::ServerError]))
-            .or_else(|| {
-                let failures = [Outcome::SignedOut, Outcome::Forbidden, Outcome::ServerError];
-                if is_all_there_is { never_succeeds(&all, &failures) } else { None }
-            })?;
-        let Reply { step, status, now, .. } = example;
-        let got = match now {
-            Outcome::SignedOut if *status != 401 => "is sent to the login page".to_owned(),
-            _ => format!("gets status {status}"),
-        };
-        Some(format!("{sign}\n  --> {}  {} {got}\n  {}", step.at, step.label, example.likely_cause()))
+            .map(described)
+    }
+
+    /// A warning if this is the first recording of a whole suite, and the app refuses all of it. With nobody signed
+    /// in by default, that may be what the tests are about.
+    pub fn only_refusals(&self, suite: &Suite) -> Option<String> {
+        let is_all_there_is = suite.golden_files().is_empty() && self.goldens.len() >= suite.tests.len();
+        let replies = if is_all_there_is { self.replies(suite) } else { Vec::new() };
+        never_succeeds(&Vec::from_iter(&replies), &[Outcome::SignedOut, Outcome::Forbidden]).map(described)
     }
 
     fn replies<'s>(&self, suite: &'s Suite) -> Vec<Reply<'s>> {
@@ -137,6 +134,16 @@ impl Recording {
         }
         replies
     }
+}
+
+/// A sign of an outage, with its example and the likely cause.
+fn described((sign, example): (String, &Reply)) -> String {
+    let Reply { step, status, now, .. } = example;
+    let got = match now {
+        Outcome::SignedOut if *status != 401 => "is sent to the login page".to_owned(),
+        _ => format!("gets status {status}"),
+    };
+    format!("{sign}\n  --> {}  {} {got}\n  {}", step.at, step.label, example.likely_cause())
 }
 
 /// Says so if most of the `replies` that succeed in the stored goldens now fail, and gives the first.

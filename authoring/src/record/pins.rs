@@ -5,6 +5,7 @@ use yardstick_golden::{DifferenceKind, Evidence, Form, Hole, Path, Pattern, Read
 use yardstick_history::AcceptedDifference;
 use yardstick_runtime::{Finding, Review};
 use yardstick_suite::{Layer, Suite};
+use yardstick_vocabulary::{Vocabulary, singular, words};
 
 use crate::infer::{self, Context, Facts, Memory, Namer, Palette, Sample, Sending, Survey, Trust};
 
@@ -64,9 +65,8 @@ pub fn pins(suite: &Suite, review: &Review, findings: &[Finding]) -> Vec<Option<
         } else {
             infer::part(&context, &sample, &finding.difference.path, seen, &mut memory)
         };
-        // Where the legacy app had a fixed id, so has a fresh instance of the rewrite.
-        let is_generated = sides.frozen.as_ref().is_none_or(|frozen| frozen.to_string().contains("${"));
-        free_generated(&mut pattern, &memory.namer, is_generated);
+        free_generated(&mut pattern, &memory.namer, is_generated(sides.frozen.as_ref()));
+        settle_ids(&mut pattern, &finding.difference.path, sides.frozen.as_ref(), &vocabulary);
         let bound = step
             .symbols
             .iter()
@@ -106,4 +106,47 @@ fn free_generated(pattern: &mut Pattern, namer: &Namer, ids_are_generated: bool)
             }
         });
     });
+}
+
+/// A number of this many digits that equals an id is that id.
+const TELLING_DIGITS: usize = 3;
+
+/// Leaves one reading in each hole that a symbol may fill, and no generated id as a constant. On one fresh instance
+/// many things have the id 1, and a choice among them all would accept the wrong thing.
+fn settle_ids(pattern: &mut Pattern, place: &Path, frozen: Option<&Value>, vocabulary: &Vocabulary) {
+    pattern.walk_mut(&mut place.clone(), &mut |path, pattern| {
+        let key = path.keys().next().unwrap_or("");
+        let is_raw_id = matches!(pattern, Pattern::Scalar(id) if id.as_u64().is_some_and(|id| id > 0));
+        if is_raw_id && vocabulary.is_id(key) && is_generated(frozen) {
+            *pattern = Pattern::Number(Hole::new(vec![Reading::Any(Shape::Integer)], ""));
+        }
+        let text: String = pattern.own_templates().iter().map(|template| template.skeleton()).collect();
+        let is_whole_value = matches!(text.as_str(), "" | "\0");
+        let subjects: Vec<_> =
+            vocabulary.subject(key).into_iter().chain(words(&text).iter().map(|it| singular(it))).collect();
+        pattern.edit_own_holes(|_, hole| {
+            let is_id = |it: &Reading| it.as_symbol().is_some() || *it == Reading::Any(Shape::Integer);
+            if hole.definite().is_some() || !hole.readings.iter().any(is_id) {
+                return;
+            }
+            let only = |fits: &dyn Fn(&Symbol) -> bool| {
+                let mut fitting =
+                    hole.readings.iter().filter(|reading| reading.as_symbol().is_some_and(fits));
+                fitting.next().filter(|_| fitting.next().is_none()).cloned()
+            };
+            let constant = hole.readings.iter().find(|reading| matches!(reading, Reading::Literal(_)));
+            let is_telling =
+                matches!(constant, Some(Reading::Literal(digits)) if digits.len() >= TELLING_DIGITS);
+            let is_its_kind = |symbol: &Symbol| subjects.iter().any(|it| vocabulary.means(it, symbol.kind()));
+            let chosen = only(&|symbol| is_named_in(frozen, symbol))
+                .or_else(|| only(&|symbol| !vocabulary.is_amount(key) && (is_telling || is_its_kind(symbol))))
+                .or_else(|| constant.filter(|_| is_whole_value && !vocabulary.is_id(key)).cloned());
+            hole.readings = vec![chosen.unwrap_or(Reading::Any(Shape::Integer))];
+        });
+    });
+}
+
+/// Where the legacy app had a fixed id, so has a fresh instance of the rewrite.
+fn is_generated(frozen: Option<&Value>) -> bool {
+    frozen.is_none_or(|frozen| frozen.to_string().contains("${"))
 }

@@ -1,31 +1,19 @@
-//! `yardstick accept` and `yardstick review`. Both work from the latest replay.
+//! `yardstick accept`, which works from the latest replay.
 
-use std::io::{BufRead, IsTerminal};
+use std::collections::BTreeMap;
 
 use clap::Args;
-use console::style;
-use yardstick_gate::{Accepting, Refusal};
+use yardstick_gate::{Accepting, Choice, Refusal};
 use yardstick_guards::ACCEPTED_FILE;
-use yardstick_history::{Group, KEPT_BYTES, LastDifference, LastRun};
+use yardstick_history::{AcceptedDifference, KEPT_BYTES, LastDifference, LastTest};
+use yardstick_reports::Exit;
 use yardstick_reports::terminal::{counted, printable};
-use yardstick_reports::{Exit, compact};
+use yardstick_runtime::INTENDED_FILE;
 use yardstick_suite::{Suite, glob_matches, suggestion};
 
 use crate::arguments::SuiteFlag;
 use crate::output::say;
 use crate::problem::Problem;
-
-#[derive(Debug, Args)]
-pub struct Review {
-    #[command(flatten)]
-    suite: SuiteFlag,
-    /// List the groups and ask nothing, as happens when the input is no terminal
-    #[arg(long)]
-    list: bool,
-    /// Ask even though the input is no terminal
-    #[arg(long, conflicts_with = "list")]
-    ask: bool,
-}
 
 #[derive(Debug, Args)]
 #[command(group = clap::ArgGroup::new("which").required(true).multiple(true).args(["group", "only", "path", "all", "prune"]))]
@@ -43,6 +31,9 @@ pub struct Accept {
     /// Every difference
     #[arg(long)]
     all: bool,
+    /// Say it once in guards/intended.yaml, for tests added later too; with --only, for the tests that fit
+    #[arg(long, conflicts_with = "prune")]
+    everywhere: bool,
     /// Why the rewrite may differ here
     #[arg(long, required_unless_present = "prune")]
     reason: Option<String>,
@@ -55,30 +46,68 @@ fn unwritable(suite: &Suite, error: &std::io::Error) -> Problem {
     Problem::unwritable(&suite.root.join(ACCEPTED_FILE), error)
 }
 
-/// Accepts each difference for which `is_chosen` holds, given its test's id. Says how that went, and gives the count.
-fn accept(
-    suite: &Suite,
-    accepting: &mut Accepting,
-    reason: &str,
-    is_chosen: impl Fn(&str, &LastDifference) -> bool,
-) -> Result<usize, Problem> {
-    let (count, refusals) = accepting.accept(reason, is_chosen).map_err(|error| unwritable(suite, &error))?;
-    if count > 0 {
-        say(&format!("accepted {} in {ACCEPTED_FILE}\n", counted(count, "difference")));
-    }
-    for Refusal { difference: LastDifference { file, line, path, .. }, needs_replay, .. } in refusals {
+fn say_refused(refusals: Vec<Refusal>, is_everywhere: bool) {
+    for Refusal { difference: LastDifference { file, line, path, pin, .. }, needs_replay, .. } in refusals {
         let why = if needs_replay {
             format!(
                 "its test has changed, or did not fit in the {} MB that a replay keeps; replay it with `--only`",
                 KEPT_BYTES >> 20
             )
+        } else if is_everywhere && pin.is_some() {
+            "no intended difference fits it; accept it without `--everywhere`, or write an entry".to_owned()
         } else {
             "there is no one value to accept, or it is a secret; mend the rewrite, or change the test"
                 .to_owned()
         };
         say(&format!("not accepted: {}: {why}\n", printable(&format!("{file}:{line} {path}"))));
     }
-    Ok(count)
+}
+
+/// Pins each chosen difference. Says how that went, and gives the new entries.
+pub(super) fn pin(
+    suite: &Suite,
+    accepting: &mut Accepting,
+    reason: &str,
+    is_chosen: Choice,
+) -> Result<Vec<AcceptedDifference>, Problem> {
+    let (entries, refusals) =
+        accepting.accept(reason, is_chosen).map_err(|error| unwritable(suite, &error))?;
+    if !entries.is_empty() {
+        say(&format!("accepted {} in {ACCEPTED_FILE}\n", counted(entries.len(), "difference")));
+    }
+    say_refused(refusals, false);
+    Ok(entries)
+}
+
+/// Adds an intended difference for each chosen one. Says how that went, and gives the number of new entries.
+pub(super) fn intend(
+    accepting: &mut Accepting,
+    reason: &str,
+    only: &[String],
+    is_chosen: Choice,
+) -> Result<usize, Problem> {
+    let (entries, refusals) = accepting.accept_everywhere(reason, only, is_chosen)?;
+    for (entry, count) in &entries {
+        let (entry, count) = (printable(&entry.to_string()), counted(*count, "difference"));
+        say(&format!("added to {INTENDED_FILE}: {entry}, which explains {count}\n"));
+    }
+    say_refused(refusals, true);
+    Ok(entries.len())
+}
+
+/// A line for each distinct pair of values among `entries`, with nothing cut off. Each begins with `verb`.
+pub(super) fn pairs<'e>(verb: &str, entries: impl IntoIterator<Item = &'e AcceptedDifference>) -> String {
+    let mut counts = BTreeMap::<_, usize>::new();
+    for AcceptedDifference { path, legacy, rewrite, .. } in entries {
+        let [legacy, rewrite] =
+            [legacy, rewrite].map(|it| it.as_ref().map_or("nothing".to_owned(), ToString::to_string));
+        *counts.entry(format!("{rewrite} in place of {legacy}, at {path}")).or_default() += 1;
+    }
+    let line = |(pair, count): (String, usize)| {
+        let places = if count > 1 { format!(" ({count} times)") } else { String::new() };
+        format!("  {verb} {}{places}\n", printable(&pair))
+    };
+    counts.into_iter().map(line).collect()
 }
 
 impl Accept {
@@ -102,75 +131,25 @@ impl Accept {
         let fits = |globs: &[String], text: &str| {
             globs.is_empty() || globs.iter().any(|glob| glob_matches(glob, text))
         };
-        match accept(&suite, &mut accepting, reason, |test, found| {
-            fits(&self.group, &found.cause) && fits(&self.only, test) && fits(&self.path, &found.path)
-        })? {
+        // A group shows nothing that follows from another status, and so accepts none of that.
+        let is_chosen = |test: &LastTest, found: &LastDifference| {
+            (self.group.is_empty()
+                || (self.group.contains(&found.cause) && !test.follows_from_a_status(found)))
+                && fits(&self.only, &test.id)
+                && fits(&self.path, &found.path)
+        };
+        let count = if self.everywhere {
+            intend(&mut accepting, reason, &self.only, &is_chosen)?
+        } else {
+            let entries = pin(&suite, &mut accepting, reason, &is_chosen)?;
+            say(&pairs("pinned", &entries));
+            entries.len()
+        };
+        match count {
             0 => Err(Problem::no_verdict(
                 "nothing was accepted; `yardstick review --list` shows what the latest replay found",
             )),
             _ => Ok(Exit::Success),
         }
-    }
-}
-
-fn shown(group: &Group, last: &LastRun) -> String {
-    let (_, first) = group[0];
-    let proposal = first.pin.as_ref().map(|entry| {
-        let value = match &entry.rewrite {
-            Some(pattern) => format!("{:.200}", pattern.to_string()),
-            None => "nothing there".to_owned(),
-        };
-        format!("  would pin {}\n", printable(&value))
-    });
-    let lines = compact::cause(group, last)
-        .lines()
-        .filter(|line| !line.starts_with("  again:"))
-        .map(|line| format!("{line}\n"))
-        .collect::<String>();
-    format!(
-        "\n{}  {}\n{lines}{}",
-        style(&first.cause).cyan().bold(),
-        style(printable(&first.title)).bold(),
-        proposal.unwrap_or_default()
-    )
-}
-
-impl Review {
-    pub fn run(self) -> Result<Exit, Problem> {
-        let suite = self.suite.load()?;
-        let mut accepting = Accepting::open(&suite, yardstick_authoring::pins)?;
-        let groups: Vec<_> = accepting
-            .last()
-            .groups()
-            .iter()
-            .map(|group| (group[0].1.cause.clone(), shown(group, accepting.last())))
-            .collect();
-        say(&format!("The latest replay left {} of differences.\n", counted(groups.len(), "group")));
-        if self.list || !(self.ask || std::io::stdin().is_terminal()) {
-            groups.iter().for_each(|(_, text)| say(text));
-            groups.first().into_iter().for_each(|(key, _)| {
-                say(&format!(
-                    "\nTo accept one: yardstick accept{} {key} --reason '…'\n",
-                    self.suite.spelled()
-                ))
-            });
-            return Ok(Exit::Success);
-        }
-        let mut answers = std::io::stdin().lock().lines().map_while(Result::ok);
-        for (number, (key, text)) in groups.iter().enumerate() {
-            say(&format!(
-                "{text}[{}/{}] a reason accepts it, Enter skips it, q quits: ",
-                number + 1,
-                groups.len()
-            ));
-            let _ = std::io::Write::flush(&mut std::io::stdout());
-            match answers.next().as_deref().map(str::trim) {
-                None | Some("q") => break,
-                Some("") => {}
-                Some(reason) => drop(accept(&suite, &mut accepting, reason, |_, found| found.cause == *key)?),
-            }
-        }
-        say("\n");
-        Ok(Exit::Success)
     }
 }

@@ -3,10 +3,11 @@
 use clap::Args;
 use console::style;
 use yardstick_guards::{
-    Accepted, Account, LeakGuard, Proofs, Ratchet, Violation, WeakeningError, Witnesses, guesses,
+    Accepted, Account, HeldSteps, LeakGuard, Proofs, Ratchet, Violation, WeakeningError, Witnesses, guesses,
     too_many_guesses, weakenings,
 };
 use yardstick_reports::{Exit, coverage, terminal};
+use yardstick_runtime::Intended;
 use yardstick_suite::{GoldenProblem, Selection};
 
 use crate::arguments::SuiteFlag;
@@ -30,7 +31,8 @@ impl Check {
         suite.encoding_warnings().iter().for_each(|warning| say(&terminal::warning(warning)));
         let measured = Measured::of(&suite)?;
         Accepted::load(&suite.root)?;
-        let ratchet = Ratchet::load(&suite.root)?;
+        Intended::load(&suite.root)?;
+        let (ratchet, held_steps) = (Ratchet::load(&suite.root)?, HeldSteps::load(&suite.root)?);
         let weakened = match self.against.as_deref().map(|against| weakenings(&suite, against)) {
             Some(Err(error @ WeakeningError::NoSuite(_))) => {
                 return Err(Problem::no_verdict(error.to_string()));
@@ -82,6 +84,7 @@ impl Check {
         let (leaked, weakenings) = (violations.len(), terminal::counted(weakened.len(), "weakening"));
         violations
             .extend(weakened.into_iter().chain(ratchet.iter().flat_map(|ratchet| ratchet.vanished(&suite))));
+        violations.extend(held_steps.vanished(&suite));
         if unrecorded.is_empty() {
             violations.extend(witnesses.lacking(suite.tests.iter()));
         }

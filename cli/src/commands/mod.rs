@@ -23,6 +23,7 @@ pub mod mutate;
 pub mod next;
 pub mod record;
 pub mod replay;
+pub mod review;
 pub mod verify;
 
 use yardstick_reports::Exit;

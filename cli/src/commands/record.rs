@@ -9,6 +9,7 @@ use yardstick_authoring::{
 };
 use yardstick_golden::Evidence;
 use yardstick_guards::{Account, guesses};
+use yardstick_history::{RECORDED_FROM_FILE, recorded_from};
 use yardstick_inventory::{Inventory, TRAFFIC_FILE, Traffic};
 use yardstick_reports::{Exit, coverage, terminal};
 use yardstick_runtime::{Target, TestResult, Verdict};
@@ -91,19 +92,29 @@ impl Record {
                 return Err(Problem { exit: Exit::Guard, message: format!("{outage}\n  help: {help}") });
             }
             say(&terminal::warning(&outage));
+        } else if let Some(refusals) = recording.only_refusals(&suite) {
+            say(&terminal::warning(&refusals));
         }
         // Another recording may have written since this one began, so what is stored is read only now.
         let _lock = if self.dry_run { None } else { Some(WriteLock::take(&suite).await.map_err(unwritten)?) };
         let traffic =
             recording.traffic(&suite, stored_traffic()?, is_whole && recording.left_out().is_empty());
-        self.write(&suite, &recording, &Measured::new(&suite, &inventory, traffic))
+        self.write(&suite, &target, &recording, &Measured::new(&suite, &inventory, traffic))
     }
 
-    fn write(&self, suite: &Suite, recording: &Recording, measured: &Measured) -> Result<Exit, Problem> {
+    fn write(
+        &self,
+        suite: &Suite,
+        target: &Target,
+        recording: &Recording,
+        measured: &Measured,
+    ) -> Result<Exit, Problem> {
         let changes = recording.changes(suite, self.prune);
         changes.iter().for_each(|change| say(&shown(change, self.dry_run)));
         if !self.dry_run {
-            let kept = [(TRAFFIC_FILE, measured.traffic.render())].into_iter().chain(measured.report());
+            let kept =
+                [(TRAFFIC_FILE, measured.traffic.render()), (RECORDED_FROM_FILE, recorded_from(target))];
+            let kept = kept.into_iter().chain(measured.report());
             let kept = kept.map(|(file, text)| Change {
                 file: file.to_owned(),
                 old: read_text(&suite.root.join(file)).ok(),

@@ -3,16 +3,20 @@
 #![allow(clippy::unwrap_used)]
 
 mod accepted;
+mod cut_over;
 mod drive;
 mod drive_gaps;
 mod evidence;
 mod figures;
+mod first_day;
+mod intended;
 mod kept;
 mod library;
 mod mutation;
 mod planted;
 mod project;
 mod ratchet;
+mod repositories;
 mod scale;
 #[path = "../support/mod.rs"]
 mod support;

@@ -28,6 +28,20 @@ fn each_kind_of_weakening_is_named() {
         (probes, "of: notes", "of: none", "a changed step"),
         (
             probes,
+            "      - get: /note\n",
+            "      - get: /note\n    finally: [post: /fix]\n",
+            "a changed clean-up",
+        ),
+        (probes, "      - get: /note\n", "      - post: /fix\n      - get: /note\n", "a new write before"),
+        (
+            probes,
+            "probes:\n",
+            "probes:\n  - { name: first, steps: [get: /note], finally: [post: /fix] }\n",
+            "a clean-up that writes",
+        ),
+        ("yardstick.toml", "format = 1", "format = 1\nbrowser.locale = 'de'", "another `browser.locale`"),
+        (
+            probes,
             "- get: /note\n",
             "- { get: /note, rules: [{ path: $.text, match: ignore, reason: x }] }\n",
             "a new rule: ignore $.text",
@@ -74,6 +88,10 @@ fn each_kind_of_weakening_is_named() {
     project.files.run(&["check", "--against", "main"]).exits(4).says("a removed golden");
     project.git(&["checkout", "--quiet", "."]);
     project.files.write("app/count", "{}");
+    project.replay(&[]).exits(1);
+    project.files.run(&["accept", "--all", "--everywhere", "--reason", "gone"]).exits(0);
+    project.files.run(&["check", "--against", "HEAD"]).exits(4).says("a new intended difference");
+    std::fs::remove_file(project.files.path("guards/intended.yaml")).unwrap();
     project.replay(&[]).exits(1);
     project.files.run(&["accept", "--all", "--reason", "gone"]).exits(0);
     project.files.run(&["check", "--against", "HEAD"]).exits(4).says("a new accepted difference: $.count");
@@ -135,7 +153,7 @@ fn accepting_the_same_difference_for_one_more_row_is_a_weakening() {
     project.files.run(&["next"]).exits(3).says("accepted after the latest replay");
     project.commit();
     replay("off");
-    project.files.run(&["check", "--against", "HEAD"]).exits(4).says("a new accepted difference: $[*].s");
+    project.files.run(&["check", "--against", "HEAD"]).exits(4).says("a new accepted difference: $[1].s");
 }
 
 #[test]

@@ -63,6 +63,12 @@ fn a_first_recording_of_nothing_but_refusals_is_refused() {
 }
 
 #[test]
+fn a_suite_with_no_identity_that_is_always_refused_is_recorded_with_a_warning() {
+    let suite = Suite::new(&[("probes/a.yaml", &probes(&[("a", "{ get: /a }, { get: /b }")]))]);
+    suite.record_each_once(&always(401)).exits(0).says("likely to need a login");
+}
+
+#[test]
 fn tests_of_refusals_and_a_single_new_error_are_recorded() {
     let (suite, working) = (suite(), app(Reply::text("ok")));
     suite.run(&["record", "--base-url", &working.url, "--only", "*strangers"]).exits(0);

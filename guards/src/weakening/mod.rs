@@ -1,7 +1,11 @@
-//! Whether a suite still asks all that an earlier version of it did. Additions are no weakening.
+//! Whether a suite still asks all that an earlier version of it did. New checks are no weakening.
 
+mod guard_files;
 mod patterns;
+#[cfg(test)]
+mod properties;
 mod renaming;
+mod set_up;
 mod settings;
 mod upgrade;
 
@@ -11,9 +15,10 @@ use similar::{Algorithm, DiffOp, capture_diff_slices};
 use yardstick_golden::Path;
 use yardstick_history::{GitError, Repository};
 use yardstick_inventory::Inventory;
+use yardstick_runtime::Intended;
 use yardstick_suite::{CONFIG_FILE, Invalid, Location, MutantKind, Query, Step, Suite, Test, golden_file};
 
-use crate::{ACCEPTED_FILE, Accepted, RATCHET_FILE, Ratchet, Violation};
+use crate::{Accepted, HeldSteps, Ratchet, Violation};
 
 /// Why a suite could not be compared with an earlier version. Each `String` is the revision as it was given.
 #[derive(Debug, thiserror::Error)]
@@ -40,24 +45,29 @@ struct Version<'v> {
     suite: &'v Suite,
     inventory: Inventory,
     accepted: Accepted,
+    intended: Intended,
     ratchet: Ratchet,
+    held_steps: HeldSteps,
 }
 
 impl<'v> Version<'v> {
     fn of(suite: &'v Suite) -> Result<Self, Invalid> {
         let (accepted, ratchet) =
             (Accepted::load(&suite.root)?, Ratchet::load(&suite.root)?.unwrap_or_default());
-        Ok(Version { suite, inventory: Inventory::load(suite)?, accepted, ratchet })
+        let (intended, held_steps) = (Intended::load(&suite.root)?, HeldSteps::load(&suite.root)?);
+        Ok(Version { suite, inventory: Inventory::load(suite)?, accepted, intended, ratchet, held_steps })
     }
 }
 
-/// Each way in which `suite` asks less than it did at the git revision `against`.
+/// Each way in which `suite` asks less than it did at the git revision `against`, or where the present branch
+/// left that. What `against` has gained since is nothing that this branch removed.
 pub fn weakenings(suite: &Suite, against: &str) -> Result<Vec<Violation>, WeakeningError> {
     let git = |error| WeakeningError::Git(against.to_owned(), error);
     let repository = Repository::around(&suite.root).map_err(git)?;
     let commit =
         repository.run(&["rev-parse", "--verify", "--end-of-options", &format!("{against}^{{commit}}")]);
     let commit = commit.map_err(|_| WeakeningError::NoCommit(against.to_owned()))?;
+    let commit = repository.run(&["merge-base", &commit, "HEAD"]).unwrap_or(commit);
     let unreadable = |invalid| WeakeningError::Unreadable(against.to_owned(), invalid);
     let copy = tempfile::tempdir()
         .map_err(|error| unreadable(Location::file(CONFIG_FILE).error(error.to_string()).into()))?;
@@ -112,7 +122,10 @@ impl Comparison<'_> {
                 None => self.found.push((test.at.clone(), format!("a removed test: `{}`", test.id))),
             }
         }
-        added.into_iter().flat_map(|test| &test.steps).for_each(|step| self.rules(None, step));
+        for test in added {
+            test.steps.iter().for_each(|step| self.rules(None, step));
+            self.new_test(test);
+        }
     }
 
     fn rules(&mut self, old: Option<&Step>, new: &Step) {
@@ -174,6 +187,7 @@ impl Comparison<'_> {
                 lost.map(|bind| (is.at.clone(), format!("a changed bind in `{}`: {}", new.id, bind.symbol))),
             );
         }
+        self.set_up(old, new, &pairs);
         self.goldens(old, new, &pairs);
     }
 
@@ -260,43 +274,5 @@ impl Comparison<'_> {
                 }
             }
         }
-    }
-
-    fn guards(&mut self) {
-        // Each entry accepts one difference, so a second like it is new.
-        let mut known: Vec<_> = self.old.accepted.differences().collect();
-        for acceptance in &self.new.accepted.accepted {
-            let new = acceptance.differences.iter().filter(|entry| {
-                known.iter().position(|known| known == entry).map(|place| known.swap_remove(place)).is_none()
-            });
-            self.found.extend(new.map(|entry| {
-                (
-                    Location::file(ACCEPTED_FILE),
-                    format!(
-                        "a new accepted difference: {} in `{}` ({})",
-                        entry.path, entry.test, acceptance.reason
-                    ),
-                )
-            }));
-        }
-        let digest = |suite: &Suite, id: &String| {
-            suite.all_tests().find(|test| test.id == *id).map(|test| test.digest.clone())
-        };
-        let is_renamed = |id: &String| {
-            digest(self.new.suite, id).is_none()
-                && self
-                    .new
-                    .ratchet
-                    .tests
-                    .difference(&self.old.ratchet.tests)
-                    .any(|new| digest(self.new.suite, new) == digest(self.old.suite, id))
-        };
-        let dropped = self.old.ratchet.tests.difference(&self.new.ratchet.tests).filter(|id| !is_renamed(id));
-        let dropped: Vec<_> = dropped
-            .map(|id| {
-                (Location::file(RATCHET_FILE), format!("a shrunken ratchet: `{id}` is no longer in it"))
-            })
-            .collect();
-        self.found.extend(dropped);
     }
 }

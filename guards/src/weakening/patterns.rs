@@ -1,7 +1,7 @@
 //! Whether a new pattern still refuses all that an old one did.
 
 use yardstick_golden::time::Tie;
-use yardstick_golden::{Hole, Order, Part, Path, Pattern, Reading, Segment, Symbol, Template};
+use yardstick_golden::{Hole, JsonType, Order, Part, Path, Pattern, Reading, Segment, Symbol, Template};
 
 /// Whether `new` names a value as strictly as `old` does. The number of a generated symbol changes when steps are
 /// added, and a token that is made anew each time is a random one too.
@@ -135,10 +135,9 @@ pub(super) fn compare(old: &Pattern, new: &Pattern, here: &mut Path, found: &mut
     };
     let problem = match (old, new) {
         _ if is_unchanged(old, new) || *old == Pattern::Ignored => return,
-        (
-            Pattern::Typed(_),
-            Pattern::Scalar(_) | Pattern::Number(_) | Pattern::Text(_) | Pattern::Prose(_),
-        ) => return,
+        (Pattern::Typed(was), Pattern::Scalar(value)) if *was == JsonType::of(value) => return,
+        (Pattern::Typed(JsonType::Number), Pattern::Number(_))
+        | (Pattern::Typed(JsonType::String), Pattern::Text(_) | Pattern::Prose(_)) => return,
         (Pattern::Number(old), Pattern::Number(new)) if hole_keeps(old, new) => return,
         (Pattern::Number(old), Pattern::Scalar(value))
             if old.readings.contains(&Reading::Literal(value.to_string())) =>

@@ -9,6 +9,8 @@ use yardstick_golden::{Order, Path, Pattern, Reading, Symbol};
 pub(super) struct Renaming {
     /// By the test's id, which is empty for a symbol of the seed.
     names: HashMap<(String, Symbol), Symbol>,
+    /// The other way round, for ids: two things that had two must not come to share one.
+    old_names: HashMap<(String, Symbol), Symbol>,
 }
 
 /// The names that a reading has room for, each if it has it.
@@ -46,6 +48,18 @@ fn named(pattern: &Pattern, names: Names) -> Vec<(Path, Option<&Symbol>)> {
     found
 }
 
+/// How often each generated symbol of `pattern` comes, in ascending order. Rows that trade places do not change it.
+fn occurrences(pattern: &Pattern) -> Vec<usize> {
+    let mut counts = HashMap::<_, usize>::new();
+    pattern.walk(&mut Path::default(), &mut |_, inner| {
+        let readings = inner.own_holes().into_iter().filter_map(|hole| hole.definite());
+        readings.flat_map(generated).for_each(|symbol| *counts.entry(symbol).or_default() += 1);
+    });
+    let mut counts: Vec<_> = counts.into_values().collect();
+    counts.sort_unstable();
+    counts
+}
+
 impl Renaming {
     /// Takes in one step of `test`, whose patterns agree but for those numbers, and gives each place where
     /// a value is no longer the one that it was elsewhere.
@@ -62,10 +76,27 @@ impl Renaming {
         let untied = |(path, was, is): &(Path, &Symbol, &Symbol)| {
             let scope = if was.is_of_seed() { "" } else { test };
             let known = self.names.entry((scope.to_owned(), (*was).clone())).or_insert_with(|| (*is).clone());
-            (known != *is)
-                .then(|| (path.clone(), format!("a loosened pattern: {known} became another value, {is}")))
+            if known != *is {
+                return Some((
+                    path.clone(),
+                    format!("a loosened pattern: {known} became another value, {is}"),
+                ));
+            }
+            let other =
+                self.old_names.entry((scope.to_owned(), (*is).clone())).or_insert_with(|| (*was).clone());
+            (other != *was && was.kind() != "at").then(|| {
+                (path.clone(), format!("a loosened pattern: {other} and {was} became one value, {is}"))
+            })
         };
-        pairs.iter().filter_map(untied).collect()
+        let mut found: Vec<_> = pairs.iter().filter_map(untied).collect();
+        let (was, is) = (occurrences(old), occurrences(new));
+        if found.is_empty() && was != is && was.iter().sum::<usize>() == is.iter().sum::<usize>() {
+            found.push((
+                Path::default(),
+                "a loosened pattern: its generated values are tied in another way".to_owned(),
+            ));
+        }
+        found
     }
 }
 

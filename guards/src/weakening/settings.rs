@@ -1,18 +1,71 @@
 //! Changes to `yardstick.toml` that ask less, or ask another target.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
 use yardstick_golden::{Aspect, Path};
 use yardstick_runtime::{SCHEMA_FILE, recorded_schema};
-use yardstick_suite::{CONFIG_FILE, Call, Identity, Location, TargetSettings};
+use yardstick_suite::{
+    CONFIG_FILE, Call, Identity, Location, Step, Suite, TargetSettings, glob_matches, parse_toml, read_text,
+};
 
 use super::{Comparison, patterns};
 
+/// The settings that cannot make a test pass, and those that `settings` judges by their values. A change to any
+/// other is named, so a new setting is suspect until it is listed here.
+const KNOWN_SETTINGS: [&str; 27] = [
+    "browser.executable",
+    "browser.retries",
+    "browser.server",
+    "browser.timeout",
+    "commands.*",
+    "contract.*",
+    "identities.*",
+    "mutation.*",
+    "record.*",
+    "rules",
+    "sinks.*",
+    "stores.*",
+    "target.base_url",
+    "target.ca_file",
+    "target.commands.*",
+    "target.graphql_path",
+    "target.headers.*",
+    "target.max_body_mb",
+    "target.ready_path",
+    "target.reset",
+    "target.rpc_path",
+    "target.start",
+    "target.timeout",
+    "target.wait",
+    "time.tolerance",
+    "vocabulary.*",
+    "format",
+];
+
+/// Each setting of `suite` by its dotted name.
+fn flat_settings(suite: &Suite) -> BTreeMap<String, Value> {
+    fn flatten(name: &str, value: Value, all: &mut BTreeMap<String, Value>) {
+        match value {
+            Value::Object(table) => {
+                table.into_iter().for_each(|(key, it)| flatten(&format!("{name}.{key}"), it, all))
+            }
+            other => drop(all.insert(name.trim_start_matches('.').to_owned(), other)),
+        }
+    }
+    let (text, mut all) = (read_text(&suite.root.join(CONFIG_FILE)).unwrap_or_default(), BTreeMap::new());
+    flatten("", parse_toml(CONFIG_FILE, &text).map(|node| node.to_json()).unwrap_or_default(), &mut all);
+    all
+}
+
 /// Whether `new` is still `old`. It may have gained a login for the other boundary.
 fn is_same_identity(old: &Identity, new: &Identity) -> bool {
-    let logins = |identity: &Identity| -> Vec<_> {
-        identity.login.iter().chain(&identity.browser_login).map(|step| step.definition.clone()).collect()
+    let is_kept = |old: &[Step], new: &[Step]| {
+        old.is_empty() || old.iter().map(|step| &step.definition).eq(new.iter().map(|step| &step.definition))
     };
     old.credentials().map(|text| &text.source).eq(new.credentials().map(|text| &text.source))
-        && logins(old).iter().all(|step| logins(new).contains(step))
+        && is_kept(&old.login, &new.login)
+        && is_kept(&old.browser_login, &new.browser_login)
 }
 
 fn headers(target: &TargetSettings) -> Vec<(&str, &str)> {
@@ -65,6 +118,11 @@ impl Comparison<'_> {
                 "another `graphql_path`".to_owned(),
             ),
         ]);
+        let (was, is) = (flat_settings(self.old.suite), flat_settings(self.new.suite));
+        let names: BTreeSet<_> = was.keys().chain(is.keys()).collect();
+        let unknown =
+            names.into_iter().filter(|name| !KNOWN_SETTINGS.iter().any(|glob| glob_matches(glob, name)));
+        changes.extend(unknown.map(|name| (was.get(name) != is.get(name), format!("another `{name}`"))));
         let (old_contract, new_contract) = (self.old.suite.contract(), self.new.suite.contract());
         changes.extend(Aspect::ALL.iter().map(|aspect| {
             let (was, is) = (old_contract.severity(*aspect), new_contract.severity(*aspect));

@@ -5,12 +5,13 @@ use std::time::Duration;
 use maud::{Markup, html};
 use similar::{ChangeTag, TextDiff};
 use yardstick_golden::DifferenceKind;
+use yardstick_history::Weight;
 use yardstick_runtime::Finding;
 
 use super::badge;
 use super::results::Index;
 use crate::Cause;
-use crate::terminal::{printable, printable_lines};
+use crate::terminal::{counted, has_other_status, printable, printable_lines, stopped};
 
 /// How many causes are open at first.
 const OPEN: usize = 5;
@@ -32,39 +33,51 @@ fn marked(expected: &str, actual: &str, by_line: bool) -> [Markup; 2] {
     })
 }
 
-/// The findings of one step, at most `most` of them.
+fn sides(findings: &[Finding]) -> Markup {
+    html! {
+        table.sides {
+            tr { th { "Where" } th { "Expected" } th { "Actual" } }
+            @for Finding { difference, .. } in findings {
+                @let [expected, actual] = [&difference.expected, &difference.actual].map(|text| printable_lines(text));
+                @let is_lines = difference.kind == DifferenceKind::Lines;
+                @let [expected, actual] = marked(&expected, &actual, is_lines);
+                tr.lines[is_lines] { td { (printable(&difference.path.to_string())) } td.expected { (expected) } td.actual { (actual) } }
+            }
+        }
+    }
+}
+
+/// The findings of one step, at most `most` of them. Another status folds the rest behind it.
 pub(super) fn step(findings: &[Finding], most: usize) -> Markup {
     let first = &findings[0];
+    let shown = &findings[..findings.len().min(most)];
+    let (open, folded) = shown.split_at(if has_other_status(shown) { 1 } else { shown.len() });
     html! {
         p.step {
             code { (printable(&first.step)) }
             span.aside { @if let Some(actor) = &first.actor { "as " (printable(actor)) " · " } (first.at) }
         }
-        table.sides {
-            tr { th { "Where" } th { "Expected" } th { "Actual" } }
-            @for Finding { difference, .. } in findings.iter().take(most) {
-                @let [expected, actual] = [&difference.expected, &difference.actual].map(|text| printable_lines(text));
-                @let [expected, actual] = marked(&expected, &actual, difference.kind == DifferenceKind::Lines);
-                tr { td { (printable(&difference.path.to_string())) } td.expected { (expected) } td.actual { (actual) } }
-            }
+        (sides(open))
+        @if !folded.is_empty() {
+            details { summary.aside { (counted(findings.len() - 1, "difference")) " behind this status" } (sides(folded)) }
         }
         @if findings.len() > most { p.aside { "… and " (findings.len() - most) " more in this step" } }
     }
 }
 
-pub(super) fn by_cause(causes: &[Cause], index: &Index) -> Markup {
+pub(super) fn by_cause(causes: &[(Cause, Weight)], index: &Index) -> Markup {
     html! {
         @if !causes.is_empty() {
             section.group {
-                h2 { "Differences" span.aside { (crate::terminal::counted(causes.len(), "cause")) } }
+                h2 { "Differences" span.aside { (counted(causes.len(), "cause")) } }
                 div.panel {
-                    @for (number, cause) in causes.iter().enumerate() {
+                    @for (number, (cause, weight)) in causes.iter().enumerate() {
                         @let paths = cause.paths();
                         details.row.problem open[number < OPEN] {
                             summary {
-                                (badge("bad", &format!("× {}", cause.places.len())))
+                                (badge("bad", weight.severity()))
                                 span.name { (printable(&cause.title())) }
-                                span.aside { (cause.extent()) }
+                                span.aside { (cause.extent()) @if let Some(words) = stopped(*weight) { "; " (words) } }
                             }
                             div.body {
                                 (step(std::slice::from_ref(cause.example().finding), 1))

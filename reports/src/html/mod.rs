@@ -1,6 +1,7 @@
 //! The HTML report: one file that needs nothing else, and reads well without its script.
 
 mod differences;
+mod next;
 mod progress;
 mod results;
 
@@ -8,10 +9,11 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
+use yardstick_guards::TrendPoint;
 
+use crate::Outcome;
 use crate::notes::noted;
 use crate::terminal::{printable, printable_lines};
-use crate::{Outcome, causes};
 
 const STYLE: &str = include_str!("../../page/report.css");
 const SCRIPT: &str = include_str!("../../page/report.js");
@@ -21,7 +23,7 @@ fn badge(tone: &str, word: &str) -> Markup {
     html! { span class={ "badge " (tone) } { (word) } }
 }
 
-pub(crate) fn render(outcome: &Outcome) -> String {
+pub(crate) fn render(outcome: &Outcome, trend: &[TrendPoint]) -> String {
     let (report, suite) = (&outcome.report, printable(&outcome.suite));
     // A browser hashes the script after it has made its line endings plain.
     let script = SCRIPT.replace('\r', "");
@@ -34,7 +36,7 @@ pub(crate) fn render(outcome: &Outcome) -> String {
         crate::Exit::NoVerdict => "warn",
         _ => "bad",
     };
-    let (causes, index) = (causes(report), results::Index::of(report));
+    let (causes, index) = (outcome.causes(), results::Index::of(report));
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -52,7 +54,15 @@ pub(crate) fn render(outcome: &Outcome) -> String {
                     @for problem in report.error.iter().chain(&report.diagnosis) {
                         pre.notice { (printable_lines(problem)) }
                     }
-                    @if report.error.is_none() { (progress::cards(outcome)) }
+                    @if let Some(target) = outcome.target() {
+                        @let is_legacy = outcome.last.details().target.as_ref().is_some_and(|it| it.is_recorded_from);
+                        p.target.notice[is_legacy].aside[!is_legacy] { "Replayed on " (target) "." }
+                    }
+                    @if report.error.is_none() {
+                        (next::advice(outcome, &causes))
+                        (progress::cards(outcome))
+                        (next::trend(outcome, trend))
+                    }
                 }
                 nav #filters hidden {
                     input #search type="search" aria-label="Filter" placeholder="Filter by feature, test, path or value";

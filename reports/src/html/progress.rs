@@ -53,6 +53,9 @@ pub(super) fn cards(outcome: &Outcome) -> Markup {
                 (card(heading(section.kind), section.figures(), &in_words(section.figures())))
             }
             (card("Tests", Figures { total, covered: total, passing, failing, ..Figures::default() }, &caption))
+            @let [passing, total, not_run] = outcome.last.details().steps();
+            @let figures = Figures { total, covered: total, passing, failing: total - passing - not_run, ..Figures::default() };
+            @if total > 0 { (card("Steps", figures, &format!("{} differ, {not_run} did not run", figures.failing))) }
         }
     }
 }

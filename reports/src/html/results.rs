@@ -70,6 +70,9 @@ fn test(number: usize, result: &TestResult, outcome: &Outcome, room: &mut usize)
     let line = html! {
         @if result.flaky { (badge("warn", "flaky")) } @else { (badge(tone(result.verdict), result.verdict.name())) }
         span.name { (printable(&result.id)) }
+        @if let Some(progress) = outcome.last.details().progress.get(&result.id).filter(|it| it.matching < it.steps) {
+            span.aside { (progress.matching) " of " (progress.steps) " steps" }
+        }
         span.aside { (result.duration.as_millis()) " ms" }
     };
     if result.verdict == Verdict::Pass && !result.flaky {

@@ -55,7 +55,10 @@ impl Boundaries {
         match &step.action {
             Action::Request(request) => self.http.request(context, step, request, actor, run).await,
             Action::Query { store, query } => stores::read(context, store, query, actor, run).await,
-            Action::Browser(gesture) => Box::pin(self.browser.act(context, step, gesture, actor, run)).await,
+            Action::Browser(gesture) => {
+                let moved = context.moved_goto(step, gesture, actor);
+                Box::pin(self.browser.act(context, step, moved.as_ref().unwrap_or(gesture), actor, run)).await
+            }
             Action::Received(received) => {
                 Box::pin(self.mailbox.receive(context, step, received, actor, run)).await
             }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde_json::Value;
 use yardstick_golden::time::Window;
 use yardstick_probes::{Asked, Jar, Outgoing, PageError, PageOptions, ProbeError, Reader, Response};
-use yardstick_suite::{Actor, Request, Step};
+use yardstick_suite::{Actor, Call, Request, Step};
 
 pub(crate) use request::{Builder, credentials};
 
@@ -87,7 +87,15 @@ impl Http {
             page: self.pages.get(actor),
             reader: context.reader,
         };
-        builder.build(request, credentials(actor, &values, context.is_signing_in(actor))?, step.timeout)
+        let credentials = credentials(actor, &values, context.is_signing_in(actor))?;
+        let mut outgoing = builder.build(request, credentials, step.timeout)?;
+        // A form goes where the target's own page says.
+        if !matches!(request.call, Call::Submit { .. })
+            && let Some(path) = context.moved_path(step, &context.instance.path_of(outgoing.url.as_str()))
+        {
+            outgoing.url = builder.under_base(&path)?;
+        }
+        Ok(outgoing)
     }
 
     async fn send(

@@ -121,7 +121,7 @@ impl Builder<'_> {
         Ok(self.values.pairs(pairs)?.into_iter().map(|(name, value)| (self.own_name(name), value)).collect())
     }
 
-    fn under_base(&self, path: &str) -> Result<Url, Failure> {
+    pub fn under_base(&self, path: &str) -> Result<Url, Failure> {
         self.instance.url(path).map_err(|error| Failure::Invalid(format!("`{path}` is not a path: {error}")))
     }
 

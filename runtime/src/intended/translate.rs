@@ -1,0 +1,324 @@
+//! Bringing a step's pattern and its observation together, as far as the entries allow.
+//!
+//! The matcher then judges the two as ever. It pairs the rows of lists, so here they are taken as columns: all
+//! patterns and all values at one place, whatever their rows.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+use yardstick_golden::time::Zone;
+use yardstick_golden::value::{KIND_KEY, same};
+use yardstick_golden::{Learned, Matcher, Order, Pattern, Scene, Segment, Template};
+use yardstick_suite::glob_matches;
+use yardstick_vocabulary::Vocabulary;
+
+use super::Scope;
+use super::entry::{Change, Entry};
+use super::leaves::{has_form, id_as_number, id_as_string, in_frozen_form, is_token, with_links};
+use super::place::{Place, is_at};
+
+/// What both sides have in place of an opaque token.
+const OPAQUE: &str = "(an opaque token)";
+
+/// The patterns and the values at one place.
+#[derive(Default)]
+struct Column<'c> {
+    patterns: Vec<&'c mut Pattern>,
+    values: Vec<&'c mut Value>,
+}
+
+/// Translates one step.
+pub(crate) struct Translator<'t> {
+    pub scope: &'t Scope<'t>,
+    pub scene: &'t Scene<'t>,
+    /// Nothing is added to it.
+    pub learned: &'t mut Learned,
+    pub vocabulary: &'t Vocabulary,
+    pub zone: &'t Zone,
+    /// The golden has each URL's query in the order of its names.
+    pub has_sorted_queries: bool,
+}
+
+fn below(here: &[Segment], segment: Segment) -> Vec<Segment> {
+    let is = |key: &String, name| key == name;
+    match (here, &segment) {
+        // A further page, and a read for an item, are replies of their own.
+        ([Segment::Key(part)], Segment::Each) if is(part, "pages") => vec![],
+        ([Segment::Key(part), Segment::Each], _) if is(part, "each") => vec![],
+        _ => [here, &[segment]].concat(),
+    }
+}
+
+fn entries_of(pattern: &mut Pattern) -> &mut [(Template, Pattern)] {
+    if let Pattern::Map { entries, .. } = pattern { entries } else { &mut [] }
+}
+
+/// Replaces each of `patterns` for which `changed` gives another, and says whether there was one.
+fn replace(patterns: &mut [&mut Pattern], changed: impl Fn(&Pattern) -> Option<Pattern>) -> bool {
+    let replaced = patterns.iter_mut().filter_map(|pattern| changed(pattern).map(|new| **pattern = new));
+    replaced.count() > 0
+}
+
+impl<'c> Column<'c> {
+    /// Whether some value is as `is_new` asks, and none as `is_old` does.
+    fn has_turned(&self, is_old: impl Fn(&Value) -> bool, is_new: impl Fn(&Value) -> bool) -> bool {
+        self.values.iter().any(|it| is_new(it)) && !self.values.iter().any(|it| is_old(it))
+    }
+
+    /// Lets the keys at `place` be missing, where a value lacks them.
+    fn allow_missing(&mut self, here: &[Segment], place: &Place) -> bool {
+        let mut is_needed = false;
+        for (key, pattern) in self.patterns.iter_mut().flat_map(|pattern| entries_of(pattern)) {
+            let Some(key) = key.as_literal() else { continue };
+            let is_missing = || self.values.iter().any(|it| it.is_object() && it.get(key).is_none());
+            let is_required = !matches!(pattern, Pattern::Optional(_) | Pattern::Ignored);
+            if is_required && place.covers(&[here, &[Segment::Key(key.to_owned())]].concat()) && is_missing()
+            {
+                (*pattern, is_needed) = (Pattern::Optional(pattern.clone().into()), true);
+            }
+        }
+        is_needed
+    }
+
+    /// Removes the keys at `place` that no pattern has. One that names a secret must be spelled out.
+    fn drop_new_keys(&mut self, here: &[Segment], place: &Place, vocabulary: &Vocabulary) -> bool {
+        let has_fixed_keys = |pattern: &&mut Pattern| matches!(pattern, Pattern::Map { entries, .. } if entries.iter().all(|(key, _)| key.as_literal().is_some()));
+        if !self.patterns.iter().any(has_fixed_keys) {
+            return false;
+        }
+        let is_new = |key: &str, value: &Value| {
+            place.covers(&[here, &[Segment::Key(key.to_owned())]].concat())
+                && self.patterns.iter().all(|pattern| pattern.get(key).is_none())
+                && (place.names(key) || !names_a_secret(key, value, vocabulary))
+        };
+        let mut is_needed = false;
+        for map in self.values.iter_mut().filter_map(|value| value.as_object_mut()) {
+            let before = map.len();
+            map.retain(|key, value| !is_new(key, value));
+            is_needed |= map.len() < before;
+        }
+        is_needed
+    }
+
+    /// The columns one level down, each with its segment.
+    fn children(self) -> Vec<(Segment, Column<'c>)> {
+        let is_aligned = matches!(
+            (self.patterns.as_slice(), self.values.as_slice()),
+            ([Pattern::List(items, Order::Fixed)], [Value::Array(rows)]) if items.len() == rows.len()
+        );
+        let (mut rows, mut keyed) = (Column::default(), BTreeMap::<_, Column>::new());
+        for pattern in self.patterns {
+            match pattern {
+                Pattern::List(items, _) => rows.patterns.extend(items),
+                Pattern::Map { entries, .. } => {
+                    for (key, child) in entries {
+                        let segment =
+                            key.as_literal().map_or(Segment::Each, |key| Segment::Key(key.to_owned()));
+                        let child = if let Pattern::Optional(inner) = child { &mut **inner } else { child };
+                        keyed.entry(segment).or_default().patterns.push(child);
+                    }
+                }
+                _ => {}
+            }
+        }
+        for value in self.values {
+            match value {
+                Value::Array(items) => rows.values.extend(items),
+                Value::Object(map) => {
+                    for (key, child) in map {
+                        let own = Some(Segment::Key(key.clone())).filter(|key| keyed.contains_key(key));
+                        keyed.entry(own.unwrap_or(Segment::Each)).or_default().values.push(child);
+                    }
+                }
+                _ => {}
+            }
+        }
+        if is_aligned {
+            let pair =
+                |(pattern, value)| (Segment::Each, Column { patterns: vec![pattern], values: vec![value] });
+            return rows.patterns.into_iter().zip(rows.values).map(pair).collect();
+        }
+        keyed.into_iter().chain([(Segment::Each, rows)]).collect()
+    }
+}
+
+/// Whether `key`, or a key inside its `value`, has the name of a secret.
+fn names_a_secret(key: &str, value: &Value, vocabulary: &Vocabulary) -> bool {
+    let mut found = vocabulary.is_secret(key) || vocabulary.is_password(key);
+    yardstick_golden::value::each_scalar(value, key, &mut |key, _| {
+        found |= vocabulary.is_secret(key) || vocabulary.is_password(key)
+    });
+    found
+}
+
+impl Translator<'_> {
+    /// Changes both as the entries say, and tells whether any entry was needed.
+    pub fn translate(&mut self, pattern: &mut Pattern, observation: &mut Value) -> bool {
+        self.walk(&[], Column { patterns: vec![pattern], values: vec![observation] })
+    }
+
+    fn walk(&mut self, here: &[Segment], mut column: Column) -> bool {
+        if column.patterns.is_empty() || column.values.is_empty() {
+            return false;
+        }
+        let mut is_changed = self.restore_links(here, &mut column);
+        // A key that has moved is neither gone nor new, so moves come first.
+        let (moves, others): (Vec<&Entry>, _) =
+            self.scope.0.iter().partition(|it| matches!(it.change, Change::Key(_)));
+        for entry in moves.into_iter().chain(others) {
+            if self.apply(&entry.change, here, &mut column) {
+                entry.note_need();
+                is_changed = true;
+            }
+        }
+        for (segment, child) in column.children() {
+            is_changed |= self.walk(&below(here, segment), child);
+        }
+        is_changed
+    }
+
+    fn apply(&mut self, change: &Change, here: &[Segment], column: &mut Column) -> bool {
+        let key = here.iter().rev().find_map(|it| if let Segment::Key(key) = it { Some(key) } else { None });
+        let is_named_id = || key.is_some_and(|key| self.vocabulary.is_id(key));
+        match change {
+            Change::Value { at, from, to } => {
+                let (old, new) = (Pattern::literal(from), Pattern::literal(to));
+                is_at(at.as_ref(), here)
+                    && column.has_turned(|it| same(it, from), |it| same(it, to))
+                    && replace(&mut column.patterns, |pattern| (*pattern == old).then(|| new.clone()))
+            }
+            Change::IdsAsStrings(at) => {
+                is_at(at.as_ref(), here)
+                    && column.has_turned(Value::is_number, Value::is_string)
+                    && replace(&mut column.patterns, |pattern| id_as_string(pattern, is_named_id()))
+            }
+            Change::IdsAsNumbers(at) => {
+                is_at(at.as_ref(), here)
+                    && column.has_turned(Value::is_string, Value::is_number)
+                    && replace(&mut column.patterns, |pattern| id_as_number(pattern, is_named_id()))
+            }
+            Change::Times(at) => is_at(at.as_ref(), here) && self.restore_times(column),
+            Change::Key(key) => {
+                key.follow(here, &mut column.patterns, &column.values, &|it| self.is_gone(it))
+            }
+            Change::New(place) => column.drop_new_keys(here, place, self.vocabulary),
+            Change::Gone(place) => column.allow_missing(here, place),
+            Change::Opaque(place) => place.covers(here) && self.blur_tokens(column),
+            Change::Text { at, from, to } => {
+                is_at(at.as_ref(), here)
+                    && self.rewrite(column, |text| text.contains(to.as_str()).then(|| text.replace(to, from)))
+            }
+            Change::ErrorBody { status, body } => {
+                here.is_empty() && self.free_error_body(status, body, column)
+            }
+            Change::Url { .. } => false,
+        }
+    }
+
+    /// Whether an entry says that the key at `path` is gone.
+    fn is_gone(&self, path: &[Segment]) -> bool {
+        let says_so = |entry: &&&Entry| matches!(&entry.change, Change::Gone(place) if place.covers(path));
+        self.scope.0.iter().find(says_so).inspect(|entry| entry.note_need()).is_some()
+    }
+
+    fn fits_any(&mut self, patterns: &[&mut Pattern], value: &Value) -> bool {
+        patterns.iter().any(|pattern| Matcher::fits(pattern, value, self.scene, self.learned))
+    }
+
+    /// Replaces each string that `restored` gives anew, unless it fits as it is.
+    fn rewrite(&mut self, column: &mut Column, mut restored: impl FnMut(&str) -> Option<String>) -> bool {
+        let mut is_changed = false;
+        for value in &mut column.values {
+            if let Some(text) = value.as_str().and_then(&mut restored)
+                && !self.fits_any(&column.patterns, value)
+            {
+                (**value, is_changed) = (text.into(), true);
+            }
+        }
+        is_changed
+    }
+
+    fn restore_links(&mut self, here: &[Segment], column: &mut Column) -> bool {
+        let (scope, origin, is_sorted) = (self.scope, self.scene.origin, self.has_sorted_queries);
+        if here.is_empty() || !scope.0.iter().any(|entry| matches!(entry.change, Change::Url { .. })) {
+            return false;
+        }
+        let mut used = Vec::new();
+        let mut old_url = |url: &str| {
+            scope.0.iter().find_map(|entry| match &entry.change {
+                Change::Url { from, to } => to.moved_to(from, url, is_sorted).inspect(|_| used.push(*entry)),
+                _ => None,
+            })
+        };
+        let is_changed = self
+            .rewrite(column, |text| Some(with_links(text, origin, &mut old_url)).filter(|old| old != text));
+        if is_changed {
+            used.into_iter().for_each(Entry::note_need);
+        }
+        is_changed
+    }
+
+    fn restore_times(&mut self, column: &mut Column) -> bool {
+        let mut is_changed = false;
+        for value in &mut column.values {
+            let Some(seen) = value.as_str().filter(|text| text.starts_with(|c: char| c.is_ascii_digit()))
+            else {
+                continue;
+            };
+            if self.fits_any(&column.patterns, value) {
+                continue;
+            }
+            let restored = column.patterns.iter().find_map(|pattern| {
+                let restored = Value::from(in_frozen_form(seen, pattern, self.zone)?);
+                Matcher::fits(pattern, &restored, self.scene, self.learned).then_some(restored)
+            });
+            if let Some(restored) = restored {
+                (**value, is_changed) = (restored, true);
+            }
+        }
+        is_changed
+    }
+
+    fn blur_tokens(&mut self, column: &mut Column) -> bool {
+        if column.values.iter().all(|value| self.fits_any(&column.patterns, value)) {
+            return false;
+        }
+        let marker = Value::from(OPAQUE);
+        let is_text = |pattern: &Pattern| match pattern {
+            Pattern::Text(template) => template.as_literal() != Some(""),
+            other => matches!(other, Pattern::Encoded(..)),
+        };
+        let is_changed = replace(&mut column.patterns, |it| is_text(it).then(|| Pattern::literal(&marker)));
+        for value in column.values.iter_mut().filter(|it| is_changed && it.as_str().is_some_and(is_token)) {
+            **value = marker.clone();
+        }
+        is_changed
+    }
+
+    /// Frees the body and the media type of an error, if the rewrite's body has the `form`.
+    fn free_error_body(&mut self, status: &str, form: &Value, column: &mut Column) -> bool {
+        let ([pattern], [reply]) = (column.patterns.as_mut_slice(), column.values.as_mut_slice()) else {
+            return false;
+        };
+        let is_error = matches!(pattern.get("status"), Some(Pattern::Scalar(it)) if glob_matches(status, &it.to_string()));
+        let is_same = |part| match (pattern.get(part), reply.get(part)) {
+            (Some(frozen), Some(seen)) => Matcher::fits(frozen, seen, self.scene, self.learned),
+            (frozen, seen) => frozen.is_none() && seen.is_none(),
+        };
+        if !is_error
+            || ["body", KIND_KEY].into_iter().all(is_same)
+            || !has_form(form, reply.get("body").unwrap_or(&"".into()))
+        {
+            return false;
+        }
+        for path in [&["body"][..], &[KIND_KEY], &["charset"], &["headers", "content-type"]] {
+            let segments = path.iter().map(|key| Segment::Key((*key).to_owned())).collect();
+            match (pattern.at_mut(&yardstick_golden::Path(segments)), reply.as_object_mut()) {
+                (Some(frozen), _) => *frozen = Pattern::Ignored,
+                (None, Some(parts)) if path.len() == 1 => drop(parts.shift_remove(path[0])),
+                _ => {}
+            }
+        }
+        true
+    }
+}
