@@ -1,5 +1,8 @@
 //! Keeping secrets out of a pattern: a constant one is held by its digest, which is as strict as its text.
 
+use std::collections::{BTreeSet, HashSet};
+
+use aho_corasick::{AhoCorasick, MatchKind};
 use yardstick_golden::value::each_scalar;
 use yardstick_golden::{Basis, Form, Hole, Part, Path, Pattern, Reading, Shape, Symbol, Symbols, Template};
 use yardstick_runtime::Secrets;
@@ -36,30 +39,28 @@ pub(crate) fn step(
     };
     let mut found = samples.first().map(|first| secrets.find_in("", first.observation)).unwrap_or_default();
     found.retain(|(_, secret)| !context.sending.has_literal(secret) || secrets.is_in(secret));
-    found.extend(memory.secrets.iter().map(|secret| (String::new(), secret.clone())));
-    found.sort_by(|a, b| (b.1.len(), b).cmp(&(a.1.len(), a)));
-    found.dedup();
-    if !found.is_empty() {
-        pattern.walk_mut(&mut Path::default(), &mut |path, pattern| {
-            let key = path.keys().next().unwrap_or("");
-            // A password that is a plain word is a secret only under its own name.
-            let here: Vec<_> = found
-                .iter()
-                .filter(|(name, secret)| name == key || !is_a_word(secret))
-                .map(|(_, secret)| secret.as_str())
-                .collect();
-            match pattern {
-                Pattern::Text(template) => seal(template, &here, memory),
-                Pattern::Prose(lines) => lines.iter_mut().for_each(|line| seal(line, &here, memory)),
-                Pattern::Map { entries, .. } => {
-                    let here: Vec<_> = here.into_iter().filter(|secret| !is_a_word(secret)).collect();
-                    entries.iter_mut().for_each(|(key, _)| seal(key, &here, memory));
-                    entries.sort_by_key(|(key, _)| key.as_literal().is_none());
-                }
-                _ => {}
-            }
-        });
+    let (words, others): (HashSet<_>, HashSet<_>) =
+        found.into_iter().partition(|(_, secret)| is_a_word(secret));
+    let others: BTreeSet<_> =
+        others.into_iter().map(|(_, secret)| secret).chain(memory.secrets.clone()).collect();
+    if words.is_empty() && others.is_empty() {
+        return pattern;
     }
+    let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&others);
+    let finder = finder.expect("the secrets of one reply are far below the finder's limit");
+    let mut sealer = Sealer { words, others, finder, memory };
+    pattern.walk_mut(&mut Path::default(), &mut |path, pattern| {
+        let key = path.keys().next();
+        match pattern {
+            Pattern::Text(template) => sealer.seal(template, Some(key.unwrap_or(""))),
+            Pattern::Prose(lines) => lines.iter_mut().for_each(|line| sealer.seal(line, key)),
+            Pattern::Map { entries, .. } => {
+                entries.iter_mut().for_each(|(key, _)| sealer.seal(key, None));
+                entries.sort_by_key(|(key, _)| key.as_literal().is_none());
+            }
+            _ => {}
+        }
+    });
     pattern
 }
 
@@ -86,46 +87,69 @@ fn sealed(text: &str) -> Part {
     Part::Hole(Hole::resting_on(Basis::Constant, vec![Reading::symbol(Symbol::sealed(text))]))
 }
 
-/// Puts a digest in the place of each of `secrets` that `template` spells out. The longest comes first.
-fn seal(template: &mut Template, secrets: &[&str], memory: &mut Memory) {
-    // A guess, such as that `2031` is a year, may have cut a secret in pieces.
-    let is_random = |reading: &Reading| matches!(reading, Reading::Symbol { shape: Some(shape), .. } | Reading::Any(shape) if *shape != Shape::Integer);
-    let may_be_cut = template.as_literal().is_none()
-        && template.holes().all(|hole| hole.is_guess() && !hole.readings.iter().any(is_random));
-    let mut new = Template::default();
-    for part in template.parts() {
-        match part {
-            Part::Text(text)
-                if may_be_cut
-                    && text.len() >= SHORTEST_PIECE
-                    && secrets.iter().any(|it| it.contains(text)) =>
-            {
-                new.push(sealed(text))
-            }
-            Part::Text(text) => push_sealed(&mut new, text, secrets, memory),
-            Part::Hole(hole)
-                if hole.definite().and_then(Reading::as_symbol).is_some_and(Symbol::is_sealed) =>
-            {
-                new.push(Part::Hole(Hole::resting_on(Basis::Constant, hole.readings.clone())))
-            }
-            Part::Hole(_) => new.push(part.clone()),
-        }
-    }
-    *template = new;
+/// The secrets of one step.
+struct Sealer<'s> {
+    /// Passwords that are plain words, each after its key. Anywhere else such a word is no secret.
+    words: HashSet<(String, String)>,
+    others: BTreeSet<String>,
+    /// Finds the `others`.
+    finder: AhoCorasick,
+    memory: &'s mut Memory,
 }
 
-fn push_sealed(template: &mut Template, text: &str, secrets: &[&str], memory: &mut Memory) {
-    let Some(index) = secrets.iter().position(|secret| text.contains(secret)) else {
-        return template.push_text(text);
-    };
-    let secret = secrets[index];
-    if !is_a_word(secret) && memory.secrets.len() < MOST_REMEMBERED {
-        memory.secrets.insert(secret.to_owned());
-    }
-    for (number, between) in text.split(secret).enumerate() {
-        if number > 0 {
-            template.push(sealed(secret));
+impl Sealer<'_> {
+    /// Puts a digest in the place of each secret that `template`, which stands under `key`, spells out.
+    fn seal(&mut self, template: &mut Template, key: Option<&str>) {
+        // A guess, such as that `2031` is a year, may have cut a secret in pieces.
+        let is_random = |reading: &Reading| match reading {
+            Reading::Symbol { shape: Some(shape), .. } | Reading::Any(shape) => *shape != Shape::Integer,
+            _ => false,
+        };
+        let may_be_cut = template.as_literal().is_none()
+            && template.holes().all(|hole| hole.is_guess() && !hole.readings.iter().any(is_random));
+        let is_sealed =
+            |hole: &Hole| hole.definite().and_then(Reading::as_symbol).is_some_and(Symbol::is_sealed);
+        let mut new = Template::default();
+        for part in template.parts() {
+            match part {
+                Part::Text(text) if may_be_cut && self.is_a_piece(text) => new.push(sealed(text)),
+                Part::Text(text) => self.push(&mut new, text, key),
+                Part::Hole(hole) if is_sealed(hole) => {
+                    new.push(Part::Hole(Hole::resting_on(Basis::Constant, hole.readings.clone())))
+                }
+                Part::Hole(_) => new.push(part.clone()),
+            }
         }
-        push_sealed(template, between, &secrets[index + 1..], memory);
+        *template = new;
+    }
+
+    fn is_a_piece(&self, text: &str) -> bool {
+        text.len() >= SHORTEST_PIECE && self.others.iter().any(|secret| secret.contains(text))
+    }
+
+    fn push(&mut self, template: &mut Template, text: &str, key: Option<&str>) {
+        let mut done = 0;
+        for found in self.finder.find_iter(text) {
+            let secret = &text[found.range()];
+            self.push_words(template, &text[done..found.start()], key);
+            template.push(sealed(secret));
+            done = found.end();
+            if self.memory.secrets.len() < MOST_REMEMBERED {
+                self.memory.secrets.insert(secret.to_owned());
+            }
+        }
+        self.push_words(template, &text[done..], key);
+    }
+
+    fn push_words(&self, template: &mut Template, text: &str, key: Option<&str>) {
+        let Some(key) = key.filter(|_| !self.words.is_empty()) else { return template.push_text(text) };
+        for piece in text.split_inclusive(|c: char| !c.is_alphabetic()) {
+            let word = piece.trim_end_matches(|c: char| !c.is_alphabetic());
+            match self.words.contains(&(key.to_owned(), word.to_owned())) {
+                true => template.push(sealed(word)),
+                false => template.push_text(word),
+            }
+            template.push_text(&piece[word.len()..]);
+        }
     }
 }

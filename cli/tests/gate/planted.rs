@@ -49,6 +49,7 @@ fn answer(request: &Request, end: &str) -> Reply {
             "billing": format!("sk_live_{}", stored("Billing")),
             "dsn": format!("postgres://app:{}@db/shop", stored("Dsn")),
             "token_type": "Bearer",
+            "ftp_password": format!("{MARK}word"),
         })),
         // The key of `settings`, with nothing here to say what it is.
         "log" => Reply::text(format!("used {MARK}Key7731a at gate {end}")),
