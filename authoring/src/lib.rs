@@ -13,7 +13,7 @@ mod drafting;
 mod infer;
 mod record;
 
-pub use drafting::{amplify, capture, discover, emit, exchanges, features, generate, import, reach};
+pub use drafting::{amplify, capture, compare, discover, emit, exchanges, features, generate, import, reach};
 pub use record::{
     Change, Experiment, Explanation, Progress, RecordError, RecordOptions, RecordPlan, Recording, StoreUse,
     WriteLock, colour, explain, pins, record, record_with,

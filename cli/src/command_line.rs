@@ -5,8 +5,8 @@ use std::fmt::Write;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{
-    accept, amplify, capture, check, coverage, demo, describe, discover, doctor, drive_gaps, explain,
-    generate, import, init, look, merge, mutate, next, record, replay, review, verify,
+    accept, amplify, capture, check, compare, coverage, demo, describe, discover, doctor, drive_gaps,
+    explain, generate, import, init, look, merge, mutate, next, record, replay, review, verify,
 };
 
 /// The stages of a migration in their order, each with its commands.
@@ -15,7 +15,7 @@ const STAGES: [(&str, &[&str]); 7] = [
     ("Write tests", &["discover", "import", "capture", "generate", "amplify", "look"]),
     ("Freeze the legacy app", &["record", "explain"]),
     ("Check the suite", &["check", "coverage", "mutate"]),
-    ("Gate the rewrite", &["replay", "merge", "review", "accept", "digest", "verify"]),
+    ("Gate the rewrite", &["replay", "merge", "compare", "review", "accept", "digest", "verify"]),
     ("Hand the work to an agent", &["next", "drive"]),
     ("Other commands", &["completions", "man", "schema", "demo-app", "help"]),
 ];
@@ -79,6 +79,9 @@ pub enum Command {
     /// Join the results of shards into one verdict, report and evidence
     #[command(after_help = EXIT_CODES)]
     Merge(merge::Merge),
+    /// Send new requests to both the legacy app and a rewrite, and write a probe for each difference
+    #[command(after_help = EXIT_CODES)]
+    Compare(compare::Compare),
     /// Prove that the tests can fail, by mutating responses, writes and flows
     #[command(after_help = EXIT_CODES)]
     Mutate(mutate::Mutate),

@@ -39,7 +39,7 @@ pub struct GateFlags {
     pub rewrite: Option<PathBuf>,
 }
 
-fn report(argument: &str) -> Result<(ReportKind, PathBuf), String> {
+pub fn report(argument: &str) -> Result<(ReportKind, PathBuf), String> {
     let (kind, path) = argument
         .split_once('=')
         .filter(|(_, path)| !path.is_empty())

@@ -42,6 +42,11 @@ pub struct DriveOptions {
 pub trait Gate {
     /// Replays the whole suite as it is on disk, under its ratchet. The error says why that could not begin.
     fn replay(&mut self) -> impl Future<Output = Result<Outcome, String>>;
+    /// Compares the rewrite with the legacy app on `tests` with fresh values, and describes what differs. The error
+    /// says why that could not be done. By default nothing is compared.
+    fn compare(&mut self, _tests: &[String]) -> impl Future<Output = Result<Option<String>, String>> {
+        async { Ok(None) }
+    }
     /// Tells the user what is happening.
     fn tell(&mut self, line: &str);
 }
@@ -325,10 +330,22 @@ impl<G: Gate> Driver<'_, G> {
             Ok(outcome)
                 if work.has_advanced(&outcome.last) || work.has_gained_steps(&before.last, &outcome.last) =>
             {
-                Ok(outcome)
+                self.by_rote(&outcome).await?.map_or(Ok(outcome), Err)
             }
             Ok(outcome) => Err(failure(&outcome.last, "The tests still differ.")),
         })
+    }
+
+    /// The failure of an attempt whose newly green tests pass only with the values that they are written with.
+    async fn by_rote(&mut self, outcome: &Outcome) -> Result<Option<Failure>, DriveError> {
+        let tests = outcome.ratchet.as_ref().map_or(&[][..], |standing| &standing.newly_green);
+        let found = self.gate.compare(tests).await.map_err(DriveError::NoVerdict)?;
+        // Each comparison has other values, so the signature leaves them out.
+        Ok(found.map(|found| Failure {
+            signature: format!("by rote {}", tests.join(" ")),
+            diagnosis: format!("The tests pass, but differ from the legacy app with other values.\n{found}"),
+            branch: None,
+        }))
     }
 
     /// Commits the tree with the newly green tests in the ratchet, and with the evidence of `outcome`.

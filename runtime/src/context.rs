@@ -35,6 +35,8 @@ pub(crate) struct Context<'s> {
     pub local: Symbols,
     /// The requests of the running step.
     pub exchanges: Vec<Exchange>,
+    /// How long the target took over the latest of them.
+    pub waited: Option<std::time::Duration>,
     /// Whether the run is a pass of a recording, which keeps what each step sent.
     pub is_recording: bool,
     /// How the running test's replies are read.
@@ -81,6 +83,7 @@ impl<'s> Context<'s> {
             global,
             local: Symbols::new(),
             exchanges: Vec::new(),
+            waited: None,
             is_recording: false,
             reader: Reader::default(),
             pages: PageOptions::default(),
@@ -200,6 +203,7 @@ impl<'s> Context<'s> {
     pub fn end_test(&mut self) {
         (self.reader, self.is_judged) = (Reader::default(), false);
         self.exchanges.clear();
+        self.waited = None;
         self.local.clear();
         self.pages = self.pages_after_seed.clone();
         for (actor, login) in self.logins.take() {

@@ -54,6 +54,11 @@ impl<'s> Judge<'s> {
         }
     }
 
+    /// Allows the differences that the target has on purpose.
+    pub fn expecting(self, intended: &Intended) -> Self {
+        Judge { intended: intended.clone(), ..self }
+    }
+
     /// The values of the seed's unbound symbols, as far as they have shown.
     pub fn shared(&self) -> &Learned {
         &self.seed_symbols

@@ -128,6 +128,7 @@ pub struct StepRun {
     /// The path of the base URL, which the paths of its exchanges lack.
     pub base_path: String,
     pub(crate) follows_a_tick: bool,
+    pub(crate) waited: Option<Duration>,
     pub(crate) hook: crate::intercept::HookOptions,
 }
 
@@ -135,6 +136,11 @@ impl StepRun {
     /// Whether the runner waited for a second or more before it.
     pub fn follows_a_tick(&self) -> bool {
         self.follows_a_tick
+    }
+
+    /// How long the target took to answer its last request. `None` if it sent none, or got no answer.
+    pub fn waited(&self) -> Option<Duration> {
+        self.waited
     }
 
     /// Its observation, or `null`.

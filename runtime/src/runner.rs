@@ -17,8 +17,8 @@ use crate::clock::local_now;
 use crate::context::Context;
 use crate::step::refusal;
 use crate::{
-    Failure, Hook, Instance, Intercept, KeptBrowser, Secrets, StepRun, TargetError, TestResult, TestRun,
-    Unawaited,
+    Failure, Hook, Instance, Intended, Intercept, KeptBrowser, Secrets, StepRun, TargetError, TestResult,
+    TestRun, Unawaited,
 };
 
 /// A wider tolerance is not waited out.
@@ -104,6 +104,12 @@ impl<'s> Runner<'s> {
     pub fn gathering_evidence(mut self) -> Self {
         self.context.is_recording = true;
         self.boundaries.browser.seek_witnesses(self.context.suite);
+        self
+    }
+
+    /// Follows the addresses and keys that the target has moved on purpose.
+    pub fn expecting(mut self, intended: &Intended) -> Self {
+        self.context.intended = intended.clone();
         self
     }
 
@@ -244,6 +250,7 @@ impl<'s> Runner<'s> {
                 done.observation = None;
             }
             done.exchanges = std::mem::take(&mut self.context.exchanges);
+            done.waited = self.context.waited.take();
             done.timeline.now = Window { start, end: local_now() };
             let failed = done.failure.is_some();
             run.steps.push(done);

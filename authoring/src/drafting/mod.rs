@@ -2,6 +2,7 @@
 
 pub mod amplify;
 pub mod capture;
+pub mod compare;
 pub mod discover;
 pub mod emit;
 pub mod exchanges;

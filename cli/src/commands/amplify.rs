@@ -38,7 +38,7 @@ pub struct Amplify {
     target: TargetFlags,
 }
 
-fn problem(error: AmplifyError) -> Problem {
+pub fn problem(error: AmplifyError) -> Problem {
     match error {
         AmplifyError::Start(error) => error.into(),
         AmplifyError::Target(message) => Problem::no_verdict(message),

@@ -4,6 +4,7 @@ pub mod accept;
 pub mod amplify;
 pub mod capture;
 pub mod check;
+pub mod compare;
 pub mod coverage;
 pub mod demo;
 mod demo_amplified;
@@ -38,6 +39,7 @@ pub async fn dispatch(command: Command) -> Result<Exit, Problem> {
         Command::Capture(capture) => capture.run().await,
         Command::Record(record) => record.run().await,
         Command::Replay(replay) => replay.run().await,
+        Command::Compare(compare) => compare.run().await,
         Command::Merge(merge) => merge.run().await,
         Command::Mutate(mutate) => mutate.run().await,
         Command::Check(check) => check.run(),

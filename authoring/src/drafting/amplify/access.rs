@@ -255,10 +255,16 @@ fn further_ids(set: &Set, subject: &Subject) -> Vec<Attempt> {
 
 /// The operation as another site could make a browser send it.
 pub(super) fn forgery(set: &Set, subject: &Subject, with_origin: bool) -> Vec<Attempt> {
-    let (catalog, call) = (set.catalog, &subject.call);
-    let Some(method) = call.method().filter(|_| subject.is_write && subject.has_session) else {
-        return Vec::new();
-    };
+    if subject.is_write && subject.has_session {
+        forgeries(set.catalog, &subject.call, with_origin)
+    } else {
+        Vec::new()
+    }
+}
+
+/// The same for `call`, which is a write by a caller with a session.
+pub(super) fn forgeries(catalog: &Catalog, call: &Call, with_origin: bool) -> Vec<Attempt> {
+    let Some(method) = call.method() else { return Vec::new() };
     let tokens = tokens(catalog, call);
     let without = tokens.iter().fold(call.clone(), |call, slot| call.without(slot).unwrap_or(call));
     let mut calls = Vec::new();

@@ -176,9 +176,18 @@ pub(super) async fn learn(
     only: &[String],
     crew: &mut Crew<'_, '_>,
 ) -> Result<Catalog, AmplifyError> {
-    let vocabulary = suite.vocabulary();
-    let Sources { seed, snapshot, mut scripts } =
-        read(suite).map_err(|error| AmplifyError::Invalid(error.to_string()))?;
+    let sources = read(suite).map_err(|error| AmplifyError::Invalid(error.to_string()))?;
+    learn_from(suite, sources, only, crew).await
+}
+
+/// The same, as if `suite` had no other tests than those of `sources`.
+pub(super) async fn learn_from(
+    suite: &Suite,
+    sources: Sources,
+    only: &[String],
+    crew: &mut Crew<'_, '_>,
+) -> Result<Catalog, AmplifyError> {
+    let (vocabulary, Sources { seed, snapshot, mut scripts }) = (suite.vocabulary(), sources);
     let cues = snapshot.iter().cloned().map(Into::into).collect();
     scripts.extend((!snapshot.is_empty()).then(|| Script {
         test: "snapshot".to_owned(),

@@ -5,6 +5,8 @@
 //! is challenged (`calibration`, `access`, `values`, `trial`, `switches`, `variations`). A marked copy of the seed (`world`)
 //! is shown to every read (`sweep`, `queries`, `paging`). What comes of it is put into tests (`packing`), run again
 //! (`verify`), recorded on trial (`rehearsal`) and written (`output`).
+//!
+//! The same catalog gives `compare` its sequences (`wandering`, `walk`, `twists`, `submitting`).
 
 mod access;
 mod calibration;
@@ -31,6 +33,7 @@ mod scene;
 mod scripts;
 mod set;
 mod subject;
+mod submitting;
 mod survey;
 mod sweep;
 mod switches;
@@ -39,12 +42,16 @@ mod ticking;
 mod trace;
 mod trial;
 mod twin;
+mod twists;
 mod values;
 mod variations;
 mod verify;
+mod walk;
+mod wandering;
 mod world;
 
 pub use draft::{Concern, Finding};
 pub use options::{AmplifyError, AmplifyOptions, Stage};
 pub use output::{Amplified, FINDINGS_FILE};
 pub use run::amplify;
+pub(super) use wandering::Wanderer;

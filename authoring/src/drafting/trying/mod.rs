@@ -1,10 +1,11 @@
-//! Trying steps on a disposable instance of the app, which `generate` and `amplify` both do.
+//! Trying steps on a disposable instance of the app, which `generate`, `amplify` and `compare` all do.
 
 pub(super) mod bench;
 pub(super) mod call;
 pub(super) mod links;
 pub(super) mod recording;
 pub(super) mod reply;
+pub(super) mod sequence;
 pub(super) mod sources;
 pub(super) mod transcription;
 pub(super) mod words;

@@ -21,6 +21,8 @@ pub(crate) struct Trial {
     pub broken: Vec<String>,
     /// The other tests, if a guard ended the recording before they had shown that they are steady.
     pub unproven: Vec<String>,
+    /// What would have been written.
+    pub goldens: Vec<Golden>,
 }
 
 /// The numbers of the steps of `test` at which `violations` point. `None` if none points at it or its golden.
@@ -53,12 +55,24 @@ pub(crate) async fn record(
     is_impatient: bool,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Trial, String> {
+    record_without(vec![Experiment::Repeat, Experiment::Pause], suite, target, ids, is_impatient, progress)
+        .await
+}
+
+/// The same, with every experiment but those that are `skipped`.
+pub(crate) async fn record_without(
+    skipped: Vec<Experiment>,
+    suite: &Suite,
+    target: &mut Target<'_>,
+    ids: Vec<String>,
+    is_impatient: bool,
+    progress: &mut dyn FnMut(Progress),
+) -> Result<Trial, String> {
     let options = RecordOptions {
         selection: Selection { ids: Some(ids.into_iter().collect()), ..Selection::default() },
         ..RecordOptions::default()
     };
-    let plan =
-        RecordPlan { keep_going: true, skipped: vec![Experiment::Repeat, Experiment::Pause], is_impatient };
+    let plan = RecordPlan { keep_going: true, skipped, is_impatient };
     let tests = || suite.tests.iter().filter(|test| options.selection.includes(test));
     let blame = |results: &[TestResult], violations: &[Violation]| {
         let mut blamed: Blamed = tests()
@@ -79,7 +93,7 @@ pub(crate) async fn record(
     };
     let has_failed =
         |it: &&TestResult| it.findings.iter().any(|it| it.difference.kind == DifferenceKind::Failed);
-    let (mut broken, mut noisy) = (Vec::new(), Blamed::new());
+    let (mut broken, mut noisy, mut goldens) = (Vec::new(), Blamed::new(), Vec::new());
     let (blamed, has_ended_early) = match record_with(suite, target, &options, &plan, progress).await {
         Ok(recording) => {
             broken.extend(recording.left_out().iter().filter(has_failed).map(|it| it.id.clone()));
@@ -87,7 +101,9 @@ pub(crate) async fn record(
                 let steps = tests().find(|test| test.id == golden.test).and_then(|it| with_noise(it, golden));
                 noisy.extend(steps.map(|steps| (golden.test.clone(), steps)));
             }
-            (blame(recording.left_out(), &recording.violations), false)
+            let blamed = blame(recording.left_out(), &recording.violations);
+            goldens = recording.goldens;
+            (blamed, false)
         }
         Err(RecordError::Guards(violations)) => match blame(&[], &violations) {
             blamed if !blamed.is_empty() => (blamed, true),
@@ -98,5 +114,5 @@ pub(crate) async fn record(
         Err(error) => return Err(error.to_string()),
     };
     let unproven = tests().filter(|test| has_ended_early && !blamed.contains_key(&test.id));
-    Ok(Trial { unproven: unproven.map(|test| test.id.clone()).collect(), noisy, broken, blamed })
+    Ok(Trial { unproven: unproven.map(|test| test.id.clone()).collect(), noisy, broken, blamed, goldens })
 }

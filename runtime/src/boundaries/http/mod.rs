@@ -114,8 +114,9 @@ impl Http {
             instance.secrets.hide_for_log(outgoing.url.as_str())
         );
         let asked = Asked::new(outgoing, self.jar(actor), instance.secrets.vocabulary());
-        let start = local_now();
+        let (start, began) = (local_now(), std::time::Instant::now());
         let sent = instance.client.send_for(context.reader, outgoing, self.jar(actor)).await;
+        context.waited = sent.is_ok().then(|| began.elapsed());
         let timed_out = matches!(sent, Err(ProbeError::TimedOut(_)));
         instance.timeouts = if timed_out { instance.timeouts + 1 } else { 0 };
 

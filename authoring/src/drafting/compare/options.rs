@@ -1,0 +1,50 @@
+//! What `compare` is asked for, and what comes of it.
+
+use std::time::Duration;
+
+use yardstick_runtime::Report;
+
+use super::latency::Latency;
+
+/// Where the probes for what `compare` finds belong, from the suite's folder.
+pub const FOUND_FOLDER: &str = "probes/found/";
+
+/// What to compare, and for how long. With neither limit, it ends after the suite's own tests.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CompareOptions {
+    /// Globs for the ids of the tests to start from. None means all that `compare` did not write.
+    pub only: Vec<String>,
+    /// Decides the sequences.
+    pub seed: u64,
+    /// About how long to take.
+    pub time_limit: Option<Duration>,
+    /// How many sequences to make, after the suite's own tests.
+    pub sequences: Option<usize>,
+    /// How many times as long as the legacy app the rewrite may take over an operation.
+    pub max_slowdown: Option<f64>,
+    /// Go on where the seed fails on the rewrite, since the chosen tests are known to pass there.
+    pub is_half_built: bool,
+}
+
+/// What a comparison has found. Nothing is written yet.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Compared {
+    /// A result for each probe that was found, and for each test of the suite whose sequences showed nothing.
+    pub report: Report,
+    /// The path and the text of each probe that was found.
+    pub probes: Vec<(String, String)>,
+    /// How many sequences both sides ran, and how many steps those had.
+    pub sequences: usize,
+    /// See [`sequences`](Self::sequences).
+    pub steps: usize,
+    /// How many sequences were left out, since the legacy app did not repeat itself in them.
+    pub unsteady: usize,
+    /// How many were left out since they could not clean up after themselves.
+    pub untidy: usize,
+    /// How many differences did not come again.
+    pub unconfirmed: usize,
+    /// Each operation that both sides answered alike, the one that has slowed most first.
+    pub latencies: Vec<Latency>,
+}

@@ -1,0 +1,170 @@
+//! Making batch after batch of sequences, and following up each cause that is new.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
+
+use super::cause::{Cause, causes};
+use super::latency::Stopwatch;
+use super::options::{CompareOptions, Compared};
+use super::shrink::{Find, shrink, statuses};
+use super::sides::{Sides, Tried};
+use crate::drafting::amplify::{AmplifyError, Stage, Wanderer};
+use crate::drafting::trying::sequence::Sequence;
+
+/// How many sequences share an instance.
+const BATCH: usize = 40;
+/// A batch takes about this many times as long to run on both sides as to make.
+const COST_OF_A_BATCH: u32 = 4;
+/// The search ends with so many finds.
+const MAX_FINDS: usize = 50;
+/// How many causes are followed up after the time is up, as long as none has held.
+const MAX_LATE: usize = 3;
+
+const NOT_FRESH: &str = "the legacy app has kept what a request made, and cannot be made fresh, so the two apps no longer hold the same data\n  help: give `--legacy-start CMD`, or `--legacy-url` with `--legacy-reset CMD`";
+
+pub(super) struct Search<'a, 's> {
+    pub sides: &'a mut Sides<'s>,
+    pub wanderer: &'a mut Wanderer<'s>,
+    pub options: &'a CompareOptions,
+    pub deadline: Option<Instant>,
+    pub report: &'a dyn Fn(Stage),
+    pub found: Found,
+}
+
+/// What a search comes to.
+#[derive(Default)]
+pub(super) struct Found {
+    pub finds: Vec<Find>,
+    /// Only its counts are filled in.
+    pub counts: Compared,
+    pub stopwatch: Stopwatch,
+    /// The ids of the tests that the compared steps stem from.
+    pub sources: BTreeSet<String>,
+    /// The causes that there was no time or room to follow up.
+    pub unexamined: BTreeSet<Cause>,
+    pub differs_from_the_start: bool,
+    /// Why a sequence had no verdict, if one had none.
+    pub reason: Option<String>,
+    /// How many sequences were made after the suite's own tests.
+    made: usize,
+    /// For each cause that did not show alone, how often that was, and the first batch in which to try it again.
+    misses: BTreeMap<Cause, (u32, usize)>,
+}
+
+impl Found {
+    fn knows(&self, cause: &Cause) -> bool {
+        self.finds.iter().flat_map(|find| &find.causes).any(|known| known.covers(cause))
+    }
+
+    /// Counts `sequence`, and gives a suspect for each cause in it.
+    fn take(&mut self, mut sequence: Sequence, tried: &Tried) -> Vec<Find> {
+        self.stopwatch.add(&sequence, tried);
+        if tried.result.findings.is_empty() && tried.result.reason.is_some() {
+            self.reason.clone_from(&tried.result.reason);
+            return Vec::new();
+        }
+        self.counts.sequences += 1;
+        self.counts.steps += tried.on_rewrite.steps.len();
+        for (link, status) in sequence.links.iter_mut().zip(statuses(&tried.on_legacy)) {
+            link.status = status;
+            self.sources.insert(link.source.clone());
+        }
+        let failed_cleanups = tried.on_legacy.failed_cleanups.len();
+        let suspect = |(index, cause)| Find {
+            sequence: sequence.through(index),
+            cause,
+            causes: Vec::new(),
+            failed_cleanups,
+        };
+        causes(&sequence, &tried.result).into_iter().map(suspect).collect()
+    }
+}
+
+impl Search<'_, '_> {
+    fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    fn has_more(&self) -> bool {
+        let is_endless = self.options.sequences.is_none() && self.options.time_limit.is_some();
+        let is_wanted = is_endless || self.found.made < self.options.sequences.unwrap_or(0);
+        self.wanderer.is_retelling() || (is_wanted && self.wanderer.can_wander())
+    }
+
+    /// Makes as many sequences as a batch holds, or as there is time to run.
+    async fn make_batch(&mut self) -> Result<Vec<Sequence>, AmplifyError> {
+        let (began, mut sequences) = (Instant::now(), Vec::new());
+        (self.report)(Stage::Pass("comparing", BATCH));
+        for _ in 0..BATCH {
+            let end = began + began.elapsed() * COST_OF_A_BATCH;
+            if !self.has_more() || (!sequences.is_empty() && self.deadline.is_some_and(|it| end >= it)) {
+                break;
+            }
+            (self.report)(Stage::Item(&format!("{} found", self.found.finds.len())));
+            self.found.made += usize::from(!self.wanderer.is_retelling());
+            match self.wanderer.next().await? {
+                Some(sequence) => sequences.push(sequence),
+                None => self.found.counts.untidy += usize::from(self.wanderer.bench.is_dirty),
+            }
+            if self.wanderer.bench.is_dirty && !self.sides.legacy.renews() {
+                return Err(AmplifyError::Target(NOT_FRESH.to_owned()));
+            }
+        }
+        self.wanderer.bench.leave().await;
+        Ok(sequences)
+    }
+
+    /// Tries each of `suspects` alone, unless its cause is known. `batch` counts the batches.
+    async fn follow_up(&mut self, mut suspects: Vec<Find>, batch: usize) -> Result<(), AmplifyError> {
+        // The earlier that a sequence ran, the less the others have left in its way.
+        suspects.sort_by_key(|it| it.sequence.links.last().is_some_and(|link| link.departure.is_some()));
+        (self.report)(Stage::Pass("shrinking", suspects.len()));
+        let mut late = 0;
+        for suspect in suspects {
+            (self.report)(Stage::Item(suspect.sequence.links.last().map_or("", |link| &link.operation)));
+            let cause = suspect.cause.clone();
+            let (misses, due) = self.found.misses.get(&cause).copied().unwrap_or_default();
+            if self.found.knows(&cause) || batch < due {
+                continue;
+            }
+            late += usize::from(self.is_late());
+            let is_enough = late > 0 && (late > MAX_LATE || !self.found.finds.is_empty());
+            if is_enough || self.found.finds.len() >= MAX_FINDS {
+                self.found.unexamined.insert(cause);
+                continue;
+            }
+            match Box::pin(shrink(self.sides, suspect, self.deadline)).await? {
+                Some(find) if self.found.knows(&find.cause) => {}
+                Some(find) => self.found.finds.push(find),
+                None => {
+                    tracing::debug!("it does not come again: {cause:?}");
+                    self.found.misses.insert(cause, (misses + 1, batch + 2usize.saturating_pow(misses)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn run(mut self) -> Result<Found, AmplifyError> {
+        for number in 0.. {
+            if !self.has_more() || (number > 0 && self.is_late()) || self.found.finds.len() >= MAX_FINDS {
+                break;
+            }
+            let sequences = self.make_batch().await?;
+            let batch = self.sides.run(&sequences).await?;
+            self.found.differs_from_the_start |= batch.differs_from_the_start;
+            self.found.counts.unsteady += batch.unsteady;
+            if batch.is_blocked && !self.options.is_half_built {
+                break;
+            }
+            let mut suspects = Vec::new();
+            for (sequence, tried) in sequences.into_iter().zip(batch.tried) {
+                suspects.extend(tried.map(|tried| self.found.take(sequence, &tried)).unwrap_or_default());
+            }
+            self.follow_up(suspects, number).await?;
+        }
+        let mut found = self.found;
+        found.counts.unconfirmed = found.misses.keys().filter(|cause| !found.knows(cause)).count();
+        Ok(found)
+    }
+}

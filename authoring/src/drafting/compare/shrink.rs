@@ -1,0 +1,160 @@
+//! Cutting a sequence down to the fewest steps and the plainest values that still show a cause.
+
+use std::time::Instant;
+
+use serde_json::Value;
+use yardstick_runtime::TestRun;
+
+use super::cause::{Cause, causes};
+use super::sides::Sides;
+use crate::drafting::amplify::AmplifyError;
+use crate::drafting::trying::call::{Call, Slot};
+use crate::drafting::trying::sequence::Sequence;
+
+/// How many variants with fewer steps, and how many with plainer values, are tried for one cause.
+const MAX_CUTS: usize = 12;
+const MAX_SIMPLIFICATIONS: usize = 4;
+
+/// A sequence whose last step shows `cause`.
+#[derive(Clone, Debug)]
+pub(super) struct Find {
+    pub sequence: Sequence,
+    pub cause: Cause,
+    /// All that its last step shows.
+    pub causes: Vec<Cause>,
+    /// How many steps of its clean-up the legacy app refuses.
+    pub failed_cleanups: usize,
+}
+
+/// The status of each step of `run`.
+pub(super) fn statuses(run: &TestRun) -> impl Iterator<Item = Value> {
+    run.steps
+        .iter()
+        .map(|step| step.observation.as_deref().map_or(Value::Null, |seen| seen["status"].clone()))
+}
+
+struct Shrinker<'a, 's> {
+    sides: &'a mut Sides<'s>,
+    best: Find,
+    deadline: Option<Instant>,
+}
+
+/// Whether another step of `sequence` than the one with this `index` sends the text of `slot`, as to name a thing.
+fn is_needed_elsewhere(sequence: &Sequence, index: usize, slot: &Slot) -> bool {
+    let others =
+        sequence.links.iter().enumerate().filter(|(own, _)| *own != index).map(|(_, link)| &link.call);
+    let mut sent = others.chain(&sequence.cleanup).flat_map(Call::slots);
+    slot.is_literal() && slot.value.is_string() && sent.any(|other| other.value == slot.value)
+}
+
+/// `sequence` with the step of this `index` as its test sends it.
+fn without_departure(sequence: &Sequence, index: usize) -> Option<Sequence> {
+    let mut plainer = sequence.clone();
+    let link = &mut plainer.links[index];
+    let plain = link.departure.take()?.plain;
+    let (own, kept) = (std::mem::replace(&mut link.call, plain).slots(), link.call.slots());
+    let is_lost = |slot: &Slot| !kept.contains(slot) && is_needed_elsewhere(sequence, index, slot);
+    (!own.iter().any(is_lost)).then_some(plainer)
+}
+
+/// `sequence` without one of the fields of the step with this `index`.
+fn without_field(sequence: &Sequence, index: usize, slot: &Slot) -> Option<Sequence> {
+    let mut plainer = sequence.clone();
+    plainer.links[index].call = sequence.links[index].call.without(slot)?;
+    (!is_needed_elsewhere(sequence, index, slot)).then_some(plainer)
+}
+
+impl Shrinker<'_, '_> {
+    fn has_time(&self) -> bool {
+        self.deadline.is_none_or(|deadline| Instant::now() < deadline)
+    }
+
+    /// Runs `variant` alone on fresh instances, and keeps it if it shows the cause. The legacy app must fare as
+    /// before, or the clean-up would not fit.
+    async fn try_out(&mut self, variant: Sequence) -> Result<bool, AmplifyError> {
+        let batch = self.sides.run(std::slice::from_ref(&variant)).await?;
+        let Some(Some(tried)) = batch.tried.into_iter().next() else { return Ok(false) };
+        let last =
+            causes(&variant, &tried.result).into_iter().filter(|(index, _)| index + 1 == variant.links.len());
+        let shown: Vec<_> = last.map(|(_, cause)| cause).collect();
+        let is_as_before = statuses(&tried.on_legacy)
+            .eq(variant.links.iter().map(|link| link.status.clone()))
+            && tried.on_legacy.failed_cleanups.len() <= self.best.failed_cleanups;
+        let cause = shown.iter().find(|cause| is_as_before && cause.covers(&self.best.cause)).cloned();
+        let Some(cause) = cause else { return Ok(false) };
+        self.best = Find { sequence: variant, cause, causes: shown, ..self.best };
+        Ok(true)
+    }
+
+    /// Takes out steps. False if the cause does not show even with all of them.
+    async fn cut(&mut self) -> Result<bool, AmplifyError> {
+        let whole = self.best.sequence.clone();
+        let is_write = |index: usize| whole.links[index].is_write;
+        let has_effect =
+            |index: usize| is_write(index) && whole.links[index].status.as_u64().is_none_or(|it| it < 400);
+        let least = whole.keeping(|_| false);
+        let fewest = least.links.len();
+        if self.try_out(least).await? {
+            return Ok(true);
+        } else if fewest == whole.links.len() || !self.try_out(whole.clone()).await? {
+            return Ok(false);
+        }
+        let mut variants = vec![whole.keeping(has_effect), whole.keeping(is_write)];
+        variants.dedup_by_key(|variant| variant.links.len());
+        for variant in variants {
+            if (fewest + 1..self.best.sequence.links.len()).contains(&variant.links.len()) {
+                self.try_out(variant).await?;
+            }
+        }
+        let mut cuts = 0;
+        for index in (0..self.best.sequence.links.len() - 1).rev() {
+            let length = self.best.sequence.links.len();
+            let variant = self.best.sequence.keeping(|own| own != index);
+            // With only the steps that bind left, it was the first variant.
+            let is_new = (fewest + 1..length).contains(&variant.links.len());
+            if is_new && cuts < MAX_CUTS && self.has_time() {
+                cuts += 1;
+                self.try_out(variant).await?;
+            }
+        }
+        Ok(true)
+    }
+
+    /// Gives steps the values of their tests again, and leaves out fields.
+    async fn simplify(&mut self) -> Result<(), AmplifyError> {
+        let (links, mut tries) = (self.best.sequence.links.clone(), 0);
+        let departures = (0..links.len()).map(|index| (index, None));
+        let is_spare = |slot: &Slot| {
+            (slot.is_in_body() || slot.is_under("query")) && slot.symbol().is_none() && !slot.is_routing()
+        };
+        let fields = links.iter().enumerate().rev().flat_map(|(index, link)| {
+            link.call.slots().into_iter().rev().filter(is_spare).map(move |slot| (index, Some(slot)))
+        });
+        for (index, slot) in departures.chain(fields) {
+            let variant = match &slot {
+                None => without_departure(&self.best.sequence, index),
+                Some(slot) => without_field(&self.best.sequence, index, slot),
+            };
+            if let Some(variant) = variant.filter(|_| tries < MAX_SIMPLIFICATIONS && self.has_time()) {
+                tries += 1;
+                self.try_out(variant).await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The least of `find` that shows its cause on fresh instances. `None` if even all of it does not. After the
+/// `deadline` it takes out no single steps and no values.
+pub(super) async fn shrink(
+    sides: &mut Sides<'_>,
+    find: Find,
+    deadline: Option<Instant>,
+) -> Result<Option<Find>, AmplifyError> {
+    let mut shrinker = Shrinker { sides, best: find, deadline };
+    if !shrinker.cut().await? {
+        return Ok(None);
+    }
+    shrinker.simplify().await?;
+    Ok(Some(shrinker.best))
+}
