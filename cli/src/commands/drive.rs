@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use clap::Args;
-use yardstick_authoring::compare::{CompareOptions, FOUND_FOLDER};
+use yardstick_authoring::compare::CompareOptions;
 use yardstick_drive::{DriveError, DriveOptions, drive};
 use yardstick_gate::Gate;
 use yardstick_guards::Ratchet;
@@ -78,14 +78,16 @@ impl Apps {
         }
         let (legacy, rewrite) = (legacy.target(&suite, &given)?, Target::new(&suite, given)?);
         let compared = with_progress(&suite, legacy, rewrite, &options).await?;
-        let finds = compared
-            .report
-            .tests
-            .iter()
-            .filter(|it| it.id.starts_with(FOUND_FOLDER) && !it.findings.is_empty());
-        let blocks =
-            finds.zip(&compared.probes).map(|(result, (_, steps))| terminal::test(result, None) + steps);
-        Ok(console::strip_ansi_codes(&blocks.collect::<String>()).into_owned())
+        aside(&format!(
+            "  compared {} with the legacy app\n",
+            terminal::counted(compared.sequences, "sequence")
+        ));
+        let mut blocks = String::new();
+        for (path, steps) in &compared.probes {
+            let results = compared.report.tests.iter().filter(|result| *result.at.file == **path);
+            blocks.extend(results.map(|result| terminal::test(result, None) + steps));
+        }
+        Ok(console::strip_ansi_codes(&blocks).into_owned())
     }
 }
 

@@ -86,7 +86,7 @@ impl State {
 
     fn list(&self, quirks: &[Quirk]) -> Reply {
         if quirks.contains(&Quirk::Slow) {
-            std::thread::sleep(Duration::from_millis(60));
+            std::thread::sleep(Duration::from_millis(500));
         }
         let mut titles: Vec<_> = self.notes.values().map(|note| note["title"].clone()).collect();
         titles.extend((quirks.contains(&Quirk::Moody) && self.resets % 3 != 1).then(|| "A tip".into()));

@@ -48,6 +48,9 @@ fn each_bug_becomes_one_short_probe_that_records_and_then_gates() {
     let report: Value = serde_json::from_str(&suite.read("out.json")).unwrap();
     assert_eq!(report["tests"].as_array().unwrap().iter().filter(|it| it["verdict"] == "differs").count(), 3);
 
+    compare(&suite, &legacy, &buggy, "0", &["--only", "probes/found/delete*"]).exits(1).says("1 differing");
+    assert_eq!(found(&suite), probes);
+
     suite.record(&legacy.app).exits(0).never_says("clean-up");
     replay(&Notes::rewrite(&[])).exits(0);
     let run = suite.run(&[&["replay", "--only", "probes/found/*"][..], &buggy.flags()].concat());
@@ -73,6 +76,14 @@ fn the_demos_faithful_rewrite_raises_no_alarm() {
         .says("COMPARED  15 sequences")
         .says("submit /login");
     assert!(found(&suite).is_empty());
+}
+
+#[test]
+fn a_thing_that_its_test_removes_by_a_step_is_cleaned_up_in_every_sequence() {
+    let suite = suite();
+    suite.edit("probes/notes.yaml", "    finally:\n", "");
+    suite.write("seed.yaml", "snapshot: [{ get: /notes }]");
+    compare(&suite, &Notes::legacy(&[]), &Notes::rewrite(&[]), "8", &[]).exits(0).never_says("left out");
 }
 
 #[test]
@@ -128,7 +139,7 @@ fn a_slow_operation_gets_a_warning_and_fails_a_limit() {
     compare(&suite, &legacy, &slow, "0", &["--max-slowdown", "3"])
         .exits(1)
         .says("at most 3 times the legacy app's");
-    compare(&suite, &legacy, &slow, "0", &["--max-slowdown", "100000"]).exits(0);
+    compare(&suite, &legacy, &slow, "0", &["--max-slowdown", "1000000"]).exits(0);
 }
 
 #[test]

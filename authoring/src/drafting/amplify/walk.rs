@@ -139,7 +139,12 @@ impl<'w, 's> Walk<'w, 's> {
     pub async fn follow(&mut self, moves: Vec<&Move>, finally: &[Call], source: &str) {
         self.sequence.cleanup.extend_from_slice(finally);
         for moved in moves {
-            self.send_plain(moved.call.clone(), moved.is_write, source).await;
+            let reply = self.send_plain(moved.call.clone(), moved.is_write, source).await;
+            // A test with no clean-up may remove its things by later steps, which a sequence need not have.
+            if moved.is_write && finally.is_empty() && reply.is_some_and(|it| it.is_accepted) {
+                let removers = moved.call.binds().filter_map(|symbol| self.catalog.remover(symbol));
+                self.sequence.cleanup.splice(..0, removers);
+            }
         }
     }
 

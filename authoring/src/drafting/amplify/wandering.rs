@@ -81,6 +81,16 @@ fn decks(catalog: &Catalog) -> Vec<Deck> {
     operations.into_iter().map(deck).collect()
 }
 
+/// What a sequence may leave behind. Where the suite's tests do not clean up, that is all that they change.
+fn tolerated(catalog: &Catalog) -> Changes {
+    let mut changes = catalog.tolerated(&catalog.traces);
+    if catalog.is_untidy() {
+        let moves = catalog.traces[..catalog.written].iter().flat_map(|trace| &trace.moves);
+        changes.extend(moves.flat_map(|it| &it.changes).cloned());
+    }
+    changes
+}
+
 /// Chooses what a walk does next.
 struct Guide {
     decks: Vec<Deck>,
@@ -185,11 +195,7 @@ impl<'s> Wanderer<'s> {
             unlearned: crew.unfinished,
             guide: Guide { decks: decks(&catalog), seen: BTreeSet::new() },
             random: Rng::with_seed(seed),
-            tolerated: if bench.target.renews() {
-                catalog.tolerated(&catalog.traces)
-            } else {
-                Changes::new()
-            },
+            tolerated: if bench.target.renews() { tolerated(&catalog) } else { Changes::new() },
             default_identity: suite.config.default_actor.name.clone(),
             retellings: retellings.filter(|(trace, is_fresh)| !is_fresh || writes(*trace)).collect(),
             catalog,

@@ -27,13 +27,17 @@ struct Probe<'f> {
     stem: String,
     id: String,
     text: String,
+    /// An earlier run wrote it, and it has only been tried again.
+    is_old: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Confirmed {
-    /// Of the finds that held, and of the seed and the snapshot if they differ.
-    pub results: Vec<TestResult>,
-    /// The path and the text of each of those finds.
+    /// Of the seed and the snapshot, if they differ.
+    pub shared: Vec<TestResult>,
+    /// The finds that held, each with its result.
+    pub finds: Vec<(Find, TestResult)>,
+    /// The path and the text of each of those that no earlier run wrote.
     pub probes: Vec<(String, String)>,
 }
 
@@ -51,9 +55,13 @@ impl<'f> Probe<'f> {
         let words =
             links[last].operation.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
         let words = words.take(MAX_WORDS).collect::<Vec<_>>().join("-").to_lowercase();
-        let (stem, mut file) = (format!("{FOUND_FOLDER}{words}-{}", find.cause.key()), FileSpec::default());
-        file.probes.push(find.sequence.spec(&name)?);
-        Ok(Probe { find, id: format!("{stem}: {name}"), text: file.to_yaml(), stem })
+        let stem = format!("{FOUND_FOLDER}{words}-{}", find.cause.key());
+        let source = links[last].source.as_str();
+        let is_old = source.starts_with(FOUND_FOLDER) && links.iter().all(|link| link.departure.is_none());
+        let (stem, name) = source.split_once(": ").filter(|_| is_old).unwrap_or((&stem, &name));
+        let mut file = FileSpec::default();
+        file.probes.push(find.sequence.spec(name)?);
+        Ok(Probe { find, id: format!("{stem}: {name}"), text: file.to_yaml(), stem: stem.to_owned(), is_old })
     }
 
     fn path(&self) -> String {
@@ -124,7 +132,7 @@ pub(super) async fn confirm(
     report(Stage::Pass("confirming", probes.len()));
     let mut confirmed = Confirmed::default();
     let at_first = Box::pin(sides.replay(suite, &shared, &goldens, &intended)).await?.into_values();
-    confirmed.results.extend(at_first.map(|(result, _)| result).filter(|it| it.verdict == Verdict::Differs));
+    confirmed.shared.extend(at_first.map(|(result, _)| result).filter(|it| it.verdict == Verdict::Differs));
     for probe in &probes {
         report(Stage::Item(&probe.id));
         let place = suite.tests.iter().position(|test| test.id == probe.id);
@@ -136,8 +144,8 @@ pub(super) async fn confirm(
         let mut results = Box::pin(sides.replay(suite, &tests, &goldens, &intended)).await?;
         let Some((result, _)) = results.remove(&probe.id) else { continue };
         if causes(&probe.find.sequence, &result).iter().any(|(_, cause)| probe.find.causes.contains(cause)) {
-            confirmed.results.push(result);
-            confirmed.probes.push((probe.path(), probe.text.clone()));
+            confirmed.finds.push((probe.find.clone(), result));
+            confirmed.probes.extend((!probe.is_old).then(|| (probe.path(), probe.text.clone())));
         }
     }
     Ok(confirmed)

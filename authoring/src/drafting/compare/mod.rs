@@ -16,5 +16,5 @@ mod shrink;
 mod sides;
 
 pub use latency::Latency;
-pub use options::{CompareOptions, Compared, FOUND_FOLDER};
+pub use options::{CompareOptions, Compared};
 pub use run::compare;

@@ -7,7 +7,7 @@ use yardstick_runtime::Report;
 use super::latency::Latency;
 
 /// Where the probes for what `compare` finds belong, from the suite's folder.
-pub const FOUND_FOLDER: &str = "probes/found/";
+pub(super) const FOUND_FOLDER: &str = "probes/found/";
 
 /// What to compare, and for how long. With neither limit, it ends after the suite's own tests.
 #[derive(Clone, Debug, Default)]
@@ -23,7 +23,8 @@ pub struct CompareOptions {
     pub sequences: Option<usize>,
     /// How many times as long as the legacy app the rewrite may take over an operation.
     pub max_slowdown: Option<f64>,
-    /// Go on where the seed fails on the rewrite, since the chosen tests are known to pass there.
+    /// The chosen tests are known to pass on the rewrite. So it is no error if its seed fails, or if none of them can
+    /// be compared.
     pub is_half_built: bool,
 }
 

@@ -53,16 +53,21 @@ pub async fn compare<'s>(
     let mut compared = std::mem::take(&mut found.counts);
     if !found.finds.is_empty() || found.differs_from_the_start {
         let confirmed = Box::pin(confirm(sides, &found.finds, wanderer.is_untidy(), report)).await?;
-        compared.unconfirmed += found.finds.len() - confirmed.probes.len();
-        found.finds.retain(|find| confirmed.probes.iter().any(|(path, _)| path.contains(&find.cause.key())));
-        (compared.report.tests, compared.probes) = (confirmed.results, confirmed.probes);
+        compared.unconfirmed += found.finds.len() - confirmed.finds.len();
+        // These too must have differed twice.
+        if found.differs_from_the_start {
+            compared.report.tests = confirmed.shared;
+        }
+        let (finds, results): (_, Vec<_>) = confirmed.finds.into_iter().unzip();
+        compared.report.tests.extend(results);
+        (found.finds, compared.probes) = (finds, confirmed.probes);
     }
     let mut slow = Vec::new();
     if let Some(limit) = options.max_slowdown {
         report(Stage::Pass("measuring slow operations again", 0));
         slow = Box::pin(found.stopwatch.too_slow(sides, limit)).await?;
     }
-    if compared.sequences == 0 && compared.report.tests.is_empty() {
+    if compared.sequences == 0 && compared.report.tests.is_empty() && !options.is_half_built {
         let reason =
             found.reason.unwrap_or_else(|| "the legacy app repeats itself in no sequence".to_owned());
         return Err(AmplifyError::Target(format!(
@@ -70,6 +75,11 @@ pub async fn compare<'s>(
         )));
     }
     add_sources(suite, &found, &slow, options.max_slowdown.unwrap_or_default(), &mut compared.report.tests);
+    if compared.report.verdict() == Verdict::Pass && !found.unexamined.is_empty() {
+        return Err(AmplifyError::Target(
+            "differences were seen, and the time was up before they could be tried again\n  help: give a longer `--time-limit`".to_owned(),
+        ));
+    }
     compared.report.warnings = warnings(&found, wanderer.unlearned);
     (compared.latencies, compared.report.duration) = (found.stopwatch.latencies(), began.elapsed());
     Ok(compared)
@@ -112,15 +122,13 @@ fn add_sources(
             let (at, operation) = (test.at.clone(), latency.operation.clone());
             findings.push(Finding { at, step: operation, actor: None, ..Finding::new(0, step, difference) });
         }
-        let has_a_find =
-            found.finds.iter().filter_map(|it| it.sequence.links.last()).any(|it| it.source == test.id);
         match results.iter_mut().find(|result| result.id == test.id) {
             Some(result) => result.findings.extend(findings),
             None if !findings.is_empty() => {
                 results.push(TestResult { findings, ..TestResult::new(test, Verdict::Differs) })
             }
-            None if has_a_find => {}
-            None => results.push(TestResult::new(test, Verdict::Pass)),
+            None if found.clears(&test.id) => results.push(TestResult::new(test, Verdict::Pass)),
+            None => {}
         }
     }
 }

@@ -42,6 +42,8 @@ pub(super) struct Found {
     pub sources: BTreeSet<String>,
     /// The causes that there was no time or room to follow up.
     pub unexamined: BTreeSet<Cause>,
+    /// The ids of tests whose steps showed a cause that got no find of their own, each with that cause.
+    shared: BTreeSet<(String, Cause)>,
     pub differs_from_the_start: bool,
     /// Why a sequence had no verdict, if one had none.
     pub reason: Option<String>,
@@ -54,6 +56,26 @@ pub(super) struct Found {
 impl Found {
     fn knows(&self, cause: &Cause) -> bool {
         self.finds.iter().flat_map(|find| &find.causes).any(|known| known.covers(cause))
+    }
+
+    /// Whether no step that stems from the test `id` shows a find's cause, or one that was not followed up.
+    pub fn clears(&self, id: &str) -> bool {
+        let mut own = self.finds.iter().filter_map(|find| find.sequence.links.last());
+        let is_open = |cause| self.knows(cause) || self.unexamined.contains(cause);
+        !own.any(|link| link.source == id)
+            && !self.shared.iter().any(|(source, cause)| source == id && is_open(cause))
+    }
+
+    /// The index of the suspect to try next. It is of an operation with the fewest finds. Writes come before reads,
+    /// which may only show what another sequence's write has left, and then steps with no twist before the others.
+    fn most_promising(&self, suspects: &[Find]) -> Option<usize> {
+        let rank = |index: &usize| {
+            let last = suspects[*index].sequence.links.last()?;
+            let found = self.finds.iter().filter_map(|find| find.sequence.links.last());
+            let finds = found.filter(|link| link.operation == last.operation).count();
+            Some((finds, !last.is_write, last.departure.is_some()))
+        };
+        (0..suspects.len()).min_by_key(rank)
     }
 
     /// Counts `sequence`, and gives a suspect for each cause in it.
@@ -116,20 +138,24 @@ impl Search<'_, '_> {
 
     /// Tries each of `suspects` alone, unless its cause is known. `batch` counts the batches.
     async fn follow_up(&mut self, mut suspects: Vec<Find>, batch: usize) -> Result<(), AmplifyError> {
-        // The earlier that a sequence ran, the less the others have left in its way.
-        suspects.sort_by_key(|it| it.sequence.links.last().is_some_and(|link| link.departure.is_some()));
         (self.report)(Stage::Pass("shrinking", suspects.len()));
         let mut late = 0;
-        for suspect in suspects {
+        while let Some(index) = self.found.most_promising(&suspects) {
+            let suspect = suspects.remove(index);
             (self.report)(Stage::Item(suspect.sequence.links.last().map_or("", |link| &link.operation)));
             let cause = suspect.cause.clone();
             let (misses, due) = self.found.misses.get(&cause).copied().unwrap_or_default();
-            if self.found.knows(&cause) || batch < due {
+            let source = suspect.sequence.links.last().map(|link| link.source.clone());
+            if self.found.knows(&cause) {
+                self.found.shared.extend(source.map(|source| (source, cause)));
+                continue;
+            } else if batch < due {
                 continue;
             }
             late += usize::from(self.is_late());
             let is_enough = late > 0 && (late > MAX_LATE || !self.found.finds.is_empty());
             if is_enough || self.found.finds.len() >= MAX_FINDS {
+                self.found.shared.extend(source.map(|source| (source, cause.clone())));
                 self.found.unexamined.insert(cause);
                 continue;
             }

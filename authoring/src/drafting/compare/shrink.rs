@@ -80,7 +80,11 @@ impl Shrinker<'_, '_> {
         let is_as_before = statuses(&tried.on_legacy)
             .eq(variant.links.iter().map(|link| link.status.clone()))
             && tried.on_legacy.failed_cleanups.len() <= self.best.failed_cleanups;
-        let cause = shown.iter().find(|cause| is_as_before && cause.covers(&self.best.cause)).cloned();
+        // What a plainer request no longer shows would need a probe of its own.
+        let is_simplified = variant.links.len() == self.best.sequence.links.len();
+        let is_shown = |old: &Cause| shown.iter().any(|cause| cause.covers(old));
+        let is_as_good = is_as_before && (!is_simplified || self.best.causes.iter().all(is_shown));
+        let cause = shown.iter().find(|cause| is_as_good && cause.covers(&self.best.cause)).cloned();
         let Some(cause) = cause else { return Ok(false) };
         self.best = Find { sequence: variant, cause, causes: shown, ..self.best };
         Ok(true)
