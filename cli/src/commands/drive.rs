@@ -3,18 +3,14 @@
 use std::time::Duration;
 
 use clap::Args;
-use yardstick_authoring::compare::CompareOptions;
 use yardstick_drive::{DriveError, DriveOptions, drive};
 use yardstick_gate::Gate;
 use yardstick_guards::Ratchet;
 use yardstick_history::write_whole;
-use yardstick_inventory::AMPLIFIED_FOLDER;
-use yardstick_reports::terminal::{self, printable, printable_lines};
+use yardstick_reports::terminal::{printable, printable_lines};
 use yardstick_reports::{Exit, Outcome};
-use yardstick_runtime::Target;
 use yardstick_suite::{Suite, parse_duration};
 
-use super::compare::{LegacyFlags, new_seed, with_progress};
 use super::replay::Replay;
 use crate::arguments::{SuiteFlag, TargetFlags};
 use crate::gate::{GateFlags, Gated};
@@ -43,69 +39,17 @@ pub struct Drive {
     /// How many tests each replay runs at once
     #[arg(long, short, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
     jobs: u16,
-    /// Keep an attempt only if its newly green tests also match the legacy app with fresh values
-    #[arg(long, conflicts_with = "gaps")]
-    compare: bool,
-    #[command(flatten)]
-    legacy: LegacyFlags,
     #[command(flatten)]
     pub target: TargetFlags,
 }
 
-/// How many bytes of a comparison's finds the next card quotes.
-const QUOTED_BYTES: usize = 3000;
-
-/// The rewrite, and the legacy app if attempts are compared with it.
-struct Apps {
-    replay: Replay,
-    legacy: Option<LegacyFlags>,
-}
-
-impl Apps {
-    /// What differs in `tests` with fresh values: each difference, and the steps that show it.
-    async fn differences(&self, legacy: &LegacyFlags, tests: &[String]) -> Result<String, Problem> {
-        let (suite, given) = (self.replay.suite.load()?, self.replay.target.options()?);
-        let mut options = CompareOptions::default();
-        (options.seed, options.is_half_built) = (new_seed(), true);
-        // A test that only reads has no values to change.
-        let vocabulary = suite.vocabulary();
-        let writers =
-            suite.tests.iter().filter(|test| test.steps.iter().any(|it| !it.is_read_in(&vocabulary)));
-        let ids = writers.map(|test| test.id.clone()).filter(|id| !id.starts_with(AMPLIFIED_FOLDER));
-        options.only = ids.filter(|id| tests.contains(id)).collect();
-        if options.only.is_empty() {
-            return Ok(String::new());
-        }
-        let (legacy, rewrite) = (legacy.target(&suite, &given)?, Target::new(&suite, given)?);
-        let compared = with_progress(&suite, legacy, rewrite, &options).await?;
-        aside(&format!(
-            "  compared {} with the legacy app\n",
-            terminal::counted(compared.sequences, "sequence")
-        ));
-        let mut blocks = String::new();
-        for (path, steps) in &compared.probes {
-            let results = compared.report.tests.iter().filter(|result| *result.at.file == **path);
-            blocks.extend(results.map(|result| terminal::test(result, None) + steps));
-        }
-        Ok(console::strip_ansi_codes(&blocks).into_owned())
-    }
-}
-
-impl yardstick_drive::Gate for Apps {
-    async fn compare(&mut self, tests: &[String]) -> Result<Option<String>, String> {
-        let Some(legacy) = &self.legacy else { return Ok(None) };
-        let mut found = self.differences(legacy, tests).await.map_err(|problem| problem.message)?;
-        found.truncate(found.floor_char_boundary(QUOTED_BYTES));
-        Ok((!found.is_empty()).then_some(found))
-    }
-
+impl yardstick_drive::Gate for Replay {
     async fn replay(&mut self) -> Result<Outcome, String> {
-        let replay = &self.replay;
         let judged = async {
-            let suite = replay.suite.load()?;
+            let suite = self.suite.load()?;
             let ratchet = Ratchet::load(&suite.root)?.unwrap_or_default();
-            let gate = Gate::new(&suite)?.with_ratchet(Some(ratchet)).with_pin(replay.gate.pin.as_deref());
-            replay.outcome(&suite, &gate).await
+            let gate = Gate::new(&suite)?.with_ratchet(Some(ratchet)).with_pin(self.gate.pin.as_deref());
+            self.outcome(&suite, &gate).await
         };
         judged.await.map_err(|problem| problem.message)
     }
@@ -135,7 +79,11 @@ impl Drive {
         }
     }
 
-    pub async fn run(self) -> Result<Exit, Problem> {
+    /// Drives with the gate that `judged_by` makes of a replay.
+    pub async fn run<G: yardstick_drive::Gate>(
+        self,
+        judged_by: impl FnOnce(Replay) -> G,
+    ) -> Result<Exit, Problem> {
         let suite = self.suite.load()?;
         // The suite's own target is the legacy app as a rule, and would pass whatever the agent did.
         let given = self.target.options()?;
@@ -144,19 +92,11 @@ impl Drive {
                 "a drive replays many times, so it needs `--start CMD`, or `--base-url` with `--reset CMD`, for the rewrite",
             ));
         }
-        if self.legacy.is_given() && !self.compare {
-            return Err(Problem::usage("the flags for the legacy app go with `--compare`"));
-        } else if self.compare && !self.legacy.target(&suite, &given)?.renews() {
-            return Err(Problem::usage(
-                "`--compare` writes to the legacy app, so it needs `--legacy-start CMD`, or `--legacy-url` with `--legacy-reset CMD`",
-            ));
-        }
         let options = self.options(&suite);
         let gate = GateFlags { pin: std::env::var("YARDSTICK_SUITE_DIGEST").ok(), ..GateFlags::default() };
         let replay =
             Replay { suite: self.suite, target: self.target, gate, jobs: self.jobs, ..Replay::default() };
-        let mut apps = Apps { replay, legacy: self.compare.then_some(self.legacy) };
-        let journal = drive(&options, &mut apps).await.map_err(problem)?;
+        let journal = drive(&options, &mut judged_by(replay)).await.map_err(problem)?;
         let summary = journal.summary();
         say(&(printable_lines(&summary) + "\n"));
         let kept =

@@ -10,6 +10,7 @@ use yardstick_runtime::Target;
 use yardstick_suite::Suite;
 
 use super::drive::{Drive, problem};
+use super::drive_compare::CompareFlags;
 use crate::output::{aside, say};
 use crate::problem::Problem;
 use crate::reach::{self, CodeFlags};
@@ -29,14 +30,22 @@ pub struct DriveOrFill {
     code: CodeFlags,
     #[command(flatten)]
     drive: Drive,
+    #[command(flatten)]
+    comparing: CompareFlags,
 }
 
 impl DriveOrFill {
     pub async fn run(self) -> Result<Exit, Problem> {
-        let (DriveOrFill { gaps, code, drive }, usage) = (self, |message: &str| Err(Problem::usage(message)));
+        let (DriveOrFill { gaps, code, drive, comparing }, usage) =
+            (self, |message: &str| Err(Problem::usage(message)));
         let reach = code.read()?;
+        comparing.check()?;
         if !gaps {
-            return if reach.is_some() { usage("`--code` goes with `--gaps`") } else { drive.run().await };
+            return if reach.is_some() {
+                usage("`--code` goes with `--gaps`")
+            } else {
+                comparing.run(drive).await
+            };
         }
         let suite = drive.suite.load()?;
         if !Target::new(&suite, drive.target.options()?)?.renews() {

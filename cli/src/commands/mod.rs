@@ -12,6 +12,7 @@ pub mod describe;
 pub mod discover;
 pub mod doctor;
 pub mod drive;
+mod drive_compare;
 pub mod drive_gaps;
 pub mod explain;
 pub mod generate;

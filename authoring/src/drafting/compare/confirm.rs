@@ -8,9 +8,8 @@ use yardstick_suite::spec::FileSpec;
 use yardstick_suite::{Suite, SuiteError, SuiteFiles, Test};
 
 use super::cause::causes;
-use super::options::FOUND_FOLDER;
 use super::shrink::Find;
-use super::sides::{Sides, invalid, shared_tests};
+use super::sides::{FOUND_FOLDER, Sides, invalid, shared_tests};
 use crate::drafting::amplify::{AmplifyError, Stage};
 use crate::drafting::trying::recording::record_without;
 use crate::record::{Experiment, Progress};

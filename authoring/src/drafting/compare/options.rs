@@ -6,9 +6,6 @@ use yardstick_runtime::Report;
 
 use super::latency::Latency;
 
-/// Where the probes for what `compare` finds belong, from the suite's folder.
-pub(super) const FOUND_FOLDER: &str = "probes/found/";
-
 /// What to compare, and for how long. With neither limit, it ends after the suite's own tests.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]

@@ -10,9 +10,9 @@ use yardstick_suite::{Suite, glob_matches};
 use super::allowances::Allowances;
 use super::confirm::confirm;
 use super::latency::Latency;
-use super::options::{CompareOptions, Compared, FOUND_FOLDER};
+use super::options::{CompareOptions, Compared};
 use super::search::{Found, Search};
-use super::sides::{Sides, invalid};
+use super::sides::{FOUND_FOLDER, Sides, invalid};
 use crate::drafting::amplify::{AmplifyError, Stage, Wanderer};
 use crate::drafting::trying::bench::Bench;
 

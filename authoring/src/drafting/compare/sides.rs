@@ -9,10 +9,12 @@ use yardstick_runtime::{
 use yardstick_suite::{Layer, Suite, SuiteError, Test, TestBuilder};
 
 use super::allowances::Allowances;
-use super::options::FOUND_FOLDER;
 use crate::drafting::amplify::AmplifyError;
 use crate::drafting::trying::sequence::Sequence;
 use crate::record::sketch;
+
+/// Where the probes for what `compare` finds belong, from the suite's folder.
+pub(super) const FOUND_FOLDER: &str = "probes/found/";
 
 pub(super) struct Sides<'s> {
     pub suite: &'s Suite,
