@@ -19,6 +19,9 @@ const COST_OF_A_BATCH: u32 = 4;
 const MAX_FINDS: usize = 50;
 /// How many causes are followed up after the time is up, as long as none has held.
 const MAX_LATE: usize = 3;
+/// How many causes of one batch may fail to show alone, once there is a find. A rewrite that wrongly accepts a write
+/// keeps the thing, which then shows in every read of the batch.
+const MAX_MISSES: usize = 2;
 
 const NOT_FRESH: &str = "the legacy app has kept what a request made, and cannot be made fresh, so the two apps no longer hold the same data\n  help: give `--legacy-start CMD`, or `--legacy-url` with `--legacy-reset CMD`";
 
@@ -139,7 +142,7 @@ impl Search<'_, '_> {
     /// Tries each of `suspects` alone, unless its cause is known. `batch` counts the batches.
     async fn follow_up(&mut self, mut suspects: Vec<Find>, batch: usize) -> Result<(), AmplifyError> {
         (self.report)(Stage::Pass("shrinking", suspects.len()));
-        let mut late = 0;
+        let (mut late, mut missed) = (0, 0);
         while let Some(index) = self.found.most_promising(&suspects) {
             let suspect = suspects.remove(index);
             (self.report)(Stage::Item(suspect.sequence.links.last().map_or("", |link| &link.operation)));
@@ -153,7 +156,8 @@ impl Search<'_, '_> {
                 continue;
             }
             late += usize::from(self.is_late());
-            let is_enough = late > 0 && (late > MAX_LATE || !self.found.finds.is_empty());
+            let is_enough =
+                if self.found.finds.is_empty() { late > MAX_LATE } else { late > 0 || missed >= MAX_MISSES };
             if is_enough || self.found.finds.len() >= MAX_FINDS {
                 self.found.shared.extend(source.map(|source| (source, cause.clone())));
                 self.found.unexamined.insert(cause);
@@ -163,6 +167,7 @@ impl Search<'_, '_> {
                 Some(find) if self.found.knows(&find.cause) => {}
                 Some(find) => self.found.finds.push(find),
                 None => {
+                    missed += 1;
                     tracing::debug!("it does not come again: {cause:?}");
                     self.found.misses.insert(cause, (misses + 1, batch + 2usize.saturating_pow(misses)));
                 }
@@ -190,6 +195,8 @@ impl Search<'_, '_> {
             self.follow_up(suspects, number).await?;
         }
         let mut found = self.found;
+        let unexamined = std::mem::take(&mut found.unexamined).into_iter();
+        found.unexamined = unexamined.filter(|cause| !found.knows(cause)).collect();
         found.counts.unconfirmed = found.misses.keys().filter(|cause| !found.knows(cause)).count();
         Ok(found)
     }
