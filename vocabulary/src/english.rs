@@ -164,6 +164,9 @@ concepts! {
     /// A field that holds an id, or several.
     Id, "id", is_id, LastNoun: "id, uid, pk, fk, guid, uuid, gid";
 
+    /// A word for another thing of the same kind, by how it stands to this one.
+    Relation, "relation", is_relation, LastNoun: "parent, ancestor, predecessor, successor, original";
+
     /// A number that counts things within their parent.
     Ordinal, "ordinal", is_ordinal, LastWord: "number, index, iid";
 

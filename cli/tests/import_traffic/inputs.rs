@@ -129,3 +129,32 @@ fn a_secret_with_no_english_name_is_taken_out_or_named() {
         .never_says("Quokka")
         .never_says("abracadabra");
 }
+
+#[test]
+fn an_id_that_was_just_made_is_bound_where_the_request_names_no_kind() {
+    let text = draft(&[
+        entry("POST /new", json!({"text": "One"}), json!({"id": 3})),
+        entry("POST /new", json!({"text": "Two", "parent": 3, "stars": 3}), json!({"id": 4})),
+        entry("PUT /id/4", json!({"text": "Three"}), json!({"id": 4})),
+    ]);
+    has(&text, &["parent: \"${item:", "stars: 3", "/id/${item:"]);
+}
+
+#[test]
+fn traffic_is_cut_where_nothing_later_needs_a_symbol_a_cookie_or_a_written_text() {
+    let story = |noun: &str, id: u32| {
+        let thing = json!({"id": id, "name": format!("my {noun}")});
+        [
+            entry(&format!("POST /{noun}"), json!({"name": thing["name"]}), thing.clone()),
+            get(&format!("/{noun}/{id}"), thing),
+        ]
+    };
+    let tests = |entries: &[&[Value]]| imported(&entries.concat()).0.matches("- name: t").count();
+    let (notes, tags) = (story("notes", 5), story("tags", 6));
+    assert_eq!(tests(&[&[get("/about", json!({}))], &notes, &[get("/count", json!(1))], &tags]), 2);
+    assert_eq!(tests(&[&notes, &tags, &[get("/notes/5/history", json!([]))]]), 1);
+    assert_eq!(tests(&[&notes, &tags, &[get("/recent", json!(["my notes"]))]]), 1);
+    let opens = with(get("/start", json!({})), "response", "Set-Cookie", "cart=1");
+    let in_session = [notes, tags].concat().into_iter().map(|it| with(it, "request", "Cookie", "cart=1"));
+    assert_eq!(tests(&[&[opens], &Vec::from_iter(in_session)]), 1);
+}

@@ -98,6 +98,8 @@ impl<'s> ActorResolver<'s> {
             });
             let session = &mut sessions[index];
             session.cookies.extend(exchange.cookies_set());
+            // A client whose cookies were all cleared is no new one.
+            session.cookies.retain(|_, value| !value.is_empty());
             match login.and_then(|login| self.identities.signs_in_by(&exchange, &login)) {
                 Some(identity) => session.actor = identity,
                 None => assigned.push(ActorExchange { exchange, actor: session.actor.clone() }),
@@ -153,7 +155,7 @@ fn keep_passwords(
     vocabulary: &Vocabulary,
     exchange: &Exchange,
     redactor: &mut Redactor,
-) -> Option<(String, String)> {
+) -> Option<(Option<String>, String)> {
     const SWITCHES: [&str; 7] = ["", "true", "false", "on", "off", "0", "1"];
     let fields = exchange.fields();
     let user = fields
@@ -168,7 +170,7 @@ fn keep_passwords(
         redactor.keep_password(password, user.map(String::as_str));
     }
     match passwords.as_slice() {
-        [(_, password)] => Some((user?.clone(), password.clone())),
+        [(_, password)] => Some((user.cloned(), password.clone())),
         _ => None,
     }
 }

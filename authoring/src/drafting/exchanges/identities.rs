@@ -37,9 +37,13 @@ impl<'s> Identities<'s> {
         resolve(text, &self.setting.seeded).map(|known| known == value)
     }
 
-    /// The identity whose own `login` sends this user and password. The request must have been let in, by a
+    /// The identity whose own `login` sends this user and password, or a password alone. The request must have been let in, by a
     /// redirect that sets a cookie.
-    pub fn signs_in_by(&self, exchange: &Exchange, (user, password): &(String, String)) -> Option<String> {
+    pub fn signs_in_by(
+        &self,
+        exchange: &Exchange,
+        (user, password): &(Option<String>, String),
+    ) -> Option<String> {
         let is_let_in =
             exchange.response.as_ref()?.status / 100 == 3 && exchange.cookies_set().next().is_some();
         if !is_let_in {
@@ -51,7 +55,10 @@ impl<'s> Identities<'s> {
             let has = |name: &str, value: &str| {
                 sent.iter().any(|field| (field.0.as_str(), field.1.as_str()) == (name, value))
             };
-            typed.iter().any(|(name, text)| has(name, user) && self.equals(text, user) == Some(true))
+            let names = |user: &String| {
+                typed.iter().any(|(name, text)| has(name, user) && self.equals(text, user) == Some(true))
+            };
+            user.as_ref().map_or(sent.len() == 1, names)
                 && typed
                     .iter()
                     .any(|(name, text)| has(name, password) && self.equals(text, password) != Some(false))

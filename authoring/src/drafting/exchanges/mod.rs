@@ -14,6 +14,7 @@ mod pipeline;
 mod provenance;
 mod redactor;
 mod replies;
+mod splitting;
 mod steps;
 mod submission;
 mod suspects;

@@ -228,7 +228,13 @@ impl<'p> Provenance<'p> {
         if slot.value == "0" || is_amount && words(slot.name).len() > 1 {
             return None;
         }
-        let kind = slot.kind(self.vocabulary)?;
+        let kind = slot.kind(self.vocabulary);
+        let names_no_kind =
+            kind.as_ref().map_or(slot.claims_an_id(self.vocabulary), |it| self.vocabulary.is_relation(it));
+        if names_no_kind && let Some(symbol) = self.just_made(slot) {
+            return Some(symbol);
+        }
+        let kind = kind?;
         let is_unique = slot.claims_an_id(self.vocabulary) && slot.value.len() >= UNIQUE_DIGITS;
         self.in_json(slot, &kind, true)
             .or_else(|| {
@@ -238,6 +244,25 @@ impl<'p> Provenance<'p> {
             })
             .or_else(|| self.in_json(slot, &kind, false))
             .or_else(|| self.in_text(slot, &kind))
+    }
+
+    /// An id whose place does not say of what, as `/id/7` and `parent` do not, is of the thing that was last made
+    /// with that id.
+    fn just_made(&mut self, slot: Slot) -> Option<String> {
+        let is_it = |leaf: &&Leaf| {
+            let keeps_its_type =
+                slot.carrier != if leaf.is_number { Carrier::JsonText } else { Carrier::JsonNumber };
+            leaf.is_own && leaf.value == slot.value && self.vocabulary.is_id(&leaf.key) && keeps_its_type
+        };
+        let (step, leaf) = self.replies.iter().enumerate().rev().find_map(|(step, reply)| {
+            let exchange = &self.exchanges[step].exchange;
+            let is_addressed_to_it = exchange.url.path().split('/').any(|segment| segment == slot.value);
+            let makes =
+                exchange.method == "POST" && !is_a_read(self.vocabulary, super::replies::subject(exchange));
+            Some((step, reply.leaves.iter().find(is_it).filter(|_| makes && !is_addressed_to_it)?))
+        })?;
+        let (source, kind, label) = (BindSpec::path(&leaf.path), leaf.kind.clone(), leaf.label.clone());
+        Some(self.bind(step, source, slot, kind.as_deref().unwrap_or("item"), label))
     }
 
     fn in_json(&mut self, slot: Slot, kind: &str, only_made: bool) -> Option<String> {
@@ -378,6 +403,6 @@ impl<'p> Provenance<'p> {
 }
 
 /// Whether an RPC method only reads. They are all sent by POST, and the verb may come last: `tasks.list`.
-fn is_a_read(vocabulary: &Vocabulary, method: &str) -> bool {
+pub(super) fn is_a_read(vocabulary: &Vocabulary, method: &str) -> bool {
     !method.starts_with('/') && words(method).iter().any(|word| vocabulary.is_read(word))
 }

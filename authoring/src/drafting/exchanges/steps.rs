@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use yardstick_inventory::is_one_graphql_operation;
 use yardstick_probes::{FormField, Media};
 use yardstick_suite::spec::{
-    ActorSpec, BodySpec, CallSpec, JsonTemplate, Pairs, PartSpec, RequestSpec, StepSpec, Template, UploadSpec,
+    BodySpec, CallSpec, JsonTemplate, Pairs, PartSpec, RequestSpec, StepSpec, Template, UploadSpec,
 };
 
 use super::draft::Draft;
@@ -25,11 +25,10 @@ use super::values::{App, StepWriter};
 /// The most bytes of an upload that a step holds itself. A longer one goes into a file of its own.
 const LONGEST_INLINE: usize = 2000;
 
-/// The steps of one probe, which acts as `actor`.
+/// A step for each exchange. None says who it acts as.
 pub(super) fn write(
     app: &App,
     exchanges: &[ActorExchange],
-    actor: &str,
     redactor: &mut Redactor,
     draft: &mut Draft,
 ) -> Vec<StepSpec> {
@@ -39,7 +38,6 @@ pub(super) fn write(
     for (index, ActorExchange { exchange, actor: sender }) in exchanges.iter().enumerate() {
         let mut step = StepSpec::from(writer.request(exchange, open_pages.get(sender).copied()));
         step.name.clone_from(&exchange.name);
-        step.actor = (sender != actor).then(|| ActorSpec::named(sender));
         for (symbol, source) in &exchange.binds {
             step.bind(symbol, source.clone());
         }

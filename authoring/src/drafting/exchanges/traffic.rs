@@ -77,7 +77,7 @@ fn cookie(text: &str) -> Option<(String, String)> {
     Some((name.trim().to_owned(), value.trim().to_owned()))
 }
 
-/// The exchanges that become one probe.
+/// The exchanges that become one probe, or several if they fall into parts.
 #[derive(Clone, Debug)]
 pub struct Journey {
     /// The name of the probe.
