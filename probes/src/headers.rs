@@ -64,6 +64,10 @@ fn value(name: &str, lines: &[&str], url: &Url) -> Option<Value> {
         | "x-robots-tag" => Some(set(&joined, ',').join(", ")).filter(|items| !items.is_empty())?,
         // The last policy that a browser knows is the one that counts.
         "referrer-policy" => items(&joined, ',').join(", ").to_ascii_lowercase(),
+        // A cookie for a script to set, which apps send where a browser would refuse the real header.
+        _ if name.ends_with("-set-cookie") => {
+            lines.iter().map(|line| cookie(line)).collect::<Vec<_>>().join(", ")
+        }
         _ => joined,
     };
     Some(text.into())
@@ -94,6 +98,21 @@ fn set(text: &str, mark: char) -> Vec<String> {
     set.sort();
     set.dedup();
     set
+}
+
+/// A cookie with its attributes as a set. `Max-Age` overrules `Expires`.
+fn cookie(line: &str) -> String {
+    let (pair, attributes) = line.split_once(';').unwrap_or((line, ""));
+    let spelled = |attribute: &&str| match attribute.split_once('=') {
+        Some((name, value)) => format!("{}={}", name.trim().to_ascii_lowercase(), value.trim()),
+        None => attribute.to_ascii_lowercase(),
+    };
+    let mut attributes: Vec<_> = items(attributes, ';').iter().map(spelled).collect();
+    if attributes.iter().any(|attribute| attribute.starts_with("max-age=")) {
+        attributes.retain(|attribute| !attribute.starts_with("expires="));
+    }
+    attributes.sort();
+    [vec![pair.trim().to_owned()], attributes].concat().join("; ")
 }
 
 /// The directives, without those that others make idle.

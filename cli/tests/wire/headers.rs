@@ -29,6 +29,11 @@ fn headers_of_transport_and_their_spelling_make_no_difference() {
             with(&[("Strict-Transport-Security", "max-age=9; preload")]),
             with(&[("Strict-Transport-Security", "Preload ;max-age=\"9\"")]),
         ),
+        (
+            "a cookie for a script",
+            with(&[("X-Set-Cookie", "a=b; Expires=Thu, 01 Jan 2099 00:00:00 GMT; Max-Age=60; Path=/")]),
+            with(&[("X-Set-Cookie", "a=b; path=/; max-age=60")]),
+        ),
         ("charset", Reply::bytes("Text/Plain", "ok"), with(&[])),
         (
             "quoting",
@@ -140,4 +145,15 @@ fn no_redirect_link_or_form_takes_credentials_to_another_origin() {
     let run = Suite::new(&[("yardstick.toml", config), ("probes/a.yaml", &tests)]).record(&app).exits(1);
     assert_eq!(run.output().matches("which is not followed").count(), 3, "{run}");
     assert!(other.requests().is_empty());
+}
+
+#[test]
+fn a_cookie_for_a_script_keeps_its_lifetime_and_its_path() {
+    let cookie = |text| with(&[("X-Set-Cookie", text)]);
+    let legacy = || cookie("a=b; Max-Age=60; Path=/App");
+    let run = compare(&[
+        ("lifetime", legacy(), cookie("a=b; Path=/App")),
+        ("path", legacy(), cookie("a=b; Max-Age=60; Path=/app")),
+    ]);
+    assert_eq!([run.paths("lifetime"), run.paths("path")], [["headers.x-set-cookie"]; 2]);
 }
