@@ -204,3 +204,18 @@ fn the_end_of_a_token_may_be_all_digits_by_chance() {
     rig.replay("letters").exits(0);
     assert_eq!(rig.replay("another end").exits(1).paths("a"), ["$.end"]);
 }
+
+#[test]
+fn the_time_in_a_signed_token_is_not_tied_to_that_of_another() {
+    let tests = probes(&[("a", "{ post: /a }, { post: /b }")]);
+    let rig = Rig::new(&[("probes/a.yaml", &tests)], |app, request| {
+        let late = i64::from(app.edition != "legacy" && request.path == "/b");
+        let second = BASE64_URL_SAFE_NO_PAD.encode(((app.instant().as_second() + late) as u32).to_be_bytes());
+        let signed = format!("{}.{}", app.unless("no time", &second[..], ""), &digest(&second)[..32]);
+        Reply::json("{}").header("x-signed", signed)
+    });
+    rig.record(&[]).exits(0);
+    assert!(!rig.suite.goldens().contains(", 6 base64"), "{}", rig.suite.goldens());
+    rig.replay("faithful").exits(0);
+    rig.replay("no time").exits(1);
+}

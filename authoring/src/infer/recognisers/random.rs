@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use yardstick_golden::time::Timeline;
 use yardstick_golden::value::is_digits;
 use yardstick_golden::{Basis, Form, Reading, Shape, Symbol};
 use yardstick_vocabulary::words;
@@ -126,9 +129,33 @@ pub(super) fn recognise(stretch: &Stretch, memory: &mut Memory) -> Vec<Candidate
     match bound.first() {
         Some(symbol) => Support { basis: Basis::Bound, strength: Strength::Symbol, ..support }
             .of([Meaning::symbol(symbol, Some(shape), Form::Plain)]),
-        None if stretch.text().len() < SHORTEST_SYMBOL => support.of([Reading::Any(shape)]),
+        None if stretch.text().len() < SHORTEST_SYMBOL || is_of_its_second(stretch) => {
+            support.of([Reading::Any(shape)])
+        }
         None => support.of([unbound(stretch, shape, memory)]),
     }
+}
+
+/// Whether it is the time in a signed token, or the signature after that. Two such are equal only if the clock did
+/// not tick in between.
+fn is_of_its_second(stretch: &Stretch) -> bool {
+    let before = stretch.place.before.strip_suffix(['.', ':']).and_then(|it| it.rsplit(['.', ':']).next());
+    [stretch.text()].into_iter().chain(before).any(|text| is_a_packed_time(text, stretch.timeline()))
+}
+
+/// Whether `text` spells a second of the run in base 16, 36 or 62, or as bytes in base64.
+fn is_a_packed_time(text: &str, timeline: &Timeline) -> bool {
+    const DIGITS: &str = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+    if text.len() > 8 {
+        return false;
+    }
+    let in_base = |base| i64::from_str_radix(text, base).ok();
+    let in_base_62 = text.chars().try_fold(0, |number, digit| Some(number * 62 + DIGITS.find(digit)? as i64));
+    let bytes = BASE64_URL_SAFE_NO_PAD.decode(text).ok();
+    let in_bytes = bytes.map(|bytes| bytes.iter().fold(0, |number, byte| number << 8 | i64::from(*byte)));
+    let run =
+        (timeline.seed.start - timeline.tolerance) / 1000..=(timeline.now.end + timeline.tolerance) / 1000;
+    [in_base(16), in_base(36), in_base_62, in_bytes].into_iter().flatten().any(|second| run.contains(&second))
 }
 
 /// Whether it is a number that was a random code in another place, as a PIN is in the message that tells it.
