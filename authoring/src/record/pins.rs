@@ -67,6 +67,11 @@ pub fn pins(suite: &Suite, review: &Review, findings: &[Finding]) -> Vec<Option<
         };
         free_generated(&mut pattern, &memory.namer, is_generated(sides.frozen.as_ref()));
         settle_ids(&mut pattern, &finding.difference.path, sides.frozen.as_ref(), &vocabulary);
+        // One run cannot tell a new digest from a random value. The legacy app's was a constant.
+        let is_only_a_shape = matches!(&pattern, Pattern::Text(text) if text.as_hole().is_some_and(|hole| matches!(hole.definite(), Some(Reading::Any(_)))));
+        if is_only_a_shape && seen.is_string() && !is_generated(sides.frozen.as_ref()) {
+            pattern = Pattern::literal(seen);
+        }
         let bound = step
             .symbols
             .iter()

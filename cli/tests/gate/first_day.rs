@@ -203,3 +203,21 @@ fn the_html_report_has_the_trend_over_the_evidence_in_git() {
     let page = project.replay(&["--report", "html=-"]).exits(0);
     page.says("in 2 commits").says("): 3 of 5").says("): 4 of 5").says("this run: 5 of 5");
 }
+
+#[test]
+fn a_constant_that_looks_random_is_pinned_as_the_constant() {
+    let project = Project::without(&[]);
+    let serve =
+        |of| project.files.write("app/count", json!({"colour": yardstick_golden::digest(of)}).to_string());
+    serve("old");
+    project
+        .files
+        .run(&["record", "--base-url", &project.app.url, "--reset", "true", "--only", "*list notes"])
+        .exits(0);
+    serve("new");
+    project.replay(&[]).exits(1);
+    project.files.run(&["accept", "--all", "--reason", "another input"]).exits(0);
+    project.replay(&[]).exits(0);
+    serve("broken");
+    project.replay(&[]).exits(1);
+}

@@ -1,6 +1,6 @@
 //! Intended differences are said once, translate, and blank nothing.
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{LazyLock, Mutex};
 
 use crate::support::*;
 
@@ -20,11 +20,8 @@ fn app(edits: &[(&str, &str)]) -> App {
     let edits: Vec<_> = edits.iter().map(|(old, new)| (old.to_string(), new.to_string())).collect();
     let edited =
         move |text: &str| edits.iter().fold(text.to_owned(), |text, (old, new)| text.replace(old, new));
-    let (id, made) = (fastrand::u32(1000..9000).to_string(), OnceLock::new());
+    let (id, made) = (fastrand::u32(1000..9000).to_string(), Mutex::new(jiff::Timestamp::now()));
     App::new(move |request| {
-        if request.path == "/" {
-            return Reply::empty(200);
-        }
         let post = r#"{"id": ID, "bio": "", "made": "UTC", "born": "2001-02-03T04:05:06Z", "url": "/posts/ID/comments"}"#;
         let reply = match (request.method.as_str(), request.path.as_str()) {
             ("POST", "/posts") => format!("201 x-total\n{{\"post\": {post}}}"),
@@ -36,7 +33,10 @@ fn app(edits: &[(&str, &str)]) -> App {
             }
             _ => "404 x-total\n{}".to_owned(),
         };
-        let made = *made.get_or_init(jiff::Timestamp::now);
+        if request.route() == ("POST", "/posts") {
+            *made.lock().unwrap() = jiff::Timestamp::now();
+        }
+        let made = *made.lock().unwrap();
         let ahead = |hours| made.in_tz("UTC").unwrap().datetime() + jiff::SignedDuration::from_hours(hours);
         let reply = edited(&reply)
             .replace("ID", &id)
@@ -201,4 +201,19 @@ fn a_mistake_in_the_file_is_named_with_its_line() {
         suite.write(FILE, format!("intended:\n  - {{ {entry} }}\n"));
         suite.run(&["check"]).exits(2).says("guards/intended.yaml:2").says(says);
     }
+}
+
+#[test]
+fn rows_in_any_order_may_have_the_old_value_and_the_new_one() {
+    let probe = "{ get: /rows, rules: [{ path: $, match: unordered, reason: no order }] }";
+    let suite = Suite::new(&[("probes/a.yaml", &probes(&[("a", probe)]))]);
+    let app = |tags: [Value; 3]| {
+        let rows =
+            json!([{"n": "a", "tag": tags[0]}, {"n": "b", "tag": tags[1]}, {"n": "c", "tag": tags[2]}]);
+        App::new(move |_| Reply::json(&rows))
+    };
+    suite.record_each_once(&app(["".into(), "".into(), "x".into()])).exits(0);
+    suite.write(FILE, "intended: [{ value: '', becomes: null, reason: meant }]");
+    suite.replay(&app(["".into(), Value::Null, "x".into()])).exits(0);
+    suite.replay(&app(["".into(), "".into(), Value::Null])).exits(1);
 }

@@ -2,6 +2,7 @@
 //!
 //! An entry translates and does not blank. Either the legacy app's way or the new one passes, and nothing else.
 
+mod column;
 mod entry;
 mod keys;
 mod leaves;

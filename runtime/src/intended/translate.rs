@@ -1,31 +1,24 @@
 //! Bringing a step's pattern and its observation together, as far as the entries allow.
 //!
-//! The matcher then judges the two as ever. It pairs the rows of lists, so here they are taken as columns: all
-//! patterns and all values at one place, whatever their rows.
+//! The matcher then judges the two as ever.
 
-use std::collections::BTreeMap;
+use std::mem::discriminant;
 
 use serde_json::Value;
 use yardstick_golden::time::Zone;
-use yardstick_golden::value::{KIND_KEY, same};
-use yardstick_golden::{Learned, Matcher, Order, Pattern, Scene, Segment, Template};
+use yardstick_golden::value::KIND_KEY;
+use yardstick_golden::{Learned, Matcher, Pattern, Scene, Segment};
 use yardstick_suite::glob_matches;
 use yardstick_vocabulary::Vocabulary;
 
 use super::Scope;
+use super::column::{Column, replace};
 use super::entry::{Change, Entry};
 use super::leaves::{has_form, id_as_number, id_as_string, in_frozen_form, is_token, with_links};
-use super::place::{Place, is_at};
+use super::place::is_at;
 
 /// What both sides have in place of an opaque token.
 const OPAQUE: &str = "(an opaque token)";
-
-/// The patterns and the values at one place.
-#[derive(Default)]
-struct Column<'c> {
-    patterns: Vec<&'c mut Pattern>,
-    values: Vec<&'c mut Value>,
-}
 
 /// Translates one step.
 pub(crate) struct Translator<'t> {
@@ -49,112 +42,19 @@ fn below(here: &[Segment], segment: Segment) -> Vec<Segment> {
     }
 }
 
-fn entries_of(pattern: &mut Pattern) -> &mut [(Template, Pattern)] {
-    if let Pattern::Map { entries, .. } = pattern { entries } else { &mut [] }
-}
-
-/// Replaces each of `patterns` for which `changed` gives another, and says whether there was one.
-fn replace(patterns: &mut [&mut Pattern], changed: impl Fn(&Pattern) -> Option<Pattern>) -> bool {
-    let replaced = patterns.iter_mut().filter_map(|pattern| changed(pattern).map(|new| **pattern = new));
-    replaced.count() > 0
-}
-
-impl<'c> Column<'c> {
-    /// Whether some value is as `is_new` asks, and none as `is_old` does.
-    fn has_turned(&self, is_old: impl Fn(&Value) -> bool, is_new: impl Fn(&Value) -> bool) -> bool {
-        self.values.iter().any(|it| is_new(it)) && !self.values.iter().any(|it| is_old(it))
-    }
-
-    /// Lets the keys at `place` be missing, where a value lacks them.
-    fn allow_missing(&mut self, here: &[Segment], place: &Place) -> bool {
-        let mut is_needed = false;
-        for (key, pattern) in self.patterns.iter_mut().flat_map(|pattern| entries_of(pattern)) {
-            let Some(key) = key.as_literal() else { continue };
-            let is_missing = || self.values.iter().any(|it| it.is_object() && it.get(key).is_none());
-            let is_required = !matches!(pattern, Pattern::Optional(_) | Pattern::Ignored);
-            if is_required && place.covers(&[here, &[Segment::Key(key.to_owned())]].concat()) && is_missing()
-            {
-                (*pattern, is_needed) = (Pattern::Optional(pattern.clone().into()), true);
-            }
-        }
-        is_needed
-    }
-
-    /// Removes the keys at `place` that no pattern has. One that names a secret must be spelled out.
-    fn drop_new_keys(&mut self, here: &[Segment], place: &Place, vocabulary: &Vocabulary) -> bool {
-        let has_fixed_keys = |pattern: &&mut Pattern| matches!(pattern, Pattern::Map { entries, .. } if entries.iter().all(|(key, _)| key.as_literal().is_some()));
-        if !self.patterns.iter().any(has_fixed_keys) {
-            return false;
-        }
-        let is_new = |key: &str, value: &Value| {
-            place.covers(&[here, &[Segment::Key(key.to_owned())]].concat())
-                && self.patterns.iter().all(|pattern| pattern.get(key).is_none())
-                && (place.names(key) || !names_a_secret(key, value, vocabulary))
-        };
-        let mut is_needed = false;
-        for map in self.values.iter_mut().filter_map(|value| value.as_object_mut()) {
-            let before = map.len();
-            map.retain(|key, value| !is_new(key, value));
-            is_needed |= map.len() < before;
-        }
-        is_needed
-    }
-
-    /// The columns one level down, each with its segment.
-    fn children(self) -> Vec<(Segment, Column<'c>)> {
-        let is_aligned = matches!(
-            (self.patterns.as_slice(), self.values.as_slice()),
-            ([Pattern::List(items, Order::Fixed)], [Value::Array(rows)]) if items.len() == rows.len()
-        );
-        let (mut rows, mut keyed) = (Column::default(), BTreeMap::<_, Column>::new());
-        for pattern in self.patterns {
-            match pattern {
-                Pattern::List(items, _) => rows.patterns.extend(items),
-                Pattern::Map { entries, .. } => {
-                    for (key, child) in entries {
-                        let segment =
-                            key.as_literal().map_or(Segment::Each, |key| Segment::Key(key.to_owned()));
-                        let child = if let Pattern::Optional(inner) = child { &mut **inner } else { child };
-                        keyed.entry(segment).or_default().patterns.push(child);
-                    }
-                }
-                _ => {}
-            }
-        }
-        for value in self.values {
-            match value {
-                Value::Array(items) => rows.values.extend(items),
-                Value::Object(map) => {
-                    for (key, child) in map {
-                        let own = Some(Segment::Key(key.clone())).filter(|key| keyed.contains_key(key));
-                        keyed.entry(own.unwrap_or(Segment::Each)).or_default().values.push(child);
-                    }
-                }
-                _ => {}
-            }
-        }
-        if is_aligned {
-            let pair =
-                |(pattern, value)| (Segment::Each, Column { patterns: vec![pattern], values: vec![value] });
-            return rows.patterns.into_iter().zip(rows.values).map(pair).collect();
-        }
-        keyed.into_iter().chain([(Segment::Each, rows)]).collect()
-    }
-}
-
-/// Whether `key`, or a key inside its `value`, has the name of a secret.
-fn names_a_secret(key: &str, value: &Value, vocabulary: &Vocabulary) -> bool {
-    let mut found = vocabulary.is_secret(key) || vocabulary.is_password(key);
-    yardstick_golden::value::each_scalar(value, key, &mut |key, _| {
-        found |= vocabulary.is_secret(key) || vocabulary.is_password(key)
-    });
-    found
-}
-
 impl Translator<'_> {
     /// Changes both as the entries say, and tells whether any entry was needed.
     pub fn translate(&mut self, pattern: &mut Pattern, observation: &mut Value) -> bool {
-        self.walk(&[], Column { patterns: vec![pattern], values: vec![observation] })
+        let sort_of_body = |pattern: &Pattern| pattern.get("body").map(discriminant);
+        let before = sort_of_body(pattern);
+        let is_changed = self.walk(&[], Column { patterns: vec![pattern], values: vec![observation] });
+        // A body that has become another thing is read as another kind.
+        if sort_of_body(pattern) != before
+            && let Some(kind) = pattern.child_mut(&Segment::Key(KIND_KEY.to_owned()))
+        {
+            *kind = Pattern::literal(&observation[KIND_KEY]);
+        }
+        is_changed
     }
 
     fn walk(&mut self, here: &[Segment], mut column: Column) -> bool {
@@ -181,12 +81,7 @@ impl Translator<'_> {
         let key = here.iter().rev().find_map(|it| if let Segment::Key(key) = it { Some(key) } else { None });
         let is_named_id = || key.is_some_and(|key| self.vocabulary.is_id(key));
         match change {
-            Change::Value { at, from, to } => {
-                let (old, new) = (Pattern::literal(from), Pattern::literal(to));
-                is_at(at.as_ref(), here)
-                    && column.has_turned(|it| same(it, from), |it| same(it, to))
-                    && replace(&mut column.patterns, |pattern| (*pattern == old).then(|| new.clone()))
-            }
+            Change::Value { at, from, to } => is_at(at.as_ref(), here) && column.translate_value(from, to),
             Change::IdsAsStrings(at) => {
                 is_at(at.as_ref(), here)
                     && column.has_turned(Value::is_number, Value::is_string)
