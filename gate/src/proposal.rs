@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::{Map, Value, json};
-use yardstick_golden::{Form, OriginPart, Part, Pattern, Reading};
+use yardstick_golden::{Aspect, Form, OriginPart, Part, Pattern, Reading};
 use yardstick_history::{LastDifference, LastRun, LastTest};
 use yardstick_runtime::Intended;
 use yardstick_vocabulary::Vocabulary;
@@ -297,8 +297,16 @@ fn of_step(
     let (numbers, sides): (Vec<_>, Vec<_>) =
         shown.filter_map(|(index, it)| Some((index, Sides::of(it)?))).unzip();
     let proposal = |own: &Sides| {
-        let legacy_status = last.weight(&test.id, own.difference.line, &own.difference.path).legacy_status;
-        let proposal = Proposal(entry_for(own, &sides, legacy_status, vocabulary)?.as_object()?.clone());
+        let weight = last.weight(&test.id, own.difference.line, &own.difference.path);
+        let proposal =
+            Proposal(entry_for(own, &sides, weight.legacy_status, vocabulary)?.as_object()?.clone());
+        // These would allow more than was seen: any value of a security setting, or all that fits a glob.
+        let frees_security = weight.aspect == Aspect::Security && own.place != "status";
+        let is_a_glob = own.place.replace("[*]", "").contains(['*', '?'])
+            || (proposal.0.contains_key("step") && own.difference.step.contains('*'));
+        if frees_security || is_a_glob {
+            return None;
+        }
         Intended::parse(&format!("intended:\n{}", proposal.line(&[], "a reason"))).is_ok().then_some(proposal)
     };
     let found: Vec<_> =

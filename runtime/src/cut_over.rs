@@ -70,6 +70,7 @@ async fn hand_over(
     ];
     let environment: Vec<_> =
         variables.iter().filter_map(|(name, value)| Some((*name, value.as_deref()?))).collect();
+    legacy.secrets.add_found_in("", command);
     let log = target.log("cut-over", 0).map_err(failed)?;
     let process = Process::start(command, Path::new("."), &environment, log).map_err(failed)?;
     legacy.await_command("the cut-over's command", process).await?;

@@ -150,6 +150,10 @@ pub async fn replay_suite(
         return Err(RunError::NothingSelected(problem));
     }
     let (began, tests) = (Instant::now(), plan(suite, selection));
+    if rewrite.cut_over.is_some() && tests.is_empty() {
+        let problem = "a cut-over runs the seed on the legacy app, and no test is left for the rewrite";
+        return Err(RunError::NothingSelected(problem.to_owned()));
+    }
     let all = || [&suite.seed].into_iter().chain(tests.iter().copied());
     let environment = Runner::environment(suite, all())?;
     let targets = target.split(jobs.min(tests.len()))?;

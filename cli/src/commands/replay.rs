@@ -48,7 +48,7 @@ pub struct Replay {
 #[command(next_help_heading = "Cut-over")]
 pub struct CutOverFlags {
     /// Seed the legacy app, run this shell command to hand its data over, and replay on the rewrite with that data
-    #[arg(long, value_name = "CMD", conflicts_with_all = ["update", "repeat", "reset", "jobs"])]
+    #[arg(long, value_name = "CMD", conflicts_with_all = ["ratchet", "update", "repeat", "reset", "jobs"])]
     cut_over: Option<String>,
     /// A shell command that starts the legacy app [default: the suite's own target]
     #[arg(long, value_name = "CMD", requires = "cut_over")]

@@ -48,5 +48,13 @@ fn old_ids_tokens_and_links_must_work_on_the_rewrite() {
         .exits(3)
         .says("the cut-over's command failed")
         .says("no such column");
+    cut_over("sha1", "PGPASSWORD=hunter2222 sh -c 'echo as $PGPASSWORD; exit 1'")
+        .exits(3)
+        .never_says("hunter2222");
+
+    // The seed passes on the legacy app, which says nothing of the rewrite.
+    let flags = ["replay", "--start", "node server.cjs new.json sha1", "--cut-over", migrate];
+    suite.run(&[&flags[..], &["--only", "seed"]].concat()).exits(3).says("no test is left for the rewrite");
+    suite.run(&[&flags[..], &["--ratchet"]].concat()).exits(2);
     suite.run(&["replay", "--cut-over", migrate]).exits(2).says("--start");
 }

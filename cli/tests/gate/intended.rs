@@ -79,6 +79,12 @@ const CASES: &[(&str, Edits, Edits)] = &[
         &[("\"post\"", "\"data\""), ("2001", "2002")],
     ),
     ("new: $..*", &[("\"bio\"", "\"likes\": 0, \"bio\"")], &[("\"bio\"", "\"password\": \"x\", \"bio\"")]),
+    (
+        "new: $..meta",
+        &[("\"bio\"", "\"meta\": {}, \"bio\"")],
+        &[("\"bio\"", "\"meta\": {\"db\": \"postgres://app:hunter22@db/app\"}, \"bio\"")],
+    ),
+    ("opaque: $.token", &[("HEX", "v2.HEX.HEX")], &[("HEX", "InternalServerError")]),
     ("gone: headers.x-total", &[("x-total", "x-other")], &[("x-total", "x-other"), ("\"bio\": \"\", ", "")]),
     ("opaque: $.token", &[("HEX", "v2.HEX.HEX")], &[("HEX", "undefined")]),
     (
@@ -216,4 +222,44 @@ fn rows_in_any_order_may_have_the_old_value_and_the_new_one() {
     suite.write(FILE, "intended: [{ value: '', becomes: null, reason: meant }]");
     suite.replay(&app(["".into(), Value::Null, "x".into()])).exits(0);
     suite.replay(&app(["".into(), "".into(), Value::Null])).exits(1);
+}
+
+#[test]
+fn text_is_translated_as_whole_words_and_numbers() {
+    let suite = Suite::new(&[("probes/a.yaml", &probes(&[("a", "get: /a")]))]);
+    let app = |note: &'static str| App::new(move |_| Reply::json(json!({"note": note})));
+    suite.record_each_once(&app("10 a page, of 110")).exits(0);
+    suite.write(FILE, "intended: [{ text: '10', becomes: '20', reason: meant }]");
+    suite.replay(&app("20 a page, of 110")).exits(0);
+    suite.replay(&app("20 a page, of 120")).exits(1);
+}
+
+#[test]
+fn an_error_body_that_gives_sent_text_back_as_markup_still_differs() {
+    let step = "{ post: /a, form: { name: '<img src=x onerror=alert(1)>' } }";
+    let suite = Suite::new(&[("probes/a.yaml", &probes(&[("a", step)]))]);
+    let app =
+        |text: &'static str| App::new(move |_| Reply::html(&format!("<p>Invalid {text}</p>")).status(422));
+    suite.record_each_once(&app("&lt;img src=x onerror=alert(1)&gt;")).exits(0);
+    suite.write(FILE, "intended: [{ error_body: 4xx, becomes: 'Invalid*', reason: meant }]");
+    suite.replay(&app("name")).exits(0);
+    suite.replay(&app("<img src=x onerror=alert(1)>")).exits(1).says("sent_as_markup");
+}
+
+#[test]
+fn no_entry_is_proposed_that_frees_a_security_setting_or_reads_as_a_glob() {
+    let suite = Suite::new(&[("probes/a.yaml", &probes(&[("a", "get: /a"), ("b", "get: '/s?q=*'")]))]);
+    let legacy = App::new(|request| match request.path.as_str() {
+        "/a" => Reply::json(json!({"a*": 1, "admin": false})),
+        _ => Reply::json(json!({})).status(403),
+    });
+    suite.record_each_once(&legacy).exits(0);
+    let rewrite = App::new(|request| match request.path.as_str() {
+        "/a" => {
+            Reply::json(json!({"admin": false})).header("access-control-allow-origin", "https://a.example")
+        }
+        _ => Reply::json(json!({})),
+    });
+    suite.replay(&rewrite).exits(1);
+    suite.run(&["review"]).exits(0).says("access-control-allow-origin").never_says("everywhere: {");
 }

@@ -8,6 +8,7 @@ use yardstick_golden::{Order, Pattern, Segment, Template};
 use yardstick_vocabulary::Vocabulary;
 
 use super::place::Place;
+use crate::secrets::has_a_credentials_form;
 
 /// The patterns and the values at one place.
 #[derive(Default)]
@@ -84,7 +85,8 @@ impl<'c> Column<'c> {
         let is_new = |key: &str, value: &Value| {
             place.covers(&[here, &[Segment::Key(key.to_owned())]].concat())
                 && self.patterns.iter().all(|pattern| pattern.get(key).is_none())
-                && (place.names(key) || !names_a_secret(key, value, vocabulary))
+                && (place.names(key) && is_secret_name(key, vocabulary)
+                    || !holds_a_secret(key, value, vocabulary))
         };
         let mut is_needed = false;
         for map in self.values.iter_mut().filter_map(|value| value.as_object_mut()) {
@@ -137,11 +139,15 @@ impl<'c> Column<'c> {
     }
 }
 
-/// Whether `key`, or a key inside its `value`, has the name of a secret.
-fn names_a_secret(key: &str, value: &Value, vocabulary: &Vocabulary) -> bool {
-    let mut found = vocabulary.is_secret(key) || vocabulary.is_password(key);
-    yardstick_golden::value::each_scalar(value, key, &mut |key, _| {
-        found |= vocabulary.is_secret(key) || vocabulary.is_password(key)
+fn is_secret_name(key: &str, vocabulary: &Vocabulary) -> bool {
+    vocabulary.is_secret(key) || vocabulary.is_password(key)
+}
+
+/// Whether `key`, or anything inside its `value`, has the name or the form of a secret.
+fn holds_a_secret(key: &str, value: &Value, vocabulary: &Vocabulary) -> bool {
+    let mut found = is_secret_name(key, vocabulary);
+    yardstick_golden::value::each_scalar(value, key, &mut |key, scalar| {
+        found |= is_secret_name(key, vocabulary) || scalar.as_str().is_some_and(has_a_credentials_form)
     });
     found
 }

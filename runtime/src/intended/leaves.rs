@@ -16,9 +16,28 @@ use yardstick_suite::glob_matches;
 const SHORTEST_TOKEN: usize = 10;
 
 pub(super) fn is_token(text: &str) -> bool {
+    // Such as `undefined.undefined` or `InternalServerError`.
+    static WORDS: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"^[A-Za-z][a-z]{2,13}(([A-Z]|[._:/-]+[A-Za-z])[a-z]{2,13})*$").ok());
     text.len() >= SHORTEST_TOKEN
+        && !WORDS.as_ref().is_some_and(|words| words.is_match(text))
         && !text.contains(char::is_whitespace)
         && text.chars().filter(char::is_ascii_alphanumeric).collect::<HashSet<_>>().len() > 3
+}
+
+/// `text` with `new` in place of each `old` that is no part of a longer word or number; `None` if it has none.
+pub(super) fn with_words(text: &str, old: &str, new: &str) -> Option<String> {
+    // A script without case, such as Chinese, puts no spaces between its words.
+    let in_word = |c: char| c.is_lowercase() || c.is_uppercase() || c.is_numeric();
+    let joins = |left: &str, right: &str| left.ends_with(in_word) && right.starts_with(in_word);
+    let (mut result, mut done) = (String::new(), 0);
+    for (start, _) in text.match_indices(old) {
+        if !joins(&text[..start], old) && !joins(old, &text[start + old.len()..]) {
+            result.extend([&text[done..start], new]);
+            done = start + old.len();
+        }
+    }
+    (done > 0).then(|| result + &text[done..])
 }
 
 fn is_symbol(hole: &Hole) -> bool {

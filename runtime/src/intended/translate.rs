@@ -14,7 +14,7 @@ use yardstick_vocabulary::Vocabulary;
 use super::Scope;
 use super::column::{Column, replace};
 use super::entry::{Change, Entry};
-use super::leaves::{has_form, id_as_number, id_as_string, in_frozen_form, is_token, with_links};
+use super::leaves::{has_form, id_as_number, id_as_string, in_frozen_form, is_token, with_links, with_words};
 use super::place::is_at;
 
 /// What both sides have in place of an opaque token.
@@ -100,8 +100,7 @@ impl Translator<'_> {
             Change::Gone(place) => column.allow_missing(here, place),
             Change::Opaque(place) => place.covers(here) && self.blur_tokens(column),
             Change::Text { at, from, to } => {
-                is_at(at.as_ref(), here)
-                    && self.rewrite(column, |text| text.contains(to.as_str()).then(|| text.replace(to, from)))
+                is_at(at.as_ref(), here) && self.rewrite(column, |text| with_words(text, to, from))
             }
             Change::ErrorBody { status, body } => {
                 here.is_empty() && self.free_error_body(status, body, column)
@@ -200,7 +199,10 @@ impl Translator<'_> {
             (Some(frozen), Some(seen)) => Matcher::fits(frozen, seen, self.scene, self.learned),
             (frozen, seen) => frozen.is_none() && seen.is_none(),
         };
+        // Text that was sent and came back as markup is a flaw, whatever the error's form.
+        let has_markup = reply["body"].get("sent_as_markup").is_some();
         if !is_error
+            || has_markup
             || ["body", KIND_KEY].into_iter().all(is_same)
             || !has_form(form, reply.get("body").unwrap_or(&"".into()))
         {

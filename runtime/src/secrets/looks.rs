@@ -26,6 +26,11 @@ static FORMS: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the expression is valid")
 });
 
+/// Whether `text` has something in it that only a credential looks like.
+pub(crate) fn has_a_credentials_form(text: &str) -> bool {
+    FORMS.is_match(text)
+}
+
 /// Finds credentials by the words of one vocabulary.
 #[derive(Clone, Debug)]
 pub(super) struct Looks {

@@ -21,6 +21,7 @@ use yardstick_vocabulary::{Concept, Vocabulary};
 
 pub(crate) use self::files::create_private;
 use self::looks::Looks;
+pub(crate) use self::looks::has_a_credentials_form;
 use self::spellings::Spellings;
 use crate::target::setting;
 
