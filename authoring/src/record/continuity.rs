@@ -122,13 +122,35 @@ pub(crate) fn is_worth_keeping(old: &Golden, new: &Golden) -> bool {
         && sure.iter().all(|symbol| symbol.is_generated() || known.contains(symbol))
 }
 
-/// Keeps the noise and the free orders that an old recording saw, and that this one may have missed by luck.
+/// Settles each time that `new` reads in several ways, where an earlier day has left `old` with one of them.
+fn settle_times(old: &Pattern, new: &mut Pattern) {
+    let known = old.own_holes();
+    if known.len() != new.own_holes().len() {
+        return;
+    }
+    let mut known = known.into_iter();
+    new.edit_own_holes(|_, hole| {
+        if let Some(time @ Reading::Time(_)) = known.next().and_then(Hole::definite)
+            && hole.readings.contains(time)
+        {
+            hole.readings.retain(|reading| reading == time);
+        }
+    });
+}
+
+/// Keeps the noise and the free orders that an old recording saw, and that this one may have missed by luck. Keeps out
+/// the readings of times that it ruled out.
 pub(crate) fn carry_over(old: &Golden, new: &mut Golden) {
     if old.rules != new.rules {
         return;
     }
     for (old, new) in old.steps.iter().zip(&mut new.steps) {
         old.pattern.walk(&mut Path::default(), &mut |path, old| {
+            if !old.own_holes().is_empty()
+                && let Some(new) = new.pattern.at_mut(path)
+            {
+                settle_times(old, new);
+            }
             let is_noise =
                 matches!(old, Pattern::Number(hole) if hole.basis() == Some(Basis::Varied) && hole.definite().is_some_and(Reading::is_noise));
             if !is_noise && !matches!(old, Pattern::List(_, Order::Free)) {
