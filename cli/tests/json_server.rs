@@ -76,7 +76,10 @@ fn the_regressions_can_be_accepted_and_a_twelfth_then_fails() {
     let replay = || suite.run(&["replay", "--start", "bash start.sh rewrite"]);
     replay().exits(1);
     suite.run(&["review"]).exits(0).says("headers.x-total-count is missing").says("$.id has another type");
-    suite.run(&["accept", "--path", "headers.*", "--reason", "1.x sends other headers"]).exits(0);
+    suite
+        .run(&["accept", "--path", "headers.*", "--everywhere", "--reason", "1.x sends other headers"])
+        .exits(0);
+    replay().exits(1);
     suite.run(&["accept", "--all", "--reason", "1.x behaves so"]).exits(0).never_says("not accepted");
     replay().exits(0).says("13 with accepted differences").never_says("stale");
 

@@ -298,13 +298,16 @@ fn of_step(
         shown.filter_map(|(index, it)| Some((index, Sides::of(it)?))).unzip();
     let proposal = |own: &Sides| {
         let weight = last.weight(&test.id, own.difference.line, &own.difference.path);
-        let proposal =
+        let mut proposal =
             Proposal(entry_for(own, &sides, weight.legacy_status, vocabulary)?.as_object()?.clone());
-        // These would allow more than was seen: any value of a security setting, or all that fits a glob.
-        let frees_security = weight.aspect == Aspect::Security && own.place != "status";
-        let is_a_glob = own.place.replace("[*]", "").contains(['*', '?'])
-            || (proposal.0.contains_key("step") && own.difference.step.contains('*'));
-        if frees_security || is_a_glob {
+        // Another value of a security setting, such as `*` for an origin, is another decision.
+        if weight.aspect == Aspect::Security && proposal.0.contains_key("new") {
+            proposal.0.insert("becomes".into(), constant(own.rewrite.as_ref()?)?);
+        }
+        // An entry would read it as a glob, and allow more than was seen.
+        if own.place.replace("[*]", "").contains(['*', '?'])
+            || (proposal.0.contains_key("step") && own.difference.step.contains('*'))
+        {
             return None;
         }
         Intended::parse(&format!("intended:\n{}", proposal.line(&[], "a reason"))).is_ok().then_some(proposal)

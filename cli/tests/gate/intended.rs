@@ -254,12 +254,15 @@ fn no_entry_is_proposed_that_frees_a_security_setting_or_reads_as_a_glob() {
         _ => Reply::json(json!({})).status(403),
     });
     suite.record_each_once(&legacy).exits(0);
-    let rewrite = App::new(|request| match request.path.as_str() {
-        "/a" => {
-            Reply::json(json!({"admin": false})).header("access-control-allow-origin", "https://a.example")
-        }
-        _ => Reply::json(json!({})),
-    });
-    suite.replay(&rewrite).exits(1);
-    suite.run(&["review"]).exits(0).says("access-control-allow-origin").never_says("everywhere: {");
+    let rewrite = |origin: &'static str| {
+        App::new(move |request| match request.path.as_str() {
+            "/a" => Reply::json(json!({"admin": false})).header("access-control-allow-origin", origin),
+            _ => Reply::json(json!({})),
+        })
+    };
+    suite.replay(&rewrite("https://a.example")).exits(1);
+    suite.run(&["review"]).exits(0).never_says("everywhere: { gone").never_says("everywhere: { status");
+    suite.run(&["accept", "--all", "--everywhere", "--reason", "meant"]).exits(0);
+    assert_eq!(suite.replay(&rewrite("https://a.example")).exits(1).paths("a"), ["$['a*']"]);
+    assert!(suite.replay(&rewrite("*")).exits(1).paths("a").contains(&"headers.access-control-allow-origin"));
 }

@@ -77,7 +77,13 @@ impl<'c> Column<'c> {
     }
 
     /// Removes the keys at `place` that no pattern has. One that names a secret must be spelled out.
-    pub fn drop_new_keys(&mut self, here: &[Segment], place: &Place, vocabulary: &Vocabulary) -> bool {
+    pub fn drop_new_keys(
+        &mut self,
+        here: &[Segment],
+        place: &Place,
+        only: Option<&Value>,
+        vocabulary: &Vocabulary,
+    ) -> bool {
         let has_fixed_keys = |pattern: &&mut Pattern| matches!(pattern, Pattern::Map { entries, .. } if entries.iter().all(|(key, _)| key.as_literal().is_some()));
         if !self.patterns.iter().any(has_fixed_keys) {
             return false;
@@ -85,6 +91,7 @@ impl<'c> Column<'c> {
         let is_new = |key: &str, value: &Value| {
             place.covers(&[here, &[Segment::Key(key.to_owned())]].concat())
                 && self.patterns.iter().all(|pattern| pattern.get(key).is_none())
+                && only.is_none_or(|only| yardstick_golden::value::same(only, value))
                 && (place.names(key) && is_secret_name(key, vocabulary)
                     || !holds_a_secret(key, value, vocabulary))
         };

@@ -27,7 +27,8 @@ pub(super) enum Change {
     /// A time is written in another ISO 8601 form.
     Times(Option<Place>),
     Key(KeyMove),
-    New(Place),
+    /// A key may be added: with this value, or else with any.
+    New(Place, Option<Value>),
     Gone(Place),
     /// A token looks different, and so is held only to be one.
     Opaque(Place),
@@ -91,7 +92,7 @@ fn read_change(kind: &str, node: &Node, fields: &Fields) -> Result<Change, Suite
         "key" => Change::Key(
             KeyMove::between(Place::read(node)?, Place::read(becomes()?)?).map_err(|why| node.error(why))?,
         ),
-        "new" => Change::New(Place::read(node)?),
+        "new" => Change::New(Place::read(node)?, fields.get("becomes").map(Node::to_json)),
         "gone" => Change::Gone(Place::read_one_key(node)?),
         "opaque" => Change::Opaque(Place::read_one_key(node)?),
         "url" => {
@@ -123,7 +124,7 @@ impl Entry {
         let own: &[&str] = match kind {
             "value" | "text" => &["becomes", "at"],
             "ids" | "times" => &["at"],
-            "new" | "gone" | "opaque" => &[],
+            "gone" | "opaque" => &[],
             _ => &["becomes"],
         };
         let fields = node.fields(&format!("a `{kind}` entry"), &[&[kind], own, &COMMON].concat())?;

@@ -96,7 +96,7 @@ impl Translator<'_> {
             Change::Key(key) => {
                 key.follow(here, &mut column.patterns, &column.values, &|it| self.is_gone(it))
             }
-            Change::New(place) => column.drop_new_keys(here, place, self.vocabulary),
+            Change::New(place, only) => column.drop_new_keys(here, place, only.as_ref(), self.vocabulary),
             Change::Gone(place) => column.allow_missing(here, place),
             Change::Opaque(place) => place.covers(here) && self.blur_tokens(column),
             Change::Text { at, from, to } => {
