@@ -71,7 +71,12 @@ proptest! {
         // Nor can one instance show whether it made up a word such as `"token": "csrf4821"`.
         let is_one_word = frame == Some("@#") && word.len() + number.to_string().len() >= 7;
         let may_be_a_token = level == Evidence::OneInstance && is_one_word && vocabulary.is_random(&key);
-        if !(level < Evidence::ColouredIds && (may_be_an_id || may_be_a_token) && guesses_a_symbol(&pattern)) {
+        // A CSRF token is guessed in the same way, and is tied to no symbol.
+        let guesses_a_csrf_token = may_be_a_token
+            && vocabulary.is_csrf(&key)
+            && pattern.any(&mut |it| it.own_holes().iter().any(|hole| hole.basis() == Some(Basis::Guessed)));
+        let is_listed = guesses_a_csrf_token || (may_be_an_id || may_be_a_token) && guesses_a_symbol(&pattern);
+        if !(level < Evidence::ColouredIds && is_listed) {
             prop_assert_ne!(differences(&pattern, &world, &body(number + step)), vec![], "{}", pattern.to_json());
         }
     }
