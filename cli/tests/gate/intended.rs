@@ -239,7 +239,7 @@ fn an_error_body_that_gives_sent_text_back_as_markup_still_differs() {
     let step = "{ post: /a, form: { name: '<img src=x onerror=alert(1)>' } }";
     let suite = Suite::new(&[("probes/a.yaml", &probes(&[("a", step)]))]);
     let app =
-        |text: &'static str| App::new(move |_| Reply::html(&format!("<p>Invalid {text}</p>")).status(422));
+        |text: &'static str| App::new(move |_| Reply::html(format!("<p>Invalid {text}</p>")).status(422));
     suite.record_each_once(&app("&lt;img src=x onerror=alert(1)&gt;")).exits(0);
     suite.write(FILE, "intended: [{ error_body: 4xx, becomes: 'Invalid*', reason: meant }]");
     suite.replay(&app("name")).exits(0);
