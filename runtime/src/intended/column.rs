@@ -76,7 +76,8 @@ impl<'c> Column<'c> {
         is_needed
     }
 
-    /// Removes the keys at `place` that no pattern has. One that names a secret must be spelled out.
+    /// Removes the keys at `place` that no pattern has, or with `only` those that have that value. One that holds a
+    /// secret stays, unless it is named like one and `place` spells it out.
     pub fn drop_new_keys(
         &mut self,
         here: &[Segment],
@@ -91,8 +92,8 @@ impl<'c> Column<'c> {
         let is_new = |key: &str, value: &Value| {
             place.covers(&[here, &[Segment::Key(key.to_owned())]].concat())
                 && self.patterns.iter().all(|pattern| pattern.get(key).is_none())
-                && only.is_none_or(|only| yardstick_golden::value::same(only, value))
-                && (place.names(key) && is_secret_name(key, vocabulary)
+                && only.is_none_or(|only| same(only, value))
+                && (place.names(key) && is_secret_or_password(key, vocabulary)
                     || !holds_a_secret(key, value, vocabulary))
         };
         let mut is_needed = false;
@@ -146,15 +147,15 @@ impl<'c> Column<'c> {
     }
 }
 
-fn is_secret_name(key: &str, vocabulary: &Vocabulary) -> bool {
+fn is_secret_or_password(key: &str, vocabulary: &Vocabulary) -> bool {
     vocabulary.is_secret(key) || vocabulary.is_password(key)
 }
 
 /// Whether `key`, or anything inside its `value`, has the name or the form of a secret.
 fn holds_a_secret(key: &str, value: &Value, vocabulary: &Vocabulary) -> bool {
-    let mut found = is_secret_name(key, vocabulary);
+    let mut found = is_secret_or_password(key, vocabulary);
     yardstick_golden::value::each_scalar(value, key, &mut |key, scalar| {
-        found |= is_secret_name(key, vocabulary) || scalar.as_str().is_some_and(has_a_credentials_form)
+        found |= is_secret_or_password(key, vocabulary) || scalar.as_str().is_some_and(has_a_credentials_form)
     });
     found
 }
