@@ -20,7 +20,8 @@ probes:
       - post: /api/v1/repos/pull-merge/app/pulls/1/merge
         json: { Do: squash }
       - get: /api/v1/repos/pull-merge/app/pulls/1/merge
-      - get: /api/v1/repos/pull-merge/app/pulls/1
+      # From the list, since reading it alone just after the merge can lock Gitea up.
+      - get: /api/v1/repos/pull-merge/app/pulls?state=closed
       - get: /api/v1/repos/pull-merge/app/raw/greeting.txt
     finally:
       - delete: /api/v1/repos/pull-merge/app
