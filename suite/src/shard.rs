@@ -18,8 +18,13 @@ pub struct Shard {
 impl Shard {
     /// The seed and the snapshot are in every shard.
     pub fn includes(self, test: &Test) -> bool {
-        let hash = || u64::from_str_radix(&yardstick_golden::digest(&test.id)[..16], 16).unwrap_or(0);
-        test.is_shared() || hash() % u64::from(self.count) + 1 == u64::from(self.index)
+        test.is_shared() || self.includes_name(&test.id)
+    }
+
+    /// Whether the test or the operation with this name is dealt to it.
+    pub fn includes_name(self, name: &str) -> bool {
+        let hash = u64::from_str_radix(&yardstick_golden::digest(name)[..16], 16).unwrap_or(0);
+        hash % u64::from(self.count) + 1 == u64::from(self.index)
     }
 }
 

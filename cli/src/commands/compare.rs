@@ -14,7 +14,7 @@ use yardstick_inventory::{Coverage, Inventory, Traffic};
 use yardstick_reports::terminal::{counted, printable};
 use yardstick_reports::{Exit, Outcome, ReportKind, last_run};
 use yardstick_runtime::{Secrets, Target, TargetOptions, Verdict};
-use yardstick_suite::{Suite, parse_duration};
+use yardstick_suite::{Shard, Suite, parse_duration};
 
 use super::amplify::problem;
 use crate::arguments::{SuiteFlag, TargetFlags};
@@ -45,6 +45,9 @@ pub struct Compare {
     /// End after this many new sequences
     #[arg(long, value_name = "N")]
     sequences: Option<usize>,
+    /// Start only from one of N parts of the tests and operations, counted from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
     /// Fail if the rewrite takes over this many times as long as the legacy app for an operation
     #[arg(long, value_name = "RATIO", value_parser = ratio)]
     max_slowdown: Option<f64>,
@@ -179,6 +182,7 @@ impl Compare {
         options.seed = self.seed.unwrap_or_else(new_seed);
         options.time_limit = self.time_limit.or(self.sequences.is_none().then_some(DEFAULT_TIME_LIMIT));
         (options.sequences, options.max_slowdown) = (self.sequences, self.max_slowdown);
+        options.shard = self.shard;
         options
     }
 

@@ -7,8 +7,10 @@ use yardstick_inventory::Challenge;
 use super::cast::{ANONYMOUS, person};
 use super::catalog::Catalog;
 use super::renaming::Renaming;
+use super::scene::Scene;
 use super::set::Set;
 use super::subject::Subject;
+use super::twin::Twin;
 use crate::drafting::trying::call::{Call, Slot, kind, reference};
 use crate::drafting::trying::words::{checksum, letters};
 
@@ -113,8 +115,19 @@ fn with_own_page(set: &Set, attempt: &Attempt, call: &Call, identity: &str) -> O
     Some(Attempt { before, call: attempt.call.with(&slot, reference(&new)), ..attempt.clone() })
 }
 
-/// The operation with each id in turn, and then all of them, replaced by the twin's.
+/// A scene and its twin.
+pub(super) struct Neighbours<'n> {
+    pub catalog: &'n Catalog,
+    pub scene: &'n Scene,
+    pub twin: &'n Twin,
+}
+
 pub(super) fn whose(set: &Set, subject: &Subject) -> Vec<Attempt> {
+    with_other_ids(&Neighbours { catalog: set.catalog, scene: &set.scene, twin: &set.twin }, subject)
+}
+
+/// The operation with each id in turn, and then all of them, replaced by the twin's.
+pub(super) fn with_other_ids(set: &Neighbours, subject: &Subject) -> Vec<Attempt> {
     let (catalog, call) = (set.catalog, &subject.call);
     let (handles, mut swaps) = (catalog.handles(call), Vec::new());
     let renaming = &set.twin.renaming;
@@ -165,7 +178,7 @@ pub(super) fn whose(set: &Set, subject: &Subject) -> Vec<Attempt> {
 
 /// `theirs`, which is about the twin's things, with the caller's own parent of such things in its query. An app may
 /// check the rights to the parent that it is told of.
-fn under_its_own_parent(set: &Set, subject: &Subject, theirs: &Call) -> Option<Attempt> {
+fn under_its_own_parent(set: &Neighbours, subject: &Subject, theirs: &Call) -> Option<Attempt> {
     let (catalog, things) = (set.catalog, set.catalog.things(&subject.call));
     let parent_of = |thing: &String| {
         let mut steps = set.scene.setup.iter().chain(&catalog.seed);
@@ -183,7 +196,7 @@ fn under_its_own_parent(set: &Set, subject: &Subject, theirs: &Call) -> Option<A
 }
 
 /// A page with the twin's ids in the parameters that only its own links and scripts send.
-fn further_parameters(set: &Set, subject: &Subject) -> Option<Attempt> {
+fn further_parameters(set: &Neighbours, subject: &Subject) -> Option<Attempt> {
     let (catalog, vocabulary) = (set.catalog, &set.catalog.vocabulary);
     let add = |call: Call, name: &String| {
         let about = vocabulary.subject(name).unwrap_or_default();
@@ -198,7 +211,7 @@ fn further_parameters(set: &Set, subject: &Subject) -> Option<Attempt> {
 }
 
 /// The operation in the name of, or for, the person who has least to do with anything.
-fn other_people(set: &Set, subject: &Subject) -> Vec<Attempt> {
+fn other_people(set: &Neighbours, subject: &Subject) -> Vec<Attempt> {
     let (catalog, call) = (set.catalog, &subject.call);
     let attempt = |slot: Slot| {
         let symbol = slot.symbol().filter(|symbol| catalog.cast.is_standing(symbol))?;
@@ -216,7 +229,7 @@ fn other_people(set: &Set, subject: &Subject) -> Vec<Attempt> {
 }
 
 /// The operation with a thing of another parent in each field that is named for an id and holds none.
-fn foreign_references(set: &Set, subject: &Subject) -> Vec<Attempt> {
+fn foreign_references(set: &Neighbours, subject: &Subject) -> Vec<Attempt> {
     let (catalog, call, vocabulary) = (set.catalog, &subject.call, &set.catalog.vocabulary);
     let attempt = |slot: Slot| {
         let is_empty = text_of(&slot.value).is_none_or(|text| text.is_empty() || text == "0");
@@ -230,7 +243,7 @@ fn foreign_references(set: &Set, subject: &Subject) -> Vec<Attempt> {
 }
 
 /// The operation with the twin's ids in fields that it does not have, which an app may pass on unchecked.
-fn further_ids(set: &Set, subject: &Subject) -> Vec<Attempt> {
+fn further_ids(set: &Neighbours, subject: &Subject) -> Vec<Attempt> {
     let (catalog, call) = (set.catalog, &subject.call);
     let copies = set.twin.calls.iter().rev().flat_map(Call::binds);
     let copies: Vec<_> = copies

@@ -6,7 +6,7 @@
 //! is shown to every read (`sweep`, `queries`, `paging`). What comes of it is put into tests (`packing`), run again
 //! (`verify`), recorded on trial (`rehearsal`) and written (`output`).
 //!
-//! The same catalog gives `compare` its sequences (`wandering`, `walk`, `twists`, `submitting`).
+//! The same catalog gives `compare` its sequences (`wandering`, `deck`, `guide`, `walk`, `twists`, `submitting`).
 
 mod access;
 mod calibration;
@@ -14,7 +14,9 @@ mod cast;
 mod catalog;
 mod control;
 mod crew;
+mod deck;
 mod draft;
+mod guide;
 mod handles;
 mod learning;
 mod marks;

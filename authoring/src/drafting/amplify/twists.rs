@@ -16,6 +16,8 @@ use crate::drafting::trying::sequence::Departure;
 const FRESH_VALUES: usize = 4;
 /// Lengths of text around the usual limits.
 const LENGTHS: [usize; 8] = [1, 2, 21, 33, 51, 65, 101, 200];
+/// A field that holds one of these is often a grade, whose last is among them too.
+const SMALL_NUMBERS: std::ops::RangeInclusive<i32> = 1..=6;
 /// What a word may be followed by. None of it makes the word an address.
 const ENDINGS: [&str; 10] =
     ["", " and more", " 7", "  twice spaced", " ", "é", "ß İ", " 日本", ", \"so\"", " O'Neil & co"];
@@ -33,6 +35,8 @@ pub(super) enum Twist {
     Odd(String, Edit),
     Marked,
     Fresh(Slot),
+    /// A request that is made already.
+    Given(Attempt),
 }
 
 /// A request with a twist.
@@ -76,6 +80,27 @@ fn fresh_value(catalog: &Catalog, slot: &Slot, random: &mut Rng) -> Option<Value
     random.choice(near).map(|number| typed_like(slot, number.into()))
 }
 
+/// The values next to those that an app may draw a line at, each with the words for it.
+fn borderline(catalog: &Catalog, slot: &Slot) -> Vec<(String, Value)> {
+    let (words, text) = (&catalog.vocabulary, slot.text());
+    let named =
+        |all: &[(&str, &str)]| all.iter().map(|(word, it)| ((*word).to_owned(), (*it).into())).collect();
+    if slot.symbol().is_some() || fresh_value(catalog, slot, &mut Rng::with_seed(0)).is_none() {
+        Vec::new()
+    } else if words.is_search(&slot.name) && slot.value.is_string() {
+        let start: String = text.chars().take(3).collect();
+        named(&[("a wildcard", "%"), ("another wildcard", "_"), ("cut short", &start)])
+    } else if is_free_text(slot, words) {
+        named(&[("among stray spaces", " two  Words\t"), ("of digits", "007")])
+    } else if text.starts_with("${today") {
+        named(&[("today", "${today}"), ("yesterday", "${today-1d}")])
+    } else if text.parse().is_ok_and(|own| SMALL_NUMBERS.contains(&own)) {
+        SMALL_NUMBERS.map(|it| (format!("of {it}"), typed_like(slot, it.into()))).collect()
+    } else {
+        Vec::new()
+    }
+}
+
 /// Every twist that `subject` can be given.
 pub(super) fn twists(catalog: &Catalog, subject: &Subject) -> Vec<Twist> {
     let call = &subject.call;
@@ -97,6 +122,8 @@ pub(super) fn twists(catalog: &Catalog, subject: &Subject) -> Vec<Twist> {
         twists.extend([Twist::Marked, Twist::Marked]);
     }
     for slot in call.slots().into_iter().chain(subject.other_fields.iter().cloned()) {
+        let edit = |(word, value)| Twist::Odd(word, Edit { slot: slot.clone(), value: Some(value) });
+        twists.extend(borderline(catalog, &slot).into_iter().filter(|(_, it)| *it != slot.value).map(edit));
         if fresh_value(catalog, &slot, &mut Rng::with_seed(0)).is_some() {
             twists.extend(std::iter::repeat_n(Twist::Fresh(slot), FRESH_VALUES));
         }
@@ -105,6 +132,19 @@ pub(super) fn twists(catalog: &Catalog, subject: &Subject) -> Vec<Twist> {
 }
 
 impl Twist {
+    /// What is the same for this twist in each shape of an operation. `plain` is one of those.
+    pub fn key(&self, plain: &Call) -> String {
+        match self {
+            Twist::Odd(word, edit) => format!("{word} {:?}", edit.slot.place),
+            Twist::Fresh(slot) => format!("fresh {:?}", slot.place),
+            _ => format!(
+                "{self:?} {} {:?}",
+                plain.actor(),
+                Vec::from_iter(plain.slots().iter().map(|it| &it.place))
+            ),
+        }
+    }
+
     /// `plain` with this twist. `None` if it does not fit.
     pub fn apply(&self, catalog: &Catalog, plain: &Call, random: &mut Rng) -> Option<Twisted> {
         // A reply that is unlike the test's may have no further page, and never meet its condition.
@@ -113,6 +153,7 @@ impl Twist {
             Twist::As(_) | Twist::Stranger(_) => Challenge::Who,
             Twist::Forged(_) => Challenge::Forgery,
             Twist::Marked => Challenge::Text,
+            Twist::Given(attempt) => attempt.challenge,
             Twist::Plain | Twist::Odd(..) | Twist::Fresh(_) => Challenge::Values,
         };
         let twisted = |topic: &str, manner: String, call: Call| Twisted {
@@ -142,6 +183,9 @@ impl Twist {
             Twist::Marked => {
                 let calls = marked(call, &fresh_word(6, random), &catalog.vocabulary);
                 twisted("text", "with marked text".to_owned(), random.choice(calls)?)
+            }
+            Twist::Given(Attempt { manner, call, .. }) => {
+                twisted(manner, manner.clone(), call.lacking(&["until", "each", "pages"]))
             }
             Twist::Fresh(slot) => {
                 let (title, call) = (slot.title(), call.setting(slot, fresh_value(catalog, slot, random)?));

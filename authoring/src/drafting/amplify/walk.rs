@@ -13,6 +13,7 @@ use super::renaming::{Renaming, suffixed};
 use super::subject::Subject;
 use super::submitting::FormPages;
 use super::trace::Move;
+use super::twin::Twin;
 use super::twists::{Twist, Twisted, fresh_word};
 use crate::drafting::trying::bench::Bench;
 use crate::drafting::trying::call::Call;
@@ -39,6 +40,8 @@ pub(super) struct Walk<'w, 's> {
     has_deleted: bool,
     /// A write may have done anything, so no step can follow.
     pub is_over: bool,
+    /// It makes one thing after another, each with a name of its own and with no look at it.
+    pub is_making_rows: bool,
 }
 
 /// Gives each name and text in the suite's tests a further word.
@@ -66,8 +69,8 @@ impl<'w, 's> Walk<'w, 's> {
     /// A walk with no steps. With `is_fresh`, it gives things other names than the suite does.
     pub fn new(bench: &'w mut Bench<'s>, catalog: &'w Catalog, random: &'w mut Rng, is_fresh: bool) -> Self {
         let fresh = if is_fresh { fresh_texts(catalog, random) } else { Renaming::default() };
-        let (sequence, pages, own) = Default::default();
-        Walk { bench, catalog, random, fresh, sequence, pages, own, has_deleted: false, is_over: false }
+        let (sequence, pages, own, has_deleted, is_over, is_making_rows) = Default::default();
+        Walk { bench, catalog, random, fresh, sequence, pages, own, has_deleted, is_over, is_making_rows }
     }
 
     pub fn len(&self) -> usize {
@@ -148,6 +151,35 @@ impl<'w, 's> Walk<'w, 's> {
         }
     }
 
+    /// Makes as much of `twin` as can be made and removed again, and gives that. Where a copy cannot, the original
+    /// stands in for it, so that the copies below it are still made.
+    pub async fn raise(&mut self, mut twin: Twin, source: &str) -> Twin {
+        let (catalog, mut index, mut originals) = (self.catalog, 0, Renaming::default());
+        let removed: BTreeSet<_> = twin.cleanup.iter().flat_map(Call::symbols).collect();
+        while let Some(call) = twin.calls.get(index).map(|call| originals.apply(call)) {
+            let is_write = !call.looks_like_a_read(&catalog.vocabulary);
+            let is_below = call.symbols().iter().any(|it| self.sequence.own_symbols.contains(it));
+            let stays = call.binds().next().is_some() && !call.binds().any(|it| removed.contains(it));
+            let may_send = !is_write || !stays || is_below || catalog.is_untidy();
+            if may_send
+                && self.send_plain(call.clone(), is_write, source).await.is_some_and(|it| it.is_accepted)
+            {
+                index += 1;
+                let removers =
+                    call.binds().filter(|_| is_write && stays).filter_map(|it| catalog.remover(it));
+                self.sequence.cleanup.splice(..0, removers);
+                continue;
+            }
+            let lost = twin.renaming.symbols.iter().filter(|(_, new)| call.binds().any(|it| it == *new));
+            originals.symbols.extend(lost.map(|(old, new)| (new.clone(), old.clone())));
+            twin.forget(index);
+        }
+        let own = twin.cleanup.iter().filter(|call| twin.is_needed_by(call) && self.can_send(call));
+        let own: Vec<_> = own.cloned().collect();
+        self.sequence.cleanup.splice(..0, own);
+        twin
+    }
+
     /// What makes `subject` be about some of the walk's own things. `None` if it needs a thing that is not there,
     /// or would change one that other tests need.
     pub fn aim(&mut self, subject: &Subject) -> Option<Renaming> {
@@ -175,7 +207,8 @@ impl<'w, 's> Walk<'w, 's> {
             return None;
         }
         let mut twisted = twist.apply(self.catalog, &aim.apply(&subject.call), self.random)?;
-        let apart = subject.apart(&twisted.call, self.random.usize(TAGS), !self.fresh.texts.is_empty());
+        let needs_new_names = self.is_making_rows || !self.fresh.texts.is_empty();
+        let apart = subject.apart(&twisted.call, self.random.usize(TAGS), needs_new_names);
         twisted.call = apart.apply(&twisted.call);
         twisted.departure.iter_mut().for_each(|it| it.plain = apart.apply(&it.plain));
         let reply = self.send(twisted, subject.is_write, source).await?;
@@ -185,13 +218,14 @@ impl<'w, 's> Walk<'w, 's> {
         let aimed = |calls: &[Call]| aim.apply_all(&apart.apply_all(calls));
         if reply.is_accepted {
             self.sequence.cleanup.splice(..0, aimed(&subject.undo));
-            for call in [aimed(&subject.finders), aimed(&subject.messages), aimed(&subject.reads)].concat() {
+            let reads = if self.is_making_rows { Vec::new() } else { aimed(&subject.reads) };
+            for call in [aimed(&subject.finders), aimed(&subject.messages), reads].concat() {
                 let is_write = !call.looks_like_a_read(&self.catalog.vocabulary);
                 self.send_plain(call, is_write, source).await;
             }
         }
         // A refusal must change nothing.
-        if reply.is_accepted || self.random.u8(..3) == 0 {
+        if !self.is_making_rows && (reply.is_accepted || self.random.u8(..3) == 0) {
             self.look_around(subject, source).await;
         }
         Some(reply)

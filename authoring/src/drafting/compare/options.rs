@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use yardstick_runtime::Report;
+use yardstick_suite::Shard;
 
 use super::latency::Latency;
 
@@ -20,6 +21,8 @@ pub struct CompareOptions {
     pub sequences: Option<usize>,
     /// How many times as long as the legacy app the rewrite may take over an operation.
     pub max_slowdown: Option<f64>,
+    /// Start sequences only with this part of the tests and operations.
+    pub shard: Option<Shard>,
     /// The chosen tests are known to pass on the rewrite. So it is no error if its seed fails, or if none of them can
     /// be compared.
     pub is_half_built: bool,

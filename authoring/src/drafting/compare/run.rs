@@ -42,7 +42,7 @@ pub async fn compare<'s>(
     let allowances = Allowances::load(suite).map_err(invalid)?;
     let sides = &mut Sides { suite, legacy, rewrite, environment, allowances };
 
-    let plan = (options.seed, deadline(END_OF_LEARNING));
+    let plan = (options.seed, deadline(END_OF_LEARNING), options.shard);
     let mut wanderer = Wanderer::learn(suite, bench, is_chosen, plan, report).await?;
     let (deadline, found) = (deadline(END_OF_SEARCH), Found::default());
     let found =

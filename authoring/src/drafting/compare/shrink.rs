@@ -12,7 +12,7 @@ use crate::drafting::trying::call::{Call, Slot};
 use crate::drafting::trying::sequence::Sequence;
 
 /// How many variants with fewer steps, and how many with plainer values, are tried for one cause.
-const MAX_CUTS: usize = 12;
+const MAX_CUTS: usize = 14;
 const MAX_SIMPLIFICATIONS: usize = 4;
 
 /// A sequence whose last step shows `cause`.
@@ -103,25 +103,44 @@ impl Shrinker<'_, '_> {
         } else if fewest == whole.links.len() || !self.try_out(whole.clone()).await? {
             return Ok(false);
         }
-        let mut variants = vec![whole.keeping(has_effect), whole.keeping(is_write)];
+        let last = whole.links.len() - 1;
+        let latest_effect = (0..last).rfind(|index| has_effect(*index));
+        // An earlier request of the same operation may have filled a cache.
+        let is_alike = |index: usize| whole.links[index].operation == whole.links[last].operation;
+        let mut variants = vec![
+            whole.keeping(|index| Some(index) == latest_effect),
+            whole.keeping(has_effect),
+            whole.keeping(|index| has_effect(index) || is_alike(index)),
+            whole.keeping(is_write),
+        ];
         variants.dedup_by_key(|variant| variant.links.len());
         for variant in variants {
             if (fewest + 1..self.best.sequence.links.len()).contains(&variant.links.len()) {
                 self.try_out(variant).await?;
             }
         }
-        let mut cuts = 0;
-        for index in (0..self.best.sequence.links.len() - 1).rev() {
-            let length = self.best.sequence.links.len();
-            let variant = self.best.sequence.keeping(|own| own != index);
-            // With only the steps that bind left, it was the first variant.
-            let is_new = (fewest + 1..length).contains(&variant.links.len());
-            if is_new && cuts < MAX_CUTS && self.has_time() {
-                cuts += 1;
-                self.try_out(variant).await?;
+        self.cut_stretches(fewest).await?;
+        Ok(true)
+    }
+
+    /// Takes out stretches of steps, from half of them down to single ones. It is known that the `fewest` do not do.
+    async fn cut_stretches(&mut self, fewest: usize) -> Result<(), AmplifyError> {
+        let (mut cuts, mut width) = (0, self.best.sequence.links.len());
+        while width > 1 {
+            let spare = self.best.sequence.links.len().saturating_sub(fewest);
+            width = (width.min(spare) / 2).max(1);
+            let mut end = self.best.sequence.links.len() - 1;
+            while end > 0 && cuts < MAX_CUTS && self.has_time() {
+                let (stretch, length) = (end.saturating_sub(width)..end, self.best.sequence.links.len());
+                let variant = self.best.sequence.keeping(|own| !stretch.contains(&own));
+                if (fewest + 1..length).contains(&variant.links.len()) {
+                    cuts += 1;
+                    self.try_out(variant).await?;
+                }
+                end = stretch.start;
             }
         }
-        Ok(true)
+        Ok(())
     }
 
     /// Gives steps the values of their tests again, and leaves out fields.
