@@ -13,7 +13,9 @@ mod drafting;
 mod infer;
 mod record;
 
-pub use drafting::{amplify, capture, compare, discover, emit, exchanges, features, generate, import, reach};
+pub use drafting::{
+    amplify, capture, compare, discover, emit, exchanges, features, generate, import, reach, shadow,
+};
 pub use record::{
     Change, Experiment, Explanation, Progress, RecordError, RecordOptions, RecordPlan, Recording, StoreUse,
     WriteLock, colour, explain, pins, record, record_with,

@@ -6,7 +6,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{
     accept, amplify, capture, check, compare, coverage, demo, describe, discover, doctor, drive_gaps,
-    explain, generate, import, init, look, merge, mutate, next, record, replay, review, verify,
+    explain, generate, import, init, look, merge, mutate, next, record, replay, review, shadow, verify,
 };
 
 /// The stages of a migration in their order, each with its commands.
@@ -15,7 +15,7 @@ const STAGES: [(&str, &[&str]); 7] = [
     ("Write tests", &["discover", "import", "capture", "generate", "amplify", "look"]),
     ("Freeze the legacy app", &["record", "explain"]),
     ("Check the suite", &["check", "coverage", "mutate"]),
-    ("Gate the rewrite", &["replay", "merge", "compare", "review", "accept", "digest", "verify"]),
+    ("Gate the rewrite", &["replay", "merge", "compare", "shadow", "review", "accept", "digest", "verify"]),
     ("Hand the work to an agent", &["next", "drive"]),
     ("Other commands", &["completions", "man", "schema", "demo-app", "help"]),
 ];
@@ -82,6 +82,9 @@ pub enum Command {
     /// Send new requests to both the legacy app and a rewrite, and write a probe for each difference
     #[command(after_help = EXIT_CODES)]
     Compare(compare::Compare),
+    /// Send real traffic to a rewrite too, from a proxy, an access log or a HAR, and report what differs
+    #[command(after_help = EXIT_CODES)]
+    Shadow(shadow::Shadow),
     /// Prove that the tests can fail, by mutating responses, writes and flows
     #[command(after_help = EXIT_CODES)]
     Mutate(mutate::Mutate),
@@ -134,6 +137,8 @@ impl Command {
         match self {
             Command::Discover(discover) => !discover.is_offline(),
             Command::Review(_) | Command::Import(_) | Command::Check(_) | Command::Coverage(_) => false,
+            // It takes a signal as the word to print its report.
+            Command::Shadow(_) => false,
             _ => true,
         }
     }

@@ -66,7 +66,23 @@ impl GateFlags {
     /// Runs `command`, and writes each output that the flags ask for. Reports are written even if it cannot begin.
     pub async fn run(&self, suite: &SuiteFlag, command: &impl Gated) -> Result<Exit, Problem> {
         self.remove_old_outputs(command.inputs());
-        match self.judge_and_write(suite, command).await {
+        self.with_reports_of_a_problem(self.judge_and_write(suite, command).await)
+    }
+
+    /// The same for an `outcome` that no guard has a say in.
+    pub async fn run_without_a_gate(
+        &self,
+        outcome: impl Future<Output = Result<Outcome, Problem>>,
+    ) -> Result<Exit, Problem> {
+        self.remove_old_outputs(&[]);
+        self.with_reports_of_a_problem(outcome.await.and_then(|outcome| {
+            self.print(&outcome);
+            self.write_reports(&outcome, &[]).map(|()| outcome.exit())
+        }))
+    }
+
+    fn with_reports_of_a_problem(&self, result: Result<Exit, Problem>) -> Result<Exit, Problem> {
+        match result {
             Err(problem) if !self.report.is_empty() => {
                 let report = Report {
                     error: Some(problem.message.clone()),

@@ -45,7 +45,7 @@ pub fn run<F: Future<Output = Result<Exit, Problem>>>(
 
 /// Waits for a request to stop, and gives the exit code that shells use for it.
 #[cfg(unix)]
-async fn signal() -> u8 {
+pub async fn signal() -> u8 {
     use tokio::signal::unix::{SignalKind, signal};
     let wait = |kind: SignalKind| async move {
         match signal(kind) {
@@ -62,7 +62,7 @@ async fn signal() -> u8 {
 }
 
 #[cfg(not(unix))]
-async fn signal() -> u8 {
+pub async fn signal() -> u8 {
     let _ = tokio::signal::ctrl_c().await;
     130
 }

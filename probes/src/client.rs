@@ -82,6 +82,12 @@ impl Response {
         self.url.join(self.headers("location").next()?).ok()
     }
 
+    /// The response whose body is still as it was sent, with its `Content-Encoding` undone, in at most `limit` bytes.
+    pub fn decompressed(self, limit: usize) -> Result<Response, ProbeError> {
+        let encodings = self.headers("content-encoding").collect::<Vec<_>>().join(",");
+        Ok(Response { body: decompress(self.body, &encodings, limit)?, ..self })
+    }
+
     /// Its `Content-Type`.
     pub fn media(&self) -> Media {
         Media::parse(self.headers("content-type").last().unwrap_or(""))
@@ -206,7 +212,7 @@ impl Client {
             (name.as_str().to_owned(), str::from_utf8(value.as_bytes()).map_or_else(latin1, str::to_owned))
         };
         let (status, headers) = (incoming.status().as_u16(), incoming.headers().iter().map(header).collect());
-        let mut response =
+        let response =
             Response { url: request.url.clone(), status, headers, body: Vec::new(), redirects: Vec::new() };
         jar.store(&response, &destination);
         let (mut body, limit) = (Vec::new(), self.settings.max_body);
@@ -216,8 +222,6 @@ impl Client {
             }
             body.extend_from_slice(&chunk);
         }
-        response.body =
-            decompress(body, &response.headers("content-encoding").collect::<Vec<_>>().join(","), limit)?;
-        Ok(response)
+        Response { body, ..response }.decompressed(limit)
     }
 }

@@ -13,4 +13,5 @@ pub mod reach;
 mod related;
 mod risk;
 mod session;
+pub mod shadow;
 mod trying;

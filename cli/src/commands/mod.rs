@@ -26,6 +26,7 @@ pub mod next;
 pub mod record;
 pub mod replay;
 pub mod review;
+pub mod shadow;
 pub mod verify;
 
 use yardstick_reports::Exit;
@@ -41,6 +42,7 @@ pub async fn dispatch(command: Command) -> Result<Exit, Problem> {
         Command::Record(record) => record.run().await,
         Command::Replay(replay) => replay.run().await,
         Command::Compare(compare) => compare.run().await,
+        Command::Shadow(shadow) => shadow.run().await,
         Command::Merge(merge) => merge.run().await,
         Command::Mutate(mutate) => mutate.run().await,
         Command::Check(check) => check.run(),

@@ -33,6 +33,12 @@ pub enum Quirk {
     AnyoneDeletes,
     /// A closed note can no longer be renamed.
     Frozen,
+    /// A note that was read stays readable after it is deleted.
+    Cached,
+    /// The list has at most ten notes.
+    ShortList,
+    /// Who has a note of their own may rename any.
+    OwnersRename,
     /// It fails the first time that a note is read, and never again.
     Hiccup,
     /// Whether the list has a further row depends on the instance.
@@ -58,6 +64,7 @@ struct State {
     made: u64,
     resets: u64,
     has_hiccuped: bool,
+    cache: BTreeMap<u64, Value>,
 }
 
 fn refusal(status: u16, why: &str) -> Reply {
@@ -89,6 +96,7 @@ impl State {
             std::thread::sleep(Duration::from_millis(500));
         }
         let mut titles: Vec<_> = self.notes.values().map(|note| note["title"].clone()).collect();
+        titles.truncate(if quirks.contains(&Quirk::ShortList) { 10 } else { usize::MAX });
         titles.extend((quirks.contains(&Quirk::Moody) && self.resets % 3 != 1).then(|| "A tip".into()));
         let reply = Reply::json(Value::from(titles));
         if quirks.contains(&Quirk::NoCount) { reply } else { reply.header("x-total-count", self.notes.len()) }
@@ -105,13 +113,21 @@ impl State {
             ("GET", ["notes"]) => return self.list(quirks),
             _ => parts.get(1).and_then(|id| id.parse().ok()).unwrap_or(0),
         };
-        let Some(note) = self.notes.get_mut(&id) else { return refusal(404, "no such note") };
-        let is_free = request.method == "DELETE" && quirks.contains(&Quirk::AnyoneDeletes);
+        let is_an_owner = self.notes.values().any(|note| note["owner"] == user);
+        let Some(note) = self.notes.get_mut(&id) else {
+            let cached =
+                self.cache.get(&id).filter(|_| request.method == "GET" && quirks.contains(&Quirk::Cached));
+            return cached.map_or(refusal(404, "no such note"), Reply::json);
+        };
+        let is_free = match request.method.as_str() {
+            "DELETE" => quirks.contains(&Quirk::AnyoneDeletes),
+            method => method == "PUT" && is_an_owner && quirks.contains(&Quirk::OwnersRename),
+        };
         match request.method.as_str() {
             "GET" if quirks.contains(&Quirk::Hiccup) && !std::mem::replace(&mut self.has_hiccuped, true) => {
                 return refusal(503, "busy");
             }
-            "GET" => {}
+            "GET" => drop(self.cache.insert(id, note.clone())),
             _ if note["owner"] != user && !is_free => return refusal(403, "not yours"),
             "PUT" if note["closed"] == true && quirks.contains(&Quirk::Frozen) => {
                 return refusal(409, "closed");

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod app;
+mod shadowing;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -55,6 +56,25 @@ fn each_bug_becomes_one_short_probe_that_records_and_then_gates() {
     replay(&Notes::rewrite(&[])).exits(0);
     let run = suite.run(&[&["replay", "--only", "probes/found/*"][..], &buggy.flags()].concat());
     run.exits(1).says("3 differing");
+}
+
+#[test]
+fn bugs_that_need_an_order_a_twin_or_many_rows_are_found_by_the_shards_together() {
+    let (suite, legacy) = (suite(), Notes::legacy(&[]));
+    let buggy = Notes::rewrite(&[Quirk::Cached, Quirk::ShortList, Quirk::OwnersRename]);
+    let runs = ["1/2", "2/2"].map(|shard| compare(&suite, &legacy, &buggy, "24", &["--shard", shard]));
+    let probes = found(&suite);
+    for (name, lengths) in [
+        ("GET /notes/{} after DELETE", 4..5),
+        ("PUT /notes/{} with another's", 3..4),
+        ("GET /notes after", 12..20),
+    ] {
+        assert!(
+            probes.iter().any(|it| it.contains(name) && lengths.contains(&steps(it))),
+            "{name}: {probes:#?}"
+        );
+    }
+    assert_eq!(runs.iter().filter(|run| run.output().contains("with another's")).count(), 1);
 }
 
 #[test]

@@ -12,4 +12,5 @@ mod window;
 pub use error::CaptureError;
 pub use options::WindowOptions;
 pub use proxy::Proxy;
+pub(super) use rewriting::Rewriter;
 pub use window::Window;

@@ -7,7 +7,7 @@ use yardstick_golden::Origin;
 const TEXT_MEDIA: [&str; 5] = ["text/", "json", "xml", "javascript", "urlencoded"];
 
 /// Puts one origin in place of another, in each of the ways that it is spelled.
-pub(super) struct Rewriter(Vec<(String, String)>);
+pub(crate) struct Rewriter(Vec<(String, String)>);
 
 impl Rewriter {
     pub fn new(from: &Url, to: &Url) -> Rewriter {

@@ -17,7 +17,7 @@ struct Pin<'s> {
     step: Option<&'s Step>,
 }
 
-pub(super) struct Allowances<'s> {
+pub(crate) struct Allowances<'s> {
     intended: Intended,
     pins: Vec<Pin<'s>>,
     /// The file of accepted differences, with no entry in it.

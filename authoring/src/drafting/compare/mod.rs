@@ -15,6 +15,7 @@ mod search;
 mod shrink;
 mod sides;
 
+pub(super) use allowances::Allowances;
 pub use latency::Latency;
 pub use options::{CompareOptions, Compared};
 pub use run::compare;

@@ -9,7 +9,7 @@ use yardstick_suite::Suite;
 use yardstick_vocabulary::{Concept, Vocabulary, words};
 
 /// Whether a link looks as if it only shows something. A long label is content, such as a task's title.
-pub(super) fn is_safe(vocabulary: &Vocabulary, target: &str, label: &str) -> bool {
+pub(crate) fn is_safe(vocabulary: &Vocabulary, target: &str, label: &str) -> bool {
     let query = target.split_once('?').map_or("", |(_, query)| query);
     let has_token =
         query.split('&').filter_map(|pair| pair.split('=').next()).any(|name| vocabulary.is_link_token(name));

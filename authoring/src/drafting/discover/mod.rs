@@ -13,7 +13,7 @@ mod visit;
 pub use crawl::{CrawlOptions, crawl};
 pub use description::operations;
 pub use found::Found;
-pub(crate) use links::may_choose;
+pub(crate) use links::{is_safe as is_safe_link, may_choose};
 pub use openapi::{Operation, Spec, document};
 pub(crate) use source::PARAMETERS;
 pub use source::{Extractor, scan};
