@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::region::PagePart;
 use crate::value::{KIND_KEY, PROSE_KEY};
-use crate::{JsonPath, JsonType, Order, Path, Pattern, Reading, Region, Segment};
+use crate::{JsonPath, JsonType, Order, Path, Pattern, Reading, Region, Segment, Symbol};
 
 /// The parts of an observation that a rule for the header `Set-Cookie` selects.
 const COOKIE_PARTS: [&str; 3] = ["cookies", "session", "session_cookie"];
@@ -106,6 +106,11 @@ impl Rule {
 
     /// Loosens `pattern` as the rule asks, and says whether the rule selected anything.
     pub fn apply(&self, pattern: &mut Pattern) -> bool {
+        self.apply_for(pattern, &|_| true)
+    }
+
+    /// The same, where a row is the suite's own only by a symbol whose thing the suite `has_made`.
+    pub fn apply_for(&self, pattern: &mut Pattern, has_made: &dyn Fn(&Symbol) -> bool) -> bool {
         match self.path.part_of_page() {
             Some(PagePart::Lines(words)) => return drop_frozen_lines(pattern, words),
             // A region is left out when its page is read, so the pattern shows only that there was a page.
@@ -129,8 +134,8 @@ impl Rule {
                     let Pattern::List(items, order) = target else { continue };
                     if self.kind == RuleKind::Own {
                         // The rule itself says that some rows are the suite's, so a possible id will do where none is sure.
-                        let is_sure = items.iter().any(|row| is_own(row, true));
-                        items.retain(|row| is_own(row, is_sure));
+                        let is_sure = items.iter().any(|row| is_own(row, true, has_made));
+                        items.retain(|row| is_own(row, is_sure, has_made));
                         *order = Order::Among;
                     } else if *order != Order::Among {
                         *order = Order::Free;
@@ -190,14 +195,14 @@ fn drop_seen_lines(value: &mut Value, words: &str) {
 }
 
 /// Whether a row mentions something that the suite bound or made up; if `surely`, by its only reading.
-fn is_own(row: &Pattern, surely: bool) -> bool {
+fn is_own(row: &Pattern, surely: bool, has_made: &dyn Fn(&Symbol) -> bool) -> bool {
     let mut own = false;
     row.walk(&mut Path::default(), &mut |_, pattern| {
         let holes = pattern.own_holes().into_iter().filter(|hole| !surely || hole.definite().is_some());
         own |= holes
             .flat_map(|hole| &hole.readings)
             .filter_map(Reading::as_symbol)
-            .any(|symbol| !symbol.is_generated());
+            .any(|symbol| !symbol.is_generated() && has_made(symbol));
     });
     own
 }

@@ -45,6 +45,9 @@ pub(crate) struct Context<'s> {
     pub pages: PageOptions,
     /// The same, as the seed left it.
     pub pages_after_seed: PageOptions,
+    pub staging: std::sync::Arc<yardstick_suite::Staging>,
+    /// The symbols for what the seed and the running test make, if `staging` needs them.
+    pub made: std::collections::BTreeSet<Symbol>,
     /// Whether a whole test is running, whose observations are frozen or compared. A session's are only looked at.
     pub is_judged: bool,
     /// The names of the identities that stay signed in, though they have no `reuse_login`.
@@ -88,6 +91,8 @@ impl<'s> Context<'s> {
             reader: Reader::default(),
             pages: PageOptions::default(),
             pages_after_seed: PageOptions::default(),
+            staging: suite.staging().into(),
+            made: Default::default(),
             is_judged: false,
             kept_logins: Vec::new(),
             intended: Intended::default(),

@@ -38,6 +38,7 @@ mod schedule;
 mod schema;
 mod secrets;
 mod session;
+mod staging;
 mod step;
 mod target;
 mod totp;

@@ -128,6 +128,7 @@ pub struct StepRun {
     /// The path of the base URL, which the paths of its exchanges lack.
     pub base_path: String,
     pub(crate) follows_a_tick: bool,
+    pub(crate) sifted: Option<yardstick_probes::Sifted>,
     pub(crate) waited: Option<Duration>,
     pub(crate) hook: crate::intercept::HookOptions,
 }
@@ -141,6 +142,11 @@ impl StepRun {
     /// How long the target took to answer its last request. `None` if it sent none, or got no answer.
     pub fn waited(&self) -> Option<Duration> {
         self.waited
+    }
+
+    /// What was left out of its reply, if only the suite's own rows count there.
+    pub fn sifted(&self) -> Option<yardstick_probes::Sifted> {
+        self.sifted
     }
 
     /// Its observation, or `null`.

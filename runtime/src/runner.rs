@@ -207,6 +207,7 @@ impl<'s> Runner<'s> {
         tracing::debug!("test {}", self.secrets().hide_for_log(&test.id));
         (self.context.reader, self.context.is_judged) = (self.reader_for(test), true);
         self.context.test_id.clone_from(&test.id);
+        self.context.begin_sifting(test);
         self.boundaries.begin_test(&self.context, test).await;
         let began = Instant::now();
         let mut run = Box::pin(self.take_steps(test, hook)).await;

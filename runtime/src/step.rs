@@ -51,6 +51,7 @@ impl Runner<'_> {
         }
 
         self.context.prepare_pages(step, actor);
+        self.context.prepare_sifting(step, actor);
         let polled = self.poll(step, actor, run).await;
         self.boundaries.mailbox.note_step(&self.context, step);
         let mut reply = polled?;
@@ -58,8 +59,15 @@ impl Runner<'_> {
             Some(failure) => Err(failure),
             None => self.bind(step, actor, &reply, run),
         };
+        self.context.note_made(run);
+        let summary = (outcome.is_err() && self.context.pages.sifting.is_some()).then(|| reply.summary());
         if outcome.is_ok() && (step.pages.is_some() || step.each.is_some()) {
             outcome = Box::pin(self.walk(step, actor, &mut reply, run)).await;
+        }
+
+        run.sifted = self.context.sift(&mut reply);
+        if let (Some(whole), Err(Failure::Target { actual, .. })) = (summary, &mut outcome) {
+            *actual = actual.replace(&whole, &reply.summary());
         }
 
         if step.is_frozen() && self.context.reader != Reader::Format1 {
@@ -158,8 +166,10 @@ impl Runner<'_> {
                 items.extend(self.read_each(each, moved.as_ref().unwrap_or(page), actor, run).await?);
             }
             first.observation["each"] = items.into();
+            self.context.prepare_sifting(step, actor);
         }
         if step.pages.is_some() {
+            further.iter_mut().for_each(|page| _ = self.context.sift(page));
             if self.has_to_settle(step, actor) {
                 further.iter_mut().for_each(|page| page.settle(&self.context));
             }

@@ -108,11 +108,13 @@ impl Config {
                 "mutation",
                 "vocabulary",
                 "contract",
+                "staging",
             ],
         )?;
         crate::recording::max_guesses(node)?;
         crate::vocabulary::parse(node)?;
         crate::contract::parse(node)?;
+        crate::Staging::parse(node)?;
         let empty = Node { at: node.at.clone(), kind: crate::NodeKind::Map(vec![]) };
         let store = |(name, node): &(Node, Node)| Ok((name.key().to_owned(), StoreSettings::parse(node)?));
         let stores: BTreeMap<_, _> =

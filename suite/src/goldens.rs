@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use yardstick_golden::{Golden, Order, Pattern, Rule, digest};
+use yardstick_golden::{Golden, Order, Pattern, Rule, RuleKind, digest};
 
 use crate::layouts::make_whole;
 use crate::reading::first_stray_line;
@@ -116,6 +116,7 @@ impl Suite {
         if golden.steps_digest != test.digest || golden.steps.len() != test.frozen_steps().count() {
             return Err(GoldenProblem::StepsChanged);
         }
+        let is_format_1 = golden.format() == 1;
         let mut unaccounted: HashSet<_> = golden.rules.iter().cloned().collect();
         for (number, (step, frozen)) in test.frozen_steps().zip(&mut golden.steps).enumerate() {
             for rule in self.rules_of(step) {
@@ -125,7 +126,12 @@ impl Suite {
                     continue;
                 }
                 let vacuous = vacuous_lists(&frozen.pattern);
-                if rule.apply(&mut frozen.pattern) && rule.needs_recording() {
+                // The first release took every bound row for the suite's own.
+                let selects = match is_format_1 {
+                    true => rule.apply(&mut frozen.pattern),
+                    false => self.apply_rule(test, rule, &mut frozen.pattern),
+                };
+                if selects && rule.needs_recording() {
                     return Err(GoldenProblem::RulesChanged(format!("`{rule}` is new")));
                 } else if vacuous_lists(&frozen.pattern) > vacuous {
                     return Err(GoldenProblem::RulesChanged(format!(
@@ -138,6 +144,14 @@ impl Suite {
             Some(rule) => Err(GoldenProblem::RulesChanged(format!("`{rule}` is gone"))),
             None => Ok(golden),
         }
+    }
+
+    /// Loosens `pattern`, which is of a step of `test`, as `rule` asks. Says whether the rule selected anything.
+    pub fn apply_rule(&self, test: &Test, rule: &Rule, pattern: &mut Pattern) -> bool {
+        let made = (rule.kind == RuleKind::Own).then(|| self.made_symbols(test, &self.vocabulary()));
+        // A test that makes nothing can only mean the rows that it has bound.
+        let made = made.filter(|made| made.iter().any(|symbol| !symbol.is_given()));
+        rule.apply_for(pattern, &|symbol| made.as_ref().is_none_or(|made| made.contains(symbol)))
     }
 
     /// How a golden notes that `rule` shaped its frozen step number `step`, counted from 0.

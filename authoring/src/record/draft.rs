@@ -138,7 +138,10 @@ impl TestInference<'_> {
                 facts.reusable.append(&mut deleted);
             }
             if let Some(mut pattern) = self.step(step, &facts, level, memory) {
-                let applied = passes.suite.rules_of(step).filter(|rule| rule.apply(&mut pattern));
+                let applied = passes
+                    .suite
+                    .rules_of(step)
+                    .filter(|rule| passes.suite.apply_rule(test, rule, &mut pattern));
                 rules.extend(applied.map(|rule| Suite::rule_name(steps.len(), rule)));
                 steps.push(GoldenStep { label: step.label.clone(), pattern });
             }

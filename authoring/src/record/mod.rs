@@ -27,6 +27,7 @@ mod remarks;
 mod reordering;
 mod run;
 mod sketch;
+mod staging;
 mod stores;
 mod tables;
 mod ticks;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use yardstick_golden::time::{Anchor, Zone, scan};
 use yardstick_golden::value::DUPLICATE_MARK;
-use yardstick_golden::{Evidence, Order, Path, Pattern, Reading};
+use yardstick_golden::{Evidence, Order, Path, Pattern, Reading, Symbol};
 use yardstick_suite::{Piece, Step};
 
 use super::passes::{Goldens, Passes};
@@ -27,6 +27,7 @@ pub(super) fn find(passes: &Passes, goldens: &Goldens) -> Vec<String> {
         for (step, done) in test.steps.iter().zip(&run.steps) {
             warnings.extend(expiring_date(step, done.timeline.now.end));
         }
+        let made = passes.suite.made_symbols(test, &passes.vocabulary);
         for (number, (step, frozen)) in test.frozen_steps().zip(&golden.steps).enumerate() {
             let selects = |rule: &&yardstick_golden::Rule| {
                 golden.rules.contains(&yardstick_suite::Suite::rule_name(number, rule))
@@ -42,15 +43,15 @@ pub(super) fn find(passes: &Passes, goldens: &Goldens) -> Vec<String> {
                 if path.keys().next().is_some_and(|key| key.contains(DUPLICATE_MARK)) && !matches!(path.0.last(), Some(yardstick_golden::Segment::Index(_))) {
                     warnings.push(format!("{}: the response repeats a key, and both values are frozen: {path}", step.at));
                 }
-                if passes.level == Evidence::OneInstance && has_foreign_rows(pattern) {
+                if passes.level == Evidence::OneInstance && has_foreign_rows(pattern, &made) {
                     warnings.push(format!(
                         "{}: {path} has rows that the suite did not make; if the rewrite will not have them, add \
-                         `rules: [{{ path: \"{path}\", match: own, reason: … }}]`",
+                         `rules: [{{ path: \"{path}\", match: own, reason: … }}]`, or set `shared = true` under `[staging]`",
                         step.at
                     ));
                 }
                 if matches!(pattern, Pattern::List(rows, Order::Among) if rows.is_empty()) {
-                    warnings.push(format!("{}: no row of {path} mentions a bound symbol, so its `own` rule leaves nothing to check", step.at));
+                    warnings.push(format!("{}: no row of {path} mentions a thing that the suite made, so its `own` rule leaves nothing to check", step.at));
                 }
             });
         }
@@ -67,6 +68,7 @@ pub(super) fn find(passes: &Passes, goldens: &Goldens) -> Vec<String> {
     warnings.extend(super::install_ids::warnings(passes, goldens));
     warnings.extend(super::unchecked::warnings(passes, goldens));
     warnings.extend(super::captured::warnings(passes));
+    warnings.extend(super::staging::warnings(passes, goldens));
     warnings.dedup();
     warnings
 }
@@ -88,14 +90,14 @@ fn expiring_date(step: &Step, now: i64) -> Option<String> {
 }
 
 /// Whether a list has rows from before the run beside rows that the suite made.
-fn has_foreign_rows(list: &Pattern) -> bool {
+fn has_foreign_rows(list: &Pattern, made: &BTreeSet<Symbol>) -> bool {
     let Pattern::List(rows, order) = list else { return false };
     let (mut own, mut foreign) = (0, 0);
     for row in rows {
         let (mut is_bound, mut is_recent, mut is_old) = (false, false, false);
         row.walk(&mut Path::default(), &mut |_, leaf| {
             for reading in leaf.own_holes().into_iter().filter_map(|hole| hole.definite()) {
-                is_bound |= reading.as_symbol().is_some_and(|symbol| !symbol.is_generated());
+                is_bound |= reading.as_symbol().is_some_and(|symbol| made.contains(symbol));
                 is_recent |= matches!(reading, Reading::Time(time) if time.anchor != Anchor::Before);
                 is_old |= matches!(reading, Reading::Time(time) if time.anchor == Anchor::Before);
             }

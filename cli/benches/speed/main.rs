@@ -9,15 +9,18 @@ mod flows;
 mod growth;
 mod requests;
 mod rig;
+mod shadow;
 
 fn main() {
-    let parts: [(&str, fn()); 6] = [
+    let parts: [(&str, fn()); 8] = [
         ("requests", requests::against_peers),
         ("start", requests::first_request),
         ("flows", flows::against_playwright),
         ("steps", growth::steps),
         ("rows", growth::rows),
         ("body", growth::body),
+        ("proxy", shadow::against_nginx),
+        ("traffic", shadow::memory),
     ];
     let asked: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     for (name, run) in

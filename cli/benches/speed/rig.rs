@@ -15,6 +15,11 @@ pub struct Rig {
 impl Rig {
     /// An empty suite, beside the folder `www` that is served.
     pub fn new() -> Rig {
+        Rig::serving("", "root www;")
+    }
+
+    /// The same with these directives for nginx's `http` block and for its `server`.
+    pub fn serving(http: &str, server: &str) -> Rig {
         let folder = tempfile::tempdir().unwrap();
         let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
         let temporary =
@@ -22,7 +27,7 @@ impl Rig {
         let settings = format!(
             "daemon off; master_process off; pid nginx.pid; events {{}}
              http {{ access_log off; keepalive_requests 1000000; {}
-               types {{ application/json json; text/html html; }} server {{ listen {address}; root www; }} }}",
+               types {{ application/json json; text/html html; }} {http} server {{ listen {address}; {server} }} }}",
             temporary.concat()
         );
         std::fs::write(folder.path().join("nginx.conf"), settings).unwrap();

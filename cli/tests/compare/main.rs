@@ -38,11 +38,9 @@ fn each_bug_becomes_one_short_probe_that_records_and_then_gates() {
 
     compare(&suite, &legacy, &buggy, "30", &["--report", "json=out.json"]).exits(1).says("FOUND");
     let probes = found(&suite);
-    for (name, length) in [
-        ("name: POST /notes with ", 1),
-        ("name: DELETE /notes/{} as bob", 2),
-        ("after POST /notes/{}/close", 3),
-    ] {
+    for (name, length) in
+        [("name: POST /notes with ", 1), ("name: DELETE /notes/{} ", 2), ("after POST /notes/{}/close", 3)]
+    {
         assert!(probes.iter().any(|it| it.contains(name) && steps(it) == length), "{name}: {probes:#?}");
     }
     assert_eq!(probes.len(), 3, "{probes:#?}");

@@ -13,6 +13,7 @@ mod one_time;
 mod requests;
 mod rules;
 mod session;
+mod staging;
 #[path = "../support/mod.rs"]
 mod support;
 mod vocabulary;

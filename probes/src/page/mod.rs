@@ -6,6 +6,7 @@ mod elements;
 mod head;
 mod media;
 mod options;
+mod own;
 mod region;
 mod scripts;
 mod sent;
@@ -18,7 +19,7 @@ use url::Url;
 use yardstick_golden::value::PROSE_KEY;
 
 use self::elements::{Elements, tag};
-pub use self::options::{PageError, PageOptions};
+pub use self::options::{PageError, PageOptions, Sifting};
 pub(crate) use self::sent::SentTexts;
 use self::text::Texts;
 

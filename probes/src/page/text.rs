@@ -180,7 +180,7 @@ impl Writer {
     }
 }
 
-fn is_inline(element: ElementRef) -> bool {
+pub(super) fn is_inline(element: ElementRef) -> bool {
     INLINE.contains(&tag(element)) && !has(element, BLOCK)
 }
 

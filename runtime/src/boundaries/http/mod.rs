@@ -208,6 +208,7 @@ pub(crate) async fn ask_again(instance: &Instance, step: &StepRun) -> Option<Val
     tracing::debug!("status {}", response.status);
     let (reader, vocabulary) = (Reader::default(), instance.secrets.vocabulary());
     let mut reply = read_reply(reader, pages, response, Asked::new(outgoing, jar, vocabulary)).ok()?;
+    pages.sift(reply.response.as_ref(), &mut reply.observation, vocabulary);
     reader.settle(&mut reply.observation, reply.asked.as_ref().zip(reply.response.as_ref()), vocabulary);
     Some(reply.observation)
 }
