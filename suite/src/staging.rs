@@ -34,6 +34,11 @@ impl Staging {
         Ok(Staging { is_shared: fields.flag("shared")?, mask: globs("mask")?, keep: globs("keep")? })
     }
 
+    /// Whether other people use the instance too.
+    pub fn is_shared(&self) -> bool {
+        self.is_shared
+    }
+
     /// Whether it changes any reply.
     pub fn is_in_use(&self) -> bool {
         self.is_shared || !self.mask.is_empty()

@@ -30,6 +30,8 @@ pub(crate) struct Facts {
     pub seed_writes: bool,
     /// Some step of the suite writes, so not all that the app shows was there before.
     pub suite_writes: bool,
+    /// Other people write to the instance, so its ids keep step with no count and with no other table's.
+    pub is_shared: bool,
     /// The test has changed nothing so far, and others have run before it.
     pub may_see_earlier_tests: bool,
     /// There is one sample, and no experiment can follow, as for a value that is being accepted.

@@ -84,6 +84,7 @@ fn infer_all(passes: &Passes, survey: Survey, memory: &mut Memory, looks_back: b
         has_seed: !suite.seed.steps.is_empty(),
         seed_writes: passes.test_writes(&suite.seed),
         suite_writes: passes.suite_writes(),
+        is_shared: suite.staging().is_shared(),
         ..Facts::default()
     };
     let first_of_its_own = passes.tests.iter().position(|test| !test.is_shared());

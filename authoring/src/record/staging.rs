@@ -3,9 +3,13 @@
 use std::collections::BTreeSet;
 
 use yardstick_golden::Path;
-use yardstick_golden::value::each_scalar;
+use yardstick_golden::value::{LINE_BREAK, PROSE_KEY, each_scalar};
 
 use super::passes::{Goldens, Passes};
+
+fn is_an_address(word: &str) -> bool {
+    word.split_once('@').is_some_and(|(user, host)| !user.is_empty() && host.contains('.'))
+}
 
 pub(super) fn warnings(passes: &Passes, goldens: &Goldens) -> Vec<String> {
     let (mut warnings, mut left_out, mut sifted_steps, first) = (Vec::new(), 0, 0, passes.first());
@@ -32,6 +36,14 @@ pub(super) fn warnings(passes: &Passes, goldens: &Goldens) -> Vec<String> {
                 ));
             }
             each_scalar(Path::of("body").get(seen).unwrap_or_default(), "", &mut |key, value| {
+                let is_foreign_word = |word: &str| is_an_address(word) && !sent.contains(word);
+                let in_text = value.as_str().filter(|_| key == PROSE_KEY).unwrap_or_default();
+                if in_text.split(|c: char| c.is_whitespace() || c == LINE_BREAK).any(is_foreign_word) {
+                    warnings.push(format!(
+                        "{}: the page's text has a mail address that the suite did not send; a rule can ignore its `line` or `region`",
+                        step.at
+                    ));
+                }
                 let is_foreign =
                     value.as_str().is_some_and(|text| text.contains('@') && !sent.contains(text));
                 if is_foreign

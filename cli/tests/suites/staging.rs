@@ -9,7 +9,7 @@ const ADD: &str = "{ post: /tasks, json: { title: Plan the launch, project_id: '
 /// A board that starts with `others` tasks by other people. With `is_busy`, they add one at each request. `edit`
 /// changes the list before it is shown.
 fn board(others: u64, is_busy: bool, edit: fn(&mut Vec<Value>)) -> App {
-    let task = |id: usize, title: Value| json!({"id": id, "title": title, "project_id": 77, "state": "open", "boss_email": "private@corp.example"});
+    let task = |id: usize, title: Value| json!({"id": id, "link": format!("/log?tasks={id}"), "title": title, "project_id": 77, "state": "open", "boss_email": "private@corp.example"});
     App::with_state(Vec::new(), move |tasks: &mut Vec<Value>, request| {
         let count = if tasks.is_empty() { others } else { is_busy.into() };
         (0..count).for_each(|_| {
@@ -73,6 +73,9 @@ fn only_the_suites_rows_are_frozen_and_they_are_still_checked() {
     suite.replay(&busy).exits(0);
     suite.replay(&board(0, false, |_| {})).exits(0);
 
+    suite
+        .replay(&board(20, true, |tasks| tasks.iter_mut().for_each(|it| it["link"] = "/log?tasks=1".into())))
+        .exits(1);
     let bugs: [fn(&mut Vec<Value>); 3] = [
         |tasks| tasks.retain(|it| it["title"] != "Plan the launch"),
         |tasks| tasks.iter_mut().for_each(|it| it["state"] = "late".into()),

@@ -146,7 +146,7 @@ impl<'i> Id<'i> {
         let support = bound("it changed just as this symbol did");
         let named: Vec<_> = in_step.iter().copied().filter(|symbol| names.point_to(symbol)).collect();
         // A count of rows keeps step with their ids, and so do the ids of two tables that grow together.
-        let may_be_chance = !self.values.varies_in(Trust::Full);
+        let may_be_chance = !self.values.varies_in(Trust::Full) && !self.stretch.context.facts.is_shared;
         let were_deleted = in_step.iter().all(|symbol| self.stretch.context.facts.reusable.contains(symbol));
         let guess = |why| Support { basis: Basis::Guessed, why, ..support };
         if names.is_amount && may_be_chance {
