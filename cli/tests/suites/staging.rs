@@ -106,7 +106,10 @@ fn a_failed_bind_quotes_no_other_rows_and_an_address_that_stays_is_named() {
 #[test]
 fn an_own_rule_keeps_no_row_for_a_shared_thing_that_the_seed_has_bound() {
     let rules = "[{ path: $.items, match: own, reason: shared }, { path: $.total, match: ignore, reason: shared }, { header: x-total-count, match: ignore, reason: shared }]";
-    let suite = suite("format = 1\n", &format!("{{ get: /tasks, rules: {rules} }}"));
+    let suite = suite(
+        "format = 1\n[[rules]]\npath = '$..link'\nmatch = 'ignore'\nreason = 'may be a count'\n",
+        &format!("{{ get: /tasks, rules: {rules} }}"),
+    );
     suite.record(&board(3, false, |_| {})).exits(0);
     assert!(!suite.goldens().contains("Private matter"));
     suite.replay(&board(0, false, |_| {})).exits(0);
