@@ -85,6 +85,10 @@ impl TrafficReader {
             for (number, exchange) in step.exchanges.iter().enumerate().filter(|(_, it)| is_the_apps(it)) {
                 let is_last = number + 1 == step.exchanges.len();
                 let answer = answer(&self.vocabulary, exchange, if is_last { location } else { None });
+                if exchange.method == yardstick_runtime::GRPC_METHOD {
+                    sent.requests.entry(format!("grpc {}", &exchange.path[1..])).or_default().insert(answer);
+                    continue;
+                }
                 let path = self.path(exchange, &step.base_path);
                 let mut pairs = worded_pairs(&exchange.path);
                 pairs.retain(|pair| self.choosing.contains(*pair));

@@ -101,7 +101,7 @@ impl Item {
         if kind == Kind::Operation && !route::is_operation(id.words("the id")?) {
             return Err(id
                 .error(format!("`{}` is not an operation", id.key()))
-                .help("write `GET /tasks/{id}`, `rpc createTask`, `query tasks` or `mutation addTask`"));
+                .help("write `GET /tasks/{id}`, `rpc createTask`, `grpc shop.Orders/Create`, `query tasks` or `mutation addTask`"));
         }
         let text = |key| fields.get(key).filter(|node| !node.is_null()).map_or(Ok(""), Node::str);
         let identities = fields.get("as").map_or(&[][..], Node::one_or_many);

@@ -46,6 +46,7 @@ pub(crate) fn protocol(id: &str) -> Option<&'static str> {
         _ if id.starts_with('/') => Some("page"),
         Some((method, path)) if METHODS.contains(&method) && path.starts_with('/') => Some("http"),
         Some(("rpc", _)) => Some("rpc"),
+        Some(("grpc", _)) => Some("grpc"),
         Some(("query" | "mutation" | "subscription", _)) => Some("graphql"),
         _ => None,
     }
@@ -218,7 +219,7 @@ impl Route {
 pub struct Router {
     /// The most specific first.
     routes: Vec<Route>,
-    /// JSON-RPC methods and GraphQL fields.
+    /// JSON-RPC and gRPC methods, and GraphQL fields.
     named: HashMap<String, usize>,
 }
 
@@ -255,7 +256,7 @@ impl Router {
 
     /// The index of the id for a request such as `GET /tasks/{}` or `rpc createTask`.
     pub fn find(&self, request: &str) -> Option<usize> {
-        if matches!(protocol(request), Some("rpc" | "graphql")) {
+        if matches!(protocol(request), Some("rpc" | "grpc" | "graphql")) {
             return self.named.get(request).copied();
         }
         let (method, mut segments, query) = parts(request);

@@ -10,7 +10,7 @@ use yardstick_golden::Origin;
 use crate::compression::{ACCEPTED, decompress};
 use crate::connections::Connections;
 use crate::cookies::{self, Destination};
-use crate::{Jar, Media, ProbeError, Reader};
+use crate::{EventStream, Jar, Media, ProbeError, Reader, Rest};
 
 const MAX_REDIRECTS: usize = 20;
 /// The headers that describe a body, and go with it when a redirect turns a request into a GET.
@@ -88,6 +88,13 @@ impl Response {
         Ok(Response { body: decompress(self.body, &encodings, limit)?, ..self })
     }
 
+    /// Whether it is a stream of events that can be read as it comes.
+    fn is_a_plain_event_stream(&self) -> bool {
+        self.status / 100 == 2
+            && self.media().essence == "text/event-stream"
+            && self.headers("content-encoding").all(|encoding| encoding == "identity")
+    }
+
     /// Its `Content-Type`.
     pub fn media(&self) -> Media {
         Media::parse(self.headers("content-type").last().unwrap_or(""))
@@ -143,7 +150,27 @@ impl Client {
         request: &Outgoing,
         jar: &mut Jar,
     ) -> Result<Response, ProbeError> {
-        tokio::time::timeout(request.timeout, self.follow(reader, request, jar))
+        Ok(self.follow_in_time(reader, request, jar, false).await?.0)
+    }
+
+    /// The same, but it does not wait for the end of an event stream, and hands over a connection that is upgraded.
+    pub async fn open(
+        &self,
+        reader: Reader,
+        request: &Outgoing,
+        jar: &mut Jar,
+    ) -> Result<(Response, Rest), ProbeError> {
+        self.follow_in_time(reader, request, jar, true).await
+    }
+
+    async fn follow_in_time(
+        &self,
+        reader: Reader,
+        request: &Outgoing,
+        jar: &mut Jar,
+        leaves_open: bool,
+    ) -> Result<(Response, Rest), ProbeError> {
+        tokio::time::timeout(request.timeout, self.follow(reader, request, jar, leaves_open))
             .await
             .map_err(|_| ProbeError::TimedOut(request.timeout))?
     }
@@ -153,8 +180,9 @@ impl Client {
         reader: Reader,
         request: &Outgoing,
         jar: &mut Jar,
-    ) -> Result<Response, ProbeError> {
-        let mut response = self.once(reader, request, jar).await?;
+        leaves_open: bool,
+    ) -> Result<(Response, Rest), ProbeError> {
+        let (mut response, mut rest) = self.once(reader, request, jar, leaves_open).await?;
         let (mut request, mut redirects) = (std::borrow::Cow::Borrowed(request), Vec::new());
         while request.follow
             && matches!(response.status, 301..=303 | 307 | 308)
@@ -171,13 +199,20 @@ impl Client {
                 (next.method, next.body) = ("GET".to_owned(), None);
                 next.headers.retain(|(name, _)| !BODY_HEADERS.contains(&name.as_str()));
             }
-            let redirect = std::mem::replace(&mut response, self.once(reader, &request, jar).await?);
+            let redirect = response;
+            (response, rest) = self.once(reader, &request, jar, leaves_open).await?;
             response.inherit_cookies(&redirect);
         }
-        Ok(Response { redirects, ..response })
+        Ok((Response { redirects, ..response }, rest))
     }
 
-    async fn once(&self, reader: Reader, request: &Outgoing, jar: &mut Jar) -> Result<Response, ProbeError> {
+    async fn once(
+        &self,
+        reader: Reader,
+        request: &Outgoing,
+        jar: &mut Jar,
+        leaves_open: bool,
+    ) -> Result<(Response, Rest), ProbeError> {
         let method = Method::from_bytes(request.method.as_bytes())
             .map_err(|error| ProbeError::Unsendable(error.to_string()))?;
         let expects_body = matches!(method, Method::POST | Method::PUT | Method::PATCH);
@@ -216,12 +251,17 @@ impl Client {
             Response { url: request.url.clone(), status, headers, body: Vec::new(), redirects: Vec::new() };
         jar.store(&response, &destination);
         let (mut body, limit) = (Vec::new(), self.settings.max_body);
+        if leaves_open && status == 101 {
+            return Ok((response, Rest::Upgraded(incoming.upgrade().await?)));
+        } else if leaves_open && response.is_a_plain_event_stream() {
+            return Ok((response, Rest::Events(EventStream::new(incoming, limit))));
+        }
         while let Some(chunk) = incoming.chunk().await? {
             if body.len() + chunk.len() > limit {
                 return Err(ProbeError::TooLarge(limit));
             }
             body.extend_from_slice(&chunk);
         }
-        Response { body, ..response }.decompressed(limit)
+        Ok((Response { body, ..response }.decompressed(limit)?, Rest::Nothing))
     }
 }

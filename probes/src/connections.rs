@@ -16,6 +16,8 @@ use crate::{ClientSettings, ProbeError};
 /// The most header lines in one response.
 const MAX_HEADERS: usize = 1000;
 
+const HTTP_1_HEADERS: [&str; 4] = ["connection", "host", "transfer-encoding", "upgrade"];
+
 /// What the target has shown of its connections.
 #[derive(Debug, Default)]
 struct Conduct {
@@ -30,6 +32,7 @@ pub(crate) struct Connections {
     kept: reqwest::Client,
     single_use: reqwest::Client,
     conduct: Arc<Conduct>,
+    settings: ClientSettings,
 }
 
 impl Connections {
@@ -45,6 +48,7 @@ impl Connections {
             kept: builder(settings)?.pool_idle_timeout(Duration::from_millis(900)).build()?,
             single_use: builder(settings)?.pool_max_idle_per_host(0).build()?,
             conduct: Arc::default(),
+            settings: settings.clone(),
         })
     }
 
@@ -53,7 +57,13 @@ impl Connections {
     }
 
     /// Sends `request`, and waits for the head of its response.
-    pub async fn send(&self, request: Request) -> reqwest::Result<Response> {
+    pub async fn send(&self, request: Request) -> Result<Response, ProbeError> {
+        // Over TLS the server may choose HTTP/2, which has no place for these headers.
+        if request.url().scheme() == "https"
+            && HTTP_1_HEADERS.iter().any(|name| request.headers().contains_key(*name))
+        {
+            return Ok(builder(&self.settings)?.http1_only().build()?.execute(request).await?);
+        }
         let Conduct { has_kept_one, has_dropped_one } = &*self.conduct;
         if request.method().is_safe()
             && !has_dropped_one.load(Ordering::Relaxed)
@@ -66,11 +76,11 @@ impl Connections {
                 }
                 result => {
                     has_kept_one.fetch_or(result.as_ref().is_ok_and(stays_open), Ordering::Relaxed);
-                    return result;
+                    return Ok(result?);
                 }
             }
         }
-        self.single_use.execute(request).await
+        Ok(self.single_use.execute(request).await?)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
@@ -11,12 +12,14 @@ use yardstick_golden::Origin;
 use yardstick_golden::time::Window;
 use yardstick_probes::{Client, Jar, Outgoing, ProbeError};
 use yardstick_stores::StoreUrl;
-use yardstick_suite::Suite;
+use yardstick_suite::{FurtherAction, Suite, Text};
+use yardstick_wires::{WireError, grpc};
 
 use crate::boundaries::command::Commands;
-use crate::boundaries::sinks::Sinks;
+use crate::boundaries::sinks::{Queues, Sinks};
 use crate::clock::{Clock, local_now};
 use crate::process::Process;
+use crate::target::setting_with;
 use crate::{Secrets, TargetError};
 
 /// How long the command of a reset or of a cut-over may run.
@@ -37,6 +40,10 @@ pub struct Instance {
     pub stores: BTreeMap<String, Result<StoreUrl, String>>,
     pub(crate) data_dir: Option<PathBuf>,
     pub(crate) client: Client,
+    /// The client of its gRPC server, or why it has none here.
+    pub(crate) grpc: Result<Arc<grpc::Client>, String>,
+    /// Which job it serves, counted from 1.
+    pub(crate) job: usize,
     pub(crate) clock: Clock,
     /// The variables that move its clock, which its commands get too.
     pub(crate) moved_clock: Vec<(&'static str, OsString)>,
@@ -60,6 +67,8 @@ impl Instance {
             stores: self.stores.clone(),
             data_dir: self.data_dir.clone(),
             client: self.client.clone(),
+            grpc: self.grpc.clone(),
+            job: self.job,
             clock: self.clock,
             moved_clock: self.moved_clock.clone(),
             secrets: self.secrets.clone(),
@@ -98,6 +107,17 @@ impl Instance {
         all
     }
 
+    /// Fills the address of a server that may be this instance's own. `PORT` and `YARDSTICK_JOB` are as its start
+    /// command has them.
+    pub(crate) fn setting(&self, text: &Text) -> Result<String, String> {
+        let port = self.base_url.port_or_known_default().unwrap_or_default();
+        setting_with(
+            text,
+            self.data_dir.as_deref(),
+            &[("PORT", port.to_string()), ("YARDSTICK_JOB", self.job.to_string())],
+        )
+    }
+
     /// The URL of `path` under the base URL.
     pub(crate) fn url(&self, path: &str) -> Result<Url, url::ParseError> {
         Url::parse(&format!(
@@ -122,6 +142,14 @@ impl Instance {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
         (!process.is_alive()).then(|| format!("the target has exited; its log is {}", process.log.display()))
+    }
+
+    /// Whether yardstick started it, and its command has failed.
+    pub(crate) fn has_failed(&mut self) -> bool {
+        self.started
+            .as_mut()
+            .and_then(|(process, _)| process.exit_status())
+            .is_some_and(|status| !status.success())
     }
 
     /// Whether it has stopped answering altogether, so that waiting out each further time-out is in vain.
@@ -164,24 +192,84 @@ impl Instance {
         Err(TargetError::Unreachable(format!("{what} {problem}{}", process.log_tail())))
     }
 
+    /// Waits until the app and its brokers answer, and begins to watch its queues.
     pub(crate) async fn await_ready(&mut self, suite: &Suite, wait: Duration) -> Result<(), TargetError> {
+        let calls_grpc =
+            suite.every_step().any(|step| matches!(step.further(), Some(FurtherAction::Grpc(_))));
+        if calls_grpc && !grpc::IS_BUILT {
+            self.ping_grpc(wait).await.map_err(|error| TargetError::Unreachable(error.to_string()))?;
+        }
+        let own_server =
+            self.grpc.as_ref().ok().map(|client| &client.settings().url).filter(|url| **url != self.base_url);
+        let own_server = own_server.filter(|_| calls_grpc).cloned();
+        let needs_http = || {
+            let speaks_http = |step: &yardstick_suite::Step| {
+                step.has_actor() && !matches!(step.further(), Some(FurtherAction::Grpc(_)))
+            };
+            suite.every_step().any(speaks_http)
+        };
+        let is_a_worker = suite.config.target.ready_path.is_empty()
+            && suite.every_step().any(|step| step.queue().is_some());
+        if !is_a_worker && (own_server.is_none() || needs_http()) {
+            self.await_answer(suite, wait, None).await?;
+        }
+        if let Some(url) = own_server {
+            self.await_answer(suite, wait, Some(url)).await?;
+        }
+        // A worker has no port to wait for, so its broker gets the whole wait.
+        let for_brokers = if is_a_worker { wait } else { wait.min(suite.config.sinks.timeout) };
+        self.sinks.queues = Queues::start(suite, self, for_brokers).await?;
+        Ok(())
+    }
+
+    /// Asks whether a gRPC server is there.
+    async fn ping_grpc(&self, limit: Duration) -> Result<(), WireError> {
+        let client = self.grpc.as_ref().map_err(|problem| WireError::Invalid(problem.clone()))?;
+        let silent = |_| WireError::Broken(format!("no answer within {limit:?}"));
+        tokio::time::timeout(limit, client.ping()).await.map_err(silent)?
+    }
+
+    /// Why the base URL does not count as up yet, if it does not.
+    async fn problem_at_base(&mut self, path: &str, limit: Duration, is_patient: bool) -> Option<String> {
+        let has_grpc = self.grpc.as_ref().is_ok_and(|client| client.settings().url == self.base_url);
+        match self.ask(path, limit).await {
+            Ok(status @ 502..=504) if is_patient => Some(format!("status {status}")),
+            Err(ProbeError::Unreachable(cause)) => Some(cause),
+            // A server that speaks only gRPC takes no HTTP/1.
+            Err(ProbeError::Broken(_)) if is_patient && has_grpc && self.ping_grpc(limit).await.is_ok() => {
+                None
+            }
+            Err(error @ (ProbeError::Broken(_) | ProbeError::TimedOut(_))) if is_patient => {
+                Some(error.to_string())
+            }
+            // Something listens. Whether it behaves is for the tests to say.
+            _ => None,
+        }
+    }
+
+    /// Waits for the gRPC server at `grpc_url`, or else for the base URL.
+    async fn await_answer(
+        &mut self,
+        suite: &Suite,
+        wait: Duration,
+        grpc_url: Option<Url>,
+    ) -> Result<(), TargetError> {
         let began = Instant::now();
         loop {
             let limit = wait
                 .saturating_sub(began.elapsed())
                 .max(Duration::from_secs(4))
                 .min(suite.config.target.timeout);
-            let problem = match self.ask(&suite.config.target.ready_path, limit).await {
-                Ok(status @ 502..=504) if !wait.is_zero() => format!("status {status}"),
-                Err(ProbeError::Unreachable(cause)) => cause,
-                Err(error @ (ProbeError::Broken(_) | ProbeError::TimedOut(_))) if !wait.is_zero() => {
-                    error.to_string()
-                }
-                // Something listens. Whether it behaves is for the tests to say.
-                _ => return Ok(()),
+            let problem = match grpc_url {
+                Some(_) => self.ping_grpc(limit).await.err().map(|error| error.to_string()),
+                None => self.problem_at_base(&suite.config.target.ready_path, limit, !wait.is_zero()).await,
             };
+            let Some(problem) = problem else { return Ok(()) };
             let waited = if wait.is_zero() { String::new() } else { format!(" within {wait:?}") };
-            let mut message = format!("nothing answers at {}{waited}: {problem}", self.base_url);
+            let mut message = format!(
+                "nothing answers at {}{waited}: {problem}",
+                grpc_url.as_ref().unwrap_or(&self.base_url)
+            );
             if let Some((process, _)) = &mut self.started {
                 let status = process.exit_status().filter(|status| !status.success() || !process.is_alive());
                 if status.is_some() || began.elapsed() >= wait {

@@ -46,6 +46,7 @@ mod transcript;
 mod worker;
 
 pub use boundaries::browser::{KeptBrowser, doctor};
+pub use boundaries::grpc::GRPC_METHOD;
 pub use boundaries::sinks::Unawaited;
 pub use boundaries::stores::{Change, StoreWatch};
 pub use cut_over::CutOver;

@@ -346,5 +346,5 @@ impl<'s> Runner<'s> {
 }
 
 fn is_gone(observation: &Value) -> bool {
-    observation["status"] == 404 || observation["status"] == 410
+    observation["status"] == 404 || observation["status"] == 410 || observation["status"] == "NOT_FOUND"
 }

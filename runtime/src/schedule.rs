@@ -26,6 +26,7 @@ fn only_reads(test: &Test) -> bool {
             // A login is a write, and a message belongs to whichever test is running.
             step.is_read()
                 && step.sink().is_none()
+                && step.queue().is_none()
                 && step.actor.login.is_empty()
                 && step.actor.browser_login.is_empty()
         })

@@ -103,6 +103,12 @@ impl<'s> Session<'s> {
         self.observation(done)
     }
 
+    /// The whole name of each gRPC method, from the suite's `.proto` files or by asking the server as `actor`.
+    pub async fn grpc_methods(&mut self, actor: &Actor) -> Result<Vec<String>, Failure> {
+        let methods = Box::pin(self.runner.grpc_methods(actor)).await;
+        methods.map_err(|failure| failure.hiding(self.runner.secrets()))
+    }
+
     fn observation(&self, mut done: StepRun) -> Result<Value, SendError> {
         match done.failure.take() {
             Some(failure) => Err(SendError::Failed(failure.hiding(self.runner.secrets()))),

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Map, Value};
 use yardstick_golden::value::{KIND_KEY, insert_keeping_duplicates};
 use yardstick_probes::Reader;
-use yardstick_suite::{Action, Actor, Bind, Each, Piece, Source, Step};
+use yardstick_suite::{Action, Actor, Bind, Each, FurtherAction, Piece, Source, Step};
 
 use crate::binding::{Reply, is_something, query, select, select_one};
 use crate::{Failure, Runner, Sent, StepRun};
@@ -20,6 +20,8 @@ fn sends_a_date(step: &Step) -> bool {
 /// The `kind` of a frozen step's observation: the one that its body was read as, or else its boundary's.
 fn kind_of(step: &Step, observation: &Value) -> Value {
     let of_boundary = match step.action {
+        _ if step.queued().is_some() => "messages",
+        _ if matches!(step.further(), Some(FurtherAction::Files(_))) => "files",
         Action::Request(_) | Action::Reply(_) => "empty",
         Action::Browser(_) => "page",
         Action::Query { .. } => "rows",
@@ -54,6 +56,8 @@ impl Runner<'_> {
         self.context.prepare_sifting(step, actor);
         let polled = self.poll(step, actor, run).await;
         self.boundaries.mailbox.note_step(&self.context, step);
+        // With its broker gone, the app may answer anything.
+        self.context.instance.sinks.queues.check_watches()?;
         let mut reply = polled?;
         let mut outcome = match reply.shortfall.take() {
             Some(failure) => Err(failure),

@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use url::Url;
 use yardstick_golden::{Origin, Symbol, Symbols};
 use yardstick_probes::{Client, ClientSettings};
 use yardstick_stores::StoreUrl;
-use yardstick_suite::{Suite, Text};
+use yardstick_suite::{Suite, Text, Wiring};
+use yardstick_wires::grpc;
 
 use crate::boundaries::command::{Commands, Programs, programs};
 use crate::boundaries::sinks::Sinks;
@@ -67,6 +69,7 @@ pub struct Target<'s> {
     source: Source,
     options: TargetOptions,
     programs: Programs,
+    wiring: Wiring,
     /// How many instances have been handed out.
     used: usize,
     /// Which of how many workers it serves. They take the instances' numbers in turn.
@@ -98,9 +101,19 @@ fn free_port() -> std::io::Result<u16> {
 
 /// Fills a setting from the environment and the instance's data folder.
 pub(crate) fn setting(text: &Text, data_dir: Option<&Path>) -> Result<String, String> {
+    setting_with(text, data_dir, &[])
+}
+
+/// The same, with the values of `own` in place of the environment's.
+pub(crate) fn setting_with(
+    text: &Text,
+    data_dir: Option<&Path>,
+    own: &[(&str, String)],
+) -> Result<String, String> {
     let mut given = Symbols::new();
     for symbol in text.symbols() {
         let value = match symbol.variable() {
+            Some(name) if let Some((_, value)) = own.iter().find(|(own, _)| *own == name) => value.clone(),
             Some(name) => std::env::var(name)
                 .map_err(|_| format!("the environment variable {name} is not set ({})", text.at))?,
             None if *symbol == Symbol::new("data_dir") => data_dir
@@ -119,7 +132,7 @@ pub(crate) fn setting(text: &Text, data_dir: Option<&Path>) -> Result<String, St
 impl<'s> Target<'s> {
     /// The target that `options` and the suite's settings name. Nothing is started yet.
     pub fn new(suite: &'s Suite, options: TargetOptions) -> Result<Self, TargetError> {
-        let settings = &suite.config.target;
+        let (settings, wiring) = (&suite.config.target, suite.wiring());
         // A command from the command line runs where the user is; one from the suite runs in the suite.
         let command = |given: &Option<String>, configured: &Option<String>| {
             given
@@ -144,6 +157,9 @@ impl<'s> Target<'s> {
                     .collect::<Result<Vec<_>, _>>()
                     .map_err(TargetError::Usage)?;
                 urls.extend(options.base_urls.iter().cloned());
+                if urls.is_empty() {
+                    urls.extend(wiring.grpc.url.as_ref().and_then(|url| setting(url, None).ok()));
+                }
                 if urls.is_empty() {
                     return Err(TargetError::Usage(
                         "there is no target; give `--base-url URL` for a running instance, or `--start CMD` to start one".into(),
@@ -170,7 +186,15 @@ impl<'s> Target<'s> {
                     .map_err(|error| TargetError::Usage(error.to_string()))?;
             }
         }
-        Ok(Target { suite, source, programs: programs(suite, &options)?, options, used: 0, lane: (0, 1) })
+        Ok(Target {
+            suite,
+            source,
+            programs: programs(suite, &options)?,
+            options,
+            wiring,
+            used: 0,
+            lane: (0, 1),
+        })
     }
 
     /// One for each of `jobs` workers, or for as many as there are running instances. No two share an instance.
@@ -187,6 +211,20 @@ impl<'s> Target<'s> {
                     "{lanes} instances would share the store `{name}`\n  help: give `--store {name}=URL` once for each job; the start command finds its job's number in $YARDSTICK_JOB"
                 )));
             }
+        }
+        let is_own = |text: &Text| {
+            ["${data_dir}", "${env:PORT}", "${env:YARDSTICK_JOB}"].iter().any(|it| text.source.contains(it))
+        };
+        let queues = self.wiring.queues.iter().filter(|(_, queue)| !queue.name.as_ref().is_some_and(is_own));
+        let servers = queues.map(|(name, queue)| (format!("the queue `{name}`"), &queue.url));
+        let mut servers =
+            servers.chain(self.wiring.grpc.url.iter().map(|url| ("the gRPC server".to_owned(), url)));
+        if lanes > 1
+            && let Some((server, _)) = servers.find(|(_, url)| !is_own(url))
+        {
+            return Err(TargetError::Usage(format!(
+                "{lanes} instances would share {server}\n  help: put `${{env:PORT}}`, `${{env:YARDSTICK_JOB}}` or `${{data_dir}}` in its `url`"
+            )));
         }
         Ok((0..lanes).map(|lane| Target { lane: (lane, lanes), ..self.clone() }).collect())
     }
@@ -362,7 +400,7 @@ impl<'s> Target<'s> {
         let authorities = settings.ca_file.as_ref().map(read).transpose()?;
         let client = Client::new(ClientSettings {
             base_url: base_url.clone(),
-            authorities,
+            authorities: authorities.clone(),
             max_body: settings.max_body,
         })
         .map_err(|error| TargetError::Usage(error.to_string()))?;
@@ -380,12 +418,14 @@ impl<'s> Target<'s> {
         for line in commands.chain(&self.options.start).chain(&self.options.reset) {
             secrets.add_found_in("", line);
         }
-        Ok(Instance {
+        let mut instance = Instance {
             base_url,
             origin,
             stores,
             data_dir,
             client,
+            grpc: Err(String::new()),
+            job: self.lane.0 + 1,
             clock: Clock::default(),
             moved_clock: Vec::new(),
             secrets,
@@ -394,7 +434,29 @@ impl<'s> Target<'s> {
             started: None,
             sinks: Sinks::default(),
             commands: Commands::new(self.programs.clone()),
-        })
+        };
+        instance.grpc = self.grpc_client(&instance, authorities);
+        Ok(instance)
+    }
+
+    fn grpc_client(
+        &self,
+        instance: &Instance,
+        authorities: Option<Vec<u8>>,
+    ) -> Result<Arc<grpc::Client>, String> {
+        let given = &self.wiring.grpc;
+        let url = match &given.url {
+            Some(url) => {
+                instance.setting(url).and_then(|url| base_url(&url).map_err(|error| error.to_string()))
+            }
+            None => Ok(instance.base_url.clone()),
+        };
+        let url = url.map_err(|problem| format!("`url` under `[grpc]` gives no address: {problem}"))?;
+        let from_root = |paths: &[PathBuf]| paths.iter().map(|path| self.suite.root.join(path)).collect();
+        let mut settings = grpc::Settings::new(url, self.suite.config.target.max_body);
+        (settings.authorities, settings.protos, settings.includes) =
+            (authorities, from_root(&given.protos), from_root(&given.includes));
+        Ok(grpc::Client::new(settings).into())
     }
 
     fn store_url(&self, name: &str, data_dir: Option<&Path>, number: usize) -> Result<StoreUrl, String> {

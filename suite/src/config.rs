@@ -109,6 +109,8 @@ impl Config {
                 "vocabulary",
                 "contract",
                 "staging",
+                "grpc",
+                "queues",
             ],
         )?;
         crate::recording::max_guesses(node)?;

@@ -37,6 +37,7 @@ mod text;
 mod toml_source;
 mod vocabulary;
 mod walk;
+mod wiring;
 mod yaml_source;
 mod yaml_writer;
 
@@ -47,9 +48,14 @@ pub use boundaries::browser::{
     STATES, Tab,
 };
 pub use boundaries::command::{Invocation, Program};
+pub use boundaries::files::FilePattern;
+pub use boundaries::further::FurtherAction;
+pub use boundaries::grpc::{GrpcCall, GrpcSettings};
 pub use boundaries::http::{Body, Call, FormPart, Request};
+pub use boundaries::queues::{Publication, QueueRead, QueueSettings};
 pub use boundaries::sinks::{Channel, Received, SetReply, SinkSettings};
 pub use boundaries::stores::Query;
+pub use boundaries::streams::{Listening, SocketTurn};
 pub use builder::TestBuilder;
 pub use config::{Config, StoreSettings, TargetSettings};
 pub use error::{Invalid, Location, SuiteError};
@@ -70,5 +76,6 @@ pub use step::{Each, Pages, Step, Until};
 pub use test::{Layer, Test};
 pub use text::{Data, DateRef, Piece, Text};
 pub use toml_source::parse_toml;
+pub use wiring::Wiring;
 pub use yaml_source::parse_yaml;
 pub use yaml_writer::to_yaml;

@@ -12,7 +12,7 @@ use crate::boundaries::http;
 use crate::scope::resolve;
 use crate::step_reader::StepReader;
 use crate::toml_source::parse_toml;
-use crate::{Config, Invalid, Layer, Location, Node, SuiteError, SuiteFiles, Test};
+use crate::{Config, Invalid, Layer, Location, Node, SuiteError, SuiteFiles, Test, Wiring};
 
 /// The file that holds a suite's settings, and marks its folder.
 pub const CONFIG_FILE: &str = "yardstick.toml";
@@ -65,11 +65,12 @@ impl Suite {
         let config = parse_toml(CONFIG_FILE, &files.text(CONFIG_FILE)?)?;
         let documents = files.documents(errors)?;
         let fragments = documents.all_fragments()?;
-        let config = Config::parse(&config, &fragments)?;
+        let (config, wiring) = (Config::parse(&config, &fragments)?, Wiring::parse(&config)?);
         let inline = RefCell::default();
         let reader = StepReader::new(&config.identities, &config.stores, &fragments, &inline);
         let (mut seed, snapshot) = seed_and_snapshot(&documents.seeds, &reader, &config)?;
         check_test(&mut seed, &BTreeSet::new(), root, &config)?;
+        seed.steps_and_logins().try_for_each(|step| wiring.check(step))?;
         let seeded = seed.bound_symbols().cloned().collect();
 
         let layers = [("probes", Layer::Probe, &documents.probes), ("flows", Layer::Flow, &documents.flows)];
@@ -96,6 +97,7 @@ impl Suite {
         let checked = |test: Result<Test, SuiteError>| {
             let mut test = test?;
             check_test(&mut test, &seeded, root, &config)?;
+            test.steps_and_logins().try_for_each(|step| wiring.check(step))?;
             match seen.insert(test.id.clone(), test.at.clone()) {
                 Some(first) => {
                     Err(test.at.error(format!("the test at {first} has this name too")).help("rename one"))

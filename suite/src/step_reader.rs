@@ -106,6 +106,17 @@ impl<'r> StepReader<'r> {
     pub fn step_as_nobody(&self, verb: &str, fields: Fields, action: Action) -> Result<Step, SuiteError> {
         // The other keys stay out of the label, since one of them may hold a password.
         let label = format!("{verb} {}", fields.required(verb)?.str()?);
+        self.labelled_step_as_nobody(verb, label, fields, action)
+    }
+
+    /// The same, with a label of the caller's.
+    pub fn labelled_step_as_nobody(
+        &self,
+        verb: &str,
+        label: String,
+        fields: Fields,
+        action: Action,
+    ) -> Result<Step, SuiteError> {
         let step = self.step(fields, action, label, &self.anonymous())?;
         match step.binds.iter().find(|bind| bind.path().is_none() && !matches!(bind.source, Source::Body)) {
             Some(bind) => Err(bind

@@ -81,6 +81,11 @@ impl Test {
                 .help("add a step, or remove the test"));
         }
         if layer == Layer::Probe && !steps.iter().any(|step| step.is_frozen() || step.browser().is_some()) {
+            if steps.iter().any(|step| step.queue().is_some()) {
+                return Err(node.error(format!("`{name}` only publishes, so it could never fail")).help(
+                    "add a read with `until`, or a `received` step, that shows what the message caused",
+                ));
+            }
             return Err(node
                 .error(format!("`{name}` only sets replies, so it could never fail"))
                 .help("add the step that makes the app call the sink, and `received: http`"));

@@ -67,6 +67,12 @@ concepts! {
     /// An RPC method that only reads.
     Read, "read", is_read, FirstWord: "get, list, find, search, is, has, count, read, fetch, show";
 
+    /// A gRPC method that only reads, besides those under `read`.
+    Inspect, "inspect", is_inspection, FirstWord: "describe, lookup, query, range, scan, watch, subscribe";
+
+    /// An event or a message that only keeps a connection open.
+    KeepAlive, "keep_alive", is_keep_alive, Whole: "ping, heartbeat, keepalive, ka";
+
     /// An RPC method whose empty result means that nothing was found.
     Lookup, "lookup", is_lookup, FirstWord: "get, find";
 

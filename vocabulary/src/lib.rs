@@ -134,6 +134,11 @@ impl Vocabulary {
         !self.is_id(name) && self.is_amount_word(name)
     }
 
+    /// Whether a gRPC method with this name only reads.
+    pub fn is_grpc_read(&self, name: &str) -> bool {
+        self.is_read(name) || self.is_inspection(name)
+    }
+
     /// Whether a parameter says which part of a list to show.
     pub fn is_paging(&self, name: &str) -> bool {
         self.is_offset(name) || self.is_page_number(name)

@@ -29,8 +29,11 @@ enum Outcome {
 impl Outcome {
     /// The outcome and the status of a frozen step. `None` if it is no request.
     fn of(step: &Step, pattern: &Pattern, words: &Vocabulary) -> Option<(Outcome, u64)> {
-        step.request()?;
-        let status = pattern.get("status")?.to_json().as_u64()?;
+        let status =
+            pattern.get("status").filter(|_| step.has_actor() && step.browser().is_none())?.to_json();
+        let status = status
+            .as_u64()
+            .or_else(|| yardstick_wires::grpc::http_status(status.as_str()?).map(u64::from))?;
         let last_hop = match pattern.get("redirects") {
             Some(Pattern::List(hops, _)) => hops.last(),
             _ => None,

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand, ValueEnum};
-use yardstick_authoring::discover::{CrawlOptions, Extractor, Found, Visit, crawl, operations, scan};
+use yardstick_authoring::discover::{
+    CrawlOptions, Extractor, Found, Visit, crawl, operations, proto_operations, scan,
+};
 use yardstick_inventory::{Kind, Listing, SpecSource};
 use yardstick_reports::Exit;
 use yardstick_runtime::Target;
-use yardstick_suite::{Location, Text, read_text};
+use yardstick_suite::{Actor, FurtherAction, Location, Suite, Text, read_text};
 
 use crate::arguments::{SuiteFlag, TargetFlags, identity};
 use crate::inventories::MergeFlags;
@@ -30,7 +32,7 @@ enum Preset {
 
 #[derive(Debug, Args)]
 pub struct Api {
-    /// Swagger 2, OpenAPI 3, a GraphQL introspection or a route listing; `-` is standard input. With
+    /// Swagger 2, OpenAPI 3, a GraphQL introspection, a .proto file or a route listing; `-` is standard input. With
     /// --preset or --pattern, source code [default: the `spec` of inventory/api.yaml]
     #[arg(group = "origin")]
     file: Option<PathBuf>,
@@ -40,6 +42,9 @@ pub struct Api {
     /// Ask the target's GraphQL endpoint for its schema
     #[arg(long, group = "origin")]
     graphql: bool,
+    /// List the gRPC methods, from `protos` under `[grpc]` or else by the target's reflection
+    #[arg(long, group = "origin")]
+    grpc: bool,
     /// Read FILE, or the folder of that name, as source code of this sort
     #[arg(long, requires = "file", group = "code")]
     preset: Option<Preset>,
@@ -109,6 +114,17 @@ fn relative(root: &Path, file: &Path) -> Option<String> {
     Some("../".repeat(up) + &rest.to_string_lossy().replace('\\', "/"))
 }
 
+fn from_root(suite: &Suite, paths: &[PathBuf]) -> Vec<PathBuf> {
+    paths.iter().map(|path| suite.root.join(path)).collect()
+}
+
+fn uses_grpc(suite: &Suite) -> bool {
+    let settings = suite.wiring().grpc;
+    settings.url.is_some()
+        || !settings.protos.is_empty()
+        || suite.every_step().any(|step| matches!(step.further(), Some(FurtherAction::Grpc(_))))
+}
+
 impl Api {
     async fn run(self) -> Result<Exit, Problem> {
         let root = self.common.suite.root()?;
@@ -116,13 +132,17 @@ impl Api {
         let (found, spec) = match (&self.file, &self.get, &listing.list.spec) {
             (Some(file), ..) => self.read(&root, file)?,
             _ if self.graphql => (self.ask(None).await?, None),
+            _ if self.grpc => (self.grpc_methods().await?, None),
             (_, Some(path), _) | (.., Some(SpecSource::Get(path))) => {
                 (self.ask(Some(path)).await?, Some(SpecSource::Get(path.clone())))
             }
             (.., Some(SpecSource::File(file))) => self.read(&root, &root.join(file))?,
+            (None, None, None) if self.common.suite.load().is_ok_and(|suite| uses_grpc(&suite)) => {
+                (self.grpc_methods().await?, None)
+            }
             (None, None, None) => {
                 return Err(Problem::usage(
-                    "there is nothing to read the operations from\n  help: give a file, `--get PATH` or `--graphql`",
+                    "there is nothing to read the operations from\n  help: give a file, `--get PATH`, `--graphql` or `--grpc`",
                 ));
             }
         };
@@ -151,6 +171,11 @@ impl Api {
             self.preset.map(|Preset::PhpMethods| Extractor::PhpMethods).or(self.pattern.clone())
         {
             return Ok((scan(file, &self.files, &extractor).map_err(unreadable)?, None));
+        } else if name.ends_with(".proto") {
+            let includes =
+                self.common.suite.load().map(|suite| from_root(&suite, &suite.wiring().grpc.includes));
+            let found = proto_operations(&[file.to_owned()], &includes.unwrap_or_default());
+            return Ok((found.map_err(Problem::usage)?, None));
         } else if name == "-" {
             let text = std::io::read_to_string(std::io::stdin()).map_err(unreadable)?;
             return Ok((operations("standard input", &text, None)?.0, None));
@@ -160,16 +185,40 @@ impl Api {
         Ok((found, spec))
     }
 
+    /// Reads the suite's `.proto` files, or asks the target if there are none.
+    async fn grpc_methods(&self) -> Result<Found, Problem> {
+        let suite = self.common.suite.load()?;
+        let settings = suite.wiring().grpc;
+        if !settings.protos.is_empty() {
+            let found = proto_operations(
+                &from_root(&suite, &settings.protos),
+                &from_root(&suite, &settings.includes),
+            );
+            return found.map_err(Problem::usage);
+        }
+        let (mut visit, actor) = self.visit(&suite).await?;
+        let found = visit.grpc_methods(&actor).await;
+        visit.end().await;
+        found.map_err(|problem| {
+            Problem::no_verdict(format!("cannot list the gRPC methods as {}: {problem}", actor.name))
+        })
+    }
+
+    /// Reaches the target, and gives the identity to ask it as.
+    async fn visit<'s>(&self, suite: &'s Suite) -> Result<(Visit<'s>, Actor), Problem> {
+        let actor = identity(suite, self.identity.as_deref().unwrap_or("anonymous"))?.clone();
+        let mut target = Target::new(suite, self.common.target.options()?)?;
+        let seed = self.common.seed || (target.renews() && actor.name != "anonymous");
+        Ok((Visit::begin(suite, &mut target, seed).await?, actor))
+    }
+
     /// Asks the target for the spec at `path`, or else for its GraphQL schema.
     async fn ask(&self, path: Option<&str>) -> Result<Found, Problem> {
         if path.is_some_and(|path| path.contains("://")) {
             return Err(Problem::usage("`--get` takes a path\n  help: give the host with `--base-url`"));
         }
         let suite = self.common.suite.load()?;
-        let actor = identity(&suite, self.identity.as_deref().unwrap_or("anonymous"))?.clone();
-        let mut target = Target::new(&suite, self.common.target.options()?)?;
-        let seed = self.common.seed || (target.renews() && actor.name != "anonymous");
-        let mut visit = Visit::begin(&suite, &mut target, seed).await?;
+        let (mut visit, actor) = self.visit(&suite).await?;
         let text = match path {
             Some(path) => visit.fetch(&actor, path).await,
             None => visit.introspect(&actor).await,

@@ -23,6 +23,7 @@ const LAYERS: &[&str] = &[
     "flows",
     "probes",
     "stores",
+    "wires",
     "suite",
     "golden",
     "vocabulary",

@@ -22,6 +22,8 @@ const PLACES: &[(&str, &str, &str)] = &[
     ("time", "yardstick.toml", "format = 1\ntime.@ = 1"),
     ("browser", "yardstick.toml", "format = 1\nbrowser.@ = 1"),
     ("sinks", "yardstick.toml", "format = 1\nsinks.@ = 1"),
+    ("grpc", "yardstick.toml", "format = 1\ngrpc.@ = 1"),
+    ("queue", "yardstick.toml", "format = 1\nqueues.a.@ = 1"),
     ("record", "yardstick.toml", "format = 1\nrecord.@ = 1"),
     ("mutation", "yardstick.toml", "format = 1\nmutation.@ = 1"),
     ("contract", "yardstick.toml", "format = 1\ncontract.@ = 1"),

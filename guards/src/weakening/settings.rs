@@ -6,7 +6,8 @@ use serde_json::Value;
 use yardstick_golden::{Aspect, Path};
 use yardstick_runtime::{SCHEMA_FILE, recorded_schema};
 use yardstick_suite::{
-    CONFIG_FILE, Call, Identity, Location, Step, Suite, TargetSettings, glob_matches, parse_toml, read_text,
+    CONFIG_FILE, Call, FurtherAction, Identity, Location, Step, Suite, TargetSettings, glob_matches,
+    parse_toml, read_text,
 };
 
 use super::{Comparison, patterns};
@@ -68,6 +69,14 @@ fn is_same_identity(old: &Identity, new: &Identity) -> bool {
         && is_kept(&old.browser_login, &new.browser_login)
 }
 
+/// What the names of the settings start with that say where `step` goes, if it has a table of its own.
+fn table_of(step: &Step) -> Option<String> {
+    match step.further()? {
+        FurtherAction::Grpc(_) => Some("grpc.".to_owned()),
+        _ => step.queue().map(|name| format!("queues.{name}.")),
+    }
+}
+
 fn headers(target: &TargetSettings) -> Vec<(&str, &str)> {
     target.headers.iter().map(|(name, value)| (name.source.as_str(), value.source.as_str())).collect()
 }
@@ -122,7 +131,15 @@ impl Comparison<'_> {
         let names: BTreeSet<_> = was.keys().chain(is.keys()).collect();
         let unknown =
             names.into_iter().filter(|name| !KNOWN_SETTINGS.iter().any(|glob| glob_matches(glob, name)));
-        changes.extend(unknown.map(|name| (was.get(name) != is.get(name), format!("another `{name}`"))));
+        // The settings of a queue or a server that no test used can hide nothing.
+        let used: BTreeSet<_> = self.old.suite.every_step().filter_map(table_of).collect();
+        let is_used = |name: &&String| {
+            !(name.starts_with("queues.") || name.starts_with("grpc."))
+                || used.iter().any(|table| name.starts_with(table))
+        };
+        changes.extend(
+            unknown.filter(is_used).map(|name| (was.get(name) != is.get(name), format!("another `{name}`"))),
+        );
         let (old_contract, new_contract) = (self.old.suite.contract(), self.new.suite.contract());
         changes.extend(Aspect::ALL.iter().map(|aspect| {
             let (was, is) = (old_contract.severity(*aspect), new_contract.severity(*aspect));

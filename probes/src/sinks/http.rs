@@ -1,12 +1,18 @@
 //! The HTTP server, and a request that it took as the tree that is frozen.
 
+use std::io;
+use std::net::SocketAddr;
+
 use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
 use axum::http::{HeaderName, HeaderValue, StatusCode};
+use axum::serve::Listener;
 use base64::Engine;
 use serde_json::{Map, json};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::task::JoinSet;
+use tokio_rustls::server::TlsStream;
 use url::Url;
 use yardstick_golden::digest;
 
@@ -57,7 +63,44 @@ pub struct Keys<'k> {
 }
 
 pub(super) async fn serve(listener: TcpListener, shared: SharedInbox) {
-    let _ = axum::serve(listener, Router::new().fallback(take).with_state(shared)).await;
+    let router = Router::new().fallback(take).with_state(shared.clone());
+    let _ = match shared.tls {
+        Some(_) => axum::serve(TlsListener { listener, shared, handshakes: JoinSet::new() }, router).await,
+        None => axum::serve(listener, router).await,
+    };
+}
+
+/// Gives the connections whose handshake has succeeded. A slow one holds up no other.
+struct TlsListener {
+    listener: TcpListener,
+    shared: SharedInbox,
+    handshakes: JoinSet<io::Result<(TlsStream<TcpStream>, SocketAddr)>>,
+}
+
+impl Listener for TlsListener {
+    type Io = TlsStream<TcpStream>;
+    type Addr = SocketAddr;
+
+    async fn accept(&mut self) -> (Self::Io, SocketAddr) {
+        loop {
+            tokio::select! {
+                (stream, address) = Listener::accept(&mut self.listener) => {
+                    let shared = self.shared.clone();
+                    shared.inbox().stirred = Some(std::time::Instant::now());
+                    self.handshakes.spawn(async move { Ok((shared.secure(stream).await?, address)) });
+                }
+                Some(done) = self.handshakes.join_next() => {
+                    if let Ok(Ok(connection)) = done {
+                        return connection;
+                    }
+                }
+            }
+        }
+    }
+
+    fn local_addr(&self) -> io::Result<SocketAddr> {
+        self.listener.local_addr()
+    }
 }
 
 async fn take(State(shared): State<SharedInbox>, request: Request) -> axum::response::Response {

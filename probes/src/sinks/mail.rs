@@ -36,6 +36,8 @@ pub struct Mail {
     /// Those of the envelope, who really get it.
     pub(super) recipients: Vec<String>,
     pub(super) content: Vec<u8>,
+    /// It came after STARTTLS.
+    pub(super) is_secure: bool,
 }
 
 impl Mail {
@@ -55,6 +57,9 @@ impl Mail {
     pub(crate) fn read(&self, reader: Reader) -> Result<Opened, ProbeError> {
         let mut tree = Map::from_iter([("to".to_owned(), self.recipients().into())]);
         tree.extend(read(reader, &self.content, 0)?);
+        if self.is_secure {
+            tree.insert("tls".to_owned(), true.into());
+        }
         let mut text = String::new();
         for part in ["subject", PROSE_KEY, "html"].iter().filter_map(|key| tree.get(*key)) {
             each_scalar(part, "", &mut |_, leaf| text.extend([leaf.as_str().unwrap_or(""), "\n"]));

@@ -1,5 +1,6 @@
 //! Servers that take the mail and the requests which an app sends out. They pass nothing on.
 
+mod authority;
 mod http;
 mod mail;
 mod signature;
@@ -9,16 +10,21 @@ use std::io;
 use std::net::{SocketAddr, TcpListener};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::oneshot;
+use tokio_rustls::TlsAcceptor;
+use tokio_rustls::server::TlsStream;
 
+pub use authority::Authority;
 pub use http::{Incoming, Keys};
 pub use mail::Mail;
 
 /// The most messages that a sink holds until they are taken.
 pub const MAX_MESSAGES: usize = 10_000;
+const HANDSHAKE_LIMIT: Duration = Duration::from_secs(10);
 
 /// Something that the app sent.
 #[derive(Debug)]
@@ -69,9 +75,22 @@ struct Inbox {
 struct SharedInbox {
     inbox: Arc<Mutex<Inbox>>,
     max_size: usize,
+    /// `None` for a sink that offers no TLS.
+    tls: Option<TlsAcceptor>,
 }
 
 impl SharedInbox {
+    /// Does the server's part of a TLS handshake.
+    async fn secure<S: AsyncRead + AsyncWrite + Unpin>(&self, stream: S) -> io::Result<TlsStream<S>> {
+        let acceptor = self.tls.as_ref().ok_or(io::ErrorKind::Unsupported)?;
+        let secured = tokio::time::timeout(HANDSHAKE_LIMIT, acceptor.accept(stream)).await?;
+        secured.inspect_err(|error| {
+            self.complain(format!(
+                "a TLS handshake failed ({error}); the app must use TLS, and trust $YARDSTICK_CA_FILE"
+            ))
+        })
+    }
+
     fn inbox(&self) -> MutexGuard<'_, Inbox> {
         self.inbox.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -124,22 +143,34 @@ impl std::fmt::Debug for Sink {
 impl Sink {
     /// An SMTP server that takes mails of up to `max_size` bytes.
     pub fn smtp(address: SocketAddr, max_size: usize) -> io::Result<Sink> {
-        Sink::start(address, max_size, smtp::serve)
+        Sink::start(address, max_size, None, smtp::serve)
     }
 
     /// An HTTP server that takes bodies of up to `max_size` bytes.
     pub fn http(address: SocketAddr, max_size: usize) -> io::Result<Sink> {
-        Sink::start(address, max_size, http::serve)
+        Sink::start(address, max_size, None, http::serve)
+    }
+
+    /// An SMTP server that offers STARTTLS, with a certificate from `authority`.
+    pub fn smtp_with_tls(address: SocketAddr, max_size: usize, authority: &Authority) -> io::Result<Sink> {
+        Sink::start(address, max_size, Some(authority.acceptor()), smtp::serve)
+    }
+
+    /// An HTTPS server, with a certificate from `authority`.
+    pub fn https(address: SocketAddr, max_size: usize, authority: &Authority) -> io::Result<Sink> {
+        Sink::start(address, max_size, Some(authority.acceptor()), http::serve)
     }
 
     fn start<F: Future<Output = ()> + 'static>(
         address: SocketAddr,
         max_size: usize,
+        tls: Option<TlsAcceptor>,
         serve: fn(tokio::net::TcpListener, SharedInbox) -> F,
     ) -> io::Result<Sink> {
         let listener = TcpListener::bind(address)?;
         listener.set_nonblocking(true)?;
-        let (address, shared) = (listener.local_addr()?, SharedInbox { inbox: Arc::default(), max_size });
+        let (address, shared) =
+            (listener.local_addr()?, SharedInbox { inbox: Arc::default(), max_size, tls });
         let ((stop, stopped), own) = (oneshot::channel(), shared.clone());
         let run = move || {
             let served =

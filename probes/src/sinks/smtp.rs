@@ -1,11 +1,11 @@
-//! The SMTP server. It takes any sender, recipient and login, and offers no TLS.
+//! The SMTP server. It takes any sender, recipient and login.
 
 use std::borrow::Cow;
 use std::io;
 use std::time::{Duration, Instant};
 
 use smtp_proto::{AUTH_LOGIN, AUTH_PLAIN, Error, MailFrom, RcptTo, Request};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 
 use super::{Delivery, Mail, Message, SharedInbox};
@@ -13,20 +13,35 @@ use super::{Delivery, Mail, Message, SharedInbox};
 /// The most bytes of a line that are read at once.
 const MAX_LINE: u64 = 16 << 10;
 const EXTENSIONS: &str = "250-localhost\r\n250-8BITMIME\r\n250-SMTPUTF8\r\n250 AUTH PLAIN LOGIN";
-const WANTS_TLS: &str = "the app asked for TLS, which the sink does not offer; set it to plain SMTP";
+const EXTENSIONS_WITH_TLS: &str =
+    "250-localhost\r\n250-8BITMIME\r\n250-SMTPUTF8\r\n250-STARTTLS\r\n250 AUTH PLAIN LOGIN";
+const WANTS_STARTTLS: &str = "the app asked for TLS, which the sink does not offer; set it to plain SMTP, or set `tls = true` under `[sinks]`";
+const STARTS_WITH_TLS: &str = "the app asked for TLS from the first byte, which the sink does not offer; set it to plain SMTP, or to STARTTLS with `tls = true` under `[sinks]`";
 /// The first byte of a TLS handshake.
 const HANDSHAKE: u8 = 0x16;
 
 pub(super) async fn serve(listener: TcpListener, shared: SharedInbox) {
     loop {
         match listener.accept().await {
-            Ok((stream, _)) => {
-                let session = Session { stream: BufReader::new(stream), shared: shared.clone(), open: None };
-                tokio::spawn(session.run());
-            }
+            Ok((stream, _)) => drop(tokio::spawn(converse(stream, shared.clone()))),
             Err(_) => tokio::time::sleep(Duration::from_millis(10)).await,
         }
     }
+}
+
+async fn converse(stream: TcpStream, shared: SharedInbox) -> io::Result<()> {
+    shared.inbox().stirred = Some(Instant::now());
+    let mut plain =
+        Session { stream: BufReader::new(stream), shared: shared.clone(), open: None, is_secure: false };
+    plain.say("220 localhost ESMTP").await?;
+    if plain.stream.fill_buf().await?.first() == Some(&HANDSHAKE) {
+        shared.complain(STARTS_WITH_TLS);
+    } else if plain.run().await? == Ending::StartTls {
+        // What the app said before the handshake is forgotten.
+        let stream = BufReader::new(shared.secure(plain.stream.into_inner()).await?);
+        Session { stream, shared, open: None, is_secure: true }.run().await?;
+    }
+    Ok(())
 }
 
 /// Reads a `MAIL` or `RCPT` line that is not by the book, and that mail servers take all the same: its address has no
@@ -48,16 +63,25 @@ fn loose_envelope(line: &[u8]) -> Option<Request<Cow<'_, str>>> {
     }
 }
 
-struct Session {
-    stream: BufReader<TcpStream>,
+/// How a session ends.
+#[derive(PartialEq)]
+enum Ending {
+    Quit,
+    StartTls,
+}
+
+struct Session<S> {
+    stream: BufReader<S>,
+    is_secure: bool,
     shared: SharedInbox,
     /// The mail that has been announced, and its recipients so far.
     open: Option<(Delivery, Vec<String>)>,
 }
 
-impl Session {
+impl<S: AsyncRead + AsyncWrite + Unpin> Session<S> {
     async fn say(&mut self, reply: &str) -> io::Result<()> {
-        self.stream.write_all(format!("{reply}\r\n").as_bytes()).await
+        self.stream.write_all(format!("{reply}\r\n").as_bytes()).await?;
+        self.stream.flush().await
     }
 
     /// The next line with its ending, or the next piece of a very long one.
@@ -69,20 +93,17 @@ impl Session {
         }
     }
 
-    async fn run(mut self) -> io::Result<()> {
-        self.shared.inbox().stirred = Some(Instant::now());
-        self.say("220 localhost ESMTP").await?;
-        if self.stream.fill_buf().await?.first() == Some(&HANDSHAKE) {
-            self.shared.complain(WANTS_TLS);
-            return Ok(());
-        }
+    async fn run(&mut self) -> io::Result<Ending> {
+        let offers_tls = self.shared.tls.is_some() && !self.is_secure;
         loop {
             let line = self.line().await?;
             let reply = match Request::parse(&mut line.iter())
                 .or_else(|error| loose_envelope(&line).ok_or(error))
             {
-                Ok(Request::Quit) => return self.say("221 Bye").await,
-                Ok(Request::Ehlo { .. }) => self.reset(EXTENSIONS),
+                Ok(Request::Quit) => return self.say("221 Bye").await.map(|()| Ending::Quit),
+                Ok(Request::Ehlo { .. }) => {
+                    self.reset(if offers_tls { EXTENSIONS_WITH_TLS } else { EXTENSIONS })
+                }
                 Ok(Request::Helo { .. } | Request::Rset) => self.reset("250 OK"),
                 Ok(Request::Noop { .. }) => "250 OK",
                 Ok(Request::Auth { mechanism, initial_response }) => {
@@ -100,8 +121,12 @@ impl Session {
                     None => "503 MAIL comes first",
                 },
                 Ok(Request::Data) => self.data().await?,
+                Ok(Request::StartTls) if offers_tls => {
+                    return self.say("220 Go ahead").await.map(|()| Ending::StartTls);
+                }
+                Ok(Request::StartTls) if self.is_secure => "503 TLS is on already",
                 Ok(Request::StartTls) => {
-                    self.shared.complain(WANTS_TLS);
+                    self.shared.complain(WANTS_STARTTLS);
                     "454 TLS is not available"
                 }
                 Ok(_) | Err(Error::UnknownCommand) => "502 Not implemented",
@@ -164,7 +189,7 @@ impl Session {
                 .complain(format!("the app sent {}", crate::ProbeError::TooLarge(self.shared.max_size)));
             return Ok("552 Too large");
         }
-        delivery.finish(Message::Mail(Mail { recipients, content }));
+        delivery.finish(Message::Mail(Mail { recipients, content, is_secure: self.is_secure }));
         Ok("250 OK")
     }
 }

@@ -9,7 +9,7 @@ use crate::facts::{Facts, Login, Subject, Traits};
 use crate::region::parse_region;
 use crate::spec::{ActionSpec, RequestSpec};
 use crate::step_reader::StepReader;
-use crate::{Action, Config, Data, Fields, Node, Step, SuiteError, Text};
+use crate::{Action, Config, Data, Fields, Listening, Node, Step, SuiteError, Text};
 
 pub(crate) const REQUEST: StepKind = StepKind {
     verbs: &["get", "post", "put", "patch", "delete", "head", "options", "rpc", "graphql", "submit"],
@@ -73,6 +73,26 @@ pub enum Body {
     File(PathBuf),
 }
 
+impl Body {
+    /// The texts of a body that is JSON or text.
+    pub(crate) fn texts(&self) -> Vec<&Text> {
+        match self {
+            Body::Json(data) => data.texts(),
+            Body::Text(text) => vec![text],
+            Body::Form(_) | Body::Multipart(_) | Body::File(_) => vec![],
+        }
+    }
+
+    /// The values of a body that is JSON, with their keys.
+    pub(crate) fn named_values(&self) -> Vec<(String, Text)> {
+        if let Body::Json(data) = self { data.named_values() } else { vec![] }
+    }
+
+    pub(crate) fn file(&self) -> Option<&Path> {
+        if let Body::File(file) = self { Some(file) } else { None }
+    }
+}
+
 /// A field of a form that may carry files.
 #[derive(Clone, Debug)]
 pub enum FormPart {
@@ -114,7 +134,7 @@ pub(crate) fn suite_file(node: &Node) -> Result<PathBuf, SuiteError> {
     }
 }
 
-fn path(node: &Node) -> Result<Text, SuiteError> {
+pub(crate) fn path(node: &Node) -> Result<Text, SuiteError> {
     let text = Text::parse(node)?;
     if text.source.starts_with("http://") || text.source.starts_with("https://") {
         return Err(node
@@ -166,8 +186,13 @@ fn read_request(reader: &StepReader, source: StepSource) -> Result<Vec<Step>, Su
         "submit" => &["form"],
         _ => &BODIES,
     };
-    let fields = source
-        .fields_of_repeatable(&[own, &["query", "headers", "follow", "pages", "region", "tick"]].concat())?;
+    let common =
+        ["query", "headers", "follow", "pages", "region", "tick", "events", "quiet", "keep_alives", "close"];
+    let fields = source.fields_of_repeatable(&[own, &common].concat())?;
+    fields.one_of(&["events", "pages"])?;
+    if let (None, Some(close)) = (Listening::parse(fields, "events")?, fields.get("close")) {
+        return Err(close.error("`close` goes only with `events`"));
+    }
     fields.optional("region", parse_region)?;
     if fields.flag("tick")?
         && let Some(until) = fields.get("until")
@@ -370,9 +395,7 @@ impl Facts for Request {
     }
 
     fn files(&self) -> Vec<&Path> {
-        self.bodies()
-            .filter_map(|body| if let Body::File(path) = body { Some(path.as_path()) } else { None })
-            .collect()
+        self.bodies().filter_map(Body::file).collect()
     }
 
     /// Each value that it sends, with its name. A path's segment is named by the one before it.
@@ -397,7 +420,12 @@ impl Facts for Request {
 
 /// Reads the `headers` of a request, an identity or the target.
 pub(crate) fn header_pairs(fields: Fields) -> Result<Vec<(Text, Text)>, SuiteError> {
-    let pairs = fields.optional("headers", Text::pairs)?.unwrap_or_default();
+    named_pairs(fields, "headers")
+}
+
+/// Reads the mapping under `key`, whose names are those of headers.
+pub(crate) fn named_pairs(fields: Fields, key: &str) -> Result<Vec<(Text, Text)>, SuiteError> {
+    let pairs = fields.optional(key, Text::pairs)?.unwrap_or_default();
     let is_token = |name: &str| {
         !name.is_empty()
             && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte))

@@ -2,9 +2,14 @@
 
 pub(crate) mod browser;
 pub(crate) mod command;
+pub(crate) mod files;
+pub(crate) mod further;
+pub(crate) mod grpc;
 pub(crate) mod http;
+pub(crate) mod queues;
 pub(crate) mod sinks;
 pub(crate) mod stores;
+pub(crate) mod streams;
 
 use crate::facts::Facts;
 use crate::spec::{ActionSpec, MapReader};
@@ -23,10 +28,14 @@ const KINDS: &[StepKind] = &[
     sinks::RECEIVED,
     sinks::REPLY,
     command::COMMAND,
+    grpc::GRPC,
+    streams::WEBSOCKET,
+    queues::PUBLISH,
+    files::FILES,
     browser::GESTURE,
 ];
 
-/// What a step does.
+/// What a step does. Some kinds have no variant here, so ask [`Step::further`] first.
 #[derive(Clone, Debug)]
 pub enum Action {
     /// Sends an HTTP request.
@@ -50,6 +59,9 @@ pub enum Action {
 
 impl Action {
     pub(crate) fn facts(&self) -> &dyn Facts {
+        if let Some(further) = self.further() {
+            return further.facts();
+        }
         match self {
             Action::Request(request) => &**request,
             Action::Query { query, .. } => query,

@@ -8,6 +8,7 @@ use yardstick_golden::Symbol;
 use yardstick_vocabulary::Vocabulary;
 
 use crate::boundaries::http::header_pairs;
+use crate::boundaries::queues::read_queued;
 use crate::boundaries::{StepKind, StepSource};
 use crate::facts::{Facts, Subject, Traits};
 use crate::spec::{ActionSpec, BodySpec, MapReader};
@@ -19,6 +20,9 @@ pub(crate) const RECEIVED: StepKind =
 
 pub(crate) const REPLY: StepKind =
     StepKind { verbs: &["reply"], read: read_reply, read_spec: read_reply_spec };
+
+/// What a `received` step names in place of a channel, to read a queue.
+const QUEUE: &str = "queue";
 
 /// A way by which messages leave the app.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,8 +56,8 @@ impl Channel {
     pub(crate) fn parse(node: &Node) -> Result<Channel, SuiteError> {
         let word = node.str().unwrap_or("");
         Channel::ALL.into_iter().find(|channel| channel.name() == word).ok_or_else(|| {
-            node.error("a step can receive `mail` or `http`")
-                .help(suggestion(word, Channel::ALL.map(Channel::name)))
+            node.error("a step can receive `mail`, `http` or `queue`")
+                .help(suggestion(word, Channel::ALL.map(Channel::name).into_iter().chain([QUEUE])))
         })
     }
 
@@ -94,8 +98,8 @@ impl SinkSettings {
     }
 
     pub(crate) fn parse(node: &Node) -> Result<Self, SuiteError> {
-        let fields =
-            node.fields("`[sinks]`", &["smtp_port", "http_port", "listen", "host", "timeout", "quiet"])?;
+        let fields = node
+            .fields("`[sinks]`", &["smtp_port", "http_port", "listen", "host", "timeout", "quiet", "tls"])?;
         let port = |node: &Node| {
             let port = node.str()?.parse().ok().filter(|port| *port > 0);
             port.ok_or_else(|| node.error("this is no port").help("write a number from 1 to 65535"))
@@ -142,6 +146,13 @@ pub struct Received {
 }
 
 fn read_received_spec(verb: &'static str, map: &mut MapReader) -> Result<ActionSpec, SuiteError> {
+    if map.node(verb).is_some_and(|node| node.key() == QUEUE) {
+        return Ok(ActionSpec::Queued {
+            queue: map.get("from")?,
+            count: map.get("count")?,
+            quiet: map.get("quiet")?,
+        });
+    }
     Ok(ActionSpec::Received {
         channel: map.get(verb)?,
         count: map.get("count")?,
@@ -151,9 +162,14 @@ fn read_received_spec(verb: &'static str, map: &mut MapReader) -> Result<ActionS
 }
 
 fn read_received(reader: &StepReader, source: StepSource) -> Result<Vec<Step>, SuiteError> {
-    let fields = source.fields(&["count", "quiet", "secret", "bind", "rules", "timeout", "name", "waive"])?;
-    let channel = Channel::parse(fields.required("received")?)?;
-    if channel != Channel::Http
+    let fields =
+        source.fields(&["count", "quiet", "secret", "from", "bind", "rules", "timeout", "name", "waive"])?;
+    let what = fields.required("received")?;
+    let channel = if what.key() == QUEUE { None } else { Some(Channel::parse(what)?) };
+    if let (Some(_), Some(from)) = (channel, fields.get("from")) {
+        return Err(from.error("`from` goes only with `received: queue`"));
+    }
+    if channel != Some(Channel::Http)
         && let Some(secret) = fields.get("secret")
     {
         return Err(secret.error("`secret` goes only with `received: http`"));
@@ -164,12 +180,9 @@ fn read_received(reader: &StepReader, source: StepSource) -> Result<Vec<Step>, S
     {
         return Err(bind.error("with `count: 0` there is nothing to bind from"));
     }
-    let received = Received {
-        channel,
-        count,
-        quiet: fields.optional("quiet", Node::duration)?,
-        secret: fields.optional("secret", Text::parse)?,
-    };
+    let quiet = fields.optional("quiet", Node::duration)?;
+    let Some(channel) = channel else { return Ok(vec![read_queued(reader, fields, (count, quiet))?]) };
+    let received = Received { channel, count, quiet, secret: fields.optional("secret", Text::parse)? };
     Ok(vec![reader.step_as_nobody(source.verb, fields, Action::Received(received))?])
 }
 
@@ -272,22 +285,18 @@ impl Facts for SetReply {
     }
 
     fn named_values(&self) -> Vec<(String, Text)> {
-        if let Some(Body::Json(data)) = &self.body { data.named_values() } else { vec![] }
+        self.body.iter().flat_map(Body::named_values).collect()
     }
 
     fn files(&self) -> Vec<&Path> {
-        if let Some(Body::File(file)) = &self.body { vec![file] } else { vec![] }
+        self.body.iter().filter_map(Body::file).collect()
     }
 
     fn texts(&self) -> Vec<&Text> {
         let form = if let Some(Body::Form(pairs)) = &self.body { pairs.as_slice() } else { &[] };
         let mut texts = vec![&self.path];
         texts.extend(self.headers.iter().chain(form).flat_map(|(name, value)| [name, value]));
-        match &self.body {
-            Some(Body::Json(data)) => texts.extend(data.texts()),
-            Some(Body::Text(text)) => texts.push(text),
-            _ => {}
-        }
+        texts.extend(self.body.iter().flat_map(Body::texts));
         texts
     }
 }

@@ -64,6 +64,76 @@ pub enum ActionSpec {
         /// What it reads from its standard input.
         stdin: Option<Template>,
     },
+    /// Calls a gRPC method.
+    #[non_exhaustive]
+    Grpc {
+        /// The method's whole name.
+        method: String,
+        /// The one message that it sends.
+        message: Option<JsonTemplate>,
+        /// The list of messages that it sends.
+        messages: Option<JsonTemplate>,
+        /// Metadata that is sent besides the identity's.
+        metadata: Pairs,
+        /// How many messages it takes from a stream that it leaves open.
+        receive: Option<usize>,
+        /// How long it goes on taking further ones.
+        quiet: Option<Duration>,
+    },
+    /// Sends and receives on a WebSocket.
+    #[non_exhaustive]
+    WebSocket {
+        /// The path under the base URL.
+        path: Template,
+        /// Parameters that are added to the URL.
+        query: Pairs,
+        /// Headers of the handshake.
+        headers: Pairs,
+        /// A text, or JSON, to send.
+        send: Option<JsonTemplate>,
+        /// A file of the suite to send as a binary message.
+        send_file: Option<String>,
+        /// How many messages it takes.
+        receive: Option<usize>,
+        /// How long it goes on taking further ones.
+        quiet: Option<Duration>,
+        /// Whether keep-alives count as messages.
+        keep_alives: bool,
+        /// Whether it then closes the socket.
+        close: bool,
+    },
+    /// Publishes a message to a queue.
+    #[non_exhaustive]
+    Publish {
+        /// The queue's name in the suite's settings.
+        queue: String,
+        /// The message's body.
+        body: Option<BodySpec>,
+        /// Its routing key.
+        routing_key: Option<Template>,
+        /// Its headers.
+        headers: Option<JsonTemplate>,
+        /// Its properties.
+        properties: Option<JsonTemplate>,
+    },
+    /// Takes the messages that the app has published to a queue.
+    #[non_exhaustive]
+    Queued {
+        /// The queue's name in the suite's settings.
+        queue: String,
+        /// How many a recording waits for.
+        count: Option<usize>,
+        /// How long the queue must stay silent before no more are expected.
+        quiet: Option<Duration>,
+    },
+    /// Reads files that the app has written.
+    #[non_exhaustive]
+    Files {
+        /// Their path, which may hold `*`.
+        pattern: Template,
+        /// How many it waits for.
+        count: Option<usize>,
+    },
     /// Stands for the steps of a fragment. Each of the step's binds has an output's name as its path.
     Use {
         /// The fragment's name.
@@ -90,6 +160,34 @@ impl ActionSpec {
             Self::Command { name, args, stdin } => {
                 map.put("command", name).put("args", args).put("stdin", stdin)
             }
+            Self::Grpc { method, message, messages, metadata, receive, quiet } => map
+                .put("grpc", method)
+                .put("message", message)
+                .put("messages", messages)
+                .put("metadata", metadata)
+                .put("receive", receive)
+                .put("quiet", quiet),
+            Self::WebSocket { path, query, headers, send, send_file, receive, quiet, keep_alives, close } => {
+                map.put("websocket", path)
+                    .put("query", query)
+                    .put("headers", headers)
+                    .put("send", send)
+                    .put("send_file", send_file)
+                    .put("receive", receive)
+                    .put("quiet", quiet)
+                    .put("keep_alives", keep_alives)
+                    .put("close", close)
+            }
+            Self::Publish { queue, body, routing_key, headers, properties } => {
+                BodySpec::write(body.as_ref(), map.put("publish", queue))
+                    .put("routing_key", routing_key)
+                    .put("headers", headers)
+                    .put("properties", properties)
+            }
+            Self::Queued { queue, count, quiet } => {
+                map.put_value("received", "queue").put("from", queue).put("count", count).put("quiet", quiet)
+            }
+            Self::Files { pattern, count } => map.put("files", pattern).put("count", count),
             Self::Use { fragment, inputs } => map.put("use", fragment).put("with", inputs),
         }
     }

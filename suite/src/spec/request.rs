@@ -54,6 +54,14 @@ pub struct RequestSpec {
     pub follow: bool,
     /// The only part of the page that is frozen.
     pub region: Option<yardstick_golden::Region>,
+    /// How many server-sent events it takes from a stream that it leaves open.
+    pub events: Option<usize>,
+    /// How long it goes on taking further ones.
+    pub quiet: Option<std::time::Duration>,
+    /// Whether keep-alives count as events.
+    pub keep_alives: bool,
+    /// Whether it closes the stream after them.
+    pub close: bool,
 }
 
 /// What a request asks for.
@@ -139,7 +147,17 @@ pub struct UploadSpec {
 impl RequestSpec {
     /// A request with no query and no headers, which follows no redirect.
     pub fn new(call: CallSpec) -> Self {
-        RequestSpec { call, query: Pairs::default(), headers: Pairs::default(), follow: false, region: None }
+        RequestSpec {
+            call,
+            query: Pairs::default(),
+            headers: Pairs::default(),
+            follow: false,
+            region: None,
+            events: None,
+            quiet: None,
+            keep_alives: false,
+            close: false,
+        }
     }
 
     pub(crate) fn read(verb: &'static str, map: &mut MapReader) -> Result<Self, SuiteError> {
@@ -160,6 +178,10 @@ impl RequestSpec {
             headers: map.get("headers")?,
             follow: map.get("follow")?,
             region: map.get("region")?,
+            events: map.get("events")?,
+            quiet: map.get("quiet")?,
+            keep_alives: map.get("keep_alives")?,
+            close: map.get("close")?,
         })
     }
 
@@ -180,6 +202,10 @@ impl RequestSpec {
             .put("headers", &self.headers)
             .put("follow", &self.follow)
             .put("region", &self.region)
+            .put("events", &self.events)
+            .put("quiet", &self.quiet)
+            .put("keep_alives", &self.keep_alives)
+            .put("close", &self.close)
     }
 }
 

@@ -87,8 +87,10 @@ impl Subject {
         let mut names = catalog.new_names(&moved.call);
         names.retain(|name| !known.contains(name) && !catalog.seed_names.contains(name));
         let next = later.iter().take_while(|it| !it.is_write).filter(|it| it.is_accepted && moved.is_write);
-        let (messages, next): (Vec<_>, Vec<_>) =
-            next.map(|it| &it.call).partition(|call| call.0.contains_key("received"));
+        let (messages, next): (Vec<_>, Vec<_>) = next
+            .map(|it| &it.call)
+            .filter(|call| !call.waits())
+            .partition(|call| call.0.contains_key("received"));
         let cleaned: BTreeSet<_> = trace.finally.iter().flat_map(Call::symbols).collect();
         let finders = next.iter().filter(|call| call.binds().any(|symbol| cleaned.contains(symbol)));
         let mut finders: Vec<_> = finders.map(|call| (*call).clone()).collect();

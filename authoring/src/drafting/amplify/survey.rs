@@ -196,7 +196,7 @@ impl Surveyor<'_> {
 }
 
 fn needs_transcribing(call: &Call) -> bool {
-    call.0.contains_key("as") && !call.is_request()
+    call.0.contains_key("as") && !call.is_request() && !call.holds_a_stream()
 }
 
 /// `plain`, with the values and options that the `submit` step `written` gave it.

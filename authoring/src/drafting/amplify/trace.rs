@@ -86,12 +86,19 @@ impl Trace {
             let binds = earlier.call.binds().any(|symbol| needed.contains(symbol));
             // What a read by the API binds is cheap, and gives attempts more ids to work with.
             let is_cheap = earlier.call.binds().next().is_some() && earlier.call.method().is_none();
-            let is_cheap = is_cheap && !earlier.call.0.contains_key("received");
+            let is_cheap = is_cheap && !earlier.call.0.contains_key("received") && !earlier.call.waits();
+            // A step on a stream needs those before it, which open the stream and take what came first.
+            let leads_a_stream =
+                earlier.call.holds_a_stream() && moves.iter().any(|it: &&Move| it.call.holds_a_stream());
             // A test that signs in by its own steps may need the cookie that the form's page set.
             let sets_a_cookie =
                 earlier.sight.iter().any(|it| it.response.headers("set-cookie").next().is_some());
             let is_way_in = sets_a_cookie && earlier.call.actor() == ANONYMOUS;
-            if binds || is_cheap || is_way_in || (earlier.is_write && earlier.is_accepted && matters(earlier))
+            if binds
+                || is_cheap
+                || leads_a_stream
+                || is_way_in
+                || (earlier.is_write && earlier.is_accepted && matters(earlier))
             {
                 needed.extend(earlier.call.symbols());
                 moves.push(earlier);

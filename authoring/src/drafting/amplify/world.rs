@@ -99,7 +99,8 @@ impl<'a, 's> World<'a, 's> {
         let (catalog, tag) = (self.catalog, letters(self.setup.len()));
         let later =
             catalog.traces[operation.trace].moves[operation.index + 1..].iter().take_while(|it| !it.is_write);
-        let is_finder = |call: &&Call| call.binds().next().is_some() && !call.0.contains_key("received");
+        let is_finder =
+            |call: &&Call| call.binds().next().is_some() && !call.0.contains_key("received") && !call.waits();
         let finders: Vec<_> = later.map(|it| &it.call).filter(is_finder).collect();
         let bound = finders.iter().flat_map(|call| call.binds()).chain(subject.call.binds());
         renaming.symbols.extend(bound.map(|symbol| (symbol.clone(), format!("{symbol} copy {tag}"))));

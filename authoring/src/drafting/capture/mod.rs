@@ -7,6 +7,7 @@ mod options;
 mod proxy;
 mod recorded;
 mod rewriting;
+mod streams;
 mod window;
 
 pub use error::CaptureError;

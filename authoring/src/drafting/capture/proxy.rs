@@ -1,22 +1,26 @@
 //! A reverse proxy on loopback that keeps what passes through it.
 
 use std::net::Ipv4Addr;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
 use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
 use axum::http::{HeaderName, HeaderValue, StatusCode};
 use axum::response::IntoResponse;
+use hyper::upgrade::OnUpgrade;
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 use url::Url;
 use yardstick_golden::Origin;
-use yardstick_probes::{Client, ClientSettings, Jar, Outgoing, Response};
+use yardstick_probes::{Client, ClientSettings, Jar, Outgoing, Reader, Response, Rest};
 use yardstick_suite::Suite;
+use yardstick_vocabulary::Vocabulary;
+use yardstick_wires::websocket::Socket;
 
 use super::CaptureError;
 use super::rewriting::{Rewriter, local_cookie};
+use super::streams::{Log, Recorder, relay_events, relay_socket};
 use crate::drafting::exchanges::{Exchange, Journey, Payload, Traffic, resolve};
 
 /// The timeout of a request. A person may wait longer for a page than a test would.
@@ -24,8 +28,10 @@ const TIMEOUT: Duration = Duration::from_secs(300);
 /// What belongs to one connection, or to a body as it was before it was rewritten.
 const HOP_HEADERS: [&str; 8] =
     ["connection", "keep-alive", "transfer-encoding", "te", "upgrade", "expect", "content-length", "host"];
+const UPGRADE_HEADERS: [(&str, &str); 2] = [("connection", "Upgrade"), ("upgrade", "websocket")];
 /// Request headers that are dropped, so that the app sends whole bodies in an encoding that can be read.
-const DROPPED_REQUEST_HEADERS: [&str; 3] = ["accept-encoding", "if-none-match", "if-modified-since"];
+const DROPPED_REQUEST_HEADERS: [&str; 4] =
+    ["accept-encoding", "if-none-match", "if-modified-since", "sec-websocket-extensions"];
 /// Response headers that are dropped, since they do not hold for the proxy's plain HTTP.
 const DROPPED_RESPONSE_HEADERS: [&str; 3] = ["content-encoding", "strict-transport-security", "alt-svc"];
 
@@ -35,8 +41,8 @@ struct Relay {
     /// The suite's `[target] headers`, which are added to every request.
     headers: Vec<(String, String)>,
     max_body: usize,
-    /// The exchanges, in the order in which their requests came.
-    log: Mutex<Vec<Exchange>>,
+    vocabulary: Vocabulary,
+    log: Log,
 }
 
 /// A running proxy in front of the app. It stops listening when dropped.
@@ -81,7 +87,8 @@ impl Proxy {
             upstream: upstream.clone(),
             headers,
             max_body: target.max_body,
-            log: Mutex::default(),
+            vocabulary: suite.vocabulary(),
+            log: Log::default(),
         });
         let router = axum::Router::new().fallback(handle).with_state(relay.clone());
         Ok(Proxy { url, relay, server: tokio::spawn(axum::serve(listener, router).into_future()) })
@@ -89,7 +96,15 @@ impl Proxy {
 
     /// The traffic that has passed so far, as one journey called `name`.
     pub fn traffic(&self, name: &str) -> Traffic {
-        let exchanges = self.relay.log.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let mut exchanges = self.relay.log.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        for exchange in &mut exchanges {
+            // Values are bound from a stream's messages as from a JSON list.
+            if let (Some(turn), Some(response)) = (&exchange.turn, &mut exchange.response) {
+                response.body = serde_json::json!(turn.received).to_string().into();
+                response.headers.retain(|(name, _)| name != "content-type");
+                response.headers.push(("content-type".to_owned(), "application/json".to_owned()));
+            }
+        }
         Traffic { journeys: vec![Journey { name: name.to_owned(), exchanges }], ..Traffic::default() }
     }
 }
@@ -118,7 +133,9 @@ async fn handle(State(relay): State<Arc<Relay>>, request: Request) -> axum::resp
 
 impl Relay {
     async fn pass(&self, request: Request) -> Result<axum::response::Response, Refusal> {
-        let (head, body) = request.into_parts();
+        let (mut head, body) = request.into_parts();
+        let upgrade =
+            head.extensions.remove::<OnUpgrade>().filter(|_| head.headers.contains_key("sec-websocket-key"));
         let header = |name| head.headers.get(name).and_then(|value: &HeaderValue| value.to_str().ok());
         // A page elsewhere could reach loopback under a name of its own.
         let own = header("host").and_then(|host| Url::parse(&format!("http://{host}")).ok());
@@ -128,12 +145,6 @@ impl Relay {
             StatusCode::MISDIRECTED_REQUEST,
             "yardstick: use this address in place of the app's\n".into(),
         ))?;
-        if header("accept") == Some("text/event-stream") {
-            return Ok(StatusCode::NO_CONTENT.into_response());
-        }
-        if header("sec-websocket-key").is_some() {
-            return Err((StatusCode::NOT_IMPLEMENTED, "yardstick: WebSockets are not passed on\n".into()));
-        }
         let inward = Rewriter::new(&own, &self.upstream);
         let too_large =
             |_| (StatusCode::PAYLOAD_TOO_LARGE, "yardstick: the body is over `max_body_mb`\n".to_owned());
@@ -161,6 +172,11 @@ impl Relay {
             log.len() - 1
         };
         headers.extend(self.headers.clone());
+        if upgrade.is_some() {
+            headers.extend(UPGRADE_HEADERS.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        } else if header("accept").is_some_and(|accepted| accepted.contains("text/event-stream")) {
+            headers.push(("accept-encoding".to_owned(), "identity".to_owned()));
+        }
         let outgoing = Outgoing {
             method: head.method.to_string(),
             url,
@@ -169,14 +185,27 @@ impl Relay {
             follow: false,
             timeout: TIMEOUT,
         };
-        let response = self.client.send(&outgoing, &mut Jar::default()).await;
-        let mut response =
+        let response = self.client.open(Reader::default(), &outgoing, &mut Jar::default()).await;
+        let (mut response, rest) =
             response.map_err(|error| (StatusCode::BAD_GATEWAY, format!("yardstick: {error}\n")))?;
-        let reply = reply(&response, &Rewriter::new(&self.upstream, &own));
+        let outward = Rewriter::new(&self.upstream, &own);
+        let mut reply = reply(&response, &outward);
         if !is_worth_keeping(&response) {
             response.body = Vec::new();
         }
         self.log.lock().unwrap_or_else(PoisonError::into_inner)[index].response = Some(response);
+        let recorder = |is_socket| Recorder::new(self.log.clone(), index, is_socket, self.vocabulary.clone());
+        match (rest, upgrade) {
+            (Rest::Events(events), _) => *reply.body_mut() = relay_events(events, recorder(false), outward),
+            (Rest::Upgraded(app), Some(client)) => {
+                for (name, value) in UPGRADE_HEADERS {
+                    reply.headers_mut().insert(name, HeaderValue::from_static(value));
+                }
+                let app = Socket::client(app, self.max_body);
+                tokio::spawn(relay_socket(client, app, recorder(true), [inward, outward], self.max_body));
+            }
+            _ => {}
+        }
         Ok(reply)
     }
 }

@@ -1,5 +1,8 @@
 //! Reading an API's description, whichever format it has.
 
+use std::path::PathBuf;
+
+use yardstick_inventory::Item;
 use yardstick_suite::{Location, SuiteError};
 
 use super::found::Found;
@@ -38,4 +41,16 @@ pub fn operations(
              `artisan route:list` or `flask routes` prints",
         )),
     }
+}
+
+/// An operation for each of the gRPC methods with these whole `names`, tagged with its service.
+pub(super) fn grpc_operations(names: &[String]) -> Found {
+    let item = |name: &String| Item::new(&format!("grpc {name}"), name.split('/').next().unwrap_or(""), "");
+    Found::new(names.iter().map(item).collect(), vec![])
+}
+
+/// The gRPC methods in `protos`, which are files or folders. Imports are looked for in `includes` too.
+pub fn proto_operations(protos: &[PathBuf], includes: &[PathBuf]) -> Result<Found, String> {
+    let names = yardstick_wires::grpc::method_names(protos, includes).map_err(|error| error.to_string())?;
+    Ok(grpc_operations(&names))
 }

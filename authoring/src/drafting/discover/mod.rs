@@ -11,7 +11,7 @@ mod source;
 mod visit;
 
 pub use crawl::{CrawlOptions, crawl};
-pub use description::operations;
+pub use description::{operations, proto_operations};
 pub use found::Found;
 pub(crate) use links::{is_safe as is_safe_link, may_choose};
 pub use openapi::{Operation, Spec, document};

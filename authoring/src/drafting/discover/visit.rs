@@ -5,6 +5,7 @@ use yardstick_runtime::{Failure, RunError, Runner, SendError, Session, Target, T
 use yardstick_suite::spec::{CallSpec, Method, StepSpec, Template};
 use yardstick_suite::{Actor, Suite};
 
+use super::found::Found;
 use super::introspection;
 use crate::drafting::session::{self, document_request, document_text};
 
@@ -50,6 +51,12 @@ impl<'s> Visit<'s> {
     /// The text of the document at `path`.
     pub async fn fetch(&mut self, actor: &Actor, path: &str) -> Result<String, String> {
         document_text(&self.send(actor, &document_request(path)).await?)
+    }
+
+    /// The gRPC methods, from the suite's `.proto` files or by reflection.
+    pub async fn grpc_methods(&mut self, actor: &Actor) -> Result<Found, String> {
+        let names = self.session.grpc_methods(actor).await.map_err(|failure| failure.to_string())?;
+        Ok(super::description::grpc_operations(&names))
     }
 
     /// The result of asking the GraphQL endpoint for its schema.

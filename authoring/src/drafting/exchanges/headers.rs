@@ -39,6 +39,8 @@ pub(super) fn fate(exchange: &Exchange, name: &str, value: &str) -> Fate {
     let host = &exchange.url[url::Position::BeforeHost..url::Position::AfterPort];
     match name {
         _ if is_among(TRANSPORT, name) => Fate::LeftOut,
+        "sec-websocket-protocol" => Fate::Kept,
+        "accept" if value == "text/event-stream" && exchange.turn.is_some() => Fate::LeftOut,
         "accept" if value == "*/*" => Fate::LeftOut,
         "cookie" if is_typed => Fate::Noted,
         _ if is_typed => Fate::Kept,

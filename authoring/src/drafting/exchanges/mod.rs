@@ -26,4 +26,5 @@ pub(crate) use nouns::{is_opaque, is_opaque_key};
 pub(crate) use payload::Payload;
 pub use pipeline::{NoTraffic, probes};
 pub(crate) use redactor::{Redactor, resolve, variable_name};
+pub(crate) use traffic::Turn;
 pub use traffic::{Exchange, Journey, Setting, Traffic};

@@ -91,7 +91,7 @@ fn reason_to_skip(exchange: &Exchange, base: &Url) -> Option<String> {
     let is_below_base = path_under(base, &exchange.url).is_some();
     Some(if is_asset(exchange) {
         "for static assets".into()
-    } else if is_stream {
+    } else if is_stream && exchange.turn.is_none() {
         "for streams".into()
     } else if !is_below_base && exchange.url.origin() == base.origin() {
         format!("outside {}", base.path())
@@ -178,7 +178,7 @@ pub(super) fn fold_redirects_and_repeats(mut exchanges: Vec<ActorExchange>) -> V
             let headers =
                 exchange.headers.iter().filter(|(name, value)| fate(exchange, name, value) == Fate::Kept);
             let sent: Vec<_> = query.chain(headers.cloned()).collect();
-            (exchange.method == "GET" && exchange.name.is_none())
+            (exchange.method == "GET" && exchange.name.is_none() && exchange.turn.is_none())
                 .then(|| (actor.clone(), exchange.url.path().to_owned(), sent, answer))
         };
         read(later).is_some_and(|later| Some(later) == read(earlier))

@@ -25,7 +25,7 @@ fn content(exchange: &Exchange) -> String {
     sent.chain([exchange.url.path().to_owned()]).chain(got).collect::<Vec<_>>().join("\n")
 }
 
-/// For each step, the last one that needs it: by a symbol, a cookie, a page's form, or a text that it wrote.
+/// For each step, the last one that needs it: by a symbol, a cookie, a page's form, a stream, or a text that it wrote.
 fn last_needs(vocabulary: &Vocabulary, steps: &[StepSpec], exchanges: &[ActorExchange]) -> Vec<usize> {
     let spelled: Vec<_> = steps.iter().map(StepSpec::to_yaml).collect();
     let contents: Vec<_> = exchanges.iter().map(|it| content(&it.exchange)).collect();
@@ -52,7 +52,9 @@ fn last_needs(vocabulary: &Vocabulary, steps: &[StepSpec], exchanges: &[ActorExc
                 && !contents[..index].iter().any(|earlier| earlier.contains(text))
         });
         let shows = marks.filter_map(|mark| contents.iter().rposition(|it| it.contains(&mark)));
-        last[index] = uses.chain(shows).fold(index, usize::max);
+        let is_same_stream = |it: &ActorExchange| exchange.turn.is_some() && it.exchange.url == exchange.url;
+        last[index] =
+            uses.chain(shows).chain(exchanges.iter().rposition(is_same_stream)).fold(index, usize::max);
     }
     last
 }

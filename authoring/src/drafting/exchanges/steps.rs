@@ -19,7 +19,7 @@ use super::provenance::{Carrier, Provenance};
 use super::redactor::Redactor;
 use super::replies::{Reply, subject};
 use super::submission::{masked_fields, recognise};
-use super::traffic::{ActorExchange, Exchange};
+use super::traffic::{ActorExchange, Exchange, Turn};
 use super::values::{App, StepWriter};
 
 /// The most bytes of an upload that a step holds itself. A longer one goes into a file of its own.
@@ -36,7 +36,11 @@ pub(super) fn write(
     let mut writer = StepWriter { app, redactor, draft, provenance, owner: "", unexplained: vec![] };
     let (mut steps, mut open_pages) = (Vec::new(), HashMap::new());
     for (index, ActorExchange { exchange, actor: sender }) in exchanges.iter().enumerate() {
-        let mut step = StepSpec::from(writer.request(exchange, open_pages.get(sender).copied()));
+        let request = writer.request(exchange, open_pages.get(sender).copied());
+        let mut step = match &exchange.turn {
+            Some(turn) => stream_step(request, turn),
+            None => request.into(),
+        };
         step.name.clone_from(&exchange.name);
         for (symbol, source) in &exchange.binds {
             step.bind(symbol, source.clone());
@@ -57,6 +61,22 @@ pub(super) fn write(
         writer.draft.notes.push(format!("{note}: {shown}"));
     }
     steps
+}
+
+/// The step that takes `turn` on the stream that `request` opens. On a WebSocket, the request's body is what is sent.
+fn stream_step(mut request: RequestSpec, turn: &Turn) -> StepSpec {
+    (request.events, request.close) = (Some(turn.received.len()), turn.is_last);
+    let step = StepSpec::from(request);
+    let (true, Value::Object(keys)) = (turn.is_socket, step.to_value()) else { return step };
+    let renamed = keys.into_iter().filter_map(|(key, value)| match key.as_str() {
+        "get" => Some(("websocket".to_owned(), value)),
+        "body" if value.is_object() => Some(("send_file".to_owned(), value["file"].clone())),
+        "body" | "json" => Some(("send".to_owned(), value)),
+        "events" => Some(("receive".to_owned(), value)),
+        "follow" => None,
+        _ => Some((key, value)),
+    });
+    StepSpec::from_value(&Value::Object(renamed.collect())).unwrap_or(step)
 }
 
 fn has_only(call: &Value, keys: &[&str]) -> bool {

@@ -26,6 +26,18 @@ pub struct Exchange {
     pub(crate) lacks_body: bool,
     /// The same for the response.
     pub(crate) lacks_answer: bool,
+    /// Its part in an event stream or a WebSocket that stays open.
+    pub(crate) turn: Option<Turn>,
+}
+
+/// What came on an open connection before the next exchange. What was sent on it is the exchange's payload.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Turn {
+    pub is_socket: bool,
+    /// Each message as a step's observation has it.
+    pub received: Vec<serde_json::Value>,
+    /// The connection was closed after it.
+    pub is_last: bool,
 }
 
 impl Exchange {
@@ -49,6 +61,7 @@ impl Exchange {
             follow: false,
             lacks_body: false,
             lacks_answer: false,
+            turn: None,
         }
     }
 

@@ -11,7 +11,7 @@ use yardstick_vocabulary::Vocabulary;
 
 const METHODS: [&str; 7] = ["get", "post", "put", "patch", "delete", "head", "options"];
 /// The keys of a request under which its body's fields stand.
-const BODIES: [&str; 5] = ["json", "form", "multipart", "params", "variables"];
+const BODIES: [&str; 6] = ["json", "form", "multipart", "params", "variables", "message"];
 
 /// One step. A request always says who sends it, and has its whole query under `query`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -142,7 +142,10 @@ impl Call {
         let Value::Object(map) = acting.to_value() else { return Call(Map::new()) };
         let mut call = Call(map);
         call.0.retain(|key, _| key != "name" && key != "waive");
-        if step.request().is_none() && step.browser().is_none() {
+        let has_actor = step.request().is_some()
+            || step.browser().is_some()
+            || ["grpc", "websocket"].iter().any(|key| call.0.contains_key(*key));
+        if !has_actor {
             call.0.shift_remove("as");
         }
         let whole = call.path().unwrap_or("").to_owned();
@@ -165,7 +168,17 @@ impl Call {
     }
 
     pub fn method(&self) -> Option<&'static str> {
-        METHODS.into_iter().find(|method| self.0.contains_key(*method))
+        METHODS.into_iter().find(|method| self.0.contains_key(*method) && !self.holds_a_stream())
+    }
+
+    /// Whether it waits on a connection that other steps share. Such a step is kept as it is, and not varied.
+    pub fn holds_a_stream(&self) -> bool {
+        ["events", "receive", "websocket"].iter().any(|key| self.0.contains_key(*key))
+    }
+
+    /// Whether it waits for something that only the steps before it bring about, so that it is no read by itself.
+    pub fn waits(&self) -> bool {
+        self.holds_a_stream() || self.0.contains_key("files")
     }
 
     fn path(&self) -> Option<&str> {
@@ -173,7 +186,8 @@ impl Call {
     }
 
     pub fn is_request(&self) -> bool {
-        self.method().is_some() || self.0.contains_key("rpc") || self.0.contains_key("graphql")
+        let is_call = ["rpc", "graphql", "grpc"].iter().any(|key| self.0.contains_key(*key));
+        self.method().is_some() || (is_call && !self.holds_a_stream())
     }
 
     /// Whether its words say that it changes nothing.
@@ -186,7 +200,10 @@ impl Call {
             }
             (_, Some(name), _) => vocabulary.is_read(name.rsplit(['.', '/']).next().unwrap_or(name)),
             (.., Some(document)) => !document.trim_start().starts_with("mutation"),
-            _ => ["sql", "table", "received"].iter().any(|key| self.0.contains_key(*key)),
+            _ if let Some(name) = text("grpc") => {
+                vocabulary.is_grpc_read(name.rsplit('/').next().unwrap_or(name))
+            }
+            _ => ["sql", "table", "received", "files", "get"].iter().any(|key| self.0.contains_key(*key)),
         }
     }
 
@@ -303,7 +320,11 @@ impl Call {
     /// The operation that it asks for, such as `rpc createTask` or `GET /tasks/{}`. `names` are the texts by
     /// which a path may name a thing.
     pub fn operation(&self, names: &BTreeSet<String>) -> Option<String> {
-        if let Some(name) = self.0.get("rpc") {
+        if self.holds_a_stream() {
+            return None;
+        } else if let Some(name) = self.0.get("grpc") {
+            return Some(format!("grpc {}", name.as_str()?));
+        } else if let Some(name) = self.0.get("rpc") {
             return Some(format!("rpc {}", name.as_str()?));
         } else if let Some(document) = self.0.get("graphql") {
             return graphql_operations(document.as_str()?).into_iter().next();

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 use yardstick_probes::Response;
-use yardstick_runtime::{Failure, StepRun, Transcribed};
+use yardstick_runtime::{Failure, GRPC_METHOD, StepRun, Transcribed};
 use yardstick_vocabulary::Vocabulary;
 
 /// Tokens and times, which differ from one request to the next.
@@ -52,7 +52,9 @@ impl Reply {
     pub fn of(mut run: StepRun, transcript: Vec<Transcribed>, vocabulary: &Vocabulary) -> Self {
         let (observation, response) = (run.take_observation(), transcript.first().map(|it| &it.response));
         let hop = response.and_then(|response| response.redirects.first());
-        let status = hop.map(|hop| hop.0).or(response.map(|response| response.status)).unwrap_or(0);
+        let of_grpc = run.exchanges.last().filter(|it| it.method == GRPC_METHOD).map(|it| it.status);
+        let status =
+            hop.map(|hop| hop.0).or(response.map(|response| response.status)).or(of_grpc).unwrap_or(0);
         let location = hop.map(|hop| hop.1.clone()).or_else(|| {
             let response = response.filter(|_| status / 100 == 3)?;
             response.url.join(response.headers("location").next()?).ok()

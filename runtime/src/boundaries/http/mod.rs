@@ -4,15 +4,19 @@ mod paging;
 mod refusal;
 mod request;
 mod rows;
+mod streams;
 
 use std::time::Duration;
 
 use serde_json::Value;
 use yardstick_golden::time::Window;
-use yardstick_probes::{Asked, Jar, Outgoing, PageError, PageOptions, ProbeError, Reader, Response};
+use yardstick_probes::{
+    Asked, EventStream, Jar, Outgoing, PageError, PageOptions, ProbeError, Reader, Response, Rest,
+};
 use yardstick_suite::{Actor, Call, Request, Step};
+use yardstick_wires::websocket::Socket;
 
-pub(crate) use request::{Builder, credentials};
+pub(crate) use request::{Builder, credentials, layered_headers};
 
 use crate::binding::{Reply, is_something};
 use crate::clock::local_now;
@@ -24,12 +28,17 @@ use crate::{Exchange, Failure, Instance, StepRun, Transcribed};
 /// Within this long, any clock that counts whole seconds ticks, even one that is a few milliseconds stale.
 const TICK: Duration = Duration::from_millis(1020);
 
+/// The part of an observation which says that its event stream had not ended when the time was up.
+const STAYS_OPEN: &str = "stays_open";
+
 /// What each identity has collected in the running test.
 #[derive(Debug, Default)]
 pub(crate) struct Http {
     jars: PerActor<Jar>,
     /// The last HTML page, whose forms `submit` sends.
     pages: PerActor<Response>,
+    events: streams::Connections<EventStream>,
+    sockets: streams::Connections<Socket>,
     /// If this is `Some`, each request that is answered is added to it.
     pub transcript: Option<Vec<Transcribed>>,
 }
@@ -52,11 +61,18 @@ impl Http {
         if step.awaits_a_tick() && !run.follows_a_tick {
             tokio::time::sleep(TICK).await;
         }
+        if let Some(listening) = step.events() {
+            return Box::pin(self.events(context, (step, request), listening, actor, run)).await;
+        }
         let outgoing = self.outgoing(context, step, request, actor)?;
         if context.is_recording && context.is_read(step) {
             run.request = Some((outgoing.clone(), self.jar(actor).clone(), context.pages.clone()).into());
         }
-        self.send(context, &outgoing, actor).await
+        let reply = self.send(context, &outgoing, actor).await?;
+        if reply.observation.get(STAYS_OPEN).is_some() {
+            run.request = None;
+        }
+        Ok(reply)
     }
 
     /// Makes `response` the last page of `actor`, if it is a page.
@@ -98,12 +114,42 @@ impl Http {
         Ok(outgoing)
     }
 
+    /// Sends `outgoing`, and reads its whole response. Of an event stream, that is what comes in time.
     async fn send(
         &mut self,
         context: &mut Context<'_>,
         outgoing: &Outgoing,
         actor: &Actor,
     ) -> Result<Reply, Failure> {
+        let asked = Asked::new(outgoing, self.jar(actor), context.instance.secrets.vocabulary());
+        let deadline = tokio::time::Instant::now() + outgoing.timeout;
+        let (mut response, rest) = self.open(context, outgoing, actor).await?;
+        let Rest::Events(events) = rest else {
+            return self.observe(context, outgoing, response, asked).await;
+        };
+        let read =
+            streams::read_until(deadline, events, &mut response, context.instance.secrets.vocabulary()).await;
+        let stays_open = match read {
+            Ok(true) if response.body.is_empty() => {
+                return Err(Failure::unanswered(ProbeError::TimedOut(outgoing.timeout)));
+            }
+            Ok(stays_open) => stays_open,
+            Err(error) => return Err(failure_of(&mut context.instance, error).await),
+        };
+        let mut reply = self.observe(context, outgoing, response, asked).await?;
+        if stays_open {
+            reply.observation[STAYS_OPEN] = true.into();
+        }
+        Ok(reply)
+    }
+
+    /// Sends `outgoing`, and gives its response with the connection, if that stays open.
+    async fn open(
+        &mut self,
+        context: &mut Context<'_>,
+        outgoing: &Outgoing,
+        actor: &Actor,
+    ) -> Result<(Response, Rest), Failure> {
         let instance = &mut context.instance;
         if instance.is_hung(&context.suite.config.target.ready_path).await {
             return Err(Failure::unanswered("none: the target has stopped answering"));
@@ -113,34 +159,45 @@ impl Http {
             outgoing.method,
             instance.secrets.hide_for_log(outgoing.url.as_str())
         );
-        let asked = Asked::new(outgoing, self.jar(actor), instance.secrets.vocabulary());
-        let (start, began) = (local_now(), std::time::Instant::now());
-        let sent = instance.client.send_for(context.reader, outgoing, self.jar(actor)).await;
+        let (start, began, jar) = (local_now(), std::time::Instant::now(), self.jar(actor));
+        let sent = match context.reader {
+            Reader::Format1 => {
+                instance.client.send_for(Reader::Format1, outgoing, jar).await.map(|it| (it, Rest::Nothing))
+            }
+            reader => instance.client.open(reader, outgoing, jar).await,
+        };
         context.waited = sent.is_ok().then(|| began.elapsed());
         let timed_out = matches!(sent, Err(ProbeError::TimedOut(_)));
         instance.timeouts = if timed_out { instance.timeouts + 1 } else { 0 };
-
-        let reply = sent.and_then(|response| {
-            let window = Window { start, end: local_now() };
-            tracing::debug!("status {} after {} ms", response.status, window.end - start);
-            response.headers("date").for_each(|date| instance.clock.observe(date, window));
-            if let Some(transcript) = &mut self.transcript {
-                transcript.push(Transcribed { request: outgoing.clone(), response: response.clone() });
+        match sent {
+            Ok((response, rest)) => {
+                let window = Window { start, end: local_now() };
+                tracing::debug!("status {} after {} ms", response.status, window.end - start);
+                response.headers("date").for_each(|date| instance.clock.observe(date, window));
+                Ok((response, rest))
             }
-            read_reply(context.reader, &context.pages, response, asked)
-        });
-        match reply {
+            Err(error) => Err(failure_of(instance, error).await),
+        }
+    }
+
+    /// Reads `response`, and notes that `outgoing` was answered.
+    async fn observe(
+        &mut self,
+        context: &mut Context<'_>,
+        outgoing: &Outgoing,
+        response: Response,
+        asked: Asked,
+    ) -> Result<Reply, Failure> {
+        if let Some(transcript) = &mut self.transcript {
+            transcript.push(Transcribed { request: outgoing.clone(), response: response.clone() });
+        }
+        match read_reply(context.reader, &context.pages, response, asked) {
             Ok(reply) => {
-                let sent = exchange(instance, outgoing, &reply);
+                let sent = exchange(&context.instance, outgoing, &reply);
                 context.exchanges.extend(crate::calls::as_the_app_reads(sent, outgoing, reply.body()));
                 Ok(reply)
             }
-            Err(error @ (ProbeError::Unreachable(_) | ProbeError::Broken(_))) => {
-                let death = instance.death().await.map(|death| format!("; {death}"));
-                Err(Failure::unanswered(format!("{error}{}", death.unwrap_or_default())))
-            }
-            Err(error @ ProbeError::Unsendable(_)) => Err(Failure::Invalid(format!("this is {error}"))),
-            Err(error) => Err(Failure::unanswered(error)),
+            Err(error) => Err(failure_of(&mut context.instance, error).await),
         }
     }
 
@@ -177,6 +234,17 @@ impl Http {
         }
         read_reply(context.reader, &context.pages, response, asked)
             .map_err(|error| Failure::Unavailable(error.to_string()))
+    }
+}
+
+async fn failure_of(instance: &mut Instance, error: ProbeError) -> Failure {
+    match error {
+        ProbeError::Unreachable(_) | ProbeError::Broken(_) => {
+            let death = instance.death().await.map(|death| format!("; {death}"));
+            Failure::unanswered(format!("{error}{}", death.unwrap_or_default()))
+        }
+        ProbeError::Unsendable(_) => Failure::Invalid(format!("this is {error}")),
+        _ => Failure::unanswered(error),
     }
 }
 

@@ -2,11 +2,12 @@
 
 use serde_json::Value;
 use yardstick_probes::Reader;
+use yardstick_wires::grpc::http_status;
 
 use crate::binding::{Reply, is_something};
 
 impl Reply {
-    /// Whether the target said no: by its status or exit code, or by a JSON-RPC or GraphQL error.
+    /// Whether the target said no: by its HTTP or gRPC status or its exit code, or by a JSON-RPC or GraphQL error.
     pub fn is_refusal(&self) -> bool {
         let body = self.body();
         self.is_plain_refusal()
@@ -18,6 +19,9 @@ impl Reply {
         let body = self.body();
         let has_error_status = match &self.response {
             Some(response) => response.status >= 400,
+            None if let Some(status) = self.observation["status"].as_str().and_then(http_status) => {
+                status >= 400
+            }
             None => self.texts.is_some() && self.observation.get("status").is_some_and(|code| code != 0),
         };
         let is_rpc_error = body.get("jsonrpc").is_some() && !body["error"].is_null();

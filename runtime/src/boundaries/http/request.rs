@@ -8,6 +8,7 @@ use url::form_urlencoded::Serializer;
 use yardstick_probes::{FormField, Media, Outgoing, Reader, Response, write_multipart};
 use yardstick_suite::{Body, Call, FormPart, Identity, Request, Suite, Text, path_problem};
 
+use crate::context::Context;
 use crate::fill::Values;
 use crate::secrets::basic_credentials;
 use crate::{Failure, Instance};
@@ -52,7 +53,30 @@ pub(crate) fn credentials(
     basic.chain(bearer).chain(headers).filter(|header| !signing_in || header.is_ok()).collect()
 }
 
-impl Builder<'_> {
+/// `headers`, with those of each of the `layers` in place of any earlier ones of the same name.
+pub(crate) fn layered_headers(
+    mut headers: Vec<(String, String)>,
+    layers: [Vec<(String, String)>; 3],
+) -> Vec<(String, String)> {
+    for layer in layers {
+        headers.retain(|(name, _)| !layer.iter().any(|(nearer, _)| nearer.eq_ignore_ascii_case(name)));
+        headers.extend(layer.into_iter().map(|(name, value)| (name.to_ascii_lowercase(), value)));
+    }
+    headers
+}
+
+impl<'b> Builder<'b> {
+    /// One for what needs no page, such as a message's body.
+    pub fn without_page(context: &'b Context, values: &'b Values<'b>) -> Self {
+        Builder {
+            suite: context.suite,
+            instance: &context.instance,
+            values,
+            page: None,
+            reader: context.reader,
+        }
+    }
+
     pub fn build(
         &self,
         request: &Request,
@@ -97,15 +121,11 @@ impl Builder<'_> {
         }
         let (body, media_type) = content.unzip();
         headers.extend(media_type.map(|media_type| ("content-type".to_owned(), media_type)));
-        for layer in [self.values.pairs(&target.headers)?, credentials, self.values.pairs(&request.headers)?]
-        {
-            headers.retain(|(name, _)| !layer.iter().any(|(nearer, _)| nearer.eq_ignore_ascii_case(name)));
-            headers.extend(layer.into_iter().map(|(name, value)| (name.to_ascii_lowercase(), value)));
-        }
+        let layers = [self.values.pairs(&target.headers)?, credentials, self.values.pairs(&request.headers)?];
         Ok(Outgoing {
             method,
             url,
-            headers,
+            headers: layered_headers(headers, layers),
             body,
             follow: request.follow,
             timeout: timeout.unwrap_or(target.timeout),

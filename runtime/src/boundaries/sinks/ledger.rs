@@ -8,8 +8,10 @@ use std::collections::BTreeMap;
 use yardstick_golden::OriginPart;
 use yardstick_golden::time::scan;
 use yardstick_probes::Message;
-use yardstick_suite::{Channel, Suite, glob_matches, golden_file, read_text};
+use yardstick_suite::{Suite, glob_matches, golden_file, read_text};
 
+use super::queues::topic;
+use super::route::{Arrival, Route};
 use crate::context::Context;
 use crate::fill::plain;
 
@@ -19,7 +21,7 @@ const MAX_UNEXPECTED: usize = 20;
 /// By test id, the headings of the messages that no step took.
 pub type Unawaited = BTreeMap<String, Vec<String>>;
 
-/// A message in one line: its recipients and subject, or its method and path.
+/// A message in one line: its recipients and subject, its method and path, or its queue and topic.
 #[derive(Debug)]
 pub(super) struct Heading {
     shown: String,
@@ -84,13 +86,13 @@ impl Ledger {
         self.is_over = true;
     }
 
-    pub fn is_owed(&self, channels: &[Channel]) -> bool {
-        self.owed.iter().any(|entry| channels.iter().any(|channel| entry.starts_with(channel.name())))
+    pub fn is_owed(&self, routes: &[Route]) -> bool {
+        self.owed.iter().any(|entry| routes.iter().any(|route| route.has_heading(entry)))
     }
 
     /// Stops waiting for what has not come.
-    pub fn stop_waiting(&mut self, channels: &[Channel]) {
-        self.owed.retain(|entry| !channels.iter().any(|channel| entry.starts_with(channel.name())));
+    pub fn stop_waiting(&mut self, routes: &[Route]) {
+        self.owed.retain(|entry| !routes.iter().any(|route| route.has_heading(entry)));
     }
 
     /// Notes a message that a step took.
@@ -158,10 +160,14 @@ fn generalised(mut rest: &str) -> String {
 }
 
 impl Heading {
-    pub fn of(message: &Message, context: &Context) -> Heading {
+    pub fn of(message: &Arrival, context: &Context) -> Heading {
         let (kind, whom, what) = match message {
-            Message::Mail(mail) => ("mail to", mail.recipients().join(", "), mail.subject()),
-            Message::Http(request) => ("http", request.method.clone(), request.path.clone()),
+            Arrival::Sent(Message::Mail(mail)) => ("mail to", mail.recipients().join(", "), mail.subject()),
+            Arrival::Sent(Message::Http(request)) => ("http", request.method.clone(), request.path.clone()),
+            Arrival::Published(queue, message) => {
+                let topic = Some(topic(message)).filter(|topic| !topic.is_empty());
+                ("queue", queue.clone(), topic.unwrap_or_else(|| "a message".to_owned()))
+            }
         };
         let given =
             context.global.iter().filter(|(symbol, _)| symbol.is_given()).map(|(_, value)| plain(value));
@@ -178,9 +184,12 @@ impl Heading {
         let general = |text: &str| {
             generalised(&volatile.iter().fold(text.to_owned(), |text, value| text.replace(value, "0")))
         };
+        // A queue's name is the suite's own, whatever digits it has.
+        let general_whom =
+            if matches!(message, Arrival::Published(..)) { whom.clone() } else { general(&whom) };
         Heading {
             shown: format!("{kind} {whom}: {what}"),
-            general: format!("{kind} {}: {}", general(&whom), general(&what)),
+            general: format!("{kind} {general_whom}: {}", general(&what)),
         }
     }
 }

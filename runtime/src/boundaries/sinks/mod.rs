@@ -1,9 +1,11 @@
-//! The boundary of mail and webhooks: it takes messages in `received` steps, and tells which test caused each.
+//! The boundary of mail, webhooks and queues: it takes messages in `received` steps, and tells which test caused each.
 //!
 //! One test runs on an instance at a time, so a message is the running test's once all that earlier tests
 //! caused has come. The goldens say how much that is. Without them, only silence does.
 
 mod ledger;
+mod queues;
+mod route;
 mod servers;
 mod steps;
 
@@ -11,10 +13,12 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use yardstick_golden::{Difference, DifferenceKind, Path};
-use yardstick_suite::{Channel, Layer, Step, Test};
+use yardstick_suite::{Layer, Step, Test};
 
 pub use ledger::Unawaited;
 use ledger::{Heading, Ledger};
+pub(crate) use queues::{Queues, publish};
+use route::Route;
 pub(crate) use servers::Sinks;
 pub(crate) use steps::reword;
 
@@ -42,12 +46,9 @@ pub(crate) struct Mailbox {
     lag: Duration,
 }
 
-/// The channels on which `test` has a `received` step.
-fn awaited_channels(test: &Test) -> Vec<Channel> {
-    let awaits = |channel: &Channel| {
-        test.steps_and_logins().filter_map(Step::received).any(|received| received.channel == *channel)
-    };
-    Channel::ALL.into_iter().filter(awaits).collect()
+/// The routes on which `test` has a `received` step.
+fn awaited_routes(test: &Test) -> Vec<Route> {
+    test.steps_and_logins().filter_map(Route::of).collect()
 }
 
 impl Mailbox {
@@ -64,18 +65,11 @@ impl Mailbox {
         least.max((self.lag * 3 / 2).min(context.suite.config.sinks.timeout))
     }
 
-    /// Waits until no message has come by `channels` for `quiet`, counted from `since` at the earliest.
-    async fn settle(
-        &self,
-        context: &Context<'_>,
-        channels: &[Channel],
-        since: Option<Instant>,
-        quiet: Duration,
-    ) {
+    /// Waits until no message has come by `routes` for `quiet`, counted from `since` at the earliest.
+    async fn settle(&self, context: &Context<'_>, routes: &[Route], since: Option<Instant>, quiet: Duration) {
         let (began, limit) = (Instant::now(), quiet + context.suite.config.sinks.timeout);
         loop {
-            let sinks = channels.iter().filter_map(|channel| context.instance.sinks.get(*channel));
-            let stirred = sinks.filter_map(|sink| sink.stirred()).max();
+            let stirred = routes.iter().filter_map(|route| context.instance.sinks.stirred(route)).max();
             if stirred.max(since).is_none_or(|last| last.elapsed() >= quiet) || began.elapsed() >= limit {
                 return;
             }
@@ -85,8 +79,8 @@ impl Mailbox {
 
     /// Enters in the ledger what the sinks hold.
     fn sweep(&mut self, context: &Context<'_>) {
-        for channel in Channel::ALL {
-            for message in context.instance.sinks.get(channel).map(|sink| sink.take()).unwrap_or_default() {
+        for route in context.instance.sinks.routes() {
+            for message in context.instance.sinks.take(&route) {
                 let heading = Heading::of(&message, context);
                 self.ledger.enter(heading);
             }
@@ -99,22 +93,22 @@ impl Mailbox {
             return;
         }
         let (settings, began) = (&context.suite.config.sinks, Instant::now());
-        let channels = awaited_channels(test);
+        let routes = awaited_routes(test);
         if !context.is_recording {
             self.ledger.read_goldens(context.suite);
         }
         self.sweep(context);
-        if !channels.is_empty() {
-            while self.ledger.is_owed(&channels) && began.elapsed() < settings.timeout {
+        if !routes.is_empty() {
+            while self.ledger.is_owed(&routes) && began.elapsed() < settings.timeout {
                 tokio::time::sleep(POLL).await;
                 self.sweep(context);
             }
-            self.settle(context, &channels, self.last_write, self.silence(context, settings.quiet)).await;
+            self.settle(context, &routes, self.last_write, self.silence(context, settings.quiet)).await;
             self.sweep(context);
-            self.ledger.stop_waiting(&channels);
+            self.ledger.stop_waiting(&routes);
         }
         self.ledger.turn_to(&test.id);
-        self.prepare_steps(context, test, !channels.is_empty());
+        self.prepare_steps(context, test, !routes.is_empty());
         self.in_seed = test.layer == Layer::Seed;
     }
 
@@ -123,14 +117,14 @@ impl Mailbox {
         if context.instance.sinks.is_empty() || test.steps.is_empty() {
             return;
         }
-        let channels = awaited_channels(test);
-        if !channels.is_empty() {
-            self.settle(context, &channels, self.last_write, context.suite.config.sinks.quiet).await;
+        let routes = awaited_routes(test);
+        if !routes.is_empty() {
+            self.settle(context, &routes, self.last_write, context.suite.config.sinks.quiet).await;
         }
         // What a step would have taken, had the test got that far, is no surprise.
         let ran = run.steps.iter().take_while(|done| done.observation.is_some()).count();
-        for received in test.steps[ran..].iter().filter_map(Step::received) {
-            context.instance.sinks.get(received.channel).map(|sink| sink.take());
+        for route in test.steps[ran..].iter().filter_map(Route::of) {
+            context.instance.sinks.take(&route);
         }
         run.unexpected = self.unexpected(context);
     }
@@ -169,7 +163,7 @@ impl Mailbox {
             self.ledger.end_test();
             self.settle(
                 context,
-                &Channel::ALL,
+                &context.instance.sinks.routes(),
                 self.last_write,
                 self.silence(context, context.suite.config.sinks.quiet),
             )
@@ -183,7 +177,7 @@ impl Mailbox {
         if !context.instance.sinks.is_empty() {
             let (quiet, stirred) = (context.suite.config.sinks.quiet, self.last_write);
             let quiet = if self.in_seed { self.silence(context, quiet) } else { quiet.max(self.lag * 3 / 2) };
-            self.settle(context, &Channel::ALL, stirred, quiet).await;
+            self.settle(context, &context.instance.sinks.routes(), stirred, quiet).await;
         }
     }
 

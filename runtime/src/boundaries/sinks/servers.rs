@@ -1,20 +1,28 @@
 //! The sinks of one instance, and how the app learns where they are.
 
 use std::ffi::OsString;
+use std::io;
 use std::net::SocketAddr;
+use std::os::unix::fs::PermissionsExt;
+use std::sync::OnceLock;
 
+use tempfile::NamedTempFile;
 use yardstick_golden::{Symbol, Symbols};
-use yardstick_probes::Sink;
+use yardstick_probes::{Authority, Sink};
 use yardstick_suite::{Channel, Suite};
 
+use super::Queues;
 use crate::{TargetError, TargetOptions};
 
-/// The sinks that the suite needs on one instance.
+/// The sinks and the queues that the suite needs on one instance.
 #[derive(Debug, Default)]
 pub(crate) struct Sinks {
     running: Vec<Running>,
     /// What the app calls this machine.
     host: String,
+    /// The certificate of the run's authority, if the sinks speak TLS.
+    ca_file: Option<NamedTempFile>,
+    pub queues: Queues,
 }
 
 #[derive(Debug)]
@@ -43,6 +51,17 @@ fn fixed_ports<'p>(suite: &'p Suite, options: &'p TargetOptions, channel: Channe
     if given.is_empty() { suite.config.sinks.ports_of(channel) } else { given }
 }
 
+/// The run's certificate authority, and a file with its certificate that an app can read as any user.
+fn authority(host: &str) -> io::Result<(&'static Authority, NamedTempFile)> {
+    static OF_THE_RUN: OnceLock<Authority> = OnceLock::new();
+    let made = OF_THE_RUN.get().cloned().map_or_else(|| Authority::new(host), Ok)?;
+    let authority = OF_THE_RUN.get_or_init(|| made);
+    let file = tempfile::Builder::new().prefix("yardstick-ca-").suffix(".pem").tempfile()?;
+    std::fs::write(&file, authority.pem())?;
+    file.as_file().set_permissions(std::fs::Permissions::from_mode(0o644))?;
+    Ok((authority, file))
+}
+
 impl Sinks {
     /// Starts those of the instance with this `number`. If `is_told`, a command hands the app their addresses.
     pub fn start(
@@ -52,7 +71,10 @@ impl Sinks {
         is_told: bool,
     ) -> Result<Sinks, TargetError> {
         let settings = &suite.config.sinks;
-        let mut all = Sinks { host: settings.host.clone(), ..Sinks::default() };
+        let secured = suite.wiring().sinks_use_tls.then(|| authority(&settings.host)).transpose();
+        let (authority, ca_file) =
+            secured.map_err(|error| TargetError::Unreachable(error.to_string()))?.unzip();
+        let mut all = Sinks { host: settings.host.clone(), ca_file, ..Sinks::default() };
         for channel in Channel::ALL {
             let ports = fixed_ports(suite, options, channel);
             let fixed = number.checked_rem(ports.len()).map(|place| ports[place]);
@@ -60,11 +82,14 @@ impl Sinks {
                 continue;
             }
             let address = SocketAddr::new(settings.listen, fixed.unwrap_or(0));
-            let start = match channel {
-                Channel::Mail => Sink::smtp,
-                Channel::Http => Sink::http,
+            let max_size = suite.config.target.max_body;
+            let sink = match (channel, authority) {
+                (Channel::Mail, None) => Sink::smtp(address, max_size),
+                (Channel::Mail, Some(authority)) => Sink::smtp_with_tls(address, max_size, authority),
+                (Channel::Http, None) => Sink::http(address, max_size),
+                (Channel::Http, Some(authority)) => Sink::https(address, max_size, authority),
             };
-            let sink = start(address, suite.config.target.max_body).map_err(|error| {
+            let sink = sink.map_err(|error| {
                 TargetError::Unreachable(format!(
                     "the sink for {} cannot listen on {address}: {error}\n  help: give another port with `{}`, once for each instance that runs at the same time",
                     channel.name(),
@@ -78,7 +103,7 @@ impl Sinks {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.running.is_empty()
+        self.running.is_empty() && self.queues.watched().next().is_none()
     }
 
     pub fn get(&self, channel: Channel) -> Option<&Sink> {
@@ -94,7 +119,8 @@ impl Sinks {
     }
 
     fn url(&self) -> Option<String> {
-        self.get(Channel::Http).map(|sink| format!("http://{}:{}", self.host, sink.address.port()))
+        let scheme = if self.ca_file.is_some() { "https" } else { "http" };
+        self.get(Channel::Http).map(|sink| format!("{scheme}://{}:{}", self.host, sink.address.port()))
     }
 
     fn smtp_port(&self) -> Option<u16> {
@@ -115,6 +141,7 @@ impl Sinks {
             ("YARDSTICK_SINK_URL", self.url()),
             ("YARDSTICK_SMTP_HOST", self.smtp_port().map(|_| self.host.clone())),
             ("YARDSTICK_SMTP_PORT", self.smtp_port().map(|port| port.to_string())),
+            ("YARDSTICK_CA_FILE", self.ca_file.as_ref().map(|file| file.path().display().to_string())),
         ];
         all.into_iter().filter_map(|(name, value)| Some((name, value?.into())))
     }

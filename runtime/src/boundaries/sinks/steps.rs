@@ -1,15 +1,16 @@
 //! The steps `received` and `reply`.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use yardstick_golden::{Difference, DifferenceKind, Pattern};
-use yardstick_probes::{Answer, Keys, MAX_MESSAGES, Message, Opened, Sink};
-use yardstick_suite::{Actor, Channel, Received, SetReply, Step, Test, Text, glob_matches};
+use yardstick_probes::{Answer, Keys, MAX_MESSAGES, Opened, Sink};
+use yardstick_suite::{Actor, Channel, QueueRead, Received, SetReply, Step, Test, Text, glob_matches};
 
 use super::ledger::Heading;
+use super::route::{Arrival, Route};
 use super::servers::flag;
-use super::{Mailbox, POLL};
+use super::{Mailbox, POLL, queues};
 use crate::binding::Reply;
 use crate::boundaries::http::Builder;
 use crate::context::Context;
@@ -25,15 +26,42 @@ pub(super) struct Rule {
     is_lasting: bool,
 }
 
+/// What a `received` step waits for.
+pub(crate) struct Awaited<'s> {
+    route: Route,
+    count: Option<usize>,
+    quiet: Option<Duration>,
+    secret: Option<&'s Text>,
+}
+
+impl<'s> From<&'s Received> for Awaited<'s> {
+    fn from(step: &'s Received) -> Self {
+        Awaited {
+            route: Route::Sink(step.channel),
+            count: step.count,
+            quiet: step.quiet,
+            secret: step.secret.as_ref(),
+        }
+    }
+}
+
+impl From<&QueueRead> for Awaited<'_> {
+    fn from(step: &QueueRead) -> Self {
+        Awaited {
+            route: Route::Queue(step.queue.clone()),
+            count: step.count,
+            quiet: step.quiet,
+            secret: None,
+        }
+    }
+}
+
 fn address(step: &Step) -> usize {
     std::ptr::from_ref(step).addr()
 }
 
-fn counted(count: usize, channel: Channel) -> String {
-    let noun = match channel {
-        Channel::Mail => "mail",
-        Channel::Http => "request",
-    };
+fn counted(count: usize, route: &Route) -> String {
+    let noun = route.noun();
     match count {
         0 => format!("no {noun}"),
         1 => format!("1 {noun}"),
@@ -41,11 +69,12 @@ fn counted(count: usize, channel: Channel) -> String {
     }
 }
 
-/// How the app learns where the sink of `channel` is.
-fn address_hint(channel: Channel) -> &'static str {
-    match channel {
-        Channel::Mail => "the port $YARDSTICK_SMTP_PORT",
-        Channel::Http => "${sink:url} or $YARDSTICK_SINK_URL",
+/// Where the app must send for a message to come by `route`.
+fn address_hint(route: &Route) -> String {
+    match route {
+        Route::Sink(Channel::Mail) => "the port $YARDSTICK_SMTP_PORT".to_owned(),
+        Route::Sink(Channel::Http) => "${sink:url} or $YARDSTICK_SINK_URL".to_owned(),
+        Route::Queue(name) => format!("what `[queues.{name}]` names"),
     }
 }
 
@@ -85,7 +114,7 @@ impl Mailbox {
         }
         let golden = if context.is_recording { None } else { context.suite.golden(test).ok() };
         for (step, frozen) in test.frozen_steps().zip(golden.iter().flat_map(|golden| &golden.steps)) {
-            if let (Some(_), Some(Pattern::List(messages, _))) = (step.received(), frozen.pattern.get("body"))
+            if let (Some(_), Some(Pattern::List(messages, _))) = (Route::of(step), frozen.pattern.get("body"))
             {
                 self.counts.insert(address(step), messages.len());
             }
@@ -104,42 +133,47 @@ impl Mailbox {
         &mut self,
         context: &Context<'_>,
         step: &Step,
-        received: &Received,
+        received: Awaited<'_>,
         actor: &Actor,
         run: &mut StepRun,
     ) -> Result<Reply, Failure> {
         (run.unordered, run.has_messages) = (true, true);
-        let (settings, channel, began) = (&context.suite.config.sinks, received.channel, Instant::now());
+        let (settings, route, began) = (&context.suite.config.sinks, &received.route, Instant::now());
+        let sinks = &context.instance.sinks;
+        let own_sink = if let Route::Sink(channel) = route { Some(sink(context, *channel)?) } else { None };
         let frozen = self.counts.get(&address(step)).copied();
         let (wanted, limit) =
             (frozen.or(received.count).unwrap_or(1), run.hook.wait(step.timeout.unwrap_or(settings.timeout)));
-        while sink(context, channel)?.count() < wanted && began.elapsed() < limit {
+        while sinks.count(route) < wanted && began.elapsed() < limit {
+            sinks.queues.check_watches()?;
             tokio::time::sleep(POLL).await;
         }
-        if sink(context, channel)?.count() >= wanted {
+        if sinks.count(route) >= wanted {
             self.lag = self.lag.max(began.elapsed());
+        } else if let Route::Queue(name) = route {
+            sinks.queues.check_broker(name).await?;
         }
         let quiet = received.quiet.unwrap_or(settings.quiet);
         let is_counted = wanted > 0 && frozen.or(received.count).is_some();
         self.settle(
             context,
-            &[channel],
+            std::slice::from_ref(route),
             Some(began),
             if is_counted { quiet } else { self.silence(context, quiet) },
         )
         .await;
 
-        let (messages, trouble) = (sink(context, channel)?.take(), sink(context, channel)?.trouble());
+        let (messages, trouble) = (sinks.take(route), own_sink.and_then(Sink::trouble));
         let count = messages.len();
         if count >= MAX_MESSAGES {
             return Err(Failure::target(
-                counted(wanted, channel),
+                counted(wanted, route),
                 format!("more than the limit of {MAX_MESSAGES}"),
             ));
         }
         let is_wrong =
             frozen.is_none() && (count < wanted || received.count.is_some_and(|said| said != count));
-        let (came, expected) = (counted(count, channel), counted(wanted, channel));
+        let (came, expected) = (counted(count, route), counted(wanted, route));
         tracing::debug!("received {came}");
         let shortfall = match trouble {
             Some(trouble) if count < wanted.max(1) => {
@@ -149,14 +183,14 @@ impl Mailbox {
                 format!("{expected} within {limit:?}"),
                 format!(
                     "none; the app must send to {}. To freeze that nothing is sent, write `count: 0`",
-                    address_hint(channel)
+                    address_hint(route)
                 ),
             )),
             _ if is_wrong => Some(Failure::target(format!("{expected}, as `count` says"), came)),
             _ => None,
         };
         let (trees, texts): (Vec<_>, _) = self
-            .open(context, messages, received, actor)?
+            .open(context, messages, received.secret, actor)?
             .into_iter()
             .map(|opened| (opened.tree, opened.text))
             .unzip();
@@ -167,12 +201,12 @@ impl Mailbox {
     fn open(
         &mut self,
         context: &Context<'_>,
-        messages: Vec<Message>,
-        received: &Received,
+        messages: Vec<Arrival>,
+        secret: Option<&Text>,
         actor: &Actor,
     ) -> Result<Vec<Opened>, Failure> {
         let values = context.values(actor);
-        let mut signing: Vec<_> = match &received.secret {
+        let mut signing: Vec<_> = match secret {
             Some(secret) => vec![values.text(secret)?],
             None => {
                 let seeded = signing_keys(context, &context.suite.seed);
@@ -185,7 +219,10 @@ impl Mailbox {
         let keys = Keys { signing: &signing, named: &named, is_secret: is_secret_name };
         let mut all = Vec::new();
         for message in messages {
-            let opened = context.reader.message(&message, keys);
+            let opened = match &message {
+                Arrival::Sent(message) => context.reader.message(message, keys),
+                Arrival::Published(_, message) => queues::read(context, message),
+            };
             let heading = Heading::of(&message, context);
             self.ledger.note_taken(&heading);
             all.push((
@@ -205,13 +242,7 @@ impl Mailbox {
     ) -> Result<Reply, Failure> {
         sink(context, Channel::Http)?;
         let values = context.values(actor);
-        let builder = Builder {
-            suite: context.suite,
-            instance: &context.instance,
-            values: &values,
-            page: None,
-            reader: context.reader,
-        };
+        let builder = Builder::without_page(context, &values);
         let (body, media_type) =
             reply.body.as_ref().map(|body| builder.content(body)).transpose()?.flatten().unzip();
         let mut headers = values.pairs(&reply.headers)?;
@@ -250,7 +281,11 @@ pub(crate) fn reword(difference: &mut Difference) {
             Some(list?.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", "))
         };
         let mail = || Some(format!("mail to {}: {}", recipients()?, text("subject")?));
-        mail().or_else(|| Some(format!("request {} {}", text("method")?, text("path")?)))
+        let published = || {
+            message.get("properties")?;
+            Some(format!("message {}", yardstick_golden::shortened(message["body"].to_string(), 100)))
+        };
+        mail().or_else(|| Some(format!("request {} {}", text("method")?, text("path")?))).or_else(published)
     };
     let is_whole_message = difference.path.0.len() == 2;
     let (true, Some(sides)) = (is_whole_message, difference.sides.as_deref()) else { return };

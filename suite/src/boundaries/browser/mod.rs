@@ -71,6 +71,9 @@ impl Facts for BrowserStep {
 impl Step {
     /// What it does in the browser, if it is a browser step.
     pub fn browser(&self) -> Option<&BrowserStep> {
-        if let Action::Browser(step) = &self.action { Some(step) } else { None }
+        match &self.action {
+            Action::Browser(step) if self.further().is_none() => Some(step),
+            _ => None,
+        }
     }
 }

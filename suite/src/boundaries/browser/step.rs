@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::boundaries::http::upload_of;
-use crate::{Body, Fields, Locator, Node, SuiteError, Text};
+use crate::{Body, Fields, FurtherAction, Locator, Node, SuiteError, Text};
 
 pub(crate) const VERBS: [&str; 20] = [
     "goto", "reload", "back", "click", "fill", "press", "check", "uncheck", "select", "hover", "upload",
@@ -164,9 +164,20 @@ pub struct BrowserStep {
     /// How it answers a dialog that it opens.
     pub dialog: Option<Dialog>,
     verb: &'static str,
+    /// If this is `Some`, the step is no browser's, and the other fields mean nothing.
+    pub(crate) carried: Option<Box<FurtherAction>>,
 }
 
 impl BrowserStep {
+    pub(crate) fn carrying(action: FurtherAction) -> BrowserStep {
+        BrowserStep {
+            gesture: Gesture::Read(Reading::Url),
+            dialog: None,
+            verb: "read",
+            carried: Some(action.into()),
+        }
+    }
+
     /// The keys that go with `verb`, besides those of every step.
     pub(crate) fn keys(verb: &str) -> Vec<&'static str> {
         let own: &[&str] = match verb {
@@ -195,7 +206,7 @@ impl BrowserStep {
     }
 
     pub(crate) fn parse(verb: &'static str, fields: Fields) -> Result<BrowserStep, SuiteError> {
-        Ok(BrowserStep { gesture: gesture(verb, fields)?, dialog: dialog(fields)?, verb })
+        Ok(BrowserStep { gesture: gesture(verb, fields)?, dialog: dialog(fields)?, verb, carried: None })
     }
 
     /// What it is, in one line. What it types is left out, since that may be a password.
