@@ -27,6 +27,7 @@ const PLACES: &[(&str, &str, &str)] = &[
     ("record", "yardstick.toml", "format = 1\nrecord.@ = 1"),
     ("mutation", "yardstick.toml", "format = 1\nmutation.@ = 1"),
     ("contract", "yardstick.toml", "format = 1\ncontract.@ = 1"),
+    ("staging", "yardstick.toml", "format = 1\nstaging.@ = 1"),
     ("region", "seed.yaml", "seed: [{ get: /, region: { @: 1 } }]"),
     ("rule", "yardstick.toml", "format = 1\nrules = [{ @ = 1 }]"),
     ("tests", "seed.yaml", "@: 1"),

@@ -16,6 +16,10 @@ use super::walk::Walk;
 use crate::drafting::trying::bench::{Bench, Changes};
 use crate::drafting::trying::sequence::Sequence;
 
+/// After so many of the suite's tests, only one sequence in so many is another.
+const FIRST_RETELLINGS: usize = 40;
+const RETELLING_EVERY: usize = 5;
+
 /// What a sequence may leave behind. Where the suite's tests do not clean up, that is all that they change.
 fn tolerated(catalog: &Catalog) -> Changes {
     let mut changes = catalog.tolerated(&catalog.traces);
@@ -38,6 +42,8 @@ pub(crate) struct Wanderer<'s> {
     default_identity: String,
     /// The tests that are yet to be told again, by their traces, and whether with fresh texts.
     retellings: Vec<(usize, bool)>,
+    /// How many sequences it has begun.
+    count: usize,
 }
 
 impl<'s> Wanderer<'s> {
@@ -78,6 +84,7 @@ impl<'s> Wanderer<'s> {
             tolerated: if bench.target.renews() { tolerated(&catalog) } else { Changes::new() },
             default_identity: suite.config.default_actor.name.clone(),
             retellings: retellings.filter(|(trace, is_fresh)| !is_fresh || writes(*trace)).collect(),
+            count: 0,
             catalog,
             bench,
         })
@@ -88,9 +95,14 @@ impl<'s> Wanderer<'s> {
         self.catalog.is_untidy()
     }
 
-    /// Whether the next sequence is a test of the suite, as it is or with fresh texts. Those come first.
-    pub fn is_retelling(&self) -> bool {
+    /// Whether some test of the suite is yet to be told, as it is or with fresh texts.
+    pub fn has_retellings(&self) -> bool {
         !self.retellings.is_empty()
+    }
+
+    /// Whether it is the turn of such a test. They come first, but those of a large suite must not take all the time.
+    pub fn is_retelling(&self) -> bool {
+        self.has_retellings() && (self.count < FIRST_RETELLINGS || self.count.is_multiple_of(RETELLING_EVERY))
     }
 
     /// Whether some operation may be sent otherwise than its test does.
@@ -98,10 +110,12 @@ impl<'s> Wanderer<'s> {
         !self.guide.is_idle()
     }
 
-    /// The next sequence. `None` if this one came to nothing, or left something behind that other tests would see.
-    pub async fn next(&mut self) -> Result<Option<Sequence>, TargetError> {
+    /// The next sequence, which `is_retelling` a test or is new. `None` if this one came to nothing, or left something
+    /// behind that other tests would see.
+    pub async fn next(&mut self, is_retelling: bool) -> Result<Option<Sequence>, TargetError> {
         self.bench.freshen().await?;
-        let (before, retelling) = (self.bench.state().await, self.retellings.pop());
+        let (before, retelling) = (self.bench.state().await, self.retellings.pop_if(|_| is_retelling));
+        self.count += 1;
         // Some names are choices, which an app takes only as they are.
         let is_fresh = retelling.map_or_else(|| self.random.u8(..4) > 0, |(_, is_fresh)| is_fresh);
         let mut walk = Walk::new(&mut self.bench, &self.catalog, &mut self.random, is_fresh);

@@ -1,6 +1,6 @@
 //! Telling which differences are one and the same, whatever values and steps led to them.
 
-use yardstick_golden::{MismatchKind, digest};
+use yardstick_golden::{JsonType, MismatchKind, digest};
 use yardstick_runtime::{Finding, TestResult};
 
 use crate::drafting::trying::sequence::{Link, Sequence};
@@ -63,6 +63,7 @@ fn parts_the_sides(finding: &Finding) -> bool {
     match finding.difference.mismatch().kind {
         MismatchKind::Status | MismatchKind::Failure => true,
         MismatchKind::Value | MismatchKind::Symbol | MismatchKind::Time => is_in_the_body(finding),
+        MismatchKind::Type(JsonType::Null) => is_in_the_body(finding),
         _ => false,
     }
 }

@@ -110,10 +110,14 @@ impl Search<'_, '_> {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
-    fn has_more(&self) -> bool {
+    fn wants_new_ones(&self) -> bool {
         let is_endless = self.options.sequences.is_none() && self.options.time_limit.is_some();
         let is_wanted = is_endless || self.found.made < self.options.sequences.unwrap_or(0);
-        self.wanderer.is_retelling() || (is_wanted && self.wanderer.can_wander())
+        is_wanted && self.wanderer.can_wander()
+    }
+
+    fn has_more(&self) -> bool {
+        self.wanderer.has_retellings() || self.wants_new_ones()
     }
 
     /// Makes as many sequences as a batch holds, or as there is time to run.
@@ -126,8 +130,9 @@ impl Search<'_, '_> {
                 break;
             }
             (self.report)(Stage::Item(&format!("{} found", self.found.finds.len())));
-            self.found.made += usize::from(!self.wanderer.is_retelling());
-            match self.wanderer.next().await? {
+            let is_retelling = self.wanderer.is_retelling() || !self.wants_new_ones();
+            self.found.made += usize::from(!is_retelling);
+            match self.wanderer.next(is_retelling).await? {
                 Some(sequence) => sequences.push(sequence),
                 None => self.found.counts.untidy += usize::from(self.wanderer.bench.is_dirty),
             }
