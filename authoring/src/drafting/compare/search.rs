@@ -1,7 +1,7 @@
 //! Making batch after batch of sequences, and following up each cause that is new.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::cause::{Cause, causes};
 use super::latency::Stopwatch;
@@ -15,6 +15,9 @@ use crate::drafting::trying::sequence::Sequence;
 const BATCH: usize = 40;
 /// A batch takes about this many times as long to run on both sides as to make.
 const COST_OF_A_BATCH: u32 = 4;
+/// One cause is polished for this fraction of the time limit, or else for the least time.
+const SHRINKINGS: u32 = 80;
+const LEAST_SHRINKING: Duration = Duration::from_secs(15);
 /// The search ends with so many finds.
 const MAX_FINDS: usize = 50;
 /// How many causes are followed up after the time is up, as long as none has held.
@@ -110,6 +113,12 @@ impl Search<'_, '_> {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
+    /// When to stop polishing the cause that is taken up now, so that the others get their turn.
+    fn end_of_shrinking(&self) -> Option<Instant> {
+        let share = (self.options.time_limit? / SHRINKINGS).max(LEAST_SHRINKING);
+        Instant::now().checked_add(share).min(self.deadline)
+    }
+
     fn wants_new_ones(&self) -> bool {
         let is_endless = self.options.sequences.is_none() && self.options.time_limit.is_some();
         let is_wanted = is_endless || self.found.made < self.options.sequences.unwrap_or(0);
@@ -168,7 +177,7 @@ impl Search<'_, '_> {
                 self.found.unexamined.insert(cause);
                 continue;
             }
-            match Box::pin(shrink(self.sides, suspect, self.deadline)).await? {
+            match Box::pin(shrink(self.sides, suspect, self.end_of_shrinking())).await? {
                 Some(find) if self.found.knows(&find.cause) => {}
                 Some(find) => self.found.finds.push(find),
                 None => {
