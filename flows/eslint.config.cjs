@@ -13,4 +13,5 @@ module.exports = [
       eqeqeq: "error",
     },
   },
+  { files: ["**/cypress/**/*.js"], languageOptions: { sourceType: "module" } },
 ];

@@ -14,7 +14,7 @@ mod infer;
 mod record;
 
 pub use drafting::{
-    amplify, capture, compare, discover, emit, exchanges, features, generate, import, reach, shadow,
+    amplify, capture, compare, convert, discover, emit, exchanges, features, generate, import, reach, shadow,
 };
 pub use record::{
     Change, Experiment, Explanation, Progress, RecordError, RecordOptions, RecordPlan, Recording, StoreUse,

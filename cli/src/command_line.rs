@@ -6,7 +6,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{
     accept, amplify, capture, check, compare, coverage, demo, describe, discover, doctor, drive_gaps,
-    explain, generate, import, init, look, merge, mutate, next, record, replay, review, shadow, verify,
+    explain, export, generate, import, init, look, merge, mutate, next, record, replay, review, shadow, verify,
 };
 
 /// The stages of a migration in their order, each with its commands.
@@ -17,7 +17,7 @@ const STAGES: [(&str, &[&str]); 7] = [
     ("Check the suite", &["check", "coverage", "mutate"]),
     ("Gate the rewrite", &["replay", "merge", "compare", "shadow", "review", "accept", "digest", "verify"]),
     ("Hand the work to an agent", &["next", "drive"]),
-    ("Other commands", &["completions", "man", "schema", "demo-app", "help"]),
+    ("Other commands", &["export", "completions", "man", "schema", "demo-app", "help"]),
 ];
 
 const EXIT_CODES: &str = "Exit codes:
@@ -69,7 +69,7 @@ pub enum Command {
     Demo(demo::Demo),
     /// Start a suite
     Init(init::Init),
-    /// Draft a probe or a flow from what a person or a client does with the app
+    /// Draft a probe or a flow from what a person, a client or a WebDriver suite does with the app
     Capture(capture::Capture),
     /// Run the suite on the legacy app, and freeze what it does
     Record(record::Record),
@@ -102,6 +102,9 @@ pub enum Command {
     /// Bring in what other tools wrote
     #[command(subcommand)]
     Import(import::Import),
+    /// Write tests for other tools
+    #[command(subcommand)]
+    Export(export::Export),
     /// Walk through the latest replay's differences, grouped by cause, and accept the intended ones
     Review(review::Review),
     /// Accept differences of the latest replay, with a reason and with no terminal
@@ -136,7 +139,8 @@ impl Command {
     pub fn starts_processes(&self) -> bool {
         match self {
             Command::Discover(discover) => !discover.is_offline(),
-            Command::Review(_) | Command::Import(_) | Command::Check(_) | Command::Coverage(_) => false,
+            Command::Import(import) => matches!(import, import::Import::Cypress(_)),
+            Command::Review(_) | Command::Export(_) | Command::Check(_) | Command::Coverage(_) => false,
             // It takes a signal as the word to print its report.
             Command::Shadow(_) => false,
             _ => true,

@@ -14,6 +14,7 @@
  * @property {string} [column]
  * @property {Locator} [within]
  * @property {number | "last"} [nth]
+ * @property {string} [reason]
  */
 
 /** The suite's settings, which come with each question. */
@@ -80,7 +81,10 @@ function hasText(element, text) {
  * @param {Locator} locator
  * @returns {Element[]}
  */
-function candidatesFor({ role, name, label, text, placeholder, title, test_id }) {
+function candidatesFor({ role, name, label, text, placeholder, title, test_id, containing }) {
+  // The page itself is a document, named by its title.
+  if (role === "document" && (name === undefined ? containing : reads(document.title, name)))
+    return [document.documentElement, ...(name === undefined ? withRole(role) : [])];
   if (role) return withRole(role).filter((element) => name === undefined || reads(nameOf(element), name));
   return pageElements().filter((element) => {
     if (label !== undefined)

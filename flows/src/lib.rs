@@ -24,6 +24,7 @@ mod recorder;
 mod tabs;
 mod tap;
 mod traffic;
+mod translation;
 mod visitor;
 mod waiting;
 
@@ -38,6 +39,7 @@ pub use look::Usable;
 pub use recorder::{Happening, Recorder, Subject, View};
 pub use tap::{Overheard, Swallowed, Tap, Tapped};
 pub use traffic::{SeenRequest, overridden_method};
+pub use translation::translation_script;
 pub use visitor::{Fill, Performed, StorageState, Visitor};
 
 /// State that Playwright's event handlers write and a step reads.

@@ -138,6 +138,12 @@ impl<'s> Session<'s> {
         Ok((run, transcript))
     }
 
+    /// Asks the current page how a flow would say what an old test does there. `flows/page/translate.js` has the
+    /// questions.
+    pub async fn translate(&mut self, question: &Value) -> Result<Value, Failure> {
+        self.runner.boundaries.browser.translate(question).await
+    }
+
     async fn perform_built(&mut self, test: &Test) -> StepRun {
         self.enter(test).await;
         Box::pin(self.runner.take_steps(test, &mut proceed)).await.steps.pop().unwrap_or_default()

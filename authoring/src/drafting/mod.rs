@@ -3,6 +3,7 @@
 pub mod amplify;
 pub mod capture;
 pub mod compare;
+pub mod convert;
 pub mod discover;
 pub mod emit;
 pub mod exchanges;

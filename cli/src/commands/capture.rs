@@ -1,13 +1,17 @@
 //! `yardstick capture`.
 
+use std::ffi::OsString;
+
 use clap::Args;
 use yardstick_authoring::capture::{CaptureError, Proxy, Window, WindowOptions};
+use yardstick_authoring::convert::{OldSuite, Tap, TapOptions, relay};
 use yardstick_authoring::emit::unused_name;
 use yardstick_authoring::exchanges::{self, Setting, file_stem};
 use yardstick_reports::Exit;
 use yardstick_runtime::{Runner, Target, proceed};
 use yardstick_suite::Suite;
 
+use super::convert::{Converter, ProofFlags};
 use super::import_traffic::deliver;
 use crate::arguments::{SuiteFlag, TargetFlags, identity};
 use crate::output::{aside, say};
@@ -17,17 +21,23 @@ use crate::problem::Problem;
 pub struct Capture {
     #[command(flatten)]
     suite: SuiteFlag,
-    /// What to call the test and its file [default: capture, capture-2 and so on]
+    /// What to call the test and its file [default: capture, capture-2 and so on; or webdriver]
     #[arg(long)]
     name: Option<String>,
-    /// The proxy's port on 127.0.0.1 [default: a free one]
+    /// The port of the proxy or the WebDriver tap on 127.0.0.1 [default: a free one]
     #[arg(long, conflicts_with = "browser")]
     port: Option<u16>,
     /// Open a browser at this page, and write a flow in place of a probe
-    #[arg(long, value_name = "PATH", num_args = 0..=1, default_missing_value = "/")]
+    #[arg(long, value_name = "PATH", num_args = 0..=1, default_missing_value = "/", group = "in_a_browser")]
     browser: Option<String>,
+    /// Convert the WebDriver tests that COMMAND runs to flows
+    #[arg(long, requires = "client", group = "in_a_browser", conflicts_with = "identity")]
+    webdriver: bool,
+    /// Stand in for chromedriver, whose arguments COMMAND is, and lead to the tap on this port
+    #[arg(long, value_name = "PORT", hide = true)]
+    relay: Option<u16>,
     /// Show no window; COMMAND drives the browser
-    #[arg(long, requires_all = ["browser", "client"])]
+    #[arg(long, requires_all = ["in_a_browser", "client"])]
     headless: bool,
     /// The identity that the browser starts as, or that owns any token that the traffic does not explain
     #[arg(long = "as", value_name = "NAME")]
@@ -38,6 +48,8 @@ pub struct Capture {
     /// Capture until this ends. It finds the proxy at $YARDSTICK_PROXY_URL, or the browser at $YARDSTICK_CDP_URL
     #[arg(id = "client", value_name = "COMMAND", last = true)]
     command: Vec<String>,
+    #[command(flatten)]
+    proof: ProofFlags,
     #[command(flatten)]
     target: TargetFlags,
 }
@@ -73,6 +85,12 @@ impl<F: FnOnce() -> Result<Exit, Problem>> Drop for PendingWrite<F> {
 
 impl Capture {
     pub async fn run(self) -> Result<Exit, Problem> {
+        if let Some(port) = self.relay {
+            let relayed = relay(port, &self.command).await;
+            return relayed.map(|()| Exit::Success).map_err(|error| Problem::no_verdict(error.to_string()));
+        } else if !self.webdriver && (self.proof.no_record || self.proof.no_mutate) {
+            return Err(Problem::usage("`--no-record` and `--no-mutate` go with `--webdriver`"));
+        }
         let suite = self.suite.load()?;
         let actor = identity(&suite, self.identity.as_deref().unwrap_or("anonymous"))?.clone();
         let mut target = Target::new(&suite, self.target.options()?)?;
@@ -92,6 +110,20 @@ impl Capture {
                 }
                 seeded.extend(run.bound.into_iter().map(|(symbol, value, _)| (symbol, value)));
             }
+        }
+        if self.webdriver {
+            let converter = Converter::new(
+                &suite,
+                self.name.as_deref().unwrap_or("webdriver"),
+                &self.proof,
+                &self.target,
+            )?;
+            let old = self.by_tap(&suite, base_url, seeded).await;
+            if needs_seed {
+                runner.finish().await;
+            }
+            drop(runner);
+            return converter.convert(old?, target).await;
         }
         let result = match self.browser.clone() {
             Some(path) => {
@@ -134,10 +166,31 @@ impl Capture {
             say(&format!("Use the app at {}\nCtrl-C ends the capture and writes the probe.\n", proxy.url));
             std::future::pending::<()>().await;
         }
-        self.run_command("YARDSTICK_PROXY_URL", &proxy.url)
+        self.run_command(&[("YARDSTICK_PROXY_URL", proxy.url.as_str().into())])
             .await
             .map_err(|problem| pending.cancel(problem))?;
         pending.now()
+    }
+
+    /// Runs the old suite through a tap, and gives what its tests did.
+    async fn by_tap(
+        &self,
+        suite: &Suite,
+        base_url: url::Url,
+        seeded: yardstick_golden::Symbols,
+    ) -> Result<OldSuite, Problem> {
+        let program = std::env::current_exe().map_err(|error| Problem::no_verdict(error.to_string()))?;
+        let mut options = TapOptions::new(base_url, seeded, program);
+        (options.port, options.headless) = (self.port.unwrap_or(0), self.headless);
+        let tap = Tap::start(suite, options).await?;
+        let succeeded = self.run_command(&tap.environment).await?;
+        let old = tap.finish(succeeded).await;
+        if old.is_empty() {
+            return Err(Problem::no_verdict(
+                "no test came through the tap\n  help: the suite must take its driver from SE_CHROMEDRIVER or PATH, or connect to $SELENIUM_REMOTE_URL or `--port`",
+            ));
+        }
+        Ok(old)
     }
 
     async fn in_browser(
@@ -164,7 +217,7 @@ impl Capture {
         }));
         match &window.debugging_url {
             Some(url) => {
-                self.run_command("YARDSTICK_CDP_URL", url)
+                self.run_command(&[("YARDSTICK_CDP_URL", url.into())])
                     .await
                     .map_err(|problem| pending.cancel(problem))?;
                 window.linger().await;
@@ -179,15 +232,16 @@ impl Capture {
         pending.now()
     }
 
-    /// Runs the client's command. Its failure is only a warning, since its traffic is still what the app did.
-    async fn run_command(&self, variable: &str, url: &str) -> Result<(), Problem> {
-        let Some((program, arguments)) = self.command.split_first() else { return Ok(()) };
+    /// Runs the client's command, and says whether it succeeded. Its failure is only a warning, since its traffic is still what the app did.
+    async fn run_command(&self, environment: &[(&str, OsString)]) -> Result<bool, Problem> {
+        let Some((program, arguments)) = self.command.split_first() else { return Ok(true) };
         let mut command = tokio::process::Command::new(program);
-        let status = command.args(arguments).env(variable, url).kill_on_drop(true).status().await;
+        let status =
+            command.args(arguments).envs(environment.iter().cloned()).kill_on_drop(true).status().await;
         let status = status.map_err(|error| Problem::usage(format!("cannot run `{program}`: {error}")))?;
         if !status.success() {
             aside(&format!("warning: `{program}` ended with {status}\n"));
         }
-        Ok(())
+        Ok(status.success())
     }
 }

@@ -1,7 +1,9 @@
 //! `yardstick drive` with `--gaps`, towards a suite that covers more.
 
+use std::path::PathBuf;
 use std::process::Stdio;
 
+use yardstick_authoring::convert::Mapping;
 use yardstick_authoring::reach::{Reach, Unreached};
 use yardstick_drive::{Filled, Gap, Legacy, fill_gaps};
 use yardstick_reports::Exit;
@@ -9,6 +11,7 @@ use yardstick_reports::terminal::{counted, printable};
 use yardstick_runtime::Target;
 use yardstick_suite::Suite;
 
+use super::convert::leftovers;
 use super::drive::{Drive, problem};
 use super::drive_compare::CompareFlags;
 use crate::output::{aside, say};
@@ -55,7 +58,9 @@ impl DriveOrFill {
         }
         let arguments =
             [vec![format!("--suite={}", suite.root.display())], drive.target.arguments()].concat();
-        let filled = fill_gaps(&drive.options(&suite), &mut LegacyApp { arguments, code, reach }).await;
+        leftovers(&suite)?;
+        let mut legacy = LegacyApp { root: suite.root.clone(), arguments, code, reach };
+        let filled = fill_gaps(&drive.options(&suite), &mut legacy).await;
         Ok(sum_up(&filled.map_err(problem)?))
     }
 }
@@ -63,6 +68,8 @@ impl DriveOrFill {
 /// The legacy app, which this program's own `record` and `mutate` run tests on.
 #[derive(Debug)]
 struct LegacyApp {
+    /// The suite's folder.
+    root: PathBuf,
     /// The flags that name the suite and the target.
     arguments: Vec<String>,
     code: CodeFlags,
@@ -100,10 +107,20 @@ impl LegacyApp {
 
 impl Legacy for LegacyApp {
     fn unreached(&self, suite: &Suite) -> Vec<Gap> {
-        self.stretches().iter().map(|part| Gap::in_code(part.to_string(), reach::card(suite, part))).collect()
+        let unconverted =
+            leftovers(suite).into_iter().flatten().map(|left| Gap::in_code(left.title, left.card));
+        let stretches = self.stretches();
+        unconverted
+            .chain(stretches.iter().map(|part| Gap::in_code(part.to_string(), reach::card(suite, part))))
+            .collect()
     }
 
     async fn prove(&mut self, tests: &[String]) -> Result<(), String> {
+        let suite = Suite::load(&self.root).map_err(|invalid| invalid.to_string())?;
+        let mappings = Mapping::all(&suite).map_err(|error| error.to_string())?;
+        if let Some(lost) = mappings.iter().find_map(|mapping| mapping.lost_check(&suite)) {
+            return Err(format!("A check of an old test may not be removed or loosened: {lost}."));
+        }
         self.run("record", tests).await?;
         self.run("mutate", tests).await?;
         // The last run is a plain one, so that the app's report of its code tells what the tests reach.
@@ -111,6 +128,10 @@ impl Legacy for LegacyApp {
     }
 
     fn has_reached(&mut self, gap: &Gap) -> bool {
+        if self.stretches().iter().all(|part| part.to_string() != gap.title) {
+            let left = Suite::load(&self.root).ok().and_then(|suite| leftovers(&suite).ok());
+            return left.is_some_and(|left| left.iter().all(|it| it.title != gap.title));
+        }
         let Some((mut both, latest)) = self.reach.clone().zip(self.code.read().ok().flatten()) else {
             return false;
         };

@@ -6,6 +6,7 @@ use clap::{Args, Subcommand};
 use yardstick_inventory::{Kind, Listing};
 use yardstick_reports::Exit;
 
+use super::convert::Cypress;
 use super::import_traffic::{Collection, TrafficFile};
 use crate::arguments::SuiteFlag;
 use crate::inventories::MergeFlags;
@@ -19,6 +20,8 @@ pub enum Import {
     Har(TrafficFile),
     /// Draft probes from a Postman collection
     Postman(Collection),
+    /// Convert Cypress specs to flows, by doing their steps on the legacy app
+    Cypress(Box<Cypress>),
 }
 
 #[derive(Debug, Args)]
@@ -32,11 +35,12 @@ pub struct Features {
 }
 
 impl Import {
-    pub fn run(self) -> Result<Exit, Problem> {
+    pub async fn run(self) -> Result<Exit, Problem> {
         let Features { file, suite, merge } = match self {
             Import::Features(features) => features,
             Import::Har(archive) => return archive.run_har(),
             Import::Postman(collection) => return collection.run(),
+            Import::Cypress(specs) => return specs.run().await,
         };
         let root = suite.root()?;
         let listing = Listing::open(&root, Kind::Feature)?;

@@ -89,6 +89,14 @@ pub fn deliver(draft: &Draft, root: &Path, path: &str) -> Result<Exit, Problem> 
             }
         });
     }
+    say_needs(draft);
+    Suite::load(root)
+        .map_err(|invalid| Problem::usage(format!("the draft needs mending by hand:\n{invalid}")))?;
+    Ok(Exit::Success)
+}
+
+/// Tells of the identities that a draft added, its notes, and the variables that it reads.
+pub fn say_needs(draft: &Draft) {
     for (name, _) in &draft.identities {
         say(&format!("added the identity {name} to {CONFIG_FILE}\n"));
     }
@@ -104,7 +112,4 @@ pub fn deliver(draft: &Draft, root: &Path, path: &str) -> Result<Exit, Problem> 
             say(&format!("  {name:width$}  {}\n", printable(meaning)));
         }
     }
-    Suite::load(root)
-        .map_err(|invalid| Problem::usage(format!("the draft needs mending by hand:\n{invalid}")))?;
-    Ok(Exit::Success)
 }

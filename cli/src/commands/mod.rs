@@ -5,6 +5,7 @@ pub mod amplify;
 pub mod capture;
 pub mod check;
 pub mod compare;
+mod convert;
 pub mod coverage;
 pub mod demo;
 mod demo_amplified;
@@ -15,6 +16,7 @@ pub mod drive;
 mod drive_compare;
 pub mod drive_gaps;
 pub mod explain;
+pub mod export;
 pub mod generate;
 pub mod import;
 pub mod import_traffic;
@@ -50,7 +52,8 @@ pub async fn dispatch(command: Command) -> Result<Exit, Problem> {
         Command::Discover(discover) => discover.run().await,
         Command::Amplify(amplify) => amplify.run().await,
         Command::Generate(generate) => generate.run().await,
-        Command::Import(import) => import.run(),
+        Command::Import(import) => import.run().await,
+        Command::Export(export) => export.run(),
         Command::Review(review) => review.run(),
         Command::Accept(accept) => accept.run(),
         Command::Next(next) => next.run().await,

@@ -50,7 +50,12 @@ impl Next {
         let coverage = Coverage::measure(&suite, &inventory, &Traffic::load(&suite)?);
         let in_code = || Some(reach::card(&suite, Reach::kept(&suite)?.unreached().first()?));
         let beyond_the_lists = || in_code().or_else(|| challenge_card(&suite, &coverage));
-        let gap = || gap_card(&suite, &coverage).or_else(|| self.gap.then(beyond_the_lists).flatten());
+        let unconverted = super::convert::leftovers(&suite)?.into_iter().next().map(|left| left.card);
+        let gap = || {
+            unconverted
+                .or_else(|| gap_card(&suite, &coverage))
+                .or_else(|| self.gap.then(beyond_the_lists).flatten())
+        };
         match (work.or_else(gap), last.as_ref().map(|last| last.failing().next())) {
             (Some(card), _) => say(&(printable_lines(&card) + "\n")),
             _ if self.gap => say("There is no coverage gap.\n"),

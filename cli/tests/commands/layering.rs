@@ -13,6 +13,7 @@ const LAYERS: &[&str] = &[
     "yardstick",
     "drive",
     "authoring",
+    "export",
     "mutation",
     "gate",
     "reports",

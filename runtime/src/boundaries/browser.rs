@@ -103,6 +103,11 @@ impl Browsing {
         self.visitors.get(actor)
     }
 
+    /// Puts `question` to the page of the identity that acted last.
+    pub async fn translate(&mut self, question: &Value) -> Result<Value, Failure> {
+        Ok(self.visitors.last_mut().ok_or_else(no_browser)?.translate(question).await?)
+    }
+
     /// Looks out for witnesses of the suite's `absent` steps from here on.
     pub fn seek_witnesses(&mut self, suite: &Suite) {
         let steps = suite.tests.iter().flat_map(|test| &test.steps);

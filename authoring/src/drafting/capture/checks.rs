@@ -16,7 +16,7 @@ pub(super) enum Check {
 }
 
 /// The path of `url` below the base URL, with its query and fragment.
-pub(super) fn local_path(base: &Url, url: &str) -> Option<String> {
+pub(crate) fn local_path(base: &Url, url: &str) -> Option<String> {
     let rest = url.strip_prefix(base.as_str().trim_end_matches('/'))?;
     if rest.is_empty() { Some("/".to_owned()) } else { rest.starts_with('/').then(|| rest.to_owned()) }
 }

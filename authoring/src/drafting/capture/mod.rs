@@ -10,6 +10,7 @@ mod rewriting;
 mod streams;
 mod window;
 
+pub(crate) use checks::local_path;
 pub use error::CaptureError;
 pub use options::WindowOptions;
 pub use proxy::Proxy;

@@ -1,0 +1,115 @@
+//! `export playwright`.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::rig::{Instance, demo_command, lint, playwright, repository, turn};
+use crate::support::{App, Reply, Suite, json};
+
+#[test]
+fn the_demos_exported_flows_pass_on_other_markup_and_catch_its_bug_in_the_browser() {
+    let Some(_turn) = turn(0) else { return };
+    let (suite, legacy) =
+        (Suite::copy_of(&repository("demo/suite")), Instance::start(&demo_command("legacy")));
+    let target = [format!("--base-url={}", legacy.url), format!("--data-dir={}", legacy.data().display())];
+    suite.run(&["record", "--layer=flows", "--skip-experiment=repeat", &target[0], &target[1]]).exits(0);
+    suite.run(&["export", "playwright", "exported"]).exits(0).says("4 flows: 4 whole");
+
+    let buggy = Instance::start(&demo_command("buggy"));
+    let outcomes = playwright(&suite, &buggy.url, &[("YARDSTICK_DATA_DIR", buggy.data())]);
+    let failed: Vec<_> = outcomes.failed.iter().map(|(title, _)| format!("flows/board: {title}")).collect();
+    let bugs: Vec<_> =
+        yardstick_demo::BUGS.iter().filter(|bug| bug.needs_browser).map(|bug| bug.caught_by).collect();
+    assert_eq!(
+        (failed, outcomes.passed.len()),
+        (bugs.iter().map(ToString::to_string).collect(), 3),
+        "{outcomes:#?}"
+    );
+    assert!(outcomes.failed[0].1.contains("actor_id"), "{outcomes:#?}");
+}
+
+/// Old markup: an icon font, a label that is tied to nothing, and a modal with no role over a second "Save".
+fn page(is_buggy: bool) -> String {
+    let (extra, debit) = if is_buggy { ("<li>Gas</li>", "<td><td>900") } else { ("", "<td>900<td>") };
+    format!(
+        r#"<title>Books</title><style>i::before {{ content: "\f001" }}</style>
+<ul><li>Rent, `${{x}}`</li>{extra}</ul><table><tr><th>Item<th>Debit<th>Credit<tr><td>Rent{debit}</table>
+<button>Save</button><button onclick="modal.hidden = false"><i></i> Edit</button>
+<div id=modal hidden style="position: fixed; inset: 0; background: white"><label>Note</label><input id=note>
+<button onclick="if (confirm('Sure?')) this.outerHTML = '<p>Saved ' + note.value">Save</button></div>"#
+    )
+}
+
+const FLOWS: &str = r#"
+flows:
+  - name: a modal
+    steps:
+      - goto: /
+      - see: { role: document, name: Books }
+      - click: { role: button, name: Edit }
+      - { fill: { label: Note }, with: "\"it's\" ${unique}" }
+      - { click: { role: button, name: Save }, dialog: accept }
+      - see: { text: "Saved \"it's\" ${unique}" }
+  - name: an extra row
+    steps: [{ goto: / }, { snapshot: { role: list } }]
+  - name: another column
+    steps: [{ goto: / }, { see: { text: "900", column: Debit, within: { role: row, containing: Rent } } }]
+  - name: another owner
+    steps:
+      - goto: /
+      - { get: /me, bind: { "user:me": $.id } }
+      - { get: /notes, rules: [{ path: $.notes, match: unordered, reason: any }, { path: $.took, match: ignore, reason: noise }] }
+  - name: only a command
+    steps: [{ goto: / }, { command: list }]
+"#;
+
+#[test]
+fn exported_checks_mean_what_the_flows_did_and_a_test_without_any_does_not_pass() {
+    let Some(_turn) = turn(1) else { return };
+    let is_buggy = Arc::new(AtomicBool::new(false));
+    let flag = is_buggy.clone();
+    let app = App::new(move |request| match (request.route().1, flag.load(Ordering::Relaxed)) {
+        ("/me", _) => Reply::json(json!({"id": 71})),
+        ("/notes", false) => Reply::json(json!({"notes": [{"owner_id": 71}, {"owner_id": null}], "took": 1})),
+        ("/notes", true) => Reply::json(json!({"notes": [{"owner_id": null}, {"owner_id": 72}]})),
+        (_, is_buggy) => Reply::html(page(is_buggy)),
+    });
+    let config = "format = 1\n[commands]\nlist = \"true\"\n[browser]\ntimeout = \"2s\"\n";
+    let suite = Suite::new(&[("yardstick.toml", config), ("flows/old/books.yaml", FLOWS)]);
+    suite.record_each_once(&app).exits(0);
+    let run = suite.run(&["export", "playwright", "exported"]).exits(0);
+    run.says("SKIPPED  flows/old/books: only a command").says("5 flows: 4 whole, 0 in part, 1 skipped");
+    let spec = suite.read("exported/tests/old/books.spec.ts");
+    assert!(
+        spec.contains("// NOT EXPORTED: `command list`") && spec.contains("from(\"flows/old/books.yaml:3\")"),
+        "{spec}"
+    );
+    lint(&suite);
+
+    let outcomes = playwright(&suite, &app.url, &[]);
+    assert_eq!((outcomes.passed.len(), outcomes.skipped.len()), (4, 1), "{outcomes:#?}");
+    is_buggy.store(true, Ordering::Relaxed);
+    let outcomes = playwright(&suite, &app.url, &[]);
+    let failed: Vec<_> = outcomes.failed.iter().map(|(title, _)| title).collect();
+    assert_eq!(failed, ["an extra row", "another column", "another owner"], "{outcomes:#?}");
+}
+
+#[test]
+fn an_export_keeps_a_persons_edits_and_says_what_is_not_recorded() {
+    let flow = |name: &str| {
+        format!("flows: [{{ name: {name}, steps: [{{ goto: / }}, {{ url: /a }}, {{ snapshot: page }}] }}]")
+    };
+    let (suite, export) = (Suite::new(&[]), ["export", "playwright", "exported"]);
+    suite.run(&export).exits(3).says("no flows");
+    suite.write("flows/a.yaml", flow("one"));
+    suite.write("flows/b.yaml", flow("two"));
+    suite.run(&export).exits(0).says("IN PART  flows/a: one").says("run `yardstick record`");
+
+    suite.edit("exported/tests/a.spec.ts", "test(", "// Ours.\ntest(");
+    std::fs::remove_file(suite.path("flows/b.yaml")).unwrap();
+    suite.run(&export).exits(0);
+    assert!(!suite.path("exported/tests/b.spec.ts").exists());
+    suite.write("flows/a.yaml", flow("three"));
+    suite.run(&export).exits(2).says("tests/a.spec.ts");
+    assert!(suite.read("exported/tests/a.spec.ts").contains("// Ours."));
+}
