@@ -111,7 +111,7 @@ impl<'c> Converter<'c> {
         command
             .args(tests.iter().map(|test| format!("--only={test}")))
             .envs(delivery.environment.iter().cloned());
-        command.stdin(Stdio::null()).status().await.map(drop).map_err(failed)
+        command.stdin(Stdio::null()).kill_on_drop(true).status().await.map(drop).map_err(failed)
     }
 
     pub async fn convert(&self, old: OldSuite, mut target: Target<'_>) -> Result<Exit, Problem> {
@@ -184,6 +184,12 @@ fn summary(tally: &Tally, delivery: &Delivery, (records, mutates): (bool, bool))
     );
     for (reason, count) in &tally.left {
         text += &format!("  {count:>5} left: {}\n", printable(reason));
+    }
+    if tally.skipped > 0 {
+        text += &format!(
+            "  the flows go without {}, such as scripts, which the mapping lists\n",
+            counted(tally.skipped, "other step")
+        );
     }
     text += &format!(
         "  {} kept for later, {} reused\n",

@@ -39,7 +39,7 @@ class Board(unittest.TestCase):
         self.driver.get(APP + "/board/1")
         self.driver.find_element(By.LINK_TEXT, "New task").click()
         self.find("#f_title").send_keys("Book the venue")
-        Select(self.find("select")).select_by_visible_text("alice")
+        Select(self.find("select")).select_by_visible_text("High")
         self.find("button").click()
         self.wait_for_title("Book the venue")
         address = self.driver.current_url

@@ -25,7 +25,7 @@ fn tests_that_share_a_browser_become_flows_with_identities_symbols_and_the_kept_
     for expected in [
         "as: bob-browser\n",
         "goto: /board/${project:Web}",
-        "option: alice",
+        "option: High",
         "goto: /tasks/${task:new}",
         "fill: { label: Filter }",
         "gone: { role: link, name: Audit pages }",

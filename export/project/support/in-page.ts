@@ -45,17 +45,18 @@ export function engine(textOf: typeof shownText) {
   const backdrop = () => {
     const [width, height] = [document.documentElement.clientWidth, innerHeight];
     const points = [2, width / 2, width - 2].flatMap((x) => [2, 40, height - 2].map((y) => [x, y]));
-    const stacks = points.map(([x, y]) => document.elementsFromPoint(x, y));
     const spansTheView = (element: Element) => {
       const box = element.getBoundingClientRect();
       return box.width >= innerWidth * 0.9 && box.height >= innerHeight * 0.9;
     };
     const coversSomething = (layer: Element) =>
-      stacks.some(
-        (stack) =>
-          stack.includes(layer) && stack.slice(stack.indexOf(layer)).some((it) => !it.contains(layer)),
-      );
-    const topmost = stacks.flatMap((stack) => around(stack[0]));
+      [...document.querySelectorAll("a, button, input, select, textarea, h1, h2, p, td")].some((element) => {
+        if (layer.contains(element) || element.contains(layer)) return false;
+        const box = element.getBoundingClientRect();
+        const stack = document.elementsFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+        return stack.includes(layer) && stack.indexOf(layer) < stack.indexOf(element);
+      });
+    const topmost = [...new Set(points.flatMap(([x, y]) => around(document.elementFromPoint(x, y))))];
     return topmost.find((layer) => isPositioned(layer) && spansTheView(layer) && coversSomething(layer));
   };
 

@@ -9,7 +9,7 @@ use yardstick_suite::Suite;
 use yardstick_vocabulary::Vocabulary;
 
 use super::addresses::Addresses;
-use super::locators::Locators;
+use super::locators::{Locators, all_of};
 use super::logins::{Login, identity_of};
 use super::mapping::{MappedRead, MappedTest};
 use super::old_test::{Deed, Event, Finding, OldTest, Verdict, typed_in};
@@ -286,16 +286,15 @@ impl<'a> Assembler<'a> {
                 .filter_map(|it| it.step.as_object());
             seen.any(|step| step.values().any(|value| *value == locator))
         };
-        let kept = self.locators.of(selector);
-        let all = || kept.iter().copied().chain(guess);
-        // A kept locator that names nothing stands for all that the selector may find.
-        let widest = || kept.iter().copied().find(|it| it.get("role").is_some() && it.get("name").is_none());
-        let (locator, is_gone) = match all().find(|it| was_there(it)) {
-            Some(locator) => (locator.clone(), true),
-            None => (widest().or_else(|| all().next())?.clone(), false),
-        };
-        if kept.contains(&&locator) {
-            self.locators.keep(selector, &locator);
+        // The locator of all that a selector finds comes first, since one of a single element says less here.
+        let keys = [all_of(selector), selector.to_owned()];
+        let kept =
+            keys.iter().flat_map(|key| self.locators.of(key).into_iter().map(move |it| (Some(key), it)));
+        let mut all = kept.chain(guess.map(|guess| (None, guess)));
+        let (key, locator) = all.clone().find(|(_, it)| was_there(it)).or_else(|| all.next())?;
+        let (is_gone, locator) = (was_there(locator), locator.clone());
+        if let Some(key) = key {
+            self.locators.keep(key, &locator);
         }
         Some(if is_gone {
             json!({"gone": locator})

@@ -26,6 +26,11 @@ pub(super) struct Locators {
     reused: BTreeSet<usize>,
 }
 
+/// What the locator of all that `selector` finds is kept under. One for a single element says more of that.
+pub(super) fn all_of(selector: &str) -> String {
+    format!("all of {selector}")
+}
+
 impl Locators {
     pub fn load(root: &Path) -> Result<Locators, SuiteError> {
         let text = match read_text(&root.join(LOCATORS_FILE)) {

@@ -76,6 +76,8 @@ pub struct Tally {
     pub carried: usize,
     /// Why the flows lack the others, each reason with how often it holds, the most frequent first.
     pub left: Vec<(String, usize)>,
+    /// How many other things their old tests did that the flows go without.
+    pub skipped: usize,
 }
 
 /// An old test that is not fully carried over yet.
@@ -190,6 +192,7 @@ impl Mapping {
                 continue;
             };
             tally.flows.push(flow.id.clone());
+            tally.skipped += old.skipped.len();
             if suite.golden(flow).is_ok() {
                 tally.recorded.push(flow.id.clone());
                 tally.proven += usize::from(is_proven(&proofs, flow));

@@ -16,6 +16,10 @@ const ACTIONS: [&str; 10] =
 /// Commands whose work a flow does by itself, or has no need of.
 const NEEDLESS: [&str; 8] =
     ["log", "screenshot", "scrollIntoView", "scrollTo", "debug", "pause", "end", "server"];
+/// Cypress's own commands that a flow has no step for.
+const UNSUPPORTED: &str = "clearAllCookies clearAllLocalStorage clearAllSessionStorage clearCookie clearCookies \
+    clearLocalStorage clock exec getAllCookies getCookie getCookies go nextAll nextUntil on origin parentsUntil prevAll \
+    prevUntil readFile root selectFile setCookie shadow spread spy stub task tick trigger viewport writeFile";
 const A_STUB: &str = "a flow stubs no requests";
 
 /// The arguments of a command without its options. The error says why one is not known.
@@ -314,6 +318,10 @@ impl Interpreter {
             _ if let Js::Unknown(why) = &subject => return self.skipped(node, why, arguments),
             _ => {
                 let unknown = self.skipped(node, &format!("a flow has no step for `{name}`"), arguments);
+                if !UNSUPPORTED.split(' ').any(|own| own == name) {
+                    let why = format!("a command that is not known may assert something: `{name}`");
+                    self.operations.push(Operation::Unread { what: node.quoted(), why });
+                }
                 return if matches!(subject, Js::Elements(_)) && ["trigger", "selectFile"].contains(&name) {
                     subject
                 } else {

@@ -14,7 +14,7 @@ use super::assertions::holds_of;
 use super::values::{Operation, Query};
 use crate::drafting::capture::{CaptureError, local_path};
 use crate::drafting::convert::conversion::OldSuite;
-use crate::drafting::convert::locators::Locators;
+use crate::drafting::convert::locators::{Locators, all_of};
 use crate::drafting::convert::old_test::{Answer, Deed, Event, Finding, OldTest, Page, Verdict, typed_in};
 use crate::drafting::convert::trial::attempt;
 use crate::drafting::convert::typing::{Stroke, typed};
@@ -133,7 +133,11 @@ impl Run<'_, '_> {
     }
 
     async fn ask(&mut self, mut question: Value, query: Option<&Query>) -> Result<Answer, Stop> {
-        let selector = query.map(spelled).unwrap_or_default();
+        let counts = ["length", "above", "below", "least", "most"]
+            .iter()
+            .any(|it| question["assertion"]["name"] == *it);
+        let selector =
+            query.map(spelled).map(|own| if counts { all_of(&own) } else { own }).unwrap_or_default();
         let shared = json!({
             "query": query, "elements": [], "kept": self.locators.of(&selector),
             "typed": typed_in(&self.test.events), "testId": self.suite.config.browser.test_id,

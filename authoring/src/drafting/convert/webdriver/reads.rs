@@ -6,6 +6,7 @@ use yardstick_golden::{digest, shortened};
 use super::driver::{Reply, element_id};
 use super::scripts::{found_by, text_sought};
 use super::transcript::{Found, Pending, Surroundings, Transcript};
+use crate::drafting::convert::locators::all_of;
 use crate::drafting::convert::old_test::{Deed, Event, Finding, Page};
 
 /// What all questions of whether something is there are filed under.
@@ -67,8 +68,12 @@ impl Transcript {
         for id in &found {
             self.elements.insert(id.clone(), Found { selector: selector.clone(), peers: peers.clone() });
         }
-        let ask = if is_for_all || found.is_empty() { "count" } else { PRESENCE };
-        let Ok(answer) = self.ask(surroundings, ask, "", &selector, &found).await else { return };
+        let (ask, key) = if is_for_all || found.is_empty() {
+            ("count", all_of(&selector))
+        } else {
+            (PRESENCE, selector.clone())
+        };
+        let Ok(answer) = self.ask(surroundings, ask, "", &key, &found).await else { return };
         if answer.is_root {
             return;
         }
