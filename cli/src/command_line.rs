@@ -6,7 +6,8 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{
     accept, amplify, capture, check, compare, coverage, demo, describe, discover, doctor, drive_gaps,
-    explain, export, generate, import, init, look, merge, mutate, next, record, replay, review, shadow, verify,
+    explain, export, generate, import, init, look, merge, mutate, next, record, replay, review, shadow,
+    verify,
 };
 
 /// The stages of a migration in their order, each with its commands.

@@ -7,6 +7,7 @@
 mod addresses;
 mod assembly;
 mod conversion;
+mod credentials;
 mod cypress;
 mod locators;
 mod logins;

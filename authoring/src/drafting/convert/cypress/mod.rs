@@ -6,7 +6,10 @@
 mod assertions;
 mod builtins;
 mod commands;
+mod expressions;
 mod interpreter;
+mod keys;
+mod modules;
 mod run;
 mod specs;
 mod syntax;

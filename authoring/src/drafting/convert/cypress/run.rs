@@ -11,65 +11,20 @@ use yardstick_suite::spec::JsonTemplate;
 
 use super::CypressSpecs;
 use super::assertions::holds_of;
+use super::keys::strokes;
 use super::values::{Operation, Query};
 use crate::drafting::capture::{CaptureError, local_path};
 use crate::drafting::convert::conversion::OldSuite;
 use crate::drafting::convert::locators::{Locators, all_of};
 use crate::drafting::convert::old_test::{Answer, Deed, Event, Finding, OldTest, Page, Verdict, typed_in};
 use crate::drafting::convert::trial::attempt;
-use crate::drafting::convert::typing::{Stroke, typed};
+use crate::drafting::convert::typing::typed;
 use crate::drafting::exchanges::Draft;
 
 /// Cypress's own limit on a query and its assertions.
 const PATIENCE: Duration = Duration::from_secs(4);
 /// The most elements that `each` goes through.
 const LONGEST_EACH: usize = 100;
-const KEYS: [(&str, &str); 16] = [
-    ("enter", "Enter"),
-    ("esc", "Escape"),
-    ("backspace", "Backspace"),
-    ("del", "Delete"),
-    ("selectall", "Control+a"),
-    ("uparrow", "ArrowUp"),
-    ("downarrow", "ArrowDown"),
-    ("leftarrow", "ArrowLeft"),
-    ("rightarrow", "ArrowRight"),
-    ("home", "Home"),
-    ("end", "End"),
-    ("pageup", "PageUp"),
-    ("pagedown", "PageDown"),
-    ("ctrl", "Control"),
-    ("cmd", "Meta"),
-    ("shift", "Shift"),
-];
-
-/// The strokes of a text with Cypress's `{enter}` and the like in it.
-fn strokes(mut text: &str) -> Vec<Stroke> {
-    let mut strokes = Vec::new();
-    while let Some(character) = text.chars().next() {
-        let sequence = text.strip_prefix('{').and_then(|rest| rest.split_once('}'));
-        let name = |part: &str| {
-            let known = KEYS
-                .iter()
-                .find(|(own, _)| own.eq_ignore_ascii_case(part))
-                .map(|(_, name)| (*name).to_owned());
-            known.or_else(|| (part.chars().count() == 1).then(|| part.to_owned()))
-        };
-        match sequence.and_then(|(inner, rest)| {
-            Some((inner.split('+').map(name).collect::<Option<Vec<_>>>()?.join("+"), rest))
-        }) {
-            Some((key, rest)) => {
-                strokes.push(if key == "{" { Stroke::Character('{') } else { Stroke::Key(key) });
-                text = rest;
-            }
-            None => {
-                strokes.push(Stroke::Character(character));
-                text = &text[character.len_utf8()..];
-            }
-        }
-    }
-    strokes
-}
 
 /// A query as Cypress spells it, such as `get("li").eq(1)`.
 fn spelled(query: &Query) -> String {
@@ -444,20 +399,5 @@ impl CypressSpecs {
             seeded: seeded.collect(),
             draft,
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn braces_that_name_no_key_are_typed() {
-        let typed = |text: &str| text.chars().map(Stroke::Character).collect::<Vec<_>>();
-        let key = |name: &str| vec![Stroke::Key(name.to_owned())];
-        assert_eq!(
-            strokes("é{Enter}{ctrl+a}{{}{no}"),
-            [typed("é"), key("Enter"), key("Control+a"), typed("{{no}")].concat()
-        );
     }
 }

@@ -7,6 +7,7 @@ mod relay;
 mod scripts;
 mod tap;
 mod transcript;
+mod watcher;
 
 pub use relay::relay;
 pub use tap::{Tap, TapOptions};
