@@ -63,7 +63,8 @@ function lastingLocatorFor(element) {
     locator !== undefined &&
     isLasting(JSON.stringify(locator)) &&
     // All the text of a box with several things in it changes with any of them.
-    (locator.text === undefined || (linesOf(element).length === 1 && !descendantsOf(element).some(isControl))) &&
+    (locator.text === undefined ||
+      (linesOf(element).length === 1 && !descendantsOf(element).some(isControl))) &&
     (locator.name ?? locator.text ?? "").length <= LONGEST_NAME &&
     isOnly(locate(locator), element);
   const kept = inquiry.kept.find((locator) => isOnly(locate(locator), element));

@@ -132,7 +132,11 @@ impl<'c> Converter<'c> {
         let (records, flows) = (renews && !self.proof.no_record, tally()?.flows);
         let mutates = records && !self.proof.no_mutate;
         if records && !flows.is_empty() {
-            self.run(&["record", "--keep-going"], &flows, &delivery).await?;
+            // The seed is always recorded. A suite's first recording needs its snapshot too.
+            let unrecorded =
+                self.suite.tests.iter().filter(|test| test.is_shared() && self.suite.golden(test).is_err());
+            let tests: Vec<_> = unrecorded.map(|test| test.id.clone()).chain(flows).collect();
+            self.run(&["record", "--keep-going"], &tests, &delivery).await?;
         }
         let recorded = tally()?.recorded;
         if mutates && !recorded.is_empty() {

@@ -32,7 +32,7 @@ fn the_demos_exported_flows_pass_on_other_markup_and_catch_its_bug_in_the_browse
 fn page(is_buggy: bool) -> String {
     let (extra, debit) = if is_buggy { ("<li>Gas</li>", "<td><td>900") } else { ("", "<td>900<td>") };
     format!(
-        r#"<title>Books</title><style>i::before {{ content: "\f001" }}</style>
+        r#"<title>Books</title><style>i::before {{ content: "\f001" }} i::after {{ content: "*" }}</style>
 <ul><li>Rent, `${{x}}`</li>{extra}</ul><table><tr><th>Item<th>Debit<th>Credit<tr><td>Rent{debit}</table>
 <button>Save</button><button onclick="modal.hidden = false"><i></i> Edit</button>
 <div id=modal hidden style="position: fixed; inset: 0; background: white"><label>Note</label><input id=note>

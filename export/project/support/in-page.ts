@@ -27,7 +27,7 @@ export function shownText(root: Element, withLabels = false): string {
       if (is("img, input, area")) return `\n${node.getAttribute("alt") ?? ""}\n`;
       if (is("optgroup")) text = `${node.getAttribute("label") ?? ""}\n${text}`;
       const isIcon = is(":is(a, button, i, span, svg, [role=img])[aria-label]");
-      if (isIcon && !node.textContent?.trim()) text = `\n${node.getAttribute("aria-label")}\n${text}`;
+      if (isIcon && !shownText(node).trim()) text = `\n${node.getAttribute("aria-label")}\n${text}`;
     }
     if (is("br") || !/^(inline|contents)/.test(display)) return `\n${text}\n`;
     return is("a") || display.startsWith("inline-") ? ` ${text} ` : text;

@@ -13,6 +13,9 @@ export const ENGINE = { name: "shown", source: `(${engine})(${shownText})` };
 /** Spaces, and the glyphs of icon fonts. */
 const GAP = "[\\s\\ue000-\\uf8ff]*";
 
+/** Those, and the marks that style sheets put around a name, such as a required field's star or a menu's arrow. */
+const ORNAMENT = "[\\s\\ue000-\\uf8ff*:\\u2039\\u203a\\u2190-\\u27bf]*";
+
 function spaced(text: string): string {
   return text.trim().split(/\s+/).map(escaped).join(GAP);
 }
@@ -21,9 +24,13 @@ function ask(scope: Scope, question: string, pattern = ""): Locator {
   return scope.locator(`${ENGINE.name}=${JSON.stringify([question, pattern])}`);
 }
 
-/** A whole name, whatever its spacing and its icons. */
+function whole(text: string): string {
+  return `^${GAP}${spaced(text)}${GAP}$`;
+}
+
+/** A whole name, whatever its spacing and its ornaments. */
 export function exactly(name: string): RegExp {
-  return new RegExp(`^${GAP}${spaced(name)}${GAP}$`);
+  return new RegExp(`^${ORNAMENT}${spaced(name)}${ORNAMENT}$`);
 }
 
 /** What a person can reach: an open modal and what lies over it, or else the whole page. */
@@ -33,7 +40,7 @@ export function front(page: Page): Locator {
 
 /** As `getByLabel`, and also by a label that only stands before its field. */
 export function field(scope: Scope, label: string): Locator {
-  const name = exactly(label);
+  const name = new RegExp(whole(label));
   const labelled = scope.getByLabel(name).or(ask(scope, "caption", name.source));
   const styled = scope.locator("input:is([type=checkbox], [type=radio], [type=file])");
   return labelled.filter({ visible: true }).or(labelled.and(styled));
@@ -41,7 +48,7 @@ export function field(scope: Scope, label: string): Locator {
 
 /** As `getByText`, by visible text alone, and also where the text shares its element with others. */
 export function text(scope: Scope, shown: string): Locator {
-  return ask(scope, "text", exactly(shown).source);
+  return ask(scope, "text", whole(shown));
 }
 
 /** The innermost matches that show these whole words, or that hold a match of `inner`. */
@@ -57,7 +64,7 @@ export function containing(locator: Locator, inner: string | Locator): Locator {
 
 /** The matches that stand in the table column with this heading. */
 export function inColumn(locator: Locator, heading: string): Locator {
-  return ask(locator, "column", exactly(heading).source);
+  return ask(locator, "column", whole(heading));
 }
 
 /** For `toHaveURL`: a path under the base URL, in which `*` is anything. The fragment counts if it has one. */

@@ -5,10 +5,15 @@ import { settings } from "../settings";
 import { pause } from "./environment";
 import { countPendingWork, isAtRest } from "./in-page";
 
+/** A worker's script is never reported as loaded, so no script is waited for longer, in milliseconds. */
+const SCRIPT_PATIENCE = 500;
+/** The addresses, without their queries, of the requests that were taken for long polls. */
+const longPolls = new Set<string>();
+
 export class Window {
   /** The tabs in the order in which they were switched to. */
   private readonly visited: Page[] = [];
-  /** The requests that have no answer yet, each with when it began. */
+  /** The requests that have no answer yet, each with when it is given up. */
   private readonly open = new Map<Request, number>();
   private changes = 0;
   private unexpectedDialog?: string;
@@ -22,7 +27,9 @@ export class Window {
     await context.addInitScript(countPendingWork);
     context.on("request", (request) => {
       if (!["document", "script", "xhr", "fetch"].includes(request.resourceType())) return;
-      window.open.set(request, Date.now());
+      if (longPolls.has(request.url().split("?")[0])) return;
+      const patience = request.resourceType() === "script" ? SCRIPT_PATIENCE : settings.timeout / 2;
+      window.open.set(request, Date.now() + patience);
       window.changes += 1;
     });
     const done = (request: Request) => (window.changes += Number(window.open.delete(request)));
@@ -68,10 +75,14 @@ export class Window {
 
   /** A request that outlasts half the timeout is taken for a long poll, and a page that never rests for polling. */
   private async cameToRest(): Promise<void> {
-    const patience = settings.timeout / 2;
-    const isQuiet = () => [...this.open.values()].every((began) => Date.now() - began > patience);
-    for (const deadline = Date.now() + patience; Date.now() < deadline; await pause(10)) {
-      if (!isQuiet()) continue;
+    for (const deadline = Date.now() + settings.timeout * 0.6; Date.now() < deadline; await pause(10)) {
+      for (const [request, end] of this.open) {
+        if (Date.now() < end) continue;
+        this.open.delete(request);
+        const isPoll = request.method() === "GET" && ["xhr", "fetch"].includes(request.resourceType());
+        if (isPoll) longPolls.add(request.url().split("?")[0]);
+      }
+      if (this.open.size > 0) continue;
       const [before, page] = [this.changes, this.visited.findLast((tab) => !tab.isClosed())];
       // The question is lost if the page navigates meanwhile.
       if (!page || ((await page.evaluate(isAtRest).catch(() => false)) && this.changes === before)) return;
