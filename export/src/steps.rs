@@ -245,6 +245,9 @@ impl<'s> Function<'s> {
     fn step(&mut self, step: &Step, golden: Exported<&Pattern>) -> Exported<()> {
         self.scope.own = None;
         match &step.action {
+            _ if step.further().is_some() || step.events().is_some() => {
+                Err("the helpers have no gRPC, streams, queues or files".to_owned())
+            }
             Action::Browser(own) => {
                 let actor = self.actor(step)?;
                 self.browser_step(step, &actor, own, golden)

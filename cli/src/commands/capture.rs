@@ -123,7 +123,7 @@ impl Capture {
                 runner.finish().await;
             }
             drop(runner);
-            return converter.convert(old?, target).await;
+            return converter.convert(old?, target, "passed in the old suite").await;
         }
         let result = match self.browser.clone() {
             Some(path) => {

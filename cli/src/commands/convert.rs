@@ -75,7 +75,7 @@ impl Cypress {
         let old = specs.run(&suite, &mut session, |name| progress.test(name)).await;
         session.finish().await;
         drop((session, progress));
-        converter.convert(old?, target).await
+        converter.convert(old?, target, "did not fail on the app").await
     }
 }
 
@@ -114,7 +114,13 @@ impl<'c> Converter<'c> {
         command.stdin(Stdio::null()).kill_on_drop(true).status().await.map(drop).map_err(failed)
     }
 
-    pub async fn convert(&self, old: OldSuite, mut target: Target<'_>) -> Result<Exit, Problem> {
+    /// `passed` says what is known of the old tests that count as passed.
+    pub async fn convert(
+        &self,
+        old: OldSuite,
+        mut target: Target<'_>,
+        passed: &str,
+    ) -> Result<Exit, Problem> {
         let (mut conversion, renews) = (Conversion::new(self.suite, old), target.renews());
         if renews && conversion.flows() > 0 {
             let (mut session, progress) = (seeded(self.suite, &mut target).await?, Progress::new());
@@ -143,7 +149,7 @@ impl<'c> Converter<'c> {
             self.run(&["mutate"], &recorded, &delivery).await?;
         }
         let tally = tally()?;
-        say(&summary(&tally, &delivery, (records, mutates)));
+        say(&summary(&tally, &delivery, passed, (records, mutates)));
         if !renews {
             say(
                 "  the flows are untried: with `--start` or `--reset`, they are tried, recorded and mutated\n",
@@ -159,7 +165,7 @@ impl<'c> Converter<'c> {
     }
 }
 
-fn summary(tally: &Tally, delivery: &Delivery, (records, mutates): (bool, bool)) -> String {
+fn summary(tally: &Tally, delivery: &Delivery, passed: &str, (records, mutates): (bool, bool)) -> String {
     let mut text = "\n".to_owned();
     for (heading, tests) in [("NOT PASSED", &tally.unpassed), ("NOT CONVERTED", &tally.unconverted)] {
         for (test, why) in tests {
@@ -171,7 +177,7 @@ fn summary(tally: &Tally, delivery: &Delivery, (records, mutates): (bool, bool))
         false => format!("`yardstick {command}` has not run"),
     };
     text += &format!(
-        "\n{}  {} of {} done\n  {} passed in the old suite, {} became flows, {}, {}\n",
+        "\n{}  {} of {} done\n  {} {passed}, {} became flows, {}, {}\n",
         style("CONVERTED").green().bold(),
         tally.proven,
         counted(tally.tests, "test"),

@@ -97,13 +97,20 @@ fn exported_checks_mean_what_the_flows_did_and_a_test_without_any_does_not_pass(
 #[test]
 fn an_export_keeps_a_persons_edits_and_says_what_is_not_recorded() {
     let flow = |name: &str| {
-        format!("flows: [{{ name: {name}, steps: [{{ goto: / }}, {{ url: /a }}, {{ snapshot: page }}] }}]")
+        format!(
+            "flows: [{{ name: {name}, steps: [{{ goto: / }}, {{ url: /a }}, {{ snapshot: page }}, {{ get: /e, events: 1 }}] }}]"
+        )
     };
     let (suite, export) = (Suite::new(&[]), ["export", "playwright", "exported"]);
     suite.run(&export).exits(3).says("no flows");
     suite.write("flows/a.yaml", flow("one"));
     suite.write("flows/b.yaml", flow("two"));
-    suite.run(&export).exits(0).says("IN PART  flows/a: one").says("run `yardstick record`");
+    suite
+        .run(&export)
+        .exits(0)
+        .says("IN PART  flows/a: one")
+        .says("run `yardstick record`")
+        .says("no gRPC, streams");
 
     suite.edit("exported/tests/a.spec.ts", "test(", "// Ours.\ntest(");
     std::fs::remove_file(suite.path("flows/b.yaml")).unwrap();
