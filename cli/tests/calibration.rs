@@ -47,6 +47,30 @@ fn recording_again_changes_no_byte() {
 }
 
 #[test]
+fn two_jobs_record_the_goldens_of_one() {
+    let suite = demo_suite();
+    let run = suite.run(&["record", "--start", &edition("legacy"), "--jobs", "2"]).exits(0);
+    run.says("calibrating, on 2 instances").says("another order, on 2 instances").says("clock moved");
+    assert_eq!(suite.files("golden"), RECORDED.files("golden"));
+    suite.run(&["record", "--base-url", "http://127.0.0.1:1", "--jobs", "2"]).exits(2).says("--reset");
+}
+
+#[test]
+fn jobs_do_not_take_what_other_tests_leave_behind_for_noise() {
+    let counter = || {
+        App::with_state(0, |count, request| {
+            *count = if request.path == "/reset" { 0 } else { *count + usize::from(request.method == "POST") };
+            Reply::json(if request.path == "/count" { json!({"seen": *count}) } else { json!({}) })
+        })
+    };
+    let tests = [("a", "{ post: /a }"), ("b", "{ post: /b }"), ("c", "{ post: /c }"), ("count", "{ get: /count }")];
+    let (suite, apps) = (Suite::new(&[("probes/a.yaml", &support::probes(&tests))]), [counter(), counter()]);
+    let target = ["--base-url", &apps[0].url, "--base-url", &apps[1].url, "--reset", "curl -s $YARDSTICK_BASE_URL/reset"];
+    let run = suite.run(&[&["record", "--jobs", "2"], &target[..]].concat()).exits(0);
+    run.says("on 2 instances").says("only in file order").says(" 0 noise");
+}
+
+#[test]
 fn recording_on_a_later_day_rules_readings_out() {
     let suite = demo_suite();
     let record = |flags| {

@@ -28,6 +28,7 @@ pub struct Gate<'s> {
     /// The target is the legacy app, so no difference is intended or accepted.
     pub(crate) is_legacy: bool,
     pub(crate) cut_over: Option<CutOver>,
+    pub(crate) fails_fast: bool,
 }
 
 /// What running the tests gave, here or in shards.
@@ -62,6 +63,7 @@ impl<'s> Gate<'s> {
             unpinned: None,
             is_legacy: false,
             cut_over: None,
+            fails_fast: false,
         })
     }
 
@@ -88,6 +90,11 @@ impl<'s> Gate<'s> {
     /// With a cut-over, the seed runs on the legacy app, and all else on the rewrite that has taken over its data.
     pub fn with_cut_over(self, cut_over: Option<CutOver>) -> Self {
         Gate { cut_over, ..self }
+    }
+
+    /// Says whether the tests that are likeliest to fail run first, and the first that fails the gate ends the run.
+    pub fn failing_fast(self, fails_fast: bool) -> Self {
+        Gate { fails_fast, ..self }
     }
 
     /// Adds the newly green tests of `outcome` to the suite's ratchet, and what matches in the others. Does nothing

@@ -11,6 +11,7 @@ mod error;
 mod evidence;
 mod judging;
 mod merge;
+mod priority;
 mod proposal;
 mod repeat;
 mod replay;

@@ -1,6 +1,7 @@
 //! Replaying a suite, with the guards that look at each golden and each result.
 
 use std::cell::LazyCell;
+use std::collections::HashSet;
 
 use yardstick_golden::{Golden, Layout, digest};
 use yardstick_guards::{
@@ -8,14 +9,16 @@ use yardstick_guards::{
 };
 use yardstick_history::{KeptValues, ReplayedTarget, RunDetails, revision, with_row_names};
 use yardstick_inventory::Traffic;
+use yardstick_reports::terminal::counted;
 use yardstick_reports::{Outcome, ShardLabel};
 use yardstick_runtime::{
-    Event, Finding, Intended, Observer, ReplayOptions, Review, Reviewer, RewriteOptions, RunError, Secrets,
+    Event, FailFast, Finding, Intended, Observer, ReplayOptions, Review, Reviewer, RewriteOptions, RunError, Secrets,
     Target, TargetOptions, TestResult, replay_suite,
 };
 use yardstick_suite::{Selection, Suite};
 
 use crate::judging::Results;
+use crate::priority::likeliest_first;
 use crate::{Gate, GateError};
 
 /// Gathers what the guards need from each event, and passes the event on.
@@ -99,7 +102,7 @@ impl Gate<'_> {
         observer: &mut impl Observer,
     ) -> Result<Results, GateError> {
         let suite = self.suite;
-        let (shard, is_whole) = (self.shard_label(&options.selection)?, options.selection.is_whole());
+        let (shard, mut is_whole) = (self.shard_label(&options.selection)?, options.selection.is_whole());
         let traffic = Traffic::load(suite)?;
         if is_whole {
             // A file that cannot be read is named now, not after the last test.
@@ -121,7 +124,20 @@ impl Gate<'_> {
             accepted = Some(AcceptedFilter::new(&Accepted::load(&suite.root)?));
         }
         let mut reviewer = DifferenceReviewer { suite, accepted, kept: KeptValues::default() };
-        let report = replay_suite(suite, &mut target, options, &rewrite, &mut guards, &mut reviewer).await?;
+        if self.fails_fast {
+            let fail_fast = rewrite.fail_fast.insert(FailFast::default());
+            fail_fast.first = likeliest_first(suite, &guards.traffic);
+            fail_fast.decisive = self.ratchet.as_ref().map(|ratchet| ratchet.tests.clone());
+        }
+        let mut report = replay_suite(suite, &mut target, options, &rewrite, &mut guards, &mut reviewer).await?;
+        if self.fails_fast {
+            let ran: HashSet<_> = report.tests.iter().map(|test| &test.id).collect();
+            let selected = suite.tests.iter().filter(|test| options.selection.includes(test));
+            let left = selected.filter(|test| !test.steps.is_empty() && !ran.contains(&test.id)).count();
+            let note = format!("the run ended at its first failure; {} did not run", counted(left, "test"));
+            report.warnings.extend((left > 0).then_some(note));
+            is_whole &= left == 0;
+        }
         let mut details = RunDetails::default();
         let mut replayed = ReplayedTarget::of(suite, &target);
         replayed.is_recorded_from |= self.is_legacy;

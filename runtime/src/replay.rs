@@ -1,6 +1,6 @@
 //! Running a suite against its goldens, with one worker or several.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, VecDeque};
 use std::time::Instant;
 
@@ -11,10 +11,10 @@ use yardstick_suite::{Selection, Suite, Test};
 
 use crate::goldens::Goldens;
 use crate::layout::{self, Layouts};
-use crate::schedule::{Schedule, plan};
+use crate::schedule::{Schedule, chained, plan};
 use crate::worker::Worker;
 use crate::{
-    CutOver, Event, Intended, Observer, Report, Reviewer, RunError, Runner, Secrets, Target, TargetError,
+    CutOver, Event, FailFast, Intended, Observer, Report, Reviewer, RunError, Runner, Secrets, Target, TargetError,
     TestRun, Verdict, schema,
 };
 
@@ -37,6 +37,8 @@ pub struct RewriteOptions {
     pub intended: Intended,
     /// With this, the seed runs on the legacy app, whose data the rewrite then takes over.
     pub cut_over: Option<CutOver>,
+    /// With this, no test begins once it is known to be broken.
+    pub fail_fast: Option<FailFast>,
 }
 
 /// What a test did, with all that it is judged by.
@@ -81,6 +83,8 @@ pub(crate) struct ReplayState<'r, O> {
     pub layouts: Option<Layouts>,
     /// Every running test holds this lock. One that must run alone holds it for writing.
     pub running: RwLock<()>,
+    /// A failure has ended the run.
+    pub has_failed: Cell<bool>,
     schedule: RefCell<Schedule<'r>>,
 }
 
@@ -149,7 +153,10 @@ pub async fn replay_suite(
     if let Some(problem) = selection.emptiness(suite) {
         return Err(RunError::NothingSelected(problem));
     }
-    let (began, tests) = (Instant::now(), plan(suite, selection));
+    let (began, mut tests) = (Instant::now(), plan(suite, selection));
+    if let Some(fail_fast) = &rewrite.fail_fast {
+        fail_fast.sort(&mut tests[chained(suite, selection)..]);
+    }
     if rewrite.cut_over.is_some() && tests.is_empty() {
         let problem = "a cut-over runs the seed on the legacy app, and no test is left for the rewrite";
         return Err(RunError::NothingSelected(problem.to_owned()));
@@ -166,6 +173,7 @@ pub async fn replay_suite(
         observer: Mutex::new(observer),
         reviewer: RefCell::new(reviewer),
         running: RwLock::new(()),
+        has_failed: Cell::new(false),
         environment,
         suite,
         options,

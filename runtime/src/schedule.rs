@@ -12,7 +12,7 @@ pub fn plan<'s>(suite: &'s Suite, selection: &Selection) -> Vec<&'s Test> {
 }
 
 /// How many of the suite's tests, from the first on, must run in their order on one instance.
-fn chained(suite: &Suite, selection: &Selection) -> usize {
+pub(crate) fn chained(suite: &Suite, selection: &Selection) -> usize {
     let last = suite.tests.iter().rposition(|test| selection.includes(test) && suite.needs_file_order(test));
     last.map_or(0, |last| last + 1)
 }

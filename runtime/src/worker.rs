@@ -121,6 +121,9 @@ impl<'w, 'r, O: Observer> Worker<'w, 'r, O> {
     pub async fn take(&mut self, test: &Test) {
         let _alone = if test.is_alone { Some(self.state.running.write().await) } else { None };
         let _beside_others = if test.is_alone { None } else { Some(self.state.running.read().await) };
+        if self.state.has_failed.get() {
+            return;
+        }
         self.notify(test, Event::Started(test)).await;
         if test.steps.is_empty()
             || (test.layer != Layer::Seed && !self.state.options.selection.includes(test))
@@ -128,6 +131,11 @@ impl<'w, 'r, O: Observer> Worker<'w, 'r, O> {
             self.runner.run(test, &mut proceed).await;
         } else {
             let result = self.test(test).await;
+            if let Some(fail_fast) = &self.state.rewrite.fail_fast
+                && self.layout_results.iter().chain([&result]).any(|it| fail_fast.is_ended_by(it))
+            {
+                self.state.has_failed.set(true);
+            }
             self.report.tests.append(&mut self.layout_results);
             self.report.tests.push(result);
         }

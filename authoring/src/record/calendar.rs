@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 use yardstick_golden::time::{Window, Zone, scan};
 use yardstick_golden::value::{each_scalar, text_of};
-use yardstick_runtime::{RunError, TestResult};
+use yardstick_runtime::{Instance, RunError, Target, TargetError, TestResult};
 use yardstick_suite::{Layer, Test};
 
 use super::draft::Draft;
@@ -47,42 +47,73 @@ fn another_day(now: DateTime) -> Option<DateTime> {
     Some(day.at(hour, (now.minute() + 23) % 60, now.second(), now.subsec_nanosecond()))
 }
 
+/// The day to which an instance's clock is moved.
+#[derive(Debug)]
+pub(super) struct AnotherDay {
+    /// When the first pass ended, by its instance's clock, in milliseconds.
+    recorded: i64,
+    /// How many seconds ahead it lies.
+    seconds: i64,
+    /// When it was chosen, by this machine's clock.
+    chosen: i64,
+}
+
+impl AnotherDay {
+    /// `None` if the recording is not to move the clock, or cannot.
+    pub fn of(recorder: &Recorder) -> Option<Self> {
+        let recorded = recorder.passes.first().steps().map(|step| step.timeline.now.end).max()?;
+        let now = TimeZone::UTC.to_datetime(Timestamp::from_millisecond(recorded).ok()?);
+        let seconds = another_day(now)?.duration_since(now).as_secs();
+        (recorder.tries(Experiment::Clock) && recorder.target.renews()).then(|| AnotherDay {
+            recorded,
+            seconds,
+            chosen: Timestamp::now().as_millisecond(),
+        })
+    }
+
+    pub fn is_shown_by(&self, instance: &Instance) -> bool {
+        (instance.now() - self.recorded).abs() > 30 * DAY
+    }
+
+    /// A fresh instance that was asked to be on this day. `None` if it was started and is not, since what it starts in
+    /// turn may have taken to the moved clock all the same.
+    pub async fn instance(&self, target: &mut Target<'_>) -> Result<Option<Instance>, TargetError> {
+        let instance = target.fresh_ahead(self.seconds).await?;
+        Ok((self.is_shown_by(&instance) || !target.starts()).then_some(instance))
+    }
+
+    /// Why `pass`, which has just run `tests` on this day, is no evidence.
+    pub fn doubt(&self, pass: &Pass, tests: &[&Test]) -> Option<&'static str> {
+        let meanwhile = Window { start: self.chosen, end: Timestamp::now().as_millisecond() };
+        if pass.runs.get("seed").is_some_and(|run| run.steps.iter().any(|step| step.failure.is_some())) {
+            return Some("the seed fails with the app's clock moved");
+        }
+        shows_a_time_in(pass, tests, meanwhile)
+            .then_some("the app takes some times from a clock that was not moved, such as a database server's")
+    }
+}
+
 /// Runs the seed and `tests` on another day, as a replay of `draft` would. `None` if the clock cannot be moved.
 async fn try_moved(
     recorder: &mut Recorder<'_, '_>,
     purpose: &str,
     tests: &[&Test],
     draft: &Draft,
-) -> Result<Option<Pass>, RunError> {
-    let recorded =
-        recorder.passes.first().steps().map(|step| step.timeline.now.end).max().unwrap_or_default();
-    let now = Timestamp::from_millisecond(recorded).map(|now| TimeZone::UTC.to_datetime(now)).ok();
-    let Some(seconds) = now.and_then(|now| Some(another_day(now)?.duration_since(now).as_secs())) else {
-        return Ok(None);
+) -> Option<Pass> {
+    let day = AnotherDay::of(recorder)?;
+    let Ok(instance) = day.instance(recorder.target).await else {
+        return give_up(recorder, "the app does not start with its clock moved");
     };
-    let Ok(instance) = recorder.target.fresh_ahead(seconds).await else {
-        return Ok(give_up(recorder, "the app does not start with its clock moved"));
-    };
-    let is_moved = (instance.now() - recorded).abs() > 30 * DAY;
-    // What the app starts in turn may have taken to the moved clock all the same.
-    if !is_moved && recorder.target.starts() {
-        return Ok(None);
-    }
+    let instance = instance?;
+    let is_moved = day.is_shown_by(&instance);
     let purpose = if is_moved { format!("{purpose}, on another day") } else { purpose.to_owned() };
-    let (runner, start) = (recorder.runner_on(instance, &purpose, tests), Timestamp::now().as_millisecond());
+    let runner = recorder.runner_on(instance, &purpose, tests);
     let options = PassOptions { goldens: Some(&draft.goldens), ..PassOptions::default() };
     let pass = Pass { is_moved, ..recorder.pass(runner, tests, options).await };
-    let meanwhile = Window { start, end: Timestamp::now().as_millisecond() };
-    let seed_failed =
-        pass.runs.get("seed").is_some_and(|run| run.steps.iter().any(|step| step.failure.is_some()));
-    Ok(match is_moved {
-        true if seed_failed => give_up(recorder, "the seed fails with the app's clock moved"),
-        true if shows_a_time_in(&pass, tests, meanwhile) => give_up(
-            recorder,
-            "the app takes some times from a clock that was not moved, such as a database server's",
-        ),
-        _ => Some(pass),
-    })
+    match day.doubt(&pass, tests).filter(|_| is_moved) {
+        Some(problem) => give_up(recorder, problem),
+        None => Some(pass),
+    }
 }
 
 fn give_up(recorder: &mut Recorder, problem: &str) -> Option<Pass> {
@@ -115,13 +146,10 @@ pub(super) async fn replay(
     tests: &[&Test],
     draft: &Draft,
 ) -> Result<Pass, RunError> {
-    if recorder.tries(Experiment::Clock)
-        && recorder.target.renews()
-        && let Some(pass) = try_moved(recorder, purpose, tests, draft).await?
-    {
-        return Ok(pass);
+    match try_moved(recorder, purpose, tests, draft).await {
+        Some(pass) => Ok(pass),
+        None => recorder.replay(purpose, tests, draft).await,
     }
-    recorder.replay(purpose, tests, draft).await
 }
 
 /// Finds those `suspects` that differ on another day and not today when they run alone, and lets inference loosen what
@@ -139,7 +167,7 @@ pub(super) async fn blame(
     // The same tests run on both days, since one may need what another leaves behind.
     let moved = match suspects.is_empty() {
         true => None,
-        false => try_moved(recorder, "running what differed alone", &tests, draft).await?,
+        false => try_moved(recorder, "running what differed alone", &tests, draft).await,
     };
     let Some(moved) = moved else { return Ok(()) };
     let again = recorder.passes.differing(&draft.goldens, &moved);

@@ -1,10 +1,12 @@
 //! The second pass, with coloured ids and ticks; and what is done when it differs from the first.
 
 use yardstick_golden::Evidence;
+use yardstick_guards::Account;
 use yardstick_runtime::{RunError, TestResult};
 use yardstick_suite::Test;
 
 use super::draft::Draft;
+use super::lanes::{self, Sharing};
 use super::options::RecordError;
 use super::pass::{Pass, PassOptions, TICK};
 use super::passes::{Passes, differ_alike, first_place, includes, is_shared};
@@ -15,18 +17,74 @@ use crate::infer::Trust;
 /// How often a test that differs runs again. One that differs by chance soon stops doing so.
 const CONFIRMATIONS: usize = 2;
 
+const CALIBRATING: &str = "calibrating";
+
 /// Makes the second pass if there is an instance for it, and drafts the goldens.
 pub(super) async fn run(recorder: &mut Recorder<'_, '_>, echo: Option<Pass>) -> Result<Draft, RecordError> {
+    if let Some(draft) = on_several_instances(recorder, echo.as_ref()).await? {
+        return Ok(draft);
+    }
     second_pass(recorder, echo).await?;
     let (draft, unstable) = recorder.draft();
     let typed = typed_ids::find(&recorder.passes, &draft.survey);
     if !typed.is_empty() {
         return Err(RecordError::Guards(typed));
-    } else if unstable.is_empty() {
-        return Ok(draft);
+    }
+    match confirm(recorder, draft, unstable).await? {
+        Confirmed::Stable(draft) => return Ok(*draft),
+        Confirmed::ByColours(suspects) if recorder.target.has_fresh() => {
+            without_colours(recorder, &suspects).await?;
+        }
+        Confirmed::ByColours(_) | Confirmed::Unstable => {}
+    }
+    recorder.stable_draft()
+}
+
+/// The draft from a second pass that is shared among instances. `None` if a test then differs or has noise, which may
+/// come from the tests that it did not follow there.
+async fn on_several_instances(
+    recorder: &mut Recorder<'_, '_>,
+    echo: Option<&Pass>,
+) -> Result<Option<Draft>, RunError> {
+    let (tests, level) = (recorder.running.clone(), recorder.passes.level);
+    let sharing =
+        Sharing { is_coloured: !recorder.options.no_colour, ticks: recorder.ticks.clone(), ..Sharing::default() };
+    let Some(parts) = lanes::run(recorder, CALIBRATING, &tests, sharing).await? else { return Ok(None) };
+    recorder.passes.level = level_of(&parts);
+    recorder.passes.all.extend(parts.into_iter().chain(echo.cloned()));
+    let (draft, unstable) = recorder.draft();
+    if typed_ids::find(&recorder.passes, &draft.survey).is_empty()
+        && let Confirmed::Stable(draft) = confirm(recorder, draft, unstable).await?
+    {
+        let own = tests.iter().filter(|test| !test.is_shared());
+        if own.filter_map(|test| draft.goldens.get(&test.id)).all(|golden| Account::of(golden).noise == 0) {
+            return Ok(Some(*draft));
+        }
+    }
+    recorder.passes.all.truncate(1);
+    recorder.passes.level = level;
+    Ok(None)
+}
+
+/// What became of the tests that differed in the second pass.
+enum Confirmed {
+    Stable(Box<Draft>),
+    /// These differ with coloured ids every time.
+    ByColours(Vec<TestResult>),
+    Unstable,
+}
+
+/// Runs the `suspects` of `draft` again, until a draft matches every pass.
+async fn confirm(
+    recorder: &mut Recorder<'_, '_>,
+    draft: Draft,
+    mut suspects: Vec<TestResult>,
+) -> Result<Confirmed, RunError> {
+    if suspects.is_empty() {
+        return Ok(Confirmed::Stable(draft.into()));
     }
     let was_coloured = recorder.passes.all.get(1).is_some_and(|second| !second.palette.is_empty());
-    let (mut suspects, mut blames_colours) = (unstable, was_coloured);
+    let mut blames_colours = was_coloured;
     for _ in 0..CONFIRMATIONS {
         if !recorder.target.has_fresh() {
             break;
@@ -37,7 +95,7 @@ pub(super) async fn run(recorder: &mut Recorder<'_, '_>, echo: Option<Pass>) -> 
         recorder.passes.all.push(Pass { trust: Trust::Trial, ..pass.only(|id| includes(&suspects, id)) });
         let (new, unstable) = recorder.draft();
         if unstable.is_empty() {
-            return Ok(new);
+            return Ok(Confirmed::Stable(new.into()));
         }
         let settled = |id: &str| includes(&suspects, id) && !includes(&unstable, id);
         recorder.passes.all.last_mut().into_iter().for_each(|last| last.runs.retain(|id, _| settled(id)));
@@ -45,19 +103,20 @@ pub(super) async fn run(recorder: &mut Recorder<'_, '_>, echo: Option<Pass>) -> 
         let again = recorder.passes.differing(&draft.goldens, &pass);
         blames_colours &= suspects.iter().all(|suspect| includes(&again, &suspect.id));
     }
-    if blames_colours && recorder.target.has_fresh() {
-        without_colours(recorder, &suspects).await?;
-    }
-    recorder.stable_draft()
+    Ok(if blames_colours { Confirmed::ByColours(suspects) } else { Confirmed::Unstable })
+}
+
+/// The evidence that the `parts` of a second pass give.
+fn level_of(parts: &[Pass]) -> Evidence {
+    if parts.iter().any(Passes::shows_colours) { Evidence::ColouredIds } else { Evidence::FreshInstances }
 }
 
 /// Adds the second pass if there is an instance for it, and then the `echo` of the first.
 pub(super) async fn second_pass(recorder: &mut Recorder<'_, '_>, echo: Option<Pass>) -> Result<(), RunError> {
     if recorder.target.has_fresh() {
         let (tests, colours) = (recorder.running.clone(), !recorder.options.no_colour);
-        let second = with_ticks(recorder, "calibrating", &tests, colours).await?;
-        let is_coloured = Passes::shows_colours(&second);
-        recorder.passes.level = if is_coloured { Evidence::ColouredIds } else { Evidence::FreshInstances };
+        let second = with_ticks(recorder, CALIBRATING, &tests, colours).await?;
+        recorder.passes.level = level_of(std::slice::from_ref(&second));
         recorder.passes.all.push(second);
     }
     recorder.passes.all.extend(echo);

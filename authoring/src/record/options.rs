@@ -46,6 +46,8 @@ pub struct RecordPlan {
     pub keep_going: bool,
     /// The experiments to go without.
     pub skipped: Vec<Experiment>,
+    /// How many instances may run at once; 0 counts as 1. It takes a target that is started or reset.
+    pub jobs: usize,
     /// Leave out a test as soon as it differs, with no further pass to find out why, and go on past a leak.
     pub(crate) is_impatient: bool,
 }

@@ -34,7 +34,7 @@ pub(super) struct Pass {
     pub trust: Trust,
     /// The target's clock was on another day.
     pub is_moved: bool,
-    /// It ran every test that is being recorded.
+    /// `unawaited` is of every test that is being recorded.
     pub is_whole: bool,
 }
 

@@ -12,6 +12,8 @@ use crate::infer::Trust;
 
 pub(super) struct Recorder<'r, 't> {
     pub target: &'r mut Target<'t>,
+    /// Those of the further jobs.
+    pub spares: &'r mut [Target<'t>],
     pub environment: Symbols,
     pub options: &'r RecordOptions,
     pub plan: &'r RecordPlan,

@@ -7,8 +7,9 @@ use yardstick_golden::{Golden, Path, Reading};
 use yardstick_runtime::TestResult;
 use yardstick_suite::Test;
 
-use super::calendar;
+use super::calendar::{self, AnotherDay};
 use super::draft::Draft;
+use super::lanes::{self, Sharing};
 use super::options::RecordError;
 use super::pass::Pass;
 use super::passes::{differ_alike, first_place, includes, is_shared};
@@ -31,6 +32,9 @@ pub(super) async fn run(recorder: &mut Recorder<'_, '_>, draft: &mut Draft) -> R
         return Ok(false);
     }
     let tests = another_order(recorder);
+    if on_several_instances(recorder, draft, &tests).await? {
+        return Ok(true);
+    }
     let mut trial = calendar::replay(recorder, REORDERED, &tests, draft).await?;
     let suspects = recorder.try_pass(draft, &trial, Trust::Trial);
     if trial.is_moved && !suspects.is_empty() {
@@ -39,6 +43,28 @@ pub(super) async fn run(recorder: &mut Recorder<'_, '_>, draft: &mut Draft) -> R
     settle_orders(recorder, draft).await?;
     let mut stage = Reordering { recorder, draft, passes_left: EXTRA_PASSES };
     stage.explain(trial).await?;
+    Ok(true)
+}
+
+/// Shares the replay of `tests` among instances, and says whether all of them matched. If not, it counts for nothing.
+async fn on_several_instances(
+    recorder: &mut Recorder<'_, '_>,
+    draft: &mut Draft,
+    tests: &[&Test],
+) -> Result<bool, RecordError> {
+    let sharing = Sharing { goldens: Some(&draft.goldens), day: AnotherDay::of(recorder), ..Sharing::default() };
+    let Some(parts) = lanes::run(recorder, REORDERED, tests, sharing).await? else { return Ok(false) };
+    let added = recorder.passes.all.len()..recorder.passes.all.len() + parts.len();
+    recorder.passes.all.extend(parts.into_iter().map(|part| Pass { trust: Trust::Trial, ..part }));
+    let (new, unstable) = recorder.draft();
+    if !unstable.is_empty() {
+        recorder.passes.all.truncate(added.start);
+        return Ok(false);
+    }
+    *draft = new;
+    settle_orders(recorder, draft).await?;
+    recorder.passes.all[added].iter().for_each(|part| recorder.passes.narrow(&mut draft.goldens, part));
+    Reordering { recorder, draft, passes_left: 0 }.mark_ordered(&[]);
     Ok(true)
 }
 

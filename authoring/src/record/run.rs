@@ -58,8 +58,14 @@ pub async fn record_with(
         uncoloured: Default::default(),
     };
     let (ticks, left_out, warnings) = Default::default();
+    let mut targets = if plan.jobs > 1 && target.renews() {
+        target.split(plan.jobs).map_err(RunError::from)?
+    } else {
+        Vec::new()
+    };
+    let (target, spares) = targets.split_first_mut().unwrap_or((target, &mut []));
     let mut recorder =
-        Recorder { target, environment, options, plan, running, passes, ticks, left_out, warnings, progress };
+        Recorder { target, spares, environment, options, plan, running, passes, ticks, left_out, warnings, progress };
 
     let first = first_pass::run(&mut recorder).await?;
     let mut violations = Vec::new();

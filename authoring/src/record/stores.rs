@@ -1,8 +1,8 @@
-//! Finding the stores whose ids may be coloured.
+//! Finding the stores whose ids may be coloured, and those that show what a step changes.
 
 use std::path::Path;
 
-use yardstick_runtime::Instance;
+use yardstick_runtime::{Instance, StoreWatch};
 use yardstick_stores::StoreUrl;
 use yardstick_suite::Suite;
 
@@ -56,4 +56,13 @@ pub(crate) async fn colour_stores(suite: &Suite, instance: &Instance) -> (Palett
         }
     }
     (palette, notes)
+}
+
+/// Watches the stores of `instance`, or if the suite names none, the SQLite files in its folder.
+pub(crate) async fn watch_stores(suite: &Suite, instance: &Instance) -> Option<StoreWatch> {
+    if !instance.stores.is_empty() {
+        return StoreWatch::start(instance).await;
+    }
+    let found = writable(suite, instance).0;
+    StoreWatch::of(found.iter().enumerate().map(|(number, url)| (number.to_string(), url))).await
 }

@@ -1,5 +1,7 @@
 //! `yardstick record`.
 
+use std::collections::BTreeSet;
+
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use console::style;
@@ -13,7 +15,7 @@ use yardstick_history::{RECORDED_FROM_FILE, recorded_from};
 use yardstick_inventory::{Inventory, TRAFFIC_FILE, Traffic};
 use yardstick_reports::{Exit, coverage, terminal};
 use yardstick_runtime::{Target, TestResult, Verdict};
-use yardstick_suite::{Suite, read_text};
+use yardstick_suite::{Selection, Suite, Test, read_text};
 
 use crate::arguments::{SuiteFlag, TargetFlags};
 use crate::inventories::Measured;
@@ -28,6 +30,12 @@ pub struct Record {
     /// Show what would change in the goldens, and write nothing
     #[arg(long)]
     pub dry_run: bool,
+    /// Record only the tests whose golden is missing, or older than their steps or rules
+    #[arg(long)]
+    pub stale: bool,
+    /// How many instances to use at once, for the passes after the first
+    #[arg(long, short, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
+    pub jobs: u16,
     /// Remove the goldens that belong to no test
     #[arg(long)]
     pub prune: bool,
@@ -62,7 +70,14 @@ impl Record {
         suite.check_paths()?;
         suite.encoding_warnings().iter().for_each(|warning| say(&terminal::warning(warning)));
         let inventory = Inventory::load(&suite)?;
-        let selection = self.selection.resolve(&suite)?;
+        let mut selection = self.selection.resolve(&suite)?;
+        if self.stale && selection.emptiness(&suite).is_none() {
+            let Some(stale) = only_stale(&suite, selection) else {
+                say(&format!("{}  every golden is current\n", style("NOTHING TO RECORD").green().bold()));
+                return Ok(Exit::Success);
+            };
+            selection = stale;
+        }
         let is_whole = selection.is_whole();
         let stored_traffic = || match Traffic::load(&suite) {
             Err(_) if is_whole => Ok(Traffic::default()),
@@ -70,6 +85,9 @@ impl Record {
         };
         stored_traffic()?;
         let mut target = Target::new(&suite, self.target.options()?)?;
+        if self.jobs > 1 && !target.renews() {
+            return Err(Problem::usage("`--jobs` needs fresh instances for each pass; give `--start CMD` or `--reset CMD`"));
+        }
         let options = RecordOptions { selection, no_colour: self.no_colour_ids, headed: self.headed };
         let (progress, mut passes) = (output::Progress::new(), 0);
         let mut on_progress = |event: Progress| match event {
@@ -81,7 +99,7 @@ impl Record {
             Progress::Test(id) => progress.test(id),
         };
         let mut plan = RecordPlan::default();
-        (plan.keep_going, plan.skipped) = (self.keep_going, self.skip_experiment.clone());
+        (plan.keep_going, plan.skipped, plan.jobs) = (self.keep_going, self.skip_experiment.clone(), self.jobs.into());
         let recorded = record_with(&suite, &mut target, &options, &plan, &mut on_progress).await;
         drop(progress);
         let recording = recorded.map_err(refusal)?;
@@ -186,6 +204,18 @@ impl Record {
             }),
         }
     }
+}
+
+/// The tests of `selection` that have no current golden; `None` if there are none. Another seed gives every test
+/// other data, so all are stale then.
+fn only_stale(suite: &Suite, selection: Selection) -> Option<Selection> {
+    let is_stale = |test: &&Test| !test.steps.is_empty() && suite.golden(test).is_err();
+    let stale = suite.tests.iter().filter(|test| selection.includes(test)).filter(is_stale);
+    let ids: BTreeSet<_> = stale.map(|test| test.id.clone()).collect();
+    if is_stale(&&suite.seed) || (ids.len() == suite.tests.len() && !ids.is_empty()) {
+        return Some(selection);
+    }
+    (!ids.is_empty()).then_some(Selection { ids: Some(ids), ..selection })
 }
 
 fn unwritten(error: std::io::Error) -> Problem {

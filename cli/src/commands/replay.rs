@@ -30,6 +30,9 @@ pub struct Replay {
     /// Run N times, each on fresh instances, and name the tests whose results change; every run must pass
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=100))]
     pub repeat: Option<u16>,
+    /// Run first what failed last or reaches most, and stop at the first test that fails the gate
+    #[arg(long, conflicts_with_all = ["update", "evidence", "shard", "repeat"])]
+    pub fail_fast: bool,
     /// Show the browser's window
     #[arg(long)]
     pub headed: bool,
@@ -100,7 +103,7 @@ impl Replay {
 
 impl Gated for Replay {
     fn adjust<'s>(&self, gate: Gate<'s>) -> Result<Gate<'s>, Problem> {
-        Ok(gate.on_legacy(self.legacy).with_cut_over(self.handover.resolve(self.target.options()?)?))
+        Ok(gate.on_legacy(self.legacy).failing_fast(self.fail_fast).with_cut_over(self.handover.resolve(self.target.options()?)?))
     }
 
     async fn outcome(&self, suite: &Suite, gate: &Gate<'_>) -> Result<Outcome, Problem> {

@@ -22,6 +22,17 @@ fn recording_one_test_leaves_the_others_goldens_alone() {
 }
 
 #[test]
+fn stale_records_only_what_has_no_current_golden() {
+    let (suite, new) = (recorded(), app("new"));
+    suite.run(&["record", "--stale", "--base-url", &new.url]).exits(0).says("every golden is current");
+    suite.edit("probes/a.yaml", "/one", "/one?all");
+    suite.run(&["record", "--stale", "--base-url", &new.url]).exits(0).says("1 changed");
+    assert!(new.requests_to("/two").is_empty());
+    suite.replay(&app("old")).exits(0);
+    suite.run(&["record", "--stale", "--only", "*none", "--base-url", &new.url]).exits(3);
+}
+
+#[test]
 fn an_orphan_is_reported_and_removed_only_by_prune() {
     let (suite, app) = (recorded(), app("old"));
     suite.edit("probes/deep/b.yaml", "\"two\"", "renamed");

@@ -12,7 +12,7 @@ use yardstick_vocabulary::Vocabulary;
 use super::call::Call;
 use super::reply::Reply;
 use crate::infer::Palette;
-use crate::record::colour_stores;
+use crate::record::{colour_stores, watch_stores};
 
 /// A digest of each table and column. Where there is no store, each of some reads stands for a table.
 pub(crate) type State = BTreeMap<Change, u64>;
@@ -74,7 +74,7 @@ impl<'s> Bench<'s> {
         self.leave().await;
         let instance = self.target.fresh().await?;
         self.palette = colour_stores(self.suite, &instance).await.0;
-        self.watch = StoreWatch::start(&instance).await;
+        self.watch = watch_stores(self.suite, &instance).await;
         let runner = Runner::new(self.suite, instance, &self.environment);
         let session = self.session.insert(Session::new(runner, TestBuilder::without_fragments(self.suite)));
         self.is_dirty = false;

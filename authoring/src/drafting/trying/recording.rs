@@ -72,7 +72,7 @@ pub(crate) async fn record_without(
         selection: Selection { ids: Some(ids.into_iter().collect()), ..Selection::default() },
         ..RecordOptions::default()
     };
-    let plan = RecordPlan { keep_going: true, skipped, is_impatient };
+    let plan = RecordPlan { keep_going: true, skipped, is_impatient, ..RecordPlan::default() };
     let tests = || suite.tests.iter().filter(|test| options.selection.includes(test));
     let blame = |results: &[TestResult], violations: &[Violation]| {
         let mut blamed: Blamed = tests()

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use yardstick_stores::{Schema, Store};
+use yardstick_stores::{Schema, Store, StoreUrl};
 
 use crate::Instance;
 
@@ -70,13 +70,17 @@ impl Watched {
 impl StoreWatch {
     /// `None` if the instance has no store that can be read.
     pub async fn start(instance: &Instance) -> Option<StoreWatch> {
+        Self::of(instance.stores.iter().filter_map(|(name, url)| Some((name.clone(), url.as_ref().ok()?)))).await
+    }
+
+    /// Watches `stores`, each under its name. `None` if none can be read.
+    pub async fn of(stores: impl Iterator<Item = (String, &StoreUrl)>) -> Option<StoreWatch> {
         let mut watch = StoreWatch(BTreeMap::new());
-        for (name, url) in &instance.stores {
-            if let Ok(url) = url
-                && let Ok(mut store) = Store::open(url).await
+        for (name, url) in stores {
+            if let Ok(mut store) = Store::open(url).await
                 && let Ok(schema) = store.schema().await
             {
-                watch.0.insert(name.clone(), Watched { store, schema, tables: BTreeMap::new() });
+                watch.0.insert(name, Watched { store, schema, tables: BTreeMap::new() });
             }
         }
         (!watch.0.is_empty()).then_some(watch)
