@@ -59,13 +59,22 @@ fn two_jobs_record_the_goldens_of_one() {
 fn jobs_do_not_take_what_other_tests_leave_behind_for_noise() {
     let counter = || {
         App::with_state(0, |count, request| {
-            *count = if request.path == "/reset" { 0 } else { *count + usize::from(request.method == "POST") };
+            *count =
+                if request.path == "/reset" { 0 } else { *count + usize::from(request.method == "POST") };
             Reply::json(if request.path == "/count" { json!({"seen": *count}) } else { json!({}) })
         })
     };
-    let tests = [("a", "{ post: /a }"), ("b", "{ post: /b }"), ("c", "{ post: /c }"), ("count", "{ get: /count }")];
+    let tests =
+        [("a", "{ post: /a }"), ("b", "{ post: /b }"), ("c", "{ post: /c }"), ("count", "{ get: /count }")];
     let (suite, apps) = (Suite::new(&[("probes/a.yaml", &support::probes(&tests))]), [counter(), counter()]);
-    let target = ["--base-url", &apps[0].url, "--base-url", &apps[1].url, "--reset", "curl -s $YARDSTICK_BASE_URL/reset"];
+    let target = [
+        "--base-url",
+        &apps[0].url,
+        "--base-url",
+        &apps[1].url,
+        "--reset",
+        "curl -s $YARDSTICK_BASE_URL/reset",
+    ];
     let run = suite.run(&[&["record", "--jobs", "2"], &target[..]].concat()).exits(0);
     run.says("on 2 instances").says("only in file order").says(" 0 noise");
 }

@@ -12,8 +12,8 @@ use yardstick_inventory::Traffic;
 use yardstick_reports::terminal::counted;
 use yardstick_reports::{Outcome, ShardLabel};
 use yardstick_runtime::{
-    Event, FailFast, Finding, Intended, Observer, ReplayOptions, Review, Reviewer, RewriteOptions, RunError, Secrets,
-    Target, TargetOptions, TestResult, replay_suite,
+    Event, FailFast, Finding, Intended, Observer, ReplayOptions, Review, Reviewer, RewriteOptions, RunError,
+    Secrets, Target, TargetOptions, TestResult, replay_suite,
 };
 use yardstick_suite::{Selection, Suite};
 
@@ -129,7 +129,8 @@ impl Gate<'_> {
             fail_fast.first = likeliest_first(suite, &guards.traffic);
             fail_fast.decisive = self.ratchet.as_ref().map(|ratchet| ratchet.tests.clone());
         }
-        let mut report = replay_suite(suite, &mut target, options, &rewrite, &mut guards, &mut reviewer).await?;
+        let mut report =
+            replay_suite(suite, &mut target, options, &rewrite, &mut guards, &mut reviewer).await?;
         if self.fails_fast {
             let ran: HashSet<_> = report.tests.iter().map(|test| &test.id).collect();
             let selected = suite.tests.iter().filter(|test| options.selection.includes(test));

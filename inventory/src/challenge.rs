@@ -7,9 +7,6 @@ use yardstick_suite::Suite;
 
 use crate::{Coverage, Entry, Kind, Router};
 
-/// Where `amplify` writes its tests, and so how their ids begin.
-pub const AMPLIFIED_FOLDER: &str = "probes/amplified/";
-
 /// A kind of attempt. A step makes one when its name begins with the kind and a colon, as in
 /// `who: GET /tasks/{} as a stranger`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumIter, EnumString)]

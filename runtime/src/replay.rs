@@ -14,8 +14,8 @@ use crate::layout::{self, Layouts};
 use crate::schedule::{Schedule, chained, plan};
 use crate::worker::Worker;
 use crate::{
-    CutOver, Event, FailFast, Intended, Observer, Report, Reviewer, RunError, Runner, Secrets, Target, TargetError,
-    TestRun, Verdict, schema,
+    CutOver, Event, FailFast, Intended, Observer, Report, Reviewer, RunError, Runner, Secrets, Target,
+    TargetError, TestRun, Verdict, schema,
 };
 
 /// Which tests a replay runs, and how.

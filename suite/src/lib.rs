@@ -64,7 +64,7 @@ pub use fields::{Fields, suggestion};
 pub use files::SuiteFiles;
 pub use goldens::{GOLDEN_DIR, GoldenProblem, golden_file, read_golden};
 pub use identity::{Actor, Identity, is_credential_name};
-pub use load::{CONFIG_FILE, OUTPUT_DIR, Suite};
+pub use load::{AMPLIFIED_FOLDER, CONFIG_FILE, OUTPUT_DIR, Suite};
 pub use mutation::{MutantKind, MutationSettings, Waiver};
 pub use node::{Node, NodeKind, parse_duration};
 pub use paths::path_problem;

@@ -18,6 +18,8 @@ use crate::{Config, Invalid, Layer, Location, Node, SuiteError, SuiteFiles, Test
 pub const CONFIG_FILE: &str = "yardstick.toml";
 /// Where runs leave their output.
 pub const OUTPUT_DIR: &str = ".yardstick";
+/// Where `amplify` writes its tests, and so how their ids begin.
+pub const AMPLIFIED_FOLDER: &str = "probes/amplified/";
 
 /// A suite that can run.
 #[derive(Debug)]
@@ -105,11 +107,13 @@ impl Suite {
                 None => Ok(test),
             }
         };
-        let tests = read
+        let mut tests: Vec<_> = read
             .into_iter()
             .map(checked)
             .filter_map(|test| test.map_err(|error| errors.push(error)).ok())
             .collect();
+        // So what they leave behind disturbs none of the tests that they stem from.
+        tests.sort_by_key(|test| test.id.starts_with(AMPLIFIED_FOLDER));
         Ok(Suite { root: root.to_owned(), config, seed, tests })
     }
 }

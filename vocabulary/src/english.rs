@@ -129,6 +129,9 @@ concepts! {
     /// The address of the login page.
     SignIn, "sign_in", is_sign_in, Anywhere: "login, signin, sign_in, sign-in";
 
+    /// A field of a login form that says where to go afterwards.
+    ReturnAddress, "return_address", is_return_address, AnyWord: "next, redirect, return, back, destination, continue";
+
     /// An operation that ends a login.
     SignOut, "sign_out", is_sign_out, AnyWord: "logout, signout, logoff";
 

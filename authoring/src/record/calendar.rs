@@ -88,8 +88,9 @@ impl AnotherDay {
         if pass.runs.get("seed").is_some_and(|run| run.steps.iter().any(|step| step.failure.is_some())) {
             return Some("the seed fails with the app's clock moved");
         }
-        shows_a_time_in(pass, tests, meanwhile)
-            .then_some("the app takes some times from a clock that was not moved, such as a database server's")
+        shows_a_time_in(pass, tests, meanwhile).then_some(
+            "the app takes some times from a clock that was not moved, such as a database server's",
+        )
     }
 }
 

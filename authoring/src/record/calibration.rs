@@ -47,8 +47,11 @@ async fn on_several_instances(
     echo: Option<&Pass>,
 ) -> Result<Option<Draft>, RunError> {
     let (tests, level) = (recorder.running.clone(), recorder.passes.level);
-    let sharing =
-        Sharing { is_coloured: !recorder.options.no_colour, ticks: recorder.ticks.clone(), ..Sharing::default() };
+    let sharing = Sharing {
+        is_coloured: !recorder.options.no_colour,
+        ticks: recorder.ticks.clone(),
+        ..Sharing::default()
+    };
     let Some(parts) = lanes::run(recorder, CALIBRATING, &tests, sharing).await? else { return Ok(None) };
     recorder.passes.level = level_of(&parts);
     recorder.passes.all.extend(parts.into_iter().chain(echo.cloned()));

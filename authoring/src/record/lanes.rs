@@ -98,7 +98,8 @@ pub(super) async fn run(
         }
         // Even the last step of the pass before must lie a whole second back.
         tokio::time::sleep(TICK).await;
-        let mut runner = Runner::new(suite, instance, environment).gathering_evidence().headed(options.headed);
+        let mut runner =
+            Runner::new(suite, instance, environment).gathering_evidence().headed(options.headed);
         let all = [&[&suite.seed], &shared[..], share].concat();
         let pass = pass::run(&mut runner, &all, how, &mut |event| progress.borrow_mut()(event)).await;
         runner.finish().await;
@@ -106,7 +107,8 @@ pub(super) async fn run(
         Ok::<_, RunError>(is_sound.then(|| Pass { is_moved: day.is_some(), ..pass }))
     };
     let targets = [&mut **target].into_iter().chain(spares.iter_mut());
-    let mut all = try_join_all(targets.zip(&shares).map(|(target, share)| Box::pin(lane(target, share)))).await?;
+    let mut all =
+        try_join_all(targets.zip(&shares).map(|(target, share)| Box::pin(lane(target, share)))).await?;
     if !alone.is_empty() {
         all.push(lane(target, &alone).await?);
     }

@@ -52,7 +52,8 @@ async fn on_several_instances(
     draft: &mut Draft,
     tests: &[&Test],
 ) -> Result<bool, RecordError> {
-    let sharing = Sharing { goldens: Some(&draft.goldens), day: AnotherDay::of(recorder), ..Sharing::default() };
+    let sharing =
+        Sharing { goldens: Some(&draft.goldens), day: AnotherDay::of(recorder), ..Sharing::default() };
     let Some(parts) = lanes::run(recorder, REORDERED, tests, sharing).await? else { return Ok(false) };
     let added = recorder.passes.all.len()..recorder.passes.all.len() + parts.len();
     recorder.passes.all.extend(parts.into_iter().map(|part| Pass { trust: Trust::Trial, ..part }));

@@ -64,8 +64,19 @@ pub async fn record_with(
         Vec::new()
     };
     let (target, spares) = targets.split_first_mut().unwrap_or((target, &mut []));
-    let mut recorder =
-        Recorder { target, spares, environment, options, plan, running, passes, ticks, left_out, warnings, progress };
+    let mut recorder = Recorder {
+        target,
+        spares,
+        environment,
+        options,
+        plan,
+        running,
+        passes,
+        ticks,
+        left_out,
+        warnings,
+        progress,
+    };
 
     let first = first_pass::run(&mut recorder).await?;
     let mut violations = Vec::new();

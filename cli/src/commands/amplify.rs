@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use clap::Args;
+use strum::IntoEnumIterator;
 use yardstick_authoring::amplify::{Amplified, AmplifyError, AmplifyOptions, FINDINGS_FILE, Stage, amplify};
+use yardstick_inventory::Challenge;
 use yardstick_reports::{Exit, terminal};
 use yardstick_runtime::Target;
 
@@ -61,14 +63,18 @@ fn say_findings(amplified: &Amplified) {
 }
 
 fn say_account(amplified: &Amplified) {
+    let count = |challenge| amplified.attempts.get(&challenge).unwrap_or(&0);
     let attempts: Vec<_> =
-        amplified.attempts.iter().map(|(challenge, count)| format!("{challenge} {count}")).collect();
+        Challenge::iter().map(|challenge| format!("{challenge} {}", count(challenge))).collect();
     say(&format!("\ntests: {}, for {} operations\n", amplified.tests, amplified.operations));
-    if !attempts.is_empty() {
+    if amplified.tests > 0 {
         say(&format!("attempts: {}\n", attempts.join(", ")));
     }
     for (operation, reason) in &amplified.left_out {
         say(&format!("left out: {operation}, since {reason}\n"));
+    }
+    for operation in amplified.unchallenged.iter().filter(|_| amplified.tests > 0) {
+        say(&format!("left out: {operation}, since its set-up failed or no clean-up undid it\n"));
     }
     if amplified.unsteady > 0 {
         say(&format!("left out: {} attempts whose replies differ from run to run\n", amplified.unsteady));

@@ -86,7 +86,9 @@ impl Record {
         stored_traffic()?;
         let mut target = Target::new(&suite, self.target.options()?)?;
         if self.jobs > 1 && !target.renews() {
-            return Err(Problem::usage("`--jobs` needs fresh instances for each pass; give `--start CMD` or `--reset CMD`"));
+            return Err(Problem::usage(
+                "`--jobs` needs fresh instances for each pass; give `--start CMD` or `--reset CMD`",
+            ));
         }
         let options = RecordOptions { selection, no_colour: self.no_colour_ids, headed: self.headed };
         let (progress, mut passes) = (output::Progress::new(), 0);
@@ -99,7 +101,8 @@ impl Record {
             Progress::Test(id) => progress.test(id),
         };
         let mut plan = RecordPlan::default();
-        (plan.keep_going, plan.skipped, plan.jobs) = (self.keep_going, self.skip_experiment.clone(), self.jobs.into());
+        (plan.keep_going, plan.skipped, plan.jobs) =
+            (self.keep_going, self.skip_experiment.clone(), self.jobs.into());
         let recorded = record_with(&suite, &mut target, &options, &plan, &mut on_progress).await;
         drop(progress);
         let recording = recorded.map_err(refusal)?;

@@ -103,7 +103,10 @@ impl Replay {
 
 impl Gated for Replay {
     fn adjust<'s>(&self, gate: Gate<'s>) -> Result<Gate<'s>, Problem> {
-        Ok(gate.on_legacy(self.legacy).failing_fast(self.fail_fast).with_cut_over(self.handover.resolve(self.target.options()?)?))
+        Ok(gate
+            .on_legacy(self.legacy)
+            .failing_fast(self.fail_fast)
+            .with_cut_over(self.handover.resolve(self.target.options()?)?))
     }
 
     async fn outcome(&self, suite: &Suite, gate: &Gate<'_>) -> Result<Outcome, Problem> {

@@ -208,7 +208,11 @@ fn failing_fast_stops_at_the_first_failure_and_begins_with_it_the_next_time() {
     run(&first).exits(1).says("$.rows[0].ok").says("did not run");
     assert!(first.requests_to("/11").is_empty());
 
-    let late = || App::new(|request| Reply::json(json!({"path": request.path, "rows": [{"ok": request.path != "/11"}]})));
+    let late = || {
+        App::new(|request| {
+            Reply::json(json!({"path": request.path, "rows": [{"ok": request.path != "/11"}]}))
+        })
+    };
     let steps: Vec<_> = (0..12).map(|n| (format!("test {n}"), format!("{{ get: /{n} }}"))).collect();
     let steps: Vec<_> = steps.iter().map(|(name, steps)| (name.as_str(), steps.as_str())).collect();
     let free = Suite::new(&[("probes/a.yaml", &probes(&steps))]);
@@ -225,6 +229,9 @@ fn failing_fast_under_a_ratchet_goes_past_the_tests_that_never_passed() {
     let suite = ordered();
     suite.run(&["replay", "--ratchet", "--update", "--base-url", &counter(true).url]).exits(0);
     let app = counter(true);
-    suite.run(&["replay", "--ratchet", "--fail-fast", "--base-url", &app.url]).exits(0).never_says("did not run");
+    suite
+        .run(&["replay", "--ratchet", "--fail-fast", "--base-url", &app.url])
+        .exits(0)
+        .never_says("did not run");
     assert_eq!(app.requests_to("/3").len(), 1);
 }

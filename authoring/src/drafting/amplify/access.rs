@@ -225,7 +225,16 @@ fn other_people(set: &Neighbours, subject: &Subject) -> Vec<Attempt> {
         let manner = format!("with another person as {}", slot.title());
         Some(Attempt::new(Challenge::Whose, manner, call.with(&slot, reference(other))))
     };
-    call.slots().into_iter().filter_map(attempt).collect()
+    // Leaving a thing, or taking one's own right to it away, may have a rule of its own.
+    let itself = |slot: Slot| {
+        let own = catalog.cast.symbol_of(person(call.actor()))?;
+        let is_another = slot.symbol().is_some_and(|it| catalog.cast.is_standing(it) && it != own);
+        let is_contained = catalog.handles(call).iter().any(|it| !catalog.is_of_the_seed(it));
+        let manner = format!("with its caller as {}", slot.title());
+        (is_another && is_contained && catalog.is_delete(call))
+            .then(|| Attempt::new(Challenge::Whose, manner, call.with(&slot, reference(own))))
+    };
+    call.slots().into_iter().flat_map(|slot| attempt(slot.clone()).into_iter().chain(itself(slot))).collect()
 }
 
 /// The operation with a thing of another parent in each field that is named for an id and holds none.

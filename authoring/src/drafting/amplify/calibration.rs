@@ -3,6 +3,7 @@
 use yardstick_inventory::Challenge;
 
 use super::access::Attempt;
+use super::cast::person;
 use super::catalog::is_file_name;
 use super::control::Control;
 use super::options::AmplifyError;
@@ -46,6 +47,7 @@ impl Trial<'_, '_, '_> {
         }
         self.set.pending.extend(subject.undo.iter().rev().cloned());
         self.choose_reads(earlier, &own).await;
+        self.find_an_onlooker().await;
         for table in &subject.tables {
             let reply = self.set.send(table).await;
             self.control
@@ -123,6 +125,22 @@ impl Trial<'_, '_, '_> {
                 (best, self.control.viewer) = (Some(merit), Some(call));
             }
         }
+    }
+
+    /// Finds somebody else who may read what the operation has made or changed.
+    async fn find_an_onlooker(&mut self) {
+        let catalog = self.set.catalog;
+        let read = self.control.viewer.clone().or(self.control.watcher.clone());
+        let Some(read) = read.filter(|it| it.is_request() && self.subject.call.body_key().is_some()) else {
+            return;
+        };
+        let others = catalog.people.iter().rev().filter(|name| *name != person(read.actor()));
+        let Some(other) = others.filter_map(|name| catalog.cast.counterpart(read.actor(), name)).next()
+        else {
+            return;
+        };
+        let may_read = self.set.send(&read.having("as", other)).await.is_accepted;
+        self.control.onlooker = may_read.then(|| other.to_owned());
     }
 
     /// Finds out whether the operation works again, as it is or under a new name.

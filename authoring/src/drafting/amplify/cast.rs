@@ -125,6 +125,14 @@ impl Cast {
         self.member(identity)?.token.as_deref()
     }
 
+    /// Treats `token` as if the login of `identity` bound it.
+    pub fn give_token(&mut self, identity: &str, token: &str) {
+        for member in self.members.iter_mut().filter(|member| member.identity == identity) {
+            member.symbols.push(token.to_owned());
+            member.token = Some(token.to_owned());
+        }
+    }
+
     /// An identity like this one, whose password or token is wrong.
     pub fn impostor(&self, identity: &str) -> Option<(&'static str, serde_json::Value)> {
         match self.member(identity)? {

@@ -4,13 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value};
 use yardstick_golden::value::text_of;
+use yardstick_runtime::Change;
 use yardstick_vocabulary::Vocabulary;
 
 use super::cast::{Cast, person};
+use super::renaming::{COPY, TWIN, suffixed};
 use super::trace::{Move, Sight, Trace};
 use crate::drafting::risk;
 use crate::drafting::trying::bench::Changes;
 use crate::drafting::trying::call::{Call, Place, Slot, kind};
+use crate::drafting::trying::token_pages::TokenPages;
 
 /// The most forms with different fields that are challenged at one operation.
 const MAX_FORMS: usize = 5;
@@ -33,8 +36,15 @@ pub(super) struct Catalog {
     pub names: BTreeSet<String>,
     /// Those of them that the seed gives.
     pub seed_names: BTreeSet<String>,
-    /// For each of them, the operation that first gives it.
+    /// For each of them, the operation and the field that first give it.
     pub name_givers: BTreeMap<String, String>,
+    /// Those that do stand in a path, and those of their copies and twins.
+    pub path_names: BTreeSet<String>,
+    /// The codes that look like names, and are choices.
+    pub choices: BTreeSet<String>,
+    pub token_pages: TokenPages,
+    /// Rows that the suite's clean-ups leave, as a soft delete does, are harmless as long as no read shows them.
+    pub has_lookouts: bool,
     pub traces: Vec<Trace>,
     /// How many of the traces, from the first, are of tests. The others are of what pages offer.
     pub written: usize,
@@ -60,18 +70,32 @@ pub(super) fn given_names<'c>(
     calls: impl IntoIterator<Item = &'c Call>,
     vocabulary: &Vocabulary,
 ) -> BTreeSet<String> {
-    let writes = calls.into_iter().filter(|call| !call.looks_like_a_read(vocabulary));
+    calls.into_iter().flat_map(|call| naming_slots(call, vocabulary)).map(|slot| slot.text()).collect()
+}
+
+/// The fields in which `call` names what it makes.
+fn naming_slots(call: &Call, vocabulary: &Vocabulary) -> Vec<Slot> {
+    let slots = if call.looks_like_a_read(vocabulary) { Vec::new() } else { call.slots() };
+    // A tag `v1` that is made under `/api/v1` cannot be told from that in any path.
+    let mut route: Vec<_> =
+        slots.iter().filter(|it| matches!(it.place, Place::Segment(_))).map(Slot::text).collect();
+    route.pop();
     let is_name = |slot: &Slot| {
         let text = slot.text();
-        let is_code = text.len() > 1 && text.chars().all(char::is_uppercase);
-        let is_named = vocabulary.is_naming(&slot.name) || vocabulary.is_email(&slot.name) || is_code;
+        let is_named = vocabulary.is_naming(&slot.name) || vocabulary.is_email(&slot.name) || is_code(&text);
         let is_named = is_named && !text.contains(['\\', '/']) && !vocabulary.is_choice(&slot.name);
         slot.is_in_body()
             && slot.is_literal()
             && text.contains(char::is_alphabetic)
+            && !route.contains(&text)
             && (is_named || is_words(slot))
     };
-    writes.flat_map(Call::slots).filter(is_name).map(|slot| slot.text()).collect()
+    slots.into_iter().filter(is_name).collect()
+}
+
+/// Whether `text` looks like `EUR`.
+pub(super) fn is_code(text: &str) -> bool {
+    text.len() > 1 && text.chars().all(char::is_uppercase)
 }
 
 /// Whether `text` looks like `notes.txt`.
@@ -93,15 +117,23 @@ impl Catalog {
     /// What can be known of a suite with this `seed` and these `steps` before any of them has run.
     pub fn new(vocabulary: Vocabulary, cast: Cast, seed: Vec<Call>, steps: &[Call]) -> Self {
         let all = || seed.iter().chain(steps);
-        let (seed_names, names) = (given_names(&seed, &vocabulary), given_names(all(), &vocabulary));
+        let (seed_names, mut names) = (given_names(&seed, &vocabulary), given_names(all(), &vocabulary));
         let mut name_givers = BTreeMap::new();
         for call in all() {
-            for (name, operation) in
-                given_names([call], &vocabulary).into_iter().zip(std::iter::repeat(call.operation(&names)))
-            {
-                name_givers.entry(name).or_insert(operation.unwrap_or_default());
+            let operation = call.operation(&names).unwrap_or_default();
+            for slot in naming_slots(call, &vocabulary) {
+                name_givers.entry(slot.text()).or_insert_with(|| format!("{operation} {}", slot.name));
             }
         }
+        let segments = all().flat_map(Call::slots).filter(|slot| matches!(slot.place, Place::Segment(_)));
+        let mut path_names: BTreeSet<_> =
+            segments.map(|slot| slot.text()).filter(|it| names.contains(it)).collect();
+        for (name, label) in path_names.clone().iter().flat_map(|name| [(name, COPY), (name, TWIN)]) {
+            let giver = name_givers.get(name).cloned().unwrap_or_default();
+            name_givers.entry(suffixed(name, label)).or_insert(giver);
+            path_names.insert(suffixed(name, label));
+        }
+        names.extend(path_names.iter().cloned());
         let (traces, written, operations, removers, switches, people, counted, tables) = Default::default();
         Catalog {
             vocabulary,
@@ -110,6 +142,10 @@ impl Catalog {
             names,
             seed_names,
             name_givers,
+            path_names,
+            choices: BTreeSet::new(),
+            token_pages: TokenPages::default(),
+            has_lookouts: false,
             traces,
             written,
             operations,
@@ -120,6 +156,13 @@ impl Catalog {
             may_spoil: false,
             tables,
         }
+    }
+
+    /// From now on, takes none of `choices` for a name.
+    pub fn set_choices(&mut self, choices: BTreeSet<String>) {
+        self.names.retain(|name| !choices.contains(name));
+        self.seed_names.retain(|name| !choices.contains(name));
+        self.choices = choices;
     }
 
     /// Why `operation` is not challenged, if it is not.
@@ -152,18 +195,29 @@ impl Catalog {
     }
 
     /// What a new test may leave behind of what `traces` do. Where the suite's tests clean up, that is only what one
-    /// of them leaves too, and no row: rows add up, and other tests would see them. Where they do not, it is what one of
-    /// them changes too: what a page only offers may take away a thing that they need.
+    /// of them leaves too, and no row that a read could show. Where they do not, it is whatever one of them changes, and no
+    /// more: what a page only offers may take away a thing that they need.
     pub fn tolerated<'t>(&self, traces: impl IntoIterator<Item = &'t Trace>) -> Changes {
-        let (written, is_untidy) = (&self.traces[..self.written], self.is_untidy());
-        let is_usual = |change| written.iter().any(|trace| trace.leftovers.contains(change));
-        let all = traces.into_iter().flat_map(|trace| &trace.leftovers);
-        let is_made = |change| written.iter().flat_map(|it| &it.moves).any(|it| it.changes.contains(change));
-        let is_tolerated = |change| match is_untidy {
-            true => is_usual(change) || is_made(change),
-            false => is_usual(change) && change.column.is_some(),
+        let written = &self.traces[..self.written];
+        let usual = written.iter().flat_map(|trace| &trace.leftovers);
+        let mut traces = traces.into_iter();
+        if self.is_untidy() {
+            let made = written.iter().flat_map(|it| &it.moves).flat_map(|it| &it.changes);
+            let writes = traces.any(|trace| trace.moves.iter().any(|it| it.is_write));
+            return usual.chain(made).filter(|_| writes).cloned().collect();
+        }
+        let usual: BTreeSet<_> = usual.filter(|it| it.column.is_some() || self.has_lookouts).collect();
+        // What a removal only marks as gone stays, whichever test it is in.
+        let is_hidden = |change: &&Change| usual.contains(&Change { column: None, ..(*change).clone() });
+        let of = |trace: &'t Trace| {
+            trace.moves.iter().flat_map(|it| &it.changes).filter(is_hidden).chain(&trace.leftovers)
         };
-        all.filter(|change| is_tolerated(*change)).cloned().collect()
+        traces.flat_map(of).filter(|change| usual.contains(change)).cloned().collect()
+    }
+
+    /// What sort of reply the operation `name` gets in its test.
+    pub fn outcome_of(&self, name: &str) -> &str {
+        self.operations.iter().find(|it| it.name == name).map_or("", |it| &self.moved(it).outcome)
     }
 
     /// Whether most of the suite's tests that write make no effort to clean up.
@@ -231,7 +285,10 @@ impl Catalog {
                     continue;
                 }
                 // A write should change something of its own, and the more fields it has the more can be tried.
-                let merit = (moved.is_write && moved.changes.is_empty(), moved.is_write && is_shared);
+                let is_below_the_seed =
+                    self.handles(&moved.call).iter().any(|it| self.seed_names.contains(it));
+                let merit = (moved.changes.is_empty(), is_shared, is_below_the_seed);
+                let merit = Some(merit).filter(|_| moved.is_write).unwrap_or_default();
                 let fields = if moved.is_write { moved.call.slots().len() } else { things.len() };
                 let leading = trace.leading_to(index);
                 let follows_litter = leading.iter().any(|it| trace.is_litter(it));

@@ -104,6 +104,12 @@ impl Draft {
         self.setup.iter().flatten().chain(self.checks.iter().flat_map(|check| &check.calls))
     }
 
+    /// All its runs of steps, those of its clean-up too.
+    pub fn parts_mut(&mut self) -> impl Iterator<Item = &mut Vec<Call>> {
+        let checks = self.checks.iter_mut().flat_map(|check| [&mut check.calls, &mut check.cleanup]);
+        self.setup.iter_mut().chain(checks).chain([&mut self.cleanup])
+    }
+
     /// Its whole clean-up, without the steps that need a symbol which neither it nor the seed binds.
     pub fn finally(&self, is_global: impl Fn(&Call, &str) -> bool) -> Vec<Call> {
         let bound: BTreeSet<_> = self.steps().flat_map(Call::binds).collect();

@@ -11,7 +11,7 @@ impl Catalog {
     /// The names that `call` gives to what it makes. A person's name is never one.
     pub fn new_names(&self, call: &Call) -> BTreeSet<String> {
         let mut names = given_names([call], &self.vocabulary);
-        names.retain(|name| !self.cast.is_person(name));
+        names.retain(|name| !self.cast.is_person(name) && !self.choices.contains(name));
         names
     }
 
@@ -28,7 +28,15 @@ impl Catalog {
         self.things(call).into_iter().chain(names).collect()
     }
 
-    /// What sort of thing `handle` stands for. For a name, that is the operation which first gave it.
+    /// The handles of `call`, the thing that it acts on before its parents. A name mostly stands for a parent.
+    pub fn innermost_first(&self, call: &Call) -> Vec<String> {
+        let mut handles = self.handles(call);
+        handles.reverse();
+        handles.sort_by_key(|handle| self.names.contains(handle));
+        handles
+    }
+
+    /// What sort of thing `handle` stands for. For a name, that is the operation and field which first gave it.
     pub fn sort_of<'h>(&'h self, handle: &'h str) -> &'h str {
         self.name_givers.get(handle).map_or_else(|| kind(handle), String::as_str)
     }

@@ -10,12 +10,14 @@ use super::cast::{ANONYMOUS, Cast};
 use super::catalog::{Catalog, given_names};
 use super::crew::Crew;
 use super::options::AmplifyError;
+use super::renaming::{Renaming, suffixed};
 use super::scripts::{Sources, read};
 use super::survey::{Script, Surveyor};
 use super::trace::{Move, Trace};
-use super::{offers, tables};
+use super::{codes, offers, tables, tokens};
 use crate::drafting::trying::bench::{Bench, Changes};
 use crate::drafting::trying::call::Call;
+use crate::drafting::trying::token_pages::SESSION_TOKEN;
 
 /// How many links deep what pages offer is followed.
 const OFFER_ROUNDS: usize = 3;
@@ -108,16 +110,24 @@ fn settle(traces: &mut [Trace], bench: &Bench) {
 async fn canaries(
     bench: &mut Bench<'_>,
     catalog: &Catalog,
-    snapshot: Vec<Call>,
+    snapshot: &[Call],
     scripts: &[Script],
 ) -> Vec<Call> {
     let reads = scripts.iter().flat_map(|script| &script.cues).map(|cue| &cue.call);
     let reads = reads.filter(|call| call.is_request() && call.looks_like_a_read(&catalog.vocabulary));
-    let (mut canaries, mut operations) = (Vec::new(), BTreeSet::new());
-    for call in snapshot.iter().chain(reads).filter_map(|call| catalog.retarget(call, &[])) {
-        if canaries.len() < MAX_CANARIES && operations.insert(call.operation(&catalog.names)) {
+    let (mut canaries, mut operations, mut tried) = (Vec::new(), BTreeSet::new(), Vec::new());
+    let reads = snapshot.iter().chain(reads).filter_map(|call| catalog.retarget(call, &[]));
+    // A filter may hide what is left behind.
+    for call in reads.flat_map(|call| [call.unfiltered(), call]) {
+        let operation = call.operation(&catalog.names);
+        if canaries.len() < MAX_CANARIES && !operations.contains(&operation) && !tried.contains(&call) {
+            bench.send(&call).await;
             let (first, second) = (bench.send(&call).await, bench.send(&call).await);
-            canaries.extend((first.is_accepted && first.digest() == second.digest()).then_some(call));
+            if first.is_accepted && first.digest() == second.digest() {
+                operations.insert(operation);
+                canaries.push(call.clone());
+            }
+            tried.push(call);
         }
     }
     bench.close(&[]).await;
@@ -170,6 +180,24 @@ fn cleanups(catalog: &Catalog, traces: &[Trace], tried: &mut BTreeSet<String>) -
     scripts
 }
 
+/// For each operation that only the seed sends, a script that makes another such thing.
+fn of_the_seed(catalog: &Catalog, tried: &mut BTreeSet<String>) -> Vec<Script> {
+    let again = |call: &Call| {
+        let mut renaming = Renaming::default();
+        let names = given_names([call], &catalog.vocabulary);
+        let names = names.difference(&catalog.choices);
+        renaming.texts.extend(names.map(|name| (name.clone(), suffixed(name, "again"))));
+        renaming.symbols.extend(call.binds().map(|symbol| (symbol.clone(), format!("{symbol} again"))));
+        let is_new = !renaming.texts.is_empty() && tried.insert(call.operation(&catalog.names)?);
+        is_new.then(|| Script {
+            test: "seed".into(),
+            cues: vec![renaming.apply(call).into()],
+            ..Script::default()
+        })
+    };
+    catalog.seed.iter().filter(|_| catalog.may_spoil).filter_map(again).collect()
+}
+
 /// Runs the tests of `suite` that `only` selects, and what their pages offer.
 pub(super) async fn learn(
     suite: &Suite,
@@ -177,7 +205,7 @@ pub(super) async fn learn(
     crew: &mut Crew<'_, '_>,
 ) -> Result<Catalog, AmplifyError> {
     let sources = read(suite).map_err(|error| AmplifyError::Invalid(error.to_string()))?;
-    learn_from(suite, sources, only, crew).await
+    fill(suite, sources, only, crew, true).await
 }
 
 /// The same, as if `suite` had no other tests than those of `sources`.
@@ -186,6 +214,17 @@ pub(super) async fn learn_from(
     sources: Sources,
     only: &[String],
     crew: &mut Crew<'_, '_>,
+) -> Result<Catalog, AmplifyError> {
+    fill(suite, sources, only, crew, false).await
+}
+
+/// A catalog that `stays_on_these_benches` may rely on what they are told here: their token pages and lookouts.
+async fn fill(
+    suite: &Suite,
+    sources: Sources,
+    only: &[String],
+    crew: &mut Crew<'_, '_>,
+    stays_on_these_benches: bool,
 ) -> Result<Catalog, AmplifyError> {
     let (vocabulary, Sources { seed, snapshot, mut scripts }) = (suite.vocabulary(), sources);
     let cues = snapshot.iter().cloned().map(Into::into).collect();
@@ -213,14 +252,22 @@ pub(super) async fn learn_from(
         return Err(AmplifyError::Invalid("there is no test to start from\n  help: `--only` takes globs for whole test ids, such as 'probes/tasks*'. Amplified tests are not amplified again".into()));
     };
     let noise = bench.idle_changes(&catalog.cast.standing(), &suite.config.target.ready_path).await?;
-    let canaries =
-        if bench.sees_stores() { Vec::new() } else { canaries(bench, &catalog, snapshot, &scripts).await };
+    let (reads, sees_stores) = (canaries(bench, &catalog, &snapshot, &scripts).await, bench.sees_stores());
     bench.add_noise(&noise);
     let (primer, primed) = primer(bench, &catalog, &scripts).await;
-    catalog.may_spoil = bench.sees_stores() && bench.target.renews() && only.is_empty();
+    catalog.may_spoil = sees_stores && bench.target.renews() && only.is_empty();
+    if stays_on_these_benches {
+        catalog.token_pages = tokens::find(bench, &catalog, &written).await;
+        catalog.token_pages.0.keys().for_each(|identity| catalog.cast.give_token(identity, SESSION_TOKEN));
+    }
     for bench in &mut crew.benches {
         bench.add_noise(&noise);
-        (bench.canaries, bench.primer) = (canaries.clone(), primer.clone());
+        bench.canaries = if sees_stores { Vec::new() } else { reads.clone() };
+        (bench.primer, bench.token_pages) = (primer.clone(), catalog.token_pages.clone());
+    }
+    if let Some(bench) = crew.benches.first_mut() {
+        let choices = codes::choices(bench, &catalog, &scripts).await?;
+        catalog.set_choices(choices);
     }
 
     let (mut tried, mut purpose) = (BTreeSet::new(), "running the suite");
@@ -242,6 +289,7 @@ pub(super) async fn learn_from(
             if round < OFFER_ROUNDS { offers::scripts(&catalog, &traces, &mut tried) } else { Vec::new() };
         if round == 0 {
             scripts.extend(cleanups(&catalog, &traces, &mut tried));
+            scripts.extend(of_the_seed(&catalog, &mut tried));
             catalog.tables = tables::readable(suite, &written, &traces, &primed);
             for bench in &mut crew.benches {
                 bench.keep_logins(catalog.cast.standing()).await;
@@ -255,6 +303,14 @@ pub(super) async fn learn_from(
         }
     }
     catalog.learn();
+    let leaves_rows = |trace: &Trace| trace.leftovers.iter().any(|it| it.column.is_none());
+    let may_hide_rows =
+        sees_stores && !catalog.is_untidy() && catalog.traces[..catalog.written].iter().any(leaves_rows);
+    catalog.has_lookouts = stays_on_these_benches && may_hide_rows && !reads.is_empty();
+    for bench in crew.benches.iter_mut().filter(|_| catalog.has_lookouts) {
+        bench.freshen().await?;
+        bench.post_lookouts(reads.clone()).await;
+    }
     move_reads_to_the_seed(&mut catalog, crew).await?;
     if let Some(bench) = crew.benches.first_mut() {
         catalog.counted = counted(bench, &catalog).await?;

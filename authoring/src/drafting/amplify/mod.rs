@@ -2,7 +2,7 @@
 //!
 //! The suite runs once on a disposable legacy app (`survey`), and so do the links and forms that its pages offer
 //! (`offers`). That gives a `catalog` of operations. Those that need the same set-up share a `scene`, in which each
-//! is challenged (`calibration`, `access`, `values`, `trial`, `switches`, `variations`). A marked copy of the seed (`world`)
+//! is challenged (`calibration`, `access`, `values`, `limits`, `trial`, `switches`, `sequels`, `variations`). A marked copy of the seed (`world`)
 //! is shown to every read (`sweep`, `queries`, `paging`). What comes of it is put into tests (`packing`), run again
 //! (`verify`), recorded on trial (`rehearsal`) and written (`output`).
 //!
@@ -12,6 +12,7 @@ mod access;
 mod calibration;
 mod cast;
 mod catalog;
+mod codes;
 mod control;
 mod crew;
 mod deck;
@@ -19,6 +20,7 @@ mod draft;
 mod guide;
 mod handles;
 mod learning;
+mod limits;
 mod marks;
 mod odd_values;
 mod offers;
@@ -33,7 +35,9 @@ mod renaming;
 mod run;
 mod scene;
 mod scripts;
+mod sequels;
 mod set;
+mod sign_in;
 mod subject;
 mod submitting;
 mod survey;
@@ -41,6 +45,7 @@ mod sweep;
 mod switches;
 mod tables;
 mod ticking;
+mod tokens;
 mod trace;
 mod trial;
 mod twin;

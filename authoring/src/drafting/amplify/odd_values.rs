@@ -5,44 +5,21 @@ use std::collections::BTreeSet;
 use yardstick_inventory::Challenge;
 
 use super::access::Attempt;
+use super::draft::{Check, named};
 use super::options::AmplifyError;
-use super::trial::{Sorted, Trial, Tried};
-use super::values::{Edit, TOO_LARGE, edited, edits, is_a_choice};
+use super::trial::{MAX_SPOILED, Sorted, Trial, Tried};
+use super::values::{Edit, TOO_LARGE, edited, edits, is_a_choice, likely_refused};
 
 /// How many attempts with odd values are kept for a read, and for a write that refuses them.
 const MAX_ODD_READS: usize = 2;
 const MAX_ODD_REFUSALS: usize = 20;
 
 impl Trial<'_, '_, '_> {
-    fn is_taken(&self, tried: &Tried) -> bool {
+    pub fn is_taken(&self, tried: &Tried) -> bool {
         tried.has_effect || self.is_success(&tried.reply)
     }
 
-    /// Finds by halving how much of the refused text of `edit` its field takes. Keeps the attempt with just so much,
-    /// and gives the one with a character more.
-    async fn find_limit(&mut self, edit: &Edit, sorted: &mut Sorted) -> Result<Option<Tried>, AmplifyError> {
-        let text = edit.value.as_ref().and_then(|it| it.as_str());
-        let Some(text) = text.filter(|it| it.bytes().all(|byte| byte.is_ascii_alphabetic())) else {
-            return Ok(None);
-        };
-        let (mut taken, mut refused) = ((0, None), (text.len(), None));
-        while taken.0 + 1 < refused.0 {
-            let length = usize::midpoint(taken.0, refused.0);
-            let shorter = Edit { value: Some(text[..length].into()), ..edit.clone() };
-            match self.edit(&format!("of {length} characters"), &[&shorter]).await? {
-                Some(tried) if self.is_taken(&tried) => taken = (length, Some(tried)),
-                Some(tried) => refused = (length, Some(tried)),
-                None => return Ok(None),
-            }
-        }
-        let Some(longest) = taken.1 else { return Ok(None) };
-        if !self.control.is_single {
-            self.keep(longest.check, sorted);
-        }
-        Ok(refused.1)
-    }
-
-    async fn edit(&mut self, word: &str, edits: &[&Edit]) -> Result<Option<Tried>, AmplifyError> {
+    pub async fn edit(&mut self, word: &str, edits: &[&Edit]) -> Result<Option<Tried>, AmplifyError> {
         if self.control.is_single && !self.set.raise(false).await? {
             return Ok(None);
         }
@@ -50,6 +27,35 @@ impl Trial<'_, '_, '_> {
         let fields = if titles.len() > 3 { format!("{} fields", titles.len()) } else { titles.join(", ") };
         let call = edited(&self.subject.call, edits.iter().copied());
         Ok(self.make(&Attempt::new(Challenge::Values, format!("with {fields} {word}"), call)).await)
+    }
+
+    /// Adds the read that ends `check` by somebody else, if what was chosen there hides the thing from them.
+    async fn add_an_onlooker(&mut self, check: &mut Check, word: &str) {
+        let catalog = self.set.catalog;
+        let read = check.calls.last().filter(|it| it.looks_like_a_read(&catalog.vocabulary));
+        let Some((read, onlooker)) = read.zip(self.control.onlooker.as_deref()) else { return };
+        let (read, operation) = (read.having("as", onlooker), read.operation(&catalog.names));
+        let reply = self.set.send(&read).await;
+        let manner = format!("as {onlooker}, after {} with a field {word}", self.subject.name);
+        let is_hidden = !reply.is_accepted && !reply.failed && !reply.is_crash();
+        check
+            .calls
+            .extend(operation.filter(|_| is_hidden).map(|it| named(&read, Challenge::Who, &it, &manner)));
+    }
+
+    /// Tries the odd values that are likely to be refused on an operation that nothing undoes. Each that is taken
+    /// costs an instance.
+    pub async fn refusals(&mut self, sorted: &mut Sorted) -> Result<(), AmplifyError> {
+        let spoiled = self.set.spoiled;
+        for (word, edit) in likely_refused(self.set.catalog, self.subject).into_iter().take(MAX_ODD_REFUSALS)
+        {
+            if !self.set.raise(false).await? || self.set.spoiled >= spoiled + MAX_SPOILED {
+                break;
+            }
+            let tried = self.edit(&word, &[&edit]).await?;
+            sorted.quiet.extend(tried.filter(|tried| !tried.has_effect).map(|tried| tried.check));
+        }
+        Ok(())
     }
 
     /// Tries odd values field by field. Those that the app takes are then sent together, to need one read.
@@ -83,6 +89,9 @@ impl Trial<'_, '_, '_> {
             let together = if edits.len() > 1 { self.edit(&word, &edits).await? } else { None };
             let together = together.filter(|tried| self.is_taken(tried));
             if let Some(mut tried) = together.or_else(|| taken.pop().map(|(_, tried)| tried)) {
+                if is_a_choice(&word) {
+                    self.add_an_onlooker(&mut tried.check, &word).await;
+                }
                 let editor = self.control.editor.clone().filter(|_| is_a_choice(&word));
                 tried.check.calls.extend(editor.filter(|it| !tried.check.calls.contains(it)));
                 self.keep(tried.check, sorted);

@@ -31,6 +31,8 @@ pub struct Amplified {
     pub operations: usize,
     /// The operations that were not, each with the reason.
     pub left_out: Vec<(String, &'static str)>,
+    /// The writes for which no attempt could be kept.
+    pub unchallenged: Vec<String>,
     /// How many tests there are.
     pub tests: usize,
     /// How many attempts of each kind those make.

@@ -54,7 +54,14 @@ impl World<'_, '_> {
         for (name, call) in catalog.reads().filter(|(name, _)| names.len() > 1 && catalog.is_chosen(name)) {
             let Some(call) = self.about_copies(call) else { continue };
             let mut reply = self.bench.send(&call).await;
-            for shape in self.shapes(name, &call, &reply) {
+            let mut shapes = self.shapes(name, &call, &reply);
+            // The way to a second page must keep the search.
+            let searching = |shape: &Call| {
+                let slot = shape.slots().into_iter().find(|slot| catalog.vocabulary.is_search(&slot.name))?;
+                Some(shape.with(&slot, names[0].split('-').next()?))
+            };
+            shapes.extend(shapes.iter().find_map(searching));
+            for shape in shapes {
                 if shape != call {
                     reply = self.bench.send(&shape).await;
                 }

@@ -6,11 +6,12 @@ use super::draft::Harvest;
 use super::options::AmplifyError;
 use super::packing::{Act, Position, pack, title};
 use super::scene::Scene;
+use super::sequels;
 use super::set::Set;
 use super::subject::Subject;
 use super::switches::after_switches;
 use super::trial::{Sorted, Trial};
-use super::variations::{act, operations, too_early, with_marked_setup};
+use super::variations::{act, by_its_own_maker, operations, too_early, with_marked_setup};
 use super::verify::verify;
 use crate::drafting::trying::bench::Bench;
 use crate::drafting::trying::words::checksum;
@@ -27,7 +28,7 @@ fn acts_of(subject: &Subject, sorted: Sorted, catalog: &Catalog) -> Vec<Act> {
     let position =
         if catalog.vocabulary.is_switch_off(&subject.name) { Position::Last } else { Position::Anywhere };
     let mut acts = vec![act(format!("what {} takes", subject.name), position, sorted.chain)];
-    let singles = sorted.single.into_iter().map(|check| (Position::Last, check));
+    let singles = sorted.single.into_iter().chain(sorted.at_limits).map(|check| (Position::Last, check));
     for (position, check) in singles.chain(sorted.with_messages.map(|check| (Position::Alone, check))) {
         let mut names = check.calls.iter().rev().filter_map(|call| call.0.get("name")?.as_str());
         let name = names.find(|it| !it.contains(" after ")).and_then(|name| name.split_once(": "));
@@ -71,6 +72,10 @@ pub(super) async fn play(
     let mut others = Vec::new();
     if is_tidy {
         acts.extend(after_switches(&mut set, &known, has_room, &mut harvest).await?);
+        for (subject, control) in &known {
+            acts.extend(sequels::after(&mut set, subject, control).await?);
+        }
+        others.extend(by_its_own_maker(&mut set, &known, &mut harvest).await?);
         others.extend(too_early(&mut set, &known, &mut harvest).await?);
         others.extend(with_marked_setup(&mut set, &known, &mut harvest).await?);
     }

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
+use yardstick_vocabulary::Vocabulary;
 
 use super::access::as_identity;
 use super::cast::person;
 use super::marks::{STEM, marked};
 use super::offers::{filters, links};
-use super::world::World;
+use super::world::{RARE_WORD, World};
 use crate::drafting::trying::call::{Call, Slot};
 use crate::drafting::trying::reply::Reply;
 use crate::drafting::trying::transcription::Known;
@@ -19,7 +20,7 @@ const MAX_LINKS: usize = 3;
 const MAX_SHAPES: usize = 4;
 const MAX_OPTIONS: usize = 6;
 /// What is searched for, beside what the suite searches for.
-const SEARCHES: [&str; 4] = ["zULU", "%", "a_p", STEM];
+const SEARCHES: [&str; 5] = ["zULU", "%", "a_p", STEM, RARE_WORD];
 
 fn parameters(call: &Call) -> BTreeSet<String> {
     call.slots().into_iter().filter(|slot| slot.is_under("query")).map(|slot| slot.name).collect()
@@ -75,7 +76,7 @@ impl World<'_, '_> {
         let moves = self.catalog.traces.iter().flat_map(|trace| &trace.moves);
         let same = moves.filter(|it| it.is_accepted && !it.is_write && it.operation.as_deref() == Some(name));
         let offered = self.own_filters(name, call, reply).into_iter().map(|(_, step)| step);
-        let all = [call.clone()]
+        let all = [call.clone(), call.unfiltered()]
             .into_iter()
             .chain(offered)
             .chain(same.filter_map(|it| self.about_copies(&it.call)));
@@ -88,6 +89,8 @@ impl World<'_, '_> {
         let shapes = self.shapes(name, call, reply);
         let mut queries: Vec<_> =
             shapes[1..].iter().map(|it| (it.clone(), "with other parameters".to_owned())).collect();
+        let words = &self.catalog.vocabulary;
+        let is_search = |slot: &Slot| words.is_search(&slot.name) && slot.value.is_string();
         let mut options = Vec::new();
         for (form, step) in self.own_filters(name, call, reply) {
             for slot in step.slots().iter().filter(|it| it.is_under("query") && it.is_literal()) {
@@ -97,12 +100,40 @@ impl World<'_, '_> {
                 options.extend(words.map(|it| (step.with(slot, it), format!("with {} {it}", slot.name))));
             }
         }
-        queries.extend(options.into_iter().take(MAX_OPTIONS));
-        let is_search = |slot: &Slot| self.catalog.vocabulary.is_search(&slot.name) && slot.value.is_string();
+        let with_a_search = options.last().and_then(|(call, manner)| {
+            let slot = call.slots().into_iter().find(is_search)?;
+            Some((call.with(&slot, STEM), format!("{manner}, searching for {STEM}")))
+        });
+        queries.extend(options.into_iter().take(MAX_OPTIONS).chain(with_a_search));
+        queries.extend(shapes.iter().find_map(|shape| self.cuts(shape)).into_iter().flatten());
         let search =
             shapes.iter().find_map(|shape| Some((shape, shape.slots().into_iter().find(is_search)?)));
         queries.extend(search.into_iter().flat_map(|(shape, slot)| self.searches(name, shape, &slot)));
         queries
+    }
+
+    /// The whole list of the read `call` in its order, the other way round, and in pages of two rows. `None` if `call`
+    /// neither sorts nor says how long a page is.
+    fn cuts(&self, call: &Call) -> Option<Vec<(Call, String)>> {
+        let words = &self.catalog.vocabulary;
+        let slots: Vec<_> =
+            call.slots().into_iter().filter(|it| it.is_under("query") && it.is_literal()).collect();
+        let of = |is: fn(&Vocabulary, &str) -> bool| slots.iter().find(|slot| is(words, &slot.name));
+        let (whole, mut cuts) = (call.unfiltered(), Vec::new());
+        if let Some(order) = of(Vocabulary::is_sort) {
+            let sorted = whole.setting(order, order.value.clone());
+            cuts.push((sorted.with(order, format!("-{}", order.text())), "in the opposite order".to_owned()));
+            cuts.push((sorted, "in its order".to_owned()));
+        }
+        if let Some(size) = of(Vocabulary::is_page_size) {
+            let first = whole.setting(size, 2.into());
+            let place = of(Vocabulary::is_page_number).or(of(Vocabulary::is_offset));
+            cuts.extend(
+                place.map(|slot| (first.setting(slot, 2.into()), "after its first two rows".to_owned())),
+            );
+            cuts.push((first, "cut to two rows".to_owned()));
+        }
+        Some(cuts).filter(|cuts| !cuts.is_empty())
     }
 
     /// The read `call` with other texts at `slot`, and by the person who should find least.
@@ -113,8 +144,12 @@ impl World<'_, '_> {
         let with_marks = marked(call, name, &catalog.vocabulary).into_iter().next();
         searches.extend(with_marks.map(|call| (call, "searching for marked text".to_owned())));
         let mut others = catalog.people.iter().rev().filter(|it| *it != person(call.actor()));
+        let has_accounts = catalog.people.iter().any(|it| catalog.cast.symbol_of(it).is_some());
         let stranger = others.find_map(|it| {
-            catalog.cast.counterpart(call.actor(), it).filter(|_| catalog.cast.symbol_of(it).is_some())
+            catalog
+                .cast
+                .counterpart(call.actor(), it)
+                .filter(|_| !has_accounts || catalog.cast.symbol_of(it).is_some())
         });
         searches.extend(
             stranger

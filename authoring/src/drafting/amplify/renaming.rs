@@ -6,6 +6,12 @@ use serde_json::{Map, Value};
 
 use crate::drafting::trying::call::{Call, Place, reference};
 
+/// What the names of the copies of the seed's things end with, and those of a scene's twin.
+pub(super) const COPY: &str = "copy";
+pub(super) const TWIN: &str = "twin";
+/// What long texts are made of: plain letters, and letters of two bytes.
+pub(super) const FILLERS: [&str; 2] = ["Long", "é"];
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Renaming {
     pub symbols: BTreeMap<String, String>,
@@ -86,7 +92,11 @@ impl Renaming {
 
 /// `name` with `suffix`, which is of letters, spelled so that it stays the sort of name that it is.
 pub(super) fn suffixed(name: &str, suffix: &str) -> String {
-    if let Some((user, host)) = name.split_once('@') {
+    let length = name.chars().count();
+    // Text that is there for its length must keep it.
+    if length > suffix.len() && FILLERS.iter().any(|filler| name.starts_with(&filler.repeat(2))) {
+        name.chars().take(length - suffix.len()).chain(suffix.chars()).collect()
+    } else if let Some((user, host)) = name.split_once('@') {
         format!("{user}{suffix}@{host}")
     } else if let Some((stem, extension)) =
         name.rsplit_once('.').filter(|(_, it)| (1..=4).contains(&it.len()))

@@ -16,7 +16,7 @@ use super::output::{Amplified, name_apart};
 use super::rehearsal::rehearse;
 use super::scene::{Scene, scenes};
 use super::verify::with_own_names;
-use super::{play, sweep, ticking};
+use super::{play, sign_in, sweep, ticking, tokens};
 use crate::drafting::trying::bench::Bench;
 
 /// The parts of a time limit after which learning ends, and making attempts. Recording them on trial takes the rest.
@@ -71,6 +71,8 @@ async fn work(
     if chosen.is_empty() && crew.unfinished == 0 {
         return Err(AmplifyError::Target("no request of the suite succeeds on this target, so there is nothing to amplify\n  help: `yardstick record` shows why".into()));
     }
+    let names: BTreeSet<_> =
+        chosen.iter().filter(|it| catalog.moved(it).is_write).map(|it| it.name.clone()).collect();
     let Harvest { mut drafts, findings, ticking } =
         attempt(&catalog, scenes(&catalog, chosen.into_iter()), options, crew).await?;
     amplified.findings = findings.into_iter().collect::<BTreeSet<_>>().into_iter().collect();
@@ -82,6 +84,7 @@ async fn work(
     amplified.left_out.extend(ticking.into_iter().map(|name| (name, reason)));
     name_apart(&mut drafts);
     let mut drafts: Vec<_> = drafts.iter().map(|draft| with_own_names(draft, &catalog, "")).collect();
+    drafts.iter_mut().for_each(|draft| tokens::spell_out(draft, &catalog));
     if !drafts.is_empty() {
         match rehearse(suite, &catalog, crew, &mut drafts).await {
             Ok(found) => (amplified.unsteady, amplified.disturbed) = found,
@@ -89,30 +92,47 @@ async fn work(
             Err(error) => return Err(error),
         }
     }
+    let steps: Vec<_> =
+        drafts.iter().flat_map(Draft::steps).filter_map(|it| it.0.get("name")?.as_str()).collect();
+    let is_tried = |name: &String| {
+        let start = format!("{name} ");
+        steps.iter().any(|step| step.split_once(": ").is_some_and(|(_, rest)| rest.starts_with(&start)))
+    };
+    amplified.left_out.retain(|(name, _)| !(catalog.vocabulary.is_sign_in(name) && is_tried(name)));
+    amplified.unchallenged =
+        names.into_iter().filter(|name| amplified.unfinished == 0 && !is_tried(name)).collect();
     let is_whole = options.only.is_empty() && amplified.unfinished == 0;
     amplified.write(suite, &catalog, &drafts, is_whole)?;
     Ok(amplified)
 }
 
-/// Makes the attempts of all scenes, after those at the copy of the seed, for which `None` stands.
+/// One piece of work for a bench.
+enum Work {
+    CopyOfTheSeed,
+    SigningIn,
+    Scene(Scene),
+}
+
+/// Makes the attempts of all scenes, after those that are about the whole app.
 async fn attempt(
     catalog: &Catalog,
     scenes: Vec<Scene>,
     options: &AmplifyOptions,
     crew: &mut Crew<'_, '_>,
 ) -> Result<Harvest, AmplifyError> {
-    let items: Vec<_> =
-        options.only.is_empty().then_some(None).into_iter().chain(scenes.into_iter().map(Some)).collect();
-    let work = async |bench: &mut Bench<'_>, scene: &Option<Scene>| match scene {
-        Some(scene) => play::play(bench, catalog, scene, options.seed).boxed_local().await,
-        None => sweep::explore(bench, catalog, options.seed).boxed_local().await,
+    let whole = [Work::CopyOfTheSeed, Work::SigningIn].into_iter().filter(|_| options.only.is_empty());
+    let items: Vec<_> = whole.chain(scenes.into_iter().map(Work::Scene)).collect();
+    let work = async |bench: &mut Bench<'_>, item: &Work| match item {
+        Work::CopyOfTheSeed => sweep::explore(bench, catalog, options.seed).boxed_local().await,
+        Work::SigningIn => sign_in::attempts(bench, catalog).boxed_local().await,
+        Work::Scene(scene) => play::play(bench, catalog, scene, options.seed).boxed_local().await,
     };
-    fn name(scene: &Option<Scene>) -> &str {
-        scene
-            .iter()
-            .flat_map(|scene| &scene.subjects)
-            .next()
-            .map_or("a marked copy of the seed", |it| &it.name)
+    fn name(item: &Work) -> &str {
+        match item {
+            Work::CopyOfTheSeed => "a marked copy of the seed",
+            Work::SigningIn => "signing in",
+            Work::Scene(scene) => scene.subjects.first().map_or("", |it| &it.name),
+        }
     }
     let mut all = Harvest::default();
     for harvest in crew.each("making attempts", &items, name, work).await? {

@@ -25,6 +25,8 @@ pub(super) struct Subject {
     pub call: Call,
     pub covers: Vec<String>,
     pub is_write: bool,
+    /// It makes nothing, and so may change the state of a thing.
+    pub moves_on: bool,
     /// What sort of reply it got in its test.
     pub outcome: String,
     /// Its caller has a session, by an identity's login or by steps of the test.
@@ -133,6 +135,9 @@ impl Subject {
             call: if moved.is_write { moved.call.clone() } else { moved.call.lacking(&["bind", "until"]) },
             covers: trace.covers.clone(),
             is_write: moved.is_write,
+            moves_on: moved.call.binds().next().is_none()
+                && (moved.changes.iter().all(|it| it.column.is_some())
+                    || catalog.way_to(&operation.name).is_some()),
             is_new: operation.trace >= catalog.written || trace.test.starts_with("flows/"),
             reads: next.iter().take(MAX_READS).map(|call| call.lacking(&["bind", "until"])).collect(),
             outcome: moved.outcome.clone(),

@@ -10,7 +10,7 @@ use super::cast::{Cast, person};
 use super::options::AmplifyError;
 use super::trace::{Move, Sight, Trace};
 use crate::drafting::trying::bench::Bench;
-use crate::drafting::trying::call::{Call, reference};
+use crate::drafting::trying::call::{Call, Slot, reference};
 use crate::drafting::trying::sources::bind_of;
 use crate::drafting::trying::transcription::{Known, Loose};
 
@@ -145,11 +145,16 @@ impl Surveyor<'_> {
             let (mut call, reads) = (call.clone(), call.looks_like_a_read(&bench.vocabulary));
             let mut reply = None;
             // With the token of the login, no page has to be fetched first.
-            if let Some(shorter) = self.with_login_token(&call, bench).filter(|_| status.is_some()) {
+            let is_from_a_page = |slot: &Slot| slot.is_token(&bench.vocabulary) && slot.symbol().is_some();
+            let is_written =
+                status.is_none() && bench.sees_stores() && call.slots().iter().any(is_from_a_page);
+            if let Some(shorter) =
+                self.with_login_token(&call, bench).filter(|_| status.is_some() || is_written)
+            {
                 let tried = bench.send(&shorter).await;
                 let has_changed = !bench.sees_stores() || bench.stored_state().await != state;
-                if tried.is_accepted && (*status == Some(tried.status) || (*status == Some(0) && has_changed))
-                {
+                let is_alike = status.filter(|it| *it != 0).map_or(has_changed, |it| it == tried.status);
+                if tried.is_accepted && is_alike {
                     (call, reply) = (shorter, Some(tried));
                 }
             }
@@ -166,6 +171,7 @@ impl Surveyor<'_> {
             }
             let now = bench.stored_state().await;
             let changes = bench.changes(&std::mem::replace(&mut state, now), &state);
+            reply.list_all_options();
             let sight = reply.transcript.pop().filter(|_| reply.is_accepted).map(|sent| {
                 let known = Known::on(bench, moves.iter().map(|it| &it.call).chain([&call]));
                 Rc::new(Sight { response: sent.response, body: reply.observation["body"].take(), known })

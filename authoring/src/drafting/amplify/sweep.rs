@@ -12,7 +12,7 @@ use super::options::AmplifyError;
 use super::renaming::Renaming;
 use super::ticking;
 use super::verify::verify;
-use super::world::World;
+use super::world::{Furniture, World};
 use crate::drafting::trying::bench::Bench;
 use crate::drafting::trying::call::Call;
 use crate::drafting::trying::reply::Reply;
@@ -23,6 +23,8 @@ const GROUP: &str = "all-reads";
 const MAX_READS: usize = 200;
 /// How many other things of its sort a read is asked about.
 const MAX_OTHERS: usize = 3;
+/// How many other people's views of one read are kept.
+const MAX_VIEWS: usize = 2;
 
 impl World<'_, '_> {
     /// The read `call` about the copies.
@@ -58,11 +60,32 @@ impl World<'_, '_> {
 
     /// Sends the read `call`, and notes if it fails to escape. `None` if it is refused.
     async fn ask(&mut self, name: &str, call: &Call, harvest: &mut Harvest) -> Option<Reply> {
-        let reply = self.bench.send(call).await;
+        let mut reply = self.bench.send(call).await;
+        reply.list_all_options();
         if is_unescaped(&reply) {
             harvest.note(Concern::Unescaped, name, "with marked text in the seed's things");
         }
         (reply.is_accepted && !reply.is_crash()).then_some(reply)
+    }
+
+    /// The read `call` by the other people, if it shows them other marked things than anybody before them.
+    async fn by_others(&mut self, call: &Call) -> Vec<(Call, String)> {
+        let (catalog, mut views, mut found) = (self.catalog, BTreeSet::new(), Vec::new());
+        let others =
+            catalog.people.iter().rev().filter_map(|name| catalog.cast.counterpart(call.actor(), name));
+        for identity in [call.actor()].into_iter().chain(others.filter(|it| *it != call.actor())) {
+            let theirs = call.having("as", identity);
+            let reply = self.bench.send(&theirs).await;
+            let view: BTreeSet<_> = tags(&reply.text()).map(str::to_owned).collect();
+            if reply.is_accepted && views.insert(view) && views.len() > 1 {
+                found.push((theirs, format!("among more rows, as {identity}")));
+            }
+            // What only one thing's page shows, its own attempts cover.
+            if found.len() == MAX_VIEWS || (reply.is_page() && !catalog.things(call).is_empty()) {
+                break;
+            }
+        }
+        found
     }
 
     async fn sweep(&mut self, harvest: &mut Harvest, random: &mut fastrand::Rng) -> Vec<Check> {
@@ -93,6 +116,9 @@ impl World<'_, '_> {
                 if number == 0 && is_telling {
                     variants.extend(self.orders(&call, &reply, &mut followed, random));
                 }
+                if number == 0 {
+                    variants.extend(self.by_others(&call.unfiltered()).await);
+                }
                 for (variant, manner) in variants {
                     if self.ask(name, &variant, harvest).await.is_some() {
                         keep(&variant, Challenge::Rows, &manner);
@@ -104,21 +130,28 @@ impl World<'_, '_> {
     }
 }
 
-/// The tests that read a marked copy of the seed. If a furnished copy does not go away whole, a plain one is used.
+/// The tests that read a marked copy of the seed. If a furnished copy does not go away whole, a plainer one is used.
 pub(super) async fn explore(
     bench: &mut Bench<'_>,
     catalog: &Catalog,
     seed: u64,
 ) -> Result<Harvest, AmplifyError> {
     bench.keep_logins(Vec::new()).await;
-    let (before, leftovers) = (bench.state().await, catalog.tolerated(&catalog.traces[..catalog.written]));
-    let cleanup = World::build(bench, catalog, true).await.cleanup;
-    bench.close(&cleanup).await;
-    let is_furnished = !bench.has_leaked(&before, &leftovers).await;
-    bench.is_dirty = true;
-    bench.freshen().await?;
+    let (leftovers, mut furniture) = (catalog.tolerated(&catalog.traces[..catalog.written]), Furniture::None);
+    for tried in [Furniture::All, Furniture::Below] {
+        let before = bench.state().await;
+        let cleanup = World::build(bench, catalog, tried).await.cleanup;
+        bench.close(&cleanup).await;
+        let has_leaked = bench.has_leaked(&before, &leftovers).await;
+        bench.is_dirty = true;
+        bench.freshen().await?;
+        if !has_leaked {
+            furniture = tried;
+            break;
+        }
+    }
 
-    let (mut world, mut harvest) = (World::build(bench, catalog, is_furnished).await, Harvest::default());
+    let (mut world, mut harvest) = (World::build(bench, catalog, furniture).await, Harvest::default());
     let checks = if !world.setup.is_empty() {
         world.sweep(&mut harvest, &mut fastrand::Rng::with_seed(seed)).await
     } else {

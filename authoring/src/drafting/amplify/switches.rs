@@ -48,9 +48,13 @@ fn is_removal(catalog: &Catalog, call: &Call) -> bool {
     catalog.is_delete(call) && catalog.handles(call).len() == call.symbols().len()
 }
 
-/// `call` about nothing but `own`.
+/// `call` about one of `own`. A parent that its path names may be the seed's.
 fn about(catalog: &Catalog, call: &Call, own: &[String]) -> Option<Call> {
-    catalog.retarget(call, own).filter(|call| catalog.handles(call).iter().all(|it| own.contains(it)))
+    let is_own = |call: &Call| {
+        let is_own = |handle: &String| own.contains(handle);
+        catalog.things(call).iter().all(is_own) && catalog.handles(call).iter().any(is_own)
+    };
+    catalog.retarget(call, own).filter(is_own)
 }
 
 /// What closes or removes one of `own`, or takes away a right to it. Removals come last.

@@ -21,7 +21,7 @@ use crate::drafting::trying::words::letters;
 const MAX_SEARCHED: usize = 16;
 const MAX_SHOWINGS: usize = 3;
 /// How many instances the forgeries of one operation, and its attempts on another's things, may spoil.
-const MAX_SPOILED: usize = 2;
+pub(super) const MAX_SPOILED: usize = 2;
 /// How many tests an operation gets whose every success needs a set-up of its own.
 const MAX_SINGLE_TESTS: usize = 3;
 
@@ -41,6 +41,8 @@ pub(super) struct Sorted {
     pub chain: Vec<Check>,
     /// Those that each need a set-up of their own.
     pub single: Vec<Check>,
+    /// Those that go up to a limit, and need a set-up of their own too.
+    pub at_limits: Vec<Check>,
     /// One that takes the messages which it causes.
     pub with_messages: Option<Check>,
 }
@@ -133,6 +135,8 @@ impl Trial<'_, '_, '_> {
             if sorted.chain.len() > 1 {
                 sorted.chain.extend(self.control.tables.iter().map(|table| Check::of([table.clone()])));
             }
+        } else if subject.binds().next().is_some() && self.set.bench.target.renews() {
+            self.refusals(&mut sorted).await?;
         }
         if subject.is_write && !sorted.quiet.is_empty() {
             let needs_twin =

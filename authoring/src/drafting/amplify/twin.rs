@@ -4,11 +4,9 @@ use std::collections::BTreeSet;
 
 use super::cast::person;
 use super::catalog::Catalog;
-use super::renaming::{Renaming, suffixed};
+use super::renaming::{Renaming, TWIN, suffixed};
 use super::scene::Scene;
 use crate::drafting::trying::call::{Call, kind};
-
-const LABEL: &str = "twin";
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Twin {
@@ -74,11 +72,11 @@ impl Twin {
             if !(is_write || is_below || finds_a_copy || binds_a_token) {
                 continue;
             }
-            twin.renaming.symbols.extend(call.binds().map(|it| (it.clone(), format!("{it} {LABEL}"))));
+            twin.renaming.symbols.extend(call.binds().map(|it| (it.clone(), format!("{it} {TWIN}"))));
             let passing =
                 call.slots().into_iter().map(|slot| slot.text()).filter(|it| cast.passing.contains(it));
             for name in catalog.new_names(call).into_iter().chain(passing.filter(|_| is_write)) {
-                twin.renaming.texts.insert(name.clone(), suffixed(&name, LABEL));
+                twin.renaming.texts.insert(name.clone(), suffixed(&name, TWIN));
                 copied.insert(name);
             }
             copied.extend(call.binds().cloned());
@@ -94,14 +92,14 @@ impl Twin {
             scene.cleanup.iter().filter(|call| catalog.handles(call).iter().any(|it| copied.contains(it)));
         let same_actors = Renaming { actors: Default::default(), ..self.renaming.clone() };
         let own = same_actors.apply_all(own);
-        let cleaned: BTreeSet<_> = own.iter().flat_map(Call::symbols).collect();
-        let bound: BTreeSet<_> = self.calls.iter().flat_map(Call::binds).collect();
+        let cleaned: BTreeSet<_> = own.iter().flat_map(|call| catalog.handles(call)).collect();
+        let made: BTreeSet<_> = self.calls.iter().flat_map(|call| catalog.made(call)).collect();
         let roots =
-            self.calls.iter().rev().filter(|call| !catalog.things(call).iter().any(|it| bound.contains(it)));
+            self.calls.iter().rev().filter(|call| !catalog.handles(call).iter().any(|it| made.contains(it)));
         let removers = roots
-            .flat_map(Call::binds)
-            .filter(|it| !cleaned.contains(*it))
-            .filter_map(|it| catalog.remover(it));
+            .flat_map(|call| catalog.made(call))
+            .filter(|it| !cleaned.contains(it))
+            .filter_map(|it| catalog.remover(&it));
         // Whoever may remove the scene's things need not be let near the twin's.
         let is_ordinary =
             |name: &str| catalog.cast.symbol_of(name).is_some() || self.renaming.texts.contains_key(name);
@@ -124,7 +122,7 @@ impl Twin {
     /// Whether `call` is about any of the copies.
     pub fn is_needed_by(&self, call: &Call) -> bool {
         let is_copy = |symbol: &String| self.calls.iter().flat_map(Call::binds).any(|bound| bound == symbol);
-        let is_named = |text: String| text.to_lowercase().contains(LABEL) && !text.contains("${");
+        let is_named = |text: String| text.to_lowercase().contains(TWIN) && !text.contains("${");
         call.symbols().iter().any(is_copy) || call.slots().iter().any(|slot| is_named(slot.text()))
     }
 }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use yardstick_golden::value::{is_digits, text_of};
 use yardstick_vocabulary::Vocabulary;
 
 use super::cast::person;
 use super::catalog::Catalog;
 use super::marks::is_free_text;
+use super::renaming::FILLERS;
 use super::subject::Subject;
 use crate::drafting::trying::call::{Call, Place, Slot, kind, reference};
 
@@ -20,6 +21,7 @@ const NO_ID: u32 = 987_654_321;
 const MAX_OPTIONS: usize = 3;
 const ON_OPTION: &str = "on option";
 const OTHER_WAY: &str = "the other way";
+const UNTICKED: &str = "unticked";
 const MISSING: &str = "missing";
 pub(super) const TOO_LARGE: &str = "too large";
 
@@ -52,6 +54,15 @@ pub(super) fn typed_like(slot: &Slot, value: Value) -> Value {
     if slot.value.is_string() { text_of(&value).map_or(value.clone(), |text| text.into()) } else { value }
 }
 
+/// The fields in which `call` sends a whole number of something, which is above 1.
+pub(super) fn quantities(call: &Call, vocabulary: &Vocabulary) -> impl Iterator<Item = Slot> {
+    call.slots().into_iter().filter(|slot| {
+        let is_a_code =
+            slot.name.is_empty() || vocabulary.is_id(&slot.name) || vocabulary.is_choice(&slot.name);
+        slot.is_in_body() && !is_a_code && slot.text().parse().is_ok_and(|number: u32| number > 1)
+    })
+}
+
 fn is_date(text: &str) -> bool {
     let parts: Vec<_> = text.split(' ').next().unwrap_or("").split(['-', '/', '.', 'T']).collect();
     text.starts_with("${today")
@@ -77,7 +88,7 @@ fn oddities(slot: &Slot, vocabulary: &Vocabulary) -> Vec<(&'static str, Value)> 
     } else if is_date(&text) || vocabulary.is_date(name) {
         values.push(("malformed", "no date".into()));
         values.push(("out of range", "2021-02-30".into()));
-        values.push(("other", "2031-11-05 14:35".into()));
+        values.push(("changed", "2031-11-05 14:35".into()));
     } else if vocabulary.is_password(name) {
         values.push(("malformed", "p".into()));
     } else if text.parse::<f64>().is_ok() || (text.is_empty() && vocabulary.is_amount(name)) {
@@ -91,9 +102,10 @@ fn oddities(slot: &Slot, vocabulary: &Vocabulary) -> Vec<(&'static str, Value)> 
             !is_flag && slot.is_in_body() && !vocabulary.is_id(name) && !vocabulary.is_count(name);
         values.extend(is_a_quantity.then(|| ("far too large", typed_like(slot, 123_456_789.into()))));
         values.push(("malformed", "1x".into()));
-        values.extend((!vocabulary.is_id(name)).then(|| ("other", typed_like(slot, json!(2.75)))));
+        // No binary fraction is exactly this.
+        values.extend((!vocabulary.is_id(name)).then(|| ("changed", typed_like(slot, json!(19.99)))));
     } else if is_free_text(slot, vocabulary) {
-        values.push((TOO_LARGE, "Long".repeat(LONG / 4).into()));
+        values.push((TOO_LARGE, FILLERS[0].repeat(LONG / FILLERS[0].len()).into()));
         values.push(("only spaces", "  ".into()));
         values.extend(
             (slot.is_literal() && !text.is_empty()).then(|| ("in another case", swap_case(&text).into())),
@@ -117,12 +129,24 @@ fn swap_case(text: &str) -> String {
     if text.contains(char::is_lowercase) { text.to_uppercase() } else { text.to_lowercase() }
 }
 
+/// The form that `subject` submits, and the fields that it sends.
+fn form_of(subject: &Subject) -> Option<(&Value, &Map<String, Value>)> {
+    let sent = subject.call.0.get("form")?.as_object()?;
+    let shared = |form: &&Value| sent.keys().filter(|name| form["fields"].get(name).is_some()).count();
+    let form = subject.forms.iter().max_by_key(shared).filter(|form| shared(form) * 2 >= sent.len())?;
+    Some((form, sent))
+}
+
+/// Whether the field `name` of the form of `subject` is ticked, or chosen several times.
+fn is_a_checkbox(subject: &Subject, name: &str) -> bool {
+    let input = form_of(subject).and_then(|(form, _)| form["inputs"][name].as_str());
+    input.is_some_and(|input| input.starts_with("checkbox") || input.contains("multiple"))
+}
+
 /// The options that the form before `subject` has for each field, but for those that are ids.
 fn options(subject: &Subject, vocabulary: &Vocabulary) -> Vec<(String, Vec<Value>)> {
-    let Some(Value::Object(sent)) = subject.call.0.get("form") else { return Vec::new() };
-    let shared = |form: &&Value| sent.keys().filter(|name| form["fields"].get(name).is_some()).count();
-    let form = subject.forms.iter().max_by_key(shared).filter(|form| shared(form) * 2 > sent.len());
-    let all = form.and_then(|form| form["options"].as_object()).into_iter().flatten();
+    let Some((form, sent)) = form_of(subject) else { return Vec::new() };
+    let all = form["options"].as_object().into_iter().flatten();
     let others = |(name, options): (&String, &Value)| {
         let options = options.as_array().map_or(std::slice::from_ref(options), Vec::as_slice);
         let is_plain = |option: &&Value| {
@@ -185,7 +209,37 @@ fn other_names(catalog: &Catalog, subject: &Subject, slot: &Slot) -> Vec<(&'stat
         .flat_map(Call::slots)
         .find(|it| it.name == slot.name && catalog.seed_names.contains(&it.text()));
     let padded = ("between spaces", format!(" {} ", slot.text()).into());
-    [padded].into_iter().chain(seeded.map(|it| ("that another has", it.value))).collect()
+    [padded].into_iter().chain(seeded.iter().flat_map(taken_names)).collect()
+}
+
+/// The name in `seeded`, as it is and in another case.
+fn taken_names(seeded: &Slot) -> [(&'static str, Value); 2] {
+    [
+        ("that another has", seeded.value.clone()),
+        ("that another has in another case", swap_case(&seeded.text()).into()),
+    ]
+}
+
+/// The edits that an app is likeliest to refuse, the likeliest first.
+pub(super) fn likely_refused(catalog: &Catalog, subject: &Subject) -> Vec<(String, Edit)> {
+    let is_alike = |call: &&Call| call.operation(&catalog.names).is_some_and(|it| it == subject.name);
+    let seeded = catalog.seed.iter().find(is_alike).map(Call::slots).unwrap_or_default();
+    let is_unique = |slot: &Slot| {
+        let words = &catalog.vocabulary;
+        words.is_email(&slot.name)
+            || (words.is_handle(&slot.name) && !slot.text().starts_with(char::is_uppercase))
+    };
+    let (mut all, mut likely) = (edits(catalog, subject), Vec::new());
+    for slot in subject.call.slots().into_iter().filter(is_unique) {
+        let names = seeded.iter().filter(|it| it.place == slot.place).flat_map(taken_names);
+        likely.extend(
+            names.map(|(word, value)| (word.to_owned(), Edit { slot: slot.clone(), value: Some(value) })),
+        );
+    }
+    for word in ["malformed", "blank", TOO_LARGE] {
+        likely.extend(all.remove(word).into_iter().flatten().map(|edit| (word.to_owned(), edit)));
+    }
+    likely
 }
 
 /// The edits that leave an upload out, or send an empty file or one of another sort.
@@ -215,13 +269,17 @@ fn other_uploads(call: &Call) -> Vec<(&'static str, Edit)> {
 
 /// Whether the edits under `word` are what a user can choose in a form.
 pub(super) fn is_a_choice(word: &str) -> bool {
-    word.starts_with(ON_OPTION) || [OTHER_WAY, MISSING].contains(&word)
+    word.starts_with(ON_OPTION) || [OTHER_WAY, UNTICKED, MISSING].contains(&word)
 }
 
-/// The request of `subject` with each field on its next option, as often as there are others.
+/// The request of `subject` with each field on its next option, as often as there are others, and with some flags
+/// the other way.
 pub(super) fn on_other_options(catalog: &Catalog, subject: &Subject) -> Vec<Call> {
-    let all = edits(catalog, subject).into_iter().filter(|(word, _)| word.starts_with(ON_OPTION));
-    all.map(|(_, edits)| edited(&subject.call, edits.iter())).collect()
+    let all = edits(catalog, subject);
+    let options = all.iter().filter(|(word, _)| word.starts_with(ON_OPTION)).map(|(_, edits)| &edits[..]);
+    let flags =
+        [OTHER_WAY, UNTICKED].into_iter().filter_map(|word| all.get(word)).flat_map(|it| it.chunks(1));
+    options.chain(flags.take(MAX_OPTIONS)).map(|edits| edited(&subject.call, edits.iter())).collect()
 }
 
 /// The edits for `subject`, by the word for what is odd about them. Those under one word can be sent together.
@@ -235,6 +293,10 @@ pub(super) fn edits(catalog: &Catalog, subject: &Subject) -> BTreeMap<String, Ve
         _ => !slot.is_routing() && !slot.is_token(vocabulary) && !slot.is_under("headers"),
     };
     for slot in call.slots().into_iter().filter(is_value) {
+        if is_a_checkbox(subject, &slot.name) && slot.is_literal() {
+            add(UNTICKED, slot, None);
+            continue;
+        }
         // An id is left alone unless it is in a body: whether it can be left out there is the app's own decision.
         let is_address = slot.symbol().is_some() && !(slot.is_in_body() && subject.is_write);
         for (word, value) in
@@ -279,6 +341,9 @@ pub(super) fn edits(catalog: &Catalog, subject: &Subject) -> BTreeMap<String, Ve
         value: Value::Null,
     };
     for (name, options) in options(subject, vocabulary) {
+        if options.len() > 1 && is_a_checkbox(subject, &name) {
+            add(&format!("{ON_OPTION}s together"), field("form", &name), Some(options.clone().into()));
+        }
         for (index, option) in options.into_iter().enumerate() {
             add(&format!("{ON_OPTION} {}", index + 1), field("form", &name), Some(option));
         }

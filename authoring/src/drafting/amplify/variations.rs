@@ -1,10 +1,11 @@
-//! The operations of a scene in other circumstances: too early, and among marked text.
+//! The operations of a scene in other circumstances: too early, on their own caller's work, and among marked text.
 
 use std::collections::BTreeSet;
 
 use yardstick_inventory::Challenge;
 
-use super::access::Attempt;
+use super::access::{Attempt, as_identity};
+use super::cast::person;
 use super::control::Control;
 use super::draft::{Check, Concern, Draft, Harvest, named};
 use super::marks::{is_unescaped, marked, shows_a_mark};
@@ -76,6 +77,38 @@ pub(super) async fn too_early(
     let name = format!("{} before {skipped}", title(&operations(known)));
     let draft = set.strike().await.then(|| set.draft(name, covers(known), checks));
     (set.scene.setup, set.scene.grants) = (whole, grants);
+    Ok(draft)
+}
+
+/// The first write of the scene that somebody does to another's work, such as approving it, if it is refused to one
+/// who has done that work too.
+pub(super) async fn by_its_own_maker(
+    set: &mut Set<'_, '_>,
+    known: &Known<'_>,
+    harvest: &mut Harvest,
+) -> Result<Option<Draft>, AmplifyError> {
+    let (catalog, shared) = (set.catalog, set.scene.setup.clone());
+    let found =
+        known.iter().filter(|(it, control)| it.is_write && control.is_contained).find_map(|(it, control)| {
+            let thing = catalog.things(&it.call).pop()?;
+            let maker = shared.iter().position(|call| call.binds().any(|bound| *bound == thing))?;
+            let caller = catalog.cast.counterpart(shared[maker].actor(), person(it.call.actor()))?;
+            (caller != shared[maker].actor()).then_some((it, control, maker, caller))
+        });
+    let Some((subject, control, maker, caller)) = found else { return Ok(None) };
+    set.strike().await;
+    for call in set.scene.setup[maker..].iter_mut().filter(|call| call.actor() == shared[maker].actor()) {
+        *call = as_identity(catalog, call, caller);
+    }
+    let (manner, mut checks) = (format!("as {caller}, who has made it"), Vec::new());
+    if set.raise(false).await? {
+        let mut trial = Trial { set, subject, control: control.clone(), harvest };
+        let tried = trial.make(&Attempt::new(Challenge::Who, &manner, subject.call.clone())).await;
+        checks.extend(tried.filter(|tried| !tried.has_effect).map(|tried| tried.check));
+    }
+    let name = format!("{} {manner}", subject.name);
+    let draft = set.strike().await.then(|| set.draft(name, subject.covers.clone(), checks));
+    set.scene.setup = shared;
     Ok(draft)
 }
 

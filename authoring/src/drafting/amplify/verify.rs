@@ -27,6 +27,12 @@ pub(super) struct Faults {
     pub has_leaked: bool,
 }
 
+impl Faults {
+    pub fn are_none(&self) -> bool {
+        !self.in_setup && !self.has_leaked && self.failed.is_empty() && self.disturbed.is_empty()
+    }
+}
+
 /// Gives the things of a test that leaves them behind names which no other test has.
 pub(super) fn with_own_names(draft: &Draft, catalog: &Catalog, salt: &str) -> Draft {
     if draft.leftovers.is_empty() {
@@ -40,8 +46,7 @@ pub(super) fn with_own_names(draft: &Draft, catalog: &Catalog, salt: &str) -> Dr
         names.filter(|it| !it.trim().is_empty()).map(|name| (name.clone(), suffixed(&name, &suffix))),
     );
     let mut draft = draft.clone();
-    let checks = draft.checks.iter_mut().flat_map(|check| [&mut check.calls, &mut check.cleanup]);
-    for calls in draft.setup.iter_mut().chain(checks).chain([&mut draft.cleanup]) {
+    for calls in draft.parts_mut() {
         *calls = renaming.apply_all(&*calls);
     }
     draft

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use yardstick_golden::value::is_digits;
 
-use super::catalog::{Catalog, Operation};
+use super::catalog::{Catalog, Operation, given_names};
 use super::marks::{is_free_text, marked, tags};
-use super::renaming::{Renaming, suffixed};
+use super::renaming::{COPY, Renaming, suffixed};
 use super::subject::Subject;
 use super::values::{on_other_options, typed_like};
 use crate::drafting::trying::bench::Bench;
@@ -18,6 +18,18 @@ use crate::drafting::trying::words::letters;
 const SIBLINGS: [(&str, u32, u32); 2] = [("Zulu", 100, 28), ("alpha", 9, 14)];
 /// How many operations that add rows to the same tables are repeated under the copies.
 const MAX_ALIKE: usize = 2;
+
+/// A word that only the longer texts of one sibling have.
+pub(super) const RARE_WORD: &str = "quokka";
+
+/// Which of the things that only tests make are added to the copies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Furniture {
+    All,
+    /// Those under a copy, whose own tests leave them to go with their parent.
+    Below,
+    None,
+}
 
 pub(super) struct World<'a, 's> {
     pub bench: &'a mut Bench<'s>,
@@ -36,23 +48,34 @@ pub(super) struct World<'a, 's> {
     pub sources: BTreeMap<String, String>,
 }
 
+/// `call` with marked text, but not in a name that paths must spell.
+fn with_marks(catalog: &Catalog, call: &Call, purpose: &str) -> Vec<Call> {
+    let kept: Vec<_> =
+        call.slots().into_iter().filter(|slot| catalog.path_names.contains(&slot.text())).collect();
+    let restored = |call: Call| kept.iter().fold(call, |call, slot| call.with(slot, slot.value.clone()));
+    let mut all: Vec<_> = marked(call, purpose, &catalog.vocabulary).into_iter().map(restored).collect();
+    all.retain(|it| it != call);
+    all.dedup();
+    all
+}
+
 impl<'a, 's> World<'a, 's> {
-    /// Makes the copies. One that `is_furnished` also has a thing of each sort that only tests make.
-    pub async fn build(bench: &'a mut Bench<'s>, catalog: &'a Catalog, is_furnished: bool) -> Self {
+    /// Makes the copies, and adds `furniture`.
+    pub async fn build(bench: &'a mut Bench<'s>, catalog: &'a Catalog, furniture: Furniture) -> Self {
         let (setup, cleanup, renaming, people, own, makers, sources) = Default::default();
         let mut world = World { bench, catalog, setup, cleanup, renaming, people, own, makers, sources };
         for step in &catalog.seed {
             world.copy(step).await;
         }
-        if is_furnished {
-            world.furnish().await;
+        if furniture != Furniture::None {
+            world.furnish(furniture == Furniture::All).await;
         }
         world.add_siblings().await;
         world
     }
 
     /// Whether `operation` adds something that goes when the copies go.
-    fn is_furniture(&self, operation: &Operation) -> bool {
+    fn is_furniture(&self, operation: &Operation, takes_all: bool) -> bool {
         let (catalog, moved) = (self.catalog, self.catalog.moved(operation));
         let is_among = |calls: &[Call], name: &Option<String>| {
             calls.iter().any(|it| it.operation(&catalog.names) == *name)
@@ -66,13 +89,16 @@ impl<'a, 's> World<'a, 's> {
             && !catalog.vocabulary.is_switch_off(&operation.name)
             && !is_among(&catalog.seed, &moved.operation)
             && trace.leftovers.is_subset(&catalog.tolerated([trace]))
-            && trace.finally.iter().all(|call| is_among(&self.cleanup, &call.operation(&catalog.names)))
+            && !catalog.vocabulary.is_sign_in_or_out(&operation.name)
+            && (takes_all
+                || trace.finally.iter().all(|call| is_among(&self.cleanup, &call.operation(&catalog.names))))
     }
 
     /// Repeats under the copies what the suite's tests add, with marked text and on each option of its form.
-    async fn furnish(&mut self) {
+    async fn furnish(&mut self, takes_all: bool) {
         let (catalog, mut counts) = (self.catalog, BTreeMap::<Vec<String>, usize>::new());
-        let mut waiting: Vec<_> = catalog.operations.iter().filter(|it| self.is_furniture(it)).collect();
+        let mut waiting: Vec<_> =
+            catalog.operations.iter().filter(|it| self.is_furniture(it, takes_all)).collect();
         // One may need a thing that a later one makes.
         for _ in 0..2 {
             for operation in std::mem::take(&mut waiting) {
@@ -87,7 +113,11 @@ impl<'a, 's> World<'a, 's> {
                 let count = counts
                     .entry(tables.chain(changes.is_empty().then(|| subject.name.clone())).collect())
                     .or_default();
-                if is_below && subject.undo.is_empty() && *count < MAX_ALIKE {
+                let stands_alone =
+                    subject.call.binds().next().is_some() && self.removal(&subject.call).is_some();
+                let is_wanted =
+                    if takes_all { is_below || stands_alone } else { is_below && subject.undo.is_empty() };
+                if is_wanted && *count < MAX_ALIKE {
                     *count += usize::from(self.repeat(operation, &subject, renaming).await);
                 }
             }
@@ -104,12 +134,12 @@ impl<'a, 's> World<'a, 's> {
         let finders: Vec<_> = later.map(|it| &it.call).filter(is_finder).collect();
         let bound = finders.iter().flat_map(|call| call.binds()).chain(subject.call.binds());
         renaming.symbols.extend(bound.map(|symbol| (symbol.clone(), format!("{symbol} copy {tag}"))));
-        let variants = |call: &Call, purpose: &str| {
-            [marked(call, purpose, &catalog.vocabulary), vec![call.clone()]].concat()
-        };
-        let plain = renaming.apply(&subject.call);
+        let variants =
+            |call: &Call, purpose: &str| [with_marks(catalog, call, purpose), vec![call.clone()]].concat();
+        let (plain, parents) = (renaming.apply(&subject.call), renaming.clone());
         let Some(sent) = self.add(variants(&plain, &subject.name)).await else { return false };
         renaming.learn_texts(&subject.call, &sent);
+        self.cleanup.splice(..0, self.removal(&sent).unwrap_or_default());
         self.own.extend(sent.binds().cloned());
         for finder in renaming.apply_all(finders) {
             let is_usable =
@@ -118,9 +148,12 @@ impl<'a, 's> World<'a, 's> {
             self.own.extend(found.iter().flat_map(Call::binds).cloned());
         }
         for (number, other) in on_other_options(catalog, subject).iter().enumerate() {
-            let other =
-                Renaming { texts: BTreeMap::new(), ..renaming.clone() }.apply(&other.lacking(&["bind"]));
-            self.add(variants(&other, &format!("{} {number}", subject.name))).await;
+            let mut apart = Renaming { symbols: renaming.symbols.clone(), ..parents.clone() };
+            apart
+                .symbols
+                .extend(other.binds().map(|it| (it.clone(), format!("{it} copy {tag} {}", letters(number)))));
+            let sent = self.add(variants(&apart.apply(other), &format!("{} {number}", subject.name))).await;
+            self.cleanup.splice(..0, sent.and_then(|sent| self.removal(&sent)).unwrap_or_default());
         }
         self.makers.entry(subject.name.clone()).or_insert(plain);
         true
@@ -168,16 +201,16 @@ impl<'a, 's> World<'a, 's> {
         let mut fresh = Renaming::default();
         fresh.symbols.extend(call.binds().map(|symbol| (symbol.clone(), format!("{symbol} copy"))));
         let names = if is_person {
-            super::catalog::given_names([&call], &catalog.vocabulary)
+            &given_names([&call], &catalog.vocabulary) - &catalog.choices
         } else {
             catalog.new_names(&call)
         };
         fresh
             .texts
-            .extend(names.iter().filter(|_| !is_below).map(|name| (name.clone(), suffixed(name, "copy"))));
+            .extend(names.iter().filter(|_| !is_below).map(|name| (name.clone(), suffixed(name, COPY))));
         let plain = fresh.apply(&call);
         let purpose = original.binds().next().cloned().unwrap_or_default();
-        let with_marks = marked(&plain, &purpose, &catalog.vocabulary).into_iter().filter(|_| is_write);
+        let with_marks = with_marks(catalog, &plain, &purpose).into_iter().filter(|_| is_write);
         let variants: Vec<_> = with_marks.chain([plain.clone()]).collect();
         // A step that makes nothing, such as one that grants a right, is for both a person and that person's copy.
         let for_copies: Vec<_> =
@@ -203,9 +236,12 @@ impl<'a, 's> World<'a, 's> {
     pub async fn sibling(&mut self, maker: &Call, name: &str) -> Option<Call> {
         let mut renaming = Renaming::default();
         renaming.symbols.extend(maker.binds().map(|symbol| (symbol.clone(), format!("{symbol} {name}"))));
+        let is_keyed = self.catalog.new_names(maker).len() > 1;
         let renamed = |old: String| match old.rsplit_once('.') {
             _ if old.contains('@') => (old.clone(), suffixed(&old, &name.replace(' ', ""))),
             Some((_, extension)) if !extension.is_empty() => (old.clone(), format!("{name}.{extension}")),
+            // A slug may have to be in lower case.
+            _ if !old.contains(char::is_uppercase) && is_keyed => (old, name.to_lowercase()),
             _ => (old, name.to_owned()),
         };
         renaming.texts.extend(self.catalog.new_names(maker).into_iter().map(renamed));
@@ -214,7 +250,7 @@ impl<'a, 's> World<'a, 's> {
             renaming.texts.insert(text.text(), name.to_owned());
         }
         let call = renaming.apply(maker);
-        let removal = self.removal(&call)?;
+        let removal = renaming.apply_all(&self.removal(maker)?);
         let sent = self.add([call]).await?;
         self.cleanup.splice(..0, removal);
         Some(sent)
@@ -229,6 +265,9 @@ impl<'a, 's> World<'a, 's> {
                 [year, month, _] if text.len() == 10 && is_digits(year) => {
                     call.with(&slot, format!("{year}-{month}-{day}"))
                 }
+                _ if words.is_prose(&slot.name) && day == SIBLINGS[0].2 && is_free_text(&slot, words) => {
+                    call.with(&slot, format!("{text} {RARE_WORD}"))
+                }
                 _ if is_a_code || text.parse().ok().is_none_or(|own: f64| own < 2.0) => call,
                 _ => call.with(&slot, typed_like(&slot, number.into())),
             }
@@ -241,8 +280,15 @@ impl<'a, 's> World<'a, 's> {
         let catalog = self.catalog;
         for maker in self.makers.clone().into_values() {
             for (name, number, day) in SIBLINGS {
-                if self.sibling(&self.varied(&maker, number, day), name).await.is_none() {
-                    self.sibling(&maker, name).await;
+                // An app may refuse so large a number.
+                for variant in [
+                    self.varied(&maker, number, day),
+                    self.varied(&maker, number / 10 + 1, day),
+                    maker.clone(),
+                ] {
+                    if self.sibling(&variant, name).await.is_some() {
+                        break;
+                    }
                 }
             }
             let Some(decoy) = self.sibling(&maker, "Yankee-off").await else { continue };

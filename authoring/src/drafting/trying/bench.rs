@@ -11,6 +11,7 @@ use yardstick_vocabulary::Vocabulary;
 
 use super::call::Call;
 use super::reply::Reply;
+use super::token_pages::TokenPages;
 use crate::infer::Palette;
 use crate::record::{colour_stores, watch_stores};
 
@@ -32,6 +33,10 @@ pub(crate) struct Bench<'s> {
     noise: Changes,
     /// The reads that show the app's state if no store can.
     pub canaries: Vec<Call>,
+    /// The reads that show whether the rows which a clean-up leaves in a store can be seen, and what they gave before
+    /// there were any.
+    lookouts: (Vec<Call>, Vec<u64>),
+    pub token_pages: TokenPages,
     /// What is sent after the seed: the clean-ups that leave rows the first time that they run.
     pub primer: Vec<Call>,
     /// The identities that stay signed in from one test to the next, which only saves time.
@@ -58,6 +63,8 @@ impl<'s> Bench<'s> {
             palette,
             noise,
             canaries,
+            lookouts: Default::default(),
+            token_pages: TokenPages::default(),
             primer,
             kept_logins,
             known_state: None,
@@ -80,7 +87,30 @@ impl<'s> Bench<'s> {
         self.is_dirty = false;
         session.seed(&self.suite.seed).await.map_err(|error| TargetError::Unreachable(error.to_string()))?;
         self.close(&self.primer.clone()).await;
+        self.post_lookouts(self.lookouts.0.clone()).await;
         Ok(())
+    }
+
+    /// From now on, rows that are left behind count as a leak if they change what `reads` give.
+    pub async fn post_lookouts(&mut self, reads: Vec<Call>) {
+        let view = self.view(&reads).await;
+        self.lookouts = (reads, view);
+    }
+
+    /// A digest of what each of `reads` gives between two tests.
+    async fn view(&mut self, reads: &[Call]) -> Vec<u64> {
+        let (mut view, mut callers) = (Vec::new(), BTreeSet::new());
+        for read in reads {
+            // A caller's first page may hold a greeting, or a message about what went before.
+            if callers.insert(read.actor()) {
+                self.send(read).await;
+            }
+            view.push(self.send(read).await.digest());
+        }
+        if !reads.is_empty() {
+            self.close(&[]).await;
+        }
+        view
     }
 
     /// Ends the instance.
@@ -92,6 +122,16 @@ impl<'s> Bench<'s> {
     }
 
     pub async fn send(&mut self, call: &Call) -> Reply {
+        let Some((page, call)) = self.token_pages.resolve(call) else {
+            return self.send_as_it_is(call).await;
+        };
+        if page.binds().any(|token| self.value(token).is_none()) {
+            self.send_as_it_is(&page).await;
+        }
+        self.send_as_it_is(&call).await
+    }
+
+    async fn send_as_it_is(&mut self, call: &Call) -> Reply {
         let Some(session) = &mut self.session else { return Reply::failure() };
         self.known_state = None;
         let sent = async { session.transcribe(&call.spec()?).await }.await;
@@ -205,13 +245,10 @@ impl<'s> Bench<'s> {
         if self.sees_stores() {
             return self.stored_state().await;
         }
-        let mut state = State::new();
-        for (number, canary) in self.canaries.clone().iter().enumerate() {
-            let place = Change { store: String::new(), table: number.to_string(), column: None };
-            state.insert(place, self.send(canary).await.digest());
-        }
+        let place = |number: usize| Change { store: String::new(), table: number.to_string(), column: None };
+        let view = self.view(&self.canaries.clone()).await;
         self.close(&[]).await;
-        state
+        (0..).map(place).zip(view).collect()
     }
 
     /// What differs between two states, and is no noise.
@@ -248,10 +285,17 @@ impl<'s> Bench<'s> {
     pub async fn has_leaked(&mut self, before: &State, allowed: &Changes) -> bool {
         let after = self.state().await;
         let changes = self.changes(before, &after);
-        let has_leaked = !changes.is_subset(allowed);
-        if has_leaked {
-            tracing::debug!("left behind: {:?}", changes.difference(allowed).next());
+        let mut leak = changes.difference(allowed).next();
+        if let (None, Some(rows)) = (leak, changes.iter().find(|it| it.column.is_none())) {
+            let (reads, before) = self.lookouts.clone();
+            leak = (self.view(&reads).await != before).then_some(rows);
         }
+        match leak {
+            Some(_) if !self.sees_stores() => tracing::debug!("left behind: something that a read shows"),
+            Some(change) => tracing::debug!("left behind: a change in the table {}", change.table),
+            None => {}
+        }
+        let has_leaked = leak.is_some();
         self.is_dirty |= has_leaked;
         has_leaked
     }

@@ -237,6 +237,18 @@ impl Call {
         self.lacking(&["bind", "until", "pages", "each", "rules", "region", "follow"])
     }
 
+    /// The same read without the parameters that only filter, sort or cut what it lists.
+    pub fn unfiltered(&self) -> Call {
+        let is_optional = |slot: &Slot| slot.is_under("query") && slot.is_literal() && !slot.is_routing();
+        let optional = self.slots().into_iter().rev().filter(is_optional);
+        let call = optional.fold(self.clone(), |call, slot| call.without(&slot).unwrap_or(call));
+        if call.0.get("query").is_some_and(|it| *it == Value::from(Map::new())) {
+            call.lacking(&["query"])
+        } else {
+            call
+        }
+    }
+
     /// The symbols that it binds.
     pub fn binds(&self) -> impl Iterator<Item = &String> {
         self.0.get("bind").and_then(Value::as_object).into_iter().flat_map(Map::keys)

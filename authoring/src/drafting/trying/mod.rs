@@ -7,5 +7,6 @@ pub(super) mod recording;
 pub(super) mod reply;
 pub(super) mod sequence;
 pub(super) mod sources;
+pub(super) mod token_pages;
 pub(super) mod transcription;
 pub(super) mod words;

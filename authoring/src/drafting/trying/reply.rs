@@ -4,6 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
 
 use regex::Regex;
+use scraper::{ElementRef, Html};
 use serde_json::Value;
 use yardstick_probes::Response;
 use yardstick_runtime::{Failure, GRPC_METHOD, StepRun, Transcribed};
@@ -85,6 +86,28 @@ impl Reply {
     pub fn location(&self) -> Option<url::Url> {
         let response = self.response().filter(|response| response.status / 100 == 3)?;
         response.url.join(response.headers("location").next()?).ok()
+    }
+
+    /// Gives the forms of its page the options that are their own texts, which a golden has only as text.
+    pub fn list_all_options(&mut self) {
+        let is_unlisted = |form: &Value, name: &str| {
+            form["inputs"][name].as_str().is_some_and(|it| it.starts_with("select"))
+                && form["options"][name].is_null()
+        };
+        let text = self.response().and_then(Response::text).filter(|text| text.contains("<option"));
+        let Some(html) = text.map(|text| Html::parse_document(&text)) else { return };
+        let within = |element, name| {
+            ElementRef::descendent_elements(&element).filter(move |it| it.value().name() == name)
+        };
+        for select in within(html.root_element(), "select") {
+            let name = select.attr("name").unwrap_or("");
+            let texts: Value =
+                within(select, "option").map(|it| it.text().collect::<String>().trim().to_owned()).collect();
+            let forms = self.observation.pointer_mut("/body/forms").and_then(Value::as_array_mut);
+            for form in forms.into_iter().flatten().filter(|form| is_unlisted(form, name)) {
+                form["options"][name] = texts.clone();
+            }
+        }
     }
 
     /// Whether the app broke down over the request.

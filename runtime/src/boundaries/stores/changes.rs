@@ -70,7 +70,8 @@ impl Watched {
 impl StoreWatch {
     /// `None` if the instance has no store that can be read.
     pub async fn start(instance: &Instance) -> Option<StoreWatch> {
-        Self::of(instance.stores.iter().filter_map(|(name, url)| Some((name.clone(), url.as_ref().ok()?)))).await
+        Self::of(instance.stores.iter().filter_map(|(name, url)| Some((name.clone(), url.as_ref().ok()?))))
+            .await
     }
 
     /// Watches `stores`, each under its name. `None` if none can be read.
