@@ -3,6 +3,8 @@
 #![allow(clippy::unwrap_used)]
 
 mod app;
+mod courses;
+mod depots;
 mod orders;
 mod shelves;
 #[path = "../support/mod.rs"]

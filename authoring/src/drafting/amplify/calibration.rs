@@ -127,20 +127,27 @@ impl Trial<'_, '_, '_> {
         }
     }
 
-    /// Finds somebody else who may read what the operation has made or changed.
+    /// Finds a read by which somebody else may see what the operation has made or changed.
     async fn find_an_onlooker(&mut self) {
-        let catalog = self.set.catalog;
-        let read = self.control.viewer.clone().or(self.control.watcher.clone());
-        let Some(read) = read.filter(|it| it.is_request() && self.subject.call.body_key().is_some()) else {
-            return;
-        };
-        let others = catalog.people.iter().rev().filter(|name| *name != person(read.actor()));
-        let Some(other) = others.filter_map(|name| catalog.cast.counterpart(read.actor(), name)).next()
-        else {
-            return;
-        };
-        let may_read = self.set.send(&read.having("as", other)).await.is_accepted;
-        self.control.onlooker = may_read.then(|| other.to_owned());
+        let (catalog, subject) = (self.set.catalog, self.subject);
+        let own: Vec<_> =
+            subject.call.binds().cloned().chain(catalog.innermost_first(&subject.call)).collect();
+        let is_about_it =
+            |read: &Call| own.first().is_some_and(|thing| catalog.handles(read).contains(thing));
+        let reads = catalog.reads_near(&subject.name, &own).into_iter().map(|(_, read)| read);
+        for read in
+            reads.filter(|it| subject.call.body_key().is_some() && is_about_it(it)).take(MAX_WITNESSES)
+        {
+            let mut others = catalog.people.iter().rev().filter(|name| *name != person(subject.call.actor()));
+            let Some(other) = others.find_map(|name| catalog.cast.counterpart(read.actor(), name)) else {
+                continue;
+            };
+            let read = read.having("as", other);
+            if self.set.send(&read).await.is_accepted {
+                self.control.onlooker = Some(read);
+                return;
+            }
+        }
     }
 
     /// Finds out whether the operation works again, as it is or under a new name.

@@ -18,8 +18,8 @@ pub(super) struct Control {
     pub viewer: Option<Call>,
     /// The page with its form, if it changes a thing that is there. That shows every field.
     pub editor: Option<Call>,
-    /// Another identity, with few rights, that may read the thing as well.
-    pub onlooker: Option<String>,
+    /// A read of the thing by somebody with few rights, who may see it as well.
+    pub onlooker: Option<Call>,
     /// It works once in a set-up.
     pub is_single: bool,
     pub needs_new_names: bool,

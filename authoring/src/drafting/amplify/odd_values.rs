@@ -7,8 +7,10 @@ use yardstick_inventory::Challenge;
 use super::access::Attempt;
 use super::draft::{Check, named};
 use super::options::AmplifyError;
+use super::renaming::Renaming;
 use super::trial::{MAX_SPOILED, Sorted, Trial, Tried};
 use super::values::{Edit, TOO_LARGE, edited, edits, is_a_choice, likely_refused};
+use crate::drafting::trying::call::Call;
 
 /// How many attempts with odd values are kept for a read, and for a write that refuses them.
 const MAX_ODD_READS: usize = 2;
@@ -29,14 +31,14 @@ impl Trial<'_, '_, '_> {
         Ok(self.make(&Attempt::new(Challenge::Values, format!("with {fields} {word}"), call)).await)
     }
 
-    /// Adds the read that ends `check` by somebody else, if what was chosen there hides the thing from them.
+    /// Adds a read by somebody else to `check`, if what was chosen there hides the thing from them.
     async fn add_an_onlooker(&mut self, check: &mut Check, word: &str) {
-        let catalog = self.set.catalog;
-        let read = check.calls.last().filter(|it| it.looks_like_a_read(&catalog.vocabulary));
-        let Some((read, onlooker)) = read.zip(self.control.onlooker.as_deref()) else { return };
-        let (read, operation) = (read.having("as", onlooker), read.operation(&catalog.names));
-        let reply = self.set.send(&read).await;
-        let manner = format!("as {onlooker}, after {} with a field {word}", self.subject.name);
+        let Some(read) = &self.control.onlooker else { return };
+        let made = check.calls.iter().flat_map(Call::binds).cloned();
+        let symbols = self.subject.call.binds().cloned().zip(made).collect();
+        let read = Renaming { symbols, ..Renaming::default() }.apply(read);
+        let (reply, operation) = (self.set.send(&read).await, read.operation(&self.set.catalog.names));
+        let manner = format!("as {}, after {} with a field {word}", read.actor(), self.subject.name);
         let is_hidden = !reply.is_accepted && !reply.failed && !reply.is_crash();
         check
             .calls

@@ -1,7 +1,10 @@
-//! What the suite's other operations do to a thing once an operation has moved it on, or has drawn on it.
+//! What the suite's other operations do to a thing once an operation has moved it on, drawn on it, or given somebody a
+//! right to it.
 
 use yardstick_inventory::Challenge;
 
+use super::access::as_identity;
+use super::cast::person;
 use super::catalog::Catalog;
 use super::control::Control;
 use super::draft::{Check, Expected, named};
@@ -56,6 +59,23 @@ fn shrinkings<'c>(catalog: &'c Catalog, subject: &Subject, handles: &[String]) -
     shrunk.collect::<Vec<_>>().into_iter().chain(removals).collect()
 }
 
+/// The same by the person to whom `subject` has given a right. `None` if it names nobody else.
+fn by_the_grantee<'c>(
+    catalog: &'c Catalog,
+    subject: &Subject,
+    handles: &[String],
+) -> Option<Vec<Sequel<'c>>> {
+    let (cast, symbols) = (&catalog.cast, subject.call.symbols());
+    let people = symbols.iter().filter(|it| cast.is_standing(it)).filter_map(|it| cast.named_by(it));
+    let grantee = people.filter(|it| *it != person(subject.call.actor())).next_back()?;
+    let theirs = |Sequel { name, call, .. }| {
+        let identity = cast.counterpart(call.actor(), grantee)?;
+        Some(Sequel { name, manner: format!("as {identity} "), call: as_identity(catalog, &call, identity) })
+    };
+    let is_grave = |it: &Sequel| catalog.is_delete(&it.call) || catalog.is_update(&it.call);
+    Some(others(catalog, subject, handles).into_iter().filter(is_grave).filter_map(theirs).collect())
+}
+
 /// `subject`, and then the other operations on its thing. `None` unless one of those is now refused.
 pub(super) async fn after(
     set: &mut Set<'_, '_>,
@@ -73,7 +93,7 @@ pub(super) async fn after(
         false if quantities(&subject.call, &catalog.vocabulary).next().is_some() => {
             shrinkings(catalog, subject, &handles)
         }
-        false => Vec::new(),
+        false => by_the_grantee(catalog, subject, &handles).unwrap_or_default(),
     };
     if sequels.is_empty() || !set.raise(false).await? {
         return Ok(None);

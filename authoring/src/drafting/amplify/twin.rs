@@ -92,7 +92,8 @@ impl Twin {
             scene.cleanup.iter().filter(|call| catalog.handles(call).iter().any(|it| copied.contains(it)));
         let same_actors = Renaming { actors: Default::default(), ..self.renaming.clone() };
         let own = same_actors.apply_all(own);
-        let cleaned: BTreeSet<_> = own.iter().flat_map(|call| catalog.handles(call)).collect();
+        let cleaned: BTreeSet<_> =
+            own.iter().filter_map(|call| catalog.innermost_first(call).into_iter().next()).collect();
         let made: BTreeSet<_> = self.calls.iter().flat_map(|call| catalog.made(call)).collect();
         let roots =
             self.calls.iter().rev().filter(|call| !catalog.handles(call).iter().any(|it| made.contains(it)));

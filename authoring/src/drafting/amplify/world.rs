@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use yardstick_golden::value::is_digits;
+use jiff::ToSpan;
+use jiff::civil::Date;
 
 use super::catalog::{Catalog, Operation, given_names};
 use super::marks::{is_free_text, marked, tags};
@@ -13,9 +14,9 @@ use crate::drafting::trying::bench::Bench;
 use crate::drafting::trying::call::{Call, Slot};
 use crate::drafting::trying::words::letters;
 
-/// The name, number and day of the month of a row's two siblings. They are made in this order, so that no order by any
-/// of those is the order by id, and numbers sort otherwise as text.
-const SIBLINGS: [(&str, u32, u32); 2] = [("Zulu", 100, 28), ("alpha", 9, 14)];
+/// The name and number of a row's two siblings, and how many days before its own their dates lie. They are made in this
+/// order, so that no order by any of those is the order by id, and numbers sort otherwise as text.
+const SIBLINGS: [(&str, u32, i64); 2] = [("Zulu", 100, 3), ("alpha", 9, 2)];
 /// How many operations that add rows to the same tables are repeated under the copies.
 const MAX_ALIKE: usize = 2;
 
@@ -256,16 +257,15 @@ impl<'a, 's> World<'a, 's> {
         Some(sent)
     }
 
-    /// `maker` with `number` for each of its quantities, and with `day` in each of its dates.
-    fn varied(&self, maker: &Call, number: u32, day: u32) -> Call {
+    /// `maker` with `number` for each of its quantities, and with each of its dates so many `days` earlier.
+    fn varied(&self, maker: &Call, number: u32, days: i64) -> Call {
         let vary = |call: Call, slot: Slot| {
             let (text, words) = (slot.text(), &self.catalog.vocabulary);
             let is_a_code = slot.name.is_empty() || words.is_id(&slot.name) || words.is_choice(&slot.name);
-            match text.split('-').collect::<Vec<_>>()[..] {
-                [year, month, _] if text.len() == 10 && is_digits(year) => {
-                    call.with(&slot, format!("{year}-{month}-{day}"))
-                }
-                _ if words.is_prose(&slot.name) && day == SIBLINGS[0].2 && is_free_text(&slot, words) => {
+            let date = Date::strptime("%F", &text).and_then(|date| date.checked_sub(days.days()));
+            match date {
+                Ok(date) => call.with(&slot, date.to_string()),
+                _ if days == SIBLINGS[0].2 && words.is_prose(&slot.name) && is_free_text(&slot, words) => {
                     call.with(&slot, format!("{text} {RARE_WORD}"))
                 }
                 _ if is_a_code || text.parse().ok().is_none_or(|own: f64| own < 2.0) => call,
@@ -279,11 +279,11 @@ impl<'a, 's> World<'a, 's> {
     async fn add_siblings(&mut self) {
         let catalog = self.catalog;
         for maker in self.makers.clone().into_values() {
-            for (name, number, day) in SIBLINGS {
+            for (name, number, days) in SIBLINGS {
                 // An app may refuse so large a number.
                 for variant in [
-                    self.varied(&maker, number, day),
-                    self.varied(&maker, number / 10 + 1, day),
+                    self.varied(&maker, number, days),
+                    self.varied(&maker, number / 10 + 1, days),
                     maker.clone(),
                 ] {
                     if self.sibling(&variant, name).await.is_some() {
