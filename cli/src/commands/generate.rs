@@ -10,7 +10,7 @@ use yardstick_runtime::Target;
 use yardstick_suite::Suite;
 
 use crate::arguments::{SuiteFlag, TargetFlags};
-use crate::drafts::say_written;
+use crate::drafts::{remove_the_sample, say_written};
 use crate::output::{Progress, say};
 use crate::problem::Problem;
 
@@ -98,6 +98,9 @@ impl Generate {
         let mut drafts = tried.unwrap_or_default();
         for written in drafts.write(&suite, &inventory).map_err(|error| problem(error.into()))? {
             say_written(&written);
+        }
+        if drafts.probes > 0 {
+            remove_the_sample(&suite.root);
         }
         say(&format!("probes: {}, flows: {}\n", drafts.probes, drafts.flows));
         drafts.account().iter().for_each(|line| say(&format!("{line}\n")));

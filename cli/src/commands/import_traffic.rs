@@ -13,6 +13,7 @@ use yardstick_reports::terminal::printable;
 use yardstick_suite::{CONFIG_FILE, Suite};
 
 use crate::arguments::{SuiteFlag, identity};
+use crate::drafts::remove_the_sample;
 use crate::output::say;
 use crate::problem::Problem;
 
@@ -89,6 +90,7 @@ pub fn deliver(draft: &Draft, root: &Path, path: &str) -> Result<Exit, Problem> 
             }
         });
     }
+    remove_the_sample(root);
     say_needs(draft);
     Suite::load(root)
         .map_err(|invalid| Problem::usage(format!("the draft needs mending by hand:\n{invalid}")))?;

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use yardstick_reports::{Exit, shell_quoted};
-use yardstick_suite::CONFIG_FILE;
+use yardstick_suite::{CONFIG_FILE, Suite};
 
+use crate::drafts::SAMPLE_PROBE;
 use crate::output::say;
 use crate::problem::Problem;
 
@@ -76,9 +77,11 @@ impl Init {
         let files = [
             (CONFIG_FILE, config.as_str()),
             ("seed.yaml", include_str!("../templates/seed.yaml")),
-            ("probes/first.yaml", include_str!("../templates/first.yaml")),
+            SAMPLE_PROBE,
         ];
-        write_missing(&folder, &files)?
+        let has_tests = |layer| Suite::files(&folder, layer, &["yaml", "yml"]).is_ok_and(|it| !it.is_empty());
+        let wanted = files.len() - usize::from(has_tests("probes") || has_tests("flows"));
+        write_missing(&folder, &files[..wanted])?
             .iter()
             .for_each(|name| say(&format!("wrote {}\n", folder.join(name).display())));
         let suite = if folder == Path::new(".") {

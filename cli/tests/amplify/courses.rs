@@ -142,7 +142,7 @@ fn run(suite: &Suite, arguments: &[&str], bug: &'static str) -> Run {
 fn forms_are_challenged_with_no_seed_store_or_clean_up() {
     let suite = Suite::new(&[("yardstick.toml", CONFIG), ("probes/courses.yaml", PROBES)]);
     run(&suite, &["amplify"], "").exits(0).never_says("left out");
-    run(&suite, &["record"], "").exits(0);
+    run(&suite, &["record", "--skip-experiment", "pause,clock"], "").exits(0);
     run(&suite, &["replay"], "").exits(0);
     for (bug, step) in [
         ("no password", "who: POST /login with a blank password"),

@@ -133,7 +133,7 @@ fn run(suite: &Suite, arguments: &[&str], bug: &'static str) -> Run {
         if std::fs::remove_file(&reset).is_ok() {
             depots.db.execute_batch(SCHEMA).unwrap();
         }
-        depots.answer(request).map_or_else(|| Reply::json(json!({"error": "no"})).status(422), Reply::json)
+        depots.answer(request).map_or_else(|| Reply::json(json!({"error": "no"})).status(404), Reply::json)
     });
     suite.run(&[arguments, &["--base-url", &app.url, "--reset", "touch reset"]].concat())
 }
@@ -143,7 +143,7 @@ fn soft_deletes_slugs_and_codes_keep_no_operation_from_being_challenged() {
     let suite =
         Suite::new(&[("yardstick.toml", CONFIG), ("seed.yaml", SEED), ("probes/depots.yaml", PROBES)]);
     run(&suite, &["amplify"], "").exits(0).never_says("left out");
-    run(&suite, &["record"], "").exits(0).never_says("file order");
+    run(&suite, &["record", "--skip-experiment", "pause,clock"], "").exits(0).never_says("file order");
     run(&suite, &["replay"], "").exits(0);
     for (bug, step) in [
         ("blank titles", "values: PUT /v1/depots/{}/parcels/{} with title blank"),
@@ -153,7 +153,7 @@ fn soft_deletes_slugs_and_codes_keep_no_operation_from_being_challenged() {
             "state: PUT /v1/depots/{}/parcels/{} after POST /v1/depots/{}/parcels/{}/inspect",
         ),
         ("inspects its own", "as bob, who has made it"),
-        ("lists every depot", "rows: GET /v1/depots/{}/parcels"),
+        ("lists every depot", "GET /v1/depots/{}/parcels beside another's rows"),
         ("counts one page", "cut to two rows"),
     ] {
         run(&suite, &["replay", "--only", "probes/depots*"], bug).exits(0);

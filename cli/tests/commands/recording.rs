@@ -61,6 +61,17 @@ fn an_interrupted_or_failed_recording_leaves_the_old_goldens_whole() {
 }
 
 #[test]
+fn the_sample_probe_is_not_left_beside_real_ones() {
+    let outer = Suite::new(&[("old/probes/mine.yaml", "probes: []\n")]);
+    outer.run(&["init", "old"]).exits(0).never_says("first.yaml");
+    outer.run(&["init", "new"]).exits(0).says("first.yaml");
+    let app = app("old");
+    let curl = "curl -s $YARDSTICK_PROXY_URL/one";
+    outer.run(&["capture", "--suite", "new", "--base-url", &app.url, "--", "sh", "-c", curl]).exits(0);
+    assert!(!outer.path("new/probes/first.yaml").exists());
+}
+
+#[test]
 fn init_writes_a_suite_that_records_as_it_is_and_never_overwrites_one() {
     let (outer, app) = (Suite::new(&[("new/seed.yaml", "seed: [get: /mine]\n")]), app("old"));
     outer.run(&["init", "new", "--base-url", &app.url]).exits(0).says("yardstick record --suite new");

@@ -66,8 +66,8 @@ fn by_the_grantee<'c>(
     handles: &[String],
 ) -> Option<Vec<Sequel<'c>>> {
     let (cast, symbols) = (&catalog.cast, subject.call.symbols());
-    let people = symbols.iter().filter(|it| cast.is_standing(it)).filter_map(|it| cast.named_by(it));
-    let grantee = people.filter(|it| *it != person(subject.call.actor())).next_back()?;
+    let mut people = symbols.iter().filter(|it| cast.is_standing(it)).filter_map(|it| cast.named_by(it));
+    let grantee = people.rfind(|it| *it != person(subject.call.actor()))?;
     let theirs = |Sequel { name, call, .. }| {
         let identity = cast.counterpart(call.actor(), grantee)?;
         Some(Sequel { name, manner: format!("as {identity} "), call: as_identity(catalog, &call, identity) })

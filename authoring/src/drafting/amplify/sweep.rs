@@ -97,10 +97,12 @@ impl World<'_, '_> {
             let Some(call) = self.about_copies(original) else { continue };
             let is_about_copies = catalog.handles(&call).iter().any(|handle| self.own.contains(handle));
             let of_the_seed = catalog.retarget(original, &[]).filter(|_| is_about_copies);
-            if let Some(call) = of_the_seed
-                && self.ask(name, &call, harvest).await.is_some()
-            {
-                keep(&call, Challenge::Rows, "beside another's rows");
+            // A filter may hide the rows that do not belong there.
+            for call in of_the_seed.into_iter().flat_map(|call| [call.unfiltered(), call]) {
+                if self.ask(name, &call, harvest).await.is_some() {
+                    keep(&call, Challenge::Rows, "beside another's rows");
+                    break;
+                }
             }
             let (mut shown, others) = (BTreeSet::new(), self.about_others(&call));
             for (number, call) in [call].into_iter().chain(others).enumerate() {
