@@ -36,7 +36,11 @@ pub fn replay_with(suite: &Suite, bugs: &str) -> Run {
 
 /// Replays `suite` on ten fresh instances, each of which must pass.
 pub fn is_green_ten_times(suite: &Suite) {
-    suite.run(&["replay", "--repeat", "10"]).exits(0);
+    // A replay mostly waits, so several run at once.
+    let copies = [(); 5].map(|()| suite.copy());
+    for running in copies.each_ref().map(|copy| copy.start(&["replay", "--repeat", "2"])) {
+        running.finish().exits(0);
+    }
 }
 
 pub fn free_port() -> u16 {

@@ -20,6 +20,8 @@ use crate::WireError;
 
 /// How long a broker may take over a connection or a publication.
 const ANSWERING: Duration = Duration::from_secs(10);
+/// How long a client's tasks get to close a connection that was dropped.
+const CLOSING: Duration = Duration::from_secs(1);
 
 /// One place on a broker to which messages go.
 #[derive(Clone, Debug)]
@@ -128,7 +130,12 @@ fn silent() -> WireError {
 fn spawn(work: impl AsyncFnOnce() + Send + 'static) -> Result<(), WireError> {
     let failed = |error: std::io::Error| WireError::Unsupported(format!("cannot start a thread: {error}"));
     let run = move || {
-        tokio::runtime::Builder::new_current_thread().enable_all().build().map(|it| it.block_on(work()))
+        tokio::runtime::Builder::new_current_thread().enable_all().build().map(|runtime| {
+            runtime.block_on(async {
+                work().await;
+                tokio::time::sleep(CLOSING).await;
+            })
+        })
     };
     std::thread::Builder::new().spawn(run).map(drop).map_err(failed)
 }

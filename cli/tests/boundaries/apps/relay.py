@@ -39,6 +39,8 @@ def on_rabbitmq():
 
     def relay(message):
         headers = {"tenant": "other" if "header" in BUG else message.headers["tenant"]}
+        # This client spells a long number in a way of its own, and lets a string hold any bytes.
+        headers |= {"size": 2**40, "raw": b"\xff\x00"}
         answer = amqp.Message(message.body, application_headers=headers, correlation_id=message.correlation_id)
         channel.basic_publish(answer, "events", "order.lost" if "key" in BUG else "order.new")
         channel.basic_publish(answer, "", "log")
