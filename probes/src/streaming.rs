@@ -40,20 +40,35 @@ impl Block {
     pub fn is_keep_alive(&self, vocabulary: &Vocabulary) -> bool {
         self.event().is_some_and(|(name, data)| match name.as_str() {
             "" | "message" => data.is_empty() || is_keep_alive(&data, vocabulary),
-            name => vocabulary.is_keep_alive(name),
+            name => {
+                vocabulary.is_keep_alive(name)
+                    && says_nothing(&serde_json::from_str(&data).unwrap_or(data.into()), vocabulary)
+            }
         })
     }
 }
 
-/// Whether a message is a keep-alive: a word such as `ping`, or an object whose `type` or `event` is one.
+/// Whether a message is a keep-alive: a word such as `ping`, or an object whose `type` or `event` is one, and that says nothing else.
 pub fn is_keep_alive(text: &str, vocabulary: &Vocabulary) -> bool {
-    let Ok(Value::Object(message)) = serde_json::from_str(text) else {
+    let Ok(message @ Value::Object(_)) = serde_json::from_str(text) else {
         return text.len() < 16 && vocabulary.is_keep_alive(text);
     };
-    ["type", "event"]
-        .iter()
-        .filter_map(|key| message.get(*key)?.as_str())
-        .any(|word| vocabulary.is_keep_alive(word))
+    let mut names = ["type", "event"].iter().filter_map(|key| message[key].as_str());
+    names.any(|word| vocabulary.is_keep_alive(word)) && says_nothing(&message, vocabulary)
+}
+
+/// Whether `value` has no words but those of keep-alives. A text with a digit is taken for a time or a counter.
+fn says_nothing(value: &Value, vocabulary: &Vocabulary) -> bool {
+    match value {
+        Value::String(text) => {
+            text.contains(char::is_numeric)
+                || !text.contains(char::is_alphabetic)
+                || vocabulary.is_keep_alive(text)
+        }
+        Value::Array(items) => items.iter().all(|item| says_nothing(item, vocabulary)),
+        Value::Object(map) => map.values().all(|item| says_nothing(item, vocabulary)),
+        Value::Null | Value::Bool(_) | Value::Number(_) => true,
+    }
 }
 
 /// Cuts bytes into blocks, however they are cut into chunks.
@@ -124,6 +139,15 @@ impl EventStream {
 #[cfg(test)]
 mod tests {
     use super::Blocks;
+
+    #[test]
+    fn a_ping_that_has_words_of_its_own_is_a_message() {
+        let english = yardstick_vocabulary::Vocabulary::english();
+        assert!(super::is_keep_alive(r#"{"type": "ping", "at": "2026-01-01T10:00:00Z"}"#, english));
+        assert!(!super::is_keep_alive(r#"{"type": "ping", "from": "bob"}"#, english));
+        let event = |text: &str| super::Block { bytes: text.into() }.is_keep_alive(english);
+        assert!(event("event: ping\ndata: 17\n\n") && !event("event: ping\ndata: look at this\n\n"));
+    }
 
     #[test]
     fn events_are_the_same_whatever_ends_their_lines_and_wherever_a_chunk_ends() {

@@ -79,7 +79,9 @@ impl Reply {
         let body = self.body().get(yardstick_golden::value::PROSE_KEY).unwrap_or(self.body()).to_string();
         let body = yardstick_golden::shortened(body, 200);
         match &self.response {
-            Some(response) if response.body.is_empty() => format!("status {}", response.status),
+            Some(response) if response.body.is_empty() && self.texts.is_none() => {
+                format!("status {}", response.status)
+            }
             Some(response) => format!("status {} with {body}", response.status),
             None => body,
         }

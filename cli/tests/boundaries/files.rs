@@ -71,3 +71,15 @@ fn a_value_from_the_app_is_no_wildcard_and_cannot_leave_the_folder() {
         assert_ne!(suite.record(&App::new(move |_| Reply::json(json!({"name": name})))).says(advice).code, 0);
     }
 }
+
+#[test]
+fn the_same_letters_in_another_encoding_differ() {
+    let suite = Suite::new(&[
+        ("probes/a.yaml", "probes: [{ name: a, steps: [files: menu.txt] }]"),
+        ("menu.txt", "café"),
+    ]);
+    let app = App::new(|_| Reply::text("ok"));
+    suite.record(&app).exits(0);
+    suite.write("menu.txt", b"caf\xe9");
+    suite.replay(&app).exits(1).says("not UTF-8");
+}

@@ -87,6 +87,7 @@ fn by_reflection_every_kind_of_call_is_frozen_with_its_status_details_and_metada
     suite.run(&["record"]).exits(0);
     let goldens = suite.goldens();
     assert!(goldens.contains("UNAUTHENTICATED") && goldens.contains("google.rpc.BadRequest"), "{goldens}");
+    assert!(goldens.contains("total total"), "a compressed message is read: {goldens}");
     assert!(!goldens.contains("alices-token-1"));
     suite.run(&["replay"]).exits(0);
 
@@ -103,6 +104,7 @@ fn by_reflection_every_kind_of_call_is_frozen_with_its_status_details_and_metada
     suite.write("saved/shop.proto", format!("\u{feff}{}", suite.read("shop.proto").replace('\n', "\r\n")));
     suite.write("yardstick.toml", suite.read("yardstick.toml") + "[grpc]\nprotos = 'saved'");
     replay_with(&suite, "no-reflection").exits(0);
+    replay_with(&suite, "unknown-field").exits(1).says("field 9 of Order");
 }
 
 #[test]

@@ -88,6 +88,13 @@ fn on_redis_a_worker_is_fed_by_a_channel_and_a_broker_that_dies_gives_no_verdict
         run.differences("relay").iter().any(|(_, expected, _)| expected.starts_with("a message")),
         "{run}"
     );
+    replay_with(&suite, "moves").exits(3).says("by RPOPLPUSH");
+    suite.edit("yardstick.toml", "[queues]", "[sinks]\ntimeout = '3s'\n[queues]");
+    let refused = replay_with(&suite, "refused").exits(1);
+    assert!(
+        refused.differences("relay").iter().any(|(_, expected, _)| expected.contains("Axe")),
+        "{refused}"
+    );
     replay_with(&suite, "dies").exits(3).says("cannot be used");
 }
 
@@ -108,6 +115,7 @@ fn with_no_firehose_an_exchange_and_an_idle_queue_are_watched_and_a_consumed_que
     let suite = suite(&start, &settings, &format!("probes: [{{ name: relay, steps: [{steps}, {steps}] }}]"));
     suite.run(&["record"]).exits(0);
     suite.run(&["replay"]).exits(0);
+    assert!(suite.goldens().contains("Bearer") && !suite.goldens().contains("zebra"));
     replay_with(&suite, "key header").exits(1).says("order.lost").says("other");
     suite.edit("probes/a.yaml", "from: log", "from: orders");
     assert_ne!(suite.run(&["record"]).says("rabbitmqctl trace_on").code, 0);

@@ -18,6 +18,11 @@ const PROBES: &str = r#"probes:
       - { post: /notes, json: { text: Milk } }
       - { websocket: /live, receive: 1, quiet: 300ms, timeout: 3s, bind: { "note:A": "$[0].id" } }
       - { websocket: /live, send: { watch: "${note:A}" }, receive: 1 }
+  - name: unsubscribed
+    steps:
+      - { websocket: /live }
+      - { post: /notes, json: { text: Milk } }
+      - { websocket: /live, receive: 0 }
   - { name: binary, steps: [{ websocket: /live, send_file: abc, receive: 1 }] }
   - { name: ping, steps: [{ websocket: /live, send: ping, receive: 1 }] }
   - { name: leave, steps: [{ websocket: /live, send: leave, receive: 1 }] }
@@ -43,13 +48,16 @@ fn a_later_step_gets_what_a_request_caused_and_keep_alives_make_no_difference() 
     suite.run(&["record"]).exits(0);
     replay_with(&suite, "chatty").exits(0);
 
-    let run = replay_with(&suite, "chatty double greeting text close-code anyone").exits(1);
+    let run = replay_with(&suite, "chatty double greeting text close-code anyone leak").exits(1);
     run.got("events", "$[0].data", "goodbye");
     run.got("uncounted", "$[0].data", "goodbye");
     run.got("leave", "closed", "1000 bye");
     run.got("stranger", "status", "101");
     assert!(run.paths("events").contains(&"$[1]") && run.paths("socket").contains(&"$[1]"), "{run}");
-    assert_eq!([run.verdict("binary"), run.verdict("ping")], ["differs", "pass"]);
+    assert_eq!(
+        ["binary", "unsubscribed", "ping"].map(|name| run.verdict(name)),
+        ["differs", "differs", "pass"]
+    );
 
     let run = replay_with(&suite, "other-id").exits(1);
     assert!(run.paths("events").contains(&"$[0].data.id") && run.verdict("socket") == "differs", "{run}");

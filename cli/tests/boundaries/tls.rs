@@ -19,6 +19,7 @@ fn an_app_that_checks_certificates_reaches_both_sinks_and_a_mail_in_the_clear_di
     assert!(suite.goldens().contains("on its way") && suite.goldens().contains("/hook"));
     run("replay", "").exits(0);
     assert_eq!(run("replay", "plain").exits(1).paths("a"), ["$[0].tls"]);
+    assert_eq!(run("replay", "early-login").exits(1).paths("a"), ["$[0].tls"]);
     run("replay", "distrust").exits(1).says("trust $YARDSTICK_CA_FILE");
 }
 

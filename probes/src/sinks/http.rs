@@ -150,8 +150,8 @@ impl Keys<'_> {
         }
     }
 
-    /// The same for a header's value, whose scheme and user stay readable.
-    fn hidden_header(&self, value: &str) -> String {
+    /// A header's `value` with its credential as a digest, unless a symbol stands for it. Its scheme and user stay readable.
+    pub fn hidden_header(&self, value: &str) -> String {
         let scheme = value.split_once(' ').filter(|(scheme, _)| scheme.chars().all(char::is_alphabetic));
         let Some((scheme, credential)) = scheme else { return self.hidden(value) };
         let decoded = base64::engine::general_purpose::STANDARD.decode(credential).unwrap_or_default();

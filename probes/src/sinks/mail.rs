@@ -36,7 +36,7 @@ pub struct Mail {
     /// Those of the envelope, who really get it.
     pub(super) recipients: Vec<String>,
     pub(super) content: Vec<u8>,
-    /// It came after STARTTLS.
+    /// It came after STARTTLS, and so did any login.
     pub(super) is_secure: bool,
 }
 

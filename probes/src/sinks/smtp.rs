@@ -31,15 +31,20 @@ pub(super) async fn serve(listener: TcpListener, shared: SharedInbox) {
 
 async fn converse(stream: TcpStream, shared: SharedInbox) -> io::Result<()> {
     shared.inbox().stirred = Some(Instant::now());
-    let mut plain =
-        Session { stream: BufReader::new(stream), shared: shared.clone(), open: None, is_secure: false };
+    let mut plain = Session {
+        stream: BufReader::new(stream),
+        shared: shared.clone(),
+        open: None,
+        is_secure: false,
+        has_logged_in_plainly: false,
+    };
     plain.say("220 localhost ESMTP").await?;
     if plain.stream.fill_buf().await?.first() == Some(&HANDSHAKE) {
         shared.complain(STARTS_WITH_TLS);
     } else if plain.run().await? == Ending::StartTls {
-        // What the app said before the handshake is forgotten.
+        let has_logged_in_plainly = plain.has_logged_in_plainly;
         let stream = BufReader::new(shared.secure(plain.stream.into_inner()).await?);
-        Session { stream, shared, open: None, is_secure: true }.run().await?;
+        Session { stream, shared, open: None, is_secure: true, has_logged_in_plainly }.run().await?;
     }
     Ok(())
 }
@@ -73,6 +78,8 @@ enum Ending {
 struct Session<S> {
     stream: BufReader<S>,
     is_secure: bool,
+    /// The app sent its password before STARTTLS.
+    has_logged_in_plainly: bool,
     shared: SharedInbox,
     /// The mail that has been announced, and its recipients so far.
     open: Option<(Delivery, Vec<String>)>,
@@ -150,6 +157,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Session<S> {
 
     /// Asks for the credentials, and keeps none of them.
     async fn log_in(&mut self, mechanism: u64, has_first: bool) -> io::Result<&'static str> {
+        self.has_logged_in_plainly |= !self.is_secure;
         let prompts: &[&str] = match mechanism {
             AUTH_PLAIN => &["334 "],
             AUTH_LOGIN => &["334 VXNlcm5hbWU6", "334 UGFzc3dvcmQ6"],
@@ -189,7 +197,11 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Session<S> {
                 .complain(format!("the app sent {}", crate::ProbeError::TooLarge(self.shared.max_size)));
             return Ok("552 Too large");
         }
-        delivery.finish(Message::Mail(Mail { recipients, content, is_secure: self.is_secure }));
+        delivery.finish(Message::Mail(Mail {
+            recipients,
+            content,
+            is_secure: self.is_secure && !self.has_logged_in_plainly,
+        }));
         Ok("250 OK")
     }
 }

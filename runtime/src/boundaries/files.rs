@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Instant, SystemTime};
 
 use regex::Regex;
 use serde_json::{Value, json};
@@ -22,8 +22,6 @@ const MAX_FILES: usize = 1000;
 const MAX_ENTRIES: usize = 100_000;
 /// The most folders that `**` goes down.
 const MAX_DEPTH: usize = 32;
-/// A file counts as written once it has stayed the same for so long.
-const SETTLING: Duration = Duration::from_millis(50);
 /// They stand for the `*` and `?` of the suite, so that those in a bound value stay plain. No path holds them.
 const ANY: &str = "\0*";
 const ONE: &str = "\0?";
@@ -138,7 +136,7 @@ pub(crate) async fn read(
     let (began, limit, wanted) = (Instant::now(), wait_of(context, step, run), files.count.unwrap_or(1));
     let mut found = glob.list()?;
     loop {
-        tokio::time::sleep(SETTLING).await;
+        tokio::time::sleep(context.suite.config.sinks.quiet).await;
         let earlier = std::mem::replace(&mut found, glob.list()?);
         let is_complete = if wanted == 0 { found.is_empty() } else { found.len() >= wanted };
         if (is_complete && earlier == found) || began.elapsed() >= limit {
@@ -181,7 +179,12 @@ fn open(context: &Context, file: &Found) -> Result<(Value, String), Failure> {
     {
         tree[part] = value;
     }
-    Ok((tree, format!("{}\n{}", file.name, media.decode(&bytes).unwrap_or_default())))
+    let text = media.decode(&bytes);
+    // No header tells a file's reader how to decode it.
+    if text.is_some() && str::from_utf8(&bytes).is_err() {
+        tree["charset"] = "not UTF-8".into();
+    }
+    Ok((tree, format!("{}\n{}", file.name, text.unwrap_or_default())))
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ use yardstick_wires::grpc::{Call, Client, Event, Metadata, Method, Status, http_
 
 use crate::binding::Reply;
 use crate::boundaries::http::{credentials, layered_headers};
-use crate::boundaries::listening::{Heard, Taken, take, too_many, wait_of};
+use crate::boundaries::listening::{Heard, Taken, take, too_many, wait_of, when_only_listening};
 use crate::context::Context;
 use crate::{Exchange, Failure, Runner, StepRun};
 
@@ -148,8 +148,10 @@ impl Grpc {
         let (began, limit) = (Instant::now(), step.timeout.unwrap_or(context.suite.config.target.timeout));
         let (mut open, is_new) = self.send(context, &method, asked, actor).await?;
         let taken = match asked.listening {
-            Some(listening) => {
-                if is_new && listening.count == 0 {
+            Some(mut listening) => {
+                if !is_new && asked.messages.is_none() {
+                    listening = when_only_listening(listening, context);
+                } else if is_new && listening.count == 0 {
                     // Nothing else shows that the server has the call, before the next step causes a message.
                     let first = timeout(context.suite.config.sinks.quiet, open.call.next()).await.ok();
                     open.first = first.transpose().map_err(|error| failure(context, error))?;

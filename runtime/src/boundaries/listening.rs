@@ -81,3 +81,12 @@ pub(crate) async fn take<T>(
         }
     }
 }
+
+/// `listening` for a step that goes on with a connection, and sends nothing. If it asks for no message, it is there to show
+/// that none comes, and so waits for a silence.
+pub(crate) fn when_only_listening(mut listening: Listening, context: &Context) -> Listening {
+    if listening.count == 0 && !listening.close {
+        listening.quiet.get_or_insert(context.suite.config.sinks.quiet);
+    }
+    listening
+}

@@ -204,6 +204,12 @@ impl QueueSettings {
         let foreign: &[&str] = match url.source.split(':').next() {
             Some("amqp") => &["type"],
             Some("redis" | "redis+unix") => &["exchange", "binding_key"],
+            Some("amqps" | "rediss") => {
+                return Err(url
+                    .at
+                    .error("a broker cannot be reached by TLS")
+                    .help("give the URL of its plain port"));
+            }
             _ if url.source.starts_with("${") => &[],
             _ => {
                 let help = "start it with `amqp://`, `redis://` or `redis+unix://`";

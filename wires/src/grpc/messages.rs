@@ -1,10 +1,12 @@
 //! Messages, statuses and metadata in their JSON form.
 
+use std::collections::BTreeSet;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use hyper::HeaderMap;
 use prost::Message;
-use prost_reflect::{DescriptorPool, DynamicMessage, Kind, MessageDescriptor};
+use prost_reflect::{DescriptorPool, DynamicMessage, Kind, MessageDescriptor, ReflectMessage};
 use serde_json::{Value, json};
 
 use super::{CODES, Metadata, Status};
@@ -54,6 +56,24 @@ pub(super) fn encode(descriptor: &MessageDescriptor, message: &Value) -> Result<
     Ok(DynamicMessage::deserialize(descriptor.clone(), message).map_err(unfit)?.encode_to_vec())
 }
 
+/// Names each field in `value` that its message's type lacks. The JSON form leaves those out, but every client gets them.
+fn find_unknown_fields(value: &prost_reflect::Value, found: &mut BTreeSet<String>) {
+    match value {
+        prost_reflect::Value::Message(message) => {
+            let descriptor = message.descriptor();
+            found.extend(
+                message
+                    .unknown_fields()
+                    .map(|field| format!("field {} of {}", field.number(), descriptor.name())),
+            );
+            message.fields().for_each(|(_, inner)| find_unknown_fields(inner, found));
+        }
+        prost_reflect::Value::List(items) => items.iter().for_each(|item| find_unknown_fields(item, found)),
+        prost_reflect::Value::Map(map) => map.values().for_each(|item| find_unknown_fields(item, found)),
+        _ => {}
+    }
+}
+
 pub(super) fn decode(descriptor: &MessageDescriptor, bytes: &[u8]) -> Result<Value, WireError> {
     let name = descriptor.full_name();
     let message = DynamicMessage::decode(descriptor.clone(), bytes)
@@ -63,6 +83,11 @@ pub(super) fn decode(descriptor: &MessageDescriptor, bytes: &[u8]) -> Result<Val
             "a {name} that has no JSON form: {error}; `protos` must have the type of each `Any`"
         ))
     })?;
+    let mut unknown = BTreeSet::new();
+    find_unknown_fields(&prost_reflect::Value::Message(message), &mut unknown);
+    if let (Value::Object(fields), false) = (&mut value, unknown.is_empty()) {
+        fields.insert("(unknown fields)".to_owned(), unknown.into_iter().collect());
+    }
     // The entries of a map come in any order.
     value.sort_all_objects();
     Ok(value)

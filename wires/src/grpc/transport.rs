@@ -14,7 +14,7 @@ use tokio::net::TcpStream;
 use tokio::sync::{OnceCell, mpsc};
 use tokio::task::JoinHandle;
 use tokio_rustls::TlsConnector;
-use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
+use tonic::codec::{Codec, CompressionEncoding, DecodeBuf, Decoder, EncodeBuf, Encoder};
 use tonic::metadata::MetadataMap;
 use tonic::{Code, Status};
 
@@ -173,8 +173,10 @@ impl Transport {
                 .map_err(|error| broken(&error))?;
         let max_size = self.settings.max_size;
         let service = tower::service_fn(move |request| sender.send_request(request));
-        let mut client =
-            tonic::client::Grpc::with_origin(service, origin).max_decoding_message_size(max_size);
+        let mut client = tonic::client::Grpc::with_origin(service, origin)
+            .max_decoding_message_size(max_size)
+            .accept_compressed(CompressionEncoding::Gzip)
+            .accept_compressed(CompressionEncoding::Deflate);
         let (received, incoming) = mpsc::channel(BACKLOG);
         let reading = tokio::spawn(async move {
             let last = match forward(client.streaming(request, path, Opaque).await, &received).await {
@@ -182,6 +184,11 @@ impl Transport {
                 // A status that the server sent has no source.
                 Err(status) if status.source().is_some() => Err(broken(&status)),
                 Err(status) if is_over_our_limit(&status, max_size) => Err(WireError::too_large(max_size)),
+                Err(status) if status.message().starts_with("Content is compressed with") => {
+                    Err(WireError::Unsupported(
+                        "the gRPC server compresses by other means than gzip or deflate".into(),
+                    ))
+                }
                 Err(status) => {
                     let _ = received.send(Ok(Raw::Metadata(status.metadata().clone().into_headers()))).await;
                     Ok(Raw::End(status))
@@ -200,8 +207,10 @@ fn broken(error: &dyn std::error::Error) -> WireError {
 
 /// tonic tells of this by a status of its own making.
 fn is_over_our_limit(status: &Status, max_size: usize) -> bool {
-    status.code() == Code::OutOfRange
-        && status.message().ends_with(&format!("the limit is: {max_size} bytes"))
+    let when_unpacked = format!("size limit, of {max_size} bytes, exceeded while decompressing message");
+    status.message().ends_with(&when_unpacked)
+        || status.code() == Code::OutOfRange
+            && status.message().ends_with(&format!("the limit is: {max_size} bytes"))
 }
 
 /// Passes on all that comes before the status.

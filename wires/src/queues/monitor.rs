@@ -4,6 +4,7 @@ use base64::Engine;
 use serde_json::{Map, Value};
 
 use super::Message;
+use crate::WireError;
 
 /// The database and the words of one command.
 fn parse(line: &str) -> Option<(i64, Vec<Vec<u8>>)> {
@@ -32,18 +33,17 @@ fn parse(line: &str) -> Option<(i64, Vec<Vec<u8>>)> {
     Some((database, words))
 }
 
-/// The names and values among the `arguments` of an `XADD`. They follow its options and its id.
-fn fields(arguments: &[Vec<u8>]) -> &[Vec<u8>] {
+/// The id, the names and the values among the `arguments` of an `XADD`. They follow its options.
+fn entry(arguments: &[Vec<u8>]) -> &[Vec<u8>] {
     let is =
         |word: &[u8], names: &[&str]| names.iter().any(|name| word.eq_ignore_ascii_case(name.as_bytes()));
     match arguments {
-        [option, rest @ ..] if is(option, &["NOMKSTREAM", "KEEPREF", "DELREF", "ACKED"]) => fields(rest),
+        [option, rest @ ..] if is(option, &["NOMKSTREAM", "KEEPREF", "DELREF", "ACKED"]) => entry(rest),
         [option, sign, _, rest @ ..] if is(option, &["MAXLEN", "MINID"]) && is(sign, &["=", "~"]) => {
-            fields(rest)
+            entry(rest)
         }
-        [option, _, rest @ ..] if is(option, &["MAXLEN", "MINID", "LIMIT"]) => fields(rest),
-        [_, fields @ ..] => fields,
-        [] => &[],
+        [option, _, rest @ ..] if is(option, &["MAXLEN", "MINID", "LIMIT"]) => entry(rest),
+        entry => entry,
     }
 }
 
@@ -58,27 +58,56 @@ pub(super) fn entry_body(fields: &[Vec<u8>]) -> Vec<u8> {
     Value::from(entry).to_string().into()
 }
 
-/// The messages that the command in `line` sends to `name` in `database`. Channels belong to no database.
-pub(super) fn messages(line: &str, database: i64, name: &str) -> Vec<Message> {
-    let Some((own_database, words)) = parse(line) else { return vec![] };
-    let [command, key, arguments @ ..] = words.as_slice() else { return vec![] };
-    let command = String::from_utf8_lossy(command).to_ascii_uppercase();
-    let bodies = match command.as_str() {
-        _ if key != name.as_bytes() => vec![],
-        "PUBLISH" | "SPUBLISH" => arguments.to_vec(),
-        _ if own_database != database => vec![],
-        "LPUSH" | "RPUSH" | "LPUSHX" | "RPUSHX" => arguments.to_vec(),
-        "XADD" => vec![entry_body(fields(arguments))],
-        _ => vec![],
+/// What one command sends.
+#[derive(Debug, Default)]
+pub(super) struct Sent {
+    pub messages: Vec<Message>,
+    /// The types that the key can have afterwards, if the command succeeded. Empty if it cannot fail by those.
+    pub types: &'static [&'static str],
+}
+
+/// What the command in `line` sends to `name` in `database`. Channels belong to no database.
+pub(super) fn sent(line: &str, database: i64, name: &str) -> Result<Sent, WireError> {
+    let Some((own_database, words)) = parse(line) else { return Ok(Sent::default()) };
+    let [command, key, arguments @ ..] = words.as_slice() else { return Ok(Sent::default()) };
+    let (mut command, is_ours) =
+        (String::from_utf8_lossy(command).to_ascii_uppercase(), key == name.as_bytes());
+    let moves_in = !is_ours && arguments.first().is_some_and(|destination| destination == name.as_bytes());
+    let (bodies, types): (_, &[&str]) = match command.as_str() {
+        "PUBLISH" | "SPUBLISH" if is_ours => (arguments.to_vec(), &[]),
+        _ if own_database != database => return Ok(Sent::default()),
+        // A consumer may have emptied the list already.
+        "LPUSH" | "RPUSH" | "LPUSHX" | "RPUSHX" if is_ours => (arguments.to_vec(), &["list", "none"]),
+        "LINSERT" if is_ours => (arguments.last().cloned().into_iter().collect(), &["list", "none"]),
+        "XADD" if is_ours && let [id, fields @ ..] = entry(arguments) => {
+            // Redis may refuse such an id, and `MONITOR` does not tell.
+            if id != b"*" {
+                command += " with its own id";
+            }
+            (vec![entry_body(fields)], &["stream"])
+        }
+        "RPOPLPUSH" | "BRPOPLPUSH" | "LMOVE" | "BLMOVE" if moves_in => {
+            return Err(WireError::Unsupported(format!(
+                "the app moves messages to `{name}` by {command}, which does not show them; watch the list that they come from"
+            )));
+        }
+        "ZADD" | "SADD" if is_ours => {
+            return Err(WireError::Unsupported(format!(
+                "`{name}` is a set, and only lists, streams and channels can be watched"
+            )));
+        }
+        _ => return Ok(Sent::default()),
     };
     let address = Map::from_iter([("command".to_owned(), command.into())]);
-    bodies.into_iter().map(|body| Message { address: address.clone(), body, ..Message::default() }).collect()
+    let message = |body| Message { address: address.clone(), body, ..Message::default() };
+    Ok(Sent { messages: bodies.into_iter().map(message).collect(), types })
 }
 
 #[cfg(test)]
 mod tests {
     fn bodies(command: &str) -> Vec<Vec<u8>> {
-        super::messages(&format!("1700000000.1 {command}"), 2, "jobs").into_iter().map(|it| it.body).collect()
+        let sent = super::sent(&format!("1700000000.1 {command}"), 2, "jobs").unwrap();
+        sent.messages.into_iter().map(|it| it.body).collect()
     }
 
     #[test]

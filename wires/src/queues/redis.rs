@@ -30,16 +30,22 @@ pub(super) async fn connect(queue: &Queue) -> Result<MultiplexedConnection, Wire
     Ok(connection)
 }
 
+async fn type_of(key: &str, connection: &mut MultiplexedConnection) -> Result<String, WireError> {
+    cmd("TYPE").arg(key).query_async(connection).await.map_err(failed)
+}
+
 pub(super) async fn watch(queue: &Queue, inbox: &Inbox) -> Result<(), WireError> {
-    let client = client(queue)?;
+    let (client, mut connection) = (client(queue)?, connect(queue).await?);
     let database = client.get_connection_info().redis_settings().db();
     let mut lines =
         std::pin::pin!(client.get_async_monitor().await.map_err(failed)?.into_on_message::<String>());
     inbox.begin();
     while let Some(line) = lines.next().await {
-        monitor::messages(&line, database, &queue.name)
-            .into_iter()
-            .try_for_each(|message| inbox.add(message))?;
+        let monitor::Sent { messages, types } = monitor::sent(&line, database, &queue.name)?;
+        // `MONITOR` also shows a command that failed.
+        if types.is_empty() || types.contains(&&*type_of(&queue.name, &mut connection).await?) {
+            messages.into_iter().try_for_each(|message| inbox.add(message))?;
+        }
     }
     Ok(())
 }
@@ -63,7 +69,7 @@ pub(super) async fn publish(
     inbox: Option<&Inbox>,
 ) -> Result<(), WireError> {
     let (name, mut connection) = (&queue.name, connect(queue).await?);
-    let stored: String = cmd("TYPE").arg(name).query_async(&mut connection).await.map_err(failed)?;
+    let stored = type_of(name, &mut connection).await?;
     let (_, subscribers): (String, usize) =
         cmd("PUBSUB").arg("NUMSUB").arg(name).query_async(&mut connection).await.map_err(failed)?;
     let kind = match (queue.kind.as_deref(), stored.as_str()) {

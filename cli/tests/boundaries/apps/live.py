@@ -53,6 +53,8 @@ async def live(request):
             await socket.send_json({"type": "ping", "at": 1})
         await socket.send_str(text)
 
+    if "leak" in BUG:
+        listeners.add(tell)
     try:
         async for message in socket:
             if message.type == WSMsgType.BINARY:

@@ -22,6 +22,12 @@ def on_redis():
     for message in subscription.listen():
         if "dies" in BUG:
             broker.shutdown(nosave=True)
+        if "moves" in BUG:
+            broker.rpoplpush("staged", "log")
+        if "refused" in BUG:
+            broker.delete("log")
+            broker.xadd("log", {"order": message["data"], "state": "new"}, nomkstream=True)
+            continue
         broker.xadd("log", {"order": message["data"], "state": "lost" if "field" in BUG else "new"}, maxlen=9)
         if "missing" not in BUG:
             broker.eval("redis.call('publish', 'news', ARGV[1])", 0, b'\xff\x00"' + message["data"])
@@ -40,7 +46,7 @@ def on_rabbitmq():
     def relay(message):
         headers = {"tenant": "other" if "header" in BUG else message.headers["tenant"]}
         # This client spells a long number in a way of its own, and lets a string hold any bytes.
-        headers |= {"size": 2**40, "raw": b"\xff\x00"}
+        headers |= {"size": 2**40, "raw": b"\xff\x00", "authorization": "Bearer zebra-crossing-99"}
         answer = amqp.Message(message.body, application_headers=headers, correlation_id=message.correlation_id)
         channel.basic_publish(answer, "events", "order.lost" if "key" in BUG else "order.new")
         channel.basic_publish(answer, "", "log")

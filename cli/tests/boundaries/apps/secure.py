@@ -10,6 +10,8 @@ trust = ssl.create_default_context(cafile=None if "distrust" in BUG else os.envi
 trust.verify_flags |= ssl.VERIFY_X509_STRICT
 
 with smtplib.SMTP(os.environ["YARDSTICK_SMTP_HOST"], int(os.environ["YARDSTICK_SMTP_PORT"])) as mail:
+    if "early-login" in BUG:
+        mail.login("shop", "any")
     if "plain" not in BUG:
         mail.starttls(context=trust)
     mail.login("shop", "any")

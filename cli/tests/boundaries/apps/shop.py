@@ -40,7 +40,11 @@ class Orders(services.OrdersServicer):
         return orders[order.id]
 
     def Total(self, parts, context):
-        return protos.Order(quantity=sum(part.quantity for part in parts))
+        context.set_compression(grpc.Compression.Gzip)
+        total = protos.Order(item="total " * 50, quantity=sum(part.quantity for part in parts))
+        if "unknown-field" in BUG:
+            total.MergeFromString(b"\x48\x01")
+        return total
 
     def List(self, order, context):
         yield from (protos.Order(item=item) for item in ["Saw", "Axe"])

@@ -15,7 +15,7 @@ use yardstick_wires::websocket::{Frame, Socket, accept_key, new_key};
 
 use super::{Builder, Http};
 use crate::binding::Reply;
-use crate::boundaries::listening::{Heard, take, wait_of};
+use crate::boundaries::listening::{Heard, take, wait_of, when_only_listening};
 use crate::context::Context;
 use crate::{Failure, StepRun};
 
@@ -126,6 +126,7 @@ impl Http {
         let asked = Asked::new(&outgoing, self.jar(actor), context.instance.secrets.vocabulary());
         let known =
             if outgoing.method == "GET" { self.events.resume(actor, &outgoing.url, &headers) } else { None };
+        let listening = if known.is_some() { when_only_listening(listening, context) } else { listening };
         let (mut response, mut open) = match known {
             Some(open) => {
                 (resumed(&outgoing, 200, vec![("content-type".into(), "text/event-stream".into())]), open)
@@ -190,7 +191,11 @@ impl Http {
         ];
         add_unless_given(&mut outgoing, &upgrade);
         let asked = Asked::new(&outgoing, self.jar(actor), context.instance.secrets.vocabulary());
-        let (response, mut open) = match self.sockets.resume(actor, &outgoing.url, &headers) {
+        let known = self.sockets.resume(actor, &outgoing.url, &headers);
+        let only_listens = known.is_some() && message.is_none();
+        let listening =
+            if only_listens { when_only_listening(turn.listening, context) } else { turn.listening };
+        let (response, mut open) = match known {
             Some(open) => (resumed(&outgoing, 101, vec![]), open),
             None => match self.open(context, &outgoing, actor).await? {
                 (mut response, Rest::Upgraded(upgraded)) => {
@@ -234,7 +239,7 @@ impl Http {
             room = room.checked_sub(text.len()).ok_or_else(too_large)?;
             Ok(Heard::Message((read_frame(&frame, &outgoing.url).map_err(Failure::unanswered)?, text)))
         };
-        let taken = take(turn.listening, wait_of(context, step, run), next).await?;
+        let taken = take(listening, wait_of(context, step, run), next).await?;
         if turn.listening.close {
             open.stream.close().await;
         } else if !taken.has_ended {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use base64::Engine;
 use serde_json::{Map, Value, json};
-use yardstick_probes::{Media, Opened, ProbeError};
+use yardstick_probes::{Keys, Media, Opened, ProbeError};
 use yardstick_suite::{Actor, Body, Data, Publication, Step, Suite};
 use yardstick_wires::WireError;
 use yardstick_wires::queues::{Message, Queue, Watch};
@@ -182,13 +182,22 @@ pub(super) fn topic(message: &Message) -> String {
 }
 
 /// Decodes a message. Its body is read as a response's is.
-pub(super) fn read(context: &Context, message: &Message) -> Result<Opened, ProbeError> {
+pub(super) fn read(context: &Context, message: &Message, keys: Keys) -> Result<Opened, ProbeError> {
     let (mut headers, mut properties) = (message.headers.clone(), message.properties.clone());
     // An `origin` such as `worker@host` names the process that sent it.
     let is_sender =
         |name: &str, value: &Value| name == "origin" && value.as_str().is_some_and(|it| it.contains('@'));
     headers.retain(|name, value| !IGNORED.contains(&name.as_str()) && !is_sender(name, value));
     headers.sort_keys();
+    for (name, value) in &mut headers {
+        // Inference seals a bare secret, and would take one behind a scheme such as `Bearer` for a sentence.
+        let is_credential = |text: &&str| {
+            name.eq_ignore_ascii_case("cookie") || ((keys.is_secret)(name) && text.contains(' '))
+        };
+        if let Some(text) = value.as_str().filter(is_credential) {
+            *value = keys.hidden_header(text).into();
+        }
+    }
     properties.sort_keys();
     let media = Media::parse(properties.get("content_type").and_then(Value::as_str).unwrap_or(""));
     let mut tree = message.address.clone();

@@ -221,7 +221,7 @@ impl Mailbox {
         for message in messages {
             let opened = match &message {
                 Arrival::Sent(message) => context.reader.message(message, keys),
-                Arrival::Published(_, message) => queues::read(context, message),
+                Arrival::Published(_, message) => queues::read(context, message, keys),
             };
             let heading = Heading::of(&message, context);
             self.ledger.note_taken(&heading);
