@@ -73,7 +73,7 @@ fn on_redis_a_worker_is_fed_by_a_channel_and_a_broker_that_dies_gives_no_verdict
         log = {{ url = '{REDIS_URL}', type = 'stream' }}\nnews.url = '{REDIS_URL}'"
     );
     let probes = "probes:\n  - name: relay\n    steps:
-      - { publish: orders, json: { item: Saw } }
+      - { publish: orders, json: { item: Saw }, timeout: 60s }
       - { publish: log, json: { state: ours } }
       - { received: queue, from: log, count: 1 }
       - { publish: orders, body: Axe }
@@ -108,7 +108,7 @@ fn with_no_firehose_an_exchange_and_an_idle_queue_are_watched_and_a_consumed_que
     let settings = format!(
         "ready_path = ''\n[queues]\norders.url = '{url}'\nlog.url = '{url}'\nevents = {{ url = '{url}', exchange = 'events' }}"
     );
-    let publish = "{ publish: orders, json: { item: Saw }, headers: { tenant: acme }, properties: { correlation_id: a } }";
+    let publish = "{ publish: orders, json: { item: Saw }, headers: { tenant: acme }, properties: { correlation_id: a }, timeout: 60s }";
     let steps = format!(
         "{publish}, {{ received: queue, from: events, count: 1 }}, {{ received: queue, from: log, count: 1 }}"
     );

@@ -43,8 +43,10 @@ pub fn is_green_ten_times(suite: &Suite) {
     }
 }
 
+/// A port below those that the system and yardstick hand out, so that it stays free while a server starts.
 pub fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    let mut ports = std::iter::repeat_with(|| fastrand::u16(10_000..20_000));
+    ports.find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
 }
 
 /// Writes `server.key`, and a certificate for loopback in `server.pem`.
@@ -80,8 +82,7 @@ pub struct RabbitMq {
 }
 
 pub static RABBITMQ: LazyLock<RabbitMq> = LazyLock::new(|| {
-    let listeners = [(); 4].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
-    let ports = listeners.map(|listener| listener.local_addr().unwrap().port());
+    let ports = [(); 4].map(|()| free_port());
     let mut command = Command::new("bash");
     command.arg(apps().join("rabbitmq.sh")).args(ports.map(|port| port.to_string()));
     let script = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
@@ -90,6 +91,7 @@ pub static RABBITMQ: LazyLock<RabbitMq> = LazyLock::new(|| {
         stream.write_all(b"AMQP\0\0\x09\x01").and_then(|()| stream.read_exact(&mut first)).ok()?;
         TcpStream::connect(("127.0.0.1", ports[1])).ok()
     };
+    eventually("RabbitMQ's node is up", || TcpStream::connect(("127.0.0.1", ports[3])).is_ok());
     eventually("RabbitMQ answers", || answers().is_some());
     RabbitMq { port: ports[0], api: ports[1], _script: script }
 });
