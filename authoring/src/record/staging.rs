@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use yardstick_golden::Path;
-use yardstick_golden::value::{LINE_BREAK, PROSE_KEY, each_scalar};
+use yardstick_golden::value::each_scalar;
 
 use super::passes::{Goldens, Passes};
 
@@ -13,7 +12,7 @@ fn is_an_address(word: &str) -> bool {
 
 pub(super) fn warnings(passes: &Passes, goldens: &Goldens) -> Vec<String> {
     let (mut warnings, mut left_out, mut sifted_steps, first) = (Vec::new(), 0, 0, passes.first());
-    let (staging, mut addresses) = (passes.suite.staging(), BTreeSet::new());
+    let mut addresses = BTreeSet::new();
     let sent: BTreeSet<_> = first.steps().flat_map(|step| &step.sent).map(|it| it.value.as_str()).collect();
     for test in passes.tests.iter().filter(|test| goldens.contains_key(&test.id)) {
         let done = first.runs.get(&test.id).into_iter().flat_map(|run| &run.steps);
@@ -31,26 +30,25 @@ pub(super) fn warnings(passes: &Passes, goldens: &Goldens) -> Vec<String> {
             } else if sifted.has_nothing_own && !passes.writes(step) && seen["body"].is_object() {
                 warnings.push(format!(
                     "{}: this reply is about nothing that the suite made, and is frozen; name its personal fields in \
-                     `mask` under `[staging]`",
+                     `mask` under `[staging]`, or give it a rule",
                     step.at
                 ));
             }
-            each_scalar(Path::of("body").get(seen).unwrap_or_default(), "", &mut |key, value| {
-                let is_foreign_word = |word: &str| is_an_address(word) && !sent.contains(word);
-                let in_text = value.as_str().filter(|_| key == PROSE_KEY).unwrap_or_default();
-                if in_text.split(|c: char| c.is_whitespace() || c == LINE_BREAK).any(is_foreign_word) {
+            each_scalar(&seen["body"], "", &mut |key, value| {
+                let mut words = value
+                    .as_str()
+                    .unwrap_or_default()
+                    .split(|c: char| c.is_whitespace() || "↵\"<>,".contains(c));
+                if !words.any(|word| is_an_address(word) && !sent.contains(word)) {
+                    return;
+                }
+                if !passes.vocabulary.is_email(key) {
                     warnings.push(format!(
-                        "{}: the page's text has a mail address that the suite did not send; a rule can ignore its `line` or `region`",
+                        "{}: this reply has a mail address that the suite did not send; `mask`, or a rule that ignores its \
+                         path, line or region, keeps it out",
                         step.at
                     ));
-                }
-                let is_foreign =
-                    value.as_str().is_some_and(|text| text.contains('@') && !sent.contains(text));
-                if is_foreign
-                    && passes.vocabulary.is_email(key)
-                    && !staging.masks(key)
-                    && addresses.insert(key.to_owned())
-                {
+                } else if addresses.insert(key.to_owned()) {
                     warnings.push(format!(
                         "{}: `{key}` holds an address that the suite did not send; add it to `mask` under `[staging]`",
                         step.at

@@ -54,8 +54,8 @@ pub struct Shadow {
     #[arg(long, value_name = "GLOB")]
     skip: Vec<String>,
     /// Add a header to each request of a log or an archive; may be repeated
-    #[arg(long, value_name = "NAME: VALUE", value_parser = header, conflicts_with = "listen")]
-    header: Vec<(String, String)>,
+    #[arg(long, value_name = "NAME: VALUE", conflicts_with = "listen")]
+    header: Vec<String>,
     /// Compare so many requests at once
     #[arg(long, value_name = "N", default_value = "8", value_parser = clap::value_parser!(u8).range(1..=64))]
     jobs: u8,
@@ -99,7 +99,7 @@ fn header(text: &str) -> Result<(String, String), String> {
         |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
     let pair =
         text.split_once(':').filter(|(name, value)| is_name(name) && !value.contains(char::is_control));
-    let (name, value) = pair.ok_or("write a name, a colon and a value on one line")?;
+    let (name, value) = pair.ok_or("`--header` takes a name, a colon and a value on one line")?;
     Ok((name.to_ascii_lowercase(), value.trim().to_owned()))
 }
 
@@ -169,11 +169,13 @@ impl Shadow {
             (self.sample, self.jobs.into(), self.show_values);
         (options.writes, options.only, options.skip) =
             (self.writes.clone(), self.only.clone(), self.skip.clone());
-        options.headers.clone_from(&self.header);
+        // The parser of flags would quote a wrong one, with its secret.
+        options.headers =
+            self.header.iter().map(|it| header(it)).collect::<Result<_, _>>().map_err(Problem::usage)?;
         Ok(options)
     }
 
-    /// The command that repeats the run. It lacks the headers, which may be secrets.
+    /// The command that repeats the run. Its headers come from variables, since they may be secrets.
     fn command(&self) -> String {
         let files = [("log", &self.log), ("har", &self.har)]
             .map(|(flag, file)| Some((flag, file.as_ref()?.display().to_string())));
@@ -192,7 +194,10 @@ impl Shadow {
             .chain(apps)
             .chain(globs);
         let flags: String = all.map(|(flag, value)| format!(" --{flag} {}", shell_quoted(&value))).collect();
-        format!("yardstick shadow{}{flags} --show-values", self.suite.spelled())
+        let headers: String =
+            (1..=self.header.len()).map(|it| format!(" --header \"$HEADER_{it}\"")).collect();
+        let values = if self.show_values { " --show-values" } else { "" };
+        format!("yardstick shadow{}{flags}{headers}{values}", self.suite.spelled())
     }
 
     async fn outcome(&self, gate: &GateFlags) -> Result<Outcome, Problem> {

@@ -87,7 +87,8 @@ fn log(targets: impl Iterator<Item = String>) -> String {
 
 fn shop_log() -> Suite {
     let reads = (1..=12).flat_map(|id| [format!("GET /items/{id}"), "GET /about".to_owned()]);
-    let writes = ["POST /items", "DELETE /items/1", "GET /items/1/delete", "GET /logout"].map(str::to_owned);
+    let writes =
+        ["POST /items", "DELETE /items/1", "GET /items/1/%64elete", "GET /logout"].map(str::to_owned);
     Suite::new(&[("access.log", &format!("\u{feff}{}rubbish\n", log(reads.chain(writes))))])
 }
 
@@ -107,7 +108,7 @@ fn a_log_shows_each_cause_once_and_no_noise_and_sends_no_write() {
         assert!(
             app.requests()
                 .iter()
-                .all(|it| it.method == "GET" && !it.path.contains("delete") && it.path != "/logout")
+                .all(|it| it.method == "GET" && !it.path.contains("elete") && it.path != "/logout")
         );
     }
     // Once the noise is known, the legacy app is no longer asked three times.
@@ -162,6 +163,34 @@ fn a_difference_that_does_not_come_again_is_none_and_a_sample_sends_a_share() {
     let run = suite.run(&flags(&legacy.url, &rewrite.url, &["--log", "a.log", "--sample", "0.25"]));
     run.exits(0).says("1 request differed once").says("outside the sample");
     assert!((30..200).contains(&rewrite.requests().len()));
+}
+
+#[test]
+fn a_rewrite_that_fails_often_differs_and_a_list_that_both_shuffle_does_not() {
+    let suite = Suite::new(&[("a.log", &log((0..80).map(|it| format!("GET /a/{it}"))))]);
+    let run = |legacy: App, rewrite: App| {
+        suite.run(&flags(&legacy.url, &rewrite.url, &["--log", "a.log", "--jobs", "1"]))
+    };
+    let flaky = App::with_state(0, |count, _| {
+        *count += 1;
+        if *count % 2 == 1 { Reply::empty(500) } else { Reply::text("a") }
+    });
+    run(App::new(|_| Reply::text("a")), flaky).exits(1).says("status differs in");
+
+    let shuffling = || {
+        App::new(|_| {
+            let mut words = ["red", "green"];
+            fastrand::shuffle(&mut words);
+            Reply::json(json!(words))
+        })
+    };
+    run(shuffling(), shuffling()).exits(0);
+
+    let dying = App::with_state(0, |count, _| {
+        *count += 1;
+        if *count > 3 { Reply::hang_up() } else { Reply::text("a") }
+    });
+    run(dying, App::new(|_| Reply::text("a"))).exits(3).says("77 of its 80 requests were left out");
 }
 
 #[test]

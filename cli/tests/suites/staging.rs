@@ -17,11 +17,27 @@ fn board(others: u64, is_busy: bool, edit: fn(&mut Vec<Value>)) -> App {
         });
         let mut shown: Vec<_> = tasks.iter().filter(|it| it["state"] == "open").cloned().collect();
         edit(&mut shown);
+        let each = |before: &str, after: &str| -> String {
+            shown.iter().map(|it| format!("{before}{}{after}", it["title"].as_str().unwrap())).collect()
+        };
         match request.route() {
             ("GET", "/projects") => Reply::json(json!([{"id": 77, "name": "Main"}])),
             ("GET", "/colours") => Reply::json(json!([{"id": 1, "name": "red"}])),
             ("GET", "/tasks") => Reply::json(json!({"items": shown, "total": shown.len()}))
                 .header("x-total-count", shown.len()),
+            ("GET", "/keyed") => {
+                Reply::json(Value::from_iter(shown.iter().map(|it| (it["id"].to_string(), it.clone()))))
+            }
+            ("GET", "/wrapped") => Reply::json(json!({"payload": json!(shown).to_string()})),
+            ("GET", "/clash") => Reply::json(json!({"errors": ["clash"], "with": shown})).status(409),
+            ("GET", "/fragment") => Reply::json(
+                json!({"html": format!("<ul>{}</ul>", each("<li>", "</li>")), "rows": [], "newest_title": "Private"}),
+            ),
+            ("GET", "/inline") => Reply::html(format!("<p>Recent: {}</p>", each("<a href=/t>", "</a> "))),
+            ("GET", "/xml") => {
+                Reply::bytes("text/xml", format!("<all>{}</all>", each("<task><title>", "</title></task>")))
+            }
+            ("GET", "/text") => Reply::text(each("", "\n")),
             ("GET", "/paged") => {
                 let page = request.param("page").map_or(0, |it| it.parse().unwrap());
                 let reply = Reply::json(json!(shown.chunks(9).nth(page).unwrap_or_default()));
@@ -87,6 +103,24 @@ fn only_the_suites_rows_are_frozen_and_they_are_still_checked() {
             assert!(run.output().contains(step), "{step}: {}", run.output());
         }
     }
+}
+
+#[test]
+fn rows_are_sifted_in_whatever_shape_they_come() {
+    let shapes = ["keyed", "wrapped", "clash", "fragment", "inline", "xml", "text"];
+    let suite = suite(SHARED, &(shapes.map(|it| format!("{{ get: /{it} }}, ")).concat() + "{ get: /tasks }"));
+    suite.record(&board(3, true, |_| {})).exits(0);
+    assert!(!suite.goldens().to_lowercase().contains("private"), "{}", suite.goldens());
+    suite.replay(&board(0, false, |_| {})).exits(0);
+    let run = suite.replay(&board(3, false, |tasks| tasks.truncate(3))).exits(1);
+    assert!(shapes.iter().all(|it| run.output().contains(&format!("get /{it}"))), "{}", run.output());
+    let unsent = |tasks: &mut Vec<Value>| tasks.iter_mut().for_each(|it| it["boss_email"] = Value::Null);
+    suite.replay(&board(0, false, unsent)).exits(1).says("boss_email");
+
+    let quoting = board(3, false, |tasks| {
+        tasks.iter_mut().take(1).for_each(|it| it["title"] = "Do not Plan the launch".into())
+    });
+    suite.replay(&quoting).never_says("get /tasks");
 }
 
 #[test]

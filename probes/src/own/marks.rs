@@ -1,7 +1,7 @@
 //! The texts and ids by which a row shows that the suite made it.
 
 use serde_json::{Map, Value};
-use yardstick_golden::value::{is_digits, text_of};
+use yardstick_golden::value::{each_scalar, is_digits, text_of};
 use yardstick_vocabulary::{Vocabulary, singular, words};
 
 /// A shorter text would be found in other people's rows too.
@@ -15,6 +15,8 @@ const MAX_MARKS: usize = 2000;
 #[derive(Clone, Debug, Default)]
 pub struct Marks {
     texts: Vec<String>,
+    /// The same as they were sent.
+    wholes: Vec<String>,
     /// Each id with the kind of its thing.
     ids: Vec<(String, String)>,
 }
@@ -28,6 +30,9 @@ impl Marks {
         let longest = stretches.map(|it| it.trim_matches([' ', '-', '_'])).max_by_key(|it| it.len());
         let mark = crate::body::squeeze(longest.unwrap_or_default());
         let is_telling = mark.chars().count() >= SHORTEST_TEXT && (!is_digits(&mark) || mark.len() > 6);
+        if self.wholes.len() < MAX_MARKS && !self.wholes.iter().any(|it| it == text.trim()) {
+            self.wholes.push(text.trim().to_owned());
+        }
         if is_telling && self.texts.len() < MAX_MARKS && !self.texts.contains(&mark) {
             self.texts.push(mark);
         }
@@ -73,6 +78,18 @@ impl Marks {
             }),
             _ => false,
         }
+    }
+
+    /// Whether `row` is of a sort that the suite has made and bound, is none of those, and has its words only among others.
+    pub(crate) fn only_quote(&self, row: &Value, about: &str, vocabulary: &Vocabulary) -> bool {
+        let is_of_its_sort =
+            |kind: &str| words(about).iter().any(|word| vocabulary.means(&singular(word), kind));
+        let mut is_own = row.get("id").is_none() || !self.ids.iter().any(|(kind, _)| is_of_its_sort(kind));
+        each_scalar(row, "", &mut |key, value| {
+            is_own |= self.holds_an_id(key, value, about, vocabulary)
+                || value.as_str().is_some_and(|text| self.wholes.iter().any(|it| it == text.trim()));
+        });
+        !is_own
     }
 
     /// Whether `object` is a thing with an id that has a mark outside its lists.

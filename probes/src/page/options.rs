@@ -107,7 +107,14 @@ impl PageOptions {
         vocabulary: &Vocabulary,
     ) -> Option<Sifted> {
         let sifting = self.sifting.as_ref()?;
-        let mut sieve = Sieve { marks: &self.marks, vocabulary, label: &sifting.label, left_out: 0 };
+        let mut sieve = Sieve {
+            marks: &self.marks,
+            vocabulary,
+            label: &sifting.label,
+            left_out: 0,
+            is_refusal: false,
+            is_xml: false,
+        };
         if sifting.keeps_only_own {
             match response.filter(|_| observation[KIND_KEY] == "html") {
                 Some(page) => {

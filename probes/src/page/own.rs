@@ -72,7 +72,7 @@ impl Kept {
 enum Inside {
     /// All but other rows stay.
     Row,
-    /// Text and inline elements stay.
+    /// Text, inline elements and links with a mark stay.
     Line,
     Other,
 }
@@ -86,6 +86,10 @@ pub(super) fn prune(html: &mut Html, root: NodeId, marks: &Marks) -> usize {
         let (id, element) = (node.id(), ElementRef::wrap(node));
         let stays = match (outer, element) {
             (Inside::Row, Some(element)) => !is_row(element),
+            // Links in one line are often a list.
+            (Inside::Line, Some(link)) if tag(link) == "a" => {
+                link.descendants().any(|it| marked(it, marks).is_some())
+            }
             (Inside::Line, Some(element)) => is_inline(element),
             (outer, _) => outer != Inside::Other,
         };

@@ -65,13 +65,16 @@ impl Mirror<'_> {
             ProbeError::Unsendable(_) => LeftOut::Foreign,
             error => {
                 self.failures.borrow_mut()[0] = Some(error.to_string());
-                LeftOut::Unsteady
+                LeftOut::Unanswered
             }
         })
     }
 
     async fn ask_rewrite(&self, request: &Request) -> Result<Response, String> {
-        let mut response = self.rewrite.send(request).await.map_err(|error| error.to_string());
+        let mut response = self.rewrite.send(request).await.map_err(|error| match error {
+            ProbeError::TooLarge(_) => format!("a body of over {} MB", MAX_BODY >> 20),
+            error => error.to_string(),
+        });
         match &mut response {
             Ok(response) => {
                 response.url = url_at(&self.legacy.origin, &request.target);
@@ -149,9 +152,12 @@ impl Mirror<'_> {
             return Err(LeftOut::Unsteady);
         }
         let twice: Vec<_> = all[1].iter().map(|it| Symptom::of(&it.difference)).collect();
-        let kept: Vec<_> =
-            all[0].iter().filter(|it| twice.contains(&Symptom::of(&it.difference))).cloned().collect();
-        self.unconfirmed.update(|count| count + u64::from(kept.is_empty() && !all[0].is_empty()));
+        let mut kept = all.swap_remove(0);
+        let had_some = !kept.is_empty();
+        kept.retain(|it| {
+            twice.contains(&Symptom::of(&it.difference)) || tally.borrow_mut().is_no_fluke(&it.difference)
+        });
+        self.unconfirmed.update(|count| count + u64::from(kept.is_empty() && had_some));
         Ok((kept, true))
     }
 
@@ -206,7 +212,7 @@ impl Mirror<'_> {
         let (mut findings, is_proven) = match self.findings(&mut request, operation.may_write, &tally).await {
             Ok(judged) => judged,
             Err(reason) => {
-                tally.borrow_mut().unsteady += u64::from(reason == LeftOut::Unsteady);
+                *tally.borrow_mut().left_out.entry(reason).or_default() += 1;
                 return self.losses.count(reason);
             }
         };

@@ -73,8 +73,10 @@ impl Operations {
         }
         let is_overridden = values(&request.headers, "x-http-method-override").next().is_some()
             || request.target.contains("_method=");
-        let is_read =
-            is_safe(&request.method) && !is_overridden && is_safe_link(vocabulary, &request.target, "");
+        let target = percent_encoding::percent_decode_str(&request.target).decode_utf8_lossy();
+        let is_harmless = is_safe_link(vocabulary, &target, "")
+            && !vocabulary.is_destructive(target.split('?').next().unwrap_or(""));
+        let is_read = is_safe(&request.method) && !is_overridden && is_harmless;
         let method = shortened(request.method.clone(), MAX_NAME);
         Operation { name: format!("{method} {}", self.path_of(&request.target)), may_write: !is_read }
     }

@@ -86,8 +86,11 @@ pub enum LeftOut {
     /// It is a stream, or its body is over the limit or was cut short.
     #[strum(to_string = "with a stream, or a body that is too large or was cut short")]
     Unbounded,
-    /// The legacy app gave no answer, or not the same one twice.
-    #[strum(to_string = "for which the legacy app gave no answer, or did not repeat itself")]
+    /// The legacy app gave no answer.
+    #[strum(to_string = "for which the legacy app gave no answer")]
+    Unanswered,
+    /// The legacy app did not give the same answer twice.
+    #[strum(to_string = "for which the legacy app did not repeat itself")]
     Unsteady,
     /// It is no request to the app.
     #[strum(to_string = "that could not be read, or went to another host")]

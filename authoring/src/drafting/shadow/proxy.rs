@@ -136,7 +136,7 @@ impl Relay {
             copy = Some((Request { headers: copy_of(&head.headers), ..seen }, sent));
         }
         let Some(mut response) = self.forward(hyper::Request::from_parts(head, body)).await else {
-            copy.inspect(|_| self.queue.losses.count(LeftOut::Unsteady));
+            copy.inspect(|_| self.queue.losses.count(LeftOut::Unanswered));
             return refusal(StatusCode::BAD_GATEWAY);
         };
         let upgrade = upgrade.filter(|_| response.status() == StatusCode::SWITCHING_PROTOCOLS);

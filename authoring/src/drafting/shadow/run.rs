@@ -123,15 +123,11 @@ fn result_of(mirror: Mirror, began: Instant) -> Result<Shadowed, ShadowError> {
         left_out: mirror.losses.all(),
         ..Shadowed::default()
     };
-    for (name, tally) in mirror.tallies.borrow().iter() {
+    for tally in mirror.tallies.borrow().values() {
         let tally = tally.borrow();
         (all.compared, all.differing) = (all.compared + tally.requests, all.differing + tally.differing);
-        all.report.tests.extend(tally.result());
+        all.report.tests.extend((tally.requests > 0 || !tally.left_out.is_empty()).then(|| tally.result()));
         tally.noisy_places.iter().for_each(|place| *all.noise.entry(place.clone()).or_default() += 1);
-        if tally.unsteady > tally.requests {
-            let (left, sent) = (tally.unsteady, tally.unsteady + tally.requests);
-            all.report.warnings.push(format!("{name}: {left} of {sent} requests have no verdict, since the legacy app did not repeat itself"));
-        }
     }
     if !mirror.options.writes.is_empty()
         && [LeftOut::Dropped, LeftOut::Unbounded].iter().any(|it| all.left_out.contains_key(it))

@@ -8,6 +8,8 @@ use yardstick_golden::{Difference, DifferenceKind, MismatchKind, Path, Segment, 
 use yardstick_runtime::{Finding, TestResult, Verdict};
 use yardstick_suite::Test;
 
+use super::options::LeftOut;
+
 /// The most causes of one operation, and the most places of noise.
 const MAX_CAUSES: usize = 20;
 const MAX_NOISE: usize = 50;
@@ -82,14 +84,16 @@ fn without_values(mut difference: Difference) -> Difference {
     let [expected, actual] = words.map(|words| match words.as_str() {
         _ if is_plain => words,
         "" | "nothing" | "null" => words,
-        _ => format!("({} characters, hidden)", words.chars().count()),
+        _ => "(hidden)".to_owned(),
     });
     if difference.kind == DifferenceKind::Lines {
         difference.kind = DifferenceKind::Changed;
     }
     // A key may be a person's name or address.
-    let is_name =
-        |key: &str| key.chars().all(|c| c.is_ascii_alphabetic() || "_-$()".contains(c) || c.is_ascii_digit());
+    let is_name = |key: &str| {
+        key.chars().all(|c| c.is_ascii_alphabetic() || "_-$()".contains(c) || c.is_ascii_digit())
+            && !key.starts_with(char::is_numeric)
+    };
     let hidden = |segment| match segment {
         Segment::Key(key) if !is_name(&key) => Segment::Key("(hidden)".to_owned()),
         other => other,
@@ -109,8 +113,12 @@ pub(super) struct Tally {
     pub test: Rc<Test>,
     pub requests: u64,
     pub differing: u64,
-    /// How many requests the legacy app did not repeat itself for.
-    pub unsteady: u64,
+    /// How many requests were sent and could not be compared, by the reason.
+    pub left_out: BTreeMap<LeftOut, u64>,
+    /// In how many requests each symptom showed once and not again.
+    flukes: BTreeMap<Symptom, u32>,
+    /// The lists that the legacy app has given in several orders. A short one often comes the same way by luck.
+    shuffled: BTreeSet<Symptom>,
     /// How many differed at first sight.
     suspects: u64,
     causes: BTreeMap<Symptom, Cause>,
@@ -123,19 +131,32 @@ pub(super) struct Tally {
 
 impl Tally {
     pub fn new(test: Test) -> Self {
-        let (requests, differing, unsteady, suspects, causes, has_more_causes, noise, noisy_places) =
-            Default::default();
         Tally {
             test: test.into(),
-            requests,
-            differing,
-            unsteady,
-            suspects,
-            causes,
-            has_more_causes,
-            noise,
-            noisy_places,
+            requests: 0,
+            differing: 0,
+            left_out: BTreeMap::new(),
+            flukes: BTreeMap::new(),
+            shuffled: BTreeSet::new(),
+            suspects: 0,
+            causes: BTreeMap::new(),
+            has_more_causes: false,
+            noise: BTreeMap::new(),
+            noisy_places: BTreeSet::new(),
         }
+    }
+
+    /// Notes a `difference` that did not come again. It counts all the same once several requests have had it at a
+    /// place where the legacy app never varied.
+    pub fn is_no_fluke(&mut self, difference: &Difference) -> bool {
+        let symptom = Symptom::of(difference);
+        let has_room = self.flukes.len() < MAX_NOISE || self.flukes.contains_key(&symptom);
+        if !has_room || self.noisy_places.contains(&symptom.place) {
+            return false;
+        }
+        let count = self.flukes.entry(symptom).or_default();
+        *count = count.saturating_add(1);
+        *count >= PROOFS
     }
 
     /// `findings` without the noise, if it is known of each whether it is noise or a cause.
@@ -164,6 +185,13 @@ impl Tally {
             .map(|it| (it.clone(), self.noise.get(&it).map_or(1, |proofs| proofs.saturating_add(1))))
             .collect();
         for finding in own {
+            if finding.difference.kind == DifferenceKind::Order && self.shuffled.len() < MAX_NOISE {
+                let symptom = Symptom::of(&finding.difference);
+                self.differing = self
+                    .differing
+                    .saturating_sub(self.causes.remove(&symptom).map_or(0, |cause| cause.requests));
+                self.shuffled.insert(symptom);
+            }
             if self.noisy_places.len() < MAX_NOISE {
                 self.noisy_places.insert(Symptom::of(&finding.difference).place);
             }
@@ -171,7 +199,8 @@ impl Tally {
     }
 
     /// Counts a request that had these `findings`. Gives the places of the causes that are new.
-    pub fn count(&mut self, findings: Vec<Finding>, is_proven: bool, shows_values: bool) -> Vec<String> {
+    pub fn count(&mut self, mut findings: Vec<Finding>, is_proven: bool, shows_values: bool) -> Vec<String> {
+        findings.retain(|it| !self.shuffled.contains(&Symptom::of(&it.difference)));
         self.requests += 1;
         self.differing += u64::from(!findings.is_empty());
         let (mut new, mut counted) = (Vec::new(), BTreeSet::new());
@@ -199,14 +228,20 @@ impl Tally {
         new
     }
 
-    /// The verdict on the operation, with its commonest cause first. `None` if no request for it was sent.
-    pub fn result(&self) -> Option<TestResult> {
-        let mut result = TestResult::new(
-            &self.test,
-            if self.causes.is_empty() { Verdict::Pass } else { Verdict::Differs },
-        );
-        if self.requests == 0 {
-            return None;
+    /// The verdict on the operation, with its commonest cause first. There is none if most of its requests could not
+    /// be compared.
+    pub fn result(&self) -> TestResult {
+        let mut result = TestResult::new(&self.test, Verdict::Pass);
+        let left_out: u64 = self.left_out.values().sum();
+        if !self.causes.is_empty() {
+            result.verdict = Verdict::Differs;
+        } else if left_out > self.requests {
+            let why = self.left_out.iter().max_by_key(|(_, count)| **count).map(|(why, _)| why.to_string());
+            let (all, why) = (left_out + self.requests, why.unwrap_or_default());
+            result.verdict = Verdict::NoVerdict;
+            result.reason = Some(format!(
+                "{left_out} of its {all} requests were left out, mostly ones {why}; `--skip` leaves an operation out"
+            ));
         }
         let mut causes: Vec<_> = self.causes.values().collect();
         causes.sort_by_key(|cause| std::cmp::Reverse(cause.requests));
@@ -220,6 +255,6 @@ impl Tally {
             .extend(self.has_more_causes.then(|| format!("it has more than these {MAX_CAUSES} causes")));
         result.at =
             result.findings.first().map_or(yardstick_suite::Location::file("traffic"), |it| it.at.clone());
-        Some(result)
+        result
     }
 }
