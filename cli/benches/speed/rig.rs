@@ -15,7 +15,7 @@ pub struct Rig {
 impl Rig {
     /// An empty suite, beside the folder `www` that is served.
     pub fn new() -> Rig {
-        Rig::serving("", "root www;")
+        Rig::serving("", "root www; log_not_found off;")
     }
 
     /// The same with these directives for nginx's `http` block and for its `server`.
