@@ -38,7 +38,7 @@ pub(super) fn warnings(passes: &Passes, goldens: &Goldens) -> Vec<String> {
                 let mut words = value
                     .as_str()
                     .unwrap_or_default()
-                    .split(|c: char| c.is_whitespace() || "↵\"<>,".contains(c));
+                    .split(|c: char| c.is_whitespace() || "↵\"<>,:".contains(c));
                 if !words.any(|word| is_an_address(word) && !sent.contains(word)) {
                     return;
                 }
