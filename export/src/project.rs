@@ -71,11 +71,9 @@ fn settings(suite: &Suite) -> String {
     if !target.headers.is_empty() {
         entries.extend(lazily(&|scope| scope.fields(&target.headers, Scope::text)).map(|it| ("headers", it)));
     }
-    let sqlite = config
+    let stores: Vec<_> = config
         .stores
         .iter()
-        .filter(|(_, store)| ["sqlite:", "${"].iter().any(|it| store.url.source.starts_with(it)));
-    let stores: Vec<_> = sqlite
         .filter_map(|(name, store)| Some((key(name), lazily(&|scope| scope.text(&store.url))?)))
         .collect();
     entries.extend((!stores.is_empty()).then_some(("stores", Js::Object(stores))));
@@ -118,6 +116,8 @@ impl Project {
         }
         let needed = flows.iter().copied().chain([&suite.seed]).flat_map(|test| &test.needs);
         project.variables = needed.filter_map(Symbol::variable).map(str::to_owned).collect();
+        let in_stores = suite.config.stores.values().flat_map(|store| store.url.symbols());
+        project.variables.extend(in_stores.filter_map(Symbol::variable).map(str::to_owned));
         if !suite.config.stores.is_empty()
             && String::from_utf8_lossy(&project.files["settings.ts"]).contains("DATA_DIR")
         {

@@ -2,7 +2,7 @@
 
 use yardstick_golden::Pattern;
 use yardstick_golden::value::KIND_KEY;
-use yardstick_suite::{Bind, Body, Call, FormPart, Piece, Query, Request, Source, Step};
+use yardstick_suite::{Bind, Body, Call, FormPart, Query, Request, Source, Step};
 
 use crate::js::Js;
 use crate::scope::{Exported, Scope};
@@ -195,10 +195,6 @@ impl Function<'_> {
         query: &Query,
         golden: Exported<&Pattern>,
     ) -> Exported<()> {
-        let url = self.suite.config.stores.get(store).and_then(|settings| settings.url.pieces.first());
-        if matches!(url, Some(Piece::Literal(start)) if !start.starts_with("sqlite:")) {
-            return Err("the helpers read only SQLite".to_owned());
-        }
         let mut arguments = vec![Js::string(store)];
         match query {
             Query::Table(_) => return Err("the helpers do not read whole tables".to_owned()),

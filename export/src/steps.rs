@@ -266,7 +266,7 @@ impl<'s> Function<'s> {
 
     /// Writes `steps`. `golden` is what they gave, or why that is not known.
     pub fn steps(&mut self, steps: &[Step], golden: Exported<&Golden>) {
-        let (mut frozen, mut has_browsed) = (0, false);
+        let (mut frozen, mut has_browsed) = (0, steps.iter().all(|step| step.browser().is_none()));
         for step in steps {
             let pattern = golden.clone().and_then(|golden| match golden.steps.get(frozen) {
                 Some(own) if step.is_frozen() => Ok(&own.pattern),

@@ -1,9 +1,11 @@
 //! `export playwright`.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::rig::{Instance, demo_command, lint, playwright, repository, turn};
+use crate::servers::Server;
 use crate::support::{App, Reply, Suite, json};
 
 #[test]
@@ -119,4 +121,36 @@ fn an_export_keeps_a_persons_edits_and_says_what_is_not_recorded() {
     suite.write("flows/a.yaml", flow("three"));
     suite.run(&export).exits(2).says("tests/a.spec.ts");
     assert!(suite.read("exported/tests/a.spec.ts").contains("// Ours."));
+}
+
+#[test]
+fn an_exported_query_gives_the_recorded_rows_on_each_engine() {
+    const ROWS: &str = "create table notes (id integer, title varchar(20), done boolean, price decimal(8, 2), due timestamp null);
+        insert into notes values (1, 'why?', true, 12.5, '2020-03-01 00:30:00'), (2, 'Lunch', false, null, null);";
+    const QUERY: &str = "select notes.*, id from notes where title = 'why?' or id = ? order by 1";
+    let Some(_turn) = turn(0) else { return };
+    let (Some(postgres), Some(mariadb)) = (Server::postgres(), Server::mariadb()) else { return };
+    let stores = ["lite", "postgres", "maria", "changed"];
+    let config = stores.map(|name| format!("[stores.{name}]\nurl = 'sqlite:${{env:DATABASE}}'\n")).concat();
+    let flows = stores
+        .map(|name| format!("{{ name: {name}, steps: [{{ sql: \"{QUERY}\", args: [2], store: {name} }}] }}"));
+    let suite = Suite::new(&[
+        ("yardstick.toml", &format!("format = 1\n{config}")),
+        ("flows/a.yaml", &format!("flows: [{}]", flows.join(", "))),
+    ]);
+    let (database, changed) = (suite.path("app.db"), suite.path("changed.db"));
+    rusqlite::Connection::open(&database).unwrap().execute_batch(ROWS).unwrap();
+    rusqlite::Connection::open(&changed).unwrap().execute_batch(&ROWS.replace("12.5", "12.6")).unwrap();
+    postgres.execute(ROWS);
+    mariadb.execute(&format!("set time_zone = '+00:00'; {ROWS}"));
+    let (suite, app) = (suite.env("DATABASE", &database.to_string_lossy()), App::new(|_| Reply::empty(204)));
+    suite.record_each_once(&app).exits(0);
+    suite.run(&["export", "playwright", "exported"]).exits(0).says("4 whole").says("DATABASE=");
+
+    let urls = [postgres.url(), mariadb.url(), format!("sqlite:{}", changed.display())];
+    let names = ["YARDSTICK_STORE_POSTGRES", "YARDSTICK_STORE_MARIA", "YARDSTICK_STORE_CHANGED"];
+    let environment: Vec<_> =
+        names.into_iter().zip(urls.iter().map(Path::new)).chain([("DATABASE", &*database)]).collect();
+    let outcomes = playwright(&suite, &app.url, &environment);
+    assert_eq!(outcomes.passed, stores[..3], "{outcomes:#?}");
 }
