@@ -99,6 +99,7 @@ function follow(subject, [command, first, second]) {
       [...new Set(subject.flatMap(relatives))].flatMap((it) => it ?? []),
       first ?? "*",
     );
+  const row = (/** @type {Element} */ element) => [...(element.parentElement?.children ?? [])];
   /** @type {Record<string, () => Element[]>} */
   const commands = {
     get: () => inside(subject.length > 0 ? subject : [document], first),
@@ -116,9 +117,10 @@ function follow(subject, [command, first, second]) {
     parents: () => related(ancestorsOf),
     children: () => related((element) => [...element.children]),
     next: () => related((element) => [element.nextElementSibling]),
+    nextAll: () => related((element) => row(element).slice(row(element).indexOf(element) + 1)),
+    prevAll: () => related((element) => row(element).slice(0, row(element).indexOf(element)).reverse()),
     prev: () => related((element) => [element.previousElementSibling]),
-    siblings: () =>
-      related((element) => [...(element.parentElement?.children ?? [])].filter((it) => it !== element)),
+    siblings: () => related((element) => row(element).filter((it) => it !== element)),
   };
   return commands[command]();
 }
@@ -131,9 +133,10 @@ function follow(subject, [command, first, second]) {
  */
 function judge(elements, { name, negated, values: [first, second] }) {
   const [element] = elements;
-  const text = elements.map((it) => it.textContent).join("");
+  const text = elements.map((it) => (isButtonInput(it) ? textOf(it) : it.textContent)).join("");
   const some = (/** @type {string} */ selector) => elements.some((it) => is(it, selector));
-  const value = String(/** @type {HTMLInputElement | undefined} */ (element)?.value);
+  const chosen = element instanceof HTMLSelectElement && [...element.selectedOptions].map((it) => it.value);
+  const value = String(chosen || /** @type {HTMLInputElement | undefined} */ (element)?.value);
   const whole = elements.length > 1 ? "texts" : "text";
   switch (name) {
     case "exist":

@@ -7,19 +7,30 @@ use super::syntax::Node;
 use super::values::{Js, Operation, Query};
 
 /// The queries that go from elements to elements, each with at most one argument.
-const TRAVERSALS: [&str; 13] = [
+const TRAVERSALS: [&str; 15] = [
     "find", "eq", "first", "last", "filter", "not", "closest", "parent", "parents", "children", "next",
-    "prev", "siblings",
+    "prev", "nextAll", "prevAll", "siblings",
 ];
-const ACTIONS: [&str; 10] =
-    ["click", "dblclick", "rightclick", "type", "clear", "check", "uncheck", "select", "submit", "blur"];
+const ACTIONS: [&str; 11] = [
+    "click",
+    "dblclick",
+    "rightclick",
+    "type",
+    "clear",
+    "check",
+    "uncheck",
+    "select",
+    "submit",
+    "focus",
+    "blur",
+];
 /// Commands whose work a flow does by itself, or has no need of.
 const NEEDLESS: [&str; 8] =
     ["log", "screenshot", "scrollIntoView", "scrollTo", "debug", "pause", "end", "server"];
 /// Cypress's own commands that a flow has no step for.
 const UNSUPPORTED: &str = "clearAllCookies clearAllLocalStorage clearAllSessionStorage clearCookie clearCookies \
-    clearLocalStorage clock exec getAllCookies getCookie getCookies go nextAll nextUntil on origin parentsUntil prevAll \
-    prevUntil readFile root selectFile setCookie shadow spread spy stub task tick trigger viewport writeFile";
+    clearLocalStorage clock exec getAllCookies getCookie getCookies go  nextUntil on origin parentsUntil  \
+    prevUntil readFile selectFile setCookie shadow spread spy stub task tick trigger viewport writeFile";
 const A_STUB: &str = "a flow stubs no requests";
 
 /// The arguments of a command without its options. The error says why one is not known.
@@ -132,7 +143,8 @@ impl Interpreter {
             }
             ("get", Some(selector)) => self.find(&self.within.clone(), "get", vec![selector.into()], node),
             ("focused", _) => self.find(&vec![], "focused", vec![], node),
-            ("root", _) if !self.within.is_empty() => Js::Elements(self.within.clone()),
+            ("root", _) if self.within.is_empty() => Js::Elements(vec![json!(["get", "html"])]),
+            ("root", _) => Js::Elements(self.within.clone()),
             ("url", _) => Js::Address("href".to_owned()),
             ("hash", _) => Js::Address("hash".to_owned()),
             ("location", part) => Js::Address(part.unwrap_or_default()),
@@ -197,12 +209,7 @@ impl Interpreter {
         let is_hover = name == "realHover"
             || name == "trigger"
                 && ["mouseover", "mouseenter"].contains(&arguments.first()?.text()?.as_str());
-        if !is_hover
-            && name != "contains"
-            && name != "focus"
-            && !TRAVERSALS.contains(&name)
-            && !ACTIONS.contains(&name)
-        {
+        if !is_hover && name != "contains" && !TRAVERSALS.contains(&name) && !ACTIONS.contains(&name) {
             return None;
         }
         let mut values = match plain(arguments) {
@@ -231,7 +238,6 @@ impl Interpreter {
             (if is_hover { "hover" } else { name }.to_owned(), values.first().cloned().unwrap_or_default());
         let act = |query: Query| Operation::Act { query, command, argument, what: node.quoted() };
         self.operations.push(match name {
-            "focus" => return Some(subject),
             _ if is_multiple || name.ends_with("check") => {
                 Operation::Each { query: query.clone(), operations: vec![act(linked(query, "each", vec![]))] }
             }

@@ -2,7 +2,7 @@
 
 use crate::drafting::convert::typing::Stroke;
 
-const KEYS: [(&str, &str); 16] = [
+const KEYS: [(&str, &str); 24] = [
     ("enter", "Enter"),
     ("esc", "Escape"),
     ("backspace", "Backspace"),
@@ -17,7 +17,15 @@ const KEYS: [(&str, &str); 16] = [
     ("pageup", "PageUp"),
     ("pagedown", "PageDown"),
     ("ctrl", "Control"),
+    ("control", "Control"),
+    ("alt", "Alt"),
+    ("option", "Alt"),
     ("cmd", "Meta"),
+    ("command", "Meta"),
+    ("meta", "Meta"),
+    ("insert", "Insert"),
+    ("movetostart", "Control+Home"),
+    ("movetoend", "Control+End"),
     ("shift", "Shift"),
 ];
 

@@ -211,6 +211,8 @@ impl Run<'_, '_> {
             "clear" => Some(json!({"fill": locator, "with": ""})),
             "check" | "uncheck" if control.checked == Some(command == "check") => None,
             "check" | "uncheck" | "hover" => Some(json!({ command: locator })),
+            // A click gives a field the focus, and would work any other control.
+            "focus" => control.value.is_some().then(|| json!({"click": locator})),
             "dblclick" => Some(json!({"click": locator, "double": true})),
             "rightclick" => Some(json!({"click": locator, "right": true})),
             "select" if argument.is_array() => Some(json!({"select": locator, "option": argument})),

@@ -9,7 +9,7 @@ describe("the board", () => {
   for (const word of ["footer"]) {
     it(`is filtered by ${word}`, () => {
       cy.get("@rows").should("have.length", 3);
-      cy.get("#q").type(word).should("have.value", word).and("have.css", "color");
+      cy.get("#q").focus().type(`x{selectAll}{del}${word}`).should("have.value", word).and("have.css", "color");
       cy.get("@rows").should(($rows) => {
         expect($rows).to.have.length(1);
         expect($rows.text()).to.include("Fix the " + word);
