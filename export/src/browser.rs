@@ -14,6 +14,17 @@ use crate::steps::Function;
 const LAYER_ROLES: [&str; 7] = ["dialog", "alertdialog", "alert", "status", "menu", "listbox", "tooltip"];
 /// Roles whose value Playwright's `toHaveValue` reads as a flow does.
 const TYPED_ROLES: [&str; 3] = ["textbox", "searchbox", "spinbutton"];
+const CONTROL_ROLES: [&str; 9] =
+    ["link", "button", "textbox", "searchbox", "spinbutton", "combobox", "listbox", "checkbox", "radio"];
+/// What the project's `detailsOf` tells of a control.
+const READABLE_DETAILS: [&str; 4] = ["url", "value", "checked", "disabled"];
+
+/// What a snapshot holds of a control, besides its role and its name.
+fn details_of(control: &Pattern) -> impl Iterator<Item = (&str, &Pattern)> {
+    let entries = if let Pattern::Map { entries, .. } = control { entries.as_slice() } else { &[] };
+    let named = entries.iter().filter_map(|(name, value)| Some((name.as_literal()?, value)));
+    named.filter(|(name, _)| !["role", "name"].contains(name))
+}
 
 /// Where a locator is looked for.
 #[derive(Clone, Copy, PartialEq)]
@@ -215,12 +226,44 @@ impl Function<'_> {
         {
             return Err("a rule leaves out a part of its text".to_owned());
         }
-        let region = match region {
+        let found = match region {
             Some(region) => self.locate(actor, region, Reach::Screen)?,
             None => actor.method("page.locator", [Js::string("body")]),
         };
-        let lines = self.recorded(|scope| scope.lines(lines));
-        self.eventually(step, &region, "toRead", Some(lines));
+        let part = |name| golden.get("body").and_then(|body| body.get(name));
+        let controls =
+            if let Some(Pattern::List(controls, _)) = part("controls") { controls.as_slice() } else { &[] };
+        let mut uncompared =
+            controls.iter().flat_map(details_of).count() + usize::from(part("images").is_some());
+        // The text of one control only repeats its locator. What it holds, or where it leads, is the point.
+        let is_control = |region: &Locator| match region.by {
+            By::Role { role, .. } => CONTROL_ROLES.contains(&role),
+            By::Label(_) | By::Placeholder(_) => true,
+            _ => false,
+        };
+        match controls {
+            [control] if region.is_some_and(is_control) => {
+                let details: Vec<_> =
+                    details_of(control).filter(|(name, _)| READABLE_DETAILS.contains(name)).collect();
+                uncompared -= details.len();
+                let expected = self.recorded(|scope| {
+                    Js::object(details.iter().map(|(name, it)| (*name, scope.expected(it))))
+                });
+                self.statement(actor.method("settled", []).awaited());
+                let actual = self.scope.helper("detailsOf", [found]).awaited();
+                self.assert(actual, "toEqual", expected);
+            }
+            _ if lines.is_empty() && uncompared > 0 => {
+                return Err("it has no text, and its controls and images are not compared".to_owned());
+            }
+            _ => {
+                let lines = self.recorded(|scope| scope.lines(lines));
+                self.eventually(step, &found, "toRead", Some(lines));
+            }
+        }
+        if uncompared > 0 {
+            self.omit_part(step, "some of what it holds of controls and images is not compared");
+        }
         Ok(())
     }
 

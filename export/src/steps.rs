@@ -14,7 +14,7 @@ const LONGEST_INLINE: usize = 72;
 
 /// The names that an identity's fixture must not take: Playwright's fixtures, the project's, and what tests import.
 const TAKEN: &str = "anyInteger anyText anyTime baseURL baseUrl browser browserName cleanUp containing context \
-    download engine env exactly expect field file fill from identities identity ignored inAnyOrder inColumn like locale \
+    detailsOf download engine env exactly expect field file fill from identities identity ignored inAnyOrder inColumn like locale \
     now oneOf optional page path pause pick playwright proxy recorded reply request rows scene screenshot seedWith \
     self setChecked sql symbols test text today trace until upload valueOf video viewport";
 

@@ -9,6 +9,7 @@
  * @property {Element[]} [peers] All that the selector found, if the test picked by position.
  * @property {Locator[]} kept The locators that were kept for this selector. One that fits is used.
  * @property {string[]} typed What the test has typed. Numbers in that are no ids.
+ * @property {string} [selector] The old test's selector.
  * @property {string} [name] The attribute, the state, or the words that are asked for.
  * @property {Query} [query] A Cypress query, which gives `elements` and `peers`.
  * @property {Assertion} [assertion] What Cypress asserts of them.
@@ -25,8 +26,13 @@
  */
 
 const BY_POSITION = "the old test told it by its place";
+/** A text of at most so many words does not say what it is about. */
+const SHORT_VALUE = 3;
 /** Ids, dates, times and ages. Other numbers are taken for counts. */
 const VOLATILE = /\d{4}|#\d|\d[:/-]\d|\d\.\d+\.\d|\b(?=[a-f]*\d)[\da-f]{7,}\b|\bago\b/;
+
+const ASSERTED =
+  /[:[@](?:aria-)?(href|src|value|readonly|required|checked|disabled|enabled|selected|expanded|pressed)\b/g;
 
 /** @type {Inquiry} */
 let inquiry;
@@ -130,6 +136,55 @@ function snapshotAround(element) {
 }
 
 /**
+ * The text that stands next to the element on one side, and what holds both.
+ * @param {Element} element
+ * @param {-1 | 1} side
+ */
+function neighbourOf(element, side) {
+  for (const [index, holder] of ancestorsOf(element).entries()) {
+    const siblings = childrenOf(holder);
+    const own = siblings.indexOf([element, ...ancestorsOf(element)][index]);
+    const nodes = side < 0 ? siblings.slice(0, own) : siblings.slice(own + 1);
+    const raw = nodes.map((it) =>
+      it instanceof Element ? rawTextOf(it) : it instanceof Text ? it.data.replace(/\s+/g, " ") : "",
+    );
+    const line = raw
+      .join("")
+      .split("\n")
+      .map(tidy)
+      .filter(Boolean)
+      .at(side < 0 ? -1 : 0);
+    const words = line?.split(" ") ?? [];
+    if (line)
+      return { holder, text: (side < 0 ? words.slice(-SHORT_VALUE) : words.slice(0, SHORT_VALUE)).join(" ") };
+  }
+  return undefined;
+}
+
+/**
+ * A short value such as "Open" could show anywhere, so a locator made of it is tied to the words next to it.
+ * @param {Element} element
+ * @param {Locator} locator
+ * @returns {Locator}
+ */
+function anchored(element, locator) {
+  const text = textOf(element);
+  if (isListed(element) || text.split(" ").length > SHORT_VALUE) return locator;
+  const options = /** @type {const} */ ([-1, 1]).flatMap((side) => {
+    const next = neighbourOf(element, side);
+    if (!next || !isLasting(next.text)) return [];
+    const role = [next.holder, ...ancestorsOf(next.holder)].map(roleOf).find(Boolean) ?? "document";
+    return [
+      {
+        ...locator,
+        within: { role, containing: side < 0 ? `${next.text} ${text}` : `${text} ${next.text}` },
+      },
+    ];
+  });
+  return options.find((option) => isOnly(locate(option), element)) ?? locator;
+}
+
+/**
  * @param {Element} element
  * @returns {Finding}
  */
@@ -150,7 +205,10 @@ function textCheck(element) {
       const locator = place ? undefined : lastingLocatorFor(one);
       if (!locator) continue;
       const value = reads(locator.name ?? locator.text ?? null, text) ? undefined : text;
-      return { locator, check: { see: finished(locator), value } };
+      return {
+        locator,
+        check: { see: finished(value === undefined ? anchored(one, locator) : locator), value },
+      };
     }
   }
   if (!text && fieldValueOf(element) !== null) return { why: "a field has no text, so this could not fail" };
@@ -184,6 +242,15 @@ function wordsCheck(element, words) {
  */
 function presenceCheck(element) {
   if (!isShown(element)) return { why: "it is in the markup, but does not show" };
+  // A selector such as `button:enabled` or `a[href="/next"]` asserts something of what it finds.
+  const last = inquiry.selector?.split(/ >> |\)\.(?=get|find)/).at(-1) ?? "";
+  const asserted = [...last.matchAll(ASSERTED)].map(([, name]) => name);
+  const attribute = asserted.find((name) => /^(href|src|value|readonly|required)$/.test(name));
+  if (attribute && element.hasAttribute(attribute)) return attributeCheck(element, attribute);
+  const states = Object.entries(statesOf(element)).filter(
+    ([name, is]) => is !== null && asserted.includes(name),
+  );
+  if (states.length > 0) return stateCheck(element, Object.fromEntries(states));
   const parts = descendantsOf(element).filter((part) => isShown(part) && (textOf(part) || isControl(part)));
   for (const one of [element, ...parts.filter(isListed).slice(0, 8), ...innermost(parts).slice(0, 8)]) {
     const locator = lastingLocatorFor(one);
@@ -234,7 +301,17 @@ function attributeCheck(element, name) {
   if (typeof states[state] === "boolean" && !is(element, "option"))
     return stateCheck(element, { [state]: states[state] });
   const check = isShown(element) ? snapshotAround(element) : undefined;
-  const isFrozen = ["value", "href", "src", "alt", "title", "placeholder", "innerHTML"].includes(name);
+  const isFrozen = [
+    "value",
+    "href",
+    "src",
+    "alt",
+    "title",
+    "placeholder",
+    "innerHTML",
+    "readonly",
+    "required",
+  ].includes(name);
   if (check && isFrozen) return { check };
   return { why: `\`${name}\` is markup, which a rewrite may change`, standIn: check };
 }

@@ -176,8 +176,12 @@ fn summary(tally: &Tally, delivery: &Delivery, passed: &str, (records, mutates):
         true => format!("{count} {what}"),
         false => format!("`yardstick {command}` has not run"),
     };
+    let in_part = match tally.proven_in_part {
+        0 => String::new(),
+        count => format!(", {count} of them without a check for something that the old test read"),
+    };
     text += &format!(
-        "\n{}  {} of {} done\n  {} {passed}, {} became flows, {}, {}\n",
+        "\n{}  {} of {} done{in_part}\n  {} {passed}, {} became flows, {}, {}\n",
         style("CONVERTED").green().bold(),
         tally.proven,
         counted(tally.tests, "test"),

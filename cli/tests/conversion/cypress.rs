@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crate::rig::{demo_suite, repository, turn};
-use crate::support::Suite;
+use crate::support::{App, Reply, Suite};
 
 fn commit_all(suite: &Suite) {
     let script = "git init -q && git config user.name t && git config user.email t@example.invalid && git add . && git commit -qm all";
@@ -50,4 +50,37 @@ fn specs_that_cannot_be_read_are_named_before_any_app_is_started() {
     let suite = Suite::new(&[("a.cy.ts", typed)]);
     suite.run(&["import", "cypress", ".", "--base-url", "http://127.0.0.1:9"]).exits(2).says("--disposable");
     suite.run(&["import", "cypress", "missing"]).exits(2).says("missing");
+}
+
+#[test]
+fn a_check_keeps_the_place_and_the_state_that_the_spec_asserted_and_a_typed_token_is_not_written() {
+    const SPEC: &str = "beforeEach(() => cy.visit('/'));
+        it('place', () => cy.get('#door').should('have.text', 'Open'));
+        it('state', () => cy.get('button:enabled').should('exist'));
+        it('address', () => cy.get('a[href=\"/help\"]').should('exist'));
+        it('token', () => cy.get('input').type('Tok4455Secret').should('have.value', 'Tok4455Secret'));
+        it('throws', () => { cy.get('#door').should(($it) => { if ($it.text() !== 'Open') throw 'shut' }); throw 'no' });";
+    let Some(_turn) = turn(0) else { return };
+    let app = |[door, gate, state, path]: [&'static str; 4]| {
+        App::new(move |_| {
+            Reply::html(format!(
+                "<p>Door <b id=door>{door}</b><p>Gate <b>{gate}</b><p><button {state}>Save</button> <a href={path}>Help</a> <input aria-label='API token'>"
+            ))
+        })
+    };
+    let (legacy, broken) = (app(["Open", "Shut", "", "/help"]), app(["Shut", "Open", "disabled", "/other"]));
+    let config = "format = 1\n[browser]\ntimeout = \"1s\"\n";
+    let suite = Suite::new(&[("yardstick.toml", config), ("a.cy.js", SPEC)]);
+    let run =
+        suite.run(&["import", "cypress", "a.cy.js", "--disposable", "--base-url", &legacy.url]).exits(0);
+    run.says("4 became flows").says("`throw 'no'` at a.cy.js:6 fails").says("API_TOKEN");
+    assert!(!suite.read("flows/cypress.yaml").contains("Tok4455Secret"));
+    let mapping = suite.read("conversion/cypress.yaml");
+    assert!(mapping.contains("`throw 'shut'`") && !mapping.contains("Tok4455Secret"), "{mapping}");
+
+    let suite = suite.env("API_TOKEN", "Tok4455Secret");
+    suite.record_each_once(&legacy).exits(0);
+    let run = suite.replay(&broken).exits(1);
+    assert_eq!(["place", "state", "address"].map(|name| run.verdict(name)), ["differs"; 3]);
+    assert_ne!(run.verdict("token"), "differs");
 }

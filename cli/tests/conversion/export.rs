@@ -15,7 +15,7 @@ fn the_demos_exported_flows_pass_on_other_markup_and_catch_its_bug_in_the_browse
         (Suite::copy_of(&repository("demo/suite")), Instance::start(&demo_command("legacy")));
     let target = [format!("--base-url={}", legacy.url), format!("--data-dir={}", legacy.data().display())];
     suite.run(&["record", "--layer=flows", "--skip-experiment=repeat", &target[0], &target[1]]).exits(0);
-    suite.run(&["export", "playwright", "exported"]).exits(0).says("4 flows: 4 whole");
+    suite.run(&["export", "playwright", "exported"]).exits(0).says("4 flows: 2 whole, 2 in part");
 
     let buggy = Instance::start(&demo_command("buggy"));
     let outcomes = playwright(&suite, &buggy.url, &[("YARDSTICK_DATA_DIR", buggy.data())]);
@@ -36,7 +36,7 @@ fn page(is_buggy: bool) -> String {
     format!(
         r#"<title>Books</title><style>i::before {{ content: "\f001" }} i::after {{ content: "*" }}</style>
 <ul><li>Rent, `${{x}}`</li>{extra}</ul><table><tr><th>Item<th>Debit<th>Credit<tr><td>Rent{debit}</table>
-<button>Save</button><button onclick="modal.hidden = false"><i></i> Edit</button>
+<a href="/help?new={is_buggy}">Help</a><button>Save</button><button onclick="modal.hidden = false"><i></i> Edit</button>
 <div id=modal hidden style="position: fixed; inset: 0; background: white"><label>Note</label><input id=note>
 <button onclick="if (confirm('Sure?')) this.outerHTML = '<p>Saved ' + note.value">Save</button></div>"#
     )
@@ -61,6 +61,8 @@ flows:
       - goto: /
       - { get: /me, bind: { "user:me": $.id } }
       - { get: /notes, rules: [{ path: $.notes, match: unordered, reason: any }, { path: $.took, match: ignore, reason: noise }] }
+  - name: another link
+    steps: [{ goto: / }, { snapshot: { role: link, name: Help } }]
   - name: only a command
     steps: [{ goto: / }, { command: list }]
 "#;
@@ -80,7 +82,7 @@ fn exported_checks_mean_what_the_flows_did_and_a_test_without_any_does_not_pass(
     let suite = Suite::new(&[("yardstick.toml", config), ("flows/old/books.yaml", FLOWS)]);
     suite.record_each_once(&app).exits(0);
     let run = suite.run(&["export", "playwright", "exported"]).exits(0);
-    run.says("SKIPPED  flows/old/books: only a command").says("5 flows: 4 whole, 0 in part, 1 skipped");
+    run.says("SKIPPED  flows/old/books: only a command").says("6 flows: 5 whole, 0 in part, 1 skipped");
     let spec = suite.read("exported/tests/old/books.spec.ts");
     assert!(
         spec.contains("// NOT EXPORTED: `command list`") && spec.contains("from(\"flows/old/books.yaml:3\")"),
@@ -89,11 +91,11 @@ fn exported_checks_mean_what_the_flows_did_and_a_test_without_any_does_not_pass(
     lint(&suite);
 
     let outcomes = playwright(&suite, &app.url, &[]);
-    assert_eq!((outcomes.passed.len(), outcomes.skipped.len()), (4, 1), "{outcomes:#?}");
+    assert_eq!((outcomes.passed.len(), outcomes.skipped.len()), (5, 1), "{outcomes:#?}");
     is_buggy.store(true, Ordering::Relaxed);
     let outcomes = playwright(&suite, &app.url, &[]);
     let failed: Vec<_> = outcomes.failed.iter().map(|(title, _)| title).collect();
-    assert_eq!(failed, ["an extra row", "another column", "another owner"], "{outcomes:#?}");
+    assert_eq!(failed, ["an extra row", "another column", "another owner", "another link"], "{outcomes:#?}");
 }
 
 #[test]

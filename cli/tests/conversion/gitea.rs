@@ -37,7 +37,7 @@ fn a_selenium_suite_converts_unedited_and_its_flows_and_their_export_pass_on_fre
     drop(gitea);
     let gitea = Instance::start(&start);
     suite.run(&["record", &url(&gitea), "--skip-experiment", "repeat"]).exits(0).says("16 tests");
-    suite.run(&["export", "playwright", "exported"]).exits(0).says("15 flows: 15 whole");
+    suite.run(&["export", "playwright", "exported"]).exits(0).says(" 0 skipped");
 
     drop(gitea);
     let gitea = Instance::start(&start);

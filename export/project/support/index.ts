@@ -4,6 +4,7 @@ export { from, seedWith, testWith } from "./fixtures";
 export type { Credentials } from "./identity";
 export {
   containing,
+  detailsOf,
   exactly,
   field,
   fill,

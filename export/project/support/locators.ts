@@ -91,6 +91,27 @@ export async function valueOf(locator: Locator): Promise<string> {
   return (held ?? (await locator.evaluate(shownText))).trim().replace(/\s+/g, " ");
 }
 
+/** Where a control leads, what it holds, and its states. What it does not have is undefined. */
+export function detailsOf(control: Locator) {
+  return control.evaluate((element) => {
+    const isLink =
+      element instanceof HTMLAnchorElement && !/^(#?$|javascript:)/i.test(element.getAttribute("href") ?? "");
+    const isBox = element.matches("input:is([type=checkbox], [type=radio])");
+    const isTyped =
+      !isBox &&
+      element.matches("textarea, input:not([type=password], [type=submit], [type=button], [type=reset])");
+    const chosen = element instanceof HTMLSelectElement ? [...element.selectedOptions] : [];
+    return {
+      url: isLink ? element.href : undefined,
+      value:
+        (isTyped ? (element as HTMLInputElement).value : chosen.map((it) => it.label.trim()).join(", ")) ||
+        undefined,
+      checked: isBox ? element.matches(":checked") : undefined,
+      disabled: element.matches(":disabled, [disabled], [aria-disabled=true]") || undefined,
+    };
+  });
+}
+
 /** As `fill`, also for a field that moves its caret when it gets the focus, which makes `fill` append. */
 export async function fill(locator: Locator, value: string): Promise<void> {
   await expect(locator).toBeEditable();

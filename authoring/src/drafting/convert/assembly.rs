@@ -225,7 +225,7 @@ impl<'a> Assembler<'a> {
                                 Some(check) => (Some(spelled(&self.redactor, &check)), ""),
                                 None => (
                                     None,
-                                    "its selector never found anything: give it a locator in conversion/locators.yaml",
+                                    "nothing of its selector ever showed: give it a locator in conversion/locators.yaml",
                                 ),
                             }
                         }

@@ -12,6 +12,9 @@ use crate::drafting::exchanges::{file_stem, is_opaque_key};
 /// Typed in place of a password that the app refused, which may be a real one with a slip.
 const WRONG_PASSWORD: &str = "not-the-password";
 
+/// A shorter text in a plain field is not taken for a secret.
+const SHORTEST_TOKEN: usize = 8;
+
 impl Assembler<'_> {
     /// What is written for a password: the suite's own spelling of it, or else a variable.
     pub fn password(&mut self, value: &str, user: Option<&str>) -> String {
@@ -41,6 +44,25 @@ impl Assembler<'_> {
         }
     }
 
+    /// Notes a text that is typed into a plain field, if that field's name, a variable or its looks make it a secret.
+    fn find_typed_secret(&mut self, field: &Value, value: &str) {
+        let vocabulary = &self.vocabulary;
+        let is_telling = |name: &String| vocabulary.is_password(name) || vocabulary.is_token_or_key(name);
+        let variables = std::env::vars_os()
+            .filter(|(_, own)| own == value)
+            .filter_map(|(name, _)| name.into_string().ok());
+        let labels =
+            ["name", "label", "placeholder"].iter().filter_map(|key| field[key].as_str().map(str::to_owned));
+        let by_looks = || (!self.redactor.finder.find("", value).is_empty()).then(|| "credential".to_owned());
+        let name = variables.chain(labels).find(is_telling).or_else(by_looks);
+        if let Some(name) =
+            name.filter(|_| value.len() >= SHORTEST_TOKEN && !value.contains(char::is_whitespace))
+        {
+            let reference = self.redactor.keep(value, &name, &format!("what was typed as `{name}`"));
+            self.secrets.insert(reference, value.to_owned());
+        }
+    }
+
     /// A request as a suite spells it. A short secret is replaced only where it is a whole value.
     fn request(&mut self, step: &Value) -> Value {
         ["json", "form", "query", "headers"].iter().for_each(|key| self.find_secrets("", &step[key]));
@@ -54,6 +76,9 @@ impl Assembler<'_> {
             .is_some_and(|step| ["json", "form", "query", "headers"].iter().any(|it| step.contains_key(*it)))
         {
             return self.request(step);
+        }
+        if let Some(value) = step["with"].as_str().filter(|_| !is_secret) {
+            self.find_typed_secret(&step["fill"], value);
         }
         let text = step["with"].as_str().filter(|_| is_secret).map(|value| match value {
             WRONG_PASSWORD => value.to_owned(),

@@ -72,6 +72,8 @@ pub struct Tally {
     pub recorded: Vec<String>,
     /// How many of those kill their mutants.
     pub proven: usize,
+    /// How many of those lack a check for something that the old test read.
+    pub proven_in_part: usize,
     /// How many reads a check of a flow carries.
     pub carried: usize,
     /// Why the flows lack the others, each reason with how often it holds, the most frequent first.
@@ -195,7 +197,9 @@ impl Mapping {
             tally.skipped += old.skipped.len();
             if suite.golden(flow).is_ok() {
                 tally.recorded.push(flow.id.clone());
-                tally.proven += usize::from(is_proven(&proofs, flow));
+                let is_done = is_proven(&proofs, flow);
+                tally.proven += usize::from(is_done);
+                tally.proven_in_part += usize::from(is_done && !self.unchecked(suite, old).is_empty());
             }
             let unchecked = self.unchecked(suite, old);
             tally.carried += old.reads.len() - unchecked.len();

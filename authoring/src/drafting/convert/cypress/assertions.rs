@@ -131,6 +131,12 @@ impl Interpreter {
                 Operation::AssertPage { part, assertion: of(&name, &values), what }
             }
             (Js::Response, Ok(_)) => Operation::AssertResponse { what },
+            (_, Ok(values))
+                if name == "equal"
+                    && subject.to_json().is_some_and(|own| (values.first() == Some(&own)) == negated) =>
+            {
+                Operation::Fail(what)
+            }
             _ => unread("it is not about the page".to_owned()),
         };
         self.operations.push(operation);

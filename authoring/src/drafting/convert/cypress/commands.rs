@@ -29,7 +29,7 @@ const NEEDLESS: [&str; 8] =
     ["log", "screenshot", "scrollIntoView", "scrollTo", "debug", "pause", "end", "server"];
 /// Cypress's own commands that a flow has no step for.
 const UNSUPPORTED: &str = "clearAllCookies clearAllLocalStorage clearAllSessionStorage clearCookie clearCookies \
-    clearLocalStorage clock exec getAllCookies getCookie getCookies go  nextUntil on origin parentsUntil  \
+    clearLocalStorage clock exec getAllCookies getCookie getCookies go nextUntil on origin parentsUntil \
     prevUntil readFile selectFile setCookie shadow spread spy stub task tick trigger viewport writeFile";
 const A_STUB: &str = "a flow stubs no requests";
 

@@ -198,6 +198,12 @@ impl Interpreter {
                 (left, "??") => left,
                 (left, operator @ ("&&" | "||")) => match left.is_truthy() {
                     Some(holds) if holds == (operator == "&&") => of(self, "right"),
+                    None if let Some(right) =
+                        node.field("right").filter(|it| !it.assertions().is_empty()) =>
+                    {
+                        self.skip(right, "it branches on what only a run would show");
+                        left
+                    }
                     _ => left,
                 },
                 (left, operator) => super::builtins::binary(operator, &left, &of(self, "right")),

@@ -216,6 +216,7 @@ impl Interpreter {
             "return_statement" => {
                 return Completion::Return(first.map(|it| self.conclude(it, scope)).unwrap_or_default());
             }
+            "throw_statement" => self.operations.push(Operation::Fail(node.quoted())),
             "break_statement" => return Completion::Break,
             "continue_statement" => return Completion::Continue,
             "for_statement" | "for_in_statement" | "while_statement" => return self.repeat(node, scope),

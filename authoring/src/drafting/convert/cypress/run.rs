@@ -94,7 +94,7 @@ impl Run<'_, '_> {
         let selector =
             query.map(spelled).map(|own| if counts { all_of(&own) } else { own }).unwrap_or_default();
         let shared = json!({
-            "query": query, "elements": [], "kept": self.locators.of(&selector),
+            "query": query, "selector": selector, "elements": [], "kept": self.locators.of(&selector),
             "typed": typed_in(&self.test.events), "testId": self.suite.config.browser.test_id,
         });
         shared.as_object().into_iter().flatten().for_each(|(key, value)| question[key] = value.clone());
@@ -290,7 +290,7 @@ impl Run<'_, '_> {
                 self.assert_page(&part, &assertion, what).await?
             }
             Operation::AssertResponse { what } => {
-                self.test.events.push(unread(what, "it is about a response, which a probe freezes"))
+                self.test.events.push(unread(what, "it is about a response: freeze that in a probe"))
             }
             Operation::Each { query, operations } => {
                 let found = self.ask(json!({"ask": "page"}), Some(&query)).await?.found;
@@ -310,6 +310,7 @@ impl Run<'_, '_> {
                         .for_each(|it| queue.push_front(for_element(it, query.len(), index)));
                 }
             }
+            Operation::Fail(what) => return Err(Stop::Fails(format!("{what} fails"))),
             Operation::Dismiss => self.dismisses = true,
             Operation::Unread { what, why } => self.test.events.push(unread(what, &why)),
             Operation::Skipped { what, why } => self.test.events.push(Deed::Skipped { what, why }.into()),

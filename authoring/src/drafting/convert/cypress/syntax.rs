@@ -34,9 +34,9 @@ fn copy(
     let start = node.start_position();
     let at = Location { line: start.row + 1, column: start.column + 1, ..file.clone() };
     if node.is_error() || node.is_missing() {
-        return Err(at
-            .error("this is not JavaScript or TypeScript")
-            .help("mend the syntax, or leave the file out"));
+        let message =
+            format!("there is a syntax error between here and line {}", node.end_position().row + 1);
+        return Err(at.error(message).help("look for a bracket or a quote that is not closed"));
     } else if depth > DEEPEST {
         return Err(at.error(format!("this nests more than {DEEPEST} deep")));
     }
@@ -116,7 +116,8 @@ impl Node {
     pub fn assertions(&self) -> Vec<&Node> {
         let callee = self.field("function");
         let name = callee.map_or("", |callee| callee.field("property").unwrap_or(callee).text());
-        let is_own = ["should", "and", "expect"].contains(&name)
+        let is_own = self.kind() == "throw_statement"
+            || ["should", "and", "expect"].contains(&name)
             || callee.is_some_and(|it| it.text().starts_with("assert"));
         let inner = self
             .children()

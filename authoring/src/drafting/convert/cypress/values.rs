@@ -204,6 +204,8 @@ pub(super) enum Operation {
     AssertResponse { what: String },
     /// The operations for each element of a query. In their queries, `["each"]` stands for its position.
     Each { query: Query, operations: Vec<Operation> },
+    /// Code that throws, or asserts what is not so, whatever the page shows.
+    Fail(String),
     /// Confirmations are dismissed from here on.
     Dismiss,
     /// An assertion that cannot be followed.

@@ -90,7 +90,7 @@ impl Transcript {
         let peers =
             elements.first().and_then(|id| self.elements.get(id)).map(|found| references(&found.peers));
         let mut question = json!({
-            "ask": ask, "name": name, "testId": surroundings.test_id, "typed": typed_in(&self.events),
+            "ask": ask, "selector": selector, "name": name, "testId": surroundings.test_id, "typed": typed_in(&self.events),
             "kept": surroundings.locators.of(selector), "elements": references(elements), "peers": peers,
         });
         let path = format!("/session/{}/execute/sync", self.session);
