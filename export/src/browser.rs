@@ -258,7 +258,12 @@ impl Function<'_> {
             }
             _ => {
                 let lines = self.recorded(|scope| scope.lines(lines));
-                self.eventually(step, &found, "toRead", Some(lines));
+                self.eventually(
+                    step,
+                    &found,
+                    if self.is_format_1 { "toReadPlainly" } else { "toRead" },
+                    Some(lines),
+                );
             }
         }
         if uncompared > 0 {

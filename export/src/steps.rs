@@ -66,6 +66,8 @@ pub(crate) struct Function<'s> {
     is_login: bool,
     /// Whether it compares bodies, and not only statuses.
     pub checks_bodies: bool,
+    /// Whether its golden is of format 1, whose snapshots have no options and no labels in their text.
+    pub is_format_1: bool,
     /// The identities that have opened their browser, and those that have signed in.
     pub opened: BTreeSet<String>,
     pub signed_in: BTreeSet<String>,
@@ -92,6 +94,7 @@ impl<'s> Function<'s> {
             actors,
             is_login: false,
             checks_bodies: false,
+            is_format_1: false,
             opened: BTreeSet::new(),
             signed_in: BTreeSet::new(),
             variables: BTreeSet::new(),
@@ -266,6 +269,7 @@ impl<'s> Function<'s> {
 
     /// Writes `steps`. `golden` is what they gave, or why that is not known.
     pub fn steps(&mut self, steps: &[Step], golden: Exported<&Golden>) {
+        self.is_format_1 = golden.as_ref().is_ok_and(|golden| golden.format() == 1);
         let (mut frozen, mut has_browsed) = (0, steps.iter().all(|step| step.browser().is_none()));
         for step in steps {
             let pattern = golden.clone().and_then(|golden| match golden.steps.get(frozen) {

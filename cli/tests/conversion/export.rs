@@ -126,6 +126,15 @@ fn an_export_keeps_a_persons_edits_and_says_what_is_not_recorded() {
 }
 
 #[test]
+fn a_snapshot_of_format_1_is_read_without_labels_as_it_was_recorded() {
+    let suite = Suite::copy_of(&repository("examples/kanboard"));
+    suite.run(&["export", "playwright", "exported"]).exits(0).says("128 flows").says(" 3 skipped");
+    let spec = suite.read("exported/tests/board.spec.ts");
+    let is_old = suite.read("golden/flows/board/see-the-board.json").contains("\"format\": 1");
+    assert_eq!((spec.contains(".toReadPlainly("), spec.contains(".toRead(")), (is_old, !is_old), "{spec}");
+}
+
+#[test]
 fn an_exported_query_gives_the_recorded_rows_on_each_engine() {
     const ROWS: &str = "create table notes (id integer, title varchar(20), done boolean, price decimal(8, 2), due timestamp null);
         insert into notes values (1, 'why?', true, 12.5, '2020-03-01 00:30:00'), (2, 'Lunch', false, null, null);";

@@ -54,6 +54,11 @@ export const expect = base.extend({
     );
   },
 
+  /** As `toRead`, without a list's options and the labels of images and icons. */
+  toReadPlainly(region: Locator, lines: Line[], options: Options = {}) {
+    return eventually(region, options, async () => firstDifference(await region.evaluate(shownText), lines));
+  },
+
   /** A field holds this value, a list has this option chosen, or any other element shows this text. */
   toShow(locator: Locator, wanted: string, options: Options = {}) {
     return eventually(locator, options, async () => {
