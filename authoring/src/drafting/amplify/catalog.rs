@@ -93,9 +93,10 @@ fn naming_slots(call: &Call, vocabulary: &Vocabulary) -> Vec<Slot> {
     slots.into_iter().filter(is_name).collect()
 }
 
-/// Whether `text` looks like `EUR`.
+/// Whether `text` looks like `EUR` or `TEA-01`.
 pub(super) fn is_code(text: &str) -> bool {
-    text.len() > 1 && text.chars().all(char::is_uppercase)
+    let is_plain = |c: char| c.is_uppercase() || c.is_ascii_digit() || ['-', '_'].contains(&c);
+    text.len() > 1 && text.starts_with(char::is_uppercase) && text.chars().all(is_plain)
 }
 
 /// Whether `text` looks like `notes.txt`.

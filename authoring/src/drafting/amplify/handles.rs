@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::cast::person;
 use super::catalog::{Catalog, given_names};
 use super::renaming::Renaming;
+use super::trace::{Move, Trace};
 use crate::drafting::trying::call::{Call, Place, kind};
 
 impl Catalog {
@@ -101,6 +102,28 @@ impl Catalog {
     /// The step that deletes the thing of `handle`, if the suite has one.
     pub fn remover(&self, handle: &str) -> Option<Call> {
         self.retarget(self.removers.get(self.sort_of(handle))?, &[handle.to_owned()])
+    }
+
+    /// The step that deletes the thing of `handle`, which `maker` has made. It is the maker's own where the suite's
+    /// tests leave that to whoever made such a thing.
+    pub fn remover_for(&self, handle: &str, maker: &Call) -> Option<Call> {
+        let (remover, operation) = (self.remover(handle)?, maker.operation(&self.names));
+        let is_by_its_maker = |trace: &Trace| {
+            let makes = |moved: &Move| moved.operation == operation && moved.call.actor() == remover.actor();
+            trace.moves.iter().any(makes) && self.cleans_up_with(trace, &remover)
+        };
+        let is_alike = self.cast.has_login(maker.actor()) == self.cast.has_login(remover.actor());
+        // An identity with no account of its own may remove what the others may not.
+        let is_the_makers = is_alike
+            && self.cast.symbol_of(person(remover.actor())).is_some()
+                == self.cast.symbol_of(person(maker.actor())).is_some()
+            && self.traces.iter().any(is_by_its_maker);
+        Some(if is_the_makers { remover.having("as", maker.actor()) } else { remover })
+    }
+
+    /// Whether the clean-up of `trace` sends the operation of `call`.
+    pub fn cleans_up_with(&self, trace: &Trace, call: &Call) -> bool {
+        trace.finally.iter().any(|it| it.operation(&self.names) == call.operation(&self.names))
     }
 
     /// The reads that can be about `own`, those first whose names have most in common with `operation`.

@@ -38,9 +38,12 @@ impl Renaming {
                 let quoted = |text: String, (old, new): (&String, &String)| {
                     text.replace(&format!("'{old}'"), &format!("'{}'", new.replace('\'', "\\'")))
                 };
-                let source = source
+                let mut source = source
                     .as_str()
                     .map_or(source.clone(), |path| self.texts.iter().fold(path.to_owned(), quoted).into());
+                if let Some(Value::String(expression)) = source.get_mut("regex") {
+                    *expression = self.in_expression(expression);
+                }
                 (self.symbols.get(symbol).unwrap_or(symbol).clone(), source)
             };
             *binds = binds.iter().map(bind).collect();
@@ -62,6 +65,17 @@ impl Renaming {
         {
             self.texts.insert(old.text(), new.text());
         }
+    }
+
+    /// A regular expression that finds a thing by its name, for the longest of the names that it spells as a word.
+    fn in_expression(&self, expression: &str) -> String {
+        let spelled = self.texts.iter().filter_map(|(old, new)| {
+            let (before, after) = expression.split_once(&regex::escape(old))?;
+            let is_a_word = !before.ends_with(|c: char| c.is_alphanumeric() || c == '\\' || c == '/')
+                && !after.starts_with(|c: char| c.is_alphanumeric() || c == '=');
+            is_a_word.then(|| (old.len(), format!("{before}{}{after}", regex::escape(new))))
+        });
+        spelled.max().map_or_else(|| expression.to_owned(), |(_, renamed)| renamed)
     }
 
     fn in_map(&self, map: &Map<String, Value>) -> Map<String, Value> {
@@ -102,7 +116,7 @@ pub(super) fn suffixed(name: &str, suffix: &str) -> String {
         name.rsplit_once('.').filter(|(_, it)| (1..=4).contains(&it.len()))
     {
         format!("{stem}{suffix}.{extension}")
-    } else if name.chars().all(char::is_uppercase) {
+    } else if !name.contains(|c: char| c.is_lowercase() || c == ' ') {
         format!("{name}{}", suffix.to_uppercase())
     } else if name.contains(' ') {
         format!("{name} {suffix}")

@@ -102,8 +102,10 @@ impl Twin {
             .filter(|it| !cleaned.contains(it))
             .filter_map(|it| catalog.remover(&it));
         // Whoever may remove the scene's things need not be let near the twin's.
-        let is_ordinary =
-            |name: &str| catalog.cast.symbol_of(name).is_some() || self.renaming.texts.contains_key(name);
+        let has_accounts = catalog.people.iter().any(|name| catalog.cast.symbol_of(name).is_some());
+        let is_ordinary = |name: &str| {
+            !has_accounts || catalog.cast.symbol_of(name).is_some() || self.renaming.texts.contains_key(name)
+        };
         let by_its_maker = |call: Call| match self.renaming.actors.get(call.actor()) {
             Some(maker) if is_ordinary(person(call.actor())) => call.having("as", maker.as_str()),
             _ => call,

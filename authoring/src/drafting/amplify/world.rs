@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
-use super::catalog::{Catalog, Operation, given_names};
+use super::catalog::{Catalog, Operation, given_names, is_code};
 use super::marks::{is_free_text, marked, tags};
 use super::renaming::{COPY, Renaming, suffixed};
 use super::subject::Subject;
@@ -178,14 +178,17 @@ impl<'a, 's> World<'a, 's> {
         None
     }
 
-    /// What removes the thing that `call` made, if it hangs on nothing. `None` if the suite does not show how.
+    /// What removes the thing that `call` made. One that hangs on a copy goes with that, unless the suite's clean-ups
+    /// remove such things one by one. `None` if the suite does not show how.
     fn removal(&self, call: &Call) -> Option<Vec<Call>> {
-        if self.catalog.handles(call).iter().any(|handle| self.own.contains(handle)) {
-            return Some(Vec::new());
+        let catalog = self.catalog;
+        let mut removers: Vec<_> =
+            catalog.made(call).iter().filter_map(|it| catalog.remover_for(it, call)).collect();
+        if catalog.handles(call).iter().any(|handle| self.own.contains(handle)) {
+            removers.retain(|it| catalog.traces.iter().any(|trace| catalog.cleans_up_with(trace, it)));
+            return Some(removers);
         }
-        let removers: Vec<_> =
-            self.catalog.made(call).iter().filter_map(|made| self.catalog.remover(made)).collect();
-        (!removers.is_empty() || self.catalog.is_untidy()).then_some(removers)
+        (!removers.is_empty() || catalog.is_untidy()).then_some(removers)
     }
 
     /// Repeats a step of the seed for the copies.
@@ -241,6 +244,7 @@ impl<'a, 's> World<'a, 's> {
         let renamed = |old: String| match old.rsplit_once('.') {
             _ if old.contains('@') => (old.clone(), suffixed(&old, &name.replace(' ', ""))),
             Some((_, extension)) if !extension.is_empty() => (old.clone(), format!("{name}.{extension}")),
+            _ if is_code(&old) && is_keyed => (old, name.to_uppercase()),
             // A slug may have to be in lower case.
             _ if !old.contains(char::is_uppercase) && is_keyed => (old, name.to_lowercase()),
             _ => (old, name.to_owned()),
