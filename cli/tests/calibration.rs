@@ -51,7 +51,12 @@ fn two_jobs_record_the_goldens_of_one() {
     let suite = demo_suite();
     let run = suite.run(&["record", "--start", &edition("legacy"), "--jobs", "2"]).exits(0);
     run.says("calibrating, on 2 instances").says("another order, on 2 instances").says("clock moved");
-    assert_eq!(suite.files("golden"), RECORDED.files("golden"));
+    // Whether any sample of a token begins with a zero is chance, with one job too.
+    let content = |suite: &Suite| {
+        let goldens = suite.goldens().replace("28-32 hex", "32 hex").replace("36-40 hex", "40 hex");
+        goldens.lines().filter(|line| !line.contains("\"seal\"")).map(str::to_owned).collect::<Vec<_>>()
+    };
+    assert_eq!(content(&suite), content(&RECORDED));
     suite.run(&["record", "--base-url", "http://127.0.0.1:1", "--jobs", "2"]).exits(2).says("--reset");
 }
 
