@@ -35,9 +35,15 @@ impl Trial<'_, '_, '_> {
         }
         let reply = self.set.send(&subject.call).await;
         let works = reply.is_accepted || (!reply.failed && reply.outcome == subject.outcome);
-        let (digest, gist) = (reply.digest(), reply.gist());
-        self.control =
-            Control { digest, gist, outcome: reply.outcome, is_contained: true, ..Control::default() };
+        let (digest, gist, is_page) = (reply.digest(), reply.gist(), reply.is_page());
+        self.control = Control {
+            digest,
+            gist,
+            is_page,
+            outcome: reply.outcome,
+            is_contained: true,
+            ..Control::default()
+        };
         if !subject.is_write || !works {
             return Ok(works);
         }

@@ -30,8 +30,10 @@ pub(super) struct Operation {
 pub(super) struct Catalog {
     pub vocabulary: Vocabulary,
     pub cast: Cast,
-    /// The seed's steps.
+    /// The seed's steps, as plain requests where those are known.
     pub seed: Vec<Call>,
+    /// The symbols that the seed binds for every test.
+    seeded: BTreeSet<String>,
     /// The texts by which a path may name a thing.
     pub names: BTreeSet<String>,
     /// Those of them that the seed gives.
@@ -49,6 +51,8 @@ pub(super) struct Catalog {
     /// How many of the traces, from the first, are of tests. The others are of what pages offer.
     pub written: usize,
     pub operations: Vec<Operation>,
+    /// The writes among them that are about the seed's things, where they succeed on copies of those.
+    pub on_copies: Vec<Operation>,
     /// By the sort of a thing, a step that deletes such a thing and needs nothing else.
     pub removers: BTreeMap<String, Call>,
     /// Writes that send ids and nothing else, such as one that closes a task.
@@ -139,7 +143,9 @@ impl Catalog {
         Catalog {
             vocabulary,
             cast,
+            seeded: seed.iter().flat_map(Call::binds).cloned().collect(),
             seed,
+            on_copies: Vec::new(),
             names,
             seed_names,
             name_givers,
@@ -157,6 +163,14 @@ impl Catalog {
             may_spoil: false,
             tables,
         }
+    }
+
+    /// Takes `plain` for the seed's steps. What it knows of the suite's `steps` stays.
+    pub fn set_seed(&mut self, plain: Vec<Call>, steps: &[Call]) {
+        let Catalog { seed, names, seed_names, name_givers, path_names, .. } =
+            Catalog::new(self.vocabulary.clone(), Cast::default(), plain, steps);
+        (self.seed, self.names, self.seed_names) = (seed, names, seed_names);
+        (self.name_givers, self.path_names) = (name_givers, path_names);
     }
 
     /// From now on, takes none of `choices` for a name.
@@ -268,7 +282,7 @@ impl Catalog {
     }
 
     pub fn is_seeded(&self, symbol: &str) -> bool {
-        self.seed.iter().flat_map(Call::binds).any(|bound| bound == symbol)
+        self.seeded.contains(symbol)
     }
 
     /// Works out all that follows from the traces.
@@ -365,6 +379,17 @@ impl Catalog {
     pub fn objects(&self) -> impl Iterator<Item = (&Sight, &Map<String, Value>)> {
         let sights = self.traces.iter().flat_map(|trace| &trace.moves).filter_map(|it| it.sight.as_deref());
         sights.flat_map(|sight| sight.objects().map(move |object| (sight, object)))
+    }
+
+    /// The texts that the suite sends in fields with this `name`, and then those that the app shows there.
+    pub fn words_under(&self, name: &str) -> Vec<String> {
+        let moves = self.traces.iter().flat_map(|trace| &trace.moves).filter(|it| it.is_accepted);
+        let slots = self.seed.iter().chain(moves.map(|it| &it.call)).flat_map(Call::slots);
+        let sent =
+            slots.filter(|it| it.name == name && !matches!(it.place, Place::Segment(_))).map(|it| it.text());
+        let shown = self.objects().filter_map(|(_, row)| Some(row.get(name)?.as_str()?.to_owned()));
+        let mut seen = BTreeSet::new();
+        sent.chain(shown).filter(|it| seen.insert(it.clone())).collect()
     }
 
     /// The objects in replies that have a thing of this kind as their id.

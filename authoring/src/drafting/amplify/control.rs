@@ -8,6 +8,7 @@ pub(super) struct Control {
     pub outcome: String,
     pub digest: u64,
     pub gist: u64,
+    pub is_page: bool,
     /// A read that shows its effect, and works without it too.
     pub watcher: Option<Call>,
     /// Further such reads, which may show its side effects.

@@ -165,7 +165,7 @@ impl Guide {
         let (trace, subject) = (&catalog.traces[deck.operation.trace], deck.subject.clone());
         let (group, grants, leftovers) = Default::default();
         let (cleanup, subjects) = (trace.finally.clone(), vec![subject.clone()]);
-        let scene = Scene { group, setup, grants, cleanup, leftovers, subjects };
+        let scene = Scene { is_for_states: false, group, setup, grants, cleanup, leftovers, subjects };
         let others: Vec<_> = catalog.people.iter().filter(|it| *it != person(subject.call.actor())).collect();
         let maker = walk.random.choice(others).map(String::as_str);
         let twin = Box::pin(walk.raise(Twin::plan(catalog, &scene, maker), &trace.test)).await;

@@ -14,7 +14,7 @@ use super::renaming::{Renaming, suffixed};
 use super::scripts::{Sources, read};
 use super::survey::{Script, Surveyor};
 use super::trace::{Move, Trace};
-use super::{codes, offers, tables, tokens};
+use super::{codes, offers, own_things, plain_seed, tables, tokens};
 use crate::drafting::trying::bench::{Bench, Changes};
 use crate::drafting::trying::call::Call;
 use crate::drafting::trying::token_pages::SESSION_TOKEN;
@@ -266,6 +266,9 @@ async fn fill(
         (bench.primer, bench.token_pages) = (primer.clone(), catalog.token_pages.clone());
     }
     if let Some(bench) = crew.benches.first_mut() {
+        if stays_on_these_benches && let Some(plain) = plain_seed::learn(bench, &catalog).await? {
+            catalog.set_seed(plain, &written);
+        }
         let choices = codes::choices(bench, &catalog, &scripts).await?;
         catalog.set_choices(choices);
     }
@@ -312,6 +315,9 @@ async fn fill(
         bench.post_lookouts(reads.clone()).await;
     }
     move_reads_to_the_seed(&mut catalog, crew).await?;
+    if stays_on_these_benches {
+        own_things::learn(&mut catalog, crew).await?;
+    }
     if let Some(bench) = crew.benches.first_mut() {
         catalog.counted = counted(bench, &catalog).await?;
     }

@@ -2,9 +2,10 @@
 //!
 //! The suite runs once on a disposable legacy app (`survey`), and so do the links and forms that its pages offer
 //! (`offers`). That gives a `catalog` of operations. Those that need the same set-up share a `scene`, in which each
-//! is challenged (`calibration`, `access`, `values`, `limits`, `trial`, `switches`, `sequels`, `variations`). A marked copy of the seed (`world`)
-//! is shown to every read (`sweep`, `queries`, `paging`). What comes of it is put into tests (`packing`), run again
-//! (`verify`), recorded on trial (`rehearsal`) and written (`output`).
+//! is challenged (`calibration`, `access`, `values`, `limits`, `trial`, `switches`, `sequels`, `dependants`,
+//! `variations`). A marked copy of the seed (`world`, `siblings`) is shown to every read (`sweep`, `queries`, `filters`,
+//! `paging`). What comes of it is put into tests (`packing`), run again (`verify`), recorded on trial (`rehearsal`) and
+//! written (`output`).
 //!
 //! The same catalog gives `compare` its sequences (`wandering`, `deck`, `guide`, `walk`, `twists`, `submitting`).
 
@@ -16,7 +17,9 @@ mod codes;
 mod control;
 mod crew;
 mod deck;
+mod dependants;
 mod draft;
+mod filters;
 mod guide;
 mod handles;
 mod learning;
@@ -26,10 +29,13 @@ mod odd_values;
 mod offers;
 mod options;
 mod output;
+mod own_things;
 mod packing;
 mod paging;
+mod plain_seed;
 mod play;
 mod queries;
+mod recipe;
 mod rehearsal;
 mod renaming;
 mod run;
@@ -37,6 +43,7 @@ mod scene;
 mod scripts;
 mod sequels;
 mod set;
+mod siblings;
 mod sign_in;
 mod subject;
 mod submitting;

@@ -12,9 +12,10 @@ use super::trial::{MAX_SPOILED, Sorted, Trial, Tried};
 use super::values::{Edit, TOO_LARGE, edited, edits, is_a_choice, likely_refused};
 use crate::drafting::trying::call::Call;
 
-/// How many attempts with odd values are kept for a read, and for a write that refuses them.
-const MAX_ODD_READS: usize = 2;
-const MAX_ODD_REFUSALS: usize = 20;
+/// How many attempts with odd values are kept for a page, for another read, and for a write that refuses them.
+const MAX_ODD_PAGES: usize = 2;
+const MAX_ODD_READS: usize = 6;
+const MAX_ODD_REFUSALS: usize = 32;
 
 impl Trial<'_, '_, '_> {
     pub fn is_taken(&self, tried: &Tried) -> bool {
@@ -100,7 +101,8 @@ impl Trial<'_, '_, '_> {
             }
         }
         refusals.sort_by_key(|(rank, ..)| *rank);
-        refusals.truncate(if self.subject.is_write { MAX_ODD_REFUSALS } else { MAX_ODD_READS });
+        let most = if self.control.is_page { MAX_ODD_PAGES } else { MAX_ODD_READS };
+        refusals.truncate(if self.subject.is_write { MAX_ODD_REFUSALS } else { most });
         refusals.sort_by_key(|(_, order, _)| *order);
         sorted.quiet.extend(refusals.into_iter().map(|(.., check)| check));
         Ok(())

@@ -3,6 +3,7 @@
 use yardstick_inventory::Challenge;
 
 use super::draft::{Check, Draft, named};
+use super::recipe::Recipe;
 use super::world::World;
 use crate::drafting::trying::call::{Call, kind};
 use crate::drafting::trying::reply::Reply;
@@ -16,14 +17,14 @@ impl World<'_, '_> {
     /// such a sort that hangs on nothing.
     pub async fn overflows(&mut self, copy: &Draft) -> Vec<Draft> {
         let (catalog, mut drafts) = (self.catalog, Vec::new());
-        let readers = |maker: &&Call| {
+        let readers = |maker: &&Recipe| {
             let is_about =
                 |read: &Call| read.symbols().iter().any(|it| maker.binds().any(|own| kind(own) == kind(it)));
             catalog.reads().filter(|(_, read)| is_about(read)).count()
         };
         for (stem, is_below) in [("Row", true), ("Top", false)] {
             let is_meant =
-                |it: &&Call| catalog.handles(it).iter().any(|it| self.own.contains(it)) == is_below;
+                |it: &&Recipe| catalog.handles(&it.call).iter().any(|it| self.own.contains(it)) == is_below;
             let Some(maker) = self.makers.values().filter(is_meant).max_by_key(readers).cloned() else {
                 continue;
             };
@@ -31,16 +32,23 @@ impl World<'_, '_> {
             // They are made in another order than that of their names.
             let names: Vec<_> =
                 (0..MANY).map(|it| format!("{stem}-{}", letters(26 + it * 7 % MANY))).collect();
-            let maker = if is_below { maker.lacking(&["bind"]) } else { maker };
-            for name in &names {
-                if self.sibling(&maker, name).await.is_none() {
-                    break;
-                }
+            let is_nameless =
+                is_below && maker.followers.is_empty() && self.removal_of(&maker) == Some(Vec::new());
+            let maker = match is_nameless {
+                true => Recipe { call: maker.call.lacking(&["bind"]), ..Recipe::default() },
+                false => maker,
+            };
+            let mut count = 0;
+            while count < MANY && self.sibling_at_some_time(&maker, &names[count], count).await.is_some() {
+                count += 1;
             }
             drafts.push(Draft {
-                name: format!("more than a page of {}", maker.operation(&catalog.names).unwrap_or_default()),
+                name: format!(
+                    "more than a page of {}",
+                    maker.call.operation(&catalog.names).unwrap_or_default()
+                ),
                 setup: [copy.setup.clone(), vec![self.setup[built..].to_vec()]].concat(),
-                checks: self.cut_lists(&names[..self.setup.len() - built]).await,
+                checks: self.cut_lists(&names[..count]).await,
                 cleanup: [&self.cleanup[..self.cleanup.len() - cleaned], &copy.cleanup].concat(),
                 ..copy.clone()
             });

@@ -48,7 +48,7 @@ pub(super) async fn play(
     let (mut set, mut harvest) = (Set::new(bench, catalog, scene.clone()), Harvest::default());
     // What some set-ups make goes away only by being used, as an invitation does.
     let is_tidy = set.raise(false).await? && set.strike().await;
-    if is_tidy {
+    if is_tidy && !scene.is_for_states {
         set.find_twin().await?;
     }
     let (mut quiet, mut known, mut acts) = (Vec::new(), Vec::new(), Vec::new());
@@ -61,7 +61,11 @@ pub(super) async fn play(
             continue;
         }
         let mut random = fastrand::Rng::with_seed(seed ^ checksum(&subject.name) as u64);
-        let mut sorted = trial.run(known.is_empty(), &mut random).await?;
+        let mut sorted = if scene.is_for_states {
+            Sorted::default()
+        } else {
+            trial.run(known.is_empty(), &mut random).await?
+        };
         known.push((subject, trial.control));
         quiet.append(&mut sorted.quiet);
         acts.extend(acts_of(subject, sorted, catalog));
@@ -74,6 +78,8 @@ pub(super) async fn play(
         acts.extend(after_switches(&mut set, &known, has_room, &mut harvest).await?);
         for (subject, control) in &known {
             acts.extend(sequels::after(&mut set, subject, control).await?);
+            let mut trial = Trial { set: &mut set, subject, control: control.clone(), harvest: &mut harvest };
+            acts.extend(trial.dependants().await?);
         }
         others.extend(by_its_own_maker(&mut set, &known, &mut harvest).await?);
         others.extend(too_early(&mut set, &known, &mut harvest).await?);

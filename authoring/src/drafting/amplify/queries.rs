@@ -9,7 +9,8 @@ use super::access::as_identity;
 use super::cast::person;
 use super::marks::{STEM, marked};
 use super::offers::{filters, links};
-use super::world::{RARE_WORD, World};
+use super::siblings::{DECOY, RARE_WORD};
+use super::world::World;
 use crate::drafting::trying::call::{Call, Slot};
 use crate::drafting::trying::reply::Reply;
 use crate::drafting::trying::transcription::Known;
@@ -20,7 +21,7 @@ const MAX_LINKS: usize = 3;
 const MAX_SHAPES: usize = 4;
 const MAX_OPTIONS: usize = 6;
 /// What is searched for, beside what the suite searches for.
-const SEARCHES: [&str; 5] = ["zULU", "%", "a_p", STEM, RARE_WORD];
+const SEARCHES: [&str; 6] = ["zULU", "%", "a_p", STEM, RARE_WORD, DECOY];
 
 fn parameters(call: &Call) -> BTreeSet<String> {
     call.slots().into_iter().filter(|slot| slot.is_under("query")).map(|slot| slot.name).collect()

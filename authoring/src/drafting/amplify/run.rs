@@ -73,8 +73,10 @@ async fn work(
     }
     let names: BTreeSet<_> =
         chosen.iter().filter(|it| catalog.moved(it).is_write).map(|it| it.name.clone()).collect();
-    let Harvest { mut drafts, findings, ticking } =
-        attempt(&catalog, scenes(&catalog, chosen.into_iter()), options, crew).await?;
+    let on_copies = scenes(&catalog, catalog.on_copies.iter()).into_iter();
+    let mut all = scenes(&catalog, chosen.into_iter());
+    all.extend(on_copies.map(|scene| Scene { is_for_states: true, ..scene }));
+    let Harvest { mut drafts, findings, ticking } = attempt(&catalog, all, options, crew).await?;
     amplified.findings = findings.into_iter().collect::<BTreeSet<_>>().into_iter().collect();
     (amplified.unfinished, crew.deadline) = (crew.unfinished, None);
 

@@ -22,6 +22,8 @@ pub(super) struct Scene {
     pub cleanup: Vec<Call>,
     pub leftovers: Changes,
     pub subjects: Vec<Subject>,
+    /// Its operations are challenged elsewhere, and here only with changes to the state of their things.
+    pub is_for_states: bool,
 }
 
 impl Scene {
@@ -87,7 +89,7 @@ pub(super) fn scenes<'o>(catalog: &Catalog, operations: impl Iterator<Item = &'o
             scene.subjects.push(subject);
         } else {
             let (group, grants, subjects) = (trace.group(), Vec::new(), vec![subject]);
-            scenes.push(Scene { group, setup, grants, cleanup, leftovers, subjects });
+            scenes.push(Scene { group, setup, grants, cleanup, leftovers, subjects, is_for_states: false });
         }
     }
     for scene in &mut scenes {

@@ -45,10 +45,9 @@ fn others<'c>(catalog: &'c Catalog, subject: &Subject, handles: &[String]) -> Ve
     sequels
 }
 
-/// The same after a `subject` that has drawn on the thing: its edits with too little of each quantity, and its removal.
+/// The same after a `subject` that has drawn on the thing: its edits with too little of each quantity.
 fn shrinkings<'c>(catalog: &'c Catalog, subject: &Subject, handles: &[String]) -> Vec<Sequel<'c>> {
-    let (removals, edits): (Vec<_>, Vec<_>) =
-        others(catalog, subject, handles).into_iter().partition(|it| catalog.is_delete(&it.call));
+    let edits = others(catalog, subject, handles);
     let shrunk = edits.iter().filter(|it| catalog.is_update(&it.call)).flat_map(|edit| {
         quantities(&edit.call, &catalog.vocabulary).map(|slot| Sequel {
             name: edit.name,
@@ -56,7 +55,7 @@ fn shrinkings<'c>(catalog: &'c Catalog, subject: &Subject, handles: &[String]) -
             call: edit.call.with(&slot, typed_like(&slot, 1.into())),
         })
     });
-    shrunk.collect::<Vec<_>>().into_iter().chain(removals).collect()
+    shrunk.collect()
 }
 
 /// The same by the person to whom `subject` has given a right. `None` if it names nobody else.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::access::as_identity;
 use super::cast::person;
 use super::catalog::Catalog;
 use super::draft::{Check, Draft};
@@ -67,6 +68,33 @@ impl<'a, 's> Set<'a, 's> {
     pub async fn watch(&mut self, call: &Call) -> (Reply, Option<bool>) {
         let call = self.disguised(call);
         self.bench.watch(&call).await
+    }
+
+    /// The step of its set-up that makes `thing`, or else finds it.
+    fn maker_of(&self, thing: &String) -> Option<&Call> {
+        self.scene.setup.iter().find(|call| self.catalog.made(call).contains(thing))
+    }
+
+    /// The step that removes `thing`, which its set-up has made.
+    pub fn removal_of(&self, thing: &String) -> Option<Call> {
+        self.catalog.remover_for(thing, self.maker_of(thing)?)
+    }
+
+    /// Sends the write `call`, and if that does nothing, the same as whoever has made its thing. Gives the one that
+    /// worked, and what sort of reply it got.
+    pub async fn get_done(&mut self, call: &Call) -> Option<(Call, String)> {
+        let (catalog, things) = (self.catalog, self.catalog.innermost_first(call));
+        let maker = things.first().and_then(|thing| self.maker_of(thing));
+        let maker = maker.and_then(|maker| catalog.cast.counterpart(call.actor(), person(maker.actor())));
+        let theirs = maker.filter(|it| *it != call.actor()).map(|it| as_identity(catalog, call, it));
+        for call in [call.clone()].into_iter().chain(theirs) {
+            let (reply, has_effect) = self.watch(&call).await;
+            self.is_touched |= has_effect != Some(false);
+            if reply.is_accepted && has_effect != Some(false) {
+                return Some((call, reply.outcome));
+            }
+        }
+        None
     }
 
     fn disguised(&mut self, call: &Call) -> Call {

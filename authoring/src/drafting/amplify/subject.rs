@@ -9,7 +9,7 @@ use super::catalog::{Catalog, Operation};
 use super::marks::{is_free_text, marked};
 use super::renaming::{Renaming, suffixed};
 use super::trace::Move;
-use crate::drafting::trying::call::{Call, Place, Slot};
+use crate::drafting::trying::call::{Call, Place, Slot, kind};
 use crate::drafting::trying::links::quoted_urls;
 use crate::drafting::trying::words::letters;
 
@@ -41,7 +41,7 @@ pub(super) struct Subject {
     pub reads: Vec<Call>,
     /// The steps among those that take a mail or a webhook.
     pub messages: Vec<Call>,
-    /// The plain values that other steps send to the same operation, in fields that it lacks.
+    /// The plain values that other steps send to the same operation, or make its thing with, in fields that it lacks.
     pub other_fields: Vec<Slot>,
     /// The names that it gives, and that nothing has before it.
     pub names: BTreeSet<String>,
@@ -73,7 +73,13 @@ fn other_fields(catalog: &Catalog, operation: &Operation) -> Vec<Slot> {
         let is_on_top = matches!(&slot.place, Place::Field(own, pointer) if Some(*own) == key && pointer[1..] == slot.name);
         is_on_top && slot.symbol().is_none() && !slot.is_token(&catalog.vocabulary)
     };
+    // An edit by JSON mostly takes the fields that such a thing is made with, and sends only some.
+    let thing = catalog.things(call).pop().filter(|_| key == Some("json") && catalog.is_update(call));
+    let makes_such = |it: &&Call| it.binds().any(|own| thing.as_deref().map(kind) == Some(kind(own)));
+    let written = catalog.traces.iter().flat_map(|trace| &trace.moves).filter(|it| it.is_accepted);
+    let makers = written.map(|it| &it.call).chain(&catalog.seed).filter(makes_such);
     sent.chain(seeded)
+        .chain(makers)
         .filter(|_| is_only)
         .flat_map(Call::slots)
         .filter(is_plain)

@@ -90,7 +90,8 @@ impl Surveyor<'_> {
         Ok(self.walk(bench, &script).await)
     }
 
-    async fn transcribe(&self, bench: &mut Bench<'_>, script: &Script) -> Vec<Cue> {
+    /// Runs `script`, and gives the plain requests that it sent.
+    pub async fn transcribe(&self, bench: &mut Bench<'_>, script: &Script) -> Vec<Cue> {
         let (mut cues, mut responses) = (Vec::<Cue>::new(), Vec::<(usize, Response)>::new());
         let mut from_pages = Vec::new();
         'steps: for Cue { call, .. } in &script.cues {
@@ -201,7 +202,7 @@ impl Surveyor<'_> {
     }
 }
 
-fn needs_transcribing(call: &Call) -> bool {
+pub(super) fn needs_transcribing(call: &Call) -> bool {
     call.0.contains_key("as") && !call.is_request() && !call.holds_a_stream()
 }
 

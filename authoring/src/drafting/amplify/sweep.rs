@@ -4,17 +4,18 @@ use std::collections::BTreeSet;
 
 use yardstick_inventory::Challenge;
 
-use super::cast::person;
+use super::cast::{ANONYMOUS, person};
 use super::catalog::Catalog;
 use super::draft::{Check, Concern, Draft, Harvest, named};
 use super::marks::{is_unescaped, shows_a_mark, tags};
 use super::options::AmplifyError;
 use super::renaming::Renaming;
+use super::siblings::DECOY;
 use super::ticking;
 use super::verify::verify;
 use super::world::{Furniture, World};
 use crate::drafting::trying::bench::Bench;
-use crate::drafting::trying::call::Call;
+use crate::drafting::trying::call::{Call, kind};
 use crate::drafting::trying::reply::Reply;
 
 /// The stem of the name of its file.
@@ -88,6 +89,30 @@ impl World<'_, '_> {
         found
     }
 
+    /// The read `call` about the things that are in another state, by those from whom that state hides them.
+    async fn about_decoys(&mut self, call: &Call) -> Vec<(Call, String)> {
+        let (catalog, mut hidden) = (self.catalog, Vec::new());
+        let Some(old) = call.symbols().into_iter().rfind(|it| self.own.contains(it)) else { return hidden };
+        let decoys: Vec<_> = self.decoys.iter().filter(|it| kind(it) == kind(&old)).cloned().collect();
+        let least =
+            catalog.people.iter().rev().filter_map(|name| catalog.cast.counterpart(call.actor(), name));
+        let callers: BTreeSet<_> = least.take(MAX_VIEWS).chain([call.actor(), ANONYMOUS]).collect();
+        for caller in callers.into_iter().filter(|_| !decoys.is_empty()) {
+            let usual = self.bench.send(&call.having("as", caller)).await;
+            for decoy in decoys.iter().filter(|_| usual.is_accepted) {
+                let symbols = [(old.clone(), decoy.clone())].into();
+                let read = Renaming { symbols, ..Renaming::default() }.apply(&call.having("as", caller));
+                let reply = self.bench.send(&read).await;
+                // A page may refuse with status 200.
+                let is_unnamed = reply.is_page() && shows_a_mark(&usual) && !shows_a_mark(&reply);
+                let is_refused = !reply.is_accepted || (is_unnamed && !reply.shows(&DECOY.to_lowercase()));
+                let manner = format!("as {caller}, of a thing in another state");
+                hidden.extend((is_refused && !reply.failed && !reply.is_crash()).then_some((read, manner)));
+            }
+        }
+        hidden
+    }
+
     async fn sweep(&mut self, harvest: &mut Harvest, random: &mut fastrand::Rng) -> Vec<Check> {
         let (catalog, mut checks, mut followed) = (self.catalog, Vec::new(), BTreeSet::new());
         for (name, original) in catalog.reads().filter(|(name, _)| catalog.is_chosen(name)) {
@@ -119,7 +144,11 @@ impl World<'_, '_> {
                     variants.extend(self.orders(&call, &reply, &mut followed, random));
                 }
                 if number == 0 {
+                    variants.extend(self.each_filter(&self.shapes(name, &call, &reply)).await);
                     variants.extend(self.by_others(&call.unfiltered()).await);
+                    for (hidden, manner) in self.about_decoys(&call).await {
+                        keep(&hidden, Challenge::State, &manner);
+                    }
                 }
                 for (variant, manner) in variants {
                     if self.ask(name, &variant, harvest).await.is_some() {
@@ -140,7 +169,7 @@ pub(super) async fn explore(
 ) -> Result<Harvest, AmplifyError> {
     bench.keep_logins(Vec::new()).await;
     let (leftovers, mut furniture) = (catalog.tolerated(&catalog.traces[..catalog.written]), Furniture::None);
-    for tried in [Furniture::All, Furniture::Below] {
+    for tried in [Furniture::InAllStates, Furniture::All, Furniture::Below] {
         let before = bench.state().await;
         let cleanup = World::build(bench, catalog, tried).await.cleanup;
         bench.close(&cleanup).await;

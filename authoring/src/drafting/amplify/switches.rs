@@ -97,18 +97,10 @@ async fn aftermath(
         return Ok(None);
     }
     for call in &switch.steps {
-        let (reply, has_effect) = set.watch(call).await;
-        set.is_touched |= has_effect != Some(false);
-        if !reply.is_accepted || has_effect == Some(false) {
-            return Ok(None);
-        }
-        first.expected = Some(Expected {
-            step: first.calls.len(),
-            outcome: reply.outcome,
-            is_accepted: true,
-            has_effect: true,
-        });
-        first.calls.push(call.clone());
+        let Some((call, outcome)) = set.get_done(call).await else { return Ok(None) };
+        first.expected =
+            Some(Expected { step: first.calls.len(), outcome, is_accepted: true, has_effect: true });
+        first.calls.push(call);
     }
     let loser =
         switch.steps.last().into_iter().flat_map(Call::symbols).find(|it| catalog.cast.is_standing(it));

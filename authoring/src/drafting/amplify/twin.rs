@@ -32,7 +32,9 @@ fn makers<'a>(catalog: &'a Catalog, scene: &'a Scene) -> Vec<&'a Call> {
     for (call, is_own) in all.rev().filter(|(call, _)| is_repeatable(call) && !is_person(call)) {
         let (made, is_write) = (catalog.made(call), !call.looks_like_a_read(&catalog.vocabulary));
         let is_sought = made.iter().any(|it| needed.contains(it));
-        let is_needed = is_sought || (is_own && (!made.is_empty() || (is_write && awaits_its_maker)));
+        let is_needed = is_sought
+            || (is_own && (!made.is_empty() || (is_write && awaits_its_maker)))
+            || (is_write && awaits_its_maker && made.iter().any(|name| catalog.is_sought(name)));
         awaits_its_maker = !is_write && (is_sought || awaits_its_maker);
         if is_needed && !catalog.cast.passing.contains(person(call.actor())) {
             needed.extend(call.symbols().into_iter().chain(catalog.handles(call)));
@@ -66,7 +68,8 @@ impl Twin {
         let mut copied = BTreeSet::new();
         for call in makers {
             let is_below = catalog.handles(call).iter().any(|it| copied.contains(it));
-            let finds_a_copy = call.slots().iter().any(|slot| copied.contains(&slot.text()));
+            let finds_a_copy = call.slots().iter().any(|slot| copied.contains(&slot.text()))
+                || twin.renaming.texts.keys().any(|name| copied.contains(name) && call.seeks(name));
             let binds_a_token = call.binds().any(|symbol| catalog.vocabulary.is_csrf(kind(symbol)));
             let is_write = !call.looks_like_a_read(&catalog.vocabulary);
             if !(is_write || is_below || finds_a_copy || binds_a_token) {

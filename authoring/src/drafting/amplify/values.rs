@@ -1,6 +1,6 @@
 //! Other values for an operation's fields: none, too much, and the wrong sort.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value, json};
 use yardstick_golden::value::{is_digits, text_of};
@@ -22,6 +22,7 @@ const MAX_OPTIONS: usize = 3;
 const ON_OPTION: &str = "on option";
 const OTHER_WAY: &str = "the other way";
 const UNTICKED: &str = "unticked";
+const ADDED: &str = "added";
 const MISSING: &str = "missing";
 pub(super) const TOO_LARGE: &str = "too large";
 
@@ -54,16 +55,36 @@ pub(super) fn typed_like(slot: &Slot, value: Value) -> Value {
     if slot.value.is_string() { text_of(&value).map_or(value.clone(), |text| text.into()) } else { value }
 }
 
-/// The fields in which `call` sends a whole number of something, which is above 1.
+/// Whether `slot` holds an amount of something. Below 2, a number may well be a flag.
+pub(super) fn is_a_quantity(slot: &Slot, vocabulary: &Vocabulary) -> bool {
+    let is_a_code = slot.name.is_empty() || vocabulary.is_id(&slot.name) || vocabulary.is_choice(&slot.name);
+    slot.is_in_body() && !is_a_code && slot.text().parse().is_ok_and(|number: f64| number >= 2.0)
+}
+
+/// The fields in which `call` sends a whole number of something.
 pub(super) fn quantities(call: &Call, vocabulary: &Vocabulary) -> impl Iterator<Item = Slot> {
-    call.slots().into_iter().filter(|slot| {
-        let is_a_code =
-            slot.name.is_empty() || vocabulary.is_id(&slot.name) || vocabulary.is_choice(&slot.name);
-        slot.is_in_body() && !is_a_code && slot.text().parse().is_ok_and(|number: u32| number > 1)
+    call.slots().into_iter().filter(|slot| is_a_quantity(slot, vocabulary) && is_digits(&slot.text()))
+}
+
+/// `call` with hundredths in each amount that has a fraction, so that a share of it must be rounded.
+pub(super) fn with_odd_cents(call: &Call) -> Call {
+    call.slots().into_iter().filter(Slot::is_in_body).fold(call.clone(), |call, slot| {
+        let text = slot.text();
+        let whole = text.split_once('.').filter(|(a, b)| is_digits(a) && is_digits(b) && b.len() <= 2);
+        let odd = whole.and_then(|(whole, _)| serde_json::from_str(&format!("{whole}.57")).ok());
+        odd.map_or(call.clone(), |odd| call.with(&slot, typed_like(&slot, odd)))
     })
 }
 
-fn is_date(text: &str) -> bool {
+/// Whether `text` looks like one of a few choices, such as `in_review`.
+pub(super) fn is_a_word(text: &str) -> bool {
+    let has_one_case = !text.contains(char::is_lowercase) || !text.contains(char::is_uppercase);
+    (2..24).contains(&text.len())
+        && has_one_case
+        && text.chars().all(|c| c.is_alphabetic() || "_-".contains(c))
+}
+
+pub(super) fn is_date(text: &str) -> bool {
     let parts: Vec<_> = text.split(' ').next().unwrap_or("").split(['-', '/', '.', 'T']).collect();
     text.starts_with("${today")
         || text.starts_with("${now")
@@ -122,6 +143,7 @@ fn oddities(slot: &Slot, vocabulary: &Vocabulary) -> Vec<(&'static str, Value)> 
     values.extend(
         (is_json && slot.is_literal() && !vocabulary.is_url(name)).then(|| ("of another type", json!([]))),
     );
+    values.extend((slot.is_under("json") && !slot.value.is_null()).then_some(("null", Value::Null)));
     values
 }
 
@@ -198,7 +220,9 @@ fn further_fields(catalog: &Catalog, subject: &Subject) -> Vec<(String, Value)> 
 /// There are none where steps find things by their names, since a clean-up could then miss it or hit the other.
 fn other_names(catalog: &Catalog, subject: &Subject, slot: &Slot) -> Vec<(&'static str, Value)> {
     let is_in_a_path = |call: &Call| catalog.handles(call).len() > catalog.things(call).len();
-    let is_a_name = subject.is_write && slot.is_in_body() && subject.names.contains(&slot.text());
+    let is_borrowed = subject.other_fields.contains(slot) && catalog.names.contains(&slot.text());
+    let is_a_name =
+        subject.is_write && slot.is_in_body() && (is_borrowed || subject.names.contains(&slot.text()));
     if !is_a_name || !subject.finders.is_empty() || catalog.reads().any(|(_, call)| is_in_a_path(call)) {
         return Vec::new();
     }
@@ -209,7 +233,7 @@ fn other_names(catalog: &Catalog, subject: &Subject, slot: &Slot) -> Vec<(&'stat
         .flat_map(Call::slots)
         .find(|it| it.name == slot.name && catalog.seed_names.contains(&it.text()));
     let padded = ("between spaces", format!(" {} ", slot.text()).into());
-    [padded].into_iter().chain(seeded.iter().flat_map(taken_names)).collect()
+    [padded].into_iter().filter(|_| !is_borrowed).chain(seeded.iter().flat_map(taken_names)).collect()
 }
 
 /// The name in `seeded`, as it is and in another case.
@@ -282,6 +306,36 @@ pub(super) fn on_other_options(catalog: &Catalog, subject: &Subject) -> Vec<Call
     options.chain(flags.take(MAX_OPTIONS)).map(|edits| edited(&subject.call, edits.iter())).collect()
 }
 
+/// The edits that set a flag of the thing of `subject` the other way.
+pub(super) fn flags(catalog: &Catalog, subject: &Subject) -> Vec<Edit> {
+    let mut all = edits(catalog, subject);
+    let is_a_flag =
+        |edit: &Edit| edit.slot.name.starts_with("is_") || matches!(edit.value, Some(Value::Bool(_)));
+    let added: Vec<_> = all.remove(ADDED).into_iter().flatten().filter(is_a_flag).collect();
+    [OTHER_WAY, UNTICKED]
+        .into_iter()
+        .flat_map(|word| all.remove(word).unwrap_or_default())
+        .chain(added)
+        .collect()
+}
+
+/// The edits that double the first item of each list that `call` sends, and that leave a list empty.
+fn other_lists(call: &Call) -> Vec<(&'static str, Edit)> {
+    let (mut edits, mut seen) = (Vec::new(), BTreeSet::new());
+    for slot in call.slots().into_iter().filter(Slot::is_in_body) {
+        let Place::Field(key, pointer) = &slot.place else { continue };
+        let Some((list, _)) = pointer.split_once("/0").filter(|(list, _)| !list.is_empty()) else { continue };
+        let items = call.0[*key].pointer(list).and_then(Value::as_array);
+        let Some(items) = items.filter(|_| seen.insert(list.to_owned())) else { continue };
+        let name = list.rsplit('/').next().filter(|it| !is_digits(it)).unwrap_or_default().to_owned();
+        let slot = Slot { place: Place::Field(key, list.to_owned()), name, ..slot.clone() };
+        let edit = |items: Vec<Value>| Edit { slot: slot.clone(), value: Some(items.into()) };
+        edits.push(("with an item doubled", edit([items, &items[..1]].concat())));
+        edits.extend((*key != "form").then(|| ("with no items", edit(Vec::new()))));
+    }
+    edits
+}
+
 /// The edits for `subject`, by the word for what is odd about them. Those under one word can be sent together.
 pub(super) fn edits(catalog: &Catalog, subject: &Subject) -> BTreeMap<String, Vec<Edit>> {
     let (vocabulary, call) = (&catalog.vocabulary, &subject.call);
@@ -311,18 +365,18 @@ pub(super) fn edits(catalog: &Catalog, subject: &Subject) -> BTreeMap<String, Ve
             add(MISSING, slot, None);
         }
     }
-    for slot in call.slots().into_iter().filter(|slot| subject.is_write && slot.is_in_body()) {
-        let Place::Field(key, pointer) = &slot.place else { continue };
-        let Some(list) = pointer.strip_suffix("/0").filter(|list| !list.is_empty()) else { continue };
-        let mut items = call.0[*key].pointer(list).and_then(Value::as_array).cloned().unwrap_or_default();
-        items.push(slot.value.clone());
-        add(
-            "with an item doubled",
-            Slot { place: Place::Field(key, list.to_owned()), ..slot.clone() },
-            Some(items.into()),
-        );
+    for slot in call.slots().iter().chain(&subject.other_fields) {
+        let is_a_choice = subject.is_write && slot.is_under("json") && !catalog.names.contains(&slot.text());
+        let words =
+            if is_a_choice && is_a_word(&slot.text()) { catalog.words_under(&slot.name) } else { Vec::new() };
+        let others =
+            words.into_iter().filter(|it| is_a_word(it) && call.setting(slot, it.as_str().into()) != *call);
+        for (index, word) in others.take(MAX_OPTIONS).enumerate() {
+            add(&format!("{ON_OPTION} {}", index + 1), slot.clone(), Some(word.into()));
+        }
     }
-    for (word, Edit { slot, value }) in other_uploads(call) {
+    let lists = other_lists(call).into_iter().filter(|_| subject.is_write);
+    for (word, Edit { slot, value }) in lists.chain(other_uploads(call)) {
         add(word, slot, value);
     }
     // An app may answer a script in another way than a link or a form.
@@ -330,7 +384,7 @@ pub(super) fn edits(catalog: &Catalog, subject: &Subject) -> BTreeMap<String, Ve
         add("left out", slot, None);
     }
     for slot in &subject.other_fields {
-        for (word, value) in oddities(slot, vocabulary) {
+        for (word, value) in [oddities(slot, vocabulary), other_names(catalog, subject, slot)].concat() {
             add(word, slot.clone(), Some(value));
         }
     }
@@ -351,7 +405,7 @@ pub(super) fn edits(catalog: &Catalog, subject: &Subject) -> BTreeMap<String, Ve
     for (key, (name, value)) in
         key.into_iter().flat_map(|key| further_fields(catalog, subject).into_iter().map(move |it| (key, it)))
     {
-        add("added", field(key, &name), Some(value));
+        add(ADDED, field(key, &name), Some(value));
     }
     edits
 }

@@ -2,30 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use jiff::ToSpan;
-use jiff::civil::Date;
-
-use super::catalog::{Catalog, Operation, given_names, is_code};
-use super::marks::{is_free_text, marked, tags};
+use super::catalog::{Catalog, Operation, given_names};
+use super::marks::{marked, tags};
+use super::recipe::Recipe;
 use super::renaming::{COPY, Renaming, suffixed};
 use super::subject::Subject;
-use super::values::{on_other_options, typed_like};
+use super::values::{on_other_options, with_odd_cents};
 use crate::drafting::trying::bench::Bench;
 use crate::drafting::trying::call::{Call, Slot};
 use crate::drafting::trying::words::letters;
 
-/// The name and number of a row's two siblings, and how many days before its own their dates lie. They are made in this
-/// order, so that no order by any of those is the order by id, and numbers sort otherwise as text.
-const SIBLINGS: [(&str, u32, i64); 2] = [("Zulu", 100, 3), ("alpha", 9, 2)];
 /// How many operations that add rows to the same tables are repeated under the copies.
 const MAX_ALIKE: usize = 2;
-
-/// A word that only the longer texts of one sibling have.
-pub(super) const RARE_WORD: &str = "quokka";
 
 /// Which of the things that only tests make are added to the copies.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Furniture {
+    /// All, and things in each state that tests move them to.
+    InAllStates,
     All,
     /// Those under a copy, whose own tests leave them to go with their parent.
     Below,
@@ -43,18 +37,23 @@ pub(super) struct World<'a, 's> {
     pub people: Renaming,
     /// The copies' symbols and names.
     pub own: Vec<String>,
-    /// For each operation that makes a thing, the step as it was before it got its marks.
-    pub makers: BTreeMap<String, Call>,
+    /// For each operation that makes a thing, the steps as they were before they got their marks.
+    pub makers: BTreeMap<String, Recipe>,
+    /// The symbols of the things that are in another state than the seed's.
+    pub decoys: Vec<String>,
     /// By the letters of each marked text, the operation and the field that it was sent in.
     pub sources: BTreeMap<String, String>,
 }
 
-/// `call` with marked text, but not in a name that paths must spell.
+/// `call` with marked text and odd amounts, but not in a name that paths must spell or that a step looks for.
 fn with_marks(catalog: &Catalog, call: &Call, purpose: &str) -> Vec<Call> {
-    let kept: Vec<_> =
-        call.slots().into_iter().filter(|slot| catalog.path_names.contains(&slot.text())).collect();
+    let is_kept = |slot: &Slot| catalog.path_names.contains(&slot.text()) || catalog.is_sought(&slot.text());
+    let is_a_copys =
+        |slot: &Slot| slot.text().strip_suffix(COPY).is_some_and(|it| catalog.is_sought(it.trim()));
+    let kept: Vec<_> = call.slots().into_iter().filter(|slot| is_kept(slot) || is_a_copys(slot)).collect();
     let restored = |call: Call| kept.iter().fold(call, |call, slot| call.with(slot, slot.value.clone()));
     let mut all: Vec<_> = marked(call, purpose, &catalog.vocabulary).into_iter().map(restored).collect();
+    all.insert(0, with_odd_cents(all.first().unwrap_or(call)));
     all.retain(|it| it != call);
     all.dedup();
     all
@@ -63,15 +62,16 @@ fn with_marks(catalog: &Catalog, call: &Call, purpose: &str) -> Vec<Call> {
 impl<'a, 's> World<'a, 's> {
     /// Makes the copies, and adds `furniture`.
     pub async fn build(bench: &'a mut Bench<'s>, catalog: &'a Catalog, furniture: Furniture) -> Self {
-        let (setup, cleanup, renaming, people, own, makers, sources) = Default::default();
-        let mut world = World { bench, catalog, setup, cleanup, renaming, people, own, makers, sources };
-        for step in &catalog.seed {
-            world.copy(step).await;
+        let (setup, cleanup, renaming, people, own, makers, decoys, sources) = Default::default();
+        let mut world =
+            World { bench, catalog, setup, cleanup, renaming, people, own, makers, decoys, sources };
+        for (index, step) in catalog.seed.iter().enumerate() {
+            world.copy(&catalog.recipe(step, catalog.seed[index + 1..].iter())).await;
         }
         if furniture != Furniture::None {
-            world.furnish(furniture == Furniture::All).await;
+            world.furnish(furniture != Furniture::Below).await;
         }
-        world.add_siblings().await;
+        world.add_siblings(furniture == Furniture::InAllStates).await;
         world
     }
 
@@ -114,8 +114,8 @@ impl<'a, 's> World<'a, 's> {
                 let count = counts
                     .entry(tables.chain(changes.is_empty().then(|| subject.name.clone())).collect())
                     .or_default();
-                let stands_alone =
-                    subject.call.binds().next().is_some() && self.removal(&subject.call).is_some();
+                let recipe = catalog.recipe(&subject.call, subject.finders.iter());
+                let stands_alone = recipe.binds().next().is_some() && self.removal_of(&recipe).is_some();
                 let is_wanted =
                     if takes_all { is_below || stands_alone } else { is_below && subject.undo.is_empty() };
                 if is_wanted && *count < MAX_ALIKE {
@@ -137,6 +137,7 @@ impl<'a, 's> World<'a, 's> {
         renaming.symbols.extend(bound.map(|symbol| (symbol.clone(), format!("{symbol} copy {tag}"))));
         let variants =
             |call: &Call, purpose: &str| [with_marks(catalog, call, purpose), vec![call.clone()]].concat();
+        let recipe = catalog.recipe(&subject.call, finders.iter().copied()).renamed(&renaming);
         let (plain, parents) = (renaming.apply(&subject.call), renaming.clone());
         let Some(sent) = self.add(variants(&plain, &subject.name)).await else { return false };
         renaming.learn_texts(&subject.call, &sent);
@@ -146,9 +147,15 @@ impl<'a, 's> World<'a, 's> {
             let is_usable =
                 finder.symbols().iter().all(|it| self.own.contains(it) || catalog.is_global(&finder, it));
             let found = self.add(is_usable.then_some(finder)).await;
+            let is_its_name = !recipe.finders.is_empty();
+            let removal = found.as_ref().filter(|_| is_its_name).and_then(|it| self.removal(it));
+            self.cleanup.splice(..0, removal.unwrap_or_default());
             self.own.extend(found.iter().flat_map(Call::binds).cloned());
         }
-        for (number, other) in on_other_options(catalog, subject).iter().enumerate() {
+        let can_be_removed = self.removal(&sent).is_some();
+        for (number, other) in
+            on_other_options(catalog, subject).iter().filter(|_| can_be_removed).enumerate()
+        {
             let mut apart = Renaming { symbols: renaming.symbols.clone(), ..parents.clone() };
             apart
                 .symbols
@@ -156,12 +163,12 @@ impl<'a, 's> World<'a, 's> {
             let sent = self.add(variants(&apart.apply(other), &format!("{} {number}", subject.name))).await;
             self.cleanup.splice(..0, sent.and_then(|sent| self.removal(&sent)).unwrap_or_default());
         }
-        self.makers.entry(subject.name.clone()).or_insert(plain);
+        self.makers.entry(subject.name.clone()).or_insert(recipe);
         true
     }
 
     /// Sends the first of `variants` that the app takes.
-    async fn add(&mut self, variants: impl IntoIterator<Item = Call>) -> Option<Call> {
+    pub async fn add(&mut self, variants: impl IntoIterator<Item = Call>) -> Option<Call> {
         for call in variants {
             let (reply, has_effect) = self.bench.watch(&call).await;
             if reply.is_accepted
@@ -191,15 +198,24 @@ impl<'a, 's> World<'a, 's> {
         (!removers.is_empty() || catalog.is_untidy()).then_some(removers)
     }
 
-    /// Repeats a step of the seed for the copies.
-    async fn copy(&mut self, original: &Call) {
-        let catalog = self.catalog;
+    /// The same for the thing that `recipe` makes.
+    pub fn removal_of(&self, recipe: &Recipe) -> Option<Vec<Call>> {
+        let removals: Vec<_> = recipe.making().filter_map(|call| self.removal(call)).collect();
+        (!removals.is_empty()).then(|| removals.concat())
+    }
+
+    /// Repeats for the copies the step of the seed with which `recipe` begins.
+    async fn copy(&mut self, recipe: &Recipe) {
+        let (catalog, original, recipe) = (self.catalog, &recipe.call, recipe.renamed(&self.renaming));
         let (is_write, call) =
             (!original.looks_like_a_read(&catalog.vocabulary), self.renaming.apply(original));
         let is_person = original.binds().any(|symbol| catalog.cast.is_standing(symbol));
         let is_below = catalog.handles(&call).iter().any(|handle| self.own.contains(handle));
         let is_maker = is_write && (is_person || !catalog.made(&call).is_empty());
-        if !call.is_request() || !(is_below || is_maker) || self.removal(&call).is_none() {
+        let finds_a_copy = call.0.get("bind") != original.0.get("bind");
+        let gives_a_token = !call.binds().all(|symbol| catalog.is_seeded(symbol));
+        let can_stay = gives_a_token || self.removal_of(&recipe).is_some();
+        if !call.is_request() || !(is_below || is_maker || finds_a_copy || gives_a_token) || !can_stay {
             return;
         }
         let mut fresh = Renaming::default();
@@ -232,76 +248,7 @@ impl<'a, 's> World<'a, 's> {
         self.renaming.learn_texts(original, &sent);
         self.own.extend(catalog.made(&sent));
         if let Some(operation) = call.operation(&catalog.names).filter(|_| is_maker) {
-            self.makers.entry(operation).or_insert(call);
-        }
-    }
-
-    /// Makes another thing as `maker` does, under `name`.
-    pub async fn sibling(&mut self, maker: &Call, name: &str) -> Option<Call> {
-        let mut renaming = Renaming::default();
-        renaming.symbols.extend(maker.binds().map(|symbol| (symbol.clone(), format!("{symbol} {name}"))));
-        let is_keyed = self.catalog.new_names(maker).len() > 1;
-        let renamed = |old: String| match old.rsplit_once('.') {
-            _ if old.contains('@') => (old.clone(), suffixed(&old, &name.replace(' ', ""))),
-            Some((_, extension)) if !extension.is_empty() => (old.clone(), format!("{name}.{extension}")),
-            _ if is_code(&old) && is_keyed => (old, name.to_uppercase()),
-            // A slug may have to be in lower case.
-            _ if !old.contains(char::is_uppercase) && is_keyed => (old, name.to_lowercase()),
-            _ => (old, name.to_owned()),
-        };
-        renaming.texts.extend(self.catalog.new_names(maker).into_iter().map(renamed));
-        if renaming.texts.is_empty() {
-            let text = maker.slots().into_iter().find(|slot| is_free_text(slot, &self.catalog.vocabulary))?;
-            renaming.texts.insert(text.text(), name.to_owned());
-        }
-        let call = renaming.apply(maker);
-        let removal = renaming.apply_all(&self.removal(maker)?);
-        let sent = self.add([call]).await?;
-        self.cleanup.splice(..0, removal);
-        Some(sent)
-    }
-
-    /// `maker` with `number` for each of its quantities, and with each of its dates so many `days` earlier.
-    fn varied(&self, maker: &Call, number: u32, days: i64) -> Call {
-        let vary = |call: Call, slot: Slot| {
-            let (text, words) = (slot.text(), &self.catalog.vocabulary);
-            let is_a_code = slot.name.is_empty() || words.is_id(&slot.name) || words.is_choice(&slot.name);
-            let date = Date::strptime("%F", &text).and_then(|date| date.checked_sub(days.days()));
-            match date {
-                Ok(date) => call.with(&slot, date.to_string()),
-                _ if days == SIBLINGS[0].2 && words.is_prose(&slot.name) && is_free_text(&slot, words) => {
-                    call.with(&slot, format!("{text} {RARE_WORD}"))
-                }
-                _ if is_a_code || text.parse().ok().is_none_or(|own: f64| own < 2.0) => call,
-                _ => call.with(&slot, typed_like(&slot, number.into())),
-            }
-        };
-        maker.slots().into_iter().filter(Slot::is_in_body).fold(maker.clone(), vary)
-    }
-
-    /// Gives each sort of thing two siblings, and a third that is closed or switched off, where that can be done.
-    async fn add_siblings(&mut self) {
-        let catalog = self.catalog;
-        for maker in self.makers.clone().into_values() {
-            for (name, number, days) in SIBLINGS {
-                // An app may refuse so large a number.
-                for variant in [
-                    self.varied(&maker, number, days),
-                    self.varied(&maker, number / 10 + 1, days),
-                    maker.clone(),
-                ] {
-                    if self.sibling(&variant, name).await.is_some() {
-                        break;
-                    }
-                }
-            }
-            let Some(decoy) = self.sibling(&maker, "Yankee-off").await else { continue };
-            let own = [catalog.made(&decoy), catalog.handles(&decoy)].concat();
-            let is_about =
-                |call: &Call| own.first().is_some_and(|decoy| catalog.handles(call).contains(decoy));
-            let switches = catalog.switches.iter().filter(|(name, _)| catalog.vocabulary.is_switch_off(name));
-            let switches = switches.filter_map(|(_, call)| catalog.retarget(call, &own)).filter(is_about);
-            self.add(switches.collect::<Vec<_>>()).await;
+            self.makers.entry(operation).or_insert(recipe);
         }
     }
 }

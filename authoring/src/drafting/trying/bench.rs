@@ -78,17 +78,23 @@ impl<'s> Bench<'s> {
         if self.session.is_some() && !(self.is_dirty && self.target.renews()) {
             return Ok(());
         }
+        let seed = &self.suite.seed;
+        let session = self.begin_unseeded().await?;
+        session.seed(seed).await.map_err(|error| TargetError::Unreachable(error.to_string()))?;
+        self.close(&self.primer.clone()).await;
+        self.post_lookouts(self.lookouts.0.clone()).await;
+        Ok(())
+    }
+
+    /// Takes the target's next instance, and sends it nothing.
+    pub async fn begin_unseeded(&mut self) -> Result<&mut Session<'s>, TargetError> {
         self.leave().await;
         let instance = self.target.fresh().await?;
         self.palette = colour_stores(self.suite, &instance).await.0;
         self.watch = watch_stores(self.suite, &instance).await;
         let runner = Runner::new(self.suite, instance, &self.environment);
-        let session = self.session.insert(Session::new(runner, TestBuilder::without_fragments(self.suite)));
         self.is_dirty = false;
-        session.seed(&self.suite.seed).await.map_err(|error| TargetError::Unreachable(error.to_string()))?;
-        self.close(&self.primer.clone()).await;
-        self.post_lookouts(self.lookouts.0.clone()).await;
-        Ok(())
+        Ok(self.session.insert(Session::new(runner, TestBuilder::without_fragments(self.suite))))
     }
 
     /// From now on, rows that are left behind count as a leak if they change what `reads` give.

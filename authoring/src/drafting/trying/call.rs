@@ -254,6 +254,12 @@ impl Call {
         self.0.get("bind").and_then(Value::as_object).into_iter().flat_map(Map::keys)
     }
 
+    /// Whether it binds something that it finds by this `name`.
+    pub fn seeks(&self, name: &str) -> bool {
+        let mut sources = self.0.get("bind").and_then(Value::as_object).into_iter().flat_map(Map::values);
+        sources.any(|source| source.to_string().replace('\\', "").contains(name))
+    }
+
     /// The symbols that it needs, each once.
     pub fn symbols(&self) -> Vec<String> {
         let (text, mut seen) = (Value::from(self.lacking(&["each"]).0).to_string(), BTreeSet::new());

@@ -1,0 +1,167 @@
+//! More things of each sort beside the copy of the seed: with other names, numbers and dates, and in other states.
+
+use jiff::ToSpan;
+use jiff::civil::Date;
+
+use super::access::as_identity;
+use super::cast::person;
+use super::catalog::is_code;
+use super::marks::is_free_text;
+use super::recipe::Recipe;
+use super::renaming::{Renaming, suffixed};
+use super::values::{is_a_quantity, typed_like};
+use super::world::World;
+use crate::drafting::trying::call::{Call, Slot};
+use crate::drafting::trying::words::letters;
+
+/// The name and number of a row's two siblings, and how many days before its own their dates lie. They are made in this
+/// order, so that no order by any of those is the order by id, and numbers sort otherwise as text.
+pub(super) const SIBLINGS: [(&str, u32, i64); 2] = [("Zulu", 100, 3), ("alpha", 9, 2)];
+/// How the names of the siblings begin that are in another state than the seed's things.
+pub(super) const DECOY: &str = "Yankee";
+/// A word that only the longer texts of one sibling have.
+pub(super) const RARE_WORD: &str = "quokka";
+/// In how many further states things of one sort are left.
+const MAX_STATES: usize = 3;
+
+impl World<'_, '_> {
+    /// Makes another thing by `recipe`, under `name`. Gives the recipe as it was sent.
+    pub async fn sibling(&mut self, recipe: &Recipe, name: &str) -> Option<Recipe> {
+        let (mut renaming, names) = (Renaming::default(), self.catalog.new_names(&recipe.call));
+        renaming.symbols.extend(recipe.binds().map(|symbol| (symbol.clone(), format!("{symbol} {name}"))));
+        let is_keyed = names.len() > 1;
+        let renamed = |old: String| match old.rsplit_once('.') {
+            _ if old.contains('@') => (old.clone(), suffixed(&old, &name.replace(' ', ""))),
+            Some((_, extension)) if !extension.is_empty() => (old.clone(), format!("{name}.{extension}")),
+            _ if is_code(&old) && is_keyed => (old, name.to_uppercase()),
+            // A slug may have to be in lower case.
+            _ if !old.contains(char::is_uppercase) && is_keyed => (old, name.to_lowercase()),
+            _ => (old, name.to_owned()),
+        };
+        renaming.texts.extend(names.into_iter().map(renamed));
+        if renaming.texts.is_empty() {
+            let mut slots = recipe.call.slots().into_iter();
+            let text = slots.find(|slot| is_free_text(slot, &self.catalog.vocabulary))?;
+            renaming.texts.insert(text.text(), name.to_owned());
+        }
+        let (removal, new) = (renaming.apply_all(&self.removal_of(recipe)?), recipe.renamed(&renaming));
+        self.add([new.call.clone()]).await?;
+        for call in new.finders.iter().chain(&new.followers) {
+            self.add([call.clone()]).await;
+        }
+        self.cleanup.splice(..0, removal);
+        Some(new)
+    }
+
+    /// `recipe` with `number` for each of its quantities, and with each of its dates so many `days` earlier.
+    fn varied(&self, recipe: &Recipe, number: Option<u32>, days: i64) -> Recipe {
+        let vary = |call: Call, slot: Slot| {
+            let (text, words) = (slot.text(), &self.catalog.vocabulary);
+            let date = text.split_at_checked(10).and_then(|(day, time)| {
+                Some(format!("{}{time}", Date::strptime("%F", day).ok()?.checked_sub(days.days()).ok()?))
+            });
+            match (date, number) {
+                (Some(date), _) => call.with(&slot, date),
+                _ if days == SIBLINGS[0].2 && words.is_prose(&slot.name) && is_free_text(&slot, words) => {
+                    call.with(&slot, format!("{text} {RARE_WORD}"))
+                }
+                (_, Some(number)) if is_a_quantity(&slot, words) => {
+                    call.with(&slot, typed_like(&slot, number.into()))
+                }
+                _ => call,
+            }
+        };
+        let call = recipe.call.slots().into_iter().filter(Slot::is_in_body).fold(recipe.call.clone(), vary);
+        Recipe { call, ..recipe.clone() }
+    }
+
+    /// A [`sibling`](Self::sibling), on days that go by its `number` if no two such things may have the same.
+    pub async fn sibling_at_some_time(
+        &mut self,
+        recipe: &Recipe,
+        name: &str,
+        number: usize,
+    ) -> Option<Recipe> {
+        let offset = if name.starts_with(DECOY) { 1 } else { 2 + MAX_STATES + 1 };
+        let later = self.varied(recipe, None, -7 * (number + offset) as i64);
+        match self.sibling(recipe, name).await {
+            None if later.call != recipe.call => self.sibling(&later, name).await,
+            made => made,
+        }
+    }
+
+    /// Makes the sibling with this `number` among those that will be in another state, and gives its handles.
+    async fn decoy(&mut self, recipe: &Recipe, number: usize) -> Option<Vec<String>> {
+        let name = format!("{DECOY}-{}", letters(number));
+        let decoy = self.sibling_at_some_time(recipe, &name, number).await?;
+        self.decoys.extend(decoy.binds().next().cloned());
+        let made = decoy.binds().cloned().chain(self.catalog.new_names(&decoy.call));
+        Some(made.chain(self.catalog.handles(&decoy.call)).collect())
+    }
+
+    /// Those of `calls` that can be about the first of `own`, as such.
+    fn about<'c>(&self, calls: impl IntoIterator<Item = &'c Call>, own: &[String]) -> Vec<Call> {
+        let is_about = |call: &Call| own.first().is_some_and(|it| self.catalog.handles(call).contains(it));
+        calls.into_iter().filter_map(|call| self.catalog.retarget(call, own)).filter(is_about).collect()
+    }
+
+    /// Sends the first of `calls` that works for its own caller or for whoever follows `recipe`.
+    async fn add_by_anyone(&mut self, calls: Vec<Call>, recipe: &Recipe) -> Option<Call> {
+        let catalog = self.catalog;
+        let by_the_maker = |call: &Call| {
+            let maker = catalog.cast.counterpart(call.actor(), person(recipe.call.actor()))?;
+            (maker != call.actor()).then(|| as_identity(catalog, call, maker))
+        };
+        let further: Vec<_> = calls.iter().filter_map(by_the_maker).collect();
+        self.add([calls, further].concat()).await
+    }
+
+    /// Leaves one sibling in each state that a test moves such a thing to, and cleans up as that test does.
+    async fn add_states(&mut self, recipe: &Recipe) {
+        let catalog = self.catalog;
+        let own: Vec<_> = recipe.binds().cloned().chain(catalog.handles(&recipe.call)).collect();
+        let usual: Vec<_> = recipe.followers.iter().map(|call| call.operation(&catalog.names)).collect();
+        let is_further = |(name, call): &&(String, Call)| {
+            !usual.contains(&Some(name.clone())) && !self.about([call], &own).is_empty()
+        };
+        let ways = catalog.switches.iter().filter(is_further).filter_map(|(name, _)| {
+            let test = catalog.operations.iter().find(|it| it.name == *name)?.trace;
+            Some((catalog.way_to(name)?, &catalog.traces[test].finally))
+        });
+        for (number, (way, finally)) in ways.take(MAX_STATES).collect::<Vec<_>>().into_iter().enumerate() {
+            let Some(own) = self.decoy(recipe, number + 2).await else { break };
+            for step in self.about(way, &own) {
+                self.add_by_anyone(vec![step], recipe).await;
+            }
+            let before_removal = self.about(finally, &own).into_iter().filter(|it| !catalog.is_delete(it));
+            self.cleanup.splice(..0, before_removal);
+        }
+    }
+
+    /// Gives each sort of thing two siblings, one that is closed or switched off, and one that stays as it is made.
+    pub async fn add_siblings(&mut self, with_states: bool) {
+        let catalog = self.catalog;
+        for recipe in self.makers.clone().into_values() {
+            for (name, number, days) in SIBLINGS {
+                // An app may refuse so large a number.
+                let variants =
+                    [Some(number), Some(number / 10 + 1), None].map(|it| self.varied(&recipe, it, days));
+                let later = self.varied(&recipe, None, -days);
+                for variant in variants.iter().chain([&later, &recipe]) {
+                    if self.sibling(variant, name).await.is_some() {
+                        break;
+                    }
+                }
+            }
+            let Some(own) = self.decoy(&recipe, 0).await else { continue };
+            let switches = catalog.switches.iter().filter(|(name, _)| catalog.vocabulary.is_switch_off(name));
+            self.add_by_anyone(self.about(switches.map(|(_, call)| call), &own), &recipe).await;
+            if !recipe.followers.is_empty() {
+                self.decoy(&recipe.unfinished(), 1).await;
+            }
+            if with_states {
+                self.add_states(&recipe).await;
+            }
+        }
+    }
+}
