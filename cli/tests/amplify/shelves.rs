@@ -251,7 +251,7 @@ fn with_a_store_it_reads_tables_back_and_takes_what_pages_and_their_scripts_offe
         .never_says("not recorded on trial")
         .says("not read back: the tables books");
     let amplified =
-        suite.read("probes/amplified/shelves.yaml") + &suite.read("probes/amplified/all-reads.yaml");
+        suite.read("probes/amplified/shelves.yaml") + &suite.read("probes/amplified/with-more-rows.yaml");
     let ages: Vec<_> = amplified.lines().filter(|line| line.contains("GET /shelves/{}/age")).collect();
     assert!(
         ages.iter().any(|it| it.contains("as bob")) && ages.iter().all(|it| !it.contains("rows:")),

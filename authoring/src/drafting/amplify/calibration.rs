@@ -7,6 +7,7 @@ use super::cast::person;
 use super::catalog::is_file_name;
 use super::control::Control;
 use super::options::AmplifyError;
+use super::spans::postponed;
 use super::trial::Trial;
 use crate::drafting::trying::call::Call;
 use crate::drafting::trying::reply::Reply;
@@ -144,29 +145,33 @@ impl Trial<'_, '_, '_> {
         for read in
             reads.filter(|it| subject.call.body_key().is_some() && is_about_it(it)).take(MAX_WITNESSES)
         {
-            let mut others = catalog.people.iter().rev().filter(|name| *name != person(subject.call.actor()));
-            let Some(other) = others.find_map(|name| catalog.cast.counterpart(read.actor(), name)) else {
-                continue;
-            };
-            let read = read.having("as", other);
-            if self.set.send(&read).await.is_accepted {
-                self.control.onlooker = Some(read);
-                return;
+            let others = catalog.people.iter().rev().filter(|name| *name != person(subject.call.actor()));
+            for other in others.filter_map(|name| catalog.cast.counterpart(read.actor(), name)) {
+                let read = read.having("as", other);
+                if self.set.send(&read).await.is_accepted {
+                    self.control.onlooker = Some(read);
+                    return;
+                }
             }
         }
     }
 
-    /// Finds out whether the operation works again, as it is or under a new name.
+    /// Finds out whether the operation works again, as it is, under a new name or on other days.
     async fn repeat(&mut self) {
         let again = Attempt::new(Challenge::State, "again", self.subject.call.clone());
         self.control.is_single = true;
         // An app may store a file under a digest of its name and the second, which two attempts would share by chance.
         let names_a_file = self.subject.names.iter().any(|name| is_file_name(name));
-        for needs_new_names in [false, true].into_iter().skip(usize::from(names_a_file)) {
-            if self.set.catalog.is_delete(&again.call) || (needs_new_names && self.subject.names.is_empty()) {
-                return;
-            }
-            self.control.needs_new_names = needs_new_names;
+        let has_dates = postponed(&again.call, 1) != again.call;
+        let ways = [(false, false), (true, false), (false, true), (true, true)].into_iter();
+        let is_possible = |(names, dates): &(bool, bool)| {
+            (if *names { !self.subject.names.is_empty() } else { !names_a_file }) && (has_dates || !dates)
+        };
+        if self.set.catalog.is_delete(&again.call) {
+            return;
+        }
+        for way in ways.filter(is_possible).collect::<Vec<_>>() {
+            (self.control.needs_new_names, self.control.needs_new_dates) = way;
             if self.make(&again).await.is_some_and(|tried| {
                 self.is_success(&tried.reply)
                     && (tried.has_effect
@@ -178,8 +183,8 @@ impl Trial<'_, '_, '_> {
                 return;
             }
         }
-        (self.control.needs_new_names, self.control.is_single) =
-            (false, self.subject.names.is_empty() || !self.subject.undo.is_empty());
+        (self.control.needs_new_names, self.control.needs_new_dates) = (false, false);
+        self.control.is_single = self.subject.names.is_empty() || !self.subject.undo.is_empty();
     }
 }
 

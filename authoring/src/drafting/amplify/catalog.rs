@@ -8,6 +8,7 @@ use yardstick_runtime::Change;
 use yardstick_vocabulary::Vocabulary;
 
 use super::cast::{Cast, person};
+use super::marks::is_marked;
 use super::renaming::{COPY, TWIN, suffixed};
 use super::trace::{Move, Sight, Trace};
 use crate::drafting::risk;
@@ -47,6 +48,8 @@ pub(super) struct Catalog {
     pub token_pages: TokenPages,
     /// Rows that the suite's clean-ups leave, as a soft delete does, are harmless as long as no read shows them.
     pub has_lookouts: bool,
+    /// The tables to which the seed adds rows, and their columns.
+    pub seeded_tables: Changes,
     pub traces: Vec<Trace>,
     /// How many of the traces, from the first, are of tests. The others are of what pages offer.
     pub written: usize,
@@ -87,7 +90,8 @@ fn naming_slots(call: &Call, vocabulary: &Vocabulary) -> Vec<Slot> {
     let is_name = |slot: &Slot| {
         let text = slot.text();
         let is_named = vocabulary.is_naming(&slot.name) || vocabulary.is_email(&slot.name) || is_code(&text);
-        let is_named = is_named && !text.contains(['\\', '/']) && !vocabulary.is_choice(&slot.name);
+        let is_a_path = text.contains(['\\', '/']) && !is_marked(&text);
+        let is_named = is_named && !is_a_path && !vocabulary.is_choice(&slot.name);
         slot.is_in_body()
             && slot.is_literal()
             && text.contains(char::is_alphabetic)
@@ -153,6 +157,7 @@ impl Catalog {
             choices: BTreeSet::new(),
             token_pages: TokenPages::default(),
             has_lookouts: false,
+            seeded_tables: Changes::new(),
             traces,
             written,
             operations,
@@ -210,7 +215,7 @@ impl Catalog {
     }
 
     /// What a new test may leave behind of what `traces` do. Where the suite's tests clean up, that is only what one
-    /// of them leaves too, and no row that a read could show. Where they do not, it is whatever one of them changes, and no
+    /// of them leaves too, and no row that a read could show. Where they do not, it is whatever one of them or the seed changes, and no
     /// more: what a page only offers may take away a thing that they need.
     pub fn tolerated<'t>(&self, traces: impl IntoIterator<Item = &'t Trace>) -> Changes {
         let written = &self.traces[..self.written];
@@ -219,7 +224,7 @@ impl Catalog {
         if self.is_untidy() {
             let made = written.iter().flat_map(|it| &it.moves).flat_map(|it| &it.changes);
             let writes = traces.any(|trace| trace.moves.iter().any(|it| it.is_write));
-            return usual.chain(made).filter(|_| writes).cloned().collect();
+            return usual.chain(made).chain(&self.seeded_tables).filter(|_| writes).cloned().collect();
         }
         let usual: BTreeSet<_> = usual.filter(|it| it.column.is_some() || self.has_lookouts).collect();
         // What a removal only marks as gone stays, whichever test it is in.
@@ -266,7 +271,8 @@ impl Catalog {
 
     pub fn is_update(&self, call: &Call) -> bool {
         let words = yardstick_vocabulary::words(&call.operation(&self.names).unwrap_or_default());
-        matches!(call.method(), Some("put" | "patch")) || words.iter().any(|it| self.vocabulary.is_update(it))
+        words.first().is_some_and(|it| ["put", "patch"].contains(&it.as_str()))
+            || words.iter().any(|it| self.vocabulary.is_update(it))
     }
 
     /// Why the operation with this name is left alone, if it is.
@@ -372,6 +378,7 @@ impl Catalog {
     /// The reads among the operations.
     pub fn reads(&self) -> impl Iterator<Item = (&str, &Call)> {
         let reads = self.operations.iter().filter(|it| !self.moved(it).is_write);
+        let reads = reads.filter(|it| !self.vocabulary.is_sign_out(&it.name));
         reads.map(|it| (it.name.as_str(), &self.moved(it).call))
     }
 

@@ -24,6 +24,7 @@ pub(super) struct Control {
     /// It works once in a set-up.
     pub is_single: bool,
     pub needs_new_names: bool,
+    pub needs_new_dates: bool,
     /// The clean-up undoes it.
     pub is_contained: bool,
 }

@@ -34,6 +34,7 @@ impl<'s> Crew<'s, '_> {
                 let index = next.replace(next.get() + 1);
                 report(Stage::Item(name(&items[index])));
                 tracing::debug!("{purpose}: {}", name(&items[index]));
+                bench.is_dirty |= bench.is_edited;
                 bench.freshen().await?;
                 let result = work(bench, &items[index]).await?;
                 results.borrow_mut().push((index, result));

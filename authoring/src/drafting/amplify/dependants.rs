@@ -11,7 +11,7 @@ use super::options::AmplifyError;
 use super::packing::{Act, Position};
 use super::subject::Subject;
 use super::trial::{Trial, Tried};
-use super::values::{edited, flags};
+use super::values::flags;
 use crate::drafting::trying::call::Call;
 
 /// How many of the things that one operation names are taken in turn, and how many edits and flags of each.
@@ -66,8 +66,7 @@ impl Trial<'_, '_, '_> {
                 if !self.set.raise(false).await? {
                     return Ok(None);
                 }
-                let Some((first, outcome)) = self.set.get_done(&edited(&call, [&flag].into_iter())).await
-                else {
+                let Some((first, outcome)) = self.set.get_done(&flag.made_to(&call)).await else {
                     continue;
                 };
                 let manner = format!("after {} with {} the other way", edit.name, flag.slot.title());
@@ -87,7 +86,7 @@ impl Trial<'_, '_, '_> {
     /// The operation, and then the edits and the removal of each of `things`, each with a look at what it made.
     async fn before_changes(&mut self, things: &[String]) -> Result<Option<Act>, AmplifyError> {
         let (catalog, subject, own) = (self.set.catalog, self.subject, self.set.scene.own(self.set.catalog));
-        if !self.set.raise(false).await? {
+        if things.is_empty() || !self.set.raise(false).await? {
             return Ok(None);
         }
         let attempt = Attempt::new(Challenge::State, "before its things change", subject.call.clone());
@@ -122,14 +121,55 @@ impl Trial<'_, '_, '_> {
         Ok(if self.set.strike().await { act } else { None })
     }
 
+    /// The operation, the end of what it made, and the same again, where it is refused while the first is there.
+    async fn after_its_end(&mut self) -> Result<Option<Act>, AmplifyError> {
+        let (catalog, subject, control) = (self.set.catalog, self.subject, self.control.clone());
+        if !(control.needs_new_names || control.needs_new_dates || control.is_single) {
+            return Ok(None);
+        }
+        let (made, own): (Vec<_>, _) = (subject.binds().cloned().collect(), self.set.scene.own(catalog));
+        let about = |call: &Call, made: &[String]| {
+            let call = catalog.retarget(call, &[made, &own].concat())?;
+            catalog.handles(&call).iter().any(|it| made.contains(it)).then_some(call)
+        };
+        let endings = catalog.switches.iter().filter(|(name, call)| catalog.is_ending(name, call));
+        let ending = endings
+            .filter(|(_, call)| about(call, &made).is_some())
+            .min_by_key(|it| catalog.is_delete(&it.1));
+        let Some((name, ending)) = ending else { return Ok(None) };
+        if !self.set.raise(false).await? {
+            return Ok(None);
+        }
+        (self.control.needs_new_names, self.control.needs_new_dates) = (false, false);
+        let mut checks = Vec::new();
+        for manner in [format!("before {name}"), format!("again after {name}")] {
+            let Some(tried) = self.make(&Attempt::new(Challenge::State, manner, subject.call.clone())).await
+            else {
+                break;
+            };
+            let mut check = tried.check;
+            let bound: Vec<_> = check.calls.iter().flat_map(Call::binds).cloned().collect();
+            if let Some(ending) = about(ending, &bound).filter(|_| checks.is_empty()) {
+                let Some((ending, _)) = self.set.get_done(&ending).await else { break };
+                check.calls.push(ending);
+            }
+            checks.push(check);
+        }
+        self.control = control;
+        let act =
+            (checks.len() == 2).then(|| self.act(format!("{} again after {name}", subject.name), checks));
+        Ok(if self.set.strike().await { act } else { None })
+    }
+
     /// The acts about what the operation makes and the things that this depends on.
     pub async fn dependants(&mut self) -> Result<Vec<Act>, AmplifyError> {
         let (catalog, subject, mut acts) = (self.set.catalog, self.subject, Vec::new());
         let alters = subject.moves_on || catalog.is_delete(&subject.call) || catalog.is_update(&subject.call);
         let things = self.referents();
-        if !subject.is_write || alters || !self.control.is_contained || things.is_empty() {
+        if !subject.is_write || alters || !self.control.is_contained {
             return Ok(acts);
         }
+        acts.extend(self.after_its_end().await?);
         for thing in &things {
             acts.extend(self.after_a_flag(thing).await?);
         }

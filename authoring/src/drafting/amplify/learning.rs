@@ -134,6 +134,17 @@ async fn canaries(
     canaries
 }
 
+/// For each identity, the reads that may show whether it can still sign in. A login fails by itself if it cannot.
+fn vital_reads(catalog: &Catalog, reads: &[Call], ready_path: &str) -> Vec<Call> {
+    let (cast, ready) = (&catalog.cast, Call::default().having("get", ready_path));
+    let own = |identity: String| {
+        let is_alike = |read: &&Call| read.actor() != ANONYMOUS && !cast.has_login(read.actor());
+        let reads = reads.iter().filter(is_alike).filter(|_| !cast.has_login(&identity));
+        reads.chain([&ready]).map(|read| read.having("as", identity.as_str())).collect::<Vec<_>>()
+    };
+    cast.standing().into_iter().flat_map(own).collect()
+}
+
 /// The attempts by strangers that change a store, though they only ask to read.
 async fn counted(bench: &mut Bench<'_>, catalog: &Catalog) -> Result<BTreeSet<(bool, String)>, AmplifyError> {
     let mut counted = BTreeSet::new();
@@ -255,6 +266,10 @@ async fn fill(
     let (reads, sees_stores) = (canaries(bench, &catalog, &snapshot, &scripts).await, bench.sees_stores());
     bench.add_noise(&noise);
     let (primer, primed) = primer(bench, &catalog, &scripts).await;
+    let has_new_rows = |it: &&Change| bench.seeded.contains(&Change { column: None, ..(*it).clone() });
+    catalog.seeded_tables = bench.seeded.iter().filter(has_new_rows).cloned().collect();
+    bench.watch_over(vital_reads(&catalog, &reads, &suite.config.target.ready_path)).await;
+    let vitals = bench.vitals.clone();
     catalog.may_spoil = sees_stores && bench.target.renews() && only.is_empty();
     if stays_on_these_benches {
         catalog.token_pages = tokens::find(bench, &catalog, &written).await;
@@ -262,6 +277,7 @@ async fn fill(
     }
     for bench in &mut crew.benches {
         bench.add_noise(&noise);
+        bench.vitals.clone_from(&vitals);
         bench.canaries = if sees_stores { Vec::new() } else { reads.clone() };
         (bench.primer, bench.token_pages) = (primer.clone(), catalog.token_pages.clone());
     }

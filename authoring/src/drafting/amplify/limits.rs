@@ -8,7 +8,7 @@ use super::draft::{Check, Expected};
 use super::options::AmplifyError;
 use super::renaming::FILLERS;
 use super::trial::{Sorted, Trial, Tried};
-use super::values::{Edit, edited, typed_like};
+use super::values::{Edit, typed_like};
 use crate::drafting::trying::call::Slot;
 
 impl Trial<'_, '_, '_> {
@@ -95,7 +95,7 @@ impl Trial<'_, '_, '_> {
             }
             self.set.is_touched = true;
             let manner = format!("with {} at its limit, after another", edit.slot.title());
-            let attempt = Attempt::new(Challenge::State, manner, edited(&subject.call, [edit].into_iter()));
+            let attempt = Attempt::new(Challenge::State, manner, edit.made_to(&subject.call));
             let Some(Tried { mut check, has_effect: false, .. }) = self.make(&attempt).await else { break };
             check.calls.insert(0, first);
             check.calls.extend(self.control.watcher.clone());

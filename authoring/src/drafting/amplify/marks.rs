@@ -84,6 +84,11 @@ pub(super) fn searching_for_marks(call: &Call, vocabulary: &Vocabulary) -> Call 
     searches.fold(call.clone(), |call, slot| call.with(&slot, STEM))
 }
 
+/// Whether `text` is marked text.
+pub(super) fn is_marked(text: &str) -> bool {
+    text.strip_prefix('=').is_some_and(|rest| rest.starts_with(STEM))
+}
+
 /// Whether `reply` has marked text.
 pub(super) fn shows_a_mark(reply: &Reply) -> bool {
     reply.text().contains(STEM)
@@ -98,7 +103,7 @@ pub(super) fn tags(text: &str) -> impl Iterator<Item = &str> {
 pub(super) fn is_unescaped(reply: &Reply) -> bool {
     let is_raw = |text: &str| {
         text.match_indices(STEM)
-            .any(|(at, _)| text[at..].chars().take(20).collect::<String>().contains("\"'><i>"))
+            .any(|(at, _)| text[at..].chars().take(40).collect::<String>().contains("\"'><i>"))
     };
     let response = reply.transcript.last().filter(|_| reply.is_page());
     response.and_then(|sent| sent.response.text()).is_some_and(|text| is_raw(&text))

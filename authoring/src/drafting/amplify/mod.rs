@@ -45,6 +45,7 @@ mod sequels;
 mod set;
 mod siblings;
 mod sign_in;
+mod spans;
 mod subject;
 mod submitting;
 mod survey;

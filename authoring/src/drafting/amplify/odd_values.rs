@@ -9,7 +9,7 @@ use super::draft::{Check, named};
 use super::options::AmplifyError;
 use super::renaming::Renaming;
 use super::trial::{MAX_SPOILED, Sorted, Trial, Tried};
-use super::values::{Edit, TOO_LARGE, edited, edits, is_a_choice, likely_refused};
+use super::values::{Edit, TOO_LARGE, edited, edits, is_a_choice, is_a_flip, likely_refused};
 use crate::drafting::trying::call::Call;
 
 /// How many attempts with odd values are kept for a page, for another read, and for a write that refuses them.
@@ -32,7 +32,7 @@ impl Trial<'_, '_, '_> {
         Ok(self.make(&Attempt::new(Challenge::Values, format!("with {fields} {word}"), call)).await)
     }
 
-    /// Adds a read by somebody else to `check`, if what was chosen there hides the thing from them.
+    /// Adds a read by somebody else to `check`, if what was chosen there may hide the thing from them.
     async fn add_an_onlooker(&mut self, check: &mut Check, word: &str) {
         let Some(read) = &self.control.onlooker else { return };
         let made = check.calls.iter().flat_map(Call::binds).cloned();
@@ -40,7 +40,8 @@ impl Trial<'_, '_, '_> {
         let read = Renaming { symbols, ..Renaming::default() }.apply(read);
         let (reply, operation) = (self.set.send(&read).await, read.operation(&self.set.catalog.names));
         let manner = format!("as {}, after {} with a field {word}", read.actor(), self.subject.name);
-        let is_hidden = !reply.is_accepted && !reply.failed && !reply.is_crash();
+        // A flag may hide only a part of what the read shows.
+        let is_hidden = (!reply.is_accepted || is_a_flip(word)) && !reply.failed && !reply.is_crash();
         check
             .calls
             .extend(operation.filter(|_| is_hidden).map(|it| named(&read, Challenge::Who, &it, &manner)));

@@ -99,14 +99,20 @@ pub(super) fn scripts(catalog: &Catalog, traces: &[Trace], tried: &mut BTreeSet<
     for (trace, (at, page)) in
         traces.iter().flat_map(|it| it.moves.iter().enumerate().map(move |page| (it, page)))
     {
-        let Some(sight) = page.sight.as_ref().filter(|_| page.call.method() == Some("get") && !page.is_write)
+        let is_a_page = page.call.method() == Some("get") && !page.is_write;
+        // The page after a write may offer the way back.
+        let Some(sight) = page.sight.as_ref().filter(|_| is_a_page || page.call.0.contains_key("follow"))
         else {
             continue;
         };
         let leading = trace.leading_to(at);
         let is_shared = catalog.handles(&page.call).iter().all(|it| catalog.is_of_the_seed(it));
         let follows_litter = leading.iter().any(|it| trace.is_litter(it));
-        let rank = (follows_litter, u8::from(leading.is_empty()) + u8::from(is_shared), leading.len());
+        let rank = (
+            follows_litter,
+            u8::from(leading.is_empty()) + u8::from(is_shared) + 3 * u8::from(!is_a_page),
+            leading.len(),
+        );
         for (offer, files) in offers(sight, &catalog.vocabulary) {
             let shape = format!("{} {}", offer.method, generalised(offer.url.as_str(), &|_| false));
             let is_settled = |operation: &String| {
@@ -130,7 +136,9 @@ pub(super) fn scripts(catalog: &Catalog, traces: &[Trace], tried: &mut BTreeSet<
             let Some(operation) = operation.filter(|it| !is_settled(it)) else { continue };
             if is_safe(catalog, &call, &operation, &cues) {
                 // The page again, to show what the offer did.
-                let again = (!call.looks_like_a_read(&catalog.vocabulary)).then(|| page.call.bare().into());
+                let acts = !call.looks_like_a_read(&catalog.vocabulary);
+                let again = (acts && is_a_page).then(|| page.call.bare().into());
+                let call = if acts && !is_a_page { call.having("follow", true) } else { call };
                 cues.extend([Cue { call, status: Some(0) }].into_iter().chain(again));
                 let (test, covers, finally) =
                     (trace.test.clone(), trace.covers.clone(), trace.finally.clone());

@@ -94,20 +94,34 @@ fn copies<'c>(catalog: &'c Catalog, calls: &[&Call]) -> Copies<'c> {
     copies
 }
 
+/// Whether the test of `operation` leaves what it does, so that a second run of it would meet the first.
+fn must_move(catalog: &Catalog, operation: &Operation) -> bool {
+    catalog.is_untidy() || catalog.traces[operation.trace].is_litter(catalog.moved(operation))
+}
+
 /// The test of `operation` up to that and the reads after it, about copies. `None` if it needs none.
 fn script(catalog: &Catalog, operation: &Operation) -> Option<Script> {
     let (trace, moved) = (&catalog.traces[operation.trace], catalog.moved(operation));
-    let handles = catalog.handles(&moved.call);
-    let is_wanted = moved.is_write && catalog.reason_to_skip(operation).is_none();
-    if !is_wanted || handles.is_empty() || !handles.iter().all(|it| catalog.is_of_the_seed(it)) {
-        return None;
-    }
     let leading = trace.leading_to(operation.index).into_iter().map(|it| &it.call);
     let reads = trace.moves[operation.index + 1..].iter().take_while(|it| !it.is_write).map(|it| &it.call);
     let needing: Vec<_> = leading.chain([&moved.call]).collect();
+    let writes = || needing.iter().filter(|call| !call.looks_like_a_read(&catalog.vocabulary));
+    let is_of_the_seed = |handle: &String| catalog.is_of_the_seed(handle);
+    let is_wanted = if must_move(catalog, operation) {
+        writes().flat_map(|call| catalog.handles(call)).any(|it| is_of_the_seed(&it))
+    } else {
+        let (handles, made): (_, Vec<_>) = (
+            catalog.handles(&moved.call),
+            writes().rev().skip(1).flat_map(|call| catalog.made(call)).collect(),
+        );
+        moved.is_write && handles.iter().any(is_of_the_seed) && !handles.iter().any(|it| made.contains(it))
+    };
+    if !is_wanted || catalog.reason_to_skip(operation).is_some() {
+        return None;
+    }
     let Copies { steps, cleanup, renaming, .. } = copies(catalog, &needing);
-    let own = renaming.apply_all(needing.into_iter().chain(reads));
-    (renaming.apply(&moved.call) != moved.call).then(|| Script {
+    let own = renaming.apply_all(needing.iter().copied().chain(reads.filter(|_| moved.is_write)));
+    (!steps.is_empty()).then(|| Script {
         test: trace.test.clone(),
         covers: trace.covers.clone(),
         cues: steps.into_iter().chain(own).map(Into::into).collect(),
@@ -115,7 +129,7 @@ fn script(catalog: &Catalog, operation: &Operation) -> Option<Script> {
     })
 }
 
-/// Tries each write that names only the seed's things on copies of those. Where its own test leaves the seed's things
+/// Tries each write that names the seed's things on copies of those. Where its own test leaves the seed's things
 /// changed, that takes the test's place. Otherwise it is kept for the attempts that change the things' state.
 pub(super) async fn learn(catalog: &mut Catalog, crew: &mut Crew<'_, '_>) -> Result<(), AmplifyError> {
     let scripts =
@@ -139,7 +153,7 @@ pub(super) async fn learn(catalog: &mut Catalog, crew: &mut Crew<'_, '_>) -> Res
         let is_tidy = trace.leftovers.is_subset(&catalog.tolerated([&trace]));
         let Some(index) = index.filter(|index| is_tidy && is_alike(index)) else { continue };
         let new = Operation { name, trace: catalog.traces.len(), index };
-        if catalog.traces[old.trace].is_litter(moved) {
+        if must_move(catalog, old) {
             catalog.operations[at] = new;
         } else {
             catalog.on_copies.push(new);

@@ -89,8 +89,11 @@ impl World<'_, '_> {
 
     fn second_page(&self, call: &Call, reply: &Reply) -> Option<Call> {
         let words = &self.catalog.vocabulary;
-        let is_next =
-            |link: &Call| link.slots().iter().any(|it| words.is_paging(&it.name) && it.text() != "1");
+        let is_next = |link: &Call| {
+            link.slots().iter().any(|it| {
+                !it.is_routing() && (it.text() == "2" || (words.is_paging(&it.name) && it.text() != "1"))
+            })
+        };
         if reply.is_page() {
             return self.links_to_itself(call, reply).into_iter().find(is_next);
         }

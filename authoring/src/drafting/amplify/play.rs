@@ -54,7 +54,14 @@ pub(super) async fn play(
     let (mut quiet, mut known, mut acts) = (Vec::new(), Vec::new(), Vec::new());
     for subject in scene.subjects.iter().filter(|subject| is_tidy || subject.is_write) {
         let mut trial = Trial { set: &mut set, subject, control: Control::default(), harvest: &mut harvest };
-        if !trial.calibrate().await? {
+        let mut works = trial.calibrate().await?;
+        if !works && trial.set.bench.target.renews() {
+            // An attempt at an earlier operation may have ended a session, or changed what no store shows.
+            trial.set.strike().await;
+            trial.set.bench.is_dirty = true;
+            works = trial.calibrate().await?;
+        }
+        if !works {
             tracing::debug!("{} does not work in its scene", subject.name);
             continue;
         } else if !is_tidy && !trial.control.is_contained {

@@ -39,9 +39,14 @@ impl World<'_, '_> {
                 |name: &str| link.slots().iter().any(|slot| slot.is_under("query") && name == slot.name);
             let is_for_lists = link.slots().iter().any(|it| {
                 has(&it.name)
+                    && !it.is_routing()
                     && (catalog.vocabulary.is_sort(&it.name) || catalog.vocabulary.is_paging(&it.name))
             });
-            is_for_lists && link != call && link.looks_like_a_read(&catalog.vocabulary)
+            let is_second =
+                |it: &Slot| it.text() == "2" && !parameters(call).contains(&it.name) && has(&it.name);
+            let is_next = link.operation(&catalog.names) == call.operation(&catalog.names)
+                && link.slots().iter().any(is_second);
+            (is_for_lists || is_next) && link != call && link.looks_like_a_read(&catalog.vocabulary)
         };
         steps.filter(is_variant).collect()
     }
@@ -72,6 +77,16 @@ impl World<'_, '_> {
         filters(&reply.observation["body"], &catalog.vocabulary).filter_map(step).collect()
     }
 
+    /// The read `call` without the ids that the suite also asks for the operation `name` without. They only filter.
+    fn without_ids(&self, name: &str, call: &Call) -> Call {
+        let moves = self.catalog.traces.iter().flat_map(|trace| &trace.moves);
+        let same: Vec<_> =
+            moves.filter(|it| it.is_accepted && it.operation.as_deref() == Some(name)).collect();
+        let is_optional = |slot: &Slot| same.iter().any(|it| !parameters(&it.call).contains(&slot.name));
+        let ids = call.slots().into_iter().filter(|it| it.is_under("query") && it.symbol().is_some());
+        ids.filter(is_optional).fold(call.clone(), |call, slot| call.without(&slot).unwrap_or(call))
+    }
+
     /// The read `call`, and then the same with the other parameters that the suite or its own page sends.
     pub fn shapes(&self, name: &str, call: &Call, reply: &Reply) -> Vec<Call> {
         let moves = self.catalog.traces.iter().flat_map(|trace| &trace.moves);
@@ -80,7 +95,9 @@ impl World<'_, '_> {
         let all = [call.clone(), call.unfiltered()]
             .into_iter()
             .chain(offered)
-            .chain(same.filter_map(|it| self.about_copies(&it.call)));
+            .chain(same.filter_map(|it| self.about_copies(&it.call)))
+            .enumerate()
+            .map(|(number, shape)| if number == 0 { shape } else { self.without_ids(name, &shape) });
         let mut seen = BTreeSet::new();
         all.filter(|call| seen.insert(parameters(call))).take(MAX_SHAPES).collect()
     }
@@ -94,6 +111,7 @@ impl World<'_, '_> {
         let is_search = |slot: &Slot| words.is_search(&slot.name) && slot.value.is_string();
         let mut options = Vec::new();
         for (form, step) in self.own_filters(name, call, reply) {
+            let step = self.without_ids(name, &step);
             for slot in step.slots().iter().filter(|it| it.is_under("query") && it.is_literal()) {
                 let all =
                     form["options"][&slot.name].as_array().into_iter().flatten().filter_map(Value::as_str);
@@ -109,7 +127,19 @@ impl World<'_, '_> {
         queries.extend(shapes.iter().find_map(|shape| self.cuts(shape)).into_iter().flatten());
         let search =
             shapes.iter().find_map(|shape| Some((shape, shape.slots().into_iter().find(is_search)?)));
-        queries.extend(search.into_iter().flat_map(|(shape, slot)| self.searches(name, shape, &slot)));
+        if let Some((shape, slot)) = search {
+            let alone = self.without_ids(name, &shape.unfiltered()).setting(&slot, slot.value.clone());
+            queries.extend(self.searches(name, &alone, &slot));
+            // A search must keep to the filters beside it.
+            let filtered = [call, shape]
+                .into_iter()
+                .filter(|it| parameters(it).difference(&parameters(&alone)).count() > 0);
+            let beside = |it: &Call| {
+                (it.setting(&slot, STEM.into()), format!("with its filters, searching for {STEM}"))
+            };
+            queries.extend(filtered.map(beside));
+            queries.dedup();
+        }
         queries
     }
 
@@ -133,6 +163,7 @@ impl World<'_, '_> {
                 place.map(|slot| (first.setting(slot, 2.into()), "after its first two rows".to_owned())),
             );
             cuts.push((first, "cut to two rows".to_owned()));
+            cuts.push((whole.setting(size, 1.into()), "cut to one row".to_owned()));
         }
         Some(cuts).filter(|cuts| !cuts.is_empty())
     }

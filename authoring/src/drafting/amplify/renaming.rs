@@ -110,6 +110,8 @@ pub(super) fn suffixed(name: &str, suffix: &str) -> String {
     // Text that is there for its length must keep it.
     if length > suffix.len() && FILLERS.iter().any(|filler| name.starts_with(&filler.repeat(2))) {
         name.chars().take(length - suffix.len()).chain(suffix.chars()).collect()
+    } else if let Some((head, tail)) = name.split_once('"').filter(|_| name.starts_with('=')) {
+        format!("{head}{suffix}\"{tail}")
     } else if let Some((user, host)) = name.split_once('@') {
         format!("{user}{suffix}@{host}")
     } else if let Some((stem, extension)) =

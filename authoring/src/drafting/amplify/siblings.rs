@@ -1,14 +1,12 @@
 //! More things of each sort beside the copy of the seed: with other names, numbers and dates, and in other states.
 
-use jiff::ToSpan;
-use jiff::civil::Date;
-
 use super::access::as_identity;
 use super::cast::person;
 use super::catalog::is_code;
 use super::marks::is_free_text;
 use super::recipe::Recipe;
 use super::renaming::{Renaming, suffixed};
+use super::spans::postponed;
 use super::values::{is_a_quantity, typed_like};
 use super::world::World;
 use crate::drafting::trying::call::{Call, Slot};
@@ -57,22 +55,18 @@ impl World<'_, '_> {
     fn varied(&self, recipe: &Recipe, number: Option<u32>, days: i64) -> Recipe {
         let vary = |call: Call, slot: Slot| {
             let (text, words) = (slot.text(), &self.catalog.vocabulary);
-            let date = text.split_at_checked(10).and_then(|(day, time)| {
-                Some(format!("{}{time}", Date::strptime("%F", day).ok()?.checked_sub(days.days()).ok()?))
-            });
-            match (date, number) {
-                (Some(date), _) => call.with(&slot, date),
+            match number {
                 _ if days == SIBLINGS[0].2 && words.is_prose(&slot.name) && is_free_text(&slot, words) => {
                     call.with(&slot, format!("{text} {RARE_WORD}"))
                 }
-                (_, Some(number)) if is_a_quantity(&slot, words) => {
+                Some(number) if is_a_quantity(&slot, words) => {
                     call.with(&slot, typed_like(&slot, number.into()))
                 }
                 _ => call,
             }
         };
         let call = recipe.call.slots().into_iter().filter(Slot::is_in_body).fold(recipe.call.clone(), vary);
-        Recipe { call, ..recipe.clone() }
+        Recipe { call: postponed(&call, -days), ..recipe.clone() }
     }
 
     /// A [`sibling`](Self::sibling), on days that go by its `number` if no two such things may have the same.

@@ -71,13 +71,19 @@ fn other_fields(catalog: &Catalog, operation: &Operation) -> Vec<Slot> {
     let mut names: BTreeSet<_> = call.slots().into_iter().map(|slot| slot.name).collect();
     let is_plain = |slot: &Slot| {
         let is_on_top = matches!(&slot.place, Place::Field(own, pointer) if Some(*own) == key && pointer[1..] == slot.name);
-        is_on_top && slot.symbol().is_none() && !slot.is_token(&catalog.vocabulary)
+        let is_usable = slot.symbol().is_none_or(|it| catalog.is_seeded(it) && slot.is_in_body());
+        is_on_top && is_usable && !slot.is_token(&catalog.vocabulary) && !slot.is_routing()
     };
     // An edit by JSON mostly takes the fields that such a thing is made with, and sends only some.
     let thing = catalog.things(call).pop().filter(|_| key == Some("json") && catalog.is_update(call));
     let makes_such = |it: &&Call| it.binds().any(|own| thing.as_deref().map(kind) == Some(kind(own)));
     let written = catalog.traces.iter().flat_map(|trace| &trace.moves).filter(|it| it.is_accepted);
-    let makers = written.map(|it| &it.call).chain(&catalog.seed).filter(makes_such);
+    // A form may take the fields that a wider one has for the same thing, though it should not.
+    let own: BTreeSet<_> =
+        call.slots().into_iter().filter(|it| it.name.ends_with(']')).map(|it| it.name).collect();
+    let is_wider =
+        |it: &&Call| it.slots().iter().filter(|slot| own.contains(&slot.name)).count() * 2 > own.len();
+    let makers = written.map(|it| &it.call).chain(&catalog.seed).filter(|it| makes_such(it) || is_wider(it));
     sent.chain(seeded)
         .chain(makers)
         .filter(|_| is_only)
@@ -183,7 +189,7 @@ impl Subject {
         self.finders.iter().chain([&self.call]).flat_map(Call::binds)
     }
 
-    /// What keeps the things of `variant`, the attempt with this `number`, apart from those of other attempts.
+    /// What keeps the names and symbols of `variant`, the attempt with this `number`, apart from those of other attempts.
     pub fn apart(&self, variant: &Call, number: usize, needs_new_names: bool) -> Renaming {
         let tag = letters(number);
         let mut renaming = Renaming::default();

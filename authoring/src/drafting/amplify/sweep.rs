@@ -18,8 +18,8 @@ use crate::drafting::trying::bench::Bench;
 use crate::drafting::trying::call::{Call, kind};
 use crate::drafting::trying::reply::Reply;
 
-/// The stem of the name of its file.
-const GROUP: &str = "all-reads";
+/// The stem of the name of its file. It sorts late, so that what these tests may leave crowds few others' lists.
+const GROUP: &str = "with-more-rows";
 /// The most reads in one test.
 const MAX_READS: usize = 200;
 /// How many other things of its sort a read is asked about.

@@ -27,7 +27,7 @@ struct Switch<'c> {
 
 impl Catalog {
     /// Whether `switch`, the operation `name`, closes or removes a thing, or takes away a right to it.
-    fn is_ending(&self, name: &str, switch: &Call) -> bool {
+    pub fn is_ending(&self, name: &str, switch: &Call) -> bool {
         self.is_delete(switch) || self.vocabulary.is_switch_off(name)
     }
 

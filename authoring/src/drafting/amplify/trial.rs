@@ -12,6 +12,7 @@ use super::marks::{is_unescaped, searching_for_marks, shows_a_mark};
 use super::options::AmplifyError;
 use super::renaming::{Renaming, suffixed};
 use super::set::Set;
+use super::spans::{neighbours, postponed};
 use super::subject::Subject;
 use crate::drafting::trying::call::Call;
 use crate::drafting::trying::reply::Reply;
@@ -24,6 +25,9 @@ const MAX_SHOWINGS: usize = 3;
 pub(super) const MAX_SPOILED: usize = 2;
 /// How many tests an operation gets whose every success needs a set-up of its own.
 const MAX_SINGLE_TESTS: usize = 3;
+
+/// How far apart the dates of two attempts lie, where the app refuses the same twice. Their weekdays stay.
+const DAYS_APART: i64 = 7 * 15;
 
 /// An attempt that has been made.
 pub(super) struct Tried {
@@ -62,8 +66,15 @@ impl Trial<'_, '_, '_> {
     /// Makes `attempt` in the set as it stands. `None` if it cannot be sent, or crashes the app.
     pub async fn make(&mut self, attempt: &Attempt) -> Option<Tried> {
         let subject = self.subject;
-        let apart = subject.apart(&attempt.call, self.set.number(), self.control.needs_new_names);
-        let call = named(&apart.apply(&attempt.call), attempt.challenge, &subject.name, &attempt.manner);
+        let number = self.set.number();
+        let apart = subject.apart(&attempt.call, number, self.control.needs_new_names);
+        let days = if self.control.needs_new_dates { DAYS_APART * number as i64 } else { 0 };
+        let call = named(
+            &postponed(&apart.apply(&attempt.call), days),
+            attempt.challenge,
+            &subject.name,
+            &attempt.manner,
+        );
         for call in &attempt.before {
             self.set.send(call).await.is_accepted.then_some(())?;
         }
@@ -256,15 +267,13 @@ impl Trial<'_, '_, '_> {
         if !self.subject.is_write || !self.set.raise(false).await? {
             return Ok(());
         }
-        let (needs_new_names, mut both) =
-            (std::mem::take(&mut self.control.needs_new_names), Check::default());
+        let (control, mut both) = (self.control.clone(), Check::default());
+        (self.control.needs_new_names, self.control.needs_new_dates) = (false, false);
         both.calls.extend(self.add_a_bystander().await);
-        for manner in ["once", "a second time"] {
-            let Some(tried) =
-                self.make(&Attempt::new(Challenge::State, manner, self.subject.call.clone())).await
-            else {
-                break;
-            };
+        let same = ["once", "a second time"].map(|manner| (manner, self.subject.call.clone()));
+        let near = neighbours(&self.subject.call).into_iter().filter(|_| control.needs_new_dates);
+        for (manner, call) in same.into_iter().chain(near) {
+            let Some(tried) = self.make(&Attempt::new(Challenge::State, manner, call)).await else { break };
             let step = both.calls.len();
             let is_unread = !tried.has_effect && !self.is_success(&tried.reply);
             both.calls.extend(
@@ -277,7 +286,7 @@ impl Trial<'_, '_, '_> {
                 both.calls.extend(further.filter(|it| !both.calls.contains(it)).cloned().collect::<Vec<_>>());
             }
         }
-        self.control.needs_new_names = needs_new_names;
+        self.control = control;
         if self.control.is_single {
             sorted.single.insert(0, both)
         } else {

@@ -10,6 +10,7 @@ use super::cast::person;
 use super::catalog::Catalog;
 use super::marks::is_free_text;
 use super::renaming::FILLERS;
+use super::spans::other_times;
 use super::subject::Subject;
 use crate::drafting::trying::call::{Call, Place, Slot, kind, reference};
 
@@ -34,6 +35,14 @@ pub(super) struct Edit {
 }
 
 impl Edit {
+    /// `call` with this edit.
+    pub fn made_to(&self, call: &Call) -> Call {
+        match &self.value {
+            None => call.without(&self.slot).unwrap_or_else(|| call.clone()),
+            Some(value) => call.setting(&self.slot, value.clone()),
+        }
+    }
+
     /// Whether it only gives the text another case, or spaces around it.
     pub fn respells(&self) -> bool {
         let new = self.value.as_ref().and_then(Value::as_str).map(|it| it.trim().to_lowercase());
@@ -44,10 +53,7 @@ impl Edit {
 /// `call` with all of `edits`.
 pub(super) fn edited<'e>(call: &Call, edits: impl DoubleEndedIterator<Item = &'e Edit>) -> Call {
     // From the last to the first, since only the last of a list can be left out.
-    edits.rev().fold(call.clone(), |call, Edit { slot, value }| match value {
-        None => call.without(slot).unwrap_or(call),
-        Some(value) => call.setting(slot, value.clone()),
-    })
+    edits.rev().fold(call.clone(), |call, edit| edit.made_to(&call))
 }
 
 /// What a form or a path would send for `value`, or else `value` itself.
@@ -293,7 +299,12 @@ fn other_uploads(call: &Call) -> Vec<(&'static str, Edit)> {
 
 /// Whether the edits under `word` are what a user can choose in a form.
 pub(super) fn is_a_choice(word: &str) -> bool {
-    word.starts_with(ON_OPTION) || [OTHER_WAY, UNTICKED, MISSING].contains(&word)
+    word.starts_with(ON_OPTION) || is_a_flip(word) || word == MISSING
+}
+
+/// Whether the edits under `word` set a flag the other way.
+pub(super) fn is_a_flip(word: &str) -> bool {
+    [OTHER_WAY, UNTICKED].contains(&word)
 }
 
 /// The request of `subject` with each field on its next option, as often as there are others, and with some flags
@@ -366,7 +377,9 @@ pub(super) fn edits(catalog: &Catalog, subject: &Subject) -> BTreeMap<String, Ve
         }
     }
     for slot in call.slots().iter().chain(&subject.other_fields) {
-        let is_a_choice = subject.is_write && slot.is_under("json") && !catalog.names.contains(&slot.text());
+        let is_a_choice = subject.is_write
+            && (slot.is_under("json") || subject.other_fields.contains(slot))
+            && !catalog.names.contains(&slot.text());
         let words =
             if is_a_choice && is_a_word(&slot.text()) { catalog.words_under(&slot.name) } else { Vec::new() };
         let others =
@@ -376,7 +389,7 @@ pub(super) fn edits(catalog: &Catalog, subject: &Subject) -> BTreeMap<String, Ve
         }
     }
     let lists = other_lists(call).into_iter().filter(|_| subject.is_write);
-    for (word, Edit { slot, value }) in lists.chain(other_uploads(call)) {
+    for (word, Edit { slot, value }) in lists.chain(other_uploads(call)).chain(other_times(call)) {
         add(word, slot, value);
     }
     // An app may answer a script in another way than a link or a form.
@@ -384,6 +397,9 @@ pub(super) fn edits(catalog: &Catalog, subject: &Subject) -> BTreeMap<String, Ve
         add("left out", slot, None);
     }
     for slot in &subject.other_fields {
+        if !slot.is_literal() || !subject.is_write {
+            add("given", slot.clone(), Some(slot.value.clone()));
+        }
         for (word, value) in [oddities(slot, vocabulary), other_names(catalog, subject, slot)].concat() {
             add(word, slot.clone(), Some(value));
         }

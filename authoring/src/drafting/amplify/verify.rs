@@ -88,6 +88,10 @@ pub(super) async fn run(
     }
     bench.close(&draft.finally(|call: &Call, symbol| catalog.is_global(call, symbol))).await;
     faults.has_leaked = bench.has_leaked(&before, &draft.leftovers).await;
+    if bench.locks_out && !faults.in_setup {
+        // The check that has locked somebody out is to blame for those that failed after it.
+        faults.failed.clear();
+    }
     Ok(faults)
 }
 

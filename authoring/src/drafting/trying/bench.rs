@@ -7,7 +7,7 @@ use yardstick_golden::value::text_of;
 use yardstick_golden::{OriginPart, Symbol, Symbols};
 use yardstick_runtime::{Change, Runner, Session, StoreWatch, Target, TargetError};
 use yardstick_suite::{Suite, TestBuilder};
-use yardstick_vocabulary::Vocabulary;
+use yardstick_vocabulary::{Vocabulary, singular};
 
 use super::call::Call;
 use super::reply::Reply;
@@ -45,6 +45,14 @@ pub(crate) struct Bench<'s> {
     known_state: Option<State>,
     /// Something was left behind since the instance was fresh.
     pub is_dirty: bool,
+    /// Rows that were there have been left changed since, as some tests may leave them.
+    pub is_edited: bool,
+    /// What the seed changed on its first instance.
+    pub seeded: Changes,
+    /// A read by each identity that must stay able to sign in.
+    pub vitals: Vec<Call>,
+    /// One of those failed when leaks were last looked for.
+    pub locks_out: bool,
     /// How many tests have ended on it.
     pub closings: usize,
 }
@@ -69,6 +77,10 @@ impl<'s> Bench<'s> {
             kept_logins,
             known_state: None,
             is_dirty: false,
+            is_edited: false,
+            seeded: Changes::new(),
+            vitals: Vec::new(),
+            locks_out: false,
             closings: 0,
         }
     }
@@ -78,23 +90,34 @@ impl<'s> Bench<'s> {
         if self.session.is_some() && !(self.is_dirty && self.target.renews()) {
             return Ok(());
         }
-        let seed = &self.suite.seed;
-        let session = self.begin_unseeded().await?;
-        session.seed(seed).await.map_err(|error| TargetError::Unreachable(error.to_string()))?;
+        self.begin_unseeded().await?;
+        let before = if self.closings == 0 { Some(self.stored_state().await) } else { None };
+        if let Some(session) = &mut self.session {
+            session
+                .seed(&self.suite.seed)
+                .await
+                .map_err(|error| TargetError::Unreachable(error.to_string()))?;
+        }
+        self.known_state = None;
+        if let Some(before) = before {
+            let after = self.stored_state().await;
+            self.seeded = self.changes(&before, &after);
+        }
         self.close(&self.primer.clone()).await;
         self.post_lookouts(self.lookouts.0.clone()).await;
         Ok(())
     }
 
     /// Takes the target's next instance, and sends it nothing.
-    pub async fn begin_unseeded(&mut self) -> Result<&mut Session<'s>, TargetError> {
+    pub async fn begin_unseeded(&mut self) -> Result<(), TargetError> {
         self.leave().await;
         let instance = self.target.fresh().await?;
         self.palette = colour_stores(self.suite, &instance).await.0;
         self.watch = watch_stores(self.suite, &instance).await;
         let runner = Runner::new(self.suite, instance, &self.environment);
-        self.is_dirty = false;
-        Ok(self.session.insert(Session::new(runner, TestBuilder::without_fragments(self.suite))))
+        self.session = Some(Session::new(runner, TestBuilder::without_fragments(self.suite)));
+        (self.is_dirty, self.is_edited) = (false, false);
+        Ok(())
     }
 
     /// From now on, rows that are left behind count as a leak if they change what `reads` give.
@@ -287,6 +310,26 @@ impl<'s> Bench<'s> {
         (reply, self.sees_stores().then(|| !self.changes(&before, &after).is_empty()))
     }
 
+    /// Keeps those of `reads` that work as its [`vitals`](Self::vitals).
+    pub async fn watch_over(&mut self, reads: Vec<Call>) {
+        for read in reads {
+            if self.vitals.iter().all(|it| it.actor() != read.actor()) && self.send(&read).await.is_accepted {
+                self.vitals.push(read);
+            }
+        }
+        self.close(&[]).await;
+    }
+
+    async fn lets_everybody_in(&mut self) -> bool {
+        let (kept, mut all) = (std::mem::take(&mut self.kept_logins), true);
+        self.close(&[]).await;
+        for read in self.vitals.clone() {
+            all = all && self.send(&read).await.is_accepted;
+        }
+        self.keep_logins(kept).await;
+        all
+    }
+
     /// Whether what ran since `before` left more behind than `allowed`. Any leftover makes the instance dirty.
     pub async fn has_leaked(&mut self, before: &State, allowed: &Changes) -> bool {
         let after = self.state().await;
@@ -296,6 +339,12 @@ impl<'s> Bench<'s> {
             let (reads, before) = self.lookouts.clone();
             leak = (self.view(&reads).await != before).then_some(rows);
         }
+        let has_new_rows = |it: &Change| changes.contains(&Change { column: None, ..it.clone() });
+        let holds_people = |it: &Change| self.vocabulary.is_person(&singular(&it.table));
+        let edit = changes.iter().find(|it| !has_new_rows(it) || holds_people(it));
+        self.is_edited |= edit.is_some();
+        self.locks_out = edit.is_some() && !self.lets_everybody_in().await;
+        leak = leak.or(edit.filter(|_| self.locks_out));
         match leak {
             Some(_) if !self.sees_stores() => tracing::debug!("left behind: something that a read shows"),
             Some(change) => tracing::debug!("left behind: a change in the table {}", change.table),

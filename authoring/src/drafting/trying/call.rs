@@ -82,7 +82,12 @@ impl Slot {
     /// Whether it helps to say which operation is meant.
     pub fn is_routing(&self) -> bool {
         let may_route = self.is_under("query") || (self.is_under("form") && self.name == "action");
-        may_route && is_routing(&self.name) && self.is_literal() && self.text().contains(char::is_alphabetic)
+        let routes = (may_route && is_routing(&self.name)) || self.overrides_the_method();
+        routes && self.is_literal() && self.text().contains(char::is_alphabetic)
+    }
+
+    fn overrides_the_method(&self) -> bool {
+        self.name == "_method" && !matches!(self.place, Place::Segment(_))
     }
 
     /// Whether it holds a CSRF token.
@@ -169,6 +174,18 @@ impl Call {
 
     pub fn method(&self) -> Option<&'static str> {
         METHODS.into_iter().find(|method| self.0.contains_key(*method) && !self.holds_a_stream())
+    }
+
+    /// Its method as the app takes it, in lower case. A form can send only `POST`, and so names any other in a field.
+    pub fn meant_method(&self) -> Option<String> {
+        let named =
+            self.slots().into_iter().find(Slot::overrides_the_method).map(|it| it.text().to_lowercase());
+        let method = self.method()?;
+        Some(
+            named
+                .filter(|named| method == "post" && METHODS.contains(&named.as_str()))
+                .unwrap_or(method.into()),
+        )
     }
 
     /// Whether it waits on a connection that other steps share. Such a step is kept as it is, and not varied.
@@ -352,10 +369,10 @@ impl Call {
             if varies { VARIABLE.to_owned() } else { segment.to_owned() }
         };
         let path: Vec<_> = self.path()?.split('/').map(general).collect();
-        let routing = self.slots().into_iter().filter(Slot::is_routing);
+        let routing = self.slots().into_iter().filter(|it| it.is_routing() && !it.overrides_the_method());
         let query: BTreeSet<_> = routing.map(|slot| format!("{}={}", slot.name, slot.text())).collect();
         let query = Vec::from_iter(query).join("&");
         let mark = if query.is_empty() { "" } else { "?" };
-        Some(format!("{} {}{mark}{query}", self.method()?.to_uppercase(), path.join("/")))
+        Some(format!("{} {}{mark}{query}", self.meant_method()?.to_uppercase(), path.join("/")))
     }
 }
