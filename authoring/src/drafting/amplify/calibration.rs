@@ -142,6 +142,7 @@ impl Trial<'_, '_, '_> {
         let is_about_it =
             |read: &Call| own.first().is_some_and(|thing| catalog.handles(read).contains(thing));
         let reads = catalog.reads_near(&subject.name, &own).into_iter().map(|(_, read)| read);
+        let reads = self.control.watcher.clone().into_iter().chain(reads);
         for read in
             reads.filter(|it| subject.call.body_key().is_some() && is_about_it(it)).take(MAX_WITNESSES)
         {
@@ -177,7 +178,7 @@ impl Trial<'_, '_, '_> {
                     && (tried.has_effect
                         || self.subject.names.is_empty()
                         || self.control.editor.is_some()
-                        || self.set.catalog.vocabulary.is_update(&self.subject.name))
+                        || self.set.catalog.is_update(&self.subject.call))
             }) {
                 self.control.is_single = false;
                 return;

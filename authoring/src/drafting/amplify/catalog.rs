@@ -271,8 +271,9 @@ impl Catalog {
 
     pub fn is_update(&self, call: &Call) -> bool {
         let words = yardstick_vocabulary::words(&call.operation(&self.names).unwrap_or_default());
-        words.first().is_some_and(|it| ["put", "patch"].contains(&it.as_str()))
-            || words.iter().any(|it| self.vocabulary.is_update(it))
+        let has_values = call.slots().iter().any(|it| it.is_in_body() && it.is_literal() && !it.is_routing());
+        let replaces = has_values && words.first().is_some_and(|it| ["put", "patch"].contains(&it.as_str()));
+        replaces || words.iter().any(|it| self.vocabulary.is_update(it))
     }
 
     /// Why the operation with this name is left alone, if it is.

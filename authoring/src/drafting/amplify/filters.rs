@@ -8,11 +8,15 @@ use yardstick_golden::value::each_scalar;
 use super::siblings::SIBLINGS;
 use super::values::{is_a_word, is_date};
 use super::world::World;
-use crate::drafting::trying::call::{Call, Slot};
+use crate::drafting::trying::call::{Call, Slot, reference};
 use crate::drafting::trying::reply::Reply;
+use crate::drafting::trying::transcription::{DISTINCT, Known};
 
 /// How many other values one parameter gets.
 const MAX_VALUES: usize = 4;
+/// How many fields of a list's rows are tried as parameters, and by how many other people.
+const MAX_UNKNOWN: usize = 8;
+const MAX_CALLERS: usize = 3;
 
 impl World<'_, '_> {
     /// What the parameter at `slot` could be as well, in a read whose whole list is `whole`.
@@ -47,6 +51,52 @@ impl World<'_, '_> {
         };
         let mut seen = BTreeSet::from([text]);
         values.into_iter().filter(|it| seen.insert(it.clone())).take(MAX_VALUES).collect()
+    }
+
+    /// The list `call` with a field of its rows as a parameter, where the app takes that for a filter. It is then asked by
+    /// the person with the fewest rights too, since a filter may take the place of their scope.
+    pub async fn unknown_filters(&mut self, call: &Call, known: &[Call]) -> Vec<(Call, String)> {
+        let (catalog, call, mut queries) = (self.catalog, call.unfiltered(), Vec::new());
+        let whole = self.bench.send(&call).await;
+        let body = &whole.observation["body"];
+        let lists = [body].into_iter().chain(body.as_object().into_iter().flat_map(|it| it.values()));
+        let rows = lists.filter_map(Value::as_array).find(|rows| rows.len() > 1 && rows[0].is_object());
+        let first = rows
+            .filter(|_| call.method() == Some("get") && !whole.is_page())
+            .and_then(|rows| rows[0].as_object());
+        let is_known = |name: &str| known.iter().flat_map(Call::slots).any(|slot| slot.name == name);
+        let fields = first.into_iter().flatten().filter(|(name, _)| *name != "id" && !is_known(name));
+        let symbols = Known::on(self.bench, &self.setup);
+        let parameter = |(name, value): (&String, &Value)| {
+            let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            let is_installed = |id| !symbols.palette.is_empty() && symbols.palette.table_of(id).is_none();
+            let symbol = symbols.symbols.iter().find(|(_, own)| *own == text && text.len() >= DISTINCT);
+            let text = match symbol {
+                Some((symbol, _)) => reference(symbol),
+                None if catalog.vocabulary.is_id(name) => {
+                    text.parse().is_ok_and(is_installed).then_some(text)?
+                }
+                None => (value.is_boolean() || (value.is_string() && is_a_word(&text))).then_some(text)?,
+            };
+            Some((call.adding("query", name, text)?, format!("with {name} as a filter")))
+        };
+        let least =
+            catalog.people.iter().rev().filter_map(|name| catalog.cast.counterpart(call.actor(), name));
+        let least: Vec<_> = least.filter(|it| *it != call.actor()).take(MAX_CALLERS).collect();
+        for (filtered, manner) in fields.filter_map(parameter).take(MAX_UNKNOWN).collect::<Vec<_>>() {
+            let reply = self.bench.send(&filtered).await;
+            let count = |reply: &Reply| reply.text().matches('{').count();
+            let mut tells = reply.is_accepted && count(&reply) != count(&whole);
+            for caller in &least {
+                let (all, some) = (call.having("as", *caller), filtered.having("as", *caller));
+                if count(&self.bench.send(&all).await) != count(&self.bench.send(&some).await) {
+                    queries.push((some, format!("{manner}, as {caller}")));
+                    tells = true;
+                }
+            }
+            queries.extend(tells.then_some((filtered, manner)));
+        }
+        queries
     }
 
     /// The read of `shapes` with each of their filters alone, as it is and with other values.

@@ -9,7 +9,7 @@ use super::draft::{Check, named};
 use super::options::AmplifyError;
 use super::renaming::Renaming;
 use super::trial::{MAX_SPOILED, Sorted, Trial, Tried};
-use super::values::{Edit, TOO_LARGE, edited, edits, is_a_choice, is_a_flip, likely_refused};
+use super::values::{Edit, TOO_LARGE, edited, edits, goes_together, is_a_choice, is_a_flip, likely_refused};
 use crate::drafting::trying::call::Call;
 
 /// How many attempts with odd values are kept for a page, for another read, and for a write that refuses them.
@@ -70,7 +70,7 @@ impl Trial<'_, '_, '_> {
     ) -> Result<(), AmplifyError> {
         let (mut refusals, mut seen) = (Vec::new(), BTreeSet::from([self.control.digest]));
         for (word, edits) in edits(self.set.catalog, self.subject) {
-            let mut taken = Vec::new();
+            let (mut taken, mut refused) = (Vec::new(), Vec::new());
             for edit in &edits {
                 let Some(mut tried) = self.edit(&word, &[edit]).await? else { continue };
                 if word == TOO_LARGE && self.subject.is_write && !self.is_taken(&tried) {
@@ -86,7 +86,14 @@ impl Trial<'_, '_, '_> {
                     // What is checked on purpose comes first: a reply of its own, and no mere complaint of a type.
                     let is_plain =
                         edit.slot.is_literal() && edit.value.as_ref().is_some_and(|it| !it.is_array());
+                    refused.push(edit);
                     refusals.push(((!is_plain, !is_new, random.u32(..)), refusals.len(), tried.check));
+                }
+            }
+            if self.subject.is_write && refused.len() > 1 && goes_together(&word) {
+                match self.edit(&word, &refused).await? {
+                    Some(tried) if self.is_taken(&tried) => self.keep(tried.check, sorted),
+                    tried => sorted.quiet.extend(tried.map(|tried| tried.check)),
                 }
             }
             let edits: Vec<_> = taken.iter().map(|(edit, _)| *edit).collect();

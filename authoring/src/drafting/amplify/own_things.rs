@@ -104,7 +104,15 @@ fn script(catalog: &Catalog, operation: &Operation) -> Option<Script> {
     let (trace, moved) = (&catalog.traces[operation.trace], catalog.moved(operation));
     let leading = trace.leading_to(operation.index).into_iter().map(|it| &it.call);
     let reads = trace.moves[operation.index + 1..].iter().take_while(|it| !it.is_write).map(|it| &it.call);
-    let needing: Vec<_> = leading.chain([&moved.call]).collect();
+    let mut needing: Vec<_> = leading.chain([&moved.call]).collect();
+    // The page with its form says which options it has.
+    let page =
+        trace.moves[..operation.index].last().filter(|it| !it.is_write && moved.call.body_key().is_some());
+    if let Some(page) =
+        page.map(|it| &it.call).filter(|page| page.method().is_some() && !needing.contains(page))
+    {
+        needing.insert(needing.len() - 1, page);
+    }
     let writes = || needing.iter().filter(|call| !call.looks_like_a_read(&catalog.vocabulary));
     let is_of_the_seed = |handle: &String| catalog.is_of_the_seed(handle);
     let is_wanted = if must_move(catalog, operation) {

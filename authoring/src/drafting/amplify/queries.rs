@@ -78,7 +78,7 @@ impl World<'_, '_> {
     }
 
     /// The read `call` without the ids that the suite also asks for the operation `name` without. They only filter.
-    fn without_ids(&self, name: &str, call: &Call) -> Call {
+    pub fn without_ids(&self, name: &str, call: &Call) -> Call {
         let moves = self.catalog.traces.iter().flat_map(|trace| &trace.moves);
         let same: Vec<_> =
             moves.filter(|it| it.is_accepted && it.operation.as_deref() == Some(name)).collect();
@@ -96,8 +96,7 @@ impl World<'_, '_> {
             .into_iter()
             .chain(offered)
             .chain(same.filter_map(|it| self.about_copies(&it.call)))
-            .enumerate()
-            .map(|(number, shape)| if number == 0 { shape } else { self.without_ids(name, &shape) });
+            .map(|shape| self.without_ids(name, &shape));
         let mut seen = BTreeSet::new();
         all.filter(|call| seen.insert(parameters(call))).take(MAX_SHAPES).collect()
     }
@@ -131,8 +130,11 @@ impl World<'_, '_> {
             let alone = self.without_ids(name, &shape.unfiltered()).setting(&slot, slot.value.clone());
             queries.extend(self.searches(name, &alone, &slot));
             // A search must keep to the filters beside it.
-            let filtered = [call, shape]
-                .into_iter()
+            let narrowest =
+                self.catalog.reads().find(|(own, _)| *own == name).and_then(|it| self.about_copies(it.1));
+            let filtered = narrowest
+                .iter()
+                .chain([shape])
                 .filter(|it| parameters(it).difference(&parameters(&alone)).count() > 0);
             let beside = |it: &Call| {
                 (it.setting(&slot, STEM.into()), format!("with its filters, searching for {STEM}"))

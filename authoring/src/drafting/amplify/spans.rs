@@ -6,6 +6,8 @@ use jiff::{SignedDuration, ToSpan};
 use super::values::Edit;
 use crate::drafting::trying::call::{Call, Slot};
 
+pub(super) const LONG_AGO: &str = "long ago";
+
 /// A field with a date such as `2040-03-05`, which a time and a zone may follow.
 struct Moment {
     slot: Slot,
@@ -59,7 +61,7 @@ pub(super) fn postponed(call: &Call, days: i64) -> Call {
 pub(super) fn other_times(call: &Call) -> Vec<(&'static str, Edit)> {
     let mut edits = Vec::new();
     for moment in moments(call) {
-        edits.push(("long ago", moment.moved_to(moment.at.saturating_sub((28 * 2).years()))));
+        edits.push((LONG_AGO, moment.moved_to(moment.at.saturating_sub(56.years()))));
         let elsewhere = moment.slot.text().strip_suffix('Z').map(|time| format!("{time}+02:00").into());
         edits.extend(
             elsewhere.map(|value| ("in another zone", Edit { slot: moment.slot, value: Some(value) })),

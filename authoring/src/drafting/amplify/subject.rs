@@ -59,6 +59,13 @@ pub(super) struct Subject {
     pub parameters: BTreeSet<String>,
 }
 
+/// The list of plain values in JSON whose first item is `slot`, or else `slot` itself.
+fn as_a_whole(call: &Call, slot: Slot) -> Slot {
+    let place = Place::Field("json", format!("/{}", slot.name));
+    let is_first = slot.is_literal() && slot.place == Place::Field("json", format!("/{}/0", slot.name));
+    if is_first { Slot { place, value: call.0["json"][&slot.name].clone(), ..slot } } else { slot }
+}
+
 fn other_fields(catalog: &Catalog, operation: &Operation) -> Vec<Slot> {
     let call = &catalog.moved(operation).call;
     let key = if catalog.moved(operation).is_write { call.body_key() } else { Some("query") };
@@ -87,7 +94,7 @@ fn other_fields(catalog: &Catalog, operation: &Operation) -> Vec<Slot> {
     sent.chain(seeded)
         .chain(makers)
         .filter(|_| is_only)
-        .flat_map(Call::slots)
+        .flat_map(|call| call.slots().into_iter().map(|slot| as_a_whole(call, slot)))
         .filter(is_plain)
         .filter(|slot| names.insert(slot.name.clone()))
         .collect()

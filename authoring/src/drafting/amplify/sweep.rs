@@ -66,6 +66,9 @@ impl World<'_, '_> {
         if is_unescaped(&reply) {
             harvest.note(Concern::Unescaped, name, "with marked text in the seed's things");
         }
+        if reply.is_crash() {
+            harvest.note(Concern::Crash, name, "among more rows, with marked text");
+        }
         (reply.is_accepted && !reply.is_crash()).then_some(reply)
     }
 
@@ -130,7 +133,9 @@ impl World<'_, '_> {
                 }
             }
             let (mut shown, others) = (BTreeSet::new(), self.about_others(&call));
-            for (number, call) in [call].into_iter().chain(others).enumerate() {
+            let mut calls = vec![self.without_ids(name, &call), call];
+            calls.dedup();
+            for (number, call) in calls.into_iter().chain(others).enumerate() {
                 let Some(reply) = self.ask(name, &call, harvest).await else { continue };
                 let (text, known) = (reply.text(), shown.len());
                 shown.extend(tags(&text).filter_map(|tag| self.sources.get(tag)).cloned());
@@ -144,7 +149,9 @@ impl World<'_, '_> {
                     variants.extend(self.orders(&call, &reply, &mut followed, random));
                 }
                 if number == 0 {
-                    variants.extend(self.each_filter(&self.shapes(name, &call, &reply)).await);
+                    let shapes = self.shapes(name, &call, &reply);
+                    variants.extend(self.each_filter(&shapes).await);
+                    variants.extend(self.unknown_filters(&call, &shapes).await);
                     variants.extend(self.by_others(&call.unfiltered()).await);
                     for (hidden, manner) in self.about_decoys(&call).await {
                         keep(&hidden, Challenge::State, &manner);

@@ -121,6 +121,8 @@ async fn aftermath(
             Some(tried) if tried.reply.outcome != control.outcome || !tried.reply.is_accepted => {
                 checks.push(tried.check);
             }
+            // A form's refusal may lead to the same page as its success.
+            Some(tried) if subject.has_session && !subject.changed.is_empty() => checks.push(tried.check),
             _ => {}
         }
     }

@@ -10,7 +10,7 @@ use super::cast::person;
 use super::catalog::Catalog;
 use super::marks::is_free_text;
 use super::renaming::FILLERS;
-use super::spans::other_times;
+use super::spans::{LONG_AGO, other_times};
 use super::subject::Subject;
 use crate::drafting::trying::call::{Call, Place, Slot, kind, reference};
 
@@ -302,6 +302,12 @@ pub(super) fn is_a_choice(word: &str) -> bool {
     word.starts_with(ON_OPTION) || is_a_flip(word) || word == MISSING
 }
 
+/// Whether the refused edits under `word` are worth sending at once: an app may report only its first complaint, and
+/// may refuse one date only for the sake of the other.
+pub(super) fn goes_together(word: &str) -> bool {
+    [MISSING, LONG_AGO].contains(&word)
+}
+
 /// Whether the edits under `word` set a flag the other way.
 pub(super) fn is_a_flip(word: &str) -> bool {
     [OTHER_WAY, UNTICKED].contains(&word)
@@ -388,7 +394,9 @@ pub(super) fn edits(catalog: &Catalog, subject: &Subject) -> BTreeMap<String, Ve
             add(&format!("{ON_OPTION} {}", index + 1), slot.clone(), Some(word.into()));
         }
     }
-    let lists = other_lists(call).into_iter().filter(|_| subject.is_write);
+    let widest =
+        subject.other_fields.iter().fold(call.clone(), |call, slot| call.setting(slot, slot.value.clone()));
+    let lists = other_lists(&widest).into_iter().filter(|_| subject.is_write);
     for (word, Edit { slot, value }) in lists.chain(other_uploads(call)).chain(other_times(call)) {
         add(word, slot, value);
     }

@@ -25,6 +25,8 @@ pub(super) struct Faults {
     /// The checks whose attempts did something else than when they were tried.
     pub disturbed: BTreeSet<usize>,
     pub has_leaked: bool,
+    /// The steps of its clean-up that the app refuses, where what they would remove may stay.
+    pub refused: Vec<Call>,
 }
 
 impl Faults {
@@ -59,6 +61,8 @@ pub(super) async fn run(
     draft: &Draft,
 ) -> Result<Faults, AmplifyError> {
     bench.freshen().await?;
+    let finally = |draft: &Draft| draft.finally(|call: &Call, symbol| catalog.is_global(call, symbol));
+    let as_written = finally(draft);
     let draft = &with_own_names(draft, catalog, &bench.closings.to_string());
     let (before, mut faults, mut bound) = (bench.state().await, Faults::default(), BTreeSet::new());
     let setup = draft.setup.iter().flatten().map(|call| (None, call, None));
@@ -86,7 +90,13 @@ pub(super) async fn run(
             }
         }
     }
-    bench.close(&draft.finally(|call: &Call, symbol| catalog.is_global(call, symbol))).await;
+    for (call, written) in finally(draft).iter().zip(as_written) {
+        let status = bench.send(call).await.status;
+        faults
+            .refused
+            .extend((status >= 400 && status != 404 && !draft.leftovers.is_empty()).then_some(written));
+    }
+    bench.close(&[]).await;
     faults.has_leaked = bench.has_leaked(&before, &draft.leftovers).await;
     if bench.locks_out && !faults.in_setup {
         // The check that has locked somebody out is to blame for those that failed after it.
@@ -151,7 +161,12 @@ pub(super) async fn mend(
             Faults { in_setup: true, .. } => break,
             Faults { failed, .. } if !failed.is_empty() => failed,
             Faults { has_leaked: true, .. } => leaking(bench, catalog, &draft).await?,
-            _ => return Ok(Some(draft)),
+            Faults { refused, .. } => {
+                let cleanups =
+                    draft.checks.iter_mut().map(|check| &mut check.cleanup).chain([&mut draft.cleanup]);
+                cleanups.for_each(|calls| calls.retain(|call| !refused.contains(call)));
+                return Ok(Some(draft));
+            }
         };
         draft.retain(|index| !faulty.contains(&index));
         if faulty.is_empty() || !draft.has_attempts() {
