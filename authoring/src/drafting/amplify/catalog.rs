@@ -19,6 +19,9 @@ use crate::drafting::trying::token_pages::TokenPages;
 /// The most forms with different fields that are challenged at one operation.
 const MAX_FORMS: usize = 5;
 
+/// A suite is tidy if at most one in so many of its tests that write leaves all that it does.
+const LITTER_RARITY: usize = 8;
+
 /// An operation, and the best place in the suite where it succeeds.
 #[derive(Clone, Debug)]
 pub(super) struct Operation {
@@ -240,11 +243,12 @@ impl Catalog {
         self.operations.iter().find(|it| it.name == name).map_or("", |it| &self.moved(it).outcome)
     }
 
-    /// Whether most of the suite's tests that write make no effort to clean up.
+    /// Whether many of the suite's tests that write make no effort to clean up.
     pub fn is_untidy(&self) -> bool {
         let writers =
             || self.traces.iter().take(self.written).filter(|trace| trace.moves.iter().any(|it| it.is_write));
-        writers().filter(|trace| trace.finally.is_empty() && !trace.leftovers.is_empty()).count() * 2
+        writers().filter(|trace| trace.finally.is_empty() && !trace.leftovers.is_empty()).count()
+            * LITTER_RARITY
             > writers().count()
     }
 

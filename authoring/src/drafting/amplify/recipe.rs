@@ -77,7 +77,7 @@ impl Catalog {
         self.operations.iter().find_map(recipe)
     }
 
-    /// Whether some step finds a thing by this `name`, which must then be spelled as it is.
+    /// Whether some step finds a thing by this `name`.
     pub fn is_sought(&self, name: &str) -> bool {
         let written = self.traces[..self.written].iter().flat_map(|trace| &trace.moves).map(|it| &it.call);
         let mut reads = self.seed.iter().chain(written).filter(|it| it.looks_like_a_read(&self.vocabulary));

@@ -16,7 +16,7 @@ use crate::drafting::trying::recording::{Blamed, record};
 use crate::record::Progress;
 
 /// How often the drafts that were cut down are recorded again.
-const MAX_ROUNDS: usize = 3;
+const MAX_ROUNDS: usize = 4;
 /// If more than one test in so many has noise, the app has it everywhere, and it is no reason to leave a step out.
 const RARITY: usize = 5;
 
@@ -106,8 +106,20 @@ pub(super) async fn rehearse(
         }
         disturbed =
             blamed.keys().filter(|id| is_untidy && !id.starts_with(AMPLIFIED_FOLDER)).cloned().collect();
+        // A write that works on only one instance is not cleaned up there, and is to blame for the reads that show it.
+        let is_a_write = |draft: &Draft, number: &usize| {
+            let step = number.checked_sub(1).and_then(|index| draft.steps().nth(index));
+            step.is_some_and(|call| !call.looks_like_a_read(&catalog.vocabulary))
+        };
+        let differs_in_a_write =
+            |draft: &Draft| blamed.get(&id_of(draft)).into_iter().flatten().any(|it| is_a_write(draft, it));
+        let spares_reads = round == 1 && drafts.iter().any(differs_in_a_write);
         drafts.retain_mut(|draft| {
             let Some((id, steps)) = blamed.get_key_value(&id_of(draft)) else { return true };
+            if spares_reads && !differs_in_a_write(draft) {
+                doubtful.push(id.clone());
+                return true;
+            }
             tracing::debug!("{id} is unsteady at steps {steps:?}");
             // Taking reads away changes nothing for the other steps, so that needs no further round.
             if !cut(draft, steps, catalog).is_some_and(|only_reads| only_reads || round < MAX_ROUNDS) {

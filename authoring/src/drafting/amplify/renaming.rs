@@ -69,13 +69,13 @@ impl Renaming {
 
     /// A regular expression that finds a thing by its name, for the longest of the names that it spells as a word.
     fn in_expression(&self, expression: &str) -> String {
-        let spelled = self.texts.iter().filter_map(|(old, new)| {
-            let (before, after) = expression.split_once(&regex::escape(old))?;
+        let renamed = self.texts.iter().filter_map(|(old, new)| {
+            let (before, after) = expression.split_once(&spelled(old))?;
             let is_a_word = !before.ends_with(|c: char| c.is_alphanumeric() || c == '\\' || c == '/')
                 && !after.starts_with(|c: char| c.is_alphanumeric() || c == '=');
-            is_a_word.then(|| (old.len(), format!("{before}{}{after}", regex::escape(new))))
+            is_a_word.then(|| (old.len(), format!("{before}{}{after}", spelled(new))))
         });
-        spelled.max().map_or_else(|| expression.to_owned(), |(_, renamed)| renamed)
+        renamed.max().map_or_else(|| expression.to_owned(), |(_, renamed)| renamed)
     }
 
     fn in_map(&self, map: &Map<String, Value>) -> Map<String, Value> {
@@ -101,6 +101,14 @@ impl Renaming {
             }
         };
         text.split_inclusive('}').map(replaced).collect()
+    }
+}
+
+/// An expression for `name` as a page shows it. A page has entities in the rest of a marked text.
+fn spelled(name: &str) -> String {
+    match name.split_once('"').filter(|_| name.starts_with('=')) {
+        Some((head, _)) => format!("{head}[^<]*"),
+        None => regex::escape(name.trim()),
     }
 }
 

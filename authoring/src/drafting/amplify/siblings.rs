@@ -1,5 +1,7 @@
 //! More things of each sort beside the copy of the seed: with other names, numbers and dates, and in other states.
 
+use std::collections::BTreeSet;
+
 use super::access::as_identity;
 use super::cast::person;
 use super::catalog::is_code;
@@ -8,7 +10,7 @@ use super::recipe::Recipe;
 use super::renaming::{Renaming, suffixed};
 use super::spans::postponed;
 use super::values::{is_a_quantity, typed_like};
-use super::world::World;
+use super::world::{World, with_marks};
 use crate::drafting::trying::call::{Call, Slot};
 use crate::drafting::trying::words::letters;
 
@@ -21,6 +23,8 @@ pub(super) const DECOY: &str = "Yankee";
 pub(super) const RARE_WORD: &str = "quokka";
 /// In how many further states things of one sort are left.
 const MAX_STATES: usize = 3;
+/// How many lists are looked at for a thing in such a state.
+const MAX_LISTS: usize = 12;
 
 impl World<'_, '_> {
     /// Makes another thing by `recipe`, under `name`. Gives the recipe as it was sent.
@@ -42,13 +46,7 @@ impl World<'_, '_> {
             let text = slots.find(|slot| is_free_text(slot, &self.catalog.vocabulary))?;
             renaming.texts.insert(text.text(), name.to_owned());
         }
-        let (removal, new) = (renaming.apply_all(&self.removal_of(recipe)?), recipe.renamed(&renaming));
-        self.add([new.call.clone()]).await?;
-        for call in new.finders.iter().chain(&new.followers) {
-            self.add([call.clone()]).await;
-        }
-        self.cleanup.splice(..0, removal);
-        Some(new)
+        self.follow(recipe, &renaming).await
     }
 
     /// `recipe` with `number` for each of its quantities, and with each of its dates so many `days` earlier.
@@ -110,9 +108,22 @@ impl World<'_, '_> {
         self.add([calls, further].concat()).await
     }
 
-    /// Leaves one sibling in each state that a test moves such a thing to, and cleans up as that test does.
-    async fn add_states(&mut self, recipe: &Recipe) {
-        let catalog = self.catalog;
+    /// The reads about no one thing that show `name`, by their place among all such.
+    async fn lists_with(&mut self, name: &str) -> BTreeSet<usize> {
+        let (catalog, mut lists) = (self.catalog, BTreeSet::new());
+        let reads = catalog.reads().map(|(name, call)| self.without_ids(name, &call.bare().unfiltered()));
+        let reads: Vec<_> =
+            reads.filter(|it| it.symbols().is_empty() && it.method().is_some()).take(MAX_LISTS).collect();
+        for (index, read) in reads.iter().enumerate() {
+            lists.extend(self.bench.send(read).await.shows(&name.to_lowercase()).then_some(index));
+        }
+        lists
+    }
+
+    /// Leaves one sibling in each state that a test moves such a thing to, and cleans up as that test does. Gives the
+    /// first way that brings a thing into a further list, as approving does, with its steps about the thing of `recipe`.
+    async fn add_states(&mut self, recipe: &Recipe) -> Vec<Call> {
+        let (catalog, mut opening) = (self.catalog, Vec::new());
         let own: Vec<_> = recipe.binds().cloned().chain(catalog.handles(&recipe.call)).collect();
         let usual: Vec<_> = recipe.followers.iter().map(|call| call.operation(&catalog.names)).collect();
         let is_further = |(name, call): &&(String, Call)| {
@@ -123,19 +134,59 @@ impl World<'_, '_> {
             Some((catalog.way_to(name)?, &catalog.traces[test].finally))
         });
         for (number, (way, finally)) in ways.take(MAX_STATES).collect::<Vec<_>>().into_iter().enumerate() {
-            let Some(own) = self.decoy(recipe, number + 2).await else { break };
-            for step in self.about(way, &own) {
-                self.add_by_anyone(vec![step], recipe).await;
+            let Some(decoy) = self.decoy(recipe, number + 2).await else { break };
+            let name = format!("{DECOY}-{}", letters(number + 2));
+            let (before, mut steps) = (self.lists_with(&name).await, Vec::new());
+            for step in self.about(way, &decoy) {
+                steps.extend(self.add_by_anyone(vec![step], recipe).await);
             }
-            let before_removal = self.about(finally, &own).into_iter().filter(|it| !catalog.is_delete(it));
+            let mut before_removal = self.about(finally, &decoy);
+            before_removal.retain(|call| !catalog.is_delete(call));
+            if opening.is_empty()
+                && before_removal.is_empty()
+                && !self.lists_with(&name).await.is_subset(&before)
+            {
+                opening = self.about(&steps, &own);
+            }
             self.cleanup.splice(..0, before_removal);
         }
+        opening
+    }
+
+    async fn add_a_marked_sibling(&mut self, recipe: &Recipe) {
+        for call in with_marks(self.catalog, &recipe.call, "sibling") {
+            let mut renaming = Renaming::default();
+            renaming
+                .symbols
+                .extend(recipe.binds().map(|symbol| (symbol.clone(), format!("{symbol} marked"))));
+            renaming.learn_texts(&recipe.call, &call);
+            if self.follow(recipe, &renaming).await.is_some() {
+                break;
+            }
+        }
+    }
+
+    /// Makes a thing by `recipe` with `renaming`. Gives the recipe as it was sent.
+    async fn follow(&mut self, recipe: &Recipe, renaming: &Renaming) -> Option<Recipe> {
+        let (removal, new) = (renaming.apply_all(&self.removal_of(recipe)?), recipe.renamed(renaming));
+        self.add([new.call.clone()]).await?;
+        for call in new.finders.iter().chain(&new.followers) {
+            self.add([call.clone()]).await;
+        }
+        self.cleanup.splice(..0, removal);
+        Some(new)
     }
 
     /// Gives each sort of thing two siblings, one that is closed or switched off, and one that stays as it is made.
     pub async fn add_siblings(&mut self, with_states: bool) {
         let catalog = self.catalog;
-        for recipe in self.makers.clone().into_values() {
+        for (operation, mut recipe) in self.makers.clone() {
+            let opening = if with_states { self.add_states(&recipe).await } else { Vec::new() };
+            if recipe.followers.is_empty() && !opening.is_empty() {
+                recipe.followers = opening;
+                self.makers.insert(operation, recipe.clone());
+                self.add_a_marked_sibling(&recipe).await;
+            }
             for (name, number, days) in SIBLINGS {
                 // An app may refuse so large a number.
                 let variants =
@@ -152,9 +203,6 @@ impl World<'_, '_> {
             self.add_by_anyone(self.about(switches.map(|(_, call)| call), &own), &recipe).await;
             if !recipe.followers.is_empty() {
                 self.decoy(&recipe.unfinished(), 1).await;
-            }
-            if with_states {
-                self.add_states(&recipe).await;
             }
         }
     }

@@ -171,6 +171,11 @@ fn is_a_checkbox(subject: &Subject, name: &str) -> bool {
     input.is_some_and(|input| input.starts_with("checkbox") || input.contains("multiple"))
 }
 
+fn is_a_select(subject: &Subject, name: &str) -> bool {
+    let input = form_of(subject).and_then(|(form, _)| form["inputs"][name].as_str());
+    input.is_some_and(|input| input.starts_with("select"))
+}
+
 /// The options that the form before `subject` has for each field, but for those that are ids.
 fn options(subject: &Subject, vocabulary: &Vocabulary) -> Vec<(String, Vec<Value>)> {
     let Some((form, sent)) = form_of(subject) else { return Vec::new() };
@@ -366,6 +371,13 @@ pub(super) fn edits(catalog: &Catalog, subject: &Subject) -> BTreeMap<String, Ve
     for slot in call.slots().into_iter().filter(is_value) {
         if is_a_checkbox(subject, &slot.name) && slot.is_literal() {
             add(UNTICKED, slot, None);
+            continue;
+        }
+        if is_digits(&slot.text()) && is_a_select(subject, &slot.name) {
+            // A number near its own may be the id of some row, and of none on the next instance.
+            add("unknown", slot.clone(), Some(NO_ID.to_string().into()));
+            add("blank", slot.clone(), Some("".into()));
+            add(MISSING, slot, None);
             continue;
         }
         // An id is left alone unless it is in a body: whether it can be left out there is the app's own decision.

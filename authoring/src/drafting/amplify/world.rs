@@ -9,7 +9,7 @@ use super::renaming::{COPY, Renaming, suffixed};
 use super::subject::Subject;
 use super::values::{on_other_options, with_odd_cents};
 use crate::drafting::trying::bench::Bench;
-use crate::drafting::trying::call::{Call, Slot};
+use crate::drafting::trying::call::Call;
 use crate::drafting::trying::words::letters;
 
 /// How many operations that add rows to the same tables are repeated under the copies.
@@ -45,12 +45,10 @@ pub(super) struct World<'a, 's> {
     pub sources: BTreeMap<String, String>,
 }
 
-/// `call` with marked text and odd amounts, but not in a name that paths must spell or that a step looks for.
-fn with_marks(catalog: &Catalog, call: &Call, purpose: &str) -> Vec<Call> {
-    let is_kept = |slot: &Slot| catalog.path_names.contains(&slot.text()) || catalog.is_sought(&slot.text());
-    let is_a_copys =
-        |slot: &Slot| slot.text().strip_suffix(COPY).is_some_and(|it| catalog.is_sought(it.trim()));
-    let kept: Vec<_> = call.slots().into_iter().filter(|slot| is_kept(slot) || is_a_copys(slot)).collect();
+/// `call` with marked text and odd amounts, but not in a name that paths must spell.
+pub(super) fn with_marks(catalog: &Catalog, call: &Call, purpose: &str) -> Vec<Call> {
+    let kept: Vec<_> =
+        call.slots().into_iter().filter(|slot| catalog.path_names.contains(&slot.text())).collect();
     let restored = |call: Call| kept.iter().fold(call, |call, slot| call.with(slot, slot.value.clone()));
     let mut all: Vec<_> = marked(call, purpose, &catalog.vocabulary).into_iter().map(restored).collect();
     all.insert(0, with_odd_cents(all.first().unwrap_or(call)));

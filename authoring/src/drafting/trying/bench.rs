@@ -6,8 +6,8 @@ use yardstick_golden::time::Zone;
 use yardstick_golden::value::text_of;
 use yardstick_golden::{OriginPart, Symbol, Symbols};
 use yardstick_runtime::{Change, Runner, Session, StoreWatch, Target, TargetError};
-use yardstick_suite::{Suite, TestBuilder};
-use yardstick_vocabulary::{Vocabulary, singular};
+use yardstick_suite::{Subject, Suite, TestBuilder};
+use yardstick_vocabulary::{Concept, Vocabulary, singular};
 
 use super::call::Call;
 use super::reply::Reply;
@@ -57,10 +57,26 @@ pub(crate) struct Bench<'s> {
     pub closings: usize,
 }
 
+/// The paths at which the logins of `suite` begin, where those say enough to stand for that page alone.
+fn login_pages(suite: &Suite) -> impl Iterator<Item = &str> {
+    let first = suite.config.identities.values().filter_map(|identity| identity.login.first());
+    let plain = first
+        .filter(|step| step.is_read() && step.request().is_some_and(|it| it.query.is_empty() && !it.follow));
+    plain.filter_map(|step| match step.subject()? {
+        Subject::Path(path)
+            if path.matches('/').count() > 1 && !path.ends_with('/') && !path.contains('.') =>
+        {
+            Some(path)
+        }
+        _ => None,
+    })
+}
+
 impl<'s> Bench<'s> {
     pub fn new(suite: &'s Suite, target: Target<'s>, environment: Symbols) -> Self {
         let (session, watch, palette, noise, canaries, primer, kept_logins) = Default::default();
-        let vocabulary = suite.vocabulary();
+        let mut vocabulary = suite.vocabulary();
+        login_pages(suite).for_each(|path| vocabulary.add(Concept::SignIn, path));
         Bench {
             suite,
             vocabulary,

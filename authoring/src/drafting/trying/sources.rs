@@ -34,11 +34,16 @@ pub(crate) fn bind_of_new(response: &Response, value: &str, name: &str) -> Optio
     ends.sort_by(|a, b| (b.len(), a).cmp(&(a.len(), b)));
     ends.dedup();
     let by_name = ends.iter().map(|end| format!(r"{end}[^<>]*>(?:\s|<[^/][^>]*>)*[^<]*(?i:{name})"));
+    // A row may have its name before its links.
+    let after_name = ends.iter().map(|end| format!(r"(?s)>\s*(?i:{name})\s*<.*?{end}"));
     let captures_it = |regex: &String| {
         Regex::new(regex).is_ok_and(|it| it.captures(&text).is_some_and(|it| &it[1] == value))
     };
-    let regex =
-        by_name.chain(ends.iter().map(|end| format!("{LAST}{end}"))).chain(ends.clone()).find(captures_it);
+    let regex = by_name
+        .chain(after_name)
+        .chain(ends.iter().map(|end| format!("{LAST}{end}")))
+        .chain(ends.clone())
+        .find(captures_it);
     Some(json!({"regex": regex.or_else(|| expression(&text, value))?}))
 }
 

@@ -64,6 +64,12 @@ impl Explorer<'_> {
             self.clean_up(&draft).await;
             return Ok(None);
         };
+        if !self.is_signed_in(experiment.offer.call.actor()).await {
+            self.leave_out(&draft.name, "it ends the suite's own login");
+            self.bench.close(&[]).await;
+            self.clean_up(&draft).await;
+            return Ok(None);
+        }
         let mut next = Vec::new();
         if experiment.offer.call.0.contains_key("click") {
             let snapshot =
@@ -71,6 +77,7 @@ impl Explorer<'_> {
             draft.calls = deed.calls.iter().map(original).chain([snapshot]).collect();
         } else {
             next = self.read_back(&experiment, &deed, &mut draft).await;
+            self.look_as_others(&experiment, &deed, subject.as_ref(), &mut next).await;
         }
         // A test could not put back what two writes in a row change for all.
         next.retain(|_| subject.is_some() || deed.has_effect == Some(false));

@@ -62,7 +62,25 @@ impl Explorer<'_> {
             self.pages[index].offer = Offer { call, inputs: Vec::new(), is_undescribed: false, ..offer };
             return Ok(Some(deed.reply));
         }
-        Ok(Some(self.bench.send(&offer.call).await))
+        let mut reply = self.bench.send(&offer.call).await;
+        reply.list_all_options();
+        Ok(Some(reply))
+    }
+
+    /// Takes up what the page with `index` offers the other users, if it shows a thing. Only an owner may be offered to
+    /// edit it, and only somebody else to answer it.
+    async fn open_as_others(&mut self, index: usize) {
+        let Page { offer: Offer { call, referrer, .. }, shows_its_thing, .. } = self.pages[index].clone();
+        for user in self.users.clone().into_iter().filter(|user| shows_its_thing && user != call.actor()) {
+            let theirs = call.having("as", user.as_str());
+            let reply = self.bench.send(&theirs).await;
+            if reply.is_accepted && reply.is_page() {
+                let referrer = referrer.as_ref().map(|page| page.having("as", user));
+                self.offers_in(&reply, vec![theirs], referrer, 0)
+                    .into_iter()
+                    .for_each(|offer| self.queue(offer));
+            }
+        }
     }
 
     /// Whether the page with `index`, which was just opened for the first time, has ended its identity's session.
@@ -134,6 +152,7 @@ impl Explorer<'_> {
                 let call = self.pages[index].offer.call.clone();
                 if self.pages[index].is_open && call.method().is_some() {
                     self.watch_over(&call).await;
+                    self.open_as_others(index).await;
                 }
             }
             index += 1;

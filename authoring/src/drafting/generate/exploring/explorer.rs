@@ -70,6 +70,8 @@ pub(super) struct Explorer<'e> {
     /// Nothing new is begun after this.
     pub deadline: Option<Instant>,
     pub is_cut_short: bool,
+    /// The identities that use pages.
+    pub users: Vec<String>,
     pub world: World,
     pub pages: Vec<Page>,
     /// The writes that are yet to be tried.
@@ -112,6 +114,7 @@ impl<'e> Explorer<'e> {
             errors,
             vitals,
             callers_id: None,
+            users: Vec::new(),
         }
     }
 

@@ -84,6 +84,11 @@ impl<'p> Form<'p> {
         self.button.get("method").unwrap_or(&self.model()["method"]) == "get"
     }
 
+    /// The method that it names in a hidden field, since a form can send only `POST`.
+    pub fn stated_method(&self) -> Option<&'p str> {
+        self.model()["fields"]["_method"].as_str()
+    }
+
     pub fn action(&self) -> Option<url::Url> {
         self.button.get("action").unwrap_or(&self.model()["action"]).as_str()?.parse().ok()
     }

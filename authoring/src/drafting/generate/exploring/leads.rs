@@ -66,7 +66,9 @@ impl<'p> Lead<'p> {
 
     /// Its operation, such as `GET /tasks/{}`.
     pub fn name(&self, origin: &str) -> Option<String> {
-        Some(format!("{} {}", self.request.method, generalised(self.address(origin)?, &has_label)))
+        let stated = self.method.or(self.form.and_then(|form| form.stated_method()));
+        let method = stated.map_or(self.request.method.clone(), str::to_uppercase);
+        Some(format!("{method} {}", generalised(self.address(origin)?, &has_label)))
     }
 
     /// What tells it from other requests for the same operation. A parameter with a word for its value may choose

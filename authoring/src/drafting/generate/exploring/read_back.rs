@@ -7,9 +7,10 @@ use yardstick_vocabulary::{singular, words};
 use super::adoption::is_fleeting;
 use super::attempt::Deed;
 use super::draft::Draft;
-use super::explorer::Explorer;
+use super::explorer::{Explorer, Page};
 use super::labels::{Copies, has_label, labels_in, original, original_text};
 use super::offer::{Intent, Offer};
+use super::world::Thing;
 use crate::drafting::trying::call::{Call, kind};
 use crate::drafting::trying::reply::Reply;
 
@@ -93,6 +94,34 @@ impl Explorer<'_> {
             }
             new.intent = if new.intent == Intent::Make { Intent::Make } else { Intent::Change };
             next.push(new.mapped(original, original_text));
+        }
+    }
+
+    /// Gathers what the page of `subject` offers each user after `deed`, if that has only changed its state.
+    pub async fn look_as_others(
+        &mut self,
+        Experiment { offer, copies, .. }: &Experiment,
+        deed: &Deed,
+        subject: Option<&Thing>,
+        next: &mut Vec<Offer>,
+    ) {
+        let moves_on = offer.inputs.is_empty()
+            && deed.has_effect != Some(false)
+            && !offer.deletes(&self.bench.vocabulary);
+        let Some(subject) = subject.filter(|_| moves_on && self.users.len() > 1) else { return };
+        let is_its_page = |page: &&Page| {
+            let is_about_it =
+                self.world.subject([&page.offer.call]).is_some_and(|it| it.label == subject.label);
+            page.is_open && page.shows_its_thing && page.offer.call.method().is_some() && is_about_it
+        };
+        let Some(page) = self.pages.iter().find(is_its_page).map(|it| copies.apply(&it.offer.call)) else {
+            return;
+        };
+        for theirs in self.users.clone().into_iter().map(|user| page.having("as", user)) {
+            let reply = self.bench.send(&theirs).await;
+            if reply.is_accepted {
+                self.go_on(offer, &reply, &[&deed.calls[..], &[theirs]].concat(), next).await;
+            }
         }
     }
 

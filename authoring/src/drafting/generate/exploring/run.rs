@@ -25,6 +25,8 @@ use crate::drafting::trying::call::Call;
 
 /// How often the explorer makes things and then opens the pages that they bring.
 const MAX_ROUNDS: usize = 8;
+/// As how many identities a page about a thing is opened.
+const MAX_USERS: usize = 4;
 /// The parts of a time limit after which no more things are made, and no more writes are tried. Checking takes the rest.
 const END_OF_MAKING: f32 = 0.3;
 const END_OF_TRYING: f32 = 0.55;
@@ -176,6 +178,7 @@ async fn work(
     let ((users, caller), vocabulary) = (actors(suite, &identities), suite.vocabulary());
     let noise = explorer.bench.idle_changes(&users, &suite.config.target.ready_path).await?;
     explorer.bench.add_noise(&noise);
+    explorer.users = users.iter().filter(|user| *user != "anonymous").take(MAX_USERS).cloned().collect();
     for (user, path) in
         users.iter().flat_map(|user| ["/", &suite.config.target.ready_path].map(|path| (user, path)))
     {
