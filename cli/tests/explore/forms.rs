@@ -33,7 +33,7 @@ fn a_login_is_enough_for_a_suite_that_passes_with_other_ids_and_catches_lost_wri
 #[test]
 fn links_that_act_are_taken_and_each_test_removes_what_it_made() {
     let probes: String = GENERATED.files("probes").into_values().collect();
-    for name in ["POST /books/{}/like", "POST /shelves/{} (Remove)", "POST /options (Save)"] {
+    for name in ["POST /books/{}/like", "DELETE /shelves/{} (Remove)", "POST /options (Save)"] {
         assert!(probes.contains(name), "{name} is not in {probes}");
     }
     let app = library(0, Bug::None);

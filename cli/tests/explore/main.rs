@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod board;
 mod code;
 mod django;
 mod forms;

@@ -259,6 +259,8 @@ impl Secrets {
             all.filter(|(spellings, _)| spellings.value.len() <= text.len() && counts(&spellings.value));
         let mut found = Vec::new();
         all.clone().for_each(|(spellings, symbol)| add_apart(&mut found, spellings.escaped_in(text), symbol));
+        let room = spellings::longest_base64(text);
+        let all = all.filter(|(spellings, _)| spellings.value.len() <= room);
         all.for_each(|(spellings, symbol)| add_apart(&mut found, spellings.base64_in(text), symbol));
         found
     }

@@ -46,8 +46,16 @@ impl Spellings {
             return vec![];
         }
         let all = self.in_base64.get_or_init(|| in_base64(&self.value));
-        all.iter().flat_map(|spelling| places(text, spelling)).collect()
+        // A short needle is looked for much faster than a long one.
+        let may_be_there = |spelling: &&String| text.contains(&spelling[..SHORTEST_IN_BASE64]);
+        all.iter().filter(may_be_there).flat_map(|spelling| places(text, spelling)).collect()
     }
+}
+
+/// The length of the longest stretch of `text` that could be base64.
+pub(super) fn longest_base64(text: &str) -> usize {
+    let is_other = |byte: &u8| !byte.is_ascii_alphanumeric() && !b"+/-_".contains(byte);
+    text.as_bytes().split(is_other).map(<[u8]>::len).max().unwrap_or(0)
 }
 
 fn places<'t>(text: &'t str, part: &'t str) -> impl Iterator<Item = Range<usize>> + 't {

@@ -39,6 +39,8 @@ pub(super) struct Draft {
     pub cleanup: Vec<Call>,
     /// What it may leave changed, as the test that it stems from does.
     pub leftovers: Changes,
+    /// Its set-up only adds rows for its reads to show, and may do without any of those.
+    pub has_spare_setup: bool,
 }
 
 /// What is worrying about a [`Finding`].
@@ -146,6 +148,21 @@ impl Draft {
                 lost.extend(check.calls.iter().flat_map(Call::binds).cloned());
             }
         }
+    }
+
+    /// Takes `calls` out of its set-up, with all that needs what they bind. False if it has none of them.
+    pub fn do_without(&mut self, calls: &[Call]) -> bool {
+        let (mut lost, count) = (BTreeSet::new(), self.steps().count());
+        let is_lost = |call: &Call, lost: &BTreeSet<_>| call.symbols().iter().any(|it| lost.contains(it));
+        for part in &mut self.setup {
+            part.retain(|call| {
+                let goes = calls.contains(call) || is_lost(call, &lost);
+                lost.extend(call.binds().filter(|_| goes).cloned());
+                !goes
+            });
+        }
+        self.checks.retain(|check| !check.calls.iter().any(|call| is_lost(call, &lost)));
+        self.steps().count() < count
     }
 
     /// Whether any of its steps is an attempt.

@@ -44,6 +44,13 @@ fn cut(draft: &mut Draft, numbers: &BTreeSet<usize>, catalog: &Catalog) -> Optio
     (is_spare && pages.len() + cut.len() > 0).then_some(only_reads)
 }
 
+/// The writes of the set-up of `draft` with these `numbers`, if it has more set-up than its checks need.
+fn spare_writes(draft: &Draft, numbers: &BTreeSet<usize>, catalog: &Catalog) -> Vec<Call> {
+    let steps = draft.setup.iter().flatten().zip(1..).filter(|(_, number)| numbers.contains(number));
+    let is_spare = |call: &&Call| draft.has_spare_setup && !call.looks_like_a_read(&catalog.vocabulary);
+    steps.map(|(call, _)| call).filter(is_spare).cloned().collect()
+}
+
 /// Takes out of `drafts` the checks whose replies differ from one instance or order to the next. Gives their number,
 /// and the written tests that are not steady among the drafts.
 pub(super) async fn rehearse(
@@ -113,8 +120,14 @@ pub(super) async fn rehearse(
         };
         let differs_in_a_write =
             |draft: &Draft| blamed.get(&id_of(draft)).into_iter().flatten().any(|it| is_a_write(draft, it));
+        let spare = drafts.iter().filter_map(|it| Some(spare_writes(it, blamed.get(&id_of(it))?, catalog)));
+        let spare: Vec<_> = spare.flatten().collect();
         let spares_reads = round == 1 && drafts.iter().any(differs_in_a_write);
         drafts.retain_mut(|draft| {
+            if draft.has_spare_setup && draft.do_without(&spare) {
+                doubtful.push(id_of(draft));
+                return round < MAX_ROUNDS;
+            }
             let Some((id, steps)) = blamed.get_key_value(&id_of(draft)) else { return true };
             if spares_reads && !differs_in_a_write(draft) {
                 doubtful.push(id.clone());

@@ -215,6 +215,7 @@ impl<'a, 's> Set<'a, 's> {
         let needs_grants = checks.iter().flat_map(|check| &check.calls).any(is_of_others);
         let setup =
             vec![[setup.clone(), if needs_grants { grants } else { Vec::new() }].concat(), twin.calls];
-        Draft { name, group, covers, setup, checks, cleanup: [twin.cleanup, cleanup].concat(), leftovers }
+        let cleanup = [twin.cleanup, cleanup].concat();
+        Draft { name, group, covers, setup, checks, cleanup, leftovers, has_spare_setup: false }
     }
 }

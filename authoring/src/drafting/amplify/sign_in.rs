@@ -50,6 +50,7 @@ pub(super) async fn attempts(bench: &mut Bench<'_>, catalog: &Catalog) -> Result
     last.expected = Some(Expected { step: 0, outcome: reply.outcome, is_accepted: true, has_effect: false });
     checks.push(last);
     let draft = Draft {
+        has_spare_setup: false,
         name: format!("attempts at {}", operation.name),
         group: trace.group(),
         covers: trace.covers.clone(),

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
+use yardstick_suite::spec::Template;
 use yardstick_vocabulary::Vocabulary;
 
 use super::catalog::{Catalog, Operation};
@@ -35,7 +36,7 @@ pub(super) struct Subject {
     pub is_new: bool,
     /// The reads that bind what it has made, for `undo`. For a setting, the steps that show it at work.
     pub finders: Vec<Call>,
-    /// The steps that remove what it has made.
+    /// The steps that remove what it has made, or put back what it has set.
     pub undo: Vec<Call>,
     /// The reads that follow it in its test.
     pub reads: Vec<Call>,
@@ -100,6 +101,25 @@ fn other_fields(catalog: &Catalog, operation: &Operation) -> Vec<Slot> {
         .collect()
 }
 
+/// `call` with the values that its form among `forms` showed, which puts back whatever an attempt at it has set.
+fn as_shown(call: &Call, forms: &[Value], vocabulary: &Vocabulary) -> Option<Call> {
+    let sent = call.0.get("form")?.as_object()?;
+    let fields = forms.iter().filter_map(|form| form["fields"].as_object());
+    let shown =
+        fields.filter(|it| sent.keys().all(|name| it.contains_key(name))).min_by_key(|it| it.len())?;
+    let is_a_setting = |slot: &Slot| slot.is_under("form") && slot.is_literal() && !slot.is_routing();
+    let slots = call.slots().into_iter().filter(|slot| is_a_setting(slot) && !slot.is_token(vocabulary));
+    let mut form = sent.clone();
+    for slot in slots {
+        match shown.get(&slot.name)? {
+            Value::String(text) => form.insert(slot.name, Template::literal(text).into_source().into()),
+            Value::Array(ticked) if !ticked.is_empty() => form.insert(slot.name, ticked.clone().into()),
+            _ => form.shift_remove(&slot.name),
+        };
+    }
+    Some(call.bare().having("form", form))
+}
+
 impl Subject {
     pub fn of(catalog: &Catalog, operation: &Operation) -> Self {
         let (trace, moved) = (&catalog.traces[operation.trace], catalog.moved(operation));
@@ -139,6 +159,9 @@ impl Subject {
         }
         let page =
             earlier.iter().rev().find_map(|it| Some((it, it.sight.as_ref()?.body["forms"].as_array()?)));
+        if is_setting && moved.changes.iter().all(|it| it.column.is_some()) {
+            undo.extend(page.and_then(|(_, forms)| as_shown(&moved.call, forms, &catalog.vocabulary)));
+        }
         let signs_in = |it: &Move| {
             it.is_write
                 && it.call.actor() == moved.call.actor()

@@ -21,7 +21,7 @@ use crate::drafting::trying::reply::Reply;
 /// The stem of the name of its file. It sorts late, so that what these tests may leave crowds few others' lists.
 const GROUP: &str = "with-more-rows";
 /// The most reads in one test.
-const MAX_READS: usize = 200;
+const MAX_READS: usize = 250;
 /// How many other things of its sort a read is asked about.
 const MAX_OTHERS: usize = 3;
 /// How many other people's views of one read are kept.
@@ -200,6 +200,7 @@ pub(super) async fn explore(
         setup: vec![world.setup.clone()],
         cleanup: world.cleanup.clone(),
         leftovers,
+        has_spare_setup: true,
         ..Draft::default()
     };
     let part = |(index, checks): (usize, &[Check])| Draft {

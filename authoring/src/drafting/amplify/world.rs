@@ -168,6 +168,8 @@ impl<'a, 's> World<'a, 's> {
     /// Sends the first of `variants` that the app takes.
     pub async fn add(&mut self, variants: impl IntoIterator<Item = Call>) -> Option<Call> {
         for call in variants {
+            // The reply to a step of the set-up is frozen too, and a whole page is much to hold steady.
+            let call = if call.binds().next().is_none() { call.lacking(&["follow"]) } else { call };
             let (reply, has_effect) = self.bench.watch(&call).await;
             if reply.is_accepted
                 && (has_effect != Some(false) || call.looks_like_a_read(&self.catalog.vocabulary))

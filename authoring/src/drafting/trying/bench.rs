@@ -358,6 +358,10 @@ impl<'s> Bench<'s> {
         let has_new_rows = |it: &Change| changes.contains(&Change { column: None, ..it.clone() });
         let holds_people = |it: &Change| self.vocabulary.is_person(&singular(&it.table));
         let edit = changes.iter().find(|it| !has_new_rows(it) || holds_people(it));
+        // Lookouts vouch for rows that were added and hidden, and not for an edit to the rows that were there.
+        let is_of_hidden_rows = |it: &&Change| allowed.contains(&Change { column: None, ..(*it).clone() });
+        let mut edits = changes.iter().filter(|it| !has_new_rows(it) && !self.lookouts.0.is_empty());
+        leak = leak.or(edits.find(is_of_hidden_rows));
         self.is_edited |= edit.is_some();
         self.locks_out = edit.is_some() && !self.lets_everybody_in().await;
         leak = leak.or(edit.filter(|_| self.locks_out));

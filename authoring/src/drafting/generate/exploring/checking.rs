@@ -130,7 +130,7 @@ impl Explorer<'_> {
             draft.removes.is_none() && draft.spelled(&self.world).cleanup.iter().all(|it| it.1.is_empty())
         };
         // Where many tests leave things behind, one that passes only in file order is worth the passes that show it.
-        let is_tidy = makers.iter().filter(litters).count() * LITTER_RARITY <= makers.len();
+        let is_tidy = makers.iter().filter(litters).count() * 2 * LITTER_RARITY <= makers.len();
         for round in 1..=MAX_ROUNDS {
             let mut all = base.clone();
             for (path, file) in files(&self.world, drafts, default, false).map_err(GenerateError::invalid)? {
