@@ -45,6 +45,8 @@ const PROBES: &str = r#"probes:
       - post: /bookings/${booking:A}/cancel
 "#;
 
+const ROWS: &str = "probes/amplified/with-more-rows.yaml";
+
 struct Rooms {
     db: Connection,
     bug: &'static str,
@@ -193,6 +195,8 @@ fn dependants_spans_and_filters_are_challenged_on_copies_of_the_seeds_things() {
         ("ignores the kind", "GET /rooms with kind as a filter"),
     ] {
         run(&suite, &["replay", "--only", "probes/rooms*"], bug).exits(0);
-        run(&suite, &["replay", "--report", "json=-"], bug).exits(1).says(step);
+        let run = run(&suite, &["replay", "--report", "json=-"], bug);
+        assert!(run.output().contains(step), "{bug} does not show at `{step}`:\n{}", suite.read(ROWS));
+        run.exits(1);
     }
 }

@@ -3,17 +3,16 @@
 use super::catalog::Catalog;
 use super::options::AmplifyError;
 use super::renaming::Renaming;
-use super::survey::{Script, Surveyor, needs_transcribing};
+use super::survey::{Script, Surveyor, has_a_bound_token, needs_transcribing};
 use crate::drafting::trying::bench::Bench;
-use crate::drafting::trying::call::{Call, Slot};
+use crate::drafting::trying::call::Call;
 
 /// The seed of `catalog` as plain requests. `None` if it is that already, or if those do not make the same things.
 pub(super) async fn learn(
     bench: &mut Bench<'_>,
     catalog: &Catalog,
 ) -> Result<Option<Vec<Call>>, AmplifyError> {
-    let is_from_a_page = |slot: &Slot| slot.is_token(&catalog.vocabulary) && slot.symbol().is_some();
-    let needs_a_page = |call: &Call| needs_transcribing(call) || call.slots().iter().any(is_from_a_page);
+    let needs_a_page = |call: &Call| needs_transcribing(call) || has_a_bound_token(call, bench);
     if !bench.target.renews() || !catalog.seed.iter().any(needs_a_page) {
         return Ok(None);
     }

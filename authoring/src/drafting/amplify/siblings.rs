@@ -1,4 +1,4 @@
-//! More things of each sort beside the copy of the seed: with other names, numbers and dates, and in other states.
+//! More things of each sort beside the copy of the seed: with other names, numbers, dates and options, and in other states.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,8 @@ use super::marks::is_free_text;
 use super::recipe::Recipe;
 use super::renaming::{Renaming, suffixed};
 use super::spans::postponed;
-use super::values::{is_a_quantity, typed_like};
+use super::subject::Subject;
+use super::values::{edited, is_a_quantity, other_options, typed_like};
 use super::world::{World, with_marks};
 use crate::drafting::trying::call::{Call, Slot};
 use crate::drafting::trying::words::letters;
@@ -184,15 +185,24 @@ impl World<'_, '_> {
             let opening = if with_states { self.add_states(&recipe).await } else { Vec::new() };
             if recipe.followers.is_empty() && !opening.is_empty() {
                 recipe.followers = opening;
-                self.makers.insert(operation, recipe.clone());
+                self.makers.insert(operation.clone(), recipe.clone());
                 self.add_a_marked_sibling(&recipe).await;
             }
-            for (name, number, days) in SIBLINGS {
+            let operation = catalog.operations.iter().find(|it| it.name == operation);
+            let subject =
+                operation.map(|it| Subject { call: recipe.call.clone(), ..Subject::of(catalog, it) });
+            let options = subject.map(|it| other_options(catalog, &it)).unwrap_or_default();
+            for (index, (name, number, days)) in SIBLINGS.into_iter().enumerate() {
                 // An app may refuse so large a number.
                 let variants =
                     [Some(number), Some(number / 10 + 1), None].map(|it| self.varied(&recipe, it, days));
                 let later = self.varied(&recipe, None, -days);
-                for variant in variants.iter().chain([&later, &recipe]) {
+                let chosen = options.get(index).into_iter().flat_map(|edits| {
+                    variants[..2]
+                        .iter()
+                        .map(|it| Recipe { call: edited(&it.call, edits.iter()), ..it.clone() })
+                });
+                for variant in chosen.collect::<Vec<_>>().iter().chain(&variants).chain([&later, &recipe]) {
                     if self.sibling(variant, name).await.is_some() {
                         break;
                     }

@@ -10,7 +10,7 @@ use super::cast::{Cast, person};
 use super::options::AmplifyError;
 use super::trace::{Move, Sight, Trace};
 use crate::drafting::trying::bench::Bench;
-use crate::drafting::trying::call::{Call, Slot, reference};
+use crate::drafting::trying::call::{Call, kind, reference};
 use crate::drafting::trying::sources::bind_of;
 use crate::drafting::trying::transcription::{Known, Loose};
 
@@ -146,9 +146,7 @@ impl Surveyor<'_> {
             let (mut call, reads) = (call.clone(), call.looks_like_a_read(&bench.vocabulary));
             let mut reply = None;
             // With the token of the login, no page has to be fetched first.
-            let is_from_a_page = |slot: &Slot| slot.is_token(&bench.vocabulary) && slot.symbol().is_some();
-            let is_written =
-                status.is_none() && bench.sees_stores() && call.slots().iter().any(is_from_a_page);
+            let is_written = status.is_none() && has_a_bound_token(&call, bench);
             if let Some(shorter) =
                 self.with_login_token(&call, bench).filter(|_| status.is_some() || is_written)
             {
@@ -184,13 +182,39 @@ impl Surveyor<'_> {
             let (operation, outcome) = (call.operation(self.names), reply.outcome);
             moves.push(Move { call, operation, is_accepted, outcome, is_write: !reads, changes, sight });
         }
-        bench.close(&script.finally).await;
+        let finally = self.clean_up(bench, &script.finally).await;
         let after = bench.state().await;
         let leftovers = bench.changes(&before, &after);
         bench.is_dirty |= !leftovers.is_empty();
-        drop_idle_binds(&mut moves, &script.finally);
-        let Script { test, covers, finally, .. } = script.clone();
-        Trace { test, covers, moves, finally, leftovers }
+        drop_idle_binds(&mut moves, &finally);
+        Trace { test: script.test.clone(), covers: script.covers.clone(), moves, finally, leftovers }
+    }
+
+    /// Runs the steps of `finally`, and gives them with the login's token wherever that works, and without the pages that
+    /// then give nothing.
+    async fn clean_up(&self, bench: &mut Bench<'_>, finally: &[Call]) -> Vec<Call> {
+        let mut calls = Vec::new();
+        for call in finally {
+            if let Some(shorter) =
+                self.with_login_token(call, bench).filter(|_| has_a_bound_token(call, bench))
+            {
+                let (reply, has_effect) = bench.watch(&shorter).await;
+                if reply.is_accepted && has_effect != Some(false) {
+                    calls.push(shorter);
+                    continue;
+                }
+            }
+            bench.send(call).await;
+            calls.push(call.clone());
+        }
+        bench.close(&[]).await;
+        let (needed, words): (BTreeSet<_>, _) =
+            (calls.iter().flat_map(Call::symbols).collect(), &bench.vocabulary);
+        let is_idle = |symbol: &String| words.is_csrf(kind(symbol)) && !needed.contains(symbol);
+        calls.retain(|it| {
+            !it.looks_like_a_read(words) || it.binds().next().is_none() || !it.binds().all(is_idle)
+        });
+        calls
     }
 
     /// `call` with the CSRF token that its identity's login binds, in place of one from a page.
@@ -200,6 +224,11 @@ impl Surveyor<'_> {
         Some(tokens.fold(call.clone(), |call, slot| call.with(&slot, token.as_str())))
             .filter(|new| new != call)
     }
+}
+
+/// Whether `call` sends a CSRF token that some step has bound.
+pub(super) fn has_a_bound_token(call: &Call, bench: &Bench) -> bool {
+    call.slots().iter().any(|slot| slot.is_token(&bench.vocabulary) && slot.symbol().is_some())
 }
 
 pub(super) fn needs_transcribing(call: &Call) -> bool {

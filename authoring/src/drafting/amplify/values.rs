@@ -318,6 +318,12 @@ pub(super) fn is_a_flip(word: &str) -> bool {
     [OTHER_WAY, UNTICKED].contains(&word)
 }
 
+/// The edits that put each field of `subject` on its next option, as often as there are others.
+pub(super) fn other_options(catalog: &Catalog, subject: &Subject) -> Vec<Vec<Edit>> {
+    let is_single = |word: &str| word.strip_prefix(ON_OPTION).is_some_and(|rest| rest.starts_with(' '));
+    edits(catalog, subject).into_iter().filter(|(word, _)| is_single(word)).map(|(_, edits)| edits).collect()
+}
+
 /// The request of `subject` with each field on its next option, as often as there are others, and with some flags
 /// the other way.
 pub(super) fn on_other_options(catalog: &Catalog, subject: &Subject) -> Vec<Call> {

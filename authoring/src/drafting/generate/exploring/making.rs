@@ -200,6 +200,16 @@ impl Explorer<'_> {
         }
     }
 
+    /// Queues `view`, the page of a new thing, to which no other may link while the thing is a draft.
+    async fn take_up_page(&mut self, view: Call) {
+        let reply = self.bench.send(&view).await;
+        let Some(response) = reply.response() else { return };
+        let source = Source { trail: vec![view], response, body: &Value::Null, referrer: None, depth: 0 };
+        if let Some(offer) = self.take_up(&Lead::link(response.url.clone(), ""), &source, &self.known()) {
+            self.queue(offer);
+        }
+    }
+
     /// Takes `offer`, and keeps what it makes under `label` in the world. `None` if the app refuses, or is broken by it.
     pub async fn make(&mut self, offer: &Offer, label: &str) -> Result<Option<Thing>, TargetError> {
         let Some(deed) = self.attempt(offer, label).await else { return Ok(None) };
@@ -224,6 +234,7 @@ impl Explorer<'_> {
         self.world.things.push(thing.clone());
         if let Some(view) = view {
             self.watch_over(&view).await;
+            self.take_up_page(view).await;
         }
         Ok(Some(thing))
     }
