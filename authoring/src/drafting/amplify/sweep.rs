@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use yardstick_inventory::Challenge;
+use yardstick_runtime::Change;
 
 use super::cast::{ANONYMOUS, person};
 use super::catalog::Catalog;
@@ -14,7 +15,7 @@ use super::siblings::DECOY;
 use super::ticking;
 use super::verify::verify;
 use super::world::{Furniture, World};
-use crate::drafting::trying::bench::Bench;
+use crate::drafting::trying::bench::{Bench, Changes};
 use crate::drafting::trying::call::{Call, kind};
 use crate::drafting::trying::reply::Reply;
 
@@ -168,27 +169,38 @@ impl World<'_, '_> {
     }
 }
 
-/// The tests that read a marked copy of the seed. If a furnished copy does not go away whole, a plainer one is used.
+/// The richest copy of the seed that goes away whole, and what it may leave behind. If even the plainest leaves rows, it
+/// is the one that leaves them in the fewest tables.
+async fn furniture(bench: &mut Bench<'_>, catalog: &Catalog) -> Result<(Furniture, Changes), AmplifyError> {
+    let (tolerated, mut untidy) = (catalog.tolerated(&catalog.traces[..catalog.written]), Vec::new());
+    for furniture in [Furniture::InAllStates, Furniture::All, Furniture::Below, Furniture::None] {
+        let before = bench.state().await;
+        let cleanup = World::build(bench, catalog, furniture).await.cleanup;
+        bench.close(&cleanup).await;
+        let (has_leaked, after) = (bench.has_leaked(&before, &tolerated).await, bench.stored_state().await);
+        let left = bench.changes(&before, &after);
+        bench.is_dirty = true;
+        bench.freshen().await?;
+        if !has_leaked {
+            return Ok((furniture, tolerated));
+        }
+        let is_in_new_rows = |it: &Change| left.contains(&Change { column: None, ..it.clone() });
+        if bench.sees_stores() && bench.target.renews() && left.difference(&tolerated).all(is_in_new_rows) {
+            untidy.push((furniture, &left | &tolerated));
+        }
+    }
+    let tables = |left: &Changes| left.iter().filter(|it| it.column.is_none()).count();
+    Ok(untidy.into_iter().min_by_key(|(_, left)| tables(left)).unwrap_or((Furniture::None, tolerated)))
+}
+
+/// The tests that read a marked copy of the seed.
 pub(super) async fn explore(
     bench: &mut Bench<'_>,
     catalog: &Catalog,
     seed: u64,
 ) -> Result<Harvest, AmplifyError> {
     bench.keep_logins(Vec::new()).await;
-    let (leftovers, mut furniture) = (catalog.tolerated(&catalog.traces[..catalog.written]), Furniture::None);
-    for tried in [Furniture::InAllStates, Furniture::All, Furniture::Below] {
-        let before = bench.state().await;
-        let cleanup = World::build(bench, catalog, tried).await.cleanup;
-        bench.close(&cleanup).await;
-        let has_leaked = bench.has_leaked(&before, &leftovers).await;
-        bench.is_dirty = true;
-        bench.freshen().await?;
-        if !has_leaked {
-            furniture = tried;
-            break;
-        }
-    }
-
+    let (furniture, leftovers) = furniture(bench, catalog).await?;
     let (mut world, mut harvest) = (World::build(bench, catalog, furniture).await, Harvest::default());
     let checks = if !world.setup.is_empty() {
         world.sweep(&mut harvest, &mut fastrand::Rng::with_seed(seed)).await
