@@ -181,6 +181,22 @@ fn a_session_that_a_test_opens_by_its_own_steps_is_challenged_as_an_identity_wou
 }
 
 #[test]
+fn a_page_is_challenged_in_the_session_that_its_test_has_opened() {
+    let app = |checks_the_session: bool| {
+        App::new(move |request| match request.route() {
+            ("POST", "/login") => Reply::empty(204).header("set-cookie", "session=ann"),
+            (_, "/notes") if checks_the_session && request.cookie("session").is_none() => Reply::empty(401),
+            _ => Reply::text("some notes"),
+        })
+    };
+    let suite =
+        Suite::new(&[("probes/notes.yaml", "probes: [{ name: a, steps: [post: /login, get: /notes] }]")]);
+    amplify(&suite, &app(true), &[]).exits(0);
+    suite.record(&app(true)).exits(0);
+    suite.replay(&app(false)).exits(1).says("who: GET /notes with no session");
+}
+
+#[test]
 fn each_form_at_one_address_is_challenged_and_a_list_gets_an_item_twice() {
     let app = App::new(|_| Reply::text("saved"));
     let probe = "probes:

@@ -218,8 +218,8 @@ impl Catalog {
     }
 
     /// What a new test may leave behind of what `traces` do. Where the suite's tests clean up, that is only what one
-    /// of them leaves too, and no row that a read could show. Where they do not, it is whatever one of them or the seed changes, and no
-    /// more: what a page only offers may take away a thing that they need.
+    /// of them leaves too, and no row that a read could show. Where they do not, it is whatever one of them or the
+    /// seed changes, and no more: what a page only offers may take away a thing that they need.
     pub fn tolerated<'t>(&self, traces: impl IntoIterator<Item = &'t Trace>) -> Changes {
         let written = &self.traces[..self.written];
         let usual = written.iter().flat_map(|trace| &trace.leftovers);

@@ -10,6 +10,7 @@
 //! The same catalog gives `compare` its sequences (`wandering`, `deck`, `guide`, `walk`, `twists`, `submitting`).
 
 mod access;
+mod amounts;
 mod calibration;
 mod cast;
 mod catalog;
@@ -20,6 +21,7 @@ mod deck;
 mod dependants;
 mod draft;
 mod filters;
+mod form_fields;
 mod guide;
 mod handles;
 mod learning;

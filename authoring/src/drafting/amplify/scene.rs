@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::cast::ANONYMOUS;
 use super::catalog::{Catalog, Operation};
 use super::subject::Subject;
 use super::trace::Move;
@@ -125,7 +126,19 @@ fn related(catalog: &Catalog, earlier: &[Move], call: &Call) -> BTreeSet<String>
     related
 }
 
-/// The steps before `operation` that it may depend on. A read of the seed's things depends on none.
+/// The steps by which the test of `operation` signs its caller in before that, if no identity's login does.
+fn way_in(catalog: &Catalog, operation: &Operation) -> Vec<Call> {
+    let (trace, actor) = (&catalog.traces[operation.trace], catalog.moved(operation).call.actor());
+    let signs_in = |it: &Move| {
+        let is_a_login = it.operation.iter().any(|name| catalog.vocabulary.is_sign_in(name));
+        is_a_login && it.is_write && it.is_accepted && it.call.actor() == actor && actor == ANONYMOUS
+    };
+    let Some(index) = trace.moves[..operation.index].iter().rposition(signs_in) else { return Vec::new() };
+    let pages = trace.leading_by(index, |_| false).into_iter().filter(|it| !it.is_write);
+    pages.chain([&trace.moves[index]]).map(|it| it.call.clone()).collect()
+}
+
+/// The steps before `operation` that it may depend on. A read of the seed's things needs only its caller's session.
 fn needed_by(catalog: &Catalog, operation: &Operation) -> Vec<Call> {
     let (trace, moved) = (&catalog.traces[operation.trace], catalog.moved(operation));
     let handles = catalog.handles(&moved.call);
@@ -140,7 +153,7 @@ fn needed_by(catalog: &Catalog, operation: &Operation) -> Vec<Call> {
         && handles.iter().all(is_seeded)
         && catalog.retarget(&moved.call, &[]).is_some()
     {
-        return Vec::new();
+        return way_in(catalog, operation);
     }
     let tolerated = catalog.tolerated([trace]);
     let only_litters = |moved: &Move| {

@@ -4,6 +4,7 @@
 use yardstick_inventory::Challenge;
 
 use super::access::as_identity;
+use super::amounts::quantities;
 use super::cast::person;
 use super::catalog::Catalog;
 use super::control::Control;
@@ -12,7 +13,7 @@ use super::options::AmplifyError;
 use super::packing::{Act, Position};
 use super::set::Set;
 use super::subject::Subject;
-use super::values::{quantities, typed_like};
+use super::values::typed_like;
 use crate::drafting::trying::call::Call;
 
 /// How many requests follow one operation, and how many places among them are kept for removals.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::access::as_identity;
+use super::amounts::is_a_quantity;
 use super::cast::person;
 use super::catalog::is_code;
 use super::marks::is_free_text;
@@ -10,7 +11,7 @@ use super::recipe::Recipe;
 use super::renaming::{Renaming, suffixed};
 use super::spans::postponed;
 use super::subject::Subject;
-use super::values::{edited, is_a_quantity, other_options, typed_like};
+use super::values::{edited, other_options, typed_like};
 use super::world::{World, with_marks};
 use crate::drafting::trying::call::{Call, Slot};
 use crate::drafting::trying::words::letters;

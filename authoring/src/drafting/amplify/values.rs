@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use yardstick_golden::value::{is_digits, text_of};
 use yardstick_vocabulary::Vocabulary;
 
 use super::cast::person;
 use super::catalog::Catalog;
+use super::form_fields::{MAX_OPTIONS, is_a_checkbox, is_a_select, options};
 use super::marks::is_free_text;
 use super::renaming::FILLERS;
 use super::spans::{LONG_AGO, other_times};
@@ -18,8 +19,6 @@ use crate::drafting::trying::call::{Call, Place, Slot, kind, reference};
 const LONG: usize = 260;
 /// An id that no thing has.
 const NO_ID: u32 = 987_654_321;
-/// How many other options of one field are tried.
-const MAX_OPTIONS: usize = 3;
 const ON_OPTION: &str = "on option";
 const OTHER_WAY: &str = "the other way";
 const UNTICKED: &str = "unticked";
@@ -59,27 +58,6 @@ pub(super) fn edited<'e>(call: &Call, edits: impl DoubleEndedIterator<Item = &'e
 /// What a form or a path would send for `value`, or else `value` itself.
 pub(super) fn typed_like(slot: &Slot, value: Value) -> Value {
     if slot.value.is_string() { text_of(&value).map_or(value.clone(), |text| text.into()) } else { value }
-}
-
-/// Whether `slot` holds an amount of something. Below 2, a number may well be a flag.
-pub(super) fn is_a_quantity(slot: &Slot, vocabulary: &Vocabulary) -> bool {
-    let is_a_code = slot.name.is_empty() || vocabulary.is_id(&slot.name) || vocabulary.is_choice(&slot.name);
-    slot.is_in_body() && !is_a_code && slot.text().parse().is_ok_and(|number: f64| number >= 2.0)
-}
-
-/// The fields in which `call` sends a whole number of something.
-pub(super) fn quantities(call: &Call, vocabulary: &Vocabulary) -> impl Iterator<Item = Slot> {
-    call.slots().into_iter().filter(|slot| is_a_quantity(slot, vocabulary) && is_digits(&slot.text()))
-}
-
-/// `call` with hundredths in each amount that has a fraction, so that a share of it must be rounded.
-pub(super) fn with_odd_cents(call: &Call) -> Call {
-    call.slots().into_iter().filter(Slot::is_in_body).fold(call.clone(), |call, slot| {
-        let text = slot.text();
-        let whole = text.split_once('.').filter(|(a, b)| is_digits(a) && is_digits(b) && b.len() <= 2);
-        let odd = whole.and_then(|(whole, _)| serde_json::from_str(&format!("{whole}.57")).ok());
-        odd.map_or(call.clone(), |odd| call.with(&slot, typed_like(&slot, odd)))
-    })
 }
 
 /// Whether `text` looks like one of a few choices, such as `in_review`.
@@ -155,40 +133,6 @@ fn oddities(slot: &Slot, vocabulary: &Vocabulary) -> Vec<(&'static str, Value)> 
 
 fn swap_case(text: &str) -> String {
     if text.contains(char::is_lowercase) { text.to_uppercase() } else { text.to_lowercase() }
-}
-
-/// The form that `subject` submits, and the fields that it sends.
-fn form_of(subject: &Subject) -> Option<(&Value, &Map<String, Value>)> {
-    let sent = subject.call.0.get("form")?.as_object()?;
-    let shared = |form: &&Value| sent.keys().filter(|name| form["fields"].get(name).is_some()).count();
-    let form = subject.forms.iter().max_by_key(shared).filter(|form| shared(form) * 2 >= sent.len())?;
-    Some((form, sent))
-}
-
-/// Whether the field `name` of the form of `subject` is ticked, or chosen several times.
-fn is_a_checkbox(subject: &Subject, name: &str) -> bool {
-    let input = form_of(subject).and_then(|(form, _)| form["inputs"][name].as_str());
-    input.is_some_and(|input| input.starts_with("checkbox") || input.contains("multiple"))
-}
-
-fn is_a_select(subject: &Subject, name: &str) -> bool {
-    let input = form_of(subject).and_then(|(form, _)| form["inputs"][name].as_str());
-    input.is_some_and(|input| input.starts_with("select"))
-}
-
-/// The options that the form before `subject` has for each field, but for those that are ids.
-fn options(subject: &Subject, vocabulary: &Vocabulary) -> Vec<(String, Vec<Value>)> {
-    let Some((form, sent)) = form_of(subject) else { return Vec::new() };
-    let all = form["options"].as_object().into_iter().flatten();
-    let others = |(name, options): (&String, &Value)| {
-        let options = options.as_array().map_or(std::slice::from_ref(options), Vec::as_slice);
-        let is_plain = |option: &&Value| {
-            text_of(option).is_some_and(|it| !is_digits(&it) || (it.len() < 3 && !vocabulary.is_id(name)))
-        };
-        let others = options.iter().rev().filter(is_plain).filter(|option| sent.get(name) != Some(option));
-        (name.clone(), others.take(MAX_OPTIONS).cloned().collect())
-    };
-    all.map(others).collect()
 }
 
 /// Fields that the thing has in replies and that the request does not send, each with a value that it can have.

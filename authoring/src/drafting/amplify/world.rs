@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use super::amounts::with_odd_cents;
 use super::catalog::{Catalog, Operation, given_names};
 use super::marks::{marked, tags};
 use super::recipe::Recipe;
 use super::renaming::{COPY, Renaming, suffixed};
 use super::subject::Subject;
-use super::values::{on_other_options, with_odd_cents};
+use super::values::on_other_options;
 use crate::drafting::trying::bench::Bench;
 use crate::drafting::trying::call::Call;
 use crate::drafting::trying::words::letters;

@@ -177,7 +177,7 @@ impl Call {
     }
 
     /// Its method as the app takes it, in lower case. A form can send only `POST`, and so names any other in a field.
-    pub fn meant_method(&self) -> Option<String> {
+    fn meant_method(&self) -> Option<String> {
         let named =
             self.slots().into_iter().find(Slot::overrides_the_method).map(|it| it.text().to_lowercase());
         let method = self.method()?;
