@@ -95,7 +95,9 @@ impl Rooms {
         }
         let is_taken =
             self.all("rooms").iter().any(|it| it["code"] == room["code"] && it["id"] != room["id"]);
-        let is_whole = room["name"].is_string() && room["code"].is_string() && room["is_open"].is_boolean();
+        let is_whole = room["name"].is_string()
+            && room["code"].as_str().is_some_and(|it| it.len() <= 11)
+            && room["is_open"].is_boolean();
         cents(&room["rate"]).filter(|_| is_whole && !(is_taken && is_checked))?;
         self.save("rooms", &room)
     }

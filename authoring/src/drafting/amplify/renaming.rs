@@ -4,13 +4,18 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
+use super::catalog::is_code;
 use crate::drafting::trying::call::{Call, Place, reference};
+use crate::drafting::trying::words::{checksum, letters};
 
 /// What the names of the copies of the seed's things end with, and those of a scene's twin.
 pub(super) const COPY: &str = "copy";
 pub(super) const TWIN: &str = "twin";
 /// What long texts are made of: plain letters, and letters of two bytes.
 pub(super) const FILLERS: [&str; 2] = ["Long", "é"];
+
+/// A length that hardly any app refuses in a code.
+const SHORT_CODE: usize = 8;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Renaming {
@@ -102,6 +107,17 @@ impl Renaming {
         };
         text.split_inclusive('}').map(replaced).collect()
     }
+}
+
+/// `name` with `salt`, to tell it from what earlier tests have left. A code gets no longer than such codes may be.
+pub(super) fn salted(name: &str, salt: &str) -> String {
+    let new = suffixed(name, &format!("x{salt}"));
+    if !is_code(name) || new.len() <= SHORT_CODE {
+        return new;
+    }
+    let (length, digest) =
+        (name.len().max(SHORT_CODE), letters(17_576 + checksum(&new) % 400_000).to_uppercase());
+    name.chars().take(length - digest.len()).chain(digest.chars()).collect()
 }
 
 /// An expression for `name` as a page shows it. A page has entities in the rest of a marked text.

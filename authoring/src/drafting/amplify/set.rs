@@ -7,7 +7,7 @@ use super::cast::person;
 use super::catalog::Catalog;
 use super::draft::{Check, Draft};
 use super::options::AmplifyError;
-use super::renaming::{Renaming, suffixed};
+use super::renaming::{Renaming, salted};
 use super::scene::Scene;
 use super::twin::Twin;
 use crate::drafting::trying::bench::{Bench, State};
@@ -102,7 +102,7 @@ impl<'a, 's> Set<'a, 's> {
             return call.clone();
         }
         for name in self.catalog.new_names(call).difference(&self.catalog.seed_names) {
-            let new = suffixed(name, &format!("x{}", letters(self.bench.closings)));
+            let new = salted(name, &letters(self.bench.closings));
             self.disguise.texts.entry(name.clone()).or_insert(new);
         }
         self.disguise.apply(call)

@@ -54,7 +54,8 @@ fn span(call: &Call) -> Option<(Moment, Moment, SignedDuration)> {
 /// `call` with each of its dates so many `days` later.
 pub(super) fn postponed(call: &Call, days: i64) -> Call {
     let later = |moment: Moment| moment.moved_to(moment.at.saturating_add(days.days()));
-    moments(call).into_iter().map(later).fold(call.clone(), |call, edit| edit.made_to(&call))
+    let all = call.slots().into_iter().filter(|slot| slot.is_in_body() || slot.is_under("query"));
+    all.filter_map(Moment::of).map(later).fold(call.clone(), |call, edit| edit.made_to(&call))
 }
 
 /// The edits to the dates of `call`, each under the word for what is odd about it.

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::catalog::Catalog;
 use super::draft::Draft;
 use super::options::AmplifyError;
-use super::renaming::{Renaming, suffixed};
+use super::renaming::{Renaming, salted};
+use super::spans::postponed;
 use crate::drafting::trying::bench::Bench;
 use crate::drafting::trying::call::Call;
 use crate::drafting::trying::words::{checksum, letters};
@@ -40,13 +41,13 @@ pub(super) fn with_own_names(draft: &Draft, catalog: &Catalog, salt: &str) -> Dr
     if draft.leftovers.is_empty() {
         return draft.clone();
     }
-    let suffix = format!("x{}", letters(checksum(&format!("{}{}{salt}", draft.group, draft.name)) % 17576));
+    let salt = letters(checksum(&format!("{}{}{salt}", draft.group, draft.name)) % 17576);
     let mut renaming = Renaming::default();
     let names =
         draft.steps().flat_map(|call| catalog.new_names(call)).filter(|it| !catalog.seed_names.contains(it));
-    renaming.texts.extend(
-        names.filter(|it| !it.trim().is_empty()).map(|name| (name.clone(), suffixed(&name, &suffix))),
-    );
+    renaming
+        .texts
+        .extend(names.filter(|it| !it.trim().is_empty()).map(|name| (name.clone(), salted(&name, &salt))));
     let mut draft = draft.clone();
     for calls in draft.parts_mut() {
         *calls = renaming.apply_all(&*calls);
@@ -149,6 +150,15 @@ pub(super) async fn verify(
     mend(bench, catalog, draft, faults).await
 }
 
+/// Moves `draft` to days of its own, since what earlier tests have left may have used up a day's allowance. False if it
+/// sends no date.
+fn postpone(draft: &mut Draft) -> bool {
+    let (days, old): (_, Vec<_>) =
+        (7 * (5 + checksum(&draft.name) % 200) as i64, draft.steps().cloned().collect());
+    draft.parts_mut().flatten().for_each(|call| *call = postponed(call, days));
+    !draft.steps().eq(&old)
+}
+
 /// The same for a draft that has just run with these `faults`.
 pub(super) async fn mend(
     bench: &mut Bench<'_>,
@@ -156,6 +166,9 @@ pub(super) async fn mend(
     mut draft: Draft,
     mut faults: Faults,
 ) -> Result<Option<Draft>, AmplifyError> {
+    if faults.in_setup && !draft.leftovers.is_empty() && postpone(&mut draft) {
+        faults = run(bench, catalog, &draft).await?;
+    }
     for _ in 0..MAX_RUNS {
         let faulty = match faults {
             Faults { in_setup: true, .. } => break,
