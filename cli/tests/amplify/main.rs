@@ -197,6 +197,18 @@ fn a_page_is_challenged_in_the_session_that_its_test_has_opened() {
 }
 
 #[test]
+fn no_attempt_gives_the_app_another_host() {
+    let app = App::new(|_| Reply::json(r#"{"id": 7, "smtp_host": "relay", "mode": "slow"}"#));
+    let probe = "probes: [{ name: a, steps: [{ put: /mail, json: { smtp_host: localhost, mode: fast } }] }]";
+    amplify(&Suite::new(&[("probes/notes.yaml", probe)]), &app, &[]).exits(0);
+    let sent: Vec<_> = app.requests_to("/mail").iter().map(|request| request.text()).collect();
+    assert!(
+        sent.iter().any(|it| it.contains("slow")) && sent.iter().all(|it| !it.contains("relay")),
+        "{sent:?}"
+    );
+}
+
+#[test]
 fn each_form_at_one_address_is_challenged_and_a_list_gets_an_item_twice() {
     let app = App::new(|_| Reply::text("saved"));
     let probe = "probes:

@@ -80,6 +80,8 @@ pub(super) struct Harvest {
     pub findings: Vec<Finding>,
     /// The reads whose replies count seconds.
     pub ticking: BTreeSet<String>,
+    /// No test of the copy of the seed could be kept.
+    pub has_lost_the_copy: bool,
 }
 
 impl Harvest {

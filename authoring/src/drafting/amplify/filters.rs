@@ -6,7 +6,7 @@ use serde_json::Value;
 use yardstick_golden::value::each_scalar;
 
 use super::siblings::SIBLINGS;
-use super::values::{is_a_word, is_date};
+use super::values::{is_a_word, is_an_address, is_date};
 use super::world::World;
 use crate::drafting::trying::call::{Call, Slot, reference};
 use crate::drafting::trying::reply::Reply;
@@ -65,7 +65,12 @@ impl World<'_, '_> {
             .filter(|_| call.method() == Some("get") && !whole.is_page())
             .and_then(|rows| rows[0].as_object());
         let is_known = |name: &str| known.iter().flat_map(Call::slots).any(|slot| slot.name == name);
-        let fields = first.into_iter().flatten().filter(|(name, _)| *name != "id" && !is_known(name));
+        let fields = first.into_iter().flatten().filter(|(name, _)| {
+            *name != "id"
+                && !is_known(name)
+                && !catalog.vocabulary.is_host(name)
+                && !catalog.vocabulary.is_url(name)
+        });
         let symbols = Known::on(self.bench, &self.setup);
         let parameter = |(name, value): (&String, &Value)| {
             let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
@@ -104,7 +109,11 @@ impl World<'_, '_> {
         let (words, mut names, mut queries) = (&self.catalog.vocabulary, BTreeSet::new(), Vec::new());
         let is_a_filter = |slot: &Slot| {
             let is_other = slot.is_routing() || words.is_search(&slot.name) || words.is_paging(&slot.name);
-            slot.is_under("query") && slot.is_literal() && !is_other && !slot.text().is_empty()
+            slot.is_under("query")
+                && slot.is_literal()
+                && !is_other
+                && !slot.text().is_empty()
+                && !is_an_address(slot, words)
         };
         for shape in shapes {
             let slots = shape.slots().into_iter().filter(is_a_filter);

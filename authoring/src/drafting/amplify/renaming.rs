@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value};
 
 use super::catalog::is_code;
+use super::marks::is_marked;
 use crate::drafting::trying::call::{Call, Place, reference};
 use crate::drafting::trying::words::{checksum, letters};
 
@@ -122,7 +123,7 @@ pub(super) fn salted(name: &str, salt: &str) -> String {
 
 /// An expression for `name` as a page shows it. A page has entities in the rest of a marked text.
 fn spelled(name: &str) -> String {
-    match name.split_once('"').filter(|_| name.starts_with('=')) {
+    match name.split_once('"').filter(|_| is_marked(name)) {
         Some((head, _)) => format!("{head}[^<]*"),
         None => regex::escape(name.trim()),
     }
@@ -134,7 +135,7 @@ pub(super) fn suffixed(name: &str, suffix: &str) -> String {
     // Text that is there for its length must keep it.
     if length > suffix.len() && FILLERS.iter().any(|filler| name.starts_with(&filler.repeat(2))) {
         name.chars().take(length - suffix.len()).chain(suffix.chars()).collect()
-    } else if let Some((head, tail)) = name.split_once('"').filter(|_| name.starts_with('=')) {
+    } else if let Some((head, tail)) = name.split_once('"').filter(|_| is_marked(name)) {
         format!("{head}{suffix}\"{tail}")
     } else if let Some((user, host)) = name.split_once('@') {
         format!("{user}{suffix}@{host}")

@@ -76,7 +76,8 @@ async fn work(
     let on_copies = scenes(&catalog, catalog.on_copies.iter()).into_iter();
     let mut all = scenes(&catalog, chosen.into_iter());
     all.extend(on_copies.map(|scene| Scene { is_for_states: true, ..scene }));
-    let Harvest { mut drafts, findings, ticking } = attempt(&catalog, all, options, crew).await?;
+    let Harvest { mut drafts, findings, ticking, has_lost_the_copy } =
+        attempt(&catalog, all, options, crew).await?;
     amplified.findings = findings.into_iter().collect::<BTreeSet<_>>().into_iter().collect();
     (amplified.unfinished, crew.deadline) = (crew.unfinished, None);
 
@@ -84,6 +85,10 @@ async fn work(
     drafts.retain(Draft::has_attempts);
     let reason = "it counts seconds; only its refusals are kept";
     amplified.left_out.extend(ticking.into_iter().map(|name| (name, reason)));
+    if has_lost_the_copy {
+        let reason = "their copy of the seed could not be made twice, or no clean-up removed it";
+        amplified.left_out.push(("the reads among more rows".to_owned(), reason));
+    }
     name_apart(&mut drafts);
     let mut drafts: Vec<_> = drafts.iter().map(|draft| with_own_names(draft, &catalog, "")).collect();
     drafts.iter_mut().for_each(|draft| tokens::spell_out(draft, &catalog));
@@ -141,6 +146,7 @@ async fn attempt(
         all.drafts.extend(harvest.drafts);
         all.findings.extend(harvest.findings);
         all.ticking.extend(harvest.ticking);
+        all.has_lost_the_copy |= harvest.has_lost_the_copy;
     }
     Ok(all)
 }

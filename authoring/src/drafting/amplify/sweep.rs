@@ -226,8 +226,10 @@ pub(super) async fn explore(
     bench.close(&cleanup).await;
     bench.is_dirty = true;
     harvest.ticking = ticking::find(bench, catalog, &Draft { checks, ..copy }).await?;
+    let has_attempts = drafts.iter().any(Draft::has_attempts);
     for draft in drafts {
         harvest.drafts.extend(verify(bench, catalog, draft).await?);
     }
+    harvest.has_lost_the_copy = has_attempts && harvest.drafts.is_empty();
     Ok(harvest)
 }

@@ -1,6 +1,7 @@
 //! Other values for an operation's fields: none, too much, and the wrong sort.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::net::IpAddr;
 
 use serde_json::{Value, json};
 use yardstick_golden::value::{is_digits, text_of};
@@ -75,6 +76,13 @@ pub(super) fn is_date(text: &str) -> bool {
         || (parts.len() >= 3 && parts[..3].iter().all(|it| is_digits(it)) && text.len() >= 8)
 }
 
+/// Whether another text at `slot` could be taken for the address of a host.
+pub(super) fn is_an_address(slot: &Slot, vocabulary: &Vocabulary) -> bool {
+    let text = slot.text();
+    let is_a_host = text.contains("://") || text.parse::<IpAddr>().is_ok();
+    vocabulary.is_url(&slot.name) || vocabulary.is_host(&slot.name) || is_a_host
+}
+
 /// The values for one field, each under the word for what is odd about it.
 fn oddities(slot: &Slot, vocabulary: &Vocabulary) -> Vec<(&'static str, Value)> {
     let (name, text) = (slot.name.as_str(), slot.text());
@@ -85,8 +93,7 @@ fn oddities(slot: &Slot, vocabulary: &Vocabulary) -> Vec<(&'static str, Value)> 
         values.push(("unknown", if is_number { NO_ID.into() } else { "unknown".into() }));
     } else if let Value::Bool(flag) = slot.value {
         values.push((OTHER_WAY, (!flag).into()));
-    } else if vocabulary.is_url(name) || vocabulary.is_host(name) || text.contains("://") {
-        // Any other text could be taken for the name of a host.
+    } else if is_an_address(slot, vocabulary) {
         values.extend(vocabulary.is_url(name).then(|| ("malformed", "javascript:void(0)".into())));
     } else if vocabulary.is_email(name) || (text.contains('@') && !text.contains(' ')) {
         values.push(("malformed", "no address".into()));
@@ -347,6 +354,7 @@ pub(super) fn edits(catalog: &Catalog, subject: &Subject) -> BTreeMap<String, Ve
     for slot in call.slots().iter().chain(&subject.other_fields) {
         let is_a_choice = subject.is_write
             && (slot.is_under("json") || subject.other_fields.contains(slot))
+            && !is_an_address(slot, vocabulary)
             && !catalog.names.contains(&slot.text());
         let words =
             if is_a_choice && is_a_word(&slot.text()) { catalog.words_under(&slot.name) } else { Vec::new() };
