@@ -60,7 +60,7 @@ fn each_bug_becomes_one_short_probe_that_records_and_then_gates() {
 fn bugs_that_need_an_order_a_twin_or_many_rows_are_found_by_the_shards_together() {
     let (suite, legacy) = (suite(), Notes::legacy(&[]));
     let buggy = Notes::rewrite(&[Quirk::Cached, Quirk::ShortList, Quirk::OwnersRename]);
-    let runs = ["1/2", "2/2"].map(|shard| compare(&suite, &legacy, &buggy, "24", &["--shard", shard]));
+    let runs = ["1/2", "2/2"].map(|shard| compare(&suite, &legacy, &buggy, "40", &["--shard", shard]));
     let probes = found(&suite);
     for (name, lengths) in [
         ("GET /notes/{} after DELETE", 4..5),

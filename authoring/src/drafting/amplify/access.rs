@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 use yardstick_golden::value::text_of;
 use yardstick_inventory::Challenge;
 
+use super::callers::{as_identity, tokens};
 use super::cast::{ANONYMOUS, person};
 use super::catalog::Catalog;
-use super::renaming::Renaming;
 use super::scene::Scene;
 use super::set::Set;
 use super::subject::Subject;
@@ -40,29 +40,6 @@ impl Attempt {
     fn illicit(self) -> Self {
         Attempt { is_illicit: true, ..self }
     }
-}
-
-fn tokens(catalog: &Catalog, call: &Call) -> Vec<Slot> {
-    call.slots().into_iter().filter(|slot| slot.is_token(&catalog.vocabulary)).collect()
-}
-
-/// `call` as `identity` would send it: in its own name, and with the token of its own login.
-pub(super) fn as_identity(catalog: &Catalog, call: &Call, identity: &str) -> Call {
-    let (cast, mut renaming) = (&catalog.cast, Renaming::default());
-    let own = call.symbols().into_iter().find(|it| cast.named_by(it) == Some(person(call.actor())));
-    // With no other id in it, the request is about the caller, whose account others should not reach.
-    let own = own.filter(|own| catalog.handles(call).iter().any(|it| it != own));
-    renaming.symbols.extend(own.zip(cast.symbol_of(person(identity)).map(str::to_owned)));
-    let token = cast.token(identity).map(reference);
-    let mut call = renaming.apply(call).having("as", identity);
-    for slot in tokens(catalog, &call) {
-        match &token {
-            Some(token) => call = call.with(&slot, token.as_str()),
-            None if !cast.has_login(identity) => call = call.with(&slot, "none"),
-            None => {}
-        }
-    }
-    call
 }
 
 /// The operation from each other identity, from nobody, and with a wrong secret.

@@ -3,7 +3,7 @@
 use yardstick_golden::value::is_digits;
 use yardstick_vocabulary::Vocabulary;
 
-use super::values::typed_like;
+use super::edit::typed_like;
 use crate::drafting::trying::call::{Call, Slot};
 
 /// Whether `slot` holds an amount of something. Below 2, a number may well be a flag.

@@ -4,10 +4,10 @@ use yardstick_inventory::Challenge;
 
 use super::access::Attempt;
 use super::cast::person;
-use super::catalog::is_file_name;
 use super::control::Control;
 use super::options::AmplifyError;
 use super::spans::postponed;
+use super::texts::is_file_name;
 use super::trial::Trial;
 use crate::drafting::trying::call::Call;
 use crate::drafting::trying::reply::Reply;

@@ -8,8 +8,8 @@ use yardstick_runtime::Change;
 use yardstick_vocabulary::Vocabulary;
 
 use super::cast::{Cast, person};
-use super::marks::is_marked;
 use super::renaming::{COPY, TWIN, suffixed};
+use super::texts::{is_code, is_marked, is_words};
 use super::trace::{Move, Sight, Trace};
 use crate::drafting::risk;
 use crate::drafting::trying::bench::Changes;
@@ -102,27 +102,6 @@ fn naming_slots(call: &Call, vocabulary: &Vocabulary) -> Vec<Slot> {
             && (is_named || is_words(slot))
     };
     slots.into_iter().filter(is_name).collect()
-}
-
-/// Whether `text` looks like `EUR` or `TEA-01`.
-pub(super) fn is_code(text: &str) -> bool {
-    let is_plain = |c: char| c.is_uppercase() || c.is_ascii_digit() || ['-', '_'].contains(&c);
-    text.len() > 1 && text.starts_with(char::is_uppercase) && text.chars().all(is_plain)
-}
-
-/// Whether `text` looks like `notes.txt`.
-pub(super) fn is_file_name(text: &str) -> bool {
-    text.split_once('.').is_some_and(|(stem, end)| {
-        end.len() == 3 && [stem, end].iter().all(|it| !it.is_empty() && it.chars().all(char::is_alphabetic))
-    })
-}
-
-/// Whether `slot` has no name, and holds what looks like a person's words or the name of a file.
-pub(super) fn is_words(slot: &Slot) -> bool {
-    let text = slot.text();
-    let is_word = text.starts_with(char::is_uppercase) && text.chars().all(char::is_alphabetic);
-    let is_phrase = text.contains(' ') && text.starts_with(char::is_alphabetic);
-    slot.name.is_empty() && (is_word || is_phrase || is_file_name(&text))
 }
 
 impl Catalog {

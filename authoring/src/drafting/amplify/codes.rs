@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::catalog::{Catalog, given_names, is_code};
+use super::catalog::{Catalog, given_names};
 use super::options::AmplifyError;
 use super::renaming::{Renaming, suffixed};
 use super::survey::Script;
+use super::texts::is_code;
 use crate::drafting::trying::bench::Bench;
 use crate::drafting::trying::call::{Call, Slot};
 

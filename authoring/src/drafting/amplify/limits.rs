@@ -3,12 +3,13 @@
 use serde_json::Value;
 use yardstick_inventory::Challenge;
 
-use super::access::{Attempt, as_identity};
+use super::access::Attempt;
+use super::callers::as_identity;
 use super::draft::{Check, Expected};
+use super::edit::{Edit, typed_like};
 use super::options::AmplifyError;
 use super::renaming::FILLERS;
 use super::trial::{Sorted, Trial, Tried};
-use super::values::{Edit, typed_like};
 use crate::drafting::trying::call::Slot;
 
 impl Trial<'_, '_, '_> {

@@ -2,13 +2,11 @@
 
 use yardstick_vocabulary::Vocabulary;
 
-use super::catalog::{is_file_name, is_words};
+use super::texts::{STEM, is_file_name, is_words};
 use crate::drafting::trying::call::{Call, Place, Slot};
 use crate::drafting::trying::reply::Reply;
 use crate::drafting::trying::words::{checksum, letters};
 
-/// What every marked text has after its first character.
-pub(super) const STEM: &str = "Zq";
 const SYMBOLS: &str = "\"'><i>é😀</textarea>%_+,&amp;";
 /// What text of several lines has besides.
 const FURTHER_LINE: &str = "\n</script>[a](javascript:void(0))";
@@ -82,11 +80,6 @@ pub(super) fn searching_for_marks(call: &Call, vocabulary: &Vocabulary) -> Call 
     let searches =
         call.slots().into_iter().filter(|slot| vocabulary.is_search(&slot.name) && slot.value.is_string());
     searches.fold(call.clone(), |call, slot| call.with(&slot, STEM))
-}
-
-/// Whether `text` is marked text.
-pub(super) fn is_marked(text: &str) -> bool {
-    text.strip_prefix('=').is_some_and(|rest| rest.starts_with(STEM))
 }
 
 /// Whether `reply` has marked text.

@@ -6,10 +6,11 @@ use yardstick_inventory::Challenge;
 
 use super::access::Attempt;
 use super::draft::{Check, named};
+use super::edit::{Edit, edited};
 use super::options::AmplifyError;
 use super::renaming::Renaming;
 use super::trial::{MAX_SPOILED, Sorted, Trial, Tried};
-use super::values::{Edit, TOO_LARGE, edited, edits, goes_together, is_a_choice, is_a_flip, likely_refused};
+use super::values::{TOO_LARGE, edits, goes_together, is_a_choice, is_a_flip, likely_refused};
 use crate::drafting::trying::call::Call;
 
 /// How many attempts with odd values are kept for a page, for another read, and for a write that refuses them.

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 use yardstick_vocabulary::Vocabulary;
 
-use super::access::as_identity;
+use super::callers::as_identity;
 use super::cast::person;
-use super::marks::{STEM, marked};
+use super::marks::marked;
 use super::offers::{filters, links};
 use super::siblings::{DECOY, RARE_WORD};
+use super::texts::STEM;
 use super::world::World;
 use crate::drafting::trying::call::{Call, Slot};
 use crate::drafting::trying::reply::Reply;

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
-use super::catalog::is_code;
-use super::marks::is_marked;
+use super::texts::{is_code, is_marked};
 use crate::drafting::trying::call::{Call, Place, reference};
 use crate::drafting::trying::words::{checksum, letters};
 

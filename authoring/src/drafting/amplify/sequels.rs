@@ -3,17 +3,17 @@
 
 use yardstick_inventory::Challenge;
 
-use super::access::as_identity;
 use super::amounts::quantities;
+use super::callers::as_identity;
 use super::cast::person;
 use super::catalog::Catalog;
 use super::control::Control;
 use super::draft::{Check, Expected, named};
+use super::edit::typed_like;
 use super::options::AmplifyError;
 use super::packing::{Act, Position};
 use super::set::Set;
 use super::subject::Subject;
-use super::values::typed_like;
 use crate::drafting::trying::call::Call;
 
 /// How many requests follow one operation, and how many places among them are kept for removals.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::access::as_identity;
+use super::callers::as_identity;
 use super::cast::person;
 use super::catalog::Catalog;
 use super::draft::{Check, Draft};

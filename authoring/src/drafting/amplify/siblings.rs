@@ -2,16 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::access::as_identity;
 use super::amounts::is_a_quantity;
+use super::callers::as_identity;
 use super::cast::person;
-use super::catalog::is_code;
+use super::edit::{edited, typed_like};
 use super::marks::is_free_text;
 use super::recipe::Recipe;
 use super::renaming::{Renaming, suffixed};
 use super::spans::postponed;
 use super::subject::Subject;
-use super::values::{edited, other_options, typed_like};
+use super::texts::is_code;
+use super::values::other_options;
 use super::world::{World, with_marks};
 use crate::drafting::trying::call::{Call, Slot};
 use crate::drafting::trying::words::letters;

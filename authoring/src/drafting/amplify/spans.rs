@@ -3,7 +3,7 @@
 use jiff::civil::{DateTime, Time};
 use jiff::{SignedDuration, ToSpan};
 
-use super::values::Edit;
+use super::edit::Edit;
 use crate::drafting::trying::call::{Call, Slot};
 
 pub(super) const LONG_AGO: &str = "long ago";

@@ -2,7 +2,8 @@
 
 use yardstick_inventory::Challenge;
 
-use super::access::{Attempt, as_identity};
+use super::access::Attempt;
+use super::callers::as_identity;
 use super::catalog::Catalog;
 use super::draft::{Check, Expected, Harvest};
 use super::options::AmplifyError;

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use yardstick_inventory::Challenge;
 
-use super::access::{Attempt, as_identity, forgery, who, whose};
+use super::access::{Attempt, forgery, who, whose};
+use super::callers::as_identity;
 use super::cast::person;
 use super::control::Control;
 use super::draft::{Check, Concern, Expected, Harvest, named};

@@ -4,11 +4,13 @@ use fastrand::Rng;
 use serde_json::Value;
 use yardstick_inventory::Challenge;
 
-use super::access::{Attempt, as_identity, forgeries, strangers};
+use super::access::{Attempt, forgeries, strangers};
+use super::callers::as_identity;
 use super::catalog::Catalog;
+use super::edit::{Edit, edited, typed_like};
 use super::marks::{is_free_text, marked};
 use super::subject::Subject;
-use super::values::{Edit, edited, edits, typed_like};
+use super::values::edits;
 use crate::drafting::trying::call::{Call, Slot, reference};
 use crate::drafting::trying::sequence::Departure;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use serde_json::Value;
 
-use super::access::as_identity;
+use super::callers::as_identity;
 use super::catalog::Catalog;
 use super::draft::named;
 use super::marks::is_free_text;
