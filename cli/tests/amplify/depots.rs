@@ -2,7 +2,8 @@
 
 use rusqlite::{Connection, params};
 
-use crate::support::{App, Reply, Request, Run, Suite, Value, json};
+use crate::rig::run_on;
+use crate::support::{Request, Run, Suite, Value, json};
 
 const SCHEMA: &str = "
     create table if not exists depots (id integer primary key autoincrement, slug text, country text, owner text);
@@ -127,15 +128,7 @@ impl Depots {
 }
 
 fn run(suite: &Suite, arguments: &[&str], bug: &'static str) -> Run {
-    let (db, reset) = (Connection::open(suite.path("app.db")).unwrap(), suite.path("reset"));
-    db.execute_batch(&format!("pragma synchronous = off; {SCHEMA}")).unwrap();
-    let app = App::with_state(Depots { db, bug }, move |depots, request| {
-        if std::fs::remove_file(&reset).is_ok() {
-            depots.db.execute_batch(SCHEMA).unwrap();
-        }
-        depots.answer(request).map_or_else(|| Reply::json(json!({"error": "no"})).status(404), Reply::json)
-    });
-    suite.run(&[arguments, &["--base-url", &app.url, "--reset", "touch reset"]].concat())
+    run_on(suite, arguments, (SCHEMA, 404), |db| Depots { db, bug }, Depots::answer)
 }
 
 #[test]

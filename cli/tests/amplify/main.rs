@@ -6,6 +6,7 @@ mod app;
 mod courses;
 mod depots;
 mod orders;
+mod rig;
 mod rooms;
 mod shelves;
 #[path = "../support/mod.rs"]

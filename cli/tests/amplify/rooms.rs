@@ -2,7 +2,8 @@
 
 use rusqlite::{Connection, params};
 
-use crate::support::{App, Reply, Request, Run, Suite, Value, json};
+use crate::rig::run_on;
+use crate::support::{Request, Run, Suite, Value, json};
 
 const SCHEMA: &str = "
     create table if not exists rooms (id integer primary key autoincrement, fields text);
@@ -167,15 +168,7 @@ impl Rooms {
 }
 
 fn run(suite: &Suite, arguments: &[&str], bug: &'static str) -> Run {
-    let (db, reset) = (Connection::open(suite.path("app.db")).unwrap(), suite.path("reset"));
-    db.execute_batch(&format!("pragma synchronous = off; {SCHEMA}")).unwrap();
-    let app = App::with_state(Rooms { db, bug }, move |rooms, request| {
-        if std::fs::remove_file(&reset).is_ok() {
-            rooms.db.execute_batch(SCHEMA).unwrap();
-        }
-        rooms.answer(request).map_or_else(|| Reply::json(json!({"error": "no"})).status(409), Reply::json)
-    });
-    suite.run(&[arguments, &["--base-url", &app.url, "--reset", "touch reset"]].concat())
+    run_on(suite, arguments, (SCHEMA, 409), |db| Rooms { db, bug }, Rooms::answer)
 }
 
 #[test]

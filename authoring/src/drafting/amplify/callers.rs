@@ -27,3 +27,9 @@ pub(super) fn as_identity(catalog: &Catalog, call: &Call, identity: &str) -> Cal
     }
     call
 }
+
+/// `call` as the caller of `maker` would send it. `None` if that is its own caller, or has no such way in.
+pub(super) fn as_the_maker(catalog: &Catalog, call: &Call, maker: &Call) -> Option<Call> {
+    let identity = catalog.cast.counterpart(call.actor(), person(maker.actor()))?;
+    (identity != call.actor()).then(|| as_identity(catalog, call, identity))
+}

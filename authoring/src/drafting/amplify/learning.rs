@@ -15,7 +15,7 @@ use super::scripts::{Sources, read};
 use super::survey::{Script, Surveyor};
 use super::trace::{Move, Trace};
 use super::{codes, offers, own_things, plain_seed, tables, tokens};
-use crate::drafting::trying::bench::{Bench, Changes};
+use crate::drafting::trying::bench::{Bench, Changes, has_rows_of};
 use crate::drafting::trying::call::Call;
 use crate::drafting::trying::token_pages::SESSION_TOKEN;
 
@@ -266,7 +266,7 @@ async fn fill(
     let (reads, sees_stores) = (canaries(bench, &catalog, &snapshot, &scripts).await, bench.sees_stores());
     bench.add_noise(&noise);
     let (primer, primed) = primer(bench, &catalog, &scripts).await;
-    let has_new_rows = |it: &&Change| bench.seeded.contains(&Change { column: None, ..(*it).clone() });
+    let has_new_rows = |it: &&Change| has_rows_of(&bench.seeded, it);
     catalog.seeded_tables = bench.seeded.iter().filter(has_new_rows).cloned().collect();
     bench.watch_over(vital_reads(&catalog, &reads, &suite.config.target.ready_path)).await;
     let vitals = bench.vitals.clone();

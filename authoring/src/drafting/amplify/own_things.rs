@@ -144,8 +144,7 @@ pub(super) async fn learn(catalog: &mut Catalog, crew: &mut Crew<'_, '_>) -> Res
         (0..catalog.operations.len()).filter_map(|at| Some((at, script(catalog, &catalog.operations[at])?)));
     let scripts: Vec<_> = scripts.collect();
     let surveyor = Surveyor { cast: &catalog.cast, names: &catalog.names };
-    let trace = async |bench: &mut Bench<'_>, item: &(usize, Script)| surveyor.walk(bench, &item.1).await;
-    let trace = async |bench: &mut Bench<'_>, item: &(usize, Script)| Ok(trace(bench, item).await);
+    let trace = async |bench: &mut Bench<'_>, item: &(usize, Script)| Ok(surveyor.walk(bench, &item.1).await);
     let traces =
         crew.each("writing to copies of the seed's things", &scripts, |item| &item.1.test, trace).await?;
     for ((at, _), trace) in scripts.into_iter().zip(traces) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::callers::as_identity;
+use super::callers::as_the_maker;
 use super::cast::person;
 use super::catalog::Catalog;
 use super::draft::{Check, Draft};
@@ -85,8 +85,7 @@ impl<'a, 's> Set<'a, 's> {
     pub async fn get_done(&mut self, call: &Call) -> Option<(Call, String)> {
         let (catalog, things) = (self.catalog, self.catalog.innermost_first(call));
         let maker = things.first().and_then(|thing| self.maker_of(thing));
-        let maker = maker.and_then(|maker| catalog.cast.counterpart(call.actor(), person(maker.actor())));
-        let theirs = maker.filter(|it| *it != call.actor()).map(|it| as_identity(catalog, call, it));
+        let theirs = maker.and_then(|maker| as_the_maker(catalog, call, maker));
         for call in [call.clone()].into_iter().chain(theirs) {
             let (reply, has_effect) = self.watch(&call).await;
             self.is_touched |= has_effect != Some(false);

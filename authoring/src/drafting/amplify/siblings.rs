@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::amounts::is_a_quantity;
-use super::callers::as_identity;
-use super::cast::person;
+use super::callers::as_the_maker;
 use super::edit::{edited, typed_like};
 use super::marks::is_free_text;
 use super::recipe::Recipe;
@@ -102,12 +101,8 @@ impl World<'_, '_> {
 
     /// Sends the first of `calls` that works for its own caller or for whoever follows `recipe`.
     async fn add_by_anyone(&mut self, calls: Vec<Call>, recipe: &Recipe) -> Option<Call> {
-        let catalog = self.catalog;
-        let by_the_maker = |call: &Call| {
-            let maker = catalog.cast.counterpart(call.actor(), person(recipe.call.actor()))?;
-            (maker != call.actor()).then(|| as_identity(catalog, call, maker))
-        };
-        let further: Vec<_> = calls.iter().filter_map(by_the_maker).collect();
+        let further: Vec<_> =
+            calls.iter().filter_map(|call| as_the_maker(self.catalog, call, &recipe.call)).collect();
         self.add([calls, further].concat()).await
     }
 

@@ -15,7 +15,7 @@ use super::siblings::DECOY;
 use super::ticking;
 use super::verify::verify;
 use super::world::{Furniture, World};
-use crate::drafting::trying::bench::{Bench, Changes};
+use crate::drafting::trying::bench::{Bench, Changes, has_rows_of};
 use crate::drafting::trying::call::{Call, kind};
 use crate::drafting::trying::reply::Reply;
 
@@ -184,7 +184,7 @@ async fn furniture(bench: &mut Bench<'_>, catalog: &Catalog) -> Result<(Furnitur
         if !has_leaked {
             return Ok((furniture, tolerated));
         }
-        let is_in_new_rows = |it: &Change| left.contains(&Change { column: None, ..it.clone() });
+        let is_in_new_rows = |it: &Change| has_rows_of(&left, it);
         if bench.sees_stores() && bench.target.renews() && left.difference(&tolerated).all(is_in_new_rows) {
             untidy.push((furniture, &left | &tolerated));
         }

@@ -3,7 +3,7 @@
 use yardstick_runtime::Change;
 use yardstick_vocabulary::singular;
 
-use super::{Bench, Changes, State};
+use super::{Bench, Changes, State, has_rows_of};
 use crate::drafting::trying::call::Call;
 
 impl Bench<'_> {
@@ -36,11 +36,11 @@ impl Bench<'_> {
             let (reads, before) = self.lookouts.clone();
             leak = (self.view(&reads).await != before).then_some(rows);
         }
-        let has_new_rows = |it: &Change| changes.contains(&Change { column: None, ..it.clone() });
+        let has_new_rows = |it: &Change| has_rows_of(&changes, it);
         let holds_people = |it: &Change| self.vocabulary.is_person(&singular(&it.table));
         let edit = changes.iter().find(|it| !has_new_rows(it) || holds_people(it));
         // Lookouts vouch for rows that were added and hidden, and not for an edit to the rows that were there.
-        let is_of_hidden_rows = |it: &&Change| allowed.contains(&Change { column: None, ..(*it).clone() });
+        let is_of_hidden_rows = |it: &&Change| has_rows_of(allowed, it);
         let mut edits = changes.iter().filter(|it| !has_new_rows(it) && !self.lookouts.0.is_empty());
         leak = leak.or(edits.find(is_of_hidden_rows));
         self.is_edited |= edit.is_some();

@@ -21,6 +21,11 @@ use crate::record::{colour_stores, watch_stores};
 pub(crate) type State = BTreeMap<Change, u64>;
 pub(crate) type Changes = BTreeSet<Change>;
 
+/// Whether `changes` add or remove rows in the table of `change`.
+pub(crate) fn has_rows_of(changes: &Changes, change: &Change) -> bool {
+    changes.contains(&Change { column: None, ..change.clone() })
+}
+
 #[derive(Debug)]
 pub(crate) struct Bench<'s> {
     suite: &'s Suite,
@@ -316,7 +321,7 @@ impl<'s> Bench<'s> {
             words.is_touch_time(column) || (words.is_change_time(column) && words.is_date(column))
         };
         self.noise.contains(place)
-            || self.noise.contains(&Change { column: None, ..place.clone() })
+            || has_rows_of(&self.noise, place)
             || place.column.as_ref().is_some_and(is_stamp)
     }
 
