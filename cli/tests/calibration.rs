@@ -85,6 +85,21 @@ fn jobs_do_not_take_what_other_tests_leave_behind_for_noise() {
 }
 
 #[test]
+fn jobs_need_no_further_whole_pass_for_a_test_with_noise_of_its_own() {
+    let app = || {
+        App::with_state((), |(), request| {
+            Reply::json(if request.path == "/load" { json!({"load": fastrand::f64()}) } else { json!({}) })
+        })
+    };
+    let tests =
+        [("a", "{ post: /a }"), ("b", "{ post: /b }"), ("c", "{ post: /c }"), ("load", "{ get: /load }")];
+    let (suite, apps) = (Suite::new(&[("probes/a.yaml", &support::probes(&tests))]), [app(), app()]);
+    let target = ["--base-url", &apps[0].url, "--base-url", &apps[1].url, "--reset", "true"];
+    let run = suite.run(&[&["record", "--jobs", "2"], &target[..]].concat()).exits(0);
+    run.says("running what differed alone").says(" 1 noise").never_says(": calibrating\n");
+}
+
+#[test]
 fn recording_on_a_later_day_rules_readings_out() {
     let suite = demo_suite();
     let record = |flags| {

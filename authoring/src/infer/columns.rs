@@ -1,6 +1,7 @@
 //! Lining up the pieces of one string across samples.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 use yardstick_golden::Alphabet;
@@ -28,7 +29,7 @@ impl Column {
 }
 
 /// Lines up the tokens of several samples.
-pub(super) fn columns(texts: &[&str], tokens: &[Vec<Token>]) -> Vec<Column> {
+pub(super) fn columns(texts: &[&str], tokens: &[Rc<[Token]>]) -> Vec<Column> {
     let is_wordy = |look: &Look| matches!(look, Look::Word | Look::Number | Look::Blob);
     let key = |sample: usize, token: &Token| {
         (

@@ -8,6 +8,7 @@ use super::field::Field;
 use super::namer::Namer;
 use super::stretch::Site;
 use super::ties::Ties;
+use super::tokens::TokenCache;
 
 /// The most values that are kept of one site.
 const POOL: usize = 200;
@@ -82,13 +83,14 @@ pub(crate) struct Notes {
     pub reasons: BTreeMap<(usize, Path), BTreeSet<&'static str>>,
 }
 
-/// The state of inference. Its names and lessons last for a whole draft, and the rest for one test.
+/// The state of inference. Its names, lessons and tokens last for a whole draft, and the rest for one test.
 #[derive(Debug, Default)]
 pub(crate) struct Memory {
     /// The constant secrets that have shown, which may show again under other names.
     pub(super) secrets: BTreeSet<String>,
     pub namer: Namer,
     pub(super) lessons: Lessons,
+    pub(super) tokens: TokenCache,
     pub(super) ties: Ties,
     pub(super) notes: Notes,
     /// The values of this test that carry a time of issue, each with the step that first gave it.

@@ -1,6 +1,7 @@
 //! Strings: which stretches are literal, and what the others mean.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use yardstick_golden::time::{name_formats, scan};
 use yardstick_golden::value::is_digits;
@@ -14,7 +15,7 @@ use super::resolver::resolve;
 use super::sample::Seen;
 use super::spelling::{are_passwords, is_cursor, may_be_made_up, split_word};
 use super::stretch::Stretch;
-use super::tokens::{Look, tokens};
+use super::tokens::{Look, TokenCache};
 use super::{dated_numbers, rows};
 
 /// A longer run of letters may be a checksum or a token.
@@ -48,7 +49,7 @@ impl<'t> Texts<'t> {
 
     pub fn template(&self, texts: &Seen<&str>, place: Place, path: &Path, memory: &mut Memory) -> Template {
         let first = texts.first();
-        let (columns, again) = self.cut(texts, place);
+        let (columns, again) = self.cut(texts, place, &mut memory.tokens);
         self.ask_about_luck(first, &columns, memory);
         let near_a_year = place.near_a_year || has_a_near_year(first, texts.first_sample());
         let is_one_id = self.context.vocabulary.is_id(place.key) && has_one_number(first) && !place.in_text;
@@ -88,7 +89,12 @@ impl<'t> Texts<'t> {
     }
 
     /// The columns of the passes' texts, and for each its place in the second run's text, where that lines up.
-    fn cut(&self, texts: &Seen<&str>, place: Place) -> (Vec<Column>, Vec<Option<Range<usize>>>) {
+    fn cut(
+        &self,
+        texts: &Seen<&str>,
+        place: Place,
+        cache: &mut TokenCache,
+    ) -> (Vec<Column>, Vec<Option<Range<usize>>>) {
         let first = texts.first();
         let known = self.held_by(texts);
         if known.is_empty()
@@ -107,11 +113,11 @@ impl<'t> Texts<'t> {
             let column = Column { look: Look::Password, ranges: vec![whole.clone(); count] };
             return (vec![column], vec![texts.again.map(|_| whole)]);
         }
-        let mut cut = Vec::<Vec<_>>::new();
+        let mut cut = Vec::<Rc<[_]>>::new();
         for (sample, text) in texts.all() {
             let is_as_the_first = known.is_empty() && *text == first;
             let same = cut.first().filter(|_| is_as_the_first).cloned();
-            cut.push(same.unwrap_or_else(|| tokens(text, sample, &known, self.context.vocabulary)));
+            cut.push(same.unwrap_or_else(|| cache.tokens(text, sample, &known, self.context.vocabulary)));
         }
         // On one instance the second run is all that shows where a random value begins and ends.
         if texts.moved_again() && !self.context.is_calibrated() {

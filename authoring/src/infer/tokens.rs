@@ -1,6 +1,8 @@
 //! Cutting a string into the pieces that may each have a meaning.
 
+use std::collections::HashMap;
 use std::ops::Range;
+use std::rc::Rc;
 
 use yardstick_golden::time::{Phrase, scan_any_language};
 use yardstick_golden::value::{is_digits, run_length};
@@ -48,6 +50,36 @@ pub(super) const ORIGIN_PARTS: [(OriginPart, Form); 8] = [
 pub(super) struct Token {
     pub look: Look,
     pub range: Range<usize>,
+}
+
+/// The tokens of the texts that were cut already, by the number of their pass. Pages share most of their lines.
+#[derive(Debug, Default)]
+pub(super) struct TokenCache(HashMap<usize, HashMap<String, Rc<[Token]>>>);
+
+impl TokenCache {
+    /// The most texts that it holds of one pass, and the longest.
+    const LIMITS: (usize, usize) = (100_000, 1000);
+
+    /// The tokens of `text`. `known` are the symbols to look for.
+    pub fn tokens(
+        &mut self,
+        text: &str,
+        sample: &Sample,
+        known: &[&Symbol],
+        words: &Vocabulary,
+    ) -> Rc<[Token]> {
+        let cut = || Rc::from(tokens(text, sample, known, words));
+        if !known.is_empty() || text.len() > Self::LIMITS.1 {
+            return cut();
+        }
+        let texts = self.0.entry(sample.pass).or_default();
+        if let Some(tokens) = texts.get(text) {
+            return tokens.clone();
+        } else if texts.len() == Self::LIMITS.0 {
+            texts.clear();
+        }
+        texts.entry(text.to_owned()).or_insert_with(cut).clone()
+    }
 }
 
 fn is_word(byte: u8) -> bool {
@@ -143,8 +175,7 @@ fn blob(rest: &str, is_first: bool) -> Option<usize> {
         })
 }
 
-/// The tokens of `text`. `known` are the symbols to look for.
-pub(super) fn tokens(text: &str, sample: &Sample, known: &[&Symbol], vocabulary: &Vocabulary) -> Vec<Token> {
+fn tokens(text: &str, sample: &Sample, known: &[&Symbol], vocabulary: &Vocabulary) -> Vec<Token> {
     let known: Vec<_> = known
         .iter()
         .filter_map(|symbol| Some((*symbol, sample.value(symbol)?)))

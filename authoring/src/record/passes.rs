@@ -100,12 +100,17 @@ impl Passes<'_> {
         results.filter(|result| result.verdict != Verdict::Pass).collect()
     }
 
-    /// For each test that some pass does not match, its result in the first such pass.
-    pub fn unstable(&self, goldens: &Goldens) -> Vec<TestResult> {
-        let mut unstable: Vec<_> = self.all.iter().flat_map(|pass| self.differing(goldens, pass)).collect();
+    /// For each test that one of `passes` does not match, its result in the first such pass.
+    pub fn differing_in(&self, goldens: &Goldens, passes: &[Pass]) -> Vec<TestResult> {
+        let mut results: Vec<_> = passes.iter().flat_map(|pass| self.differing(goldens, pass)).collect();
         let mut seen = BTreeSet::new();
-        unstable.retain(|result| seen.insert(result.id.clone()));
-        unstable
+        results.retain(|result| seen.insert(result.id.clone()));
+        results
+    }
+
+    /// The same for all passes of the recording.
+    pub fn unstable(&self, goldens: &Goldens) -> Vec<TestResult> {
+        self.differing_in(goldens, &self.all)
     }
 
     /// Drops from `goldens` each reading that `pass` rules out in a test that it otherwise matches.
@@ -134,6 +139,12 @@ impl Passes<'_> {
 /// Whether one of `results` is of the test `id`.
 pub(super) fn includes(results: &[TestResult], id: &str) -> bool {
     results.iter().any(|result| result.id == id)
+}
+
+/// `tests` without those that come after the last of `suspects`, and so cannot be why one differs.
+pub(super) fn up_to_the_last<'t>(tests: &[&'t Test], suspects: &[TestResult]) -> Vec<&'t Test> {
+    let last = tests.iter().rposition(|test| test.is_shared() || includes(suspects, &test.id));
+    tests[..last.map_or(0, |last| last + 1)].to_vec()
 }
 
 /// Whether two results are of one test, and differ at one of the same places.

@@ -87,21 +87,23 @@ impl<'r> Recorder<'r, '_> {
         Ok(draft)
     }
 
-    /// Takes `pass` as a further sample of each test that can then still be drafted. Gives the results of the others.
-    pub fn try_pass(&mut self, draft: &mut Draft, pass: &Pass, trust: Trust) -> Vec<TestResult> {
-        let mut refused = Vec::new();
+    /// Takes the `parts` of a pass as a further sample of each test that can then still be drafted. Gives the results
+    /// of the others.
+    pub fn try_pass(&mut self, draft: &mut Draft, parts: &[Pass], trust: Trust) -> Vec<TestResult> {
+        let (mut refused, count) = (Vec::new(), self.passes.all.len());
         // Leaving one test out can unsettle another, but rarely does.
         for _ in 0..3 {
-            self.passes.all.push(Pass { trust, ..pass.only(|id| !includes(&refused, id)) });
+            let samples = parts.iter().map(|part| Pass { trust, ..part.only(|id| !includes(&refused, id)) });
+            self.passes.all.extend(samples);
             let (new, unstable) = self.draft();
             if unstable.is_empty() {
                 *draft = new;
                 break;
             }
-            self.passes.all.pop();
+            self.passes.all.truncate(count);
             refused.extend(unstable);
         }
-        self.passes.differing(&draft.goldens, pass)
+        self.passes.differing_in(&draft.goldens, parts)
     }
 
     /// Ends the recording with `error` for these tests, or leaves them out if the plan is to keep going. It cannot

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use yardstick_golden::time::Anchor;
 use yardstick_golden::{Golden, Path, Reading};
-use yardstick_runtime::TestResult;
+use yardstick_runtime::{Finding, RunError, TestResult};
 use yardstick_suite::Test;
 
 use super::calendar::{self, AnotherDay};
@@ -12,11 +12,11 @@ use super::draft::Draft;
 use super::lanes::{self, Sharing};
 use super::options::RecordError;
 use super::pass::Pass;
-use super::passes::{differ_alike, first_place, includes, is_shared};
+use super::passes::{differ_alike, first_place, includes, is_shared, up_to_the_last};
 use super::recorder::Recorder;
 use crate::infer::{Question, Trust};
 
-/// The most whole passes that are added to find out why a test differs.
+/// The most passes that are added to find out why a test differs.
 const EXTRA_PASSES: usize = 5;
 /// The most passes over the tests whose lists may be sorted by a random id.
 const ORDER_PASSES: usize = 3;
@@ -32,40 +32,19 @@ pub(super) async fn run(recorder: &mut Recorder<'_, '_>, draft: &mut Draft) -> R
         return Ok(false);
     }
     let tests = another_order(recorder);
-    if on_several_instances(recorder, draft, &tests).await? {
-        return Ok(true);
-    }
-    let mut trial = calendar::replay(recorder, REORDERED, &tests, draft).await?;
+    let sharing =
+        Sharing { goldens: Some(&draft.goldens), day: AnotherDay::of(recorder), ..Sharing::default() };
+    let mut trial = match lanes::run(recorder, REORDERED, &tests, sharing).await? {
+        Some(parts) => parts,
+        None => vec![calendar::replay(recorder, REORDERED, &tests, draft).await?],
+    };
     let suspects = recorder.try_pass(draft, &trial, Trust::Trial);
-    if trial.is_moved && !suspects.is_empty() {
+    if trial.iter().any(|part| part.is_moved) && !suspects.is_empty() {
         calendar::blame(recorder, draft, &mut trial, suspects).await?;
     }
     settle_orders(recorder, draft).await?;
     let mut stage = Reordering { recorder, draft, passes_left: EXTRA_PASSES };
-    stage.explain(trial).await?;
-    Ok(true)
-}
-
-/// Shares the replay of `tests` among instances, and says whether all of them matched. If not, it counts for nothing.
-async fn on_several_instances(
-    recorder: &mut Recorder<'_, '_>,
-    draft: &mut Draft,
-    tests: &[&Test],
-) -> Result<bool, RecordError> {
-    let sharing =
-        Sharing { goldens: Some(&draft.goldens), day: AnotherDay::of(recorder), ..Sharing::default() };
-    let Some(parts) = lanes::run(recorder, REORDERED, tests, sharing).await? else { return Ok(false) };
-    let added = recorder.passes.all.len()..recorder.passes.all.len() + parts.len();
-    recorder.passes.all.extend(parts.into_iter().map(|part| Pass { trust: Trust::Trial, ..part }));
-    let (new, unstable) = recorder.draft();
-    if !unstable.is_empty() {
-        recorder.passes.all.truncate(added.start);
-        return Ok(false);
-    }
-    *draft = new;
-    settle_orders(recorder, draft).await?;
-    recorder.passes.all[added].iter().for_each(|part| recorder.passes.narrow(&mut draft.goldens, part));
-    Reordering { recorder, draft, passes_left: 0 }.mark_ordered(&[]);
+    stage.explain(&trial).await?;
     Ok(true)
 }
 
@@ -97,7 +76,7 @@ async fn settle_orders(recorder: &mut Recorder<'_, '_>, draft: &mut Draft) -> Re
         }
         let tests = recorder.alone(|id| asking.contains(id));
         let pass = recorder.replay("calibrating the order of lists", &tests, draft).await?;
-        recorder.try_pass(draft, &pass.only(|id| asking.contains(id)), Trust::Trial);
+        recorder.try_pass(draft, &[pass.only(|id| asking.contains(id))], Trust::Trial);
     }
     Ok(())
 }
@@ -115,8 +94,8 @@ impl Reordering<'_, '_, '_> {
         may
     }
 
-    fn differing(&self, pass: &Pass) -> Vec<TestResult> {
-        self.recorder.passes.differing(&self.draft.goldens, pass)
+    fn differing(&self, parts: &[Pass]) -> Vec<TestResult> {
+        self.recorder.passes.differing_in(&self.draft.goldens, parts)
     }
 
     /// Takes `passes` as further samples, and drafts the goldens anew.
@@ -126,50 +105,62 @@ impl Reordering<'_, '_, '_> {
         Ok(())
     }
 
-    /// Runs passes until each test that differs in `reordered` is known to need file order, or differs no more.
-    async fn explain(&mut self, mut reordered: Pass) -> Result<(), RecordError> {
-        let mut ordered = BTreeSet::new();
+    /// Runs passes until each test that differs in the parts of `trial` is known to need file order, or differs no more.
+    async fn explain(&mut self, trial: &[Pass]) -> Result<(), RecordError> {
+        let (mut ordered, mut latest) = (BTreeSet::new(), None::<Vec<Pass>>);
         loop {
+            let reordered = latest.as_deref().unwrap_or(trial);
             let (marked, open): (Vec<_>, Vec<_>) =
-                self.differing(&reordered).into_iter().partition(|suspect| ordered.contains(&suspect.id));
+                self.differing(reordered).into_iter().partition(|suspect| ordered.contains(&suspect.id));
             if open.is_empty() || !self.may_run_again() {
                 self.recorder.give_up(open, RecordError::Unstable)?;
-                self.recorder.passes.narrow(&mut self.draft.goldens, &reordered);
+                for part in trial.iter().chain(latest.iter().flatten()) {
+                    self.recorder.passes.narrow(&mut self.draft.goldens, part);
+                }
                 self.mark_ordered(&marked);
                 return Ok(());
             }
-            let tests = self.recorder.running.clone();
-            let forward = self.recorder.replay("replaying in file order", &tests, self.draft).await?;
+            let tests = up_to_the_last(&self.recorder.running, &open);
+            let forward = [self.recorder.replay("replaying in file order", &tests, self.draft).await?];
             if self.differing(&forward).is_empty() {
-                (reordered, ordered) = self.reorder_again(reordered, &[marked, open].concat()).await?;
+                let (second, steady) = self.reorder_again(reordered, &[marked, open].concat()).await?;
+                (latest, ordered) = (Some(second), steady);
             } else {
-                self.learn([forward])?;
+                self.learn(forward)?;
             }
         }
+    }
+
+    /// Runs what came before the `suspects` in the other order again, and them, shared as the `first` time.
+    async fn replay_again(&mut self, first: &[Pass], suspects: &[TestResult]) -> Result<Vec<Pass>, RunError> {
+        let (tests, purpose) = (another_order(self.recorder), format!("{REORDERED} again"));
+        let sharing =
+            Sharing { goldens: Some(&self.draft.goldens), suspects: Some(suspects), ..Sharing::default() };
+        if first.len() > 1
+            && let Some(parts) = lanes::run(self.recorder, &purpose, &tests, sharing).await?
+        {
+            return Ok(parts);
+        }
+        Ok(vec![self.recorder.replay(&purpose, &up_to_the_last(&tests, suspects), self.draft).await?])
     }
 
     /// Gives a second pass in the other order, and the ids of the `suspects` that differed alike in both.
     async fn reorder_again(
         &mut self,
-        first: Pass,
+        first: &[Pass],
         suspects: &[TestResult],
-    ) -> Result<(Pass, BTreeSet<String>), RecordError> {
+    ) -> Result<(Vec<Pass>, BTreeSet<String>), RecordError> {
         // With no instance left to ask again, passing in file order has to be enough.
-        let second = if self.may_run_again() {
-            let tests = another_order(self.recorder);
-            self.recorder.replay(&format!("{REORDERED} again"), &tests, self.draft).await?
-        } else {
-            first.clone()
-        };
+        let second =
+            if self.may_run_again() { self.replay_again(first, suspects).await? } else { first.to_vec() };
         let again = self.differing(&second);
         let is_steady =
             |suspect: &&TestResult| !is_shared(suspect) && again.iter().any(|it| differ_alike(suspect, it));
         let ordered: BTreeSet<_> =
             suspects.iter().filter(is_steady).map(|suspect| suspect.id.clone()).collect();
         let by_chance = |id: &str| !ordered.contains(id) && (includes(suspects, id) || includes(&again, id));
-        let samples = [first.only(by_chance), second.only(by_chance)];
-        if !samples[1].runs.is_empty() {
-            self.learn(samples)?;
+        if second.iter().flat_map(|part| part.runs.keys()).any(|id| by_chance(id)) {
+            self.learn(first.iter().chain(&second).map(|part| part.only(by_chance)))?;
         }
         Ok((second, ordered))
     }
@@ -184,11 +175,18 @@ impl Reordering<'_, '_, '_> {
             }
         }
         self.recorder.warnings.extend(ordered.iter().map(|result| {
+            let values = result.findings.first().map(|Finding { difference, .. }| {
+                format!(
+                    " In another order it gave {:.80} for {:.80}.",
+                    difference.actual, difference.expected
+                )
+            });
             format!(
-                "`{}` passes only in file order{}, so the tests before it always run too; \
-                 let each test make and clean up its own data",
+                "`{}` passes only in file order{}, so the tests before it always run too.{} \
+                 It needs or sees what another test leaves behind; let each make and clean up its own data",
                 result.id,
-                first_place(result)
+                first_place(result),
+                values.unwrap_or_default()
             )
         }));
     }

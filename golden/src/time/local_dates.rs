@@ -9,6 +9,9 @@ use super::scan::{CLOCKS, Found, scan};
 /// The most bytes between two fields, as in "26 de diciembre" or "2026 г. в 10:30".
 const LONGEST_GAP: usize = 10;
 
+/// Every date has a digit among so many bytes at its start.
+const LONGEST_OPENING: usize = 60;
+
 /// The orders of a date's fields. `%B` stands for a month's long or short name.
 const ORDERS: [&[&str]; 5] =
     [&["%?d", "%B", "%Y"], &["%B", "%?d", "%Y"], &["%Y", "%B", "%?d"], &["%?d", "%B"], &["%B", "%Y"]];
@@ -18,6 +21,9 @@ const NUMERIC: [&str; 5] = ["%Y년 %?m월 %?d일", "%Y년 %?m월", "%Y年%?m月"
 
 /// Like [`scan`], but in any language that there is data for. English comes first.
 pub fn scan_any_language(text: &str) -> Vec<Found> {
+    if !text.bytes().take(LONGEST_OPENING).any(|byte| byte.is_ascii_digit()) {
+        return vec![];
+    }
     let mut all = scan(text);
     let mut dates: Vec<_> = NUMERIC.iter().filter_map(|date| start(None).then(date, text)).collect();
     for language in languages_near(text) {
@@ -56,9 +62,8 @@ fn start(language: Option<&'static str>) -> Found {
 
 /// The languages in which one of the first words of `text` is a month.
 fn languages_near(text: &str) -> Vec<&'static str> {
-    let head = &text[..text.floor_char_boundary(60)];
-    let may_open = head.starts_with(|c: char| c.is_ascii_digit()) || !names_at(head).is_empty();
-    if !may_open || !head.contains(|c: char| c.is_ascii_digit()) {
+    let head = &text[..text.floor_char_boundary(LONGEST_OPENING)];
+    if !head.starts_with(|c: char| c.is_ascii_digit()) && names_at(head).is_empty() {
         return vec![];
     }
     let words = head.match_indices([' ', '-', '.']).take(5).map(|(mark, _)| mark + 1).chain([0]);
