@@ -17,6 +17,9 @@ const MIN_SHARED: usize = 60;
 /// How many keys below a step parts are shared, as `links` is in `body`.
 const MAX_SHARED_DEPTH: usize = 3;
 
+/// A part whose JSON is longer gets a line for each of its keys or rows.
+const MAX_SHORT: usize = 120;
+
 /// A longer list is never shared, so references cannot make a small file fill the memory.
 const MAX_ROWS: usize = 20_000;
 
@@ -138,8 +141,12 @@ fn on_one_line(value: &Value) -> String {
     serde_json::to_string(&Unmarked { value, sort_keys: false }).unwrap_or_default()
 }
 
-/// `value` as JSON with a line for each key and each row, where its own line is indented by `depth` tabs.
+/// `value` as JSON with a line for each key and each row, where its own line is indented by `depth` tabs. A short part
+/// of a step takes one line.
 pub(crate) fn text(value: &Value, depth: usize) -> String {
+    if let Some(line) = (depth > 1).then(|| on_one_line(value)).filter(|line| line.len() <= MAX_SHORT) {
+        return line;
+    }
     // The file's own lists hold steps, and those inside a step hold rows.
     let item = |item| if depth > 1 { on_one_line(item) } else { text(item, depth + 1) };
     let entry =

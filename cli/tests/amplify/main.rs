@@ -9,6 +9,7 @@ mod orders;
 mod rig;
 mod rooms;
 mod shelves;
+mod stamps;
 #[path = "../support/mod.rs"]
 mod support;
 

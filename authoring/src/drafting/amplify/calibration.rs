@@ -109,7 +109,7 @@ impl Trial<'_, '_, '_> {
             if is_its_form && after.is_accepted && shows_values(&after, &subject.call) {
                 self.control.editor = Some(call.clone());
             }
-            if after.digest() == before.digest() || after.is_crash() {
+            if after.digest() == before.digest() || after.is_crash() || !self.settles(&call, &after).await {
                 continue;
             }
             let merit = merit(&call, &after).max(merit(&call, &before));
@@ -132,6 +132,12 @@ impl Trial<'_, '_, '_> {
                 (best, self.control.viewer) = (Some(merit), Some(call));
             }
         }
+    }
+
+    /// Whether the read `call`, which gave `reply`, stops changing by itself. Its first reply may have a message more.
+    async fn settles(&mut self, call: &Call, reply: &Reply) -> bool {
+        let second = self.set.send(call).await.digest();
+        second == reply.digest() || second == self.set.send(call).await.digest()
     }
 
     /// Finds a read by which somebody else may see what the operation has made or changed.
@@ -171,21 +177,25 @@ impl Trial<'_, '_, '_> {
         if self.set.catalog.is_delete(&again.call) {
             return;
         }
+        let mut is_always_refused = true;
         for way in ways.filter(is_possible).collect::<Vec<_>>() {
             (self.control.needs_new_names, self.control.needs_new_dates) = way;
-            if self.make(&again).await.is_some_and(|tried| {
-                self.is_success(&tried.reply)
-                    && (tried.has_effect
-                        || self.subject.names.is_empty()
-                        || self.control.editor.is_some()
-                        || self.set.catalog.is_update(&self.subject.call))
-            }) {
+            let Some(tried) = self.make(&again).await.filter(|it| self.is_success(&it.reply)) else {
+                continue;
+            };
+            is_always_refused = false;
+            if tried.has_effect
+                || self.subject.names.is_empty()
+                || self.control.editor.is_some()
+                || self.set.catalog.is_update(&self.subject.call)
+            {
                 self.control.is_single = false;
                 return;
             }
         }
         (self.control.needs_new_names, self.control.needs_new_dates) = (false, false);
-        self.control.is_single = self.subject.names.is_empty() || !self.subject.undo.is_empty();
+        self.control.is_single =
+            is_always_refused || self.subject.names.is_empty() || !self.subject.undo.is_empty();
     }
 }
 

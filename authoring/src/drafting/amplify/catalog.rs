@@ -208,13 +208,25 @@ impl Catalog {
             let writes = traces.any(|trace| trace.moves.iter().any(|it| it.is_write));
             return usual.chain(made).chain(&self.seeded_tables).filter(|_| writes).cloned().collect();
         }
-        let usual: BTreeSet<_> = usual.filter(|it| it.column.is_some() || self.has_lookouts).collect();
+        let usual: BTreeSet<_> = usual.filter(|it| it.column.is_some() || self.hides(it)).collect();
         // What a removal only marks as gone stays, whichever test it is in.
         let is_hidden = |change: &&Change| usual.contains(&Change { column: None, ..(*change).clone() });
         let of = |trace: &'t Trace| {
             trace.moves.iter().flat_map(|it| &it.changes).filter(is_hidden).chain(&trace.leftovers)
         };
         traces.flat_map(of).filter(|change| usual.contains(change)).cloned().collect()
+    }
+
+    /// Whether the app only hides the `rows` that clean-ups remove: they are things that a test makes, or most tests
+    /// that add such rows leave them. Others are something that a few tests forget, such as a person's preference.
+    fn hides(&self, rows: &Change) -> bool {
+        let adds = |moved: &Move| moved.changes.contains(rows);
+        let adding = self.traces[..self.written].iter().filter(|trace| trace.moves.iter().any(adds));
+        let (leaving, tidy): (Vec<_>, Vec<_>) = adding.partition(|trace| trace.leftovers.contains(rows));
+        let is_a_thing = |symbol: &String| !self.vocabulary.is_csrf(kind(symbol));
+        let mut left = leaving.iter().flat_map(|trace| &trace.moves).filter(|moved| adds(moved));
+        self.has_lookouts
+            && (leaving.len() >= 2 * tidy.len() || left.any(|it| it.call.binds().any(is_a_thing)))
     }
 
     /// What sort of reply the operation `name` gets in its test.

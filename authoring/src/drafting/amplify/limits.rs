@@ -75,8 +75,8 @@ impl Trial<'_, '_, '_> {
             }
         }
         if let (number, Some(largest)) = taken {
-            sorted.at_limits.push(largest.check);
-            sorted.at_limits.extend(self.after_another(&with(number)).await?);
+            sorted.essential.push(largest.check);
+            sorted.essential.extend(self.after_another(&with(number)).await?);
         }
         Ok(refused.1)
     }

@@ -10,7 +10,7 @@ use super::edit::{Edit, edited};
 use super::options::AmplifyError;
 use super::renaming::Renaming;
 use super::trial::{MAX_SPOILED, Sorted, Trial, Tried};
-use super::values::{TOO_LARGE, edits, goes_together, is_a_choice, is_a_flip, likely_refused};
+use super::values::{TOO_LARGE, edits, goes_together, is_a_choice, is_a_flip, is_telling, likely_refused};
 use crate::drafting::trying::call::Call;
 
 /// How many attempts with odd values are kept for a page, for another read, and for a write that refuses them.
@@ -106,7 +106,11 @@ impl Trial<'_, '_, '_> {
                 }
                 let editor = self.control.editor.clone().filter(|_| is_a_choice(&word));
                 tried.check.calls.extend(editor.filter(|it| !tried.check.calls.contains(it)));
-                self.keep(tried.check, sorted);
+                if self.control.is_single && is_telling(&word) {
+                    sorted.essential.push(tried.check);
+                } else {
+                    self.keep(tried.check, sorted);
+                }
             }
         }
         refusals.sort_by_key(|(rank, ..)| *rank);

@@ -28,7 +28,7 @@ fn acts_of(subject: &Subject, sorted: Sorted, catalog: &Catalog) -> Vec<Act> {
     let position =
         if catalog.vocabulary.is_switch_off(&subject.name) { Position::Last } else { Position::Anywhere };
     let mut acts = vec![act(format!("what {} takes", subject.name), position, sorted.chain)];
-    let singles = sorted.single.into_iter().chain(sorted.at_limits).map(|check| (Position::Last, check));
+    let singles = sorted.single.into_iter().chain(sorted.essential).map(|check| (Position::Last, check));
     for (position, check) in singles.chain(sorted.with_messages.map(|check| (Position::Alone, check))) {
         let mut names = check.calls.iter().rev().filter_map(|call| call.0.get("name")?.as_str());
         let name = names.find(|it| !it.contains(" after ")).and_then(|name| name.split_once(": "));

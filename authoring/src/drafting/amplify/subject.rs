@@ -16,7 +16,7 @@ use crate::drafting::trying::words::letters;
 
 /// How many of the reads that follow it in its test are looked at.
 const MAX_READS: usize = 3;
-/// The most steps that may follow a setting in its test, if they are to be repeated after each attempt at it.
+/// How many of the steps that follow a setting in its test are repeated after each attempt at it.
 const MAX_SEQUEL: usize = 5;
 
 #[derive(Clone, Debug)]
@@ -138,13 +138,12 @@ impl Subject {
         let is_setting =
             moved.is_write && catalog.handles(&moved.call).is_empty() && moved.call.binds().next().is_none();
         let makes = |it: &Move| it.is_write && it.call.binds().next().is_some();
-        if is_setting
-            && finders.is_empty()
-            && messages.is_empty()
-            && later.len() <= MAX_SEQUEL
-            && later.iter().any(makes)
+        // A test with no clean-up is often a long session, whose next steps have nothing to do with this one.
+        let is_coherent = later.len() <= MAX_SEQUEL || !trace.finally.is_empty();
+        let sequel = &later[..later.len().min(MAX_SEQUEL)];
+        if is_setting && finders.is_empty() && messages.is_empty() && is_coherent && sequel.iter().any(makes)
         {
-            finders = later.iter().map(|it| it.call.clone()).collect();
+            finders = sequel.iter().map(|it| it.call.clone()).collect();
         }
         let own =
             finders.iter().chain([&moved.call]).flat_map(Call::binds).chain(&names).collect::<BTreeSet<_>>();

@@ -46,8 +46,8 @@ pub(super) struct Sorted {
     pub chain: Vec<Check>,
     /// Those that each need a set-up of their own.
     pub single: Vec<Check>,
-    /// Those that go up to a limit, and need a set-up of their own too.
-    pub at_limits: Vec<Check>,
+    /// Those that need one too, and are kept however many there are: they go up to a limit, or make another choice.
+    pub essential: Vec<Check>,
     /// One that takes the messages which it causes.
     pub with_messages: Option<Check>,
 }

@@ -225,6 +225,11 @@ pub(super) fn is_a_choice(word: &str) -> bool {
     word.starts_with(ON_OPTION) || is_a_flip(word) || word == MISSING
 }
 
+/// Whether the edits under `word` are worth a test of their own: fields that the app should ignore, or other choices.
+pub(super) fn is_telling(word: &str) -> bool {
+    word == ADDED || word.strip_prefix(ON_OPTION) == Some(" 1") || is_a_flip(word)
+}
+
 /// Whether the refused edits under `word` are worth sending at once: an app may report only its first complaint, and
 /// may refuse one date only for the sake of the other.
 pub(super) fn goes_together(word: &str) -> bool {

@@ -55,8 +55,7 @@ pub(crate) async fn record(
     is_impatient: bool,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Trial, String> {
-    record_without(vec![Experiment::Repeat, Experiment::Pause], suite, target, ids, is_impatient, progress)
-        .await
+    record_without(vec![Experiment::Repeat], suite, target, ids, is_impatient, progress).await
 }
 
 /// The same, with every experiment but those that are `skipped`.

@@ -1,0 +1,119 @@
+//! An API that logs a change only if the clock has ticked since the last, and that keeps people's preferences.
+
+use rusqlite::Connection;
+
+use crate::rig::run_on;
+use crate::support::{Request, Run, Suite, Value, json};
+
+const SCHEMA: &str = "
+    create table if not exists jobs (id integer primary key autoincrement, title text, started integer);
+    create table if not exists events (job integer, started integer);
+    create table if not exists preferences (person text, name text);
+    delete from jobs; delete from events; delete from preferences; delete from sqlite_sequence;";
+
+const CONFIG: &str = r#"format = 1
+[stores.main]
+url = "sqlite:app.db"
+disposable = true
+[identities.ann]
+default = true
+bearer = "key-of-ann"
+[identities.bob]
+bearer = "key-of-bob"
+"#;
+
+const START: &str = r#"probes:
+  - name: start a job
+    steps:
+      - { post: /jobs, json: { title: Paint }, bind: { "job:A": $.id } }
+      - { post: "/jobs/${job:A}/start" }
+      - { get: "/jobs/${job:A}/events" }
+    finally: [{ delete: "/jobs/${job:A}" }]
+"#;
+
+/// A pin outlasts its job. Each flip undoes the one before.
+const PREFER: &str = r#"probes:
+  - name: pin a job
+    steps:
+      - { post: /jobs, json: { title: Paint }, bind: { "job:A": $.id } }
+      - { post: "/jobs/${job:A}/pin" }
+      - { get: /jobs }
+    finally: [{ delete: "/jobs/${job:A}" }]
+  - name: show the newest first
+    steps:
+      - { post: /jobs, json: { title: Paint }, bind: { "job:A": $.id } }
+      - { post: "/jobs/${job:A}/flip" }
+      - { get: "/jobs/${job:A}" }
+      - { post: "/jobs/${job:A}/flip" }
+    finally: [{ delete: "/jobs/${job:A}" }]
+"#;
+
+fn column(db: &Connection, query: &str) -> Vec<i64> {
+    db.prepare(query).unwrap().query_map([], |row| row.get(0)).unwrap().flatten().collect()
+}
+
+fn answer(db: &Connection, request: &Request) -> Option<Value> {
+    let person = request.header("authorization")?.strip_prefix("Bearer key-of-")?;
+    let person = ["ann", "bob"].into_iter().find(|it| *it == person)?;
+    let run = |statements: String| db.execute_batch(&statements).ok().map(|()| json!({}));
+    let (id, rest) = match (request.method.as_str(), &request.path.split('/').skip(2).collect::<Vec<_>>()[..])
+    {
+        ("GET", []) => {
+            return Some(column(db, "select id from jobs").iter().map(|id| json!({"id": id})).collect());
+        }
+        ("POST", []) => {
+            let sent: Value = serde_json::from_str(&request.text()).ok()?;
+            db.execute("insert into jobs (title, started) values (?, 0)", [sent["title"].as_str()?]).ok()?;
+            return Some(json!({"id": db.last_insert_rowid()}));
+        }
+        (_, [id, rest @ ..]) => (id.parse::<i64>().ok()?, rest.join("/")),
+        _ => return None,
+    };
+    let (started, now) = (
+        column(db, &format!("select started from jobs where id = {id}")).pop()?,
+        jiff::Timestamp::now().as_second(),
+    );
+    let flips = format!("from preferences where person = '{person}' and name = 'flipped'");
+    let is_flipped = !column(db, &format!("select 1 {flips}")).is_empty();
+    match (request.method.as_str(), rest.as_str()) {
+        ("GET", "") => Some(json!({"id": id, "newest_first": is_flipped})),
+        ("DELETE", "") => {
+            run(format!("delete from jobs where id = {id}; delete from events where job = {id}"))
+        }
+        ("POST", "start") if started == now => Some(json!({})),
+        ("POST", "start") => run(format!(
+            "update jobs set started = {now} where id = {id}; insert into events values ({id}, {now})"
+        )),
+        ("GET", "events") => {
+            let times = column(db, &format!("select started from events where job = {id}"));
+            Some(times.iter().map(|time| json!({"changes": {"started": time}})).collect())
+        }
+        ("POST", "pin") => run(format!("insert into preferences values ('{person}', 'pin {id}')")),
+        ("POST", "flip") if is_flipped => run(format!("delete {flips}")),
+        ("POST", "flip") => run(format!("insert into preferences values ('{person}', 'flipped')")),
+        _ => None,
+    }
+}
+
+fn run(suite: &Suite, arguments: &[&str]) -> Run {
+    run_on(suite, arguments, (SCHEMA, 404), |db| db, answer)
+}
+
+#[test]
+fn an_attempt_whose_result_depends_on_a_tick_of_the_clock_is_left_out() {
+    let suite = Suite::new(&[("yardstick.toml", CONFIG), ("probes/jobs.yaml", START)]);
+    run(&suite, &["amplify"]).exits(0).says("whose replies differ from run to run");
+    assert!(suite.read("probes/amplified/jobs.yaml").contains("who: POST /jobs/{}/start as anonymous"));
+    run(&suite, &["record", "--skip-experiment", "clock"]).exits(0);
+}
+
+#[test]
+fn no_attempt_leaves_a_preference_in_a_table_where_another_test_leaves_rows() {
+    let suite = Suite::new(&[("yardstick.toml", CONFIG), ("probes/jobs.yaml", PREFER)]);
+    run(&suite, &["amplify"]).exits(0);
+    assert!(suite.read("probes/amplified/jobs.yaml").contains("who: POST /jobs/{}/flip as anonymous"));
+    run(&suite, &["record", "--skip-experiment", "pause,clock"]).exits(0).never_says("file order");
+    run(&suite, &["replay"]).exits(0);
+    let db = Connection::open(suite.path("app.db")).unwrap();
+    assert_eq!(column(&db, "select count(*) from preferences where name = 'flipped'"), [0]);
+}
