@@ -19,12 +19,13 @@ pub struct SuiteFiles {
     replaced: BTreeMap<String, Option<String>>,
 }
 
-/// A suite's YAML files by where they stand, each with its path.
+/// A suite's YAML files by where they stand, each with its path. A file of tests is parsed only if it may hold fragments,
+/// since all files at once would take more memory than their tests do.
 pub(crate) struct Documents {
     pub seeds: Vec<(String, Node)>,
     pub fragments: Vec<(String, Node)>,
-    pub probes: Vec<(String, Node)>,
-    pub flows: Vec<(String, Node)>,
+    pub probes: Vec<(String, Option<Node>)>,
+    pub flows: Vec<(String, Option<Node>)>,
 }
 
 impl SuiteFiles {
@@ -112,26 +113,27 @@ impl SuiteFiles {
         Ok(paths)
     }
 
-    /// Parses every YAML file. If some cannot be parsed, the last error is returned and the others go into `errors`.
+    pub(crate) fn node(&self, path: &str) -> Result<Node, SuiteError> {
+        parse_yaml(path, &self.text(path)?)
+    }
+
+    /// Finds the YAML files. If some cannot be parsed, the last error is returned and the others go into `errors`.
     pub(crate) fn documents(&self, errors: &mut Vec<SuiteError>) -> Result<Documents, SuiteError> {
-        let mut parse = |paths: Vec<String>| {
-            let mut parsed = Vec::new();
-            for path in paths {
-                match self.text(&path).and_then(|text| parse_yaml(&path, &text)) {
-                    Ok(node) => parsed.push((path, node)),
-                    Err(error) => errors.push(error),
-                }
-            }
-            parsed
+        let mut parse = |path: &str| self.node(path).map_err(|error| errors.push(error)).ok();
+        let mut whole = |paths: Vec<String>| -> Vec<_> {
+            paths.into_iter().filter_map(|path| parse(&path).map(|node| (path, node))).collect()
         };
         let seeds = ["seed.yaml", "seed.yml"].into_iter().filter(|path| self.has(path));
-        let documents = Documents {
-            seeds: parse(seeds.map(str::to_owned).collect()),
-            fragments: parse(self.yaml_under("fragments")?),
-            probes: parse(self.yaml_under("probes")?),
-            flows: parse(self.yaml_under("flows")?),
+        let (seeds, fragments) =
+            (whole(seeds.map(str::to_owned).collect()), whole(self.yaml_under("fragments")?));
+        let mut with_fragments = |path: String| {
+            let may_have_some = self.text(&path).is_ok_and(|text| text.contains("fragments"));
+            let node = may_have_some.then(|| parse(&path)).flatten();
+            (path, node)
         };
-        errors.pop().map_or(Ok(documents), Err)
+        let probes = self.yaml_under("probes")?.into_iter().map(&mut with_fragments).collect();
+        let flows = self.yaml_under("flows")?.into_iter().map(with_fragments).collect();
+        errors.pop().map_or(Ok(Documents { seeds, fragments, probes, flows }), Err)
     }
 }
 
@@ -142,7 +144,8 @@ impl Documents {
             node.fields("a file of fragments", &["fragments"])?;
         }
         let mut fragments = Fragments::default();
-        for (_, node) in [&self.seeds, &self.fragments, &self.probes, &self.flows].into_iter().flatten() {
+        let of_tests = self.probes.iter().chain(&self.flows).filter_map(|(_, node)| node.as_ref());
+        for node in self.seeds.iter().chain(&self.fragments).map(|(_, node)| node).chain(of_tests) {
             let listed = node.get("fragments").map_or(Ok(&[][..]), Node::list)?;
             listed.iter().try_for_each(|node| fragments.add(node))?;
         }

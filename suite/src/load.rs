@@ -75,10 +75,12 @@ impl Suite {
         seed.steps_and_logins().try_for_each(|step| wiring.check(step))?;
         let seeded = seed.bound_symbols().cloned().collect();
 
-        let layers = [("probes", Layer::Probe, &documents.probes), ("flows", Layer::Flow, &documents.flows)];
+        let layers = [("probes", Layer::Probe, documents.probes), ("flows", Layer::Flow, documents.flows)];
         let mut read: Vec<_> = snapshot.into_iter().map(Ok).collect();
-        for (key, layer, files) in layers {
-            for (file, node) in files {
+        for (key, layer, of_layer) in layers {
+            for (file, node) in of_layer {
+                let node = node.map_or_else(|| files.node(&file), Ok);
+                let Ok(node) = node.map_err(|error| errors.push(error)) else { continue };
                 match node
                     .fields(&format!("a file of {key}"), &[key, "fragments"])
                     .and_then(|fields| fields.list(key))
@@ -86,7 +88,7 @@ impl Suite {
                     Ok(nodes) => read.extend(
                         nodes
                             .iter()
-                            .map(|node| Test::parse(node, layer, file, &reader, &config.default_actor)),
+                            .map(|node| Test::parse(node, layer, &file, &reader, &config.default_actor)),
                     ),
                     Err(error) if node.list().is_ok() => {
                         errors.push(error.help(format!("put `{key}:` above the list")))

@@ -64,6 +64,7 @@ impl<'r> StepReader<'r> {
             let actor = node.get("as").map_or(Ok(actor.clone()), |node| self.actor(node))?;
             steps.extend((kind.read)(self, StepSource { verb, node, actor: &actor })?);
         }
+        steps.shrink_to_fit();
         Ok(steps)
     }
 

@@ -131,6 +131,7 @@ impl Text {
         }
         pieces.push(Piece::Literal(literal + rest));
         pieces.retain(|piece| !matches!(piece, Piece::Literal(text) if text.is_empty()));
+        pieces.shrink_to_fit();
         Ok(Text { pieces, source: source.to_owned(), at: at.clone() })
     }
 

@@ -157,7 +157,8 @@ impl<'t> Reader<'t> {
 
 /// Pairs keys with values, and resolves `<<` merges.
 fn mapping(children: Vec<Node>, tagged_text: &HashSet<Location>) -> Result<NodeKind, SuiteError> {
-    let (mut entries, mut merged, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    let (mut entries, mut merged) = (Vec::with_capacity(children.len() / 2), Vec::new());
+    let mut seen = HashSet::new();
     let mut children = children.into_iter();
     while let (Some(key), Some(mut value)) = (children.next(), children.next()) {
         if !matches!(key.kind, NodeKind::Scalar(..)) {
