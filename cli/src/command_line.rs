@@ -96,7 +96,7 @@ pub enum Command {
     /// Fill the inventory of API operations or of journeys
     #[command(subcommand)]
     Discover(discover::Discover),
-    /// Draft probes and flows from the inventories, by trying them on a disposable instance
+    /// Write probes and flows from the app's pages, forms and listed operations, by trying them on a disposable instance
     Generate(generate::Generate),
     /// Write tests that try each operation with the wrong caller, thing, values and text
     Amplify(amplify::Amplify),

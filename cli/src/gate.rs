@@ -15,13 +15,19 @@ use crate::output;
 use crate::problem::Problem;
 
 #[derive(Clone, Debug, Default, Args)]
-pub struct GateFlags {
+pub struct ReportFlags {
     /// Write a report; KIND is json, junit, html or markdown. A PATH of `-` is standard output
     #[arg(long, value_name = "KIND=PATH", value_parser = report)]
     pub report: Vec<(ReportKind, PathBuf)>,
     /// Print for a coding agent: root causes first, in at most this many bytes
     #[arg(long, value_name = "BYTES", num_args = 0..=1, default_missing_value = "4000", value_parser = clap::value_parser!(u32).range(500..))]
     pub compact: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default, Args)]
+pub struct GateFlags {
+    #[command(flatten)]
+    pub reports: ReportFlags,
     /// Pass as long as every test that has passed before still does
     #[arg(long)]
     pub ratchet: bool,
@@ -39,7 +45,7 @@ pub struct GateFlags {
     pub rewrite: Option<PathBuf>,
 }
 
-pub fn report(argument: &str) -> Result<(ReportKind, PathBuf), String> {
+fn report(argument: &str) -> Result<(ReportKind, PathBuf), String> {
     let (kind, path) = argument
         .split_once('=')
         .filter(|(_, path)| !path.is_empty())
@@ -83,7 +89,7 @@ impl GateFlags {
 
     fn with_reports_of_a_problem(&self, result: Result<Exit, Problem>) -> Result<Exit, Problem> {
         match result {
-            Err(problem) if !self.report.is_empty() => {
+            Err(problem) if !self.reports.report.is_empty() => {
                 let report = Report {
                     error: Some(problem.message.clone()),
                     is_invalid: problem.exit == Exit::Usage,
@@ -99,7 +105,7 @@ impl GateFlags {
     fn remove_old_outputs(&self, inputs: &[PathBuf]) {
         let is_input =
             |path: &Path| inputs.iter().any(|input| input.canonicalize().ok() == path.canonicalize().ok());
-        let reports = self.report.iter().map(|(_, path)| path).filter(|path| !is_input(path));
+        let reports = self.reports.report.iter().map(|(_, path)| path).filter(|path| !is_input(path));
         for path in self.evidence.iter().chain(reports) {
             if !output::is_standard(path) && path.symlink_metadata().is_ok_and(|file| file.is_file()) {
                 let _ = std::fs::remove_file(path);
@@ -123,7 +129,7 @@ impl GateFlags {
                 .map_err(|error| Problem::unwritable(&suite.root.join(RATCHET_FILE), &error))?;
         }
         self.print(&outcome);
-        let has_page = self.report.iter().any(|(kind, _)| *kind == ReportKind::Html);
+        let has_page = self.reports.report.iter().any(|(kind, _)| *kind == ReportKind::Html);
         let files: Vec<_> = self.evidence.iter().cloned().chain([suite.root.join(EVIDENCE_FILE)]).collect();
         self.write_reports(&outcome, &if has_page { trend(&suite, &files) } else { Vec::new() })?;
         if let Some((evidence, path)) = evidence.zip(self.evidence.as_ref()) {
@@ -155,7 +161,8 @@ impl GateFlags {
         inputs: &[PathBuf],
     ) -> Result<Option<PendingEvidence<'s>>, Problem> {
         let Some(path) = &self.evidence else { return Ok(None) };
-        let written = self.report.iter().map(|(_, path)| path).filter(|path| !output::is_standard(path));
+        let written =
+            self.reports.report.iter().map(|(_, path)| path).filter(|path| !output::is_standard(path));
         let reports: Vec<_> = written.chain(inputs).cloned().collect();
         PendingEvidence::begin(suite, self.rewrite(), path, &reports).map(Some).map_err(|error| {
             Problem::no_verdict(format!("evidence needs the state of the rewrite's repository, and {error}"))
@@ -163,7 +170,7 @@ impl GateFlags {
     }
 
     fn print(&self, outcome: &Outcome) {
-        let text = match self.compact {
+        let text = match self.reports.compact {
             Some(cap) => compact::outcome(outcome, cap as usize),
             None => terminal::outcome(outcome),
         };
@@ -172,7 +179,7 @@ impl GateFlags {
 
     /// Writes to standard output, unless a report goes there.
     pub fn say(&self, text: &str) {
-        if self.report.iter().any(|(_, path)| output::is_standard(path)) {
+        if self.reports.report.iter().any(|(_, path)| output::is_standard(path)) {
             output::aside(text);
         } else {
             output::say(text);
@@ -180,7 +187,8 @@ impl GateFlags {
     }
 
     fn write_reports(&self, outcome: &Outcome, trend: &[TrendPoint]) -> Result<(), Problem> {
-        self.report
+        self.reports
+            .report
             .iter()
             .try_for_each(|(kind, path)| output::write_report(path, &kind.render_with_trend(outcome, trend)))
     }

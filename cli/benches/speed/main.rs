@@ -5,6 +5,7 @@
 
 #![allow(clippy::unwrap_used, clippy::print_stdout)]
 
+mod authoring;
 mod flows;
 mod growth;
 mod requests;
@@ -12,13 +13,14 @@ mod rig;
 mod shadow;
 
 fn main() {
-    let parts: [(&str, fn()); 8] = [
+    let parts: [(&str, fn()); 9] = [
         ("requests", requests::against_peers),
         ("start", requests::first_request),
         ("flows", flows::against_playwright),
         ("steps", growth::steps),
         ("rows", growth::rows),
         ("body", growth::body),
+        ("authoring", authoring::growth),
         ("proxy", shadow::against_nginx),
         ("traffic", shadow::memory),
     ];

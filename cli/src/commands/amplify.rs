@@ -31,7 +31,7 @@ pub struct Amplify {
     #[arg(long, value_name = "TIME", value_parser = yardstick_suite::parse_duration)]
     time_limit: Option<Duration>,
     /// How many instances to use at once
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=64))]
+    #[arg(long, short, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=64))]
     jobs: u16,
     /// Agree that the app at --base-url may be written to and left with stray data
     #[arg(long)]

@@ -2,6 +2,7 @@
 
 use clap::Args;
 use console::style;
+use yardstick_authoring::generate::Hints;
 use yardstick_guards::{
     Accepted, Account, HeldSteps, LeakGuard, Proofs, Ratchet, Violation, WeakeningError, Witnesses, guesses,
     too_many_guesses, weakenings,
@@ -32,6 +33,7 @@ impl Check {
         let measured = Measured::of(&suite)?;
         Accepted::load(&suite.root)?;
         Intended::load(&suite.root)?;
+        Hints::load(&suite.root)?;
         let (ratchet, held_steps) = (Ratchet::load(&suite.root)?, HeldSteps::load(&suite.root)?);
         let weakened = match self.against.as_deref().map(|against| weakenings(&suite, against)) {
             Some(Err(error @ WeakeningError::NoSuite(_))) => {

@@ -1,7 +1,6 @@
 //! `yardstick compare`.
 
 use std::hash::{BuildHasher, RandomState};
-use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
@@ -12,13 +11,13 @@ use yardstick_authoring::emit::{self, write_draft};
 use yardstick_gate::Gate;
 use yardstick_inventory::{Coverage, Inventory, Traffic};
 use yardstick_reports::terminal::{counted, printable};
-use yardstick_reports::{Exit, Outcome, ReportKind, last_run};
+use yardstick_reports::{Exit, Outcome, last_run};
 use yardstick_runtime::{Secrets, Target, TargetOptions, Verdict};
 use yardstick_suite::{Shard, Suite, parse_duration};
 
 use super::amplify::problem;
 use crate::arguments::{SuiteFlag, TargetFlags};
-use crate::gate::{GateFlags, Gated, report};
+use crate::gate::{GateFlags, Gated, ReportFlags};
 use crate::output::Progress;
 use crate::pasting::Flags;
 use crate::problem::Problem;
@@ -54,12 +53,8 @@ pub struct Compare {
     /// Agree that an app which is neither started nor reset may be written to
     #[arg(long)]
     disposable: bool,
-    /// Write a report; KIND is json, junit, html or markdown. A PATH of `-` is standard output
-    #[arg(long, value_name = "KIND=PATH", value_parser = report)]
-    report: Vec<(ReportKind, PathBuf)>,
-    /// Print for a coding agent: root causes first, in at most this many bytes
-    #[arg(long, value_name = "BYTES", num_args = 0..=1, default_missing_value = "4000", value_parser = clap::value_parser!(u32).range(500..))]
-    compact: Option<u32>,
+    #[command(flatten)]
+    reports: ReportFlags,
     #[command(flatten)]
     legacy: LegacyFlags,
     #[command(flatten)]
@@ -173,7 +168,7 @@ impl Compare {
     }
 
     fn gate(&self) -> GateFlags {
-        GateFlags { report: self.report.clone(), compact: self.compact, ..GateFlags::default() }
+        GateFlags { reports: self.reports.clone(), ..GateFlags::default() }
     }
 
     fn options(&self) -> CompareOptions {
@@ -232,7 +227,7 @@ impl Gated for Compare {
         let options = self.options();
         let mut compared = with_progress(suite, legacy, rewrite, &options).await?;
         let written = self.write(suite, &compared)?;
-        if self.compact.is_none() {
+        if self.reports.compact.is_none() {
             self.gate().say(&format!("{}{written}\n", account(&compared, options.seed)));
         }
         if self.max_slowdown.is_none() {

@@ -35,6 +35,10 @@ enum Files {
     Tests,
     /// Features, API operations and journeys
     Inventory,
+    /// hints.yaml
+    Hints,
+    /// guards/intended.yaml
+    Intended,
 }
 
 impl Completions {
@@ -67,6 +71,8 @@ impl Schema {
             Files::Config => "config",
             Files::Tests => "tests",
             Files::Inventory => "inventory",
+            Files::Hints => "hints",
+            Files::Intended => "intended",
         };
         schema["definitions"]["vocabulary"]["properties"] = concepts();
         schema["allOf"] = json!([{"$ref": format!("#/definitions/{name}")}]);

@@ -10,11 +10,11 @@ use console::style;
 use url::Url;
 use yardstick_authoring::shadow::{Event, ShadowError, ShadowOptions, Shadowed, Source, shadow};
 use yardstick_reports::terminal::{counted, printable};
-use yardstick_reports::{Exit, Outcome, ReportKind, last_run, shell_quoted};
+use yardstick_reports::{Exit, Outcome, last_run, shell_quoted};
 use yardstick_suite::{Suite, SuiteFiles, parse_duration};
 
 use crate::arguments::SuiteFlag;
-use crate::gate::{GateFlags, report};
+use crate::gate::{GateFlags, ReportFlags};
 use crate::problem::Problem;
 use crate::{lifetime, output};
 
@@ -57,7 +57,7 @@ pub struct Shadow {
     #[arg(long, value_name = "NAME: VALUE", conflicts_with = "listen")]
     header: Vec<String>,
     /// Compare so many requests at once
-    #[arg(long, value_name = "N", default_value = "8", value_parser = clap::value_parser!(u8).range(1..=64))]
+    #[arg(long, short, value_name = "N", default_value = "8", value_parser = clap::value_parser!(u8).range(1..=64))]
     jobs: u8,
     /// End after this long [default: at the end of the file, or on Ctrl-C]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
@@ -65,12 +65,8 @@ pub struct Shadow {
     /// Quote requests and values in reports, although they may be people's data
     #[arg(long)]
     show_values: bool,
-    /// Write a report; KIND is json, junit, html or markdown. A PATH of `-` is standard output
-    #[arg(long, value_name = "KIND=PATH", value_parser = report)]
-    report: Vec<(ReportKind, PathBuf)>,
-    /// Print for a coding agent: root causes first, in at most this many bytes
-    #[arg(long, value_name = "BYTES", num_args = 0..=1, default_missing_value = "4000", value_parser = clap::value_parser!(u32).range(500..))]
-    compact: Option<u32>,
+    #[command(flatten)]
+    reports: ReportFlags,
 }
 
 fn address(text: &str) -> Result<SocketAddr, String> {
@@ -134,7 +130,7 @@ fn account(shadowed: &Shadowed) -> String {
 
 impl Shadow {
     pub async fn run(self) -> Result<Exit, Problem> {
-        let gate = GateFlags { report: self.report.clone(), compact: self.compact, ..GateFlags::default() };
+        let gate = GateFlags { reports: self.reports.clone(), ..GateFlags::default() };
         gate.run_without_a_gate(self.outcome(&gate)).await
     }
 
@@ -222,7 +218,7 @@ impl Shadow {
                 ShadowError::Usage(message) => Problem::usage(message),
                 other => Problem::no_verdict(other.to_string()),
             })?;
-        if self.compact.is_none() {
+        if self.reports.compact.is_none() {
             gate.say(&account(&shadowed));
         }
         if shadowed.compared == 0 {

@@ -47,6 +47,9 @@ const PLACES: &[(&str, &str, &str)] = &[
     ("exclusion", "inventory/features.yaml", "exclude: [@: 1]"),
     ("exclusion", "inventory/api.yaml", "exclude: [@: 1]"),
     ("spec", "inventory/api.yaml", "spec: { @: 1 }"),
+    ("hints", "hints.yaml", "@: 1"),
+    ("intended", "guards/intended.yaml", "@: 1"),
+    ("difference", "guards/intended.yaml", "intended: [@: 1]"),
 ];
 
 fn schema(files: &str) -> Value {
@@ -57,7 +60,7 @@ fn schema(files: &str) -> Value {
 fn known_keys(file: &str, text: &str) -> Vec<String> {
     let suite = Suite::new(&[(file, &text.replace('@', ODD))]);
     let loaded = yardstick_suite::Suite::load(suite.root()).and_then(|suite| Inventory::load(&suite));
-    let said = loaded.unwrap_err().to_string();
+    let said = loaded.map_or_else(|error| error.to_string(), |_| suite.run(&["check"]).exits(2).stderr);
     let listed = said.split_once("choose from: ").unwrap_or_else(|| panic!("{said}")).1;
     listed.lines().next().unwrap().split(", ").map(str::to_owned).collect()
 }
@@ -84,13 +87,16 @@ fn the_schema_has_just_the_keys_that_the_loader_takes() {
 #[test]
 fn every_example_fits_the_schema_and_a_mistake_does_not() {
     let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
-    let [config, tests, inventory] = ["config", "tests", "inventory"].map(|name| {
-        compiler.add_resource(&format!("urn:schema:{name}"), schema(name)).unwrap();
-        compiler.compile(&format!("urn:schema:{name}"), &mut schemas).unwrap()
-    });
+    let [config, tests, inventory, hints, intended] = ["config", "tests", "inventory", "hints", "intended"]
+        .map(|name| {
+            compiler.add_resource(&format!("urn:schema:{name}"), schema(name)).unwrap();
+            compiler.compile(&format!("urn:schema:{name}"), &mut schemas).unwrap()
+        });
     let misfit = |path: &str, text: &str| {
         let (schema, node) = match path {
             "yardstick.toml" => (config, parse_toml(path, text)),
+            "hints.yaml" => (hints, parse_yaml(path, text)),
+            "guards/intended.yaml" => (intended, parse_yaml(path, text)),
             _ if path.starts_with("inventory") => (inventory, parse_yaml(path, text)),
             _ => (tests, parse_yaml(path, text)),
         };
@@ -98,7 +104,8 @@ fn every_example_fits_the_schema_and_a_mistake_does_not() {
     };
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let examples = std::fs::read_dir(root.join("examples")).unwrap().map(|entry| entry.unwrap().path());
-    let starts = ["yardstick.toml", "seed", "probes", "flows", "fragments", "inventory"];
+    let starts =
+        ["yardstick.toml", "seed", "probes", "flows", "fragments", "inventory", "hints", "guards/intended"];
     let mut count = 0;
     for folder in examples.chain([root.join("demo/suite"), crate::fixture("format-1")]) {
         for (path, text) in Suite::copy_of(&folder).files("") {

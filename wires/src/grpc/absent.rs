@@ -13,7 +13,7 @@ use crate::WireError;
 pub struct Client(Settings);
 
 #[derive(Debug)]
-pub enum Call {}
+pub struct Call(std::convert::Infallible);
 
 pub fn method_names(_: &[PathBuf], _: &[PathBuf]) -> Result<Vec<String>, WireError> {
     Err(WireError::not_built("grpc"))
@@ -43,12 +43,12 @@ impl Client {
 
 impl Call {
     pub fn send(&mut self, _: &[Value]) -> Result<(), WireError> {
-        match *self {}
+        match self.0 {}
     }
 
     pub fn finish_sending(&mut self) {}
 
     pub async fn next(&mut self) -> Result<Event, WireError> {
-        match *self {}
+        match self.0 {}
     }
 }
