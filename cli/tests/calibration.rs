@@ -60,43 +60,50 @@ fn two_jobs_record_the_goldens_of_one() {
     suite.run(&["record", "--base-url", "http://127.0.0.1:1", "--jobs", "2"]).exits(2).says("--reset");
 }
 
-#[test]
-fn jobs_do_not_take_what_other_tests_leave_behind_for_noise() {
+/// Records `tests` with two jobs, on apps that count up and down.
+fn with_two_jobs(tests: &[(&str, &str)]) -> Run {
     let counter = || {
         App::with_state(0, |count, request| {
-            *count =
-                if request.path == "/reset" { 0 } else { *count + usize::from(request.method == "POST") };
-            Reply::json(if request.path == "/count" { json!({"seen": *count}) } else { json!({}) })
+            *count = match request.path.as_str() {
+                "/reset" => 0,
+                "/up" | "/noisy-up" => *count + 1,
+                "/down" => *count - 1,
+                _ => *count,
+            };
+            Reply::json(match request.path.as_str() {
+                "/count" => json!({"seen": *count}),
+                "/load" | "/noisy-up" => json!({"load": fastrand::f64()}),
+                _ => json!({}),
+            })
         })
     };
-    let tests =
-        [("a", "{ post: /a }"), ("b", "{ post: /b }"), ("c", "{ post: /c }"), ("count", "{ get: /count }")];
-    let (suite, apps) = (Suite::new(&[("probes/a.yaml", &support::probes(&tests))]), [counter(), counter()]);
-    let target = [
-        "--base-url",
-        &apps[0].url,
-        "--base-url",
-        &apps[1].url,
-        "--reset",
-        "curl -s $YARDSTICK_BASE_URL/reset",
-    ];
-    let run = suite.run(&[&["record", "--jobs", "2"], &target[..]].concat()).exits(0);
-    run.says("on 2 instances").says("only in file order").says(" 0 noise");
+    let (suite, apps) = (Suite::new(&[("probes/a.yaml", &support::probes(tests))]), [counter(), counter()]);
+    let reset = "curl -s $YARDSTICK_BASE_URL/reset";
+    let target = ["--base-url", &apps[0].url, "--base-url", &apps[1].url, "--reset", reset];
+    let record = ["record", "--jobs", "2", "--skip-experiment", "clock,pause,repeat"];
+    suite.run(&[&record[..], &target].concat()).exits(0).says("on 2 instances")
+}
+
+#[test]
+fn jobs_do_not_take_what_other_tests_leave_behind_for_noise() {
+    let (up, count) = ("{ post: /up }", ("count", "{ get: /count }"));
+    with_two_jobs(&[("a", up), ("b", up), ("c", up), count]).says("only in file order").says(" 0 noise");
+    let idle = ["b", "c", "d", "e", "f", "g"].map(|name| (name, "{ get: /idle }"));
+    with_two_jobs(&[&[("a", "{ post: /noisy-up }"), count], &idle[..]].concat()).says(" 1 noise");
+}
+
+#[test]
+fn jobs_that_part_two_tests_which_undo_each_other_loosen_nothing() {
+    let (up, down, idle) = (("up", "{ post: /up }"), ("down", "{ post: /down }"), ("idle", "{ get: /idle }"));
+    with_two_jobs(&[up, down, ("count", "{ get: /count }"), idle]).says(" 0 noise").never_says("file order");
+    with_two_jobs(&[("count", "{ post: /count }"), up, down]).says(" 0 noise").never_says("file order");
 }
 
 #[test]
 fn jobs_need_no_further_whole_pass_for_a_test_with_noise_of_its_own() {
-    let app = || {
-        App::with_state((), |(), request| {
-            Reply::json(if request.path == "/load" { json!({"load": fastrand::f64()}) } else { json!({}) })
-        })
-    };
-    let tests =
-        [("a", "{ post: /a }"), ("b", "{ post: /b }"), ("c", "{ post: /c }"), ("load", "{ get: /load }")];
-    let (suite, apps) = (Suite::new(&[("probes/a.yaml", &support::probes(&tests))]), [app(), app()]);
-    let target = ["--base-url", &apps[0].url, "--base-url", &apps[1].url, "--reset", "true"];
-    let run = suite.run(&[&["record", "--jobs", "2"], &target[..]].concat()).exits(0);
-    run.says("running what differed alone").says(" 1 noise").never_says(": calibrating\n");
+    let idle = "{ post: /idle }";
+    let run = with_two_jobs(&[("a", idle), ("b", idle), ("c", idle), ("load", "{ get: /load }")]);
+    run.says("running what has noise alone").says(" 1 noise").never_says(": calibrating\n");
 }
 
 #[test]

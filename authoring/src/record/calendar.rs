@@ -158,7 +158,7 @@ pub(super) async fn replay(
 pub(super) async fn blame(
     recorder: &mut Recorder<'_, '_>,
     draft: &mut Draft,
-    trial: &mut [Pass],
+    trial: &mut Pass,
     mut suspects: Vec<TestResult>,
 ) -> Result<(), RecordError> {
     let tests = recorder.alone(|id| includes(&suspects, id));
@@ -179,7 +179,7 @@ pub(super) async fn blame(
     let moved = moved.only(|id| includes(&suspects, id));
     let mut expiring = Vec::new();
     for mut result in recorder.try_pass(draft, std::slice::from_ref(&moved), Trust::Calendar) {
-        trial.iter_mut().for_each(|part| drop(part.runs.remove(&result.id)));
+        trial.runs.remove(&result.id);
         let test = recorder.passes.tests.iter().find(|test| test.id == result.id);
         let has_crashed = moved.runs[&result.id].steps.iter().any(|step| {
             step.failure.is_some() || step.exchanges.iter().any(|exchange| exchange.status >= 500)

@@ -10,7 +10,7 @@ use yardstick_suite::Test;
 use super::draft::Draft;
 use super::lanes::{self, Sharing};
 use super::options::RecordError;
-use super::pass::{Pass, PassOptions, TICK, Ticks};
+use super::pass::{Pass, PassOptions, TICK};
 use super::passes::{Passes, differ_alike, first_place, includes, is_shared};
 use super::recorder::Recorder;
 use super::{stores, typed_ids};
@@ -19,20 +19,18 @@ use crate::infer::Trust;
 /// How often a test that differs runs again. One that differs by chance soon stops doing so.
 const CONFIRMATIONS: usize = 2;
 
-const CALIBRATING: &str = "calibrating";
+/// If more than one test in so many has noise after a shared pass, a whole pass costs less than recording them alone.
+const NOISE_RARITY: usize = 4;
 
-/// If more than one test in so many is in doubt after a shared pass, a whole pass costs less than recording them alone.
-const DOUBT_RARITY: usize = 4;
+const CALIBRATING: &str = "calibrating";
 
 /// Makes the second pass if there is an instance for it, and drafts the goldens.
 pub(super) async fn run(recorder: &mut Recorder<'_, '_>, echo: Option<Pass>) -> Result<Draft, RecordError> {
-    let (draft, unstable) = match on_several_instances(recorder, echo.as_ref()).await? {
-        Some(drafted) => drafted,
-        None => {
-            second_pass(recorder, echo).await?;
-            recorder.draft()
-        }
-    };
+    if let Some(draft) = on_several_instances(recorder, echo.as_ref()).await? {
+        return Ok(draft);
+    }
+    second_pass(recorder, echo).await?;
+    let (draft, unstable) = recorder.draft();
     let typed = typed_ids::find(&recorder.passes, &draft.survey);
     if !typed.is_empty() {
         return Err(RecordError::Guards(typed));
@@ -47,12 +45,12 @@ pub(super) async fn run(recorder: &mut Recorder<'_, '_>, echo: Option<Pass>) -> 
     recorder.stable_draft()
 }
 
-/// The draft from a second pass that is shared among instances, and the tests that differ in it. `None` if a test may
-/// differ or have noise for lack of the tests that it did not follow there.
+/// The draft from a second pass that is shared among instances. `None` if a test then differs, or has noise that it
+/// lacks alone. Either may come from the tests that it did or did not follow there.
 async fn on_several_instances(
     recorder: &mut Recorder<'_, '_>,
     echo: Option<&Pass>,
-) -> Result<Option<(Draft, Vec<TestResult>)>, RunError> {
+) -> Result<Option<Draft>, RunError> {
     let (tests, level) = (recorder.running.clone(), recorder.passes.level);
     let sharing = Sharing {
         is_coloured: !recorder.options.no_colour,
@@ -63,42 +61,45 @@ async fn on_several_instances(
     recorder.passes.level = level_of(&parts);
     recorder.passes.all.extend(parts.into_iter().chain(echo.cloned()));
     let (draft, unstable) = recorder.draft();
-    let is_doubtful = |test: &&Test| {
-        let has_noise = draft.goldens.get(&test.id).is_some_and(|golden| Account::of(golden).noise > 0);
-        !test.is_shared() && (has_noise || includes(&unstable, &test.id))
-    };
-    let doubtful: BTreeSet<_> = tests.iter().copied().filter(is_doubtful).map(|it| it.id.as_str()).collect();
     if typed_ids::find(&recorder.passes, &draft.survey).is_empty()
-        && doubtful.len() * DOUBT_RARITY <= tests.len()
-        && need_no_others(recorder, &doubtful).await?
+        && let Confirmed::Stable(draft) = confirm(recorder, draft, unstable).await?
     {
-        return Ok(Some((draft, unstable)));
+        let has_noise =
+            |id: &&str| draft.goldens.get(*id).is_some_and(|golden| Account::of(golden).noise > 0);
+        let own = tests.iter().filter(|test| !test.is_shared());
+        let noisy: BTreeSet<_> = own.map(|test| test.id.as_str()).filter(has_noise).collect();
+        if noisy.is_empty()
+            || (noisy.len() * NOISE_RARITY <= tests.len() && are_as_noisy_alone(recorder, &noisy).await?)
+        {
+            return Ok(Some(*draft));
+        }
     }
     recorder.passes.all.truncate(1);
     recorder.passes.level = level;
     Ok(None)
 }
 
-/// Whether the tests with these `ids` gave in the first pass what they give when they are recorded alone.
-async fn need_no_others(recorder: &mut Recorder<'_, '_>, ids: &BTreeSet<&str>) -> Result<bool, RunError> {
-    if ids.is_empty() {
-        return Ok(true);
-    }
+/// Whether the tests with these `ids`, recorded without the others, get goldens that every pass so far matches.
+async fn are_as_noisy_alone(recorder: &mut Recorder<'_, '_>, ids: &BTreeSet<&str>) -> Result<bool, RunError> {
     let (tests, mut all) = (recorder.alone(|id| ids.contains(id)), Vec::new());
     for colours in [false, !recorder.options.no_colour] {
-        all.push(with_ticks(recorder, "running what differed alone", &tests, colours, Ticks::new()).await?);
+        all.push(with_ticks(recorder, "running what has noise alone", &tests, colours).await?);
     }
     let passes = &recorder.passes;
+    let has_run = |id: &str| all.iter().all(|pass| pass.runs.contains_key(id));
+    if !ids.iter().all(|id| has_run(id)) {
+        return Ok(false);
+    }
     let alone = Passes {
         suite: passes.suite,
         vocabulary: passes.vocabulary.clone(),
-        tests: passes.tests.iter().copied().filter(|test| all[0].runs.contains_key(&test.id)).collect(),
+        tests: passes.tests.iter().copied().filter(|test| has_run(&test.id)).collect(),
         level: level_of(&all),
         all,
         again: None,
         uncoloured: BTreeSet::new(),
     };
-    let differing = alone.differing(&Draft::of(&alone).goldens, passes.first());
+    let differing = alone.differing_in(&Draft::of(&alone).goldens, &passes.all);
     Ok(!ids.iter().any(|id| includes(&differing, id)))
 }
 
@@ -126,7 +127,7 @@ async fn confirm(
             break;
         }
         let tests = recorder.alone(|id| includes(&suspects, id));
-        let pass = calibrating(recorder, "trying what differed again", &tests, was_coloured).await?;
+        let pass = with_ticks(recorder, "trying what differed again", &tests, was_coloured).await?;
         // Two samples may not show that a short value is random.
         recorder.passes.all.push(Pass { trust: Trust::Trial, ..pass.only(|id| includes(&suspects, id)) });
         let (new, unstable) = recorder.draft();
@@ -151,7 +152,7 @@ fn level_of(parts: &[Pass]) -> Evidence {
 pub(super) async fn second_pass(recorder: &mut Recorder<'_, '_>, echo: Option<Pass>) -> Result<(), RunError> {
     if recorder.target.has_fresh() {
         let (tests, colours) = (recorder.running.clone(), !recorder.options.no_colour);
-        let second = calibrating(recorder, CALIBRATING, &tests, colours).await?;
+        let second = with_ticks(recorder, CALIBRATING, &tests, colours).await?;
         recorder.passes.level = level_of(std::slice::from_ref(&second));
         recorder.passes.all.push(second);
     }
@@ -159,25 +160,15 @@ pub(super) async fn second_pass(recorder: &mut Recorder<'_, '_>, echo: Option<Pa
     Ok(())
 }
 
-/// A pass over `tests` in which the clock ticks as planned, and ids are coloured if `colours`.
-async fn calibrating(
-    recorder: &mut Recorder<'_, '_>,
-    purpose: &str,
-    tests: &[&Test],
-    colours: bool,
-) -> Result<Pass, RunError> {
-    with_ticks(recorder, purpose, tests, colours, recorder.ticks.clone()).await
-}
-
+/// A pass over `tests` in which the clock ticks, and ids are coloured if `colours`.
 async fn with_ticks(
     recorder: &mut Recorder<'_, '_>,
     purpose: &str,
     tests: &[&Test],
     colours: bool,
-    ticks: Ticks,
 ) -> Result<Pass, RunError> {
     let runner = recorder.runner(purpose, tests).await?;
-    let mut options = PassOptions { ticks, ..PassOptions::default() };
+    let mut options = PassOptions { ticks: recorder.ticks.clone(), ..PassOptions::default() };
     if colours {
         let (palette, notes) = stores::colour_stores(recorder.passes.suite, runner.instance()).await;
         let new: Vec<_> = notes.into_iter().filter(|note| !recorder.warnings.contains(note)).collect();
@@ -192,18 +183,14 @@ async fn with_ticks(
 /// Puts a plain pass in place of the coloured one: for the `suspects`, which differ with colours every time, or
 /// else for all tests.
 async fn without_colours(recorder: &mut Recorder<'_, '_>, suspects: &[TestResult]) -> Result<(), RunError> {
-    // Several instances may have shared it.
-    let is_coloured = |pass: &Pass| pass.trust == Trust::Full && !pass.palette.is_empty();
     if !suspects.iter().any(is_shared) {
         let tests = recorder.alone(|id| includes(suspects, id));
-        let plain = calibrating(recorder, "trying it without coloured ids", &tests, false).await?;
+        let plain = with_ticks(recorder, "trying it without coloured ids", &tests, false).await?;
         let passes = &mut recorder.passes;
-        for part in passes.all.iter_mut().filter(|pass| is_coloured(pass)) {
-            part.runs.retain(|id, _| !includes(suspects, id));
-        }
+        passes.all[1].runs.retain(|id, _| !includes(suspects, id));
         passes.all.insert(2, plain.only(|id| includes(suspects, id)));
         passes.uncoloured.extend(suspects.iter().map(|suspect| suspect.id.clone()));
-        if !passes.all.iter().filter(|pass| is_coloured(pass)).any(Passes::shows_colours) {
+        if !Passes::shows_colours(&passes.all[1]) {
             passes.level = Evidence::FreshInstances;
         }
         let (_, unstable) = recorder.draft();
@@ -217,9 +204,7 @@ async fn without_colours(recorder: &mut Recorder<'_, '_>, suspects: &[TestResult
         recorder.passes.all.remove(2);
     }
     let tests = recorder.running.clone();
-    let plain = calibrating(recorder, "calibrating without coloured ids", &tests, false).await?;
-    recorder.passes.all.retain(|pass| !is_coloured(pass));
-    recorder.passes.all.insert(1, plain);
+    recorder.passes.all[1] = with_ticks(recorder, "calibrating without coloured ids", &tests, false).await?;
     recorder.passes.level = Evidence::FreshInstances;
     recorder.warnings.extend(suspects.first().map(|example| blame(example, "it")));
     Ok(())

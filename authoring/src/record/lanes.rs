@@ -1,19 +1,19 @@
 //! Sharing the tests of a pass among several instances.
 //!
 //! Each instance runs the seed, the snapshot and its share, and yields a pass of its own. That is evidence only where
-//! the tests do not depend on each other, so whoever asks must find out why a test differs there.
+//! the tests do not depend on each other, so whoever asks goes back to one instance if anything then differs.
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
 
 use futures_util::future::try_join_all;
-use yardstick_runtime::{RunError, Runner, Target, TestResult};
+use yardstick_runtime::{RunError, Runner, Target};
 use yardstick_suite::Test;
 
 use super::calendar::AnotherDay;
 use super::options::Progress;
 use super::pass::{self, Pass, PassOptions, TICK, Ticks};
-use super::passes::{Goldens, up_to_the_last};
+use super::passes::Goldens;
 use super::recorder::Recorder;
 use super::stores::colour_stores;
 
@@ -25,8 +25,6 @@ pub(super) struct Sharing<'s> {
     /// Wait as a replay of these would.
     pub goldens: Option<&'s Goldens>,
     pub day: Option<AnotherDay>,
-    /// End each share with the last of these tests in it.
-    pub suspects: Option<&'s [TestResult]>,
 }
 
 /// How many milliseconds `test` is likely to take.
@@ -64,8 +62,7 @@ pub(super) async fn run(
 ) -> Result<Option<Vec<Pass>>, RunError> {
     let (shared, own): (Vec<&Test>, Vec<&Test>) = tests.iter().partition(|test| test.is_shared());
     let (alone, others): (Vec<&Test>, Vec<&Test>) = own.into_iter().partition(|test| test.is_alone);
-    let cut = |tests: Vec<_>| sharing.suspects.map_or(tests.clone(), |it| up_to_the_last(&tests, it));
-    let (shares, alone): (Vec<_>, _) = (deal(recorder, &others).into_iter().map(cut).collect(), cut(alone));
+    let shares = deal(recorder, &others);
     if shares.len() < 2 {
         return Ok(None);
     }
@@ -73,7 +70,7 @@ pub(super) async fn run(
     let (suite, sharing) = (passes.suite, &sharing);
     let repeats = (shares.len() + usize::from(!alone.is_empty())) * (1 + shared.len());
     let purpose = format!("{purpose}, on {} instances", shares.len());
-    progress(Progress::Pass(&purpose, shares.iter().map(Vec::len).sum::<usize>() + alone.len() + repeats));
+    progress(Progress::Pass(&purpose, others.len() + alone.len() + repeats));
     let (progress, warnings) = (RefCell::new(progress), RefCell::new(warnings));
 
     let lane = async |target: &mut Target<'_>, share: &[&Test]| {
@@ -115,8 +112,7 @@ pub(super) async fn run(
     if !alone.is_empty() {
         all.push(lane(target, &alone).await?);
     }
-    let all = all.into_iter().collect::<Option<_>>();
-    Ok(if sharing.suspects.is_none() { all.map(with_all_messages) } else { all })
+    Ok(all.into_iter().collect::<Option<_>>().map(with_all_messages))
 }
 
 /// Lets the first of `passes` speak for all about the messages that no step took.

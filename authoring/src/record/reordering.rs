@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use yardstick_golden::time::Anchor;
 use yardstick_golden::{Golden, Path, Reading};
-use yardstick_runtime::{Finding, RunError, TestResult};
+use yardstick_runtime::{Finding, TestResult};
 use yardstick_suite::Test;
 
 use super::calendar::{self, AnotherDay};
@@ -31,21 +31,44 @@ pub(super) async fn run(recorder: &mut Recorder<'_, '_>, draft: &mut Draft) -> R
     if !recorder.target.has_fresh() {
         return Ok(false);
     }
-    let tests = another_order(recorder);
+    let mut tests = another_order(recorder);
     let sharing =
         Sharing { goldens: Some(&draft.goldens), day: AnotherDay::of(recorder), ..Sharing::default() };
-    let mut trial = match lanes::run(recorder, REORDERED, &tests, sharing).await? {
-        Some(parts) => parts,
-        None => vec![calendar::replay(recorder, REORDERED, &tests, draft).await?],
-    };
-    let suspects = recorder.try_pass(draft, &trial, Trust::Trial);
-    if trial.iter().any(|part| part.is_moved) && !suspects.is_empty() {
-        calendar::blame(recorder, draft, &mut trial, suspects).await?;
+    let parts = lanes::run(recorder, REORDERED, &tests, sharing).await?.unwrap_or_default();
+    if !parts.is_empty() {
+        // Sharing may have put a test between two that belong together, so only one instance can tell why it differs.
+        let suspects = recorder.try_pass(draft, &parts, Trust::Trial);
+        tests = if suspects.is_empty() { Vec::new() } else { up_to_the_last(&tests, &suspects) };
     }
+    let trial = match tests.is_empty() && !parts.is_empty() {
+        true => None,
+        false => Some(on_one_instance(recorder, draft, &tests).await?),
+    };
     settle_orders(recorder, draft).await?;
     let mut stage = Reordering { recorder, draft, passes_left: EXTRA_PASSES };
-    stage.explain(&trial).await?;
+    let ordered = match &trial {
+        Some(trial) => stage.explain(trial).await?,
+        None => Vec::new(),
+    };
+    for pass in parts.iter().chain(&trial) {
+        stage.recorder.passes.narrow(&mut stage.draft.goldens, pass);
+    }
+    stage.mark_ordered(&ordered);
     Ok(true)
+}
+
+/// Replays `tests`, on another day if that can be had, and takes that as a further sample.
+async fn on_one_instance(
+    recorder: &mut Recorder<'_, '_>,
+    draft: &mut Draft,
+    tests: &[&Test],
+) -> Result<Pass, RecordError> {
+    let mut trial = calendar::replay(recorder, REORDERED, tests, draft).await?;
+    let suspects = recorder.try_pass(draft, std::slice::from_ref(&trial), Trust::Trial);
+    if trial.is_moved && !suspects.is_empty() {
+        calendar::blame(recorder, draft, &mut trial, suspects).await?;
+    }
+    Ok(trial)
 }
 
 /// Replays in another order before anything is drafted, and gives up on each test that then differs, for any reason.
@@ -94,8 +117,8 @@ impl Reordering<'_, '_, '_> {
         may
     }
 
-    fn differing(&self, parts: &[Pass]) -> Vec<TestResult> {
-        self.recorder.passes.differing_in(&self.draft.goldens, parts)
+    fn differing(&self, pass: &Pass) -> Vec<TestResult> {
+        self.recorder.passes.differing(&self.draft.goldens, pass)
     }
 
     /// Takes `passes` as further samples, and drafts the goldens anew.
@@ -105,62 +128,52 @@ impl Reordering<'_, '_, '_> {
         Ok(())
     }
 
-    /// Runs passes until each test that differs in the parts of `trial` is known to need file order, or differs no more.
-    async fn explain(&mut self, trial: &[Pass]) -> Result<(), RecordError> {
-        let (mut ordered, mut latest) = (BTreeSet::new(), None::<Vec<Pass>>);
+    /// Runs passes until each test that differs in `trial` is known to need file order, or differs no more. Gives the
+    /// results of those that need it.
+    async fn explain(&mut self, trial: &Pass) -> Result<Vec<TestResult>, RecordError> {
+        let (mut ordered, mut latest) = (BTreeSet::new(), None);
         loop {
-            let reordered = latest.as_deref().unwrap_or(trial);
+            let reordered = latest.as_ref().unwrap_or(trial);
             let (marked, open): (Vec<_>, Vec<_>) =
                 self.differing(reordered).into_iter().partition(|suspect| ordered.contains(&suspect.id));
             if open.is_empty() || !self.may_run_again() {
                 self.recorder.give_up(open, RecordError::Unstable)?;
-                for part in trial.iter().chain(latest.iter().flatten()) {
-                    self.recorder.passes.narrow(&mut self.draft.goldens, part);
-                }
-                self.mark_ordered(&marked);
-                return Ok(());
+                latest.iter().for_each(|pass| self.recorder.passes.narrow(&mut self.draft.goldens, pass));
+                return Ok(marked);
             }
             let tests = up_to_the_last(&self.recorder.running, &open);
-            let forward = [self.recorder.replay("replaying in file order", &tests, self.draft).await?];
+            let forward = self.recorder.replay("replaying in file order", &tests, self.draft).await?;
             if self.differing(&forward).is_empty() {
                 let (second, steady) = self.reorder_again(reordered, &[marked, open].concat()).await?;
                 (latest, ordered) = (Some(second), steady);
             } else {
-                self.learn(forward)?;
+                self.learn([forward])?;
             }
         }
-    }
-
-    /// Runs what came before the `suspects` in the other order again, and them, shared as the `first` time.
-    async fn replay_again(&mut self, first: &[Pass], suspects: &[TestResult]) -> Result<Vec<Pass>, RunError> {
-        let (tests, purpose) = (another_order(self.recorder), format!("{REORDERED} again"));
-        let sharing =
-            Sharing { goldens: Some(&self.draft.goldens), suspects: Some(suspects), ..Sharing::default() };
-        if first.len() > 1
-            && let Some(parts) = lanes::run(self.recorder, &purpose, &tests, sharing).await?
-        {
-            return Ok(parts);
-        }
-        Ok(vec![self.recorder.replay(&purpose, &up_to_the_last(&tests, suspects), self.draft).await?])
     }
 
     /// Gives a second pass in the other order, and the ids of the `suspects` that differed alike in both.
     async fn reorder_again(
         &mut self,
-        first: &[Pass],
+        first: &Pass,
         suspects: &[TestResult],
-    ) -> Result<(Vec<Pass>, BTreeSet<String>), RecordError> {
+    ) -> Result<(Pass, BTreeSet<String>), RecordError> {
         // With no instance left to ask again, passing in file order has to be enough.
-        let second =
-            if self.may_run_again() { self.replay_again(first, suspects).await? } else { first.to_vec() };
+        let second = if self.may_run_again() {
+            let tests = up_to_the_last(&another_order(self.recorder), suspects);
+            self.recorder.replay(&format!("{REORDERED} again"), &tests, self.draft).await?
+        } else {
+            first.clone()
+        };
         let again = self.differing(&second);
         let is_steady =
             |suspect: &&TestResult| !is_shared(suspect) && again.iter().any(|it| differ_alike(suspect, it));
         let ordered: BTreeSet<_> =
             suspects.iter().filter(is_steady).map(|suspect| suspect.id.clone()).collect();
         let by_chance = |id: &str| !ordered.contains(id) && (includes(suspects, id) || includes(&again, id));
-        if second.iter().flat_map(|part| part.runs.keys()).any(|id| by_chance(id)) {
-            self.learn(first.iter().chain(&second).map(|part| part.only(by_chance)))?;
+        let samples = [first.only(by_chance), second.only(by_chance)];
+        if !samples[1].runs.is_empty() {
+            self.learn(samples)?;
         }
         Ok((second, ordered))
     }

@@ -138,9 +138,11 @@ impl Subject {
         let is_setting =
             moved.is_write && catalog.handles(&moved.call).is_empty() && moved.call.binds().next().is_none();
         let makes = |it: &Move| it.is_write && it.call.binds().next().is_some();
-        // A test with no clean-up is often a long session, whose next steps have nothing to do with this one.
-        let is_coherent = later.len() <= MAX_SEQUEL || !trace.finally.is_empty();
         let sequel = &later[..later.len().min(MAX_SEQUEL)];
+        // Where the test goes on after those steps, it may remove by itself what they make.
+        let is_undone = |it: &Move| it.call.binds().any(|symbol| cleaned.contains(symbol));
+        let is_coherent =
+            later.len() <= MAX_SEQUEL || sequel.iter().find(|it| makes(it)).is_some_and(is_undone);
         if is_setting && finders.is_empty() && messages.is_empty() && is_coherent && sequel.iter().any(makes)
         {
             finders = sequel.iter().map(|it| it.call.clone()).collect();
