@@ -146,10 +146,9 @@ impl<'s> Gate<'s> {
                 report.warnings.extend(stale_intended(&Intended::load(&self.suite.root)?, &report, &details));
             }
         }
-        let folder = self.suite.root.canonicalize().unwrap_or_default();
         let mut outcome = Outcome {
             ratchet: standing,
-            suite: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            suite: self.suite_name(),
             last: Default::default(),
             is_selection: !is_whole,
             command,
@@ -164,8 +163,14 @@ impl<'s> Gate<'s> {
         Ok(outcome)
     }
 
+    /// What reports call the suite.
+    pub(crate) fn suite_name(&self) -> String {
+        let folder = self.suite.root.canonicalize().unwrap_or_default();
+        folder.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
     /// The suite's coverage, with each item's progress in `report`.
-    fn coverage(&self, traffic: &Traffic, report: &Report) -> Coverage {
+    pub(crate) fn coverage(&self, traffic: &Traffic, report: &Report) -> Coverage {
         let mut coverage = Coverage::measure(self.suite, &self.inventory, traffic);
         let judged = report.tests.iter().filter(|test| test.verdict != Verdict::NoVerdict);
         let passed: HashMap<_, _> =

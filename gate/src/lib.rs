@@ -7,6 +7,7 @@
 #![warn(missing_docs)]
 
 mod accepting;
+mod comparison;
 mod error;
 mod evidence;
 mod judging;

@@ -9,6 +9,7 @@ use yardstick_inventory::Traffic;
 use yardstick_reports::{Outcome, ShardLabel, ShardReport};
 use yardstick_suite::read_text;
 
+use crate::comparison::is_of_a_comparison;
 use crate::judging::Results;
 use crate::{Gate, GateError};
 
@@ -23,7 +24,7 @@ fn read(path: &Path) -> Result<ShardFile<'_>, GateError> {
     let text = read_text(path).map_err(|error| format!("cannot be read: {error}"));
     let (shard, kept, details) =
         text.and_then(|text| ShardReport::parse_with_values(&text)).map_err(|problem| {
-            let help = "give the JSON report of each `yardstick replay --shard I/N`";
+            let help = "give the JSON report of each `yardstick replay --shard I/N`, or of each `compare`";
             GateError::Shards(format!("{} {problem}\n  help: {help}", path.display()))
         })?;
     Ok(ShardFile { path, shard, kept, details })
@@ -31,9 +32,11 @@ fn read(path: &Path) -> Result<ShardFile<'_>, GateError> {
 
 /// What shows that two shards are from different runs, if anything does.
 fn disagreement(a: &ShardLabel, b: &ShardLabel) -> Option<&'static str> {
-    if a.shard.count != b.shard.count {
+    if is_of_a_comparison(a) != is_of_a_comparison(b) {
+        Some("command")
+    } else if a.shard.count != b.shard.count {
         Some("number of shards")
-    } else if a.selection != b.selection {
+    } else if a.selection != b.selection || a.suite_digest != b.suite_digest {
         Some("selection of tests")
     } else if a.rewrite != b.rewrite {
         Some("version of the rewrite")
@@ -44,10 +47,17 @@ fn disagreement(a: &ShardLabel, b: &ShardLabel) -> Option<&'static str> {
 
 impl Gate<'_> {
     /// Judges the JSON `reports` of a run's shards as one run, and stores the outcome as the suite's last run.
-    /// If the outcome is `for_evidence`, the shards must have run on the rewrite as it is here.
+    /// If the outcome is `for_evidence`, the shards must have run on the rewrite as it is here. The shards of a
+    /// comparison are only joined.
     pub fn merge(&self, reports: &[PathBuf], for_evidence: bool) -> Result<Outcome, GateError> {
         let mut all = Results { traffic: Traffic::load(self.suite)?, ..Results::default() };
-        for ShardFile { shard, kept, details, .. } in self.shards(reports, for_evidence)? {
+        let files = self.shards(reports, for_evidence)?;
+        let is_comparison = files.iter().any(|file| is_of_a_comparison(&file.shard.label));
+        if is_comparison && (for_evidence || self.ratchet.is_some()) {
+            let problem = "these are the shards of a comparison, and only a replay has evidence or a ratchet";
+            return Err(GateError::Shards(problem.to_owned()));
+        }
+        for ShardFile { shard, kept, details, .. } in files {
             let proposals = shard.report.tests.iter().zip(shard.proposals);
             for (result, entries) in proposals.filter(|(_, entries)| !entries.is_empty()) {
                 all.proposals.entry(result.id.clone()).or_insert(entries);
@@ -63,7 +73,12 @@ impl Gate<'_> {
             all.report.absorb(shard.report);
             (all.is_whole, all.command) = (shard.label.selection.is_none(), shard.command);
         }
+        // Several shards may have found a probe that this copy of the suite lacks.
+        all.report.tests.sort_by(|a, b| a.id.cmp(&b.id));
         all.report.settle(self.suite);
+        if is_comparison {
+            return self.comparison(all.report, all.command);
+        }
         all.stale.sort_by(|a, b| a.test.cmp(&b.test));
         self.judge(all)
     }
@@ -81,7 +96,7 @@ impl Gate<'_> {
         for path in reports {
             let file = read(path)?;
             let (label, name) = (&file.shard.label, path.display());
-            if label.suite_digest != digest {
+            if label.suite_digest != digest && !is_of_a_comparison(label) {
                 return refusal(format!(
                     "{name} is foreign: it is from another suite, or another version of this one"
                 ));

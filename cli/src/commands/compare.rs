@@ -9,9 +9,8 @@ use yardstick_authoring::amplify::Stage;
 use yardstick_authoring::compare::{CompareOptions, Compared, Latency, compare};
 use yardstick_authoring::emit::{self, write_draft};
 use yardstick_gate::Gate;
-use yardstick_inventory::{Coverage, Inventory, Traffic};
 use yardstick_reports::terminal::{counted, printable};
-use yardstick_reports::{Exit, Outcome, last_run};
+use yardstick_reports::{Exit, Outcome};
 use yardstick_runtime::{Secrets, Target, TargetOptions, Verdict};
 use yardstick_suite::{Shard, Suite, parse_duration};
 
@@ -209,7 +208,7 @@ impl Compare {
 }
 
 impl Gated for Compare {
-    async fn outcome(&self, suite: &Suite, _: &Gate<'_>) -> Result<Outcome, Problem> {
+    async fn outcome(&self, suite: &Suite, gate: &Gate<'_>) -> Result<Outcome, Problem> {
         let given = self.target.options()?;
         // The suite's own target is the legacy app as a rule.
         if given.start.is_none() && given.base_urls.is_empty() && !self.legacy.is_given() {
@@ -223,8 +222,9 @@ impl Gated for Compare {
                 "`compare` tries writes and removals on both apps\n  help: give each a start command or a reset command, or `--disposable` if the instances can be thrown away",
             ));
         }
-        let mut coverage = Coverage::measure(suite, &Inventory::load(suite)?, &Traffic::load(suite)?);
         let options = self.options();
+        let label = |shard| gate.comparison_label(shard, |test| options.starts_from(&test.id));
+        let shard = self.shard.map(label).transpose()?;
         let mut compared = with_progress(suite, legacy, rewrite, &options).await?;
         let written = self.write(suite, &compared)?;
         if self.reports.compact.is_none() {
@@ -248,19 +248,6 @@ impl Gated for Compare {
         if compared.report.verdict() == Verdict::Pass {
             flags.discard();
         }
-        let results = &compared.report.tests;
-        coverage.judge(|id| results.iter().find(|it| it.id == id).map(|it| it.verdict == Verdict::Pass));
-        let folder = suite.root.canonicalize().unwrap_or_default();
-        let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let mut outcome = Outcome {
-            report: compared.report,
-            suite: name,
-            command,
-            coverage,
-            is_selection: true,
-            ..Outcome::default()
-        };
-        outcome.last = last_run(&outcome, Default::default(), Vec::new());
-        Ok(outcome)
+        Ok(Outcome { shard, ..gate.comparison(compared.report, command)? })
     }
 }

@@ -15,7 +15,7 @@ use crate::problem::Problem;
 pub struct Merge {
     #[command(flatten)]
     suite: SuiteFlag,
-    /// What each `replay --shard I/N --report json=…` wrote
+    /// What `replay` or `compare` wrote with `--shard I/N --report json=…`, for each I
     #[arg(required = true, value_name = "REPORT")]
     shards: Vec<PathBuf>,
     #[command(flatten)]

@@ -60,7 +60,9 @@ fn each_bug_becomes_one_short_probe_that_records_and_then_gates() {
 fn bugs_that_need_an_order_a_twin_or_many_rows_are_found_by_the_shards_together() {
     let (suite, legacy) = (suite(), Notes::legacy(&[]));
     let buggy = Notes::rewrite(&[Quirk::Cached, Quirk::ShortList, Quirk::OwnersRename]);
-    let runs = ["1/2", "2/2"].map(|shard| compare(&suite, &legacy, &buggy, "40", &["--shard", shard]));
+    let runs = [("1/2", "json=1.json"), ("2/2", "json=2.json")].map(|(shard, report)| {
+        compare(&suite, &legacy, &buggy, "40", &["--shard", shard, "--report", report])
+    });
     let probes = found(&suite);
     for (name, lengths) in [
         ("GET /notes/{} after DELETE", 4..5),
@@ -73,6 +75,13 @@ fn bugs_that_need_an_order_a_twin_or_many_rows_are_found_by_the_shards_together(
         );
     }
     assert_eq!(runs.iter().filter(|run| run.output().contains("with another's")).count(), 1);
+
+    // The machine that merges has none of the finds.
+    std::fs::remove_dir_all(suite.path(FOUND)).unwrap();
+    let merge = |flags: &[&str]| suite.run(&[&["merge", "1.json"][..], flags].concat());
+    merge(&["2.json"]).exits(1).says(&format!("{} differing", probes.len())).says("with another's");
+    merge(&[]).exits(3).says("shard 2/2 is missing");
+    merge(&["2.json", "--ratchet", "--update"]).exits(3).says("only a replay has evidence or a ratchet");
 }
 
 #[test]

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use yardstick_inventory::AMPLIFIED_FOLDER;
 use yardstick_runtime::Report;
-use yardstick_suite::Shard;
+use yardstick_suite::{Shard, glob_matches};
 
 use super::latency::Latency;
+use super::sides::FOUND_FOLDER;
 
 /// What to compare, and for how long. With neither limit, it ends after the suite's own tests.
 #[derive(Clone, Debug, Default)]
@@ -26,6 +28,18 @@ pub struct CompareOptions {
     /// The chosen tests are known to pass on the rewrite. So it is no error if its seed fails, or if none of them can
     /// be compared.
     pub is_half_built: bool,
+}
+
+impl CompareOptions {
+    /// Whether sequences may start from the test with this `id`, in one shard or another.
+    pub fn starts_from(&self, id: &str) -> bool {
+        match self.only.as_slice() {
+            _ if id.starts_with(AMPLIFIED_FOLDER) => false,
+            // What one run has found does not change the sequences of the next.
+            [] => !id.starts_with(FOUND_FOLDER),
+            globs => globs.iter().any(|glob| glob_matches(glob, id)),
+        }
+    }
 }
 
 /// What a comparison has found. Nothing is written yet.

@@ -3,16 +3,15 @@
 use std::time::Instant;
 
 use yardstick_golden::{Difference, DifferenceKind, Path};
-use yardstick_inventory::AMPLIFIED_FOLDER;
 use yardstick_runtime::{Finding, Runner, Target, TestResult, Verdict};
-use yardstick_suite::{Suite, glob_matches};
+use yardstick_suite::Suite;
 
 use super::allowances::Allowances;
 use super::confirm::confirm;
 use super::latency::Latency;
 use super::options::{CompareOptions, Compared};
 use super::search::{Found, Search};
-use super::sides::{FOUND_FOLDER, Sides, invalid};
+use super::sides::{Sides, invalid};
 use crate::drafting::amplify::{AmplifyError, Stage, Wanderer};
 use crate::drafting::trying::bench::Bench;
 
@@ -30,12 +29,7 @@ pub async fn compare<'s>(
 ) -> Result<Compared, AmplifyError> {
     let began = Instant::now();
     let deadline = |share| options.time_limit.and_then(|limit| began.checked_add(limit.mul_f32(share)));
-    let is_chosen = |id: &str| match options.only.as_slice() {
-        _ if id.starts_with(AMPLIFIED_FOLDER) => false,
-        // What one run has found does not change the sequences of the next.
-        [] => !id.starts_with(FOUND_FOLDER),
-        globs => globs.iter().any(|glob| glob_matches(glob, id)),
-    };
+    let is_chosen = |id: &str| options.starts_from(id);
     check(suite, [&legacy, &rewrite], &is_chosen)?;
     let environment = Runner::environment(suite, suite.tests.iter().chain([&suite.seed]))?;
     let bench = Bench::new(suite, legacy.clone(), environment.clone());
