@@ -28,6 +28,13 @@ const EXIT_CODES: &str = "Exit codes:
   3  no verdict: no target, browser, store, golden or test
   4  behaviour matched but a guard failed";
 
+const EXIT_CODES_OF_MUTATE: &str = "Exit codes:
+  0  no live mutant survived, and the score is high enough
+  1  a test does not pass as it is, and so was not mutated
+  2  bad usage or an invalid suite
+  3  a mutant could not run, or there is no target, golden or test
+  4  a live mutant survived, or the score is too low";
+
 /// Freeze what a legacy web app does, and gate its rewrite.
 #[derive(Debug, Parser)]
 #[command(name = "yardstick", version, after_help = EXIT_CODES, max_term_width = 110)]
@@ -87,7 +94,7 @@ pub enum Command {
     #[command(after_help = EXIT_CODES)]
     Shadow(shadow::Shadow),
     /// Prove that the tests can fail, by mutating responses, writes and flows
-    #[command(after_help = EXIT_CODES)]
+    #[command(after_help = EXIT_CODES_OF_MUTATE)]
     Mutate(mutate::Mutate),
     /// Check the suite and its goldens, with no target and no secrets
     Check(check::Check),
