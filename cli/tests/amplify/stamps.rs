@@ -100,10 +100,13 @@ fn run(suite: &Suite, arguments: &[&str]) -> Run {
 }
 
 #[test]
-fn an_attempt_whose_result_depends_on_a_tick_of_the_clock_is_left_out() {
+fn a_read_that_shows_whether_the_clock_ticked_between_two_writes_is_left_out() {
     let suite = Suite::new(&[("yardstick.toml", CONFIG), ("probes/jobs.yaml", START)]);
-    run(&suite, &["amplify"]).exits(0).says("whose replies differ from run to run");
-    assert!(suite.read("probes/amplified/jobs.yaml").contains("who: POST /jobs/{}/start as anonymous"));
+    run(&suite, &["amplify"]).exits(0).never_says("whose replies differ from run to run");
+    let tests = suite.read("probes/amplified/jobs.yaml");
+    assert!(tests.contains("who: POST /jobs/{}/start as anonymous"), "{tests}");
+    let (_, rest) = tests.split_once("/start a second time").unwrap();
+    assert!(!rest.lines().nth(1).unwrap().contains("/events"), "{tests}");
     run(&suite, &["record", "--skip-experiment", "clock"]).exits(0);
 }
 

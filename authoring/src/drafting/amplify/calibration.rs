@@ -62,6 +62,7 @@ impl Trial<'_, '_, '_> {
                 .extend((!reply.failed && reply.text().len() <= MAX_READ_BACK).then(|| table.clone()));
         }
         self.repeat().await;
+        self.drop_reads_that_follow_the_clock().await;
         self.control.is_contained = self.set.strike().await;
         Ok(true)
     }

@@ -42,6 +42,7 @@ mod queries;
 mod recipe;
 mod rehearsal;
 mod renaming;
+mod restamping;
 mod run;
 mod scene;
 mod scripts;

@@ -76,7 +76,7 @@ pub(super) async fn rehearse(
         let trial = suite_with(suite, catalog, drafts)?;
         // What tests leave behind shows only when all of them run on one instance.
         let lanes = if is_untidy { 1 } else { crew.benches.len().min(doubtful.len()) };
-        let is_seen = |test: &&Test| is_untidy || (round == 1 && litterers.contains(&test.id));
+        let is_seen = |test: &&Test| is_untidy || litterers.contains(&test.id);
         let others: Vec<_> = trial.tests.iter().filter(is_seen).map(|test| test.id.clone()).collect();
         let report = crew.report;
         let runs = crew.benches.iter_mut().take(lanes).enumerate().map(|(lane, bench)| {
@@ -122,7 +122,9 @@ pub(super) async fn rehearse(
             |draft: &Draft| blamed.get(&id_of(draft)).into_iter().flatten().any(|it| is_a_write(draft, it));
         let spare = drafts.iter().filter_map(|it| Some(spare_writes(it, blamed.get(&id_of(it))?, catalog)));
         let spare: Vec<_> = spare.flatten().collect();
-        let spares_reads = round == 1 && drafts.iter().any(differs_in_a_write);
+        // A few reads are cut all the same, since a further round may lack the test that disturbs them.
+        let spares_reads =
+            round == 1 && blamed.len() * RARITY > drafts.len() && drafts.iter().any(differs_in_a_write);
         drafts.retain_mut(|draft| {
             if draft.has_spare_setup && draft.do_without(&spare) {
                 doubtful.push(id_of(draft));

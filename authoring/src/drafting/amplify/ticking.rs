@@ -16,7 +16,7 @@ use crate::drafting::trying::call::Call;
 
 /// How often a slow set-up waits, and for how long.
 const PAUSES: usize = 3;
-const PAUSE: Duration = Duration::from_millis(1050);
+pub(super) const PAUSE: Duration = Duration::from_millis(1050);
 /// If more than one read in so many seems to count seconds, the app has noise on every page, which `record` sees to.
 const RARITY: usize = 5;
 
@@ -27,6 +27,11 @@ static EXPLAINED: LazyLock<Option<Regex>> = LazyLock::new(|| {
     )
     .ok()
 });
+
+/// `text` without what `record` has a reading for.
+pub(super) fn timeless(text: &str) -> String {
+    EXPLAINED.as_ref().map_or(text.into(), |explained| explained.replace_all(text, "")).into_owned()
+}
 
 /// What each step of the checks of `draft` gets on a fresh instance, after a set-up that may be slow.
 async fn replies(bench: &mut Bench<'_>, draft: &Draft, is_slow: bool) -> Result<Vec<String>, AmplifyError> {
@@ -43,7 +48,7 @@ async fn replies(bench: &mut Bench<'_>, draft: &Draft, is_slow: bool) -> Result<
     }
     for call in draft.checks.iter().flat_map(|check| &check.calls) {
         let text = bench.send(call).await.text().replace(&bench.origin(), "");
-        replies.extend(EXPLAINED.iter().map(|explained| explained.replace_all(&text, "").into_owned()));
+        replies.push(timeless(&text));
     }
     bench.is_dirty = true;
     Ok(replies)
