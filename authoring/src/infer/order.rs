@@ -22,11 +22,27 @@ fn direction(lists: &Seen<&[Value]>, key: &str) -> Option<(Ordering, bool)> {
     direction_by(lists, |a, b| compare_keys(a.get(key)?, b.get(key)?))
 }
 
-/// Whether `key` gives each row its place, as it is or whatever its case.
-fn sorts(lists: &Seen<&[Value]>, key: &str) -> bool {
+/// How two rows compare by the text of `key`, whatever its case.
+fn compare_folded(a: &Value, b: &Value, key: &str) -> Option<Ordering> {
     let folded = |row: &Value| Some(row.get(key)?.as_str()?.to_lowercase());
-    let directions = [direction(lists, key), direction_by(lists, |a, b| Some(folded(a)?.cmp(&folded(b)?)))];
-    directions.iter().any(|it| matches!(it, Some((_, false))))
+    Some(folded(a)?.cmp(&folded(b)?))
+}
+
+/// The directions in which `key` sorts every list, as it is and whatever its case, each with whether two rows tie.
+fn directions(lists: &Seen<&[Value]>, key: &str) -> impl Iterator<Item = (Ordering, bool)> {
+    [direction(lists, key), direction_by(lists, |a, b| compare_folded(a, b, key))].into_iter().flatten()
+}
+
+/// Whether the text of `key` sorts the rows, and has enough different values to rule out most luck.
+fn sorts_with_ties(lists: &Seen<&[Value]>, key: &str) -> bool {
+    let differs = |pair: &&[Value]| compare_folded(&pair[0], &pair[1], key).is_some_and(Ordering::is_ne);
+    lists.first().windows(2).filter(differs).count() > 1 && directions(lists, key).next().is_some()
+}
+
+/// Whether neighbouring rows tie in `key` exactly where they tie in `other`.
+fn ties_alike(lists: &Seen<&[Value]>, key: &str, other: &str) -> bool {
+    let mut pairs = lists.passes.iter().flat_map(|(_, rows)| rows.windows(2));
+    pairs.all(|pair| (pair[0].get(key) == pair[1].get(key)) == (pair[0].get(other) == pair[1].get(other)))
 }
 
 fn direction_by(
@@ -59,6 +75,13 @@ pub(super) fn explain(
         return unsorted;
     };
     let keys = || entries.iter().filter_map(|(key, _)| key.as_literal());
+    let texts = || {
+        let is_fixed = |value: &Pattern| value.own_holes().is_empty();
+        keys().filter(move |key| {
+            lists.first()[0].get(*key).is_some_and(Value::is_string)
+                && items.iter().all(|item| item.get(key).is_some_and(is_fixed))
+        })
+    };
     let sorted_by = |test: fn(&Reading) -> bool| {
         let has = |item: &Pattern, key| {
             item.get(key).and_then(whole_hole).is_some_and(|it| it.readings.iter().any(test))
@@ -83,10 +106,16 @@ pub(super) fn explain(
             order(key, direction)
         }
         // Rows whose times tie have no order of their own, unless another key sorts them.
-        (Some((key, (by_time, true))), _)
-            if keys().any(|key| key == "id") && !keys().any(|key| sorts(lists, key)) =>
+        (Some((time, (by_time, true))), _)
+            if keys().any(|key| key == "id")
+                && !keys().any(|key| directions(lists, key).any(|(_, has_ties)| !has_ties))
+                && !texts().any(|key| sorts_with_ties(lists, key)) =>
         {
-            order(key, by_time)
+            // The order of a text that ties alike holds whichever of the two the app sorts by.
+            let text = texts()
+                .filter(|key| ties_alike(lists, key, time))
+                .find_map(|key| Some(order(key, direction(lists, key)?.0)));
+            text.unwrap_or_else(|| order(time, by_time))
         }
         // Only a row's own id is a likely random thing to sort by.
         (_, Some((key, (direction, _)))) if !is_shuffled && subject(key).is_none() => {

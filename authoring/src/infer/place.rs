@@ -23,6 +23,8 @@ pub(super) struct Place<'p> {
     pub in_row: bool,
     /// Some object around it has an id, or is an item of a list.
     pub is_below_a_row: bool,
+    /// Some object around it has an id, and is an item of a list.
+    pub is_below_a_listed_row: bool,
     /// It is an item of a list under the key, or in a text it follows a mark that names one thing.
     pub in_list: bool,
     /// It is only a part of a string.

@@ -38,6 +38,10 @@ pub(super) fn tie(
 
 /// What the object is known again by.
 fn row_name(entries: &Entries, objects: &Seen<&Object>, place: Place, context: &Context) -> Option<String> {
+    // A row of a list may hold a copy of a thing as it once was, as an entry of a log does.
+    if place.is_below_a_listed_row {
+        return None;
+    }
     let (first, id_key) = (objects.first(), id_key(objects.first(), context));
     if let Some(key) = id_key {
         // One sample can only ask for a tick, and may not know yet whose id this is.

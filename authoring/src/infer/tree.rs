@@ -190,12 +190,14 @@ impl Walk<'_> {
         let of_message = self.context.facts.has_messages && self.here.0.len() == 3 && place.key == "headers";
         let is_headers = of_message || self.is_at_part("headers");
         let is_wrapper = vocabulary.is_wrapper(place.key);
-        let is_row = place.in_list || row_times::id_key(first, self.context).is_some();
+        let has_an_id = row_times::id_key(first, self.context).is_some();
+        let is_row = place.in_list || has_an_id;
         let inner = Place {
             owner: if is_wrapper { place.owner } else { place.key },
             siblings: Some(first),
             in_row: is_wrapper || place.in_list,
             is_below_a_row: place.is_below_a_row || (is_row && self.in_body()),
+            is_below_a_listed_row: place.is_below_a_listed_row || (place.in_list && has_an_id),
             is_wrapped: place.is_wrapped,
             near_a_year: holds_a_near_year(first.values(), objects.first_sample()),
             ..Place::default()

@@ -105,3 +105,45 @@ fn rows_that_their_names_sort_whatever_the_case_are_not_taken_to_be_sorted_by_ti
     rig.replay("slow").exits(0);
     rig.replay("by bytes").exits(1);
 }
+
+#[test]
+fn rows_that_their_names_sort_are_not_taken_to_be_sorted_by_time_when_some_names_tie() {
+    let probe = "probes: [{ name: a, steps: [get: /files] }]";
+    for names in [&["Diary", "Diary", "Web"][..], &["album", "Diary", "Diary", "Web"]] {
+        let rig = Rig::new(&[("probes/a.yaml", probe)], move |app, _| {
+            let row = |(id, name): (usize, &&str)| {
+                let age = if *name == "Web" { 1 } else { app.unless("slow", 0, i64::from(id == 0)) };
+                json!({"id": id + 1, "name": name, "created": app.instant().as_second() - age})
+            };
+            let mut rows: Vec<_> = names.iter().enumerate().map(row).collect();
+            rows.rotate_right(app.unless("by id", 0, 1));
+            Reply::json(json!(rows))
+        });
+        rig.record(&[]).exits(0);
+        rig.replay("slow").exits(0);
+        rig.replay("by id").exits(1);
+    }
+}
+
+#[test]
+fn the_copies_of_a_row_in_a_log_are_not_tied_and_the_row_itself_is() {
+    let steps = "{ post: /notes, bind: { 'note:A': $.id } }, { put: '/notes/${note:A}' }, { get: /log }, \
+                 { post: /visits }, { get: /log }";
+    let rig = Rig::new(&[("probes/a.yaml", &probes(&[("a", steps)]))], |app, request| {
+        match request.path.as_str() {
+            "/log" => return Reply::json(json!([app.rows["edited"], app.rows["made"]])),
+            "/visits" => return Reply::empty(204),
+            _ => {}
+        }
+        let reply = notes(app, request);
+        let copy = json!({"id": app.rows["id"], "updated_at": app.rows["updated"]});
+        let event = json!({"id": app.next("events"), "note": copy});
+        app.rows.insert(if request.method == "POST" { "made" } else { "edited" }, event);
+        reply
+    });
+    rig.record(&[]).exits(0);
+    let goldens = rig.suite.goldens();
+    assert!(!goldens[goldens.find("get /log").unwrap()..].contains("called"), "{goldens}");
+    rig.replay("faithful").exits(0);
+    assert_eq!(rig.replay("not touched").exits(1).paths("a"), ["$.updated_at"]);
+}
