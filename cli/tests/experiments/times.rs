@@ -111,9 +111,13 @@ fn rows_that_their_names_sort_are_not_taken_to_be_sorted_by_time_when_some_names
     let probe = "probes: [{ name: a, steps: [get: /files] }]";
     for names in [&["Diary", "Diary", "Web"][..], &["album", "Diary", "Diary", "Web"]] {
         let rig = Rig::new(&[("probes/a.yaml", probe)], move |app, _| {
-            let row = |(id, name): (usize, &&str)| {
-                let age = if *name == "Web" { 1 } else { app.unless("slow", 0, i64::from(id == 0)) };
-                json!({"id": id + 1, "name": name, "created": app.instant().as_second() - age})
+            let row = |(place, name): (usize, &&str)| {
+                let (id, age) = if *name == "Web" {
+                    (1, 1)
+                } else {
+                    (place + 2, app.unless("slow", 0, i64::from(place == 0)))
+                };
+                json!({"id": id, "name": name, "created": app.instant().as_second() - age})
             };
             let mut rows: Vec<_> = names.iter().enumerate().map(row).collect();
             rows.rotate_right(app.unless("by id", 0, 1));
