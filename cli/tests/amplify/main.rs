@@ -5,6 +5,7 @@
 mod app;
 mod courses;
 mod depots;
+mod labels;
 mod orders;
 mod rig;
 mod rooms;

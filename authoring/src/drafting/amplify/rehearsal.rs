@@ -11,6 +11,8 @@ use super::crew::Crew;
 use super::draft::{Check, Draft};
 use super::options::{AmplifyError, Stage};
 use super::output::{id_of, suite_with};
+use super::verify::{mend, run};
+use crate::drafting::trying::bench::Bench;
 use crate::drafting::trying::call::{Call, kind};
 use crate::drafting::trying::recording::{Blamed, record};
 use crate::record::Progress;
@@ -49,6 +51,28 @@ fn spare_writes(draft: &Draft, numbers: &BTreeSet<usize>, catalog: &Catalog) -> 
     let steps = draft.setup.iter().flatten().zip(1..).filter(|(_, number)| numbers.contains(number));
     let is_spare = |call: &&Call| draft.has_spare_setup && !call.looks_like_a_read(&catalog.vocabulary);
     steps.map(|(call, _)| call).filter(is_spare).cloned().collect()
+}
+
+/// Takes out of the drafts that have lost a write the checks that now leave something behind. An attempt that was
+/// refused beside that write may work without it, and has no clean-up.
+async fn stop_leaks(
+    bench: &mut Bench<'_>,
+    catalog: &Catalog,
+    drafts: &mut Vec<Draft>,
+    shortened: &[String],
+) -> Result<(), AmplifyError> {
+    for draft in std::mem::take(drafts) {
+        if shortened.contains(&id_of(&draft)) && draft.leftovers.is_empty() {
+            let faults = run(bench, catalog, &draft).await?;
+            if faults.has_leaked {
+                drafts.extend(mend(bench, catalog, draft, faults).await?);
+                continue;
+            }
+        }
+        drafts.push(draft);
+    }
+    bench.leave().await;
+    Ok(())
 }
 
 /// Takes out of `drafts` the checks whose replies differ from one instance or order to the next. Gives their number,
@@ -125,8 +149,10 @@ pub(super) async fn rehearse(
         // A few reads are cut all the same, since a further round may lack the test that disturbs them.
         let spares_reads =
             round == 1 && blamed.len() * RARITY > drafts.len() && drafts.iter().any(differs_in_a_write);
+        let mut shortened = Vec::new();
         drafts.retain_mut(|draft| {
             if draft.has_spare_setup && draft.do_without(&spare) {
+                shortened.push(id_of(draft));
                 doubtful.push(id_of(draft));
                 return round < MAX_ROUNDS;
             }
@@ -137,12 +163,17 @@ pub(super) async fn rehearse(
             }
             tracing::debug!("{id} is unsteady at steps {steps:?}");
             // Taking reads away changes nothing for the other steps, so that needs no further round.
-            if !cut(draft, steps, catalog).is_some_and(|only_reads| only_reads || round < MAX_ROUNDS) {
-                return false;
+            match cut(draft, steps, catalog) {
+                Some(true) => {}
+                Some(false) if round < MAX_ROUNDS => shortened.push(id.clone()),
+                _ => return false,
             }
             doubtful.extend(draft.has_attempts().then(|| id.clone()));
             draft.has_attempts()
         });
+        stop_leaks(&mut crew.benches[0], catalog, drafts, &shortened).await?;
+        let left: BTreeSet<_> = drafts.iter().map(id_of).collect();
+        doubtful.retain(|id| left.contains(id) || !shortened.contains(id));
         if doubtful.is_empty() {
             break;
         }
