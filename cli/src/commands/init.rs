@@ -91,7 +91,7 @@ impl Init {
         };
         let legacy = if target.is_empty() { " --base-url LEGACY_URL" } else { "" };
         say(&format!(
-            "\nAdd your own requests to those files, then:\n  yardstick record{suite}{legacy}\n  yardstick replay{suite} --base-url REWRITE_URL\n"
+            "\nAdd your own requests to those files, or a login for `yardstick generate` to write them. Then:\n  yardstick record{suite}{legacy}\n  yardstick replay{suite} --base-url REWRITE_URL\n"
         ));
         Ok(Exit::Success)
     }

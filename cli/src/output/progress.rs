@@ -48,6 +48,8 @@ impl Progress {
     /// Counts a test that begins.
     pub fn test(&self, id: &str) {
         self.bar.inc(1);
+        // A stage may find more work as it goes, as a crawl does.
+        self.bar.set_length(self.bar.length().unwrap_or(0).max(self.bar.position()));
         self.bar.set_message(printable(id));
     }
 

@@ -116,3 +116,35 @@ fn generating_nothing_says_why_and_a_running_instance_needs_consent() {
     run.exits(3).says("nothing was written").says("GET /: status 401");
     assert!(suite.files("probes").is_empty());
 }
+
+#[test]
+fn pages_that_would_outlast_the_time_limit_leave_time_for_a_form() {
+    let app = App::with_state(Vec::new(), |notes, request| {
+        let list: String =
+            (1..).zip(&*notes).map(|(id, title)| format!("<li><a href=/notes/{id}>{title}</a>")).collect();
+        match request.path.as_str() {
+            "/notes" if request.method == "POST" => {
+                notes.push(request.text().replace("title=", ""));
+                Reply::empty(303).header("Location", format!("/notes/{}", notes.len()))
+            }
+            "/" => {
+                let words =
+                    ('b'..='z').flat_map(|first| ["and", "ost", "ump"].map(|end| format!("{first}{end}")));
+                let help: String = words.map(|word| format!("<a href=/{word}>{word}</a>")).collect();
+                let form = "<form method=post action=/notes><input name=title><button>Create</button></form>";
+                Reply::html(format!("<h1>Notes</h1><ul>{list}</ul>{form}{help}"))
+            }
+            path if path.starts_with("/notes/") => Reply::html(format!("<h1>Note</h1><ul>{list}</ul>")),
+            path => {
+                std::thread::sleep(std::time::Duration::from_secs(1));
+                Reply::html(format!("<h1>Help on {path}</h1>"))
+            }
+        }
+    });
+    let suite = Suite::new(&[("yardstick.toml", "format = 1\n")]);
+    suite
+        .run(&["generate", "--base-url", &app.url, "--disposable", "--time-limit", "40s"])
+        .exits(0)
+        .says("the time limit ended the exploration early");
+    assert!(suite.read("seed.yaml").contains("Create"), "{}", suite.read("seed.yaml"));
+}

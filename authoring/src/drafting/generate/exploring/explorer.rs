@@ -118,6 +118,13 @@ impl<'e> Explorer<'e> {
         }
     }
 
+    /// Brings the deadline forward to half of the time that is left, so that pages cannot use up the time for forms.
+    /// Gives the old one, to be put back.
+    pub fn halve_the_time(&mut self) -> Option<Instant> {
+        let end = self.deadline?;
+        self.deadline.replace(end - end.saturating_duration_since(Instant::now()) / 2)
+    }
+
     pub fn is_out_of_time(&mut self) -> bool {
         let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
         self.is_cut_short |= is_late;

@@ -112,11 +112,13 @@ impl Explorer<'_> {
     ) -> Result<Vec<(Offer, Thing)>, TargetError> {
         let mut made = Vec::new();
         for round in 1..=MAX_ROUNDS {
+            let deadline = self.halve_the_time();
             self.crawl(0).await?;
             let (count, things) = (self.pages.len(), self.world.things.len());
             self.offer_procedures(procedures, |intent| intent != Intent::Change);
             self.offer_procedures(journeys, |_| true);
             self.crawl(count).await?;
+            self.deadline = deadline;
             if round == MAX_ROUNDS {
                 break;
             }
@@ -200,9 +202,10 @@ async fn work(
     explorer.deadline = deadline(END_OF_TRYING);
     let people =
         if explorer.world.is_seed { explorer.make_people(&made, &identities).await? } else { String::new() };
-    let count = explorer.pages.len();
+    let (count, end) = (explorer.pages.len(), explorer.halve_the_time());
     let mut tests = explorer.run_scripts().await;
     explorer.crawl(count).await?;
+    explorer.deadline = end;
     tests.extend(explorer.reads());
     tests.extend(explorer.try_writes(&made).await?);
     arrange(&mut tests);
