@@ -43,6 +43,12 @@ pub(crate) struct Traits {
     pub sink: Option<Channel>,
 }
 
+impl Traits {
+    /// Those of a step that sends a request as an identity, and freezes the reply.
+    pub const REQUEST: Self =
+        Self { is_frozen: true, is_check: true, only_looks: false, login: Some(Login::Requests), sink: None };
+}
+
 /// Which of an identity's logins a step needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Login {

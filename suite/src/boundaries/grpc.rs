@@ -8,7 +8,7 @@ use crate::boundaries::http::named_pairs;
 use crate::boundaries::streams::{Listening, refuse_repeating};
 use crate::boundaries::{StepKind, StepSource};
 use crate::config::setting;
-use crate::facts::{Facts, Login, Subject, Traits};
+use crate::facts::{Facts, Subject, Traits};
 use crate::spec::ActionSpec;
 use crate::step_reader::StepReader;
 use crate::{Data, FurtherAction, Node, Step, SuiteError, Text};
@@ -85,13 +85,7 @@ impl GrpcCall {
 
 impl Facts for GrpcCall {
     fn traits(&self) -> Traits {
-        Traits {
-            is_frozen: true,
-            is_check: true,
-            only_looks: false,
-            login: Some(Login::Requests),
-            sink: None,
-        }
+        Traits::REQUEST
     }
 
     fn is_read(&self, vocabulary: &Vocabulary) -> bool {

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use yardstick_vocabulary::Vocabulary;
 
 use crate::boundaries::{StepKind, StepSource};
-use crate::facts::{Facts, Login, Subject, Traits};
+use crate::facts::{Facts, Subject, Traits};
 use crate::region::parse_region;
 use crate::spec::{ActionSpec, RequestSpec};
 use crate::step_reader::StepReader;
@@ -342,13 +342,7 @@ impl Request {
 
 impl Facts for Request {
     fn traits(&self) -> Traits {
-        Traits {
-            is_frozen: true,
-            is_check: true,
-            only_looks: false,
-            login: Some(Login::Requests),
-            sink: None,
-        }
+        Traits::REQUEST
     }
 
     fn is_read(&self, vocabulary: &Vocabulary) -> bool {

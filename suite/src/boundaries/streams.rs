@@ -7,7 +7,7 @@ use yardstick_vocabulary::Vocabulary;
 
 use crate::boundaries::http::{header_pairs, path, suite_file};
 use crate::boundaries::{StepKind, StepSource};
-use crate::facts::{Facts, Login, Subject, Traits};
+use crate::facts::{Facts, Subject, Traits};
 use crate::spec::ActionSpec;
 use crate::step_reader::StepReader;
 use crate::{Body, Call, Data, Fields, FurtherAction, Node, Request, Step, SuiteError, Text, parse_duration};
@@ -130,13 +130,7 @@ fn read_turn(reader: &StepReader, source: StepSource) -> Result<Vec<Step>, Suite
 
 impl Facts for SocketTurn {
     fn traits(&self) -> Traits {
-        Traits {
-            is_frozen: true,
-            is_check: true,
-            only_looks: false,
-            login: Some(Login::Requests),
-            sink: None,
-        }
+        Traits::REQUEST
     }
 
     fn is_read(&self, _: &Vocabulary) -> bool {
