@@ -94,7 +94,8 @@ impl Generate {
         let suite = self.suite.load()?;
         let inventory = generate::without_drafted_exclusions(Inventory::load(&suite)?);
         let tried = self.draft(&suite, &inventory).await?;
-        let operations = inventory.list(Kind::Operation).filter(|_| tried.is_some());
+        let has_run = tried.is_some();
+        let operations = inventory.list(Kind::Operation).filter(|_| has_run);
         let mut drafts = tried.unwrap_or_default();
         for written in drafts.write(&suite, &inventory).map_err(|error| problem(error.into()))? {
             say_written(&written);
@@ -124,7 +125,11 @@ impl Generate {
             }),
             Err(error) => say(&terminal::warning(&format!("what no draft reaches is still a gap: {error}"))),
         }
-        say(&format!("next: yardstick record{}{}\n", self.suite.spelled(), self.target.spelled(&suite).text));
+        let flags = self.suite.spelled() + &self.target.spelled(&suite).text;
+        say(&format!("next: yardstick record{flags}\n"));
+        if has_run && drafts.probes > 0 {
+            say(&format!("these are happy paths; to catch more bugs, first run: yardstick amplify{flags}\n"));
+        }
         Ok(Exit::Success)
     }
 }

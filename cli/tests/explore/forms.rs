@@ -15,7 +15,10 @@ login = [{ get = "/login" }, { submit = "Enter", form = { user = "ann", password
 /// A suite that was generated from a login alone, and recorded.
 static GENERATED: LazyLock<Suite> = LazyLock::new(|| {
     let (suite, app) = (Suite::new(&[("yardstick.toml", CONFIG)]), library(0, Bug::None));
-    run(&suite, &["generate"], &app).exits(0).says("next: yardstick record");
+    run(&suite, &["generate"], &app)
+        .exits(0)
+        .says("next: yardstick record")
+        .says("run: yardstick amplify --base-url");
     run(&suite, &["record"], &app).exits(0).says("0 under a rule");
     suite
 });

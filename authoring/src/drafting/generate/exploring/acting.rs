@@ -139,8 +139,8 @@ impl Explorer<'_> {
         (self.report)(Stage::Pass("trying writes", offers.len() + made.len()));
         let (mut offers, mut drafts, mut number) = (VecDeque::from(offers), Vec::new(), 0);
         while let Some(offer) = offers.pop_front() {
-            if self.is_out_of_time() || number >= MAX_WRITES {
-                self.leave_out(&offer.name, "a limit was reached before its turn");
+            if let Some(limit) = self.limit_reached(number, MAX_WRITES, "writes") {
+                self.leave_out(&offer.name, &limit);
             } else if self.is_worth_trying(&offer) {
                 (self.report)(Stage::Probe(&offer.name));
                 number += 1;

@@ -131,6 +131,14 @@ impl<'e> Explorer<'e> {
         is_late
     }
 
+    /// Why nothing more is tried, once the time is up or `count` has reached the `most` of `what` that a run takes.
+    pub fn limit_reached(&mut self, count: usize, most: usize, what: &str) -> Option<String> {
+        if self.is_out_of_time() {
+            return Some("the time ran out before its turn; give a longer `--time-limit`".to_owned());
+        }
+        (count >= most).then(|| format!("the limit of {most} {what} was reached before its turn"))
+    }
+
     pub fn leave_out(&mut self, name: &str, reason: &str) {
         tracing::debug!("{name} is left out: {reason}");
         self.left_out.insert(name.to_owned(), reason.to_owned());

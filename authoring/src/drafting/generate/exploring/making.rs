@@ -248,8 +248,8 @@ impl Explorer<'_> {
         (self.report)(Stage::Pass("making things", offers.len()));
         let mut new = Vec::new();
         for offer in offers {
-            if self.is_out_of_time() || self.world.things.len() >= MAX_THINGS {
-                self.leave_out(&offer.name, "a limit was reached before its turn");
+            if let Some(limit) = self.limit_reached(self.world.things.len(), MAX_THINGS, "things") {
+                self.leave_out(&offer.name, &limit);
                 continue;
             }
             (self.report)(Stage::Probe(&offer.name));
