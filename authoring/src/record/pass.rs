@@ -84,6 +84,8 @@ pub(super) struct PassOptions<'p> {
     pub is_spaced: bool,
     /// The tests have run on this instance before.
     pub is_repeat: bool,
+    /// End without waiting for the messages that no step takes.
+    pub is_brief: bool,
     pub ticks: Ticks,
     /// Wait as a replay of these would.
     pub goldens: Option<&'p BTreeMap<String, Golden>>,
@@ -138,7 +140,7 @@ pub(super) async fn run(
         }
     }
     Pass {
-        unawaited: runner.unawaited().await,
+        unawaited: if options.is_brief { Unawaited::new() } else { runner.unawaited().await },
         origin: runner.instance().origin.clone(),
         global: runner.global().clone(),
         secrets: runner.secrets().clone(),

@@ -27,14 +27,15 @@ async fn pass(
     tests: &[&Test],
     is_coloured: bool,
 ) -> Result<Pass, TargetError> {
-    let (instance, mut options) = (target.fresh().await?, PassOptions::default());
+    let instance = target.fresh().await?;
+    let mut options = PassOptions { is_brief: true, ..PassOptions::default() };
     if is_coloured {
         options.palette = colour_stores(suite, &instance).await.0;
     }
     let mut runner = Runner::new(suite, instance, environment).gathering_evidence();
     let pass = pass::run(&mut runner, tests, options, &mut |_| {}).await;
     runner.finish().await;
-    Ok(Pass { is_whole: true, ..pass })
+    Ok(pass)
 }
 
 fn has_run_through(pass: &Pass, test: &Test) -> bool {

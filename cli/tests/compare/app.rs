@@ -37,6 +37,10 @@ pub enum Quirk {
     Cached,
     /// The list has at most ten notes.
     ShortList,
+    /// A page past the end of the list shows its first page.
+    EndlessList,
+    /// Renaming a note gives it two stars.
+    ResetsStars,
     /// Who has a note of their own may rename any.
     OwnersRename,
     /// It fails the first time that a note is read, and never again.
@@ -91,12 +95,15 @@ impl State {
         Reply::json(self.notes.entry(id).or_insert(note)).status(201)
     }
 
-    fn list(&self, quirks: &[Quirk]) -> Reply {
+    fn list(&self, page: usize, quirks: &[Quirk]) -> Reply {
         if quirks.contains(&Quirk::Slow) {
             std::thread::sleep(Duration::from_millis(500));
         }
         let mut titles: Vec<_> = self.notes.values().map(|note| note["title"].clone()).collect();
         titles.truncate(if quirks.contains(&Quirk::ShortList) { 10 } else { usize::MAX });
+        if page > 2 && !quirks.contains(&Quirk::EndlessList) {
+            titles.clear();
+        }
         titles.extend((quirks.contains(&Quirk::Moody) && self.resets % 3 != 1).then(|| "A tip".into()));
         let reply = Reply::json(Value::from(titles));
         if quirks.contains(&Quirk::NoCount) { reply } else { reply.header("x-total-count", self.notes.len()) }
@@ -110,7 +117,9 @@ impl State {
         let parts: Vec<_> = request.path.split('/').skip(1).collect();
         let id = match (request.method.as_str(), parts.as_slice()) {
             ("POST", ["notes"]) => return self.create(request, user, first_id, quirks),
-            ("GET", ["notes"]) => return self.list(quirks),
+            ("GET", ["notes"]) => {
+                return self.list(request.param("page").and_then(|it| it.parse().ok()).unwrap_or(1), quirks);
+            }
             _ => parts.get(1).and_then(|id| id.parse().ok()).unwrap_or(0),
         };
         let is_an_owner = self.notes.values().any(|note| note["owner"] == user);
@@ -133,6 +142,9 @@ impl State {
                 return refusal(409, "closed");
             }
             "PUT" => match title(request, quirks, "Scheme") {
+                Some(title) if quirks.contains(&Quirk::ResetsStars) => {
+                    (note["title"], note["stars"]) = (title, 2.into())
+                }
                 Some(title) => note["title"] = title,
                 None => return refusal(422, "no title"),
             },

@@ -85,11 +85,41 @@ fn bugs_that_need_an_order_a_twin_or_many_rows_are_found_by_the_shards_together(
 }
 
 #[test]
+fn an_edit_that_resets_another_field_and_a_page_past_the_last_are_found() {
+    let (suite, buggy) = (suite(), Notes::rewrite(&[Quirk::ResetsStars, Quirk::EndlessList]));
+    compare(&suite, &Notes::legacy(&[]), &buggy, "30", &[])
+        .exits(1)
+        .says("$.stars")
+        .says("past its last page");
+    assert!(found(&suite).iter().all(|probe| steps(probe) <= 3), "{:#?}", found(&suite));
+}
+
+#[test]
 fn a_value_that_is_stored_wrongly_is_found_at_its_write_and_not_again_at_each_read() {
     let suite = suite();
     compare(&suite, &Notes::legacy(&[]), &Notes::rewrite(&[Quirk::Rote]), "0", &[]).exits(1).says("$.title");
     let probes = found(&suite);
     assert!(probes.len() == 1 && steps(&probes[0]) == 1 && probes[0].contains("post: /notes"), "{probes:#?}");
+}
+
+#[test]
+fn a_change_that_all_pages_share_is_one_find_and_hides_no_other() {
+    let probes = "probes:\n  - { name: a, steps: [{ get: /news }] }\n  - { name: b, steps: [{ get: /shop }] }\n  \
+        - { name: c, steps: [{ get: /team }] }\n  - { name: d, steps: [{ get: /terms }] }\n";
+    let suite = Suite::new(&[("probes/pages.yaml", probes)]);
+    let site = |help: &'static str, boss: &'static str| {
+        App::new(move |request| {
+            let own = if request.path == "/team" { boss } else { "/news" };
+            let links = format!("<p><a href={help}>Help</a></p><p><a href={own}>More</a></p>");
+            Reply::html(format!("<title>Site</title><h1>At {}</h1>{links}", request.path))
+        })
+    };
+    let (legacy, rewrite) = (site("/terms", "/shop"), site("/shop", "/team"));
+    let own = ["compare", "--disposable", "--sequences", "0", "--report", "json=out.json"];
+    let apps = ["--legacy-url", &legacy.url, "--legacy-reset", "true", "--base-url", &rewrite.url];
+    suite.run(&[&own[..], &apps].concat()).exits(1).says("0 of 2 tests matched");
+    let probes = found(&suite);
+    assert!(probes.len() == 2 && probes.iter().any(|it| it.contains("get: /team")), "{probes:#?}");
 }
 
 #[test]

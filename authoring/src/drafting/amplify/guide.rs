@@ -11,10 +11,11 @@ use super::catalog::Catalog;
 use super::deck::{Deck, MANY_ROWS, Theme, deal, decks};
 use super::renaming::Renaming;
 use super::scene::Scene;
+use super::subject::Subject;
 use super::twin::Twin;
 use super::twists::Twist;
 use super::walk::Walk;
-use crate::drafting::trying::call::Call;
+use crate::drafting::trying::call::{Call, Slot};
 
 /// How many twists the first operation of a sequence gets, and how many of those may change something.
 const MAX_TWISTS: usize = 12;
@@ -22,6 +23,10 @@ const MAX_CHANGES: usize = 3;
 /// How many related reads follow a write, and how many of them also come before it, to fill a cache.
 const MAX_READS: usize = 12;
 const READS_BEFORE: usize = 4;
+/// How many edits follow the making of a thing with an unusual value.
+const MAX_EDITS: usize = 2;
+/// A page that no list of a sequence reaches.
+const FAR_PAGE: usize = 99;
 /// How many other operations follow the first.
 const MAX_FURTHER: usize = 6;
 /// No further operation is added to a sequence of so many steps.
@@ -128,9 +133,25 @@ impl Guide {
                     for read in self.related_reads(number, reads, walk.random) {
                         self.play_aimed(walk, read, &Twist::Plain).await;
                     }
+                    if makes && matches!(twist, Twist::Odd(..) | Twist::Fresh(_)) {
+                        self.edit(walk, number).await;
+                    }
                 }
                 _ => {}
             }
+        }
+    }
+
+    /// Edits what the deck with this `number` has made. An edit that resets a field shows only on an unusual value.
+    async fn edit(&mut self, walk: &mut Walk<'_, '_>, number: usize) {
+        let is_an_edit = |other: &usize| {
+            let Subject { call, is_write, .. } = &self.decks[*other].subject;
+            let has_fields = call.slots().iter().any(Slot::is_in_body);
+            *is_write && has_fields && call.binds().next().is_none() && !walk.catalog.is_delete(call)
+        };
+        let edits = self.decks[number].related.iter().copied().filter(is_an_edit);
+        for edit in walk.random.choose_multiple(edits, MAX_EDITS) {
+            self.play_aimed(walk, edit, &Twist::Plain).await;
         }
     }
 
@@ -238,14 +259,15 @@ impl Guide {
     }
 }
 
-/// The read `call` with the app's own page size, on its first page and on its second.
+/// The read `call` with the app's own page size, on its first page, on its second and past its last.
 fn pages(catalog: &Catalog, call: &Call) -> Vec<Attempt> {
     let paging = call.slots().into_iter().filter(|it| catalog.vocabulary.is_paging(&it.name));
     let first = paging.rev().fold(call.bare(), |call, slot| call.without(&slot).unwrap_or(call));
-    let second = first.adding("query", "page", 2).filter(|_| call.method().is_some());
-    let both = [
-        ("with more rows than it shows", (first != call.bare()).then_some(first)),
-        ("on its second page", second),
+    let page = |number| first.adding("query", "page", number).filter(|_| call.method().is_some());
+    let all = [
+        ("with more rows than it shows", (first != call.bare()).then(|| first.clone())),
+        ("on its second page", page(2)),
+        ("past its last page", page(FAR_PAGE)),
     ];
-    both.into_iter().filter_map(|(manner, call)| Some(Attempt::new(Challenge::Rows, manner, call?))).collect()
+    all.into_iter().filter_map(|(manner, call)| Some(Attempt::new(Challenge::Rows, manner, call?))).collect()
 }

@@ -1,7 +1,8 @@
 //! Telling which differences are one and the same, whatever values and steps led to them.
 
-use yardstick_golden::{JsonType, MismatchKind, digest};
-use yardstick_runtime::{Finding, TestResult};
+use yardstick_golden::value::PROSE_KEY;
+use yardstick_golden::{JsonType, MismatchKind, blurred, digest};
+use yardstick_runtime::{Finding, TestResult, TestRun};
 
 use crate::drafting::trying::sequence::{Link, Sequence};
 
@@ -78,17 +79,25 @@ fn is_in_the_body(finding: &Finding) -> bool {
     finding.difference.path.keys().last() == Some("body")
 }
 
-/// The causes in `result`, each with the index of its step. What follows from an earlier one is left out: the body
+/// What is the same for one change to a part that several pages share. `None` unless `finding` is in a page of `run`.
+/// Unlike a cause, it may hold values of one instance.
+pub(super) fn look_of(finding: &Finding, run: &TestRun) -> Option<String> {
+    let seen = run.steps.get(finding.step_number - 1)?.observation.as_deref()?;
+    let difference = &finding.difference;
+    (seen["body"].get(PROSE_KEY).is_some() && is_in_the_body(finding))
+        .then(|| format!("{} {:?}", difference.path.general(), difference.own_words().map(|it| blurred(&it))))
+}
+
+/// The causes in `result`, each with its finding. What follows from an earlier one is left out: the body
 /// behind another status, a field that a write has shown already, and all steps after a write that went another way.
-pub(super) fn causes(sequence: &Sequence, result: &TestResult) -> Vec<(usize, Cause)> {
+pub(super) fn causes<'r>(sequence: &Sequence, result: &'r TestResult) -> Vec<(&'r Finding, Cause)> {
     let (mut causes, mut fields) = (Vec::new(), Vec::new());
     for findings in result.findings.chunk_by(|a, b| a.step_number == b.step_number) {
-        let index = findings[0].step_number - 1;
-        let Some(link) = sequence.links.get(index) else { break };
+        let Some(link) = sequence.links.get(findings[0].step_number - 1) else { break };
         let status = findings.iter().find(|it| it.difference.mismatch().kind == MismatchKind::Status);
         let own = status.map_or(findings, std::slice::from_ref);
         let is_new = |finding: &&Finding| field_of(finding).is_none_or(|field| !fields.contains(&field));
-        causes.extend(own.iter().filter(is_new).map(|finding| (index, Cause::of(link, finding))));
+        causes.extend(own.iter().filter(is_new).map(|finding| (finding, Cause::of(link, finding))));
         fields.extend(own.iter().filter(|_| link.is_write).filter_map(field_of));
         if link.is_write && own.iter().any(parts_the_sides) {
             break;

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use super::cause::{Cause, causes};
+use yardstick_runtime::Finding;
+
+use super::cause::{Cause, causes, look_of};
 use super::latency::Stopwatch;
 use super::options::{CompareOptions, Compared};
 use super::shrink::{Find, shrink, statuses};
@@ -64,6 +66,12 @@ impl Found {
         self.finds.iter().flat_map(|find| &find.causes).any(|known| known.covers(cause))
     }
 
+    /// The cause of a find that stands for `suspect`: its own, or one that looked the same on another page.
+    fn standing_for(&self, suspect: &Find) -> Option<Cause> {
+        let alike = || self.finds.iter().find(|find| find.look.is_some() && find.look == suspect.look);
+        if self.knows(&suspect.cause) { Some(suspect) } else { alike() }.map(|find| find.cause.clone())
+    }
+
     /// Whether no step that stems from the test `id` shows a find's cause, or one that was not followed up.
     pub fn clears(&self, id: &str) -> bool {
         let mut own = self.finds.iter().filter_map(|find| find.sequence.links.last());
@@ -98,8 +106,9 @@ impl Found {
             self.sources.insert(link.source.clone());
         }
         let failed_cleanups = tried.on_legacy.failed_cleanups.len();
-        let suspect = |(index, cause)| Find {
-            sequence: sequence.through(index),
+        let suspect = |(finding, cause): (&Finding, _)| Find {
+            sequence: sequence.through(finding.step_number - 1),
+            look: look_of(finding, &tried.on_legacy),
             cause,
             causes: Vec::new(),
             failed_cleanups,
@@ -163,8 +172,8 @@ impl Search<'_, '_> {
             let cause = suspect.cause.clone();
             let (misses, due) = self.found.misses.get(&cause).copied().unwrap_or_default();
             let source = suspect.sequence.links.last().map(|link| link.source.clone());
-            if self.found.knows(&cause) {
-                self.found.shared.extend(source.map(|source| (source, cause)));
+            if let Some(known) = self.found.standing_for(&suspect) {
+                self.found.shared.extend(source.map(|source| (source, known)));
                 continue;
             } else if batch < due {
                 continue;

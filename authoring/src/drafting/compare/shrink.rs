@@ -22,6 +22,8 @@ pub(super) struct Find {
     pub cause: Cause,
     /// All that its last step shows.
     pub causes: Vec<Cause>,
+    /// How the difference looked where it was first seen, if that was in a page.
+    pub look: Option<String>,
     /// How many steps of its clean-up the legacy app refuses.
     pub failed_cleanups: usize,
 }
@@ -74,8 +76,9 @@ impl Shrinker<'_, '_> {
     async fn try_out(&mut self, variant: Sequence) -> Result<bool, AmplifyError> {
         let batch = self.sides.run(std::slice::from_ref(&variant)).await?;
         let Some(Some(tried)) = batch.tried.into_iter().next() else { return Ok(false) };
-        let last =
-            causes(&variant, &tried.result).into_iter().filter(|(index, _)| index + 1 == variant.links.len());
+        let last = causes(&variant, &tried.result)
+            .into_iter()
+            .filter(|(it, _)| it.step_number == variant.links.len());
         let shown: Vec<_> = last.map(|(_, cause)| cause).collect();
         let is_as_before = statuses(&tried.on_legacy)
             .eq(variant.links.iter().map(|link| link.status.clone()))
@@ -86,7 +89,7 @@ impl Shrinker<'_, '_> {
         let is_as_good = is_as_before && (!is_simplified || self.best.causes.iter().all(is_shown));
         let cause = shown.iter().find(|cause| is_as_good && cause.covers(&self.best.cause)).cloned();
         let Some(cause) = cause else { return Ok(false) };
-        self.best = Find { sequence: variant, cause, causes: shown, ..self.best };
+        (self.best.sequence, self.best.cause, self.best.causes) = (variant, cause, shown);
         Ok(true)
     }
 
