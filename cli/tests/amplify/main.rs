@@ -13,6 +13,7 @@ mod shelves;
 mod stamps;
 #[path = "../support/mod.rs"]
 mod support;
+mod tickets;
 
 use app::{Bug, notes};
 use support::{App, Reply, Run, Suite};

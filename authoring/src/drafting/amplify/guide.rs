@@ -9,6 +9,7 @@ use super::access::{Attempt, Neighbours, with_other_ids};
 use super::cast::person;
 use super::catalog::Catalog;
 use super::deck::{Deck, MANY_ROWS, Theme, deal, decks};
+use super::paging::FAR_PAGE;
 use super::renaming::Renaming;
 use super::scene::Scene;
 use super::subject::Subject;
@@ -25,8 +26,6 @@ const MAX_READS: usize = 12;
 const READS_BEFORE: usize = 4;
 /// How many edits follow the making of a thing with an unusual value.
 const MAX_EDITS: usize = 2;
-/// A page that no list of a sequence reaches.
-const FAR_PAGE: usize = 99;
 /// How many other operations follow the first.
 const MAX_FURTHER: usize = 6;
 /// No further operation is added to a sequence of so many steps.

@@ -24,6 +24,7 @@ mod draft;
 mod edit;
 mod filters;
 mod form_fields;
+mod full_things;
 mod guide;
 mod handles;
 mod learning;

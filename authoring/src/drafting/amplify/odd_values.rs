@@ -10,7 +10,9 @@ use super::edit::{Edit, edited};
 use super::options::AmplifyError;
 use super::renaming::Renaming;
 use super::trial::{MAX_SPOILED, Sorted, Trial, Tried};
-use super::values::{TOO_LARGE, edits, goes_together, is_a_choice, is_a_flip, is_telling, likely_refused};
+use super::values::{
+    TOO_LARGE, edits, goes_together, is_a_choice, is_a_flip, is_a_key, is_telling, likely_refused,
+};
 use crate::drafting::trying::call::Call;
 
 /// How many attempts with odd values are kept for a page, for another read, and for a write that refuses them.
@@ -83,6 +85,9 @@ impl Trial<'_, '_, '_> {
                 } else if self.set.is_touched && self.subject.is_write && edit.respells() {
                     // It may be refused as a duplicate, and then only after the attempts that made the first.
                     self.keep(tried.check, sorted);
+                } else if is_a_key(&edit.slot, &self.set.catalog.vocabulary) {
+                    // Its refusal may look like any other, and is all that guards the thing.
+                    sorted.quiet.push(tried.check);
                 } else if self.subject.is_write || is_new {
                     // What is checked on purpose comes first: a reply of its own, and no mere complaint of a type.
                     let is_plain =

@@ -1,16 +1,25 @@
 //! Lists with more rows than a page shows.
 
+use yardstick_golden::value::is_digits;
 use yardstick_inventory::Challenge;
+use yardstick_vocabulary::Vocabulary;
 
 use super::draft::{Check, Draft, named};
 use super::recipe::Recipe;
 use super::world::World;
-use crate::drafting::trying::call::{Call, kind};
+use crate::drafting::trying::call::{Call, Slot, kind};
 use crate::drafting::trying::reply::Reply;
 use crate::drafting::trying::words::letters;
 
 /// More rows than most lists show on one page.
 const MANY: usize = 32;
+/// A page that no list of so many rows reaches.
+pub(super) const FAR_PAGE: usize = 99;
+
+/// Some apps choose what to show by a `page` too, but by its name.
+fn is_a_page_number(slot: &Slot, vocabulary: &Vocabulary) -> bool {
+    vocabulary.is_page_number(&slot.name) && is_digits(&slot.text())
+}
 
 impl World<'_, '_> {
     /// The tests on top of `copy`: one for the sort of thing under the copies that most reads are about, and one for
@@ -56,7 +65,7 @@ impl World<'_, '_> {
         drafts
     }
 
-    /// The reads that show only some of the rows with these `names`, each followed by its second page.
+    /// The reads that show only some of the rows with these `names`, each followed by its second page and by one past its last.
     async fn cut_lists(&mut self, names: &[String]) -> Vec<Check> {
         let (catalog, mut checks) = (self.catalog, Vec::new());
         for (name, call) in catalog.reads().filter(|(name, _)| names.len() > 1 && catalog.is_chosen(name)) {
@@ -76,11 +85,19 @@ impl World<'_, '_> {
                 let text = reply.text();
                 let shown = names.iter().filter(|name| text.contains(*name)).count();
                 if reply.is_accepted && shown > 0 && shown < names.len() {
-                    let next = self.second_page(&shape, &reply).map(|next| (next, "on its second page"));
-                    let both = [(shape, "with more rows than it shows")].into_iter().chain(next);
-                    checks.extend(
-                        both.map(|(call, how)| Check::of([named(&call, Challenge::Rows, name, how)])),
-                    );
+                    let next = self.second_page(&shape, &reply);
+                    let far = next.as_ref().and_then(|next| {
+                        let slot =
+                            next.slots().into_iter().find(|it| is_a_page_number(it, &catalog.vocabulary))?;
+                        Some(next.with(&slot, FAR_PAGE))
+                    });
+                    let all = [
+                        (Some(shape), "with more rows than it shows"),
+                        (next, "on its second page"),
+                        (far, "past its last page"),
+                    ];
+                    let check = |(call, how)| Some(Check::of([named(&call?, Challenge::Rows, name, how)]));
+                    checks.extend(all.into_iter().filter_map(check));
                 }
             }
         }

@@ -3,6 +3,7 @@
 use super::catalog::Catalog;
 use super::control::Control;
 use super::draft::Harvest;
+use super::full_things::edits_of_a_full_thing;
 use super::options::AmplifyError;
 use super::packing::{Act, Position, pack, title};
 use super::scene::Scene;
@@ -90,6 +91,7 @@ pub(super) async fn play(
         }
         others.extend(by_its_own_maker(&mut set, &known, &mut harvest).await?);
         others.extend(too_early(&mut set, &known, &mut harvest).await?);
+        others.extend(edits_of_a_full_thing(&mut set, &known, &mut harvest).await?);
         others.extend(with_marked_setup(&mut set, &known, &mut harvest).await?);
     }
     set.strike().await;

@@ -138,8 +138,16 @@ impl World<'_, '_> {
             for step in self.about(way, &decoy) {
                 steps.extend(self.add_by_anyone(vec![step], recipe).await);
             }
-            let mut before_removal = self.about(finally, &decoy);
-            before_removal.retain(|call| !catalog.is_delete(call));
+            let (removal, before_removal): (Vec<_>, Vec<_>) =
+                self.about(finally, &decoy).into_iter().partition(|call| catalog.is_delete(call));
+            // Whoever has handed a thing over may no longer remove it.
+            if !removal.is_empty()
+                && steps.iter().flat_map(Call::symbols).any(|it| catalog.cast.is_standing(&it))
+            {
+                self.cleanup
+                    .retain(|call| !catalog.is_delete(call) || !catalog.handles(call).contains(&decoy[0]));
+                self.cleanup.splice(..0, removal);
+            }
             if opening.is_empty()
                 && before_removal.is_empty()
                 && !self.lists_with(&name).await.is_subset(&before)

@@ -58,6 +58,13 @@ pub(super) fn postponed(call: &Call, days: i64) -> Call {
     all.filter_map(Moment::of).map(later).fold(call.clone(), |call, edit| edit.made_to(&call))
 }
 
+/// `text`, if it is a date such as `${today+3d}`, over a year before today and in the same format.
+pub(super) fn a_year_back(text: &str) -> Option<String> {
+    let clock = ["${today", "${now"].into_iter().find(|it| text.starts_with(it))?;
+    let format = &text[text.find([' ', '}'])?..];
+    Some(format!("{clock}-400d{format}"))
+}
+
 /// The edits to the dates of `call`, each under the word for what is odd about it.
 pub(super) fn other_times(call: &Call) -> Vec<(&'static str, Edit)> {
     let mut edits = Vec::new();

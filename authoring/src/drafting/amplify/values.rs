@@ -13,7 +13,7 @@ use super::edit::{Edit, edited, typed_like};
 use super::form_fields::{MAX_OPTIONS, is_a_checkbox, is_a_select, options};
 use super::marks::is_free_text;
 use super::renaming::FILLERS;
-use super::spans::{LONG_AGO, other_times};
+use super::spans::{LONG_AGO, a_year_back, other_times};
 use super::subject::Subject;
 use crate::drafting::trying::call::{Call, Place, Slot, kind, reference};
 
@@ -50,6 +50,11 @@ pub(super) fn is_an_address(slot: &Slot, vocabulary: &Vocabulary) -> bool {
     vocabulary.is_url(&slot.name) || vocabulary.is_host(&slot.name) || is_a_host
 }
 
+/// Whether `slot` holds a key that the app gave out, such as that of a shared link.
+pub(super) fn is_a_key(slot: &Slot, vocabulary: &Vocabulary) -> bool {
+    slot.symbol().is_some_and(|it| vocabulary.is_credential(kind(it))) && !vocabulary.is_id(&slot.name)
+}
+
 /// The values for one field, each under the word for what is odd about it.
 fn oddities(slot: &Slot, vocabulary: &Vocabulary) -> Vec<(&'static str, Value)> {
     let (name, text) = (slot.name.as_str(), slot.text());
@@ -68,6 +73,7 @@ fn oddities(slot: &Slot, vocabulary: &Vocabulary) -> Vec<(&'static str, Value)> 
         values.push(("malformed", "no date".into()));
         values.push(("out of range", "2021-02-30".into()));
         values.push(("changed", "2031-11-05 14:35".into()));
+        values.extend(a_year_back(&text).map(|text| (LONG_AGO, text.into())));
     } else if vocabulary.is_password(name) {
         values.push(("malformed", "p".into()));
     } else if text.parse::<f64>().is_ok() || (text.is_empty() && vocabulary.is_amount(name)) {
@@ -310,7 +316,9 @@ pub(super) fn edits(catalog: &Catalog, subject: &Subject) -> BTreeMap<String, Ve
             continue;
         }
         // An id is left alone unless it is in a body: whether it can be left out there is the app's own decision.
-        let is_address = slot.symbol().is_some() && !(slot.is_in_body() && subject.is_write);
+        let is_address = slot.symbol().is_some()
+            && !(slot.is_in_body() && subject.is_write)
+            && !is_a_key(&slot, vocabulary);
         for (word, value) in
             oddities(&slot, vocabulary).into_iter().take(if is_address { 1 } else { usize::MAX })
         {

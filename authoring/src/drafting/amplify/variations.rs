@@ -21,7 +21,7 @@ use crate::drafting::trying::call::Call;
 /// The operations of a scene that work in it.
 pub(super) type Known<'k> = [(&'k Subject, Control)];
 
-fn covers(known: &Known) -> Vec<String> {
+pub(super) fn covers(known: &Known) -> Vec<String> {
     let all: BTreeSet<_> = known.iter().flat_map(|(subject, _)| &subject.covers).collect();
     all.into_iter().cloned().collect()
 }
