@@ -82,7 +82,7 @@ fn say_account(amplified: &Amplified) {
     if !amplified.unread_tables.is_empty() {
         let tables: Vec<_> = amplified.unread_tables.iter().map(String::as_str).collect();
         say(&format!(
-            "not read back: the tables {}. To catch rows that a removal leaves in one, add a `table` step for it to the snapshot\n",
+            "tables that are not read back: {}. To catch rows that a removal leaves in one, add a `table` step for it to the snapshot\n",
             tables.join(", ")
         ));
     }

@@ -5,6 +5,7 @@
 mod app;
 mod courses;
 mod depots;
+mod kennels;
 mod labels;
 mod orders;
 mod rig;

@@ -249,7 +249,7 @@ fn with_a_store_it_reads_tables_back_and_takes_what_pages_and_their_scripts_offe
     run(&suite, "amplify", Bug::None)
         .exits(0)
         .never_says("not recorded on trial")
-        .says("not read back: the tables books");
+        .says("tables that are not read back: books");
     let amplified =
         suite.read("probes/amplified/shelves.yaml") + &suite.read("probes/amplified/with-more-rows.yaml");
     let ages: Vec<_> = amplified.lines().filter(|line| line.contains("GET /shelves/{}/age")).collect();

@@ -18,6 +18,11 @@ const MAX_VALUES: usize = 4;
 const MAX_UNKNOWN: usize = 8;
 const MAX_CALLERS: usize = 3;
 
+/// How many objects `reply` has.
+fn count(reply: &Reply) -> usize {
+    reply.text().matches('{').count()
+}
+
 impl World<'_, '_> {
     /// What the parameter at `slot` could be as well, in a read whose whole list is `whole`.
     fn other_values(&self, slot: &Slot, whole: &Reply) -> Vec<String> {
@@ -90,7 +95,6 @@ impl World<'_, '_> {
         let least: Vec<_> = least.filter(|it| *it != call.actor()).take(MAX_CALLERS).collect();
         for (filtered, manner) in fields.filter_map(parameter).take(MAX_UNKNOWN).collect::<Vec<_>>() {
             let reply = self.bench.send(&filtered).await;
-            let count = |reply: &Reply| reply.text().matches('{').count();
             let mut tells = reply.is_accepted && count(&reply) != count(&whole);
             for caller in &least {
                 let (all, some) = (call.having("as", *caller), filtered.having("as", *caller));
@@ -102,6 +106,20 @@ impl World<'_, '_> {
             queries.extend(tells.then_some((filtered, manner)));
         }
         queries
+    }
+
+    /// An identity that gets fewer rows from the list `call` than are in `whole`.
+    async fn one_who_sees_less(&mut self, call: &Call, whole: &Reply) -> Option<String> {
+        let catalog = self.catalog;
+        let least =
+            catalog.people.iter().rev().filter_map(|name| catalog.cast.counterpart(call.actor(), name));
+        for caller in least.filter(|it| *it != call.actor() && !whole.is_page()).take(MAX_CALLERS) {
+            let reply = self.bench.send(&call.having("as", caller)).await;
+            if reply.is_accepted && count(&reply) < count(whole) {
+                return Some(caller.to_owned());
+            }
+        }
+        None
     }
 
     /// The read of `shapes` with each of their filters alone, as it is and with other values.
@@ -122,13 +140,21 @@ impl World<'_, '_> {
                 continue;
             }
             let (bare, whole) = (shape.unfiltered(), self.bench.send(&shape.unfiltered()).await);
+            let narrower = self.one_who_sees_less(&bare, &whole).await;
             for slot in slots {
                 // A direction means something only beside its field, and a bound may need the other one.
                 let is_alone = whole.is_accepted && !["asc", "desc"].contains(&slot.text().as_str());
                 let others = self.other_values(&slot, &whole);
                 for value in is_alone.then(|| slot.text()).into_iter().chain(others) {
                     let call = if is_alone { &bare } else { shape }.setting(&slot, value.as_str().into());
-                    queries.extend((call != *shape).then(|| (call, format!("with {} {value}", slot.name))));
+                    let manner = format!("with {} {value}", slot.name);
+                    // A filter may take the place of the caller's scope.
+                    queries.extend(
+                        narrower
+                            .iter()
+                            .map(|it| (call.having("as", it.as_str()), format!("{manner}, as {it}"))),
+                    );
+                    queries.extend((call != *shape).then_some((call, manner)));
                 }
             }
         }

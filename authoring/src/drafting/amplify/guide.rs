@@ -9,7 +9,7 @@ use super::access::{Attempt, Neighbours, with_other_ids};
 use super::cast::person;
 use super::catalog::Catalog;
 use super::deck::{Deck, MANY_ROWS, Theme, deal, decks};
-use super::paging::FAR_PAGE;
+use super::paging::past_the_last_page;
 use super::renaming::Renaming;
 use super::scene::Scene;
 use super::subject::Subject;
@@ -262,11 +262,12 @@ impl Guide {
 fn pages(catalog: &Catalog, call: &Call) -> Vec<Attempt> {
     let paging = call.slots().into_iter().filter(|it| catalog.vocabulary.is_paging(&it.name));
     let first = paging.rev().fold(call.bare(), |call, slot| call.without(&slot).unwrap_or(call));
-    let page = |number| first.adding("query", "page", number).filter(|_| call.method().is_some());
-    let all = [
-        ("with more rows than it shows", (first != call.bare()).then(|| first.clone())),
-        ("on its second page", page(2)),
-        ("past its last page", page(FAR_PAGE)),
+    let second = first.adding("query", "page", 2).filter(|_| call.method().is_some());
+    let far = past_the_last_page(&first);
+    let both = [
+        ("with more rows than it shows", (first != call.bare()).then_some(first)),
+        ("on its second page", second),
     ];
-    all.into_iter().filter_map(|(manner, call)| Some(Attempt::new(Challenge::Rows, manner, call?))).collect()
+    let attempt = |(manner, call): (&str, Option<Call>)| Some(Attempt::new(Challenge::Rows, manner, call?));
+    both.into_iter().filter_map(attempt).chain(far).collect()
 }

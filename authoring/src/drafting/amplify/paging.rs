@@ -4,6 +4,7 @@ use yardstick_golden::value::is_digits;
 use yardstick_inventory::Challenge;
 use yardstick_vocabulary::Vocabulary;
 
+use super::access::Attempt;
 use super::draft::{Check, Draft, named};
 use super::recipe::Recipe;
 use super::world::World;
@@ -14,7 +15,14 @@ use crate::drafting::trying::words::letters;
 /// More rows than most lists show on one page.
 const MANY: usize = 32;
 /// A page that no list of so many rows reaches.
-pub(super) const FAR_PAGE: usize = 99;
+const FAR_PAGE: usize = 99;
+const PAST_THE_LAST: &str = "past its last page";
+
+/// The read `call`, which names no page, on a far one.
+pub(super) fn past_the_last_page(call: &Call) -> Option<Attempt> {
+    let call = call.adding("query", "page", FAR_PAGE).filter(|_| call.method().is_some())?;
+    Some(Attempt::new(Challenge::Rows, PAST_THE_LAST, call))
+}
 
 /// Some apps choose what to show by a `page` too, but by its name.
 fn is_a_page_number(slot: &Slot, vocabulary: &Vocabulary) -> bool {
@@ -94,7 +102,7 @@ impl World<'_, '_> {
                     let all = [
                         (Some(shape), "with more rows than it shows"),
                         (next, "on its second page"),
-                        (far, "past its last page"),
+                        (far, PAST_THE_LAST),
                     ];
                     let check = |(call, how)| Some(Check::of([named(&call?, Challenge::Rows, name, how)]));
                     checks.extend(all.into_iter().filter_map(check));

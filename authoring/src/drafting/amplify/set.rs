@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::callers::as_the_maker;
+use super::callers::{as_identity, as_the_maker};
 use super::cast::person;
 use super::catalog::Catalog;
 use super::draft::{Check, Draft};
@@ -158,6 +158,25 @@ impl<'a, 's> Set<'a, 's> {
         !has_leaked
     }
 
+    /// Sends the twin's clean-up. A removal that is refused goes from then on to the first person who may make it.
+    async fn remove_the_twin(&mut self) {
+        let catalog = self.catalog;
+        for (index, call) in self.twin.cleanup.clone().iter().enumerate() {
+            let reply = self.send(call).await;
+            let is_refused = !reply.is_accepted && reply.status != 0 && catalog.is_delete(call);
+            let others =
+                catalog.people.iter().filter_map(|name| catalog.cast.counterpart(call.actor(), name));
+            for other in others.filter(|it| is_refused && *it != call.actor()) {
+                let theirs = as_identity(catalog, call, other);
+                let (reply, has_effect) = self.watch(&theirs).await;
+                if reply.is_accepted && has_effect != Some(false) {
+                    self.twin.cleanup[index] = theirs;
+                    break;
+                }
+            }
+        }
+    }
+
     /// Finds out who can make a twin that is gone afterwards. People who call none of the operations come first.
     pub async fn find_twin(&mut self) -> Result<(), AmplifyError> {
         let catalog = self.catalog;
@@ -181,10 +200,11 @@ impl<'a, 's> Set<'a, 's> {
                     self.twin.forget(index);
                 }
             }
-            self.has_twin = true;
             if index == 0 {
-                self.has_twin = false;
-            } else if !self.strike().await {
+                continue;
+            }
+            self.remove_the_twin().await;
+            if !self.strike().await {
                 break;
             } else if index > best.calls.len() {
                 best = self.twin.clone();

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::amounts::is_a_quantity;
-use super::callers::as_the_maker;
+use super::amounts::{is_a_quantity, quantities};
+use super::callers::{as_identity, as_the_maker};
 use super::edit::{edited, typed_like};
 use super::marks::is_free_text;
 use super::recipe::Recipe;
@@ -21,6 +21,9 @@ use crate::drafting::trying::words::letters;
 pub(super) const SIBLINGS: [(&str, u32, i64); 2] = [("Zulu", 100, 3), ("alpha", 9, 2)];
 /// How the names of the siblings begin that are in another state than the seed's things.
 pub(super) const DECOY: &str = "Yankee";
+/// The name of the sibling that somebody else makes, and how many people are tried for that.
+const ANOTHERS: &str = "Xray";
+const MAX_MAKERS: usize = 2;
 /// A word that only the longer texts of one sibling have.
 pub(super) const RARE_WORD: &str = "quokka";
 /// In how many further states things of one sort are left.
@@ -45,8 +48,12 @@ impl World<'_, '_> {
         renaming.texts.extend(names.into_iter().map(renamed));
         if renaming.texts.is_empty() {
             let mut slots = recipe.call.slots().into_iter();
-            let text = slots.find(|slot| is_free_text(slot, &self.catalog.vocabulary))?;
-            renaming.texts.insert(text.text(), name.to_owned());
+            match slots.find(|slot| is_free_text(slot, &self.catalog.vocabulary)) {
+                Some(text) => drop(renaming.texts.insert(text.text(), name.to_owned())),
+                // Things such as bookings differ only in their dates.
+                None if recipe.binds().next().is_some() && postponed(&recipe.call, 1) != recipe.call => {}
+                None => return None,
+            }
         }
         self.follow(recipe, &renaming).await
     }
@@ -172,6 +179,26 @@ impl World<'_, '_> {
         }
     }
 
+    /// Has somebody else make a thing by `recipe`, with one less of each quantity, if it goes when its parent does. A
+    /// list may have to leave it out, and a mean must be rounded.
+    async fn add_anothers_sibling(&mut self, recipe: &Recipe) {
+        let (catalog, call) = (self.catalog, &recipe.call);
+        if recipe.call.binds().next().is_none() || self.removal_of(recipe) != Some(Vec::new()) {
+            return;
+        }
+        let less = quantities(call, &catalog.vocabulary).fold(call.clone(), |call, slot| {
+            let less = slot.text().parse::<u64>().map_or(1, |own| own - 1);
+            call.with(&slot, typed_like(&slot, less.into()))
+        });
+        let others = catalog.people.iter().filter_map(|name| catalog.cast.counterpart(call.actor(), name));
+        for other in others.filter(|it| *it != call.actor()).take(MAX_MAKERS) {
+            let theirs = Recipe { call: as_identity(catalog, &less, other), ..Recipe::default() };
+            if self.sibling_at_some_time(&theirs, ANOTHERS, 0).await.is_some() {
+                break;
+            }
+        }
+    }
+
     /// Makes a thing by `recipe` with `renaming`. Gives the recipe as it was sent.
     async fn follow(&mut self, recipe: &Recipe, renaming: &Renaming) -> Option<Recipe> {
         let (removal, new) = (renaming.apply_all(&self.removal_of(recipe)?), recipe.renamed(renaming));
@@ -183,7 +210,7 @@ impl World<'_, '_> {
         Some(new)
     }
 
-    /// Gives each sort of thing two siblings, one that is closed or switched off, and one that stays as it is made.
+    /// Gives each sort of thing two siblings, one by somebody else, one that is closed or switched off, and one that stays as it is made.
     pub async fn add_siblings(&mut self, with_states: bool) {
         let catalog = self.catalog;
         for (operation, mut recipe) in self.makers.clone() {
@@ -213,6 +240,7 @@ impl World<'_, '_> {
                     }
                 }
             }
+            self.add_anothers_sibling(&recipe).await;
             let Some(own) = self.decoy(&recipe, 0).await else { continue };
             let switches = catalog.switches.iter().filter(|(name, _)| catalog.vocabulary.is_switch_off(name));
             self.add_by_anyone(self.about(switches.map(|(_, call)| call), &own), &recipe).await;

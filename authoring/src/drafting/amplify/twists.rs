@@ -9,6 +9,7 @@ use super::callers::as_identity;
 use super::catalog::Catalog;
 use super::edit::{Edit, edited, typed_like};
 use super::marks::{is_free_text, marked};
+use super::paging::past_the_last_page;
 use super::subject::Subject;
 use super::values::edits;
 use crate::drafting::trying::call::{Call, Slot, reference};
@@ -18,6 +19,7 @@ use crate::drafting::trying::sequence::Departure;
 const FRESH_VALUES: usize = 4;
 /// Lengths of text around the usual limits.
 const LENGTHS: [usize; 8] = [1, 2, 21, 33, 51, 65, 101, 200];
+const ACCENTED_LENGTHS: [usize; 3] = [18, 48, 190];
 /// A field that holds one of these is often a grade, whose last is among them too.
 const SMALL_NUMBERS: std::ops::RangeInclusive<i32> = 1..=6;
 /// What a word may be followed by. None of it makes the word an address.
@@ -93,7 +95,9 @@ fn borderline(catalog: &Catalog, slot: &Slot) -> Vec<(String, Value)> {
         let start: String = text.chars().take(3).collect();
         named(&[("a wildcard", "%"), ("another wildcard", "_"), ("cut short", &start)])
     } else if is_free_text(slot, words) {
-        named(&[("among stray spaces", " two  Words\t"), ("of digits", "007")])
+        // A limit may count bytes in place of letters.
+        let accents = ACCENTED_LENGTHS.map(|it| (format!("of {it} accented letters"), "é".repeat(it).into()));
+        [named(&[("among stray spaces", " two  Words\t"), ("of digits", "007")]), Vec::from(accents)].concat()
     } else if text.starts_with("${today") {
         named(&[("today", "${today}"), ("yesterday", "${today-1d}")])
     } else if text.parse().is_ok_and(|own| SMALL_NUMBERS.contains(&own)) {
@@ -119,6 +123,9 @@ pub(super) fn twists(catalog: &Catalog, subject: &Subject) -> Vec<Twist> {
     }
     for (word, edits) in edits(catalog, subject) {
         twists.extend(edits.into_iter().map(|edit| Twist::Odd(word.clone(), edit)));
+    }
+    if !subject.is_write && call.slots().iter().any(|it| catalog.vocabulary.is_paging(&it.name)) {
+        twists.extend(past_the_last_page(call).map(Twist::Given));
     }
     if !marked(call, &subject.name, &catalog.vocabulary).is_empty() {
         twists.extend([Twist::Marked, Twist::Marked]);

@@ -134,7 +134,7 @@ fn warnings(found: &Found, unlearned: usize) -> Vec<String> {
     }
     if !found.unexamined.is_empty() {
         warnings.push(format!(
-            "{} more differences were seen and not followed up; mend these, or give a longer `--time-limit`",
+            "further differences that were seen and not followed up: {}; mend these, or give a longer `--time-limit`",
             found.unexamined.len()
         ));
     }
