@@ -239,8 +239,7 @@ mod tests {
         let text = golden.render();
         assert_eq!(text.matches("refusal").count(), 2, "{text}");
         assert_eq!(Golden::parse(&text).unwrap(), golden);
-        let error =
-            Golden::parse(&text.replacen("\"same_as_step\": 1", "\"same_as_step\": 9", 1)).unwrap_err();
+        let error = Golden::parse(&text.replacen("\"same_as_step\":1", "\"same_as_step\":9", 1)).unwrap_err();
         assert_eq!(error.message, "in step `get /2`: `same_as_step` names no earlier step");
     }
 
