@@ -264,6 +264,20 @@ fn a_test_that_needs_the_ones_before_it_is_marked_and_they_run_too() {
 }
 
 #[test]
+fn a_test_that_needs_file_order_and_was_recorded_without_some_before_it_gets_a_warning() {
+    let write = "{ post: /notes, body: a }";
+    let tests = [("old", write), ("new", write), ("new list", "{ get: /notes }")];
+    let suite = Suite::new(&[("probes/a.yaml", &support::probes(&tests))]);
+    let record = |only| calibrate(&suite, || notes(0, false), &["--only", only]).exits(0);
+    let replay = || suite.run(&["replay", "--base-url", &notes(0, false).url, "--only", "*new list"]);
+    record("*old");
+    record("*new*").says("`probes/a: new list` was recorded without some of the tests before it");
+    replay().exits(1);
+    record("*new list").never_says("recorded without");
+    replay().exits(0);
+}
+
+#[test]
 fn another_order_rules_out_a_reading_where_there_is_no_store() {
     let probe = |name| {
         format!("  - {{ name: {name}, steps: [{{ post: /notes, body: x, bind: {{ 'note:x': $.id }} }}] }}\n")

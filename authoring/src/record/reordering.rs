@@ -202,6 +202,16 @@ impl Reordering<'_, '_, '_> {
                 values.unwrap_or_default()
             )
         }));
+        let (all, running) = (&self.recorder.passes.suite.tests, &self.recorder.running);
+        let in_order = all.iter().zip(running).take_while(|(own, ran)| own.id == ran.id).count();
+        let bereft = all[in_order..].iter().filter(|test| includes(ordered, &test.id));
+        self.recorder.warnings.extend(bereft.map(|test| {
+            format!(
+                "`{}` was recorded without some of the tests before it, so a replay may differ; record it again \
+                 with `--only`, which now runs those too",
+                test.id
+            )
+        }));
     }
 }
 
