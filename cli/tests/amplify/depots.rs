@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, params};
 
-use crate::rig::run_on;
+use crate::rig::{CONFIG, run_on};
 use crate::support::{Request, Run, Suite, Value, json};
 
 const SCHEMA: &str = "
@@ -10,17 +10,6 @@ const SCHEMA: &str = "
     create table if not exists parcels (id integer primary key autoincrement, slug text, title text, sender text,
         state text);
     delete from depots; delete from parcels; delete from sqlite_sequence;";
-
-const CONFIG: &str = r#"format = 1
-[stores.main]
-url = "sqlite:app.db"
-disposable = true
-[identities.ann]
-default = true
-bearer = "key-of-ann"
-[identities.bob]
-bearer = "key-of-bob"
-"#;
 
 const SEED: &str = r#"seed:
   - { post: /v1/depots, json: { slug: north, country: NOR }, bind: { "depot:north": $.id } }

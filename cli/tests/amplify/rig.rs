@@ -4,6 +4,18 @@ use rusqlite::Connection;
 
 use crate::support::{App, Reply, Request, Run, Suite, Value, json};
 
+/// The store that [`run_on`] serves, and two people with a key each.
+pub const CONFIG: &str = r#"format = 1
+[stores.main]
+url = "sqlite:app.db"
+disposable = true
+[identities.ann]
+default = true
+bearer = "key-of-ann"
+[identities.bob]
+bearer = "key-of-bob"
+"#;
+
 /// Runs `arguments` on an app that `answer` serves, and that refuses with this `status` where that gives nothing.
 /// `schema` also empties its tables, which it does again when it finds the file `reset`.
 pub fn run_on<S: Send + 'static>(

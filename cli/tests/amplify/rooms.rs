@@ -2,24 +2,13 @@
 
 use rusqlite::{Connection, params};
 
-use crate::rig::run_on;
+use crate::rig::{CONFIG, run_on};
 use crate::support::{Request, Run, Suite, Value, json};
 
 const SCHEMA: &str = "
     create table if not exists rooms (id integer primary key autoincrement, fields text);
     create table if not exists bookings (id integer primary key autoincrement, fields text);
     delete from rooms; delete from bookings; delete from sqlite_sequence;";
-
-const CONFIG: &str = r#"format = 1
-[stores.main]
-url = "sqlite:app.db"
-disposable = true
-[identities.ann]
-default = true
-bearer = "key-of-ann"
-[identities.bob]
-bearer = "key-of-bob"
-"#;
 
 const SEED: &str = r#"seed:
   - post: /rooms

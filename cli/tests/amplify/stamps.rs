@@ -2,7 +2,7 @@
 
 use rusqlite::Connection;
 
-use crate::rig::run_on;
+use crate::rig::{CONFIG, run_on};
 use crate::support::{Request, Run, Suite, Value, json};
 
 const SCHEMA: &str = "
@@ -10,17 +10,6 @@ const SCHEMA: &str = "
     create table if not exists events (job integer, started integer);
     create table if not exists preferences (person text, name text);
     delete from jobs; delete from events; delete from preferences; delete from sqlite_sequence;";
-
-const CONFIG: &str = r#"format = 1
-[stores.main]
-url = "sqlite:app.db"
-disposable = true
-[identities.ann]
-default = true
-bearer = "key-of-ann"
-[identities.bob]
-bearer = "key-of-bob"
-"#;
 
 const START: &str = r#"probes:
   - name: start a job

@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, params};
 
-use crate::rig::run_on;
+use crate::rig::{CONFIG, run_on};
 use crate::support::{Request, Run, Suite, Value, json};
 
 const SCHEMA: &str = "
@@ -10,17 +10,6 @@ const SCHEMA: &str = "
         id integer primary key autoincrement, title text, weight integer, due text, holder text, paused integer default 0
     );
     delete from tickets; delete from sqlite_sequence;";
-
-const CONFIG: &str = r#"format = 1
-[stores.main]
-url = "sqlite:app.db"
-disposable = true
-[identities.ann]
-default = true
-bearer = "ann"
-[identities.bob]
-bearer = "bob"
-"#;
 
 const SEED: &str = r#"seed:
   - { get: /me, as: ann, bind: { "user:ann": $.id } }
@@ -86,7 +75,7 @@ fn answer((db, bug): &(Connection, Bug), request: &Request) -> Option<Value> {
         return ticket()
             .filter(|_| request.param("key").is_some_and(|it| it == KEY) || *bug == Bug::AnyKeyOpens);
     }
-    let caller = request.header("authorization")?.strip_prefix("Bearer ")?;
+    let caller = request.header("authorization")?.strip_prefix("Bearer key-of-")?;
     let (_, caller_id) = PEOPLE.iter().find(|(name, _)| *name == caller)?;
     let sent: Value = serde_json::from_str(&request.text()).unwrap_or_default();
     let title = sent["title"].as_str().filter(|it| (1..50).contains(&it.trim().len()));

@@ -283,6 +283,12 @@ impl Catalog {
         call.symbols().into_iter().filter(is_thing).collect()
     }
 
+    /// The identities by which the other people would send `call`, the one who is seen to do most first.
+    pub fn other_callers<'c>(&'c self, call: &'c Call) -> impl DoubleEndedIterator<Item = &'c str> {
+        let all = self.people.iter().filter_map(|name| self.cast.counterpart(call.actor(), name));
+        all.filter(|it| *it != call.actor())
+    }
+
     pub fn is_seeded(&self, symbol: &str) -> bool {
         self.seeded.contains(symbol)
     }

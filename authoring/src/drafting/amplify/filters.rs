@@ -90,9 +90,7 @@ impl World<'_, '_> {
             };
             Some((call.adding("query", name, text)?, format!("with {name} as a filter")))
         };
-        let least =
-            catalog.people.iter().rev().filter_map(|name| catalog.cast.counterpart(call.actor(), name));
-        let least: Vec<_> = least.filter(|it| *it != call.actor()).take(MAX_CALLERS).collect();
+        let least: Vec<_> = catalog.other_callers(&call).rev().take(MAX_CALLERS).collect();
         for (filtered, manner) in fields.filter_map(parameter).take(MAX_UNKNOWN).collect::<Vec<_>>() {
             let reply = self.bench.send(&filtered).await;
             let mut tells = reply.is_accepted && count(&reply) != count(&whole);
@@ -110,10 +108,7 @@ impl World<'_, '_> {
 
     /// An identity that gets fewer rows from the list `call` than are in `whole`.
     async fn one_who_sees_less(&mut self, call: &Call, whole: &Reply) -> Option<String> {
-        let catalog = self.catalog;
-        let least =
-            catalog.people.iter().rev().filter_map(|name| catalog.cast.counterpart(call.actor(), name));
-        for caller in least.filter(|it| *it != call.actor() && !whole.is_page()).take(MAX_CALLERS) {
+        for caller in self.catalog.other_callers(call).rev().filter(|_| !whole.is_page()).take(MAX_CALLERS) {
             let reply = self.bench.send(&call.having("as", caller)).await;
             if reply.is_accepted && count(&reply) < count(whole) {
                 return Some(caller.to_owned());

@@ -164,9 +164,7 @@ impl<'a, 's> Set<'a, 's> {
         for (index, call) in self.twin.cleanup.clone().iter().enumerate() {
             let reply = self.send(call).await;
             let is_refused = !reply.is_accepted && reply.status != 0 && catalog.is_delete(call);
-            let others =
-                catalog.people.iter().filter_map(|name| catalog.cast.counterpart(call.actor(), name));
-            for other in others.filter(|it| is_refused && *it != call.actor()) {
+            for other in catalog.other_callers(call).filter(|_| is_refused) {
                 let theirs = as_identity(catalog, call, other);
                 let (reply, has_effect) = self.watch(&theirs).await;
                 if reply.is_accepted && has_effect != Some(false) {

@@ -190,8 +190,7 @@ impl World<'_, '_> {
             let less = slot.text().parse::<u64>().map_or(1, |own| own - 1);
             call.with(&slot, typed_like(&slot, less.into()))
         });
-        let others = catalog.people.iter().filter_map(|name| catalog.cast.counterpart(call.actor(), name));
-        for other in others.filter(|it| *it != call.actor()).take(MAX_MAKERS) {
+        for other in catalog.other_callers(call).take(MAX_MAKERS) {
             let theirs = Recipe { call: as_identity(catalog, &less, other), ..Recipe::default() };
             if self.sibling_at_some_time(&theirs, ANOTHERS, 0).await.is_some() {
                 break;
@@ -210,7 +209,8 @@ impl World<'_, '_> {
         Some(new)
     }
 
-    /// Gives each sort of thing two siblings, one by somebody else, one that is closed or switched off, and one that stays as it is made.
+    /// Gives each sort of thing two siblings, one by somebody else, one that is closed or switched off, and one that
+    /// stays as it is made.
     pub async fn add_siblings(&mut self, with_states: bool) {
         let catalog = self.catalog;
         for (operation, mut recipe) in self.makers.clone() {

@@ -76,9 +76,7 @@ impl World<'_, '_> {
     /// The read `call` by the other people, if it shows them other marked things than anybody before them.
     async fn by_others(&mut self, call: &Call) -> Vec<(Call, String)> {
         let (catalog, mut views, mut found) = (self.catalog, BTreeSet::new(), Vec::new());
-        let others =
-            catalog.people.iter().rev().filter_map(|name| catalog.cast.counterpart(call.actor(), name));
-        for identity in [call.actor()].into_iter().chain(others.filter(|it| *it != call.actor())) {
+        for identity in [call.actor()].into_iter().chain(catalog.other_callers(call).rev()) {
             let theirs = call.having("as", identity);
             let reply = self.bench.send(&theirs).await;
             let view: BTreeSet<_> = tags(&reply.text()).map(str::to_owned).collect();
