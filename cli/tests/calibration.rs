@@ -501,6 +501,29 @@ fn words_that_change_between_instances_are_unstable_in_any_script() {
 }
 
 #[test]
+fn two_letters_that_never_repeat_are_random_also_where_another_read_has_noise() {
+    let app = |salt: &'static str| {
+        App::with_state(0, move |reads: &mut i64, request| {
+            *reads += 1;
+            let load = reads.pow(3) + fastrand::i64(100..900);
+            Reply::json(if request.path == "/load" { json!({"load": load}) } else { json!({"note": salt}) })
+        })
+    };
+    let record = |salts: &[&'static str]| {
+        let suite =
+            Suite::new(&[("probes/a.yaml", "probes: [{ name: a, steps: [get: /load, get: /user] }]")]);
+        let next = std::cell::RefCell::new(salts.iter().cycle());
+        let run = calibrate(&suite, || app(next.borrow_mut().next().unwrap()), &[]);
+        (suite, run)
+    };
+    let (suite, run) = record(&["salt Qh", "salt jt", "salt wk", "salt Zr", "salt mq", "salt xv"]);
+    run.exits(0);
+    suite.replay(&app("salt 4T")).exits(0);
+    assert_eq!(suite.replay(&app("salt")).exits(1).paths("a"), ["$.note"]);
+    record(&["salt on", "salt no"]).1.exits(1).says("$.note");
+}
+
+#[test]
 fn a_time_some_minutes_back_follows_the_clock() {
     let app =
         |back: i64| App::new(move |_| Reply::json(json!({"nbf": jiff::Timestamp::now().as_second() - back})));

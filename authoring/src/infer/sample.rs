@@ -39,6 +39,8 @@ pub(crate) struct Sample<'s> {
     pub trust: Trust,
     /// The target's clock was moved to another day.
     pub is_moved: bool,
+    /// It is the first pass once more, with what its reads gave when they were asked again.
+    pub is_echo: bool,
     /// The target's clock was left to tick right after this step.
     pub ticked: bool,
 }

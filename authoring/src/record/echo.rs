@@ -83,7 +83,8 @@ pub(crate) async fn echo(runner: &mut Runner<'_>, first: &Pass) -> Option<Pass> 
             if add_noise(
                 &mut noisy,
                 &repeats.iter().map(|again| again.as_ref().unwrap_or(seen)).collect::<Vec<_>>(),
-            ) && let Some(run) = echo.get_or_insert_with(|| first.clone()).runs.get_mut(id)
+            ) && let Some(run) =
+                echo.get_or_insert_with(|| Pass { is_echo: true, ..first.clone() }).runs.get_mut(id)
             {
                 *is_noisy = true;
                 let step = &mut run.steps[index];

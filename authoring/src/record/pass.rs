@@ -34,6 +34,8 @@ pub(super) struct Pass {
     pub trust: Trust,
     /// The target's clock was on another day.
     pub is_moved: bool,
+    /// It is a copy of the first pass, with what reads gave when they were asked again.
+    pub is_echo: bool,
     /// `unawaited` is of every test that is being recorded.
     pub is_whole: bool,
 }
@@ -58,6 +60,7 @@ impl Pass {
             palette: &self.palette,
             trust: self.trust,
             is_moved: self.is_moved,
+            is_echo: self.is_echo,
             ticked: steps.get(index + 1).is_some_and(StepRun::follows_a_tick),
         })
     }
@@ -148,6 +151,7 @@ pub(super) async fn run(
         runs,
         trust: Trust::Full,
         is_moved: false,
+        is_echo: false,
         is_whole: false,
     }
 }

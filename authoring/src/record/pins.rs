@@ -40,6 +40,7 @@ pub fn pins(suite: &Suite, review: &Review, findings: &[Finding]) -> Vec<Option<
             palette: &palette,
             trust: Trust::Full,
             is_moved: false,
+            is_echo: false,
             ticked: false,
         };
         let facts = Facts {

@@ -86,6 +86,7 @@ impl<'s> Judging<'s> {
             palette: &palette,
             trust: Trust::Full,
             is_moved: false,
+            is_echo: false,
             ticked: false,
         };
         let samples: Vec<_> = observations.iter().map(Arc::as_ref).enumerate().map(sample).collect();

@@ -58,6 +58,7 @@ pub fn record(body: impl Fn(&World) -> Value, now: i64, level: Evidence) -> Patt
             palette: &world.palette,
             trust: if pass == 2 { Trust::Trial } else { Trust::Full },
             is_moved: pass == 2,
+            is_echo: false,
             ticked: false,
         });
     }

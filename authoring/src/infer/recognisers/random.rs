@@ -255,7 +255,9 @@ fn is_random(stretch: &Stretch, pool: &BTreeSet<String>) -> bool {
     let is_even = values.all().all(|(_, value)| value.len() == stretch.text().len());
     let is_choice = !place.in_text && vocabulary.is_choice(place.key) && values.each(is_speakable);
     let different = texts(stretch).into_iter().collect::<BTreeSet<_>>().len();
-    let never_repeats = different == values.all().count() && different >= 3;
+    // An echo holds the first pass's value again wherever a read has no noise.
+    let draws = values.all().filter(|(sample, value)| !sample.is_echo || *value != stretch.text()).count();
+    let never_repeats = different == draws && different >= 3;
     let are_many = pool.len() >= 12 && pool.iter().all(|value| value.len() == stretch.text().len());
     values.all().any(|(_, value)| is_scrambled(value))
         || (is_even && !is_choice && (stretch.text().len() >= 8 || never_repeats || are_many))
