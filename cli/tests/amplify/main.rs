@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod app;
+mod boards;
 mod courses;
 mod depots;
 mod kennels;

@@ -20,6 +20,15 @@ const START: &str = r#"probes:
     finally: [{ delete: "/jobs/${job:A}" }]
 "#;
 
+/// Another operation is read back by the same log.
+const TOUCH: &str = r#"  - name: touch a job
+    steps:
+      - { post: /jobs, json: { title: Paint }, bind: { "job:A": $.id } }
+      - { post: "/jobs/${job:A}/touch" }
+      - { get: "/jobs/${job:A}/events" }
+    finally: [{ delete: "/jobs/${job:A}" }]
+"#;
+
 /// A pin outlasts its job. Each flip undoes the one before.
 const PREFER: &str = r#"probes:
   - name: pin a job
@@ -73,6 +82,7 @@ fn answer(db: &Connection, request: &Request) -> Option<Value> {
         ("POST", "start") => run(format!(
             "update jobs set started = {now} where id = {id}; insert into events values ({id}, {now})"
         )),
+        ("POST", "touch") => run(format!("insert into events values ({id}, 0)")),
         ("GET", "events") => {
             let times = column(db, &format!("select started from events where job = {id}"));
             Some(times.iter().map(|time| json!({"changes": {"started": time}})).collect())
@@ -97,6 +107,17 @@ fn a_read_that_shows_whether_the_clock_ticked_between_two_writes_is_left_out() {
     let (_, rest) = tests.split_once("/start a second time").unwrap();
     assert!(!rest.lines().nth(1).unwrap().contains("/events"), "{tests}");
     run(&suite, &["record", "--skip-experiment", "clock"]).exits(0);
+}
+
+#[test]
+fn nor_is_another_operation_read_back_by_it_after_such_a_write() {
+    let suite = Suite::new(&[("yardstick.toml", CONFIG), ("probes/jobs.yaml", &format!("{START}{TOUCH}"))]);
+    run(&suite, &["amplify"]).exits(0);
+    let tests = suite.read("probes/amplified/jobs.yaml");
+    assert!(tests.contains("/touch a second time") && tests.contains("/start a second time"), "{tests}");
+    for (_, rest) in tests.split("\n  - name: ").filter_map(|test| test.split_once("/start once")) {
+        assert!(!rest.contains("- get: /jobs/${job:A}/events"), "{tests}");
+    }
 }
 
 #[test]

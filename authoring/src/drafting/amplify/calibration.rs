@@ -178,13 +178,12 @@ impl Trial<'_, '_, '_> {
         if self.set.catalog.is_delete(&again.call) {
             return;
         }
-        let mut is_always_refused = true;
         for way in ways.filter(is_possible).collect::<Vec<_>>() {
             (self.control.needs_new_names, self.control.needs_new_dates) = way;
             let Some(tried) = self.make(&again).await.filter(|it| self.is_success(&it.reply)) else {
                 continue;
             };
-            is_always_refused = false;
+            self.control.takes_a_repeat = true;
             if tried.has_effect
                 || self.subject.names.is_empty()
                 || self.control.editor.is_some()
@@ -196,7 +195,7 @@ impl Trial<'_, '_, '_> {
         }
         (self.control.needs_new_names, self.control.needs_new_dates) = (false, false);
         self.control.is_single =
-            is_always_refused || self.subject.names.is_empty() || !self.subject.undo.is_empty();
+            !self.control.takes_a_repeat || self.subject.names.is_empty() || !self.subject.undo.is_empty();
     }
 }
 

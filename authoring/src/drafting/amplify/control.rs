@@ -23,6 +23,8 @@ pub(super) struct Control {
     pub onlooker: Option<Call>,
     /// It works once in a set-up.
     pub is_single: bool,
+    /// A repeat gets the reply of a success, whether or not it changes anything.
+    pub takes_a_repeat: bool,
     pub needs_new_names: bool,
     pub needs_new_dates: bool,
     /// The clean-up undoes it.

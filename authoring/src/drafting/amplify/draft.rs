@@ -80,11 +80,24 @@ pub(super) struct Harvest {
     pub findings: Vec<Finding>,
     /// The reads whose replies count seconds.
     pub ticking: BTreeSet<String>,
+    /// The reads that show who has signed in.
+    pub sign_in_logs: BTreeSet<String>,
+    /// Writes, each with a read that shows whether the clock ticked between two of them.
+    pub restamped: BTreeSet<(String, String)>,
     /// No test of the copy of the seed could be kept.
     pub has_lost_the_copy: bool,
 }
 
 impl Harvest {
+    pub fn add(&mut self, other: Harvest) {
+        self.drafts.extend(other.drafts);
+        self.findings.extend(other.findings);
+        self.ticking.extend(other.ticking);
+        self.sign_in_logs.extend(other.sign_in_logs);
+        self.restamped.extend(other.restamped);
+        self.has_lost_the_copy |= other.has_lost_the_copy;
+    }
+
     pub fn note(&mut self, concern: Concern, operation: &str, manner: &str) {
         self.findings.push(Finding { concern, operation: operation.to_owned(), manner: manner.to_owned() });
     }
@@ -100,6 +113,20 @@ pub(super) fn named(call: &Call, challenge: Challenge, operation: &str, manner: 
 impl Check {
     pub fn of(calls: impl IntoIterator<Item = Call>) -> Self {
         Check { calls: calls.into_iter().collect(), ..Check::default() }
+    }
+
+    /// Takes out the steps that are unsteady, but for those that bind and an attempt that is refused.
+    pub fn drop_reads(&mut self, mut is_unsteady: impl FnMut(&Call) -> bool) {
+        let refused = self.expected.as_ref().filter(|it| !it.is_accepted).map(|it| it.step);
+        for (step, call) in std::mem::take(&mut self.calls).into_iter().enumerate() {
+            if !is_unsteady(&call) || call.binds().next().is_some() || Some(step) == refused {
+                self.calls.push(call);
+                continue;
+            }
+            let kept = self.calls.len();
+            self.expected.take_if(|it| it.step == kept);
+            self.expected.iter_mut().filter(|it| it.step > kept).for_each(|it| it.step -= 1);
+        }
     }
 }
 

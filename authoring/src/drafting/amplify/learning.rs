@@ -17,6 +17,7 @@ use super::trace::{Move, Trace};
 use super::{codes, offers, own_things, plain_seed, tables, tokens};
 use crate::drafting::trying::bench::{Bench, Changes, has_rows_of};
 use crate::drafting::trying::call::Call;
+use crate::drafting::trying::reply::Reply;
 use crate::drafting::trying::token_pages::SESSION_TOKEN;
 
 /// How many links deep what pages offer is followed.
@@ -106,6 +107,13 @@ fn settle(traces: &mut [Trace], bench: &Bench) {
     }
 }
 
+/// What `read` gives once its caller has signed in again and got any greeting.
+async fn in_a_new_session(bench: &mut Bench<'_>, read: &Call) -> Reply {
+    bench.close(&[]).await;
+    bench.send(read).await;
+    bench.send(read).await
+}
+
 /// The reads of the seed's things that give the same twice, the snapshot's first.
 async fn canaries(
     bench: &mut Bench<'_>,
@@ -121,8 +129,8 @@ async fn canaries(
     for call in reads.flat_map(|call| [call.unfiltered(), call]) {
         let operation = call.operation(&catalog.names);
         if canaries.len() < MAX_CANARIES && !operations.contains(&operation) && !tried.contains(&call) {
-            bench.send(&call).await;
-            let (first, second) = (bench.send(&call).await, bench.send(&call).await);
+            let (first, second) =
+                (in_a_new_session(bench, &call).await, in_a_new_session(bench, &call).await);
             if first.is_accepted && first.digest() == second.digest() {
                 operations.insert(operation);
                 canaries.push(call.clone());

@@ -2,8 +2,8 @@
 //!
 //! The suite runs once on a disposable legacy app (`survey`), and so do the links and forms that its pages offer
 //! (`offers`). That gives a `catalog` of operations. Those that need the same set-up share a `scene`, in which each
-//! is challenged (`calibration`, `access`, `values`, `limits`, `trial`, `switches`, `sequels`, `dependants`,
-//! `variations`). A marked copy of the seed (`world`, `siblings`) is shown to every read (`sweep`, `queries`, `filters`,
+//! is challenged (`calibration`, `access`, `values`, `limits`, `trial`, `twice`, `switches`, `sequels`,
+//! `dependants`, `variations`). A marked copy of the seed (`world`, `siblings`) is shown to every read (`sweep`, `queries`, `filters`,
 //! `paging`). What comes of it is put into tests (`packing`), run again (`verify`), recorded on trial (`rehearsal`) and
 //! written (`output`).
 //!
@@ -51,6 +51,7 @@ mod sequels;
 mod set;
 mod siblings;
 mod sign_in;
+mod sign_in_logs;
 mod spans;
 mod subject;
 mod submitting;
@@ -63,6 +64,7 @@ mod ticking;
 mod tokens;
 mod trace;
 mod trial;
+mod twice;
 mod twin;
 mod twists;
 mod values;

@@ -22,11 +22,23 @@ const MAX_ROUNDS: usize = 4;
 /// If more than one test in so many has noise, the app has it everywhere, and it is no reason to leave a step out.
 const RARITY: usize = 5;
 
+/// Lets the attempts among the `steps` of `draft` end at their redirects, and gives the other steps.
+fn stop_following(draft: &mut Draft, mut steps: Vec<usize>) -> Vec<usize> {
+    let first = draft.setup.iter().map(Vec::len).sum::<usize>();
+    for (call, step) in draft.checks.iter_mut().flat_map(|check| &mut check.calls).zip(first..) {
+        if steps.contains(&step) && call.binds().next().is_none() && call.0.shift_remove("follow").is_some() {
+            steps.retain(|it| *it != step);
+        }
+    }
+    steps
+}
+
 /// Takes out of `draft` the checks with the steps of these `numbers`, and the pages of its set-up that only give a
-/// token. Says whether all that it took were reads. `None` if the draft cannot do without one of them.
+/// token. Of a step that follows a redirect, it first takes only that. Says whether all that it took were reads. `None` if the draft cannot do without one of them.
 fn cut(draft: &mut Draft, numbers: &BTreeSet<usize>, catalog: &Catalog) -> Option<bool> {
     let is_read = |call: &Call| call.looks_like_a_read(&catalog.vocabulary);
     let steps: Vec<_> = numbers.iter().map(|number| number.checked_sub(1)).collect::<Option<_>>()?;
+    let (count, steps) = (steps.len(), stop_following(draft, steps));
     let checks: BTreeSet<_> = steps.iter().filter_map(|step| draft.check_at(*step)).collect();
     let (mut step, mut pages) = (0.., Vec::new());
     for part in &mut draft.setup {
@@ -43,7 +55,7 @@ fn cut(draft: &mut Draft, numbers: &BTreeSet<usize>, catalog: &Catalog) -> Optio
     let only_reads = cut.values().flat_map(|check| &check.calls).all(is_read);
     let cut: BTreeSet<_> = cut.into_keys().collect();
     draft.retain(|index| !cut.contains(&index));
-    (is_spare && pages.len() + cut.len() > 0).then_some(only_reads)
+    (is_spare && (pages.len() + cut.len() > 0 || steps.len() < count)).then_some(only_reads)
 }
 
 /// The writes of the set-up of `draft` with these `numbers`, if it has more set-up than its checks need.

@@ -3,9 +3,31 @@
 //! An app may log an edit whenever a row differs, if only in its time of change. A read of that log after a repeat looks
 //! steady in a few passes, and then fails a replay by chance.
 
+use std::collections::BTreeSet;
+
+use super::catalog::Catalog;
+use super::draft::Draft;
 use super::ticking::{PAUSE, timeless};
 use super::trial::Trial;
 use crate::drafting::trying::call::Call;
+
+/// The operation of `call`, or all of a step that has none, such as one that reads a table.
+fn key(call: &Call, catalog: &Catalog) -> String {
+    call.operation(&catalog.names).unwrap_or_else(|| format!("{call:?}"))
+}
+
+/// Takes out of `draft` each log that is read after an attempt at a write which it is `restamped` by. Another
+/// operation's read-back would show that write's entries too.
+pub(super) fn remove(draft: &mut Draft, catalog: &Catalog, restamped: &BTreeSet<(String, String)>) {
+    let mut logs = BTreeSet::new();
+    for check in &mut draft.checks {
+        check.drop_reads(|call| {
+            let key = key(call, catalog);
+            logs.extend(restamped.iter().filter(|(write, _)| *write == key).map(|(_, log)| log));
+            logs.contains(&key)
+        });
+    }
+}
 
 impl Trial<'_, '_, '_> {
     /// What `reads` show after the operation is sent once more.
@@ -24,7 +46,7 @@ impl Trial<'_, '_, '_> {
         let reads: Vec<_> =
             control.watcher.iter().chain(&control.witnesses).chain(&control.tables).cloned().collect();
         let makes_something = subject.binds().next().is_some() || !subject.undo.is_empty();
-        if reads.is_empty() || makes_something || control.is_single {
+        if reads.is_empty() || makes_something || !control.takes_a_repeat {
             return;
         }
         // The clock may tick between two of these, but not twice.
@@ -41,6 +63,8 @@ impl Trial<'_, '_, '_> {
         let slow = self.after_a_repeat(&reads).await;
         let follows =
             |read: &Call| still.iter().any(|&index| reads[index] == *read && slow[index] != quick[2][index]);
+        let logs = reads.iter().filter(|read| follows(read)).map(|read| key(read, self.set.catalog));
+        self.harvest.restamped.extend(logs.map(|log| (subject.name.clone(), log)));
         let control = &mut self.control;
         control.witnesses.retain(|read| !follows(read));
         control.tables.retain(|read| !follows(read));

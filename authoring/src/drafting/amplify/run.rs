@@ -16,7 +16,7 @@ use super::output::{Amplified, name_apart};
 use super::rehearsal::rehearse;
 use super::scene::{Scene, scenes};
 use super::verify::with_own_names;
-use super::{play, sign_in, sweep, ticking, tokens};
+use super::{play, restamping, sign_in, sign_in_logs, sweep, ticking, tokens};
 use crate::drafting::trying::bench::Bench;
 
 /// The parts of a time limit after which learning ends, and making attempts. Recording them on trial takes the rest.
@@ -76,15 +76,21 @@ async fn work(
     let on_copies = scenes(&catalog, catalog.on_copies.iter()).into_iter();
     let mut all = scenes(&catalog, chosen.into_iter());
     all.extend(on_copies.map(|scene| Scene { is_for_states: true, ..scene }));
-    let Harvest { mut drafts, findings, ticking, has_lost_the_copy } =
+    let Harvest { mut drafts, findings, ticking, sign_in_logs, restamped, has_lost_the_copy } =
         attempt(&catalog, all, options, crew).await?;
     amplified.findings = findings.into_iter().collect::<BTreeSet<_>>().into_iter().collect();
     (amplified.unfinished, crew.deadline) = (crew.unfinished, None);
 
-    drafts.iter_mut().for_each(|draft| ticking::remove(draft, &catalog, &ticking));
+    let unsteady = &ticking | &sign_in_logs;
+    for draft in &mut drafts {
+        ticking::remove(draft, &catalog, &unsteady);
+        restamping::remove(draft, &catalog, &restamped);
+    }
     drafts.retain(Draft::has_attempts);
     let reason = "it counts seconds; only its refusals are kept";
     amplified.left_out.extend(ticking.into_iter().map(|name| (name, reason)));
+    let reason = "it shows the sign-ins of other tests; only its refusals are kept";
+    amplified.left_out.extend(sign_in_logs.into_iter().map(|name| (name, reason)));
     if has_lost_the_copy {
         let reason = "their copy of the seed could not be made twice, or no clean-up removed it";
         amplified.left_out.push(("the reads among more rows".to_owned(), reason));
@@ -117,6 +123,7 @@ async fn work(
 enum Work {
     CopyOfTheSeed,
     SigningIn,
+    SignInLogs,
     Scene(Scene),
 }
 
@@ -128,25 +135,24 @@ async fn attempt(
     crew: &mut Crew<'_, '_>,
 ) -> Result<Harvest, AmplifyError> {
     let whole = [Work::CopyOfTheSeed, Work::SigningIn].into_iter().filter(|_| options.only.is_empty());
-    let items: Vec<_> = whole.chain(scenes.into_iter().map(Work::Scene)).collect();
+    let items: Vec<_> = whole.chain([Work::SignInLogs]).chain(scenes.into_iter().map(Work::Scene)).collect();
     let work = async |bench: &mut Bench<'_>, item: &Work| match item {
         Work::CopyOfTheSeed => sweep::explore(bench, catalog, options.seed).boxed_local().await,
         Work::SigningIn => sign_in::attempts(bench, catalog).boxed_local().await,
+        Work::SignInLogs => sign_in_logs::find(bench, catalog).boxed_local().await,
         Work::Scene(scene) => play::play(bench, catalog, scene, options.seed).boxed_local().await,
     };
     fn name(item: &Work) -> &str {
         match item {
             Work::CopyOfTheSeed => "a marked copy of the seed",
             Work::SigningIn => "signing in",
+            Work::SignInLogs => "what shows sign-ins",
             Work::Scene(scene) => scene.subjects.first().map_or("", |it| &it.name),
         }
     }
     let mut all = Harvest::default();
     for harvest in crew.each("making attempts", &items, name, work).await? {
-        all.drafts.extend(harvest.drafts);
-        all.findings.extend(harvest.findings);
-        all.ticking.extend(harvest.ticking);
-        all.has_lost_the_copy |= harvest.has_lost_the_copy;
+        all.add(harvest);
     }
     Ok(all)
 }

@@ -9,15 +9,14 @@ use std::time::Duration;
 use regex::Regex;
 
 use super::catalog::Catalog;
-use super::draft::{Check, Draft};
+use super::draft::Draft;
 use super::options::AmplifyError;
 use crate::drafting::trying::bench::Bench;
-use crate::drafting::trying::call::Call;
 
 /// How often a slow set-up waits, and for how long.
 const PAUSES: usize = 3;
 pub(super) const PAUSE: Duration = Duration::from_millis(1050);
-/// If more than one read in so many seems to count seconds, the app has noise on every page, which `record` sees to.
+/// If more than one read in so many seems unsteady, the app has noise on every page, which `record` sees to.
 const RARITY: usize = 5;
 
 /// What `record` has a reading for: ages, times of day, and long ids, timestamps, tokens and hashes.
@@ -69,20 +68,17 @@ pub(super) async fn find(
     let ticking: BTreeSet<_> = differing.filter_map(|(call, _)| call.operation(&catalog.names)).collect();
     let all: BTreeSet<_> = calls().map(|call| call.operation(&catalog.names)).collect();
     tracing::debug!("these follow the clock: {ticking:?}");
-    Ok(if ticking.len() <= (all.len() / RARITY).max(1) { ticking } else { BTreeSet::new() })
+    Ok(if_rare(ticking, all.len()))
 }
 
-/// Takes the `ticking` reads out of `draft`, but for the attempts at them that are refused.
-pub(super) fn remove(draft: &mut Draft, catalog: &Catalog, ticking: &BTreeSet<String>) {
-    let ticks = |call: &Call| {
-        call.binds().next().is_none()
-            && call.operation(&catalog.names).is_some_and(|it| ticking.contains(&it))
-    };
-    for Check { calls, expected, .. } in &mut draft.checks {
-        let refused = expected.as_ref().filter(|it| !it.is_accepted).map(|it| it.step);
-        let steps = std::mem::take(calls).into_iter().enumerate();
-        calls.extend(
-            steps.filter(|(step, call)| Some(*step) == refused || !ticks(call)).map(|(_, call)| call),
-        );
+/// The `unsteady` ones among so many `reads`, unless they are too many to be anything but the noise of every page.
+pub(super) fn if_rare(unsteady: BTreeSet<String>, reads: usize) -> BTreeSet<String> {
+    if unsteady.len() <= (reads / RARITY).max(1) { unsteady } else { BTreeSet::new() }
+}
+
+/// Takes the `unsteady` reads out of `draft`, but for the attempts at them that are refused.
+pub(super) fn remove(draft: &mut Draft, catalog: &Catalog, unsteady: &BTreeSet<String>) {
+    for check in &mut draft.checks {
+        check.drop_reads(|call| call.operation(&catalog.names).is_some_and(|it| unsteady.contains(&it)));
     }
 }

@@ -11,13 +11,11 @@ use super::control::Control;
 use super::draft::{Check, Concern, Expected, Harvest, named};
 use super::marks::{is_unescaped, searching_for_marks, shows_a_mark};
 use super::options::AmplifyError;
-use super::renaming::{Renaming, suffixed};
 use super::set::Set;
-use super::spans::{neighbours, postponed};
+use super::spans::postponed;
 use super::subject::Subject;
 use crate::drafting::trying::call::Call;
 use crate::drafting::trying::reply::Reply;
-use crate::drafting::trying::words::letters;
 
 /// How many reads are searched for an operation's marked text, and how many of those that show it are kept.
 const MAX_SEARCHED: usize = 16;
@@ -241,59 +239,6 @@ impl Trial<'_, '_, '_> {
             if tried.has_effect { self.keep(tried.check, sorted) } else { sorted.quiet.push(tried.check) }
         }
         Ok(is_open)
-    }
-
-    /// Makes a second thing beside the one that the operation changes or removes, if that goes when its parent does.
-    async fn add_a_bystander(&mut self) -> Option<Call> {
-        let (catalog, subject, tag) = (self.set.catalog, self.subject, letters(self.set.number()));
-        let scene = &self.set.scene;
-        let is_named = |maker: &&Call| maker.binds().any(|it| catalog.things(&subject.call).contains(it));
-        let maker =
-            scene.setup.iter().rfind(is_named).filter(|it| !it.looks_like_a_read(&catalog.vocabulary))?;
-        let is_below = catalog.handles(maker).iter().any(|it| scene.own(catalog).contains(it));
-        let is_cleaned =
-            scene.cleanup.iter().flat_map(Call::symbols).any(|it| maker.binds().any(|own| *own == it));
-        let alters = catalog.is_delete(&subject.call) || catalog.is_update(&subject.call);
-        let texts =
-            catalog.new_names(maker).into_iter().map(|name| (name.clone(), suffixed(&name, &tag))).collect();
-        let call = Renaming { texts, ..Renaming::default() }.apply(&maker.bare());
-        (alters && is_below && !is_cleaned && self.set.send(&call).await.is_accepted).then(|| {
-            self.set.is_touched = true;
-            call
-        })
-    }
-
-    /// The operation, and then the same again: a duplicate, a second closing, or the removal of what is gone.
-    async fn twice(&mut self, sorted: &mut Sorted) -> Result<(), AmplifyError> {
-        if !self.subject.is_write || !self.set.raise(false).await? {
-            return Ok(());
-        }
-        let (control, mut both) = (self.control.clone(), Check::default());
-        (self.control.needs_new_names, self.control.needs_new_dates) = (false, false);
-        both.calls.extend(self.add_a_bystander().await);
-        let same = ["once", "a second time"].map(|manner| (manner, self.subject.call.clone()));
-        let near = neighbours(&self.subject.call).into_iter().filter(|_| control.needs_new_dates);
-        for (manner, call) in same.into_iter().chain(near) {
-            let Some(tried) = self.make(&Attempt::new(Challenge::State, manner, call)).await else { break };
-            let step = both.calls.len();
-            let is_unread = !tried.has_effect && !self.is_success(&tried.reply);
-            both.calls.extend(
-                tried.check.calls.into_iter().chain(self.control.watcher.clone().filter(|_| is_unread)),
-            );
-            both.cleanup.extend(tried.check.cleanup);
-            if both.expected.is_none() {
-                both.expected = tried.check.expected.map(|it| Expected { step: step + it.step, ..it });
-                let further = self.control.witnesses.iter().chain(&self.control.tables);
-                both.calls.extend(further.filter(|it| !both.calls.contains(it)).cloned().collect::<Vec<_>>());
-            }
-        }
-        self.control = control;
-        if self.control.is_single {
-            sorted.single.insert(0, both)
-        } else {
-            sorted.chain.insert(0, both)
-        }
-        Ok(())
     }
 
     /// Sends marked text, and follows it to the reads that show it.
