@@ -122,7 +122,7 @@ fn run(suite: &Suite, arguments: &[&str], bug: Bug) -> Run {
 #[test]
 fn a_write_is_made_beside_anothers_and_followed_to_its_message_and_sign_ins_are_not_read() {
     let suite = Suite::new(&[("yardstick.toml", CONFIG), ("probes/boards.yaml", PROBES)]);
-    run(&suite, &["amplify"], Bug::None).exits(0).says("shows the sign-ins of other tests");
+    run(&suite, &["amplify"], Bug::None).exits(0).says("changes as other tests sign in");
     let tests = suite.read("probes/amplified/boards.yaml");
     assert!(
         tests.contains("GET /devices as anonymous") && !tests.contains("GET /devices as bob-web"),

@@ -9,6 +9,7 @@ mod forms;
 mod library;
 mod listings;
 mod recipes;
+mod studios;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -87,10 +87,11 @@ async fn work(
         restamping::remove(draft, &catalog, &restamped);
     }
     drafts.retain(Draft::has_attempts);
-    let reason = "it counts seconds; only its refusals are kept";
-    amplified.left_out.extend(ticking.into_iter().map(|name| (name, reason)));
-    let reason = "it shows the sign-ins of other tests; only its refusals are kept";
-    amplified.left_out.extend(sign_in_logs.into_iter().map(|name| (name, reason)));
+    let reason = |name: &String| match ticking.contains(name) {
+        true => "it counts seconds; only its refusals are kept",
+        false => "it changes as other tests sign in; only its refusals are kept",
+    };
+    amplified.left_out.extend(unsteady.iter().map(|name| (name.clone(), reason(name))));
     if has_lost_the_copy {
         let reason = "their copy of the seed could not be made twice, or no clean-up removed it";
         amplified.left_out.push(("the reads among more rows".to_owned(), reason));

@@ -4,14 +4,17 @@ use std::collections::{BTreeSet, VecDeque};
 
 use yardstick_runtime::TargetError;
 
+use super::adoption::is_fleeting;
+use super::attempt::Deed;
 use super::draft::Draft;
 use super::explorer::Explorer;
-use super::labels::original;
+use super::labels::{original, relabelled};
 use super::offer::{Intent, Offer};
 use super::read_back::{Experiment, MAX_READ_BACKS};
+use super::wizards::branches;
 use super::world::Thing;
 use crate::drafting::generate::stage::Stage;
-use crate::drafting::trying::call::Call;
+use crate::drafting::trying::call::{Call, kind};
 
 /// The most writes that get a test.
 const MAX_WRITES: usize = 1500;
@@ -40,6 +43,23 @@ impl Explorer<'_> {
             .or_else(|| self.world.subject(offer.calls()).filter(|_| offer.depth > 0))
     }
 
+    /// `draft` as a read of the fullest such thing in the seed, if its `deed` only gave a file. A new copy has
+    /// nothing to put in that.
+    fn as_a_download(&self, draft: &Draft, deed: &Deed) -> Option<Draft> {
+        let is_a_file =
+            deed.reply.response()?.headers("content-disposition").any(|it| it.starts_with("attachment"));
+        let calls: Vec<_> = deed.calls.iter().map(original).collect();
+        let has_one_write = calls.iter().rev().skip(1).all(|call| {
+            call.method() == Some("get") && call.symbols().iter().all(|it| !is_fleeting(kind(it)))
+        });
+        (self.world.is_seed && is_a_file && deed.has_effect == Some(false) && has_one_write).then_some(())?;
+        let thing = self.world.only_thing(&calls)?;
+        let fullest = &self.world.fullest(thing).label;
+        let calls = calls.iter().map(|call| relabelled(call, &thing.label, fullest)).collect();
+        let Draft { name, group, number, operation, .. } = draft.clone();
+        Some(Draft { name, group, number, operation, calls, ..Draft::default() })
+    }
+
     /// Tries `offer`. Gives its draft, and the offers that it leads to.
     async fn act(
         &mut self,
@@ -54,7 +74,8 @@ impl Explorer<'_> {
         for call in self.watchers(offer, &labels).iter().map(|call| copies.apply(call)) {
             watchers.push((call.clone(), self.bench.send(&call).await));
         }
-        let offer = offer.mapped(|call| copies.apply(call), |text| copies.in_text(text));
+        let (as_offered, offer) =
+            (offer, offer.mapped(|call| copies.apply(call), |text| copies.in_text(text)));
         let (label, experiment) =
             (copies.in_text(&self.world.new_label()), Experiment { offer, copies, watchers });
         let Some(deed) =
@@ -76,7 +97,9 @@ impl Explorer<'_> {
                 Call::default().having("snapshot", "page").having("as", experiment.offer.call.actor());
             draft.calls = deed.calls.iter().map(original).chain([snapshot]).collect();
         } else {
+            self.reopen_forms(as_offered, &deed);
             next = self.read_back(&experiment, &deed, &mut draft).await;
+            next.extend(branches(as_offered, &deed, &next));
             self.look_as_others(&experiment, &deed, subject.as_ref(), &mut next).await;
         }
         // A test could not put back what two writes in a row change for all.
@@ -91,6 +114,7 @@ impl Explorer<'_> {
         self.clean_up(&Draft { undoing: Vec::new(), ..draft.clone() }).await;
         let is_healthy = self.is_healthy(subject.is_some().then(|| experiment.offer.call.actor())).await;
         if is_healthy && is_undone {
+            let draft = self.as_a_download(&draft, &deed).unwrap_or(draft);
             return Ok(Some((draft, next)));
         }
         let reason = if is_healthy {

@@ -28,6 +28,8 @@ pub(super) struct Page {
     pub has_scripts: bool,
     /// It has the name of the thing that it is about.
     pub shows_its_thing: bool,
+    /// The same read about another such thing, which shows more.
+    pub fullest: Option<Call>,
 }
 
 /// Which offers with one key have been taken up.
@@ -77,6 +79,8 @@ pub(super) struct Explorer<'e> {
     /// The writes that are yet to be tried.
     pub writes: Vec<Offer>,
     pub taken: BTreeMap<String, Taken>,
+    /// The keys of the offers that only a write leads to.
+    pub sequels: BTreeSet<String>,
     /// The ids that pages have shown, each with its kind.
     pub seen_ids: BTreeSet<(String, String)>,
     /// By the name of a field, words that the app has shown in it.
@@ -113,6 +117,7 @@ impl<'e> Explorer<'e> {
             left_out,
             errors,
             vitals,
+            sequels: BTreeSet::new(),
             callers_id: None,
             users: Vec::new(),
         }

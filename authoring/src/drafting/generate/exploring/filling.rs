@@ -178,6 +178,7 @@ impl<'f> Filling<'f> {
         let least = (needless && self.tried.len() == 1)
             .then(|| self.plan(|input| is_named(input) && input.is_required));
         let blind = [
+            self.advanced(|input, pick| pick.is_some() && self.vocabulary.is_id(input.name())),
             self.advanced(|input, pick| pick.is_none() && input.current.is_none() && is_harmless(input)),
             self.advanced(|input, pick| pick.is_some() && input.sort != Sort::Name),
             self.advanced(|_, pick| pick.is_some()),

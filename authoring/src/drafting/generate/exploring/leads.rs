@@ -71,9 +71,14 @@ impl<'p> Lead<'p> {
         Some(format!("{method} {}", generalised(self.address(origin)?, &has_label)))
     }
 
+    /// What it shares with the leads that differ only in their things.
+    pub fn key(&self, origin: &str, vocabulary: &Vocabulary) -> Option<String> {
+        Some(format!("{} {}", self.name(origin)?, self.variant(vocabulary)))
+    }
+
     /// What tells it from other requests for the same operation. A parameter with a word for its value may choose
     /// another page, as `tab=members` does, and a search shows other rows.
-    pub fn variant(&self, vocabulary: &Vocabulary) -> String {
+    fn variant(&self, vocabulary: &Vocabulary) -> String {
         // A form often goes to its own page's address, whatever the query of that is.
         let is_kept =
             |pair: &&str| self.form.is_none() && (self.is_search || !pair.ends_with(&format!("={SEARCH}")));

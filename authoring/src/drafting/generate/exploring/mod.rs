@@ -28,7 +28,9 @@ mod procedures;
 mod read_back;
 mod run;
 mod scripts;
+mod siblings;
 mod undoing;
+mod wizards;
 mod world;
 
 pub use run::explore;

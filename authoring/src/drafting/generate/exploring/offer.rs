@@ -42,6 +42,8 @@ pub(super) struct Offer {
     pub referrer: Option<Call>,
     /// How many writes are among the steps that lead to it.
     pub depth: usize,
+    /// It, or a form that leads to it, has another option than the one that was tried first.
+    pub is_a_branch: bool,
 }
 
 impl Offer {

@@ -8,7 +8,7 @@ use yardstick_runtime::{Runner, Target, TargetError};
 use yardstick_suite::{Suite, SuiteFiles, read_text};
 
 use super::draft::Draft;
-use super::explorer::Explorer;
+use super::explorer::{Explorer, Page};
 use super::graphql;
 use super::offer::{Intent, Offer};
 use super::output::{arrange, files, removal_of};
@@ -110,7 +110,7 @@ impl Explorer<'_> {
         procedures: &[Procedure],
         journeys: &[Procedure],
     ) -> Result<Vec<(Offer, Thing)>, TargetError> {
-        let mut made = Vec::new();
+        let (mut made, mut has_compared) = (Vec::new(), false);
         for round in 1..=MAX_ROUNDS {
             let deadline = self.halve_the_time();
             self.crawl(0).await?;
@@ -126,7 +126,10 @@ impl Explorer<'_> {
             self.writes.sort_by_key(|offer| !offer.before.is_empty());
             made.extend(self.make_things(&made).await?);
             if self.world.things.len() == things {
-                break;
+                if std::mem::replace(&mut has_compared, true) {
+                    break;
+                }
+                self.compare_siblings().await;
             }
         }
         self.offer_procedures(procedures, |intent| matches!(intent, Intent::Make | Intent::Change));
@@ -135,15 +138,14 @@ impl Explorer<'_> {
 
     /// A draft for each page that opens. Of two that differ only in their things, the one about a made thing counts.
     fn reads(&self) -> Vec<Draft> {
-        let mut open: Vec<_> =
-            self.pages.iter().filter(|page| page.is_open).map(|page| &page.offer).collect();
-        open.sort_by_cached_key(|offer| self.world.subject(&offer.address()).is_none());
+        let mut open: Vec<_> = self.pages.iter().filter(|page| page.is_open).collect();
+        open.sort_by_cached_key(|page| self.world.subject(&page.offer.address()).is_none());
         let mut keys = BTreeSet::new();
-        let draft = |(number, offer): (usize, &Offer)| Draft {
-            calls: vec![offer.call.clone()],
-            ..self.draft_for(offer, number)
+        let draft = |(number, page): (usize, &Page)| Draft {
+            calls: vec![page.fullest.as_ref().unwrap_or(&page.offer.call).clone()],
+            ..self.draft_for(&page.offer, number)
         };
-        open.into_iter().filter(|offer| keys.insert(&offer.key)).enumerate().map(draft).collect()
+        open.into_iter().filter(|page| keys.insert(&page.offer.key)).enumerate().map(draft).collect()
     }
 }
 

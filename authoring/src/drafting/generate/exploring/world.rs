@@ -44,7 +44,8 @@ pub(super) struct World {
     pub things: Vec<Thing>,
     /// The things are there for every test, as the seed. Otherwise each test makes those that it needs.
     pub is_seed: bool,
-    removers: BTreeMap<String, Remover>,
+    /// By sort, the best first.
+    removers: BTreeMap<String, Vec<Remover>>,
     labels: usize,
 }
 
@@ -78,6 +79,30 @@ impl World {
         self.things.iter().rfind(|thing| thing.can_be_copied && labels.contains(&thing.label))
     }
 
+    /// The thing that `calls` name, if they name just one.
+    pub fn only_thing<'c>(&self, calls: impl IntoIterator<Item = &'c Call>) -> Option<&Thing> {
+        let mut things = labels_in(calls).into_iter().filter_map(|label| self.thing(&label));
+        things.next().filter(|_| things.next().is_none())
+    }
+
+    /// The other things that were made and are of the sort of `thing`.
+    pub fn siblings(&self, thing: &Thing) -> impl Iterator<Item = &Thing> {
+        let is_alike =
+            |it: &&Thing| it.sort == thing.sort && it.kind() == thing.kind() && it.symbol.is_some();
+        self.things.iter().filter(|it| it.maker.is_some() && it.label != thing.label).filter(is_alike)
+    }
+
+    /// Of `thing` and its siblings, the one on which most others hang.
+    pub fn fullest<'w>(&'w self, thing: &'w Thing) -> &'w Thing {
+        let load = |parent: &&Thing| {
+            let hangs = |it: &&Thing| {
+                self.lineage([it.label.clone()].into()).iter().any(|it| it.label == parent.label)
+            };
+            self.things.iter().filter(|it| it.maker.is_some()).filter(hangs).count()
+        };
+        self.siblings(thing).chain([thing]).max_by_key(load).unwrap_or(thing)
+    }
+
     /// `labels`, with those of the relations among their things, but for any that `operation` makes.
     pub fn with_relations(&self, mut labels: BTreeSet<String>, operation: &str) -> BTreeSet<String> {
         let there: BTreeSet<_> =
@@ -104,15 +129,34 @@ impl World {
     }
 
     pub fn can_remove(&self, sort: &str) -> bool {
-        self.removers.get(sort).is_some_and(|remover| remover.deletes)
+        self.removers.get(sort).is_some_and(|removers| removers.iter().any(|it| it.deletes))
     }
 
-    /// Keeps `remover` for things of `sort`, unless a better one is known.
     pub fn learn_remover(&mut self, sort: &str, remover: Remover) {
-        let rank = |it: &Remover| (!it.deletes, it.calls.len());
-        if self.removers.get(sort).is_none_or(|known| rank(&remover) < rank(known)) {
-            self.removers.insert(sort.to_owned(), remover);
-        }
+        let known = self.removers.entry(sort.to_owned()).or_default();
+        known.push(remover);
+        known.sort_by_key(|it| (!it.deletes, it.calls.len()));
+    }
+
+    /// The steps that remove `thing`, and need nothing of a test's own but its `lineage`.
+    fn removal(&self, thing: &Thing, lineage: &[&Thing]) -> Option<Vec<Call>> {
+        let kinds = |things: &[&Thing]| {
+            things.iter().filter_map(|it| it.kind().map(str::to_owned)).collect::<BTreeSet<_>>()
+        };
+        // One table may hold things with a parent and things without, which are removed in different ways.
+        let is_foreign = |it: &Remover| kinds(&self.lineage([it.label.clone()].into())) != kinds(lineage);
+        let mut removers: Vec<_> =
+            self.removers.get(&thing.sort).filter(|_| thing.maker.is_some())?.iter().collect();
+        removers.sort_by_key(|it| (!it.deletes, is_foreign(it)));
+        let is_there =
+            |other: &Thing| !other.can_be_copied || lineage.iter().any(|it| it.label == other.label);
+        let steps = |it: &Remover| {
+            it.calls.iter().map(|call| relabelled(call, &it.label, &thing.label)).collect::<Vec<_>>()
+        };
+        removers
+            .into_iter()
+            .map(steps)
+            .find(|calls| labels_in(calls).iter().filter_map(|label| self.thing(label)).all(is_there))
     }
 
     /// For each of `things` that goes with none of the others, the steps that remove it. The latest comes first, and
@@ -124,14 +168,7 @@ impl World {
             if lineage.iter().any(|other| removed.contains(other.label.as_str())) {
                 continue;
             }
-            let Some(remover) = self.removers.get(&thing.sort).filter(|_| thing.maker.is_some()) else {
-                continue;
-            };
-            let calls: Vec<_> =
-                remover.calls.iter().map(|call| relabelled(call, &remover.label, &thing.label)).collect();
-            let is_there =
-                |other: &&Thing| !other.can_be_copied || lineage.iter().any(|it| it.label == other.label);
-            if labels_in(&calls).iter().filter_map(|label| self.thing(label)).all(|other| is_there(&other)) {
+            if let Some(calls) = self.removal(thing, &lineage) {
                 removed.insert(&thing.label);
                 cleanup.insert(0, calls);
             }
