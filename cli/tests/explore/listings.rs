@@ -74,6 +74,55 @@ fn json_rpc_methods_are_called_with_the_parameters_that_their_source_names() {
 }
 
 #[test]
+fn a_call_is_tried_in_the_callers_own_name_though_each_try_is_logged() {
+    let php = "<?php class Api { function getMe() {} function getUserByName($name) {} function createUser($name) {}
+        function createTopic($title) {} function createReply($topic_id, $user_id, $text, $scope = 'all') {} }";
+    let config =
+        "format = 1\n[target]\nrpc_path = '/rpc'\n[stores.main]\nurl = 'sqlite:app.db'\ndisposable = true";
+    let suite = Suite::new(&[("yardstick.toml", config), ("src/Api.php", php)]);
+    suite.run(&["discover", "api", "src", "--preset", "php-methods"]).exits(0);
+    let db = rusqlite::Connection::open(suite.path("app.db")).unwrap();
+    let tables = ["calls", "users", "topics", "replies"]
+        .map(|it| format!("create table {it} (id integer primary key, text text);"));
+    db.execute_batch(&format!(
+        "pragma synchronous = off; {} insert into users values (1, 'me')",
+        tables.concat()
+    ))
+    .unwrap();
+    let app = App::with_state(db, |db, request| {
+        if request.path != "/rpc" {
+            return Reply::empty(404);
+        }
+        let call = request.json();
+        let add = |table: &str, text: &Value| {
+            db.execute(&format!("insert into {table} (text) values (?)"), [text.as_str()?]).ok()?;
+            Some(json!(db.last_insert_rowid()))
+        };
+        let params = &call["params"];
+        add("calls", &call["method"]);
+        let result = match call["method"].as_str().unwrap() {
+            "getMe" => Some(json!({"id": 1})),
+            "getUserByName" => {
+                let found =
+                    db.query_row("select id from users where text = ?", [params["name"].as_str()], |it| {
+                        it.get(0)
+                    });
+                found.ok().map(|id: i64| json!({"id": id}))
+            }
+            "createUser" => add("users", &params["name"]),
+            "createTopic" => add("topics", &params["title"]),
+            _ if params["user_id"] == 1 && params["scope"].is_null() => add("replies", &params["text"]),
+            _ => None,
+        };
+        Reply::json(json!({"jsonrpc": "2.0", "id": call["id"], "result": result.unwrap_or(false.into())}))
+    });
+    suite
+        .run(&["generate", "--base-url", &app.url, "--disposable"])
+        .exits(0)
+        .says("5 of 5 operations reach a success");
+}
+
+#[test]
 fn routes_are_sent_with_the_fields_that_their_errors_name() {
     let routes = ["GET /notes", "POST /notes", "GET /notes/{id}", "PATCH /notes/{id}", "DELETE /notes/{id}"];
     let listing = json!({"operations": routes.map(|id| json!({"id": id}))}).to_string();

@@ -78,7 +78,11 @@ impl Explorer<'_> {
         let Some((kind, (path, id))) = noun(name, vocabulary).zip(id_in(&reply.observation["body"])) else {
             return;
         };
-        if vocabulary.is_current_user(&kind) && call.symbols().is_empty() && !path.contains("[0]") {
+        if vocabulary.is_current_user(&kind)
+            && labels_in([call]).is_empty()
+            && call.symbols().is_empty()
+            && !path.contains("[0]")
+        {
             self.callers_id = Some(id.clone());
         }
         let kind = self.table_of(id).and_then(|table| vocabulary.subject(&table)).unwrap_or(kind);

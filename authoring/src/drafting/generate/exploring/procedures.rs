@@ -216,6 +216,19 @@ impl Explorer<'_> {
         Some(offer)
     }
 
+    /// Learns what the app stores for any call, such as a session, from a listed read that takes nothing.
+    pub async fn learn_noise_of_calls(&mut self, procedures: &[Procedure]) {
+        let is_idle = |offer: &&Offer| {
+            let is_a_read = offer.intent == Intent::Read && offer.call.method().is_none();
+            is_a_read && offer.inputs.is_empty() && !self.hints.skips(&offer.name)
+        };
+        let Some(offer) = procedures.iter().map(|it| &it.0).find(is_idle) else { return };
+        let before = self.bench.stored_state().await;
+        self.bench.send(&offer.call).await;
+        let after = self.bench.stored_state().await;
+        self.bench.add_noise(&self.bench.changes(&before, &after));
+    }
+
     /// Queues those of `procedures` that can be called now and whose intent `is_due`, unless a page offers them too.
     pub fn offer_procedures(&mut self, procedures: &[Procedure], is_due: impl Fn(Intent) -> bool) {
         for procedure in procedures.iter().filter(|it| is_due(it.0.intent)) {

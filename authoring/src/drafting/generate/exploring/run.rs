@@ -193,6 +193,7 @@ async fn work(
     explorer.taken.entry("GET / ".to_owned()).or_default().has_shared = true;
     let has_a_spec = drafts.probes > 0;
     let procedures = if has_a_spec { Vec::new() } else { explorer.listed(suite, inventory, &caller).await };
+    explorer.learn_noise_of_calls(&procedures).await;
     let journey = |item: &Item| {
         let user = users.iter().find(|user| item.identities.contains(user)).unwrap_or(&users[0]);
         Procedure::listed(item, user, &vocabulary).filter(|_| item.id.starts_with('/'))
