@@ -14,6 +14,8 @@ const SCHEMA: &str = "pragma synchronous = off;
     create table if not exists studios (id integer primary key autoincrement, name text, is_large integer, key text);
     create table if not exists tags (id integer primary key autoincrement, name text, studio integer);
     create table if not exists lamps (id integer primary key autoincrement, name text, studio integer);
+    create table if not exists options (name text, value text);
+    delete from options; insert into options values ('title', 'Studios');
     delete from studios; delete from tags; delete from lamps; delete from sqlite_sequence;";
 
 fn form(action: &str, fields: &str, button: &str) -> String {
@@ -36,6 +38,8 @@ fn tags(db: &Connection, studio: i64, path: &str) -> String {
 }
 
 fn answer(db: &Connection, request: &Request) -> Option<Reply> {
+    db.execute_batch("insert into options values ('cache', hex(randomblob(4)))").ok()?;
+    let title = rows(db, "select 0, value from options where name = 'title'").pop()?.1;
     let mut parts: Vec<_> = request.path.split('/').skip(1).collect();
     let name = || request.field("name").filter(|it| !it.is_empty());
     let (mut studio, mut path) = (0, String::new());
@@ -57,11 +61,25 @@ fn answer(db: &Connection, request: &Request) -> Option<Reply> {
                 all.iter().map(|(id, name)| format!("<a href=/studios/{id}>{name}</a>")).collect();
             let new = ["small", "large"]
                 .map(|it| form(&format!("/{it}"), "<input name=name>", &format!("Add {it}")));
-            format!("{links}{}<a href=/tags>Tags</a>", new.concat())
+            format!(
+                "{links}{}<a href=/tags>Tags</a><a href=/options>Options</a>{}",
+                new.concat(),
+                form("/history", "", "History")
+            )
         }
         ("POST", [size @ ("small" | "large")]) => {
             db.execute("insert into studios values (null, ?, ?, '')", (name()?, *size == "large")).ok()?;
             return Some(Reply::redirect(&format!("/studios/{}", db.last_insert_rowid())));
+        }
+        ("GET", ["options"]) => form("/options", &format!("<input name=title value='{title}'>"), "Save"),
+        ("POST", ["options"]) => {
+            db.execute("update options set value = ? where name = 'title'", [request.field("title")?])
+                .ok()?;
+            return Some(Reply::redirect("/options"));
+        }
+        ("POST", ["history"]) => {
+            let made = rows(db, "select seq, name from sqlite_sequence where name = 'studios'").pop()?.0;
+            "<p>A studio was added</p>".repeat(made as usize % 1000)
         }
         ("GET", []) => {
             let key = of_studio("key")?;
@@ -127,7 +145,7 @@ fn answer(db: &Connection, request: &Request) -> Option<Reply> {
         }
         _ => return None,
     };
-    Some(Reply::html(body))
+    Some(Reply::html(format!("<p>{title}</p>{body}")))
 }
 
 fn run(suite: &Suite, command: &[&str]) -> Run {
@@ -145,11 +163,16 @@ fn other_things_options_and_states_offer_more_and_each_thing_is_removed_its_own_
     let suite = Suite::new(&[("yardstick.toml", CONFIG)]);
     run(&suite, &["generate"]).exits(0);
     let probes: String = suite.files("probes").into_values().collect();
-    for name in
-        ["POST /studios/{}/tags/{}/pin", "POST /tags/{}/pin", "POST /studios/{}/finish", "GET /open/{}"]
-    {
+    for name in [
+        "POST /studios/{}/tags/{}/pin",
+        "POST /tags/{}/pin",
+        "POST /studios/{}/finish",
+        "GET /open/{}",
+        "POST /options",
+    ] {
         assert!(probes.contains(&format!("name: {name}")), "{name} is not in {probes}");
     }
+    assert!(suite.read("inventory/generated.yaml").contains("depends on the tests before it"));
     run(&suite, &["record", "--skip-experiment", "pause,clock"]).exits(0).never_says("file order");
     assert!(suite.goldens().contains("tag sample"), "the export is empty: {probes}");
     run(&suite, &["replay"]).exits(0);

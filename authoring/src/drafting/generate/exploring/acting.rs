@@ -102,8 +102,6 @@ impl Explorer<'_> {
             next.extend(branches(as_offered, &deed, &next));
             self.look_as_others(&experiment, &deed, subject.as_ref(), &mut next).await;
         }
-        // A test could not put back what two writes in a row change for all.
-        next.retain(|_| subject.is_some() || deed.has_effect == Some(false));
         let is_undone = match &subject {
             Some(subject) => {
                 self.look_for_removal(&experiment, &deed, subject, &mut draft).await;
@@ -111,6 +109,8 @@ impl Explorer<'_> {
             }
             None => self.undo(&experiment, &deed, &mut draft).await,
         };
+        // A test could not put back what two writes in a row change for all.
+        next.retain(|_| subject.is_some() || (deed.has_effect == Some(false) && draft.undoing.is_empty()));
         self.clean_up(&Draft { undoing: Vec::new(), ..draft.clone() }).await;
         let is_healthy = self.is_healthy(subject.is_some().then(|| experiment.offer.call.actor())).await;
         if is_healthy && is_undone {

@@ -1,6 +1,7 @@
 //! Running the drafts as they will be written, and leaving out what `record` would refuse.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use yardstick_runtime::TargetError;
 use yardstick_suite::SuiteFiles;
@@ -17,24 +18,25 @@ use crate::record::Progress;
 const MAX_ROUNDS: usize = 4;
 /// A suite is tidy if at most one in so many of the tests that make things has no clean-up.
 const LITTER_RARITY: usize = 4;
+const TICK: Duration = Duration::from_millis(1100);
 const UNSTEADY: &str = "its replies differ from one instance or day to the next";
 
 impl Explorer<'_> {
-    /// Runs `draft`, and takes out the read-backs and removals that fail. Gives a digest of its last reply, or `None`
-    /// if it cannot run.
-    async fn run(&mut self, draft: &mut Draft) -> Option<u64> {
+    /// Runs `draft`, and takes out the read-backs and removals that fail. Gives a digest of each reply that is left,
+    /// or `None` if it cannot run.
+    async fn run(&mut self, draft: &mut Draft) -> Option<Vec<u64>> {
         let Spelled { steps, cleanup } = draft.spelled(&self.world);
-        let (first_read_back, mut digest, mut failed) =
-            (steps.len() - draft.read_backs.len(), Some(0), Vec::new());
+        let (first_read_back, mut digests, mut failed) =
+            (steps.len() - draft.read_backs.len(), Some(Vec::new()), Vec::new());
         for (index, step) in steps.iter().enumerate() {
             let reply = self.bench.send(step).await;
+            let is_sound = !reply.failed && !reply.is_crash();
+            digests.iter_mut().filter(|_| is_sound).for_each(|all| all.push(reply.digest()));
             if index >= first_read_back {
-                failed.push(reply.failed || reply.is_crash());
-            } else if reply.is_accepted {
-                digest = Some(reply.digest());
-            } else {
+                failed.push(!is_sound);
+            } else if !reply.is_accepted {
                 tracing::debug!("{} fails at {}", draft.name, serde_json::Value::from(step.0.clone()));
-                digest = None;
+                digests = None;
                 break;
             }
         }
@@ -49,10 +51,11 @@ impl Explorer<'_> {
             }
         }
         self.bench.close(&[]).await;
-        digest
+        digests
     }
 
-    /// Runs `drafts` in their order on a fresh instance. A read of the seed that the writes change joins the snapshot.
+    /// Runs `drafts` in their order on a fresh instance. A read of the seed that the writes change joins the snapshot,
+    /// and a form that only shows what they change is left out.
     pub async fn run_all(&mut self, drafts: &mut Vec<Draft>) -> Result<(), TargetError> {
         self.start_afresh(self.world.is_seed).await?;
         (self.report)(Stage::Pass("checking", drafts.len()));
@@ -70,14 +73,20 @@ impl Explorer<'_> {
         // One stray thing shows in every list of its sort, and would cost all the tests that read one.
         let (writes, litterers) =
             (kept.iter().filter(|it| it.0.is_write).count(), kept.iter().filter(|it| it.2).count());
+        // A history may keep one entry for each second.
+        tokio::time::sleep(TICK).await;
         for (mut draft, digest, litters) in kept {
             if litters && litterers * LITTER_RARITY <= writes {
                 self.leave_out(&draft.name, "it leaves a thing behind that its clean-up cannot name");
                 continue;
             }
-            if self.world.is_seed && !draft.is_write && !draft.is_flow() {
-                draft.is_in_snapshot = self.run(&mut draft).await != Some(digest);
+            let is_shared = if draft.is_write { draft.labels().is_empty() } else { self.world.is_seed };
+            let is_disturbed = is_shared && !draft.is_flow() && self.run(&mut draft).await != Some(digest);
+            if is_disturbed && draft.is_write {
+                self.leave_out(&draft.name, "what it shows depends on the tests before it");
+                continue;
             }
+            draft.is_in_snapshot = is_disturbed;
             drafts.push(draft);
         }
         Ok(())

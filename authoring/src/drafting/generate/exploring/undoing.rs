@@ -53,7 +53,9 @@ impl Explorer<'_> {
 
     /// Puts back what `deed` changed of the shared things: by its form's old values, or by sending it again.
     pub async fn undo(&mut self, experiment: &Experiment, deed: &Deed, draft: &mut Draft) -> bool {
-        if deed.has_effect == Some(false) || self.is_as_before(experiment).await {
+        // A table of settings may also be the app's cache, and then no store shows what a form has set.
+        let is_idle = deed.has_effect == Some(false) && deed.undoing == deed.calls;
+        if is_idle || self.is_as_before(experiment).await {
             return true;
         }
         self.bench.close(&deed.undoing).await;
