@@ -203,6 +203,28 @@ fn a_page_is_challenged_in_the_session_that_its_test_has_opened() {
 }
 
 #[test]
+fn a_token_is_not_taken_from_a_page_that_only_the_snapshot_can_read() {
+    let form = "<form method=post action=/notes><input type=hidden name=csrf_token value=right><input name=title><button>Add</button></form>";
+    let app = App::new(move |request| match request.route() {
+        ("POST", "/login") => Reply::empty(204).header("set-cookie", "session=ann"),
+        ("POST", _) if request.field("csrf_token").as_deref() != Some("right") => Reply::empty(403),
+        ("GET", "/log") => Reply::html(form),
+        _ => Reply::html(format!("<h1>All the notes that there are</h1>{form}")),
+    });
+    let suite = Suite::new(&[
+        ("yardstick.toml", "format = 1\n[identities.ann]\ndefault = true\nlogin = [{ post = '/login' }]"),
+        ("seed.yaml", "snapshot: [get: /log]"),
+        (
+            "probes/notes.yaml",
+            "probes: [{ name: a, steps: [get: /notes, { submit: Add, form: { title: Plan } }] }]",
+        ),
+    ]);
+    amplify(&suite, &app, &[]).exits(0);
+    let tests = suite.read(FILE);
+    assert!(tests.contains("with a wrong CSRF token") && !tests.contains("/log\n"), "{tests}");
+}
+
+#[test]
 fn no_attempt_gives_the_app_another_host() {
     let app = App::new(|_| Reply::json(r#"{"id": 7, "smtp_host": "relay", "mode": "slow"}"#));
     let probe = "probes: [{ name: a, steps: [{ put: /mail, json: { smtp_host: localhost, mode: fast } }] }]";

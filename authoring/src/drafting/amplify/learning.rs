@@ -280,7 +280,7 @@ async fn fill(
     let vitals = bench.vitals.clone();
     catalog.may_spoil = sees_stores && bench.target.renews() && only.is_empty();
     if stays_on_these_benches {
-        catalog.token_pages = tokens::find(bench, &catalog, &written).await;
+        catalog.token_pages = tokens::find(bench, &catalog, &written, &snapshot).await;
         catalog.token_pages.0.keys().for_each(|identity| catalog.cast.give_token(identity, SESSION_TOKEN));
     }
     for bench in &mut crew.benches {

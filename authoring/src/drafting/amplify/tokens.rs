@@ -11,8 +11,14 @@ use crate::drafting::trying::token_pages::TokenPages;
 /// How many pages are looked at for each identity.
 const MAX_PAGES: usize = 8;
 
-/// For each identity with a session and no token, the shortest of the pages that `steps` open which has one.
-pub(super) async fn find(bench: &mut Bench<'_>, catalog: &Catalog, steps: &[Call]) -> TokenPages {
+/// For each identity with a session and no token, the shortest of the pages that `steps` open which has one. A page
+/// of the `snapshot` comes last, since it is there because tests change it.
+pub(super) async fn find(
+    bench: &mut Bench<'_>,
+    catalog: &Catalog,
+    steps: &[Call],
+    snapshot: &[Call],
+) -> TokenPages {
     let (cast, mut found, mut paths) = (&catalog.cast, TokenPages::default(), Vec::new());
     let is_plain = |call: &&Call| {
         let is_harmless = |name: String| catalog.risk(&name, true, true).is_none();
@@ -27,15 +33,16 @@ pub(super) async fn find(bench: &mut Bench<'_>, catalog: &Catalog, steps: &[Call
     for identity in cast.standing().into_iter().filter(|it| cast.has_login(it) && cast.token(it).is_none()) {
         let mut pages = Vec::new();
         for page in paths.iter().map(|page| page.having("as", identity.as_str())) {
+            let is_changed = snapshot.iter().any(|it| it.bare().having("as", identity.as_str()) == page);
             let reply = bench.send(&page).await;
             let forms = reply.observation["body"]["forms"].as_array().into_iter().flatten();
             let mut fields = forms.filter_map(|form| form["fields"].as_object()).flat_map(Map::keys);
             let field = fields.find(|name| reply.status == 200 && catalog.vocabulary.is_csrf_field(name));
             let Some(page) = field.map(|field| TokenPages::binding(&page, field)) else { continue };
             let reply = bench.send(&page).await;
-            pages.extend(reply.is_accepted.then(|| (reply.text().len(), page)));
+            pages.extend(reply.is_accepted.then(|| ((is_changed, reply.text().len()), page)));
         }
-        found.0.extend(pages.into_iter().min_by_key(|(size, _)| *size).map(|(_, page)| (identity, page)));
+        found.0.extend(pages.into_iter().min_by_key(|(rank, _)| *rank).map(|(_, page)| (identity, page)));
     }
     bench.close(&[]).await;
     found
