@@ -43,6 +43,7 @@ pub(crate) use captured::CapturedStatuses;
 pub use explain::{Explanation, explain};
 pub use lock::WriteLock;
 pub use options::{Experiment, Progress, RecordError, RecordOptions, RecordPlan};
+pub(crate) use pass::TICK;
 pub use pins::pins;
 pub use recording::Recording;
 pub use run::{record, record_with};

@@ -12,7 +12,7 @@ use super::tables::TableWatch;
 use crate::infer::{Palette, Sample, Trust};
 
 /// Long enough for a clock that counts whole seconds to tick.
-pub(super) const TICK: Duration = Duration::from_millis(1100);
+pub(crate) const TICK: Duration = Duration::from_millis(1100);
 
 /// How long a test that runs a second time waits for a condition. The first time may have used it up.
 const PATIENCE: Duration = Duration::from_secs(3);

@@ -34,7 +34,8 @@ fn stop_following(draft: &mut Draft, mut steps: Vec<usize>) -> Vec<usize> {
 }
 
 /// Takes out of `draft` the checks with the steps of these `numbers`, and the pages of its set-up that only give a
-/// token. Of a step that follows a redirect, it first takes only that. Says whether all that it took were reads. `None` if the draft cannot do without one of them.
+/// token. Of a step that follows a redirect, it first takes only that. Says whether all that it took were reads.
+/// `None` if the draft cannot do without one of them.
 fn cut(draft: &mut Draft, numbers: &BTreeSet<usize>, catalog: &Catalog) -> Option<bool> {
     let is_read = |call: &Call| call.looks_like_a_read(&catalog.vocabulary);
     let steps: Vec<_> = numbers.iter().map(|number| number.checked_sub(1)).collect::<Option<_>>()?;

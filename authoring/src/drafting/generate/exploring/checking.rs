@@ -1,7 +1,6 @@
 //! Running the drafts as they will be written, and leaving out what `record` would refuse.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use yardstick_runtime::TargetError;
 use yardstick_suite::SuiteFiles;
@@ -12,13 +11,12 @@ use super::output::{files, id_of};
 use crate::drafting::generate::error::GenerateError;
 use crate::drafting::generate::stage::Stage;
 use crate::drafting::trying::recording::{Blamed, record};
-use crate::record::Progress;
+use crate::record::{Progress, TICK};
 
 /// How often the drafts are cut down and recorded again.
 const MAX_ROUNDS: usize = 4;
 /// A suite is tidy if at most one in so many of the tests that make things has no clean-up.
 const LITTER_RARITY: usize = 4;
-const TICK: Duration = Duration::from_millis(1100);
 const UNSTEADY: &str = "its replies differ from one instance or day to the next";
 
 impl Explorer<'_> {
