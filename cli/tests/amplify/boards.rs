@@ -2,19 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::CONFIG;
 use crate::support::{App, Reply, Request, Run, Suite, Value, json};
-
-const CONFIG: &str = r#"format = 1
-[identities.ann]
-default = true
-bearer = "ann"
-[identities.bob]
-bearer = "bob"
-[identities.ann-web]
-login = [{ post = "/login", form = { name = "ann" } }]
-[identities.bob-web]
-login = [{ post = "/login", form = { name = "bob" } }]
-"#;
 
 const PROBES: &str = r#"probes:
   - name: label a board
@@ -56,7 +45,7 @@ impl Boards {
                 Reply::empty(204).header("set-cookie", format!("person={}", request.field("name")?)),
             );
         }
-        let key = request.header("authorization").and_then(|it| it.strip_prefix("Bearer "));
+        let key = request.header("authorization").and_then(|it| it.strip_prefix("Bearer key-of-"));
         let person = key.or(request.cookie("person")).filter(|it| ["ann", "bob"].contains(it))?;
         let parts: Vec<_> = request.path.split('/').skip(1).collect();
         let sent: Value = serde_json::from_str(&request.text()).unwrap_or_default();

@@ -3,9 +3,9 @@
 //! The suite runs once on a disposable legacy app (`survey`), and so do the links and forms that its pages offer
 //! (`offers`). That gives a `catalog` of operations. Those that need the same set-up share a `scene`, in which each
 //! is challenged (`calibration`, `access`, `values`, `limits`, `trial`, `twice`, `switches`, `sequels`,
-//! `dependants`, `variations`). A marked copy of the seed (`world`, `siblings`) is shown to every read (`sweep`, `queries`, `filters`,
-//! `paging`). What comes of it is put into tests (`packing`), run again (`verify`), recorded on trial (`rehearsal`) and
-//! written (`output`).
+//! `dependants`, `variations`). A marked copy of the seed (`world`, `siblings`) is shown to every read (`sweep`,
+//! `queries`, `filters`, `paging`). What comes of it is put into tests (`packing`), run again (`verify`), recorded on
+//! trial (`rehearsal`) and written (`output`).
 //!
 //! The same catalog gives `compare` its sequences (`wandering`, `deck`, `guide`, `walk`, `twists`, `submitting`).
 

@@ -71,9 +71,9 @@ impl<'p> Lead<'p> {
         Some(format!("{method} {}", generalised(self.address(origin)?, &has_label)))
     }
 
-    /// What it shares with the leads that differ only in their things.
-    pub fn key(&self, origin: &str, vocabulary: &Vocabulary) -> Option<String> {
-        Some(format!("{} {}", self.name(origin)?, self.variant(vocabulary)))
+    /// What it shares with the leads of its `name` that differ only in their things.
+    pub fn key(&self, name: &str, vocabulary: &Vocabulary) -> String {
+        format!("{name} {}", self.variant(vocabulary))
     }
 
     /// What tells it from other requests for the same operation. A parameter with a word for its value may choose

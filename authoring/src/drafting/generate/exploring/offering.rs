@@ -145,7 +145,7 @@ impl Explorer<'_> {
     /// The offer for `lead`, unless one like it has been taken up already or it must not be tried.
     pub fn take_up(&mut self, lead: &Lead, source: &Source, known: &Known) -> Option<Offer> {
         let name = lead.name(&known.origin)?;
-        let key = lead.key(&known.origin, &self.bench.vocabulary)?;
+        let key = lead.key(&name, &self.bench.vocabulary);
         let (taken, seems_own) =
             (self.taken.get(&key).copied().unwrap_or_default(), self.seems_own(lead, source, known));
         let prefix = format!("{name} ");

@@ -36,9 +36,11 @@ impl Explorer<'_> {
         };
         let (origin, vocabulary) = (self.bench.origin(), &self.bench.vocabulary);
         for lead in leads(&deed.reply.observation["body"], response, vocabulary) {
-            let key =
-                lead.key(&origin, vocabulary).filter(|key| lead.form.is_some() && self.sequels.contains(key));
-            key.and_then(|key| self.taken.remove(&key));
+            let Some(name) = lead.form.and_then(|_| lead.name(&origin)) else { continue };
+            let key = lead.key(&name, vocabulary);
+            if self.sequels.contains(&key) {
+                self.taken.remove(&key);
+            }
         }
     }
 }

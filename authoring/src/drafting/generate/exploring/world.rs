@@ -44,7 +44,7 @@ pub(super) struct World {
     pub things: Vec<Thing>,
     /// The things are there for every test, as the seed. Otherwise each test makes those that it needs.
     pub is_seed: bool,
-    /// By sort, the best first.
+    /// By sort.
     removers: BTreeMap<String, Vec<Remover>>,
     labels: usize,
 }
@@ -133,9 +133,7 @@ impl World {
     }
 
     pub fn learn_remover(&mut self, sort: &str, remover: Remover) {
-        let known = self.removers.entry(sort.to_owned()).or_default();
-        known.push(remover);
-        known.sort_by_key(|it| (!it.deletes, it.calls.len()));
+        self.removers.entry(sort.to_owned()).or_default().push(remover);
     }
 
     /// The steps that remove `thing`, and need nothing of a test's own but its `lineage`.
@@ -147,7 +145,7 @@ impl World {
         let is_foreign = |it: &Remover| kinds(&self.lineage([it.label.clone()].into())) != kinds(lineage);
         let mut removers: Vec<_> =
             self.removers.get(&thing.sort).filter(|_| thing.maker.is_some())?.iter().collect();
-        removers.sort_by_key(|it| (!it.deletes, is_foreign(it)));
+        removers.sort_by_cached_key(|it| (!it.deletes, is_foreign(it), it.calls.len()));
         let is_there =
             |other: &Thing| !other.can_be_copied || lineage.iter().any(|it| it.label == other.label);
         let steps = |it: &Remover| {
