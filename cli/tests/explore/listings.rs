@@ -183,3 +183,45 @@ fn graphql_fields_are_called_with_the_arguments_of_their_schema() {
         }
     });
 }
+
+#[test]
+fn an_id_is_not_sent_for_another_table_whose_rows_have_the_same_name() {
+    let php = "<?php class Api { function createTag($name) {} function createPost($title) {}
+        function createPostTag($post_id, $tag_id) {} function updateTag($tag_id, $name) {}
+        function updatePostTag($post_tag_id, $tag_id) {} }";
+    let config =
+        "format = 1\n[target]\nrpc_path = '/rpc'\n[stores.main]\nurl = 'sqlite:app.db'\ndisposable = true";
+    let suite = Suite::new(&[("yardstick.toml", config), ("src/Api.php", php)]);
+    suite.run(&["discover", "api", "src", "--preset", "php-methods"]).exits(0);
+    let db = rusqlite::Connection::open(suite.path("app.db")).unwrap();
+    let tables = ["tags", "posts", "post_has_tags"]
+        .map(|it| format!("create table {it} (id integer primary key autoincrement, edits integer);"));
+    db.execute_batch(&format!("pragma synchronous = off; {}", tables.concat())).unwrap();
+    let app = App::with_state(db, |db, request| {
+        if request.path != "/rpc" {
+            return Reply::empty(404);
+        }
+        let call = request.json();
+        let edit = |table: &str, id: &str| {
+            let id = &call["params"][id];
+            db.execute(&format!("update {table} set edits = edits + 1 where id = {id}"), []) == Ok(1)
+        };
+        let add = |table: &str| {
+            db.execute(&format!("insert into {table} values (null, 0)"), []).unwrap();
+            json!(db.last_insert_rowid())
+        };
+        let result = match call["method"].as_str().unwrap() {
+            "createTag" => add("tags"),
+            "createPost" => add("posts"),
+            "createPostTag" => add("post_has_tags"),
+            "updateTag" => edit("tags", "tag_id").into(),
+            _ => (edit("tags", "tag_id") && edit("post_has_tags", "post_tag_id")).into(),
+        };
+        Reply::json(json!({"jsonrpc": "2.0", "id": call["id"], "result": result}))
+    });
+    suite
+        .run(&["generate", "--base-url", &app.url, "--disposable"])
+        .exits(0)
+        .says("5 of 5 operations reach a success");
+    assert!(suite.read("seed.yaml").contains("post_tag:"));
+}

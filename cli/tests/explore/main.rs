@@ -12,6 +12,7 @@ mod recipes;
 mod studios;
 #[path = "../support/mod.rs"]
 mod support;
+mod workshop;
 
 use support::{App, Run, Suite};
 

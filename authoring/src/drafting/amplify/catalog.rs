@@ -65,6 +65,8 @@ pub(super) struct Catalog {
     pub switches: Vec<(String, Call)>,
     /// The people, the one who is seen to do most first.
     pub people: Vec<String>,
+    /// Those of them whom no test shows at work, the one who is let into the fewest pages first.
+    pub idle_people: Vec<String>,
     /// The attempts by strangers that the app keeps count of, and so may lock the suite out for: whether the caller
     /// whom they stand in for has a login, and their manner.
     pub counted: BTreeSet<(bool, String)>,
@@ -147,6 +149,7 @@ impl Catalog {
             switches,
             people,
             counted,
+            idle_people: Vec::new(),
             may_spoil: false,
             tables,
         }
@@ -336,6 +339,7 @@ impl Catalog {
         let merit =
             |name: &str| (self.cast.symbol_of(name).is_some(), deeds.get(name).map_or(0, BTreeSet::len));
         people.sort_by_key(|name| std::cmp::Reverse(merit(name)));
+        self.idle_people = people.iter().filter(|name| merit(name).1 == 0).cloned().collect();
         (self.operations, self.people) = (operations, people);
         self.learn_switches();
     }

@@ -39,6 +39,8 @@ pub(super) struct Draft {
     pub cleanup: Vec<Call>,
     /// What it may leave changed, as the test that it stems from does.
     pub leftovers: Changes,
+    /// What it did leave changed when it last ran.
+    pub litter: Changes,
     /// Its set-up only adds rows for its reads to show, and may do without any of those.
     pub has_spare_setup: bool,
 }

@@ -26,6 +26,8 @@ const OFFER_ROUNDS: usize = 3;
 const READS_FOR_NOISE: usize = 3;
 /// How many reads stand for the app's state where no store can be seen.
 const MAX_CANARIES: usize = 12;
+/// How many reads show what rights a person has.
+const MAX_RANKING_READS: usize = 100;
 
 /// The clean-ups of `scripts` that need nothing of their tests and change a fresh instance, with what they change.
 /// One that restores a setting may write a row for it, which no later test should be blamed for.
@@ -176,6 +178,26 @@ async fn counted(bench: &mut Bench<'_>, catalog: &Catalog) -> Result<BTreeSet<(b
         }
     }
     Ok(counted)
+}
+
+/// Orders the people whom no test shows at work by how many of the reads about no one thing they are let into.
+async fn rank_idle_people(bench: &mut Bench<'_>, catalog: &mut Catalog) -> Result<(), AmplifyError> {
+    bench.freshen().await?;
+    let mut ranked = Vec::new();
+    for name in &catalog.idle_people {
+        let reads = catalog.reads().map(|(_, call)| call.bare()).filter(|call| call.symbols().is_empty());
+        let theirs =
+            reads.filter_map(|call| Some(call.having("as", catalog.cast.counterpart(call.actor(), name)?)));
+        let mut count = 0;
+        for read in theirs.take(if catalog.idle_people.len() > 1 { MAX_RANKING_READS } else { 0 }) {
+            count += usize::from(bench.send(&read).await.is_accepted);
+        }
+        ranked.push((count, name.clone()));
+    }
+    bench.close(&[]).await;
+    ranked.sort();
+    catalog.idle_people = ranked.into_iter().map(|(_, name)| name).collect();
+    Ok(())
 }
 
 /// For each operation that only clean-ups send, a script that ends with it.
@@ -343,6 +365,7 @@ async fn fill(
         own_things::learn(&mut catalog, crew).await?;
     }
     if let Some(bench) = crew.benches.first_mut() {
+        rank_idle_people(bench, &mut catalog).await?;
         catalog.counted = counted(bench, &catalog).await?;
     }
     for operation in &catalog.operations {

@@ -88,6 +88,15 @@ async fn stop_leaks(
     Ok(())
 }
 
+/// The ids of the `drafts` that leave something behind which few others do. What many leave, each lane meets anyway,
+/// and the copy of the seed runs last.
+fn rare_litterers(drafts: &[Draft]) -> BTreeSet<String> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    drafts.iter().flat_map(|draft| &draft.litter).for_each(|change| *counts.entry(change).or_default() += 1);
+    let is_rare = |draft: &&Draft| draft.litter.iter().any(|change| counts[change] * RARITY <= drafts.len());
+    drafts.iter().filter(|draft| !draft.has_spare_setup).filter(is_rare).map(id_of).collect()
+}
+
 /// Takes out of `drafts` the checks whose replies differ from one instance or order to the next. Gives their number,
 /// and the written tests that are not steady among the drafts.
 pub(super) async fn rehearse(
@@ -105,9 +114,11 @@ pub(super) async fn rehearse(
     let count = |drafts: &[Draft]| drafts.iter().map(|draft| draft.checks.len()).sum::<usize>();
     let (before, mut doubtful) = (count(drafts), drafts.iter().map(id_of).collect::<Vec<_>>());
     let (is_untidy, mut is_noise_rare) = (catalog.is_untidy(), true);
-    // A new test must be the same before and after the written ones that leave something behind.
+    // A new test must be the same before and after the others that leave something behind.
     let written = catalog.traces[..catalog.written].iter();
-    let litterers: BTreeSet<_> = written.filter(|it| !it.leftovers.is_empty()).map(|it| &it.test).collect();
+    let mut litterers = rare_litterers(drafts);
+    litterers.extend(written.filter(|it| !it.leftovers.is_empty()).map(|it| it.test.clone()));
+    tracing::debug!("each lane also runs {litterers:?}");
     let mut disturbed = Vec::new();
     for round in 1..=MAX_ROUNDS {
         let trial = suite_with(suite, catalog, drafts)?;
@@ -139,8 +150,9 @@ pub(super) async fn rehearse(
         doubtful.clear();
         is_noise_rare &= trials.iter().map(|it| it.noisy.len()).sum::<usize>() * RARITY <= drafts.len();
         for trial in trials {
-            blamed.extend(trial.noisy.into_iter().filter(|_| is_noise_rare));
-            blamed.extend(trial.blamed);
+            for (id, steps) in trial.noisy.into_iter().filter(|_| is_noise_rare).chain(trial.blamed) {
+                blamed.entry(id).or_default().extend(steps);
+            }
             doubtful.extend(trial.unproven);
             // The lanes share a thread, so a request may time out while another lane works out its many goldens.
             for id in trial.broken.into_iter().filter(|_| round == 1 && lanes > 1) {

@@ -180,7 +180,8 @@ impl<'a, 's> Set<'a, 's> {
         let catalog = self.catalog;
         let callers: BTreeSet<_> =
             self.scene.subjects.iter().map(|it| person(it.call.actor()).to_owned()).collect();
-        let others = catalog.people.iter().filter(|name| !callers.contains(*name));
+        let busy = catalog.people.iter().filter(|name| !catalog.idle_people.contains(name));
+        let others = busy.chain(&catalog.idle_people).filter(|name| !callers.contains(*name));
         let makers =
             others.chain(catalog.people.iter().filter(|name| callers.contains(*name) && callers.len() > 1));
         let mut best = Twin::default();
@@ -233,6 +234,6 @@ impl<'a, 's> Set<'a, 's> {
         let setup =
             vec![[setup.clone(), if needs_grants { grants } else { Vec::new() }].concat(), twin.calls];
         let cleanup = [twin.cleanup, cleanup].concat();
-        Draft { name, group, covers, setup, checks, cleanup, leftovers, has_spare_setup: false }
+        Draft { name, group, covers, setup, checks, cleanup, leftovers, ..Draft::default() }
     }
 }

@@ -243,7 +243,20 @@ impl World<'_, '_> {
             self.add_anothers_sibling(&recipe).await;
             let Some(own) = self.decoy(&recipe, 0).await else { continue };
             let switches = catalog.switches.iter().filter(|(name, _)| catalog.vocabulary.is_switch_off(name));
-            self.add_by_anyone(self.about(switches.map(|(_, call)| call), &own), &recipe).await;
+            let switches: Vec<_> =
+                switches.filter(|(_, call)| !self.about([call], &own).is_empty()).collect();
+            if self
+                .add_by_anyone(self.about(switches.iter().map(|(_, call)| call), &own), &recipe)
+                .await
+                .is_none()
+            {
+                // Only what has been approved may be cancelled.
+                let way =
+                    switches.first().and_then(|(name, _)| catalog.writes_up_to(name)).unwrap_or_default();
+                for step in self.about(way, &own) {
+                    self.add_by_anyone(vec![step], &recipe).await;
+                }
+            }
             if !recipe.followers.is_empty() {
                 self.decoy(&recipe.unfinished(), 1).await;
             }

@@ -50,7 +50,6 @@ pub(super) async fn attempts(bench: &mut Bench<'_>, catalog: &Catalog) -> Result
     last.expected = Some(Expected { step: 0, outcome: reply.outcome, is_accepted: true, has_effect: false });
     checks.push(last);
     let draft = Draft {
-        has_spare_setup: false,
         name: format!("attempts at {}", operation.name),
         group: trace.group(),
         covers: trace.covers.clone(),
@@ -58,6 +57,7 @@ pub(super) async fn attempts(bench: &mut Bench<'_>, catalog: &Catalog) -> Result
         checks,
         cleanup: trace.finally.clone(),
         leftovers: catalog.tolerated([trace]),
+        ..Draft::default()
     };
     let mut is_harmless = reply.is_accepted;
     for _ in 0..RUNS {

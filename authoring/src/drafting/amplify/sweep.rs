@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use yardstick_golden::value::PROSE_KEY;
 use yardstick_inventory::Challenge;
 use yardstick_runtime::Change;
 
@@ -27,6 +28,14 @@ const MAX_READS: usize = 250;
 const MAX_OTHERS: usize = 3;
 /// How many other people's views of one read are kept.
 const MAX_VIEWS: usize = 2;
+
+/// Whether `reply` is a page that says something else than the read `name` did in its test, as one of totals may.
+fn has_other_text(catalog: &Catalog, name: &str, reply: &Reply) -> bool {
+    let sight =
+        catalog.operations.iter().find(|it| it.name == name).and_then(|it| catalog.moved(it).sight.as_ref());
+    reply.is_page()
+        && sight.is_some_and(|sight| sight.body[PROSE_KEY] != reply.observation["body"][PROSE_KEY])
+}
 
 impl World<'_, '_> {
     /// The read `call` about the copies.
@@ -138,7 +147,9 @@ impl World<'_, '_> {
                 let Some(reply) = self.ask(name, &call, harvest).await else { continue };
                 let (text, known) = (reply.text(), shown.len());
                 shown.extend(tags(&text).filter_map(|tag| self.sources.get(tag)).cloned());
-                let is_telling = shown.len() > known || (is_about_copies && !reply.is_page());
+                let is_a_summary =
+                    number == 0 && !shows_a_mark(&reply) && has_other_text(catalog, name, &reply);
+                let is_telling = shown.len() > known || (is_about_copies && !reply.is_page()) || is_a_summary;
                 if is_telling {
                     let challenge = if shows_a_mark(&reply) { Challenge::Text } else { Challenge::Rows };
                     keep(&call, challenge, "among more rows, with marked text");

@@ -37,10 +37,16 @@ impl Catalog {
         let operation = self.operations.iter().find(|it| it.name == name && self.moved(it).is_write)?;
         let (_, switch) = self.switches.iter().find(|(known, _)| known == name)?;
         let changes = &self.moved(operation).changes;
-        let moves = self.traces[operation.trace].moves[..=operation.index].iter();
         (!self.is_ending(name, switch)
             && (changes.is_empty() || changes.iter().any(|it| it.column.is_some())))
-        .then(|| moves.filter(|it| it.is_write && it.is_accepted).map(|it| &it.call).collect())
+        .then(|| self.writes_up_to(name))?
+    }
+
+    /// The writes of its test up to the write `name`.
+    pub fn writes_up_to(&self, name: &str) -> Option<Vec<&Call>> {
+        let operation = self.operations.iter().find(|it| it.name == name && self.moved(it).is_write)?;
+        let moves = self.traces[operation.trace].moves[..=operation.index].iter();
+        Some(moves.filter(|it| it.is_write && it.is_accepted).map(|it| &it.call).collect())
     }
 }
 

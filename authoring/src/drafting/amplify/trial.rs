@@ -168,7 +168,7 @@ impl Trial<'_, '_, '_> {
     }
 
     /// Makes `attempt` in an untouched set. `None` also if the clean-up does not undo it.
-    async fn make_afresh(&mut self, attempt: &Attempt) -> Result<Option<Tried>, AmplifyError> {
+    pub async fn make_afresh(&mut self, attempt: &Attempt) -> Result<Option<Tried>, AmplifyError> {
         let needs_twin = self.set.twin.is_needed_by(&attempt.call);
         if !self.set.raise(needs_twin).await? {
             return Ok(None);

@@ -18,20 +18,25 @@ impl Trial<'_, '_, '_> {
     async fn add_a_bystander(&mut self) -> Option<Call> {
         let (catalog, subject, tag) = (self.set.catalog, self.subject, letters(self.set.number()));
         let scene = &self.set.scene;
-        let is_named = |maker: &&Call| maker.binds().any(|it| catalog.things(&subject.call).contains(it));
-        let maker =
-            scene.setup.iter().rfind(is_named).filter(|it| !it.looks_like_a_read(&catalog.vocabulary))?;
+        let is_named = |call: &Call| call.binds().any(|it| catalog.things(&subject.call).contains(it));
+        // What a form makes is often bound only by a later read.
+        let finder = scene.setup.iter().rposition(is_named)?;
+        let maker = scene.setup[..=finder].iter().rfind(|it| !it.looks_like_a_read(&catalog.vocabulary))?;
+        let finder = &scene.setup[finder];
+        let is_its_maker = maker == finder || maker.binds().next().is_none();
         let is_below = catalog.handles(maker).iter().any(|it| scene.own(catalog).contains(it));
         let is_cleaned =
-            scene.cleanup.iter().flat_map(Call::symbols).any(|it| maker.binds().any(|own| *own == it));
+            scene.cleanup.iter().flat_map(Call::symbols).any(|it| finder.binds().any(|own| *own == it));
         let alters = catalog.is_delete(&subject.call) || catalog.is_update(&subject.call);
         let texts =
             catalog.new_names(maker).into_iter().map(|name| (name.clone(), suffixed(&name, &tag))).collect();
         let call = Renaming { texts, ..Renaming::default() }.apply(&maker.bare());
-        (alters && is_below && !is_cleaned && self.set.send(&call).await.is_accepted).then(|| {
-            self.set.is_touched = true;
-            call
-        })
+        (alters && is_its_maker && is_below && !is_cleaned && self.set.send(&call).await.is_accepted).then(
+            || {
+                self.set.is_touched = true;
+                call
+            },
+        )
     }
 
     /// What makes the operation somebody else's: about the twin, or about that person if it names no thing.
@@ -106,8 +111,8 @@ impl Trial<'_, '_, '_> {
 
     /// The same after somebody else has done it too, and then a read of what that person has. An app that forgets
     /// whose rows it works on refuses the name as taken, or changes both. `None` if the app itself does not take both.
-    async fn beside_anothers(&mut self) -> Result<Option<Check>, AmplifyError> {
-        let Some(theirs) = self.anothers() else { return Ok(None) };
+    async fn beside_anothers(&mut self, theirs: Option<Renaming>) -> Result<Option<Check>, AmplifyError> {
+        let Some(theirs) = theirs else { return Ok(None) };
         let read = self.control.watcher.as_ref().map(|it| theirs.apply(it));
         let Some(read) = read.filter(|it| Some(it) != self.control.watcher.as_ref()) else { return Ok(None) };
         let needs_twin = self.set.twin.is_needed_by(&theirs.apply(&self.subject.call));
@@ -131,12 +136,34 @@ impl Trial<'_, '_, '_> {
         Ok(Some(both))
     }
 
+    /// The operation by the twin's maker on the twin, if that is refused. A role may forbid it even to a thing's owner.
+    async fn refused_to_an_owner(&mut self) -> Result<Option<Check>, AmplifyError> {
+        let (twin, caller) = (&self.set.twin, self.subject.call.actor());
+        let call = twin.renaming.apply(&self.subject.call.bare());
+        if call.actor() == caller || !twin.is_needed_by(&call) {
+            return Ok(None);
+        }
+        let attempt =
+            Attempt::new(Challenge::Who, format!("as {}, on a thing of their own", call.actor()), call);
+        let refused = self.make_afresh(&attempt).await?.filter(|tried| !tried.has_effect);
+        Ok(refused.map(|tried| tried.check))
+    }
+
     /// The operation, and then the same again: a duplicate, a second closing, or the removal of what is gone.
     pub async fn twice(&mut self, sorted: &mut Sorted) -> Result<(), AmplifyError> {
         if !self.subject.is_write {
             return Ok(());
         }
-        let both = match self.beside_anothers().await? {
+        let theirs = self.anothers();
+        let mut beside = self.beside_anothers(theirs.clone()).await?;
+        if beside.is_none()
+            && let Some(refusal) = self.refused_to_an_owner().await?
+        {
+            sorted.quiet.push(refusal);
+            beside =
+                self.beside_anothers(theirs.map(|it| Renaming { actors: Default::default(), ..it })).await?;
+        }
+        let both = match beside {
             Some(both) => both,
             None if self.set.raise(false).await? => {
                 let mut both = Check::default();

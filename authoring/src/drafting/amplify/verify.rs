@@ -7,7 +7,7 @@ use super::draft::Draft;
 use super::options::AmplifyError;
 use super::renaming::{Renaming, salted};
 use super::spans::postponed;
-use crate::drafting::trying::bench::Bench;
+use crate::drafting::trying::bench::{Bench, Changes};
 use crate::drafting::trying::call::Call;
 use crate::drafting::trying::words::{checksum, letters};
 
@@ -26,6 +26,8 @@ pub(super) struct Faults {
     /// The checks whose attempts did something else than when they were tried.
     pub disturbed: BTreeSet<usize>,
     pub has_leaked: bool,
+    /// All that it left changed, leak or not.
+    pub litter: Changes,
     /// The steps of its clean-up that the app refuses, where what they would remove may stay.
     pub refused: Vec<Call>,
 }
@@ -99,6 +101,8 @@ pub(super) async fn run(
     }
     bench.close(&[]).await;
     faults.has_leaked = bench.has_leaked(&before, &draft.leftovers).await;
+    let after = bench.stored_state().await;
+    faults.litter = if bench.sees_stores() { bench.changes(&before, &after) } else { Changes::new() };
     if bench.locks_out && !faults.in_setup {
         // The check that has locked somebody out is to blame for those that failed after it.
         faults.failed.clear();
@@ -174,7 +178,8 @@ pub(super) async fn mend(
             Faults { in_setup: true, .. } => break,
             Faults { failed, .. } if !failed.is_empty() => failed,
             Faults { has_leaked: true, .. } => leaking(bench, catalog, &draft).await?,
-            Faults { refused, .. } => {
+            Faults { refused, litter, .. } => {
+                draft.litter = litter;
                 let cleanups =
                     draft.checks.iter_mut().map(|check| &mut check.cleanup).chain([&mut draft.cleanup]);
                 cleanups.for_each(|calls| calls.retain(|call| !refused.contains(call)));

@@ -11,7 +11,7 @@ use super::explorer::Explorer;
 use super::labels::{original, relabelled};
 use super::offer::{Intent, Offer};
 use super::read_back::{Experiment, MAX_READ_BACKS};
-use super::wizards::branches;
+use super::wizards::{branches, is_a_step};
 use super::world::Thing;
 use crate::drafting::generate::stage::Stage;
 use crate::drafting::trying::call::{Call, kind};
@@ -37,7 +37,7 @@ impl Explorer<'_> {
     }
 
     /// The thing that `offer` changes, if a test has its own. What follows a write is about the things of that write.
-    fn subject_of(&self, offer: &Offer) -> Option<&Thing> {
+    pub fn subject_of(&self, offer: &Offer) -> Option<&Thing> {
         self.world
             .subject(&offer.address())
             .or_else(|| self.world.subject(offer.calls()).filter(|_| offer.depth > 0))
@@ -61,7 +61,7 @@ impl Explorer<'_> {
     }
 
     /// Tries `offer`. Gives its draft, and the offers that it leads to.
-    async fn act(
+    pub async fn act(
         &mut self,
         offer: &Offer,
         number: usize,
@@ -69,6 +69,7 @@ impl Explorer<'_> {
         let (labels, subject) =
             (self.world.with_relations(offer.labels(), &offer.name), self.subject_of(offer).cloned());
         let mut draft = Draft { is_write: true, needs: labels.clone(), ..self.draft_for(offer, number) };
+        let before = self.bench.stored_state().await;
         let Some(copies) = self.set_up(&mut draft, &labels).await else { return Ok(None) };
         let mut watchers = Vec::new();
         for call in self.watchers(offer, &labels).iter().map(|call| copies.apply(call)) {
@@ -78,7 +79,7 @@ impl Explorer<'_> {
             (offer, offer.mapped(|call| copies.apply(call), |text| copies.in_text(text)));
         let (label, experiment) =
             (copies.in_text(&self.world.new_label()), Experiment { offer, copies, watchers });
-        let Some(deed) =
+        let Some(mut deed) =
             self.attempt(&experiment.offer, &label).await.filter(|deed| deed.reply.response().is_some())
         else {
             draft.calls = experiment.offer.calls().map(original).collect();
@@ -89,9 +90,14 @@ impl Explorer<'_> {
             self.leave_out(&draft.name, "it ends the suite's own login");
             self.bench.close(&[]).await;
             self.clean_up(&draft).await;
+            if !self.is_healthy(None).await {
+                self.start_afresh(true).await?;
+            }
             return Ok(None);
         }
         let mut next = Vec::new();
+        let offspring =
+            subject.as_ref().and_then(|_| self.bind_offspring(&experiment.offer, &mut deed, &label, &labels));
         if experiment.offer.call.0.contains_key("click") {
             let snapshot =
                 Call::default().having("snapshot", "page").having("as", experiment.offer.call.actor());
@@ -111,7 +117,13 @@ impl Explorer<'_> {
         };
         // A test could not put back what two writes in a row change for all.
         next.retain(|_| subject.is_some() || (deed.has_effect == Some(false) && draft.undoing.is_empty()));
-        self.clean_up(&Draft { undoing: Vec::new(), ..draft.clone() }).await;
+        self.clean_up(&Draft { undoing: offspring.clone().unwrap_or_default(), ..draft.clone() }).await;
+        self.note_what_lingers(&mut draft, &before).await;
+        // The test of the next form has this one among its steps.
+        draft.is_subsumed =
+            as_offered.is_a_branch && is_a_step(&deed) && next.iter().any(|it| !it.inputs.is_empty());
+        draft.needs_contents = offspring.is_some() || as_offered.is_a_shared_link();
+        draft.undoing.extend(offspring.unwrap_or_default());
         let is_healthy = self.is_healthy(subject.is_some().then(|| experiment.offer.call.actor())).await;
         if is_healthy && is_undone {
             let draft = self.as_a_download(&draft, &deed).unwrap_or(draft);
@@ -167,10 +179,11 @@ impl Explorer<'_> {
                 self.leave_out(&offer.name, &limit);
             } else if self.is_worth_trying(&offer) {
                 (self.report)(Stage::Probe(&offer.name));
-                number += 1;
-                let Some((draft, next)) = Box::pin(self.act(&offer, number)).await? else { continue };
+                let Some((draft, next)) = self.act_with_contents(&offer, &mut number).await? else {
+                    continue;
+                };
                 next.into_iter().for_each(|offer| offers.push_front(offer));
-                drafts.push(draft);
+                drafts.extend((!draft.is_subsumed).then_some(draft));
             }
         }
         for (offer, thing) in made.iter().filter(|(_, thing)| thing.can_be_copied) {

@@ -107,6 +107,7 @@ impl Explorer<'_> {
             if table.is_some_and(|table| self.bench.is_noisy_table(table)) {
                 return None;
             }
+            let kind = self.world.kind_for(kind, table);
             if let Some((symbol, _)) =
                 bound.iter().find(|(it, own)| *own == value && it.starts_with(&format!("{kind}:")))
             {

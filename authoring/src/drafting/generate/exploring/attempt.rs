@@ -2,12 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::Value;
 use yardstick_golden::shortened;
 use yardstick_golden::value::PROSE_KEY;
 
 use super::explorer::Explorer;
 use super::filling::Filling;
+use super::leads::Lead;
 use super::offer::{Intent, Offer};
+use super::sheets::with_sheets;
 use crate::drafting::generate::samples::HOST;
 use crate::drafting::trying::call::Call;
 use crate::drafting::trying::reply::Reply;
@@ -38,15 +41,35 @@ impl Explorer<'_> {
         places.into_iter().filter_map(|at| new.get(at).copied()).collect::<Vec<_>>().join("\n")
     }
 
+    /// What complains on the page to which `reply` leads, and is gone when that is opened again.
+    async fn complaint_after(&mut self, reply: &Reply, actor: &Value) -> Option<String> {
+        let (landing, _) = self.transcribe(&Lead::link(reply.location()?, ""), actor, &self.known())?;
+        let (first, second) = (self.bench.send(&landing).await, self.bench.send(&landing).await);
+        Some(self.complaint(&first, &second)).filter(|it| !it.is_empty())
+    }
+
     /// What the app has against `offer`, if it refused.
-    fn refusal(
-        &self,
+    async fn refusal(
+        &mut self,
         offer: &Offer,
         reply: &Reply,
         page: &Reply,
         has_effect: Option<bool>,
     ) -> Option<String> {
-        let complaint = if reply.is_page() { self.complaint(reply, page) } else { reply.text() };
+        if reply.is_accepted
+            && has_effect != Some(true)
+            && offer.intent != Intent::Read
+            && let Some(message) = self.complaint_after(reply, &offer.call.0["as"]).await
+        {
+            return Some(message);
+        }
+        let complaint = if reply.is_page() {
+            self.complaint(reply, page)
+        } else if reply.location().is_some() {
+            String::new()
+        } else {
+            reply.text()
+        };
         let is_sent_back = reply.is_page() && offer.call.method() != Some("get") && !complaint.is_empty();
         let is_refused = match has_effect {
             _ if !reply.is_accepted || reply.is_crash() => true,
@@ -61,6 +84,7 @@ impl Explorer<'_> {
     /// Sends `offer` with values for a thing with `label`, and with other values for as long as the app refuses.
     pub async fn attempt(&mut self, offer: &Offer, label: &str) -> Option<Deed> {
         let vocabulary = self.bench.vocabulary.clone();
+        let offer = &with_sheets(offer, &self.sheets, label, &vocabulary);
         let (mut filling, mut start) = (Filling::new(offer, label, self.hints, &vocabulary), 0);
         let mut page = Reply::default();
         loop {
@@ -85,7 +109,7 @@ impl Explorer<'_> {
                 Intent::Read => (self.bench.send(call).await, None),
                 _ => self.bench.watch(call).await,
             };
-            let Some(complaint) = self.refusal(offer, &reply, &page, has_effect) else {
+            let Some(complaint) = self.refusal(offer, &reply, &page, has_effect).await else {
                 self.errors.remove(&offer.name);
                 return Some(Deed { undoing: filling.undoing(), calls, reply, has_effect });
             };

@@ -17,7 +17,7 @@ use crate::record::{Progress, TICK};
 const MAX_ROUNDS: usize = 4;
 /// A suite is tidy if at most one in so many of the tests that make things has no clean-up.
 const LITTER_RARITY: usize = 4;
-const UNSTEADY: &str = "its replies differ from one instance or day to the next";
+const UNSTEADY: &str = "its replies differ from one instance, order or day to the next";
 
 impl Explorer<'_> {
     /// Runs `draft`, and takes out the read-backs and removals that fail. Gives a digest of each reply that is left,
@@ -52,6 +52,15 @@ impl Explorer<'_> {
         digests
     }
 
+    /// Runs `draft` again, and takes out the read-backs that no longer have their `digests`. False if another step differs.
+    async fn runs_as_before(&mut self, draft: &mut Draft, digests: &[u64]) -> bool {
+        let Some(now) = self.run(draft).await.filter(|now| now.len() == digests.len()) else { return false };
+        let first = digests.len().saturating_sub(draft.read_backs.len());
+        let mut is_same = now[first..].iter().zip(&digests[first..]).map(|(new, old)| new == old);
+        draft.read_backs.retain(|_| is_same.next() == Some(true));
+        now[..first] == digests[..first]
+    }
+
     /// Runs `drafts` in their order on a fresh instance. A read of the seed that the writes change joins the snapshot,
     /// and a form that only shows what they change is left out.
     pub async fn run_all(&mut self, drafts: &mut Vec<Draft>) -> Result<(), TargetError> {
@@ -62,7 +71,9 @@ impl Explorer<'_> {
             (self.report)(Stage::Probe(&draft.name));
             let (digest, after) = (self.run(&mut draft).await, self.bench.stored_state().await);
             let changes = self.bench.changes(&std::mem::replace(&mut state, after), &state);
-            let litters = changes.iter().any(|it| it.column.is_none() && self.world.can_remove(&it.table));
+            let rows = || changes.iter().filter(|it| it.column.is_none()).map(|it| &it.table);
+            let litters = rows().any(|table| self.world.can_remove(table));
+            draft.litters = rows().any(|table| self.world.things.iter().any(|it| it.sort == *table));
             match digest {
                 Some(digest) => kept.push((draft, digest, litters)),
                 None => self.leave_out(&draft.operation, "it failed when it was sent again"),
@@ -79,7 +90,8 @@ impl Explorer<'_> {
                 continue;
             }
             let is_shared = if draft.is_write { draft.labels().is_empty() } else { self.world.is_seed };
-            let is_disturbed = is_shared && !draft.is_flow() && self.run(&mut draft).await != Some(digest);
+            let is_disturbed =
+                is_shared && !draft.is_flow() && !self.runs_as_before(&mut draft, &digest).await;
             if is_disturbed && draft.is_write {
                 self.leave_out(&draft.name, "what it shows depends on the tests before it");
                 continue;
@@ -165,6 +177,15 @@ impl Explorer<'_> {
                 return Err(GenerateError::Target(
                     "the drafts cannot be recorded, since the seed or the snapshot is not steady\n  help: `--verbose` shows where".to_owned(),
                 ));
+            }
+            // A few tests that leave a thing behind must not cost more tests that see it.
+            let (litterers, others): (Vec<_>, Vec<_>) = drafts.iter().partition(|draft| draft.litters);
+            let victims = others.iter().filter(|draft| trial.blamed.contains_key(&id_of(draft))).count();
+            if round == 1 && is_tidy && (1..victims).contains(&litterers.len()) {
+                for draft in drafts.extract_if(.., |draft| draft.litters).collect::<Vec<_>>() {
+                    self.leave_out(&draft.name, "it leaves a thing behind that the app cannot remove");
+                }
+                continue;
             }
             self.cut(drafts, &trial.blamed);
             // Taking reads away changes nothing for the other steps, so that needs no further round.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::draft::Draft;
 use super::explorer::Explorer;
 use super::labels::Copies;
+use crate::drafting::trying::bench::State;
 use crate::drafting::trying::sources::from_the_other_end;
 
 /// What is added to a draft's number for a second try, whose labels must differ from those of its neighbours too.
@@ -49,6 +50,20 @@ impl Explorer<'_> {
         self.errors
             .insert(draft.operation.clone(), "the things that it needs cannot be made twice".to_owned());
         None
+    }
+
+    /// Notes which of its copies `draft` has left in the stores, which were as `before`. Those that should have gone
+    /// with their parent are removed by themselves from now on.
+    pub async fn note_what_lingers(&mut self, draft: &mut Draft, before: &State) {
+        let after = self.bench.stored_state().await;
+        let mut left = self.bench.changes(before, &after);
+        left.retain(|it| {
+            it.column.is_none() && self.world.setup(draft.labels()).iter().any(|own| own.sort == it.table)
+        });
+        draft.litters = !left.is_empty();
+        if draft.spelled(&self.world).cleanup.iter().any(|(_, calls)| !calls.is_empty()) {
+            self.world.lingering.extend(left.into_iter().map(|it| it.table));
+        }
     }
 
     /// Removes the copies of `draft` as far as that is known to work, and ends the session.

@@ -7,6 +7,7 @@ use yardstick_runtime::TargetError;
 use super::explorer::{Explorer, Page};
 use super::making::noun;
 use super::offer::{Intent, Offer};
+use super::sheets::Sheet;
 use crate::drafting::generate::stage::Stage;
 use crate::drafting::trying::reply::Reply;
 
@@ -122,6 +123,8 @@ impl Explorer<'_> {
             self.taken.entry(key).or_default().free();
         } else if !page.is_open {
             self.errors.insert(name, format!("status {}", reply.status));
+        } else if let Some(sheet) = reply.response().and_then(|response| Sheet::of(&name, response)) {
+            self.sheets.push(sheet);
         } else if !reply.is_page() {
             let mut shown = Vec::<(String, Value)>::new();
             each_scalar(&reply.observation["body"], "", &mut |key, value| {

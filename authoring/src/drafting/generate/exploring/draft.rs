@@ -26,13 +26,19 @@ pub(super) struct Draft {
     pub calls: Vec<Call>,
     /// The reads that show what it did. It can do without each.
     pub read_backs: Vec<Call>,
-    /// The steps that put back what it changed of the shared things.
+    /// The steps that put back what it changed of the shared things, or remove a duplicate that it made.
     pub undoing: Vec<Call>,
     /// The label of the thing that its own steps remove.
     pub removes: Option<String>,
     /// The removals in its clean-up that fail, by their index.
     pub failed_removals: BTreeSet<usize>,
     pub is_write: bool,
+    /// It says little about a thing that is empty.
+    pub needs_contents: bool,
+    /// Another draft begins with its steps.
+    pub is_subsumed: bool,
+    /// A thing that it made was still there after its clean-up.
+    pub litters: bool,
     /// Other tests change what it reads, so it is part of the snapshot.
     pub is_in_snapshot: bool,
 }

@@ -9,6 +9,7 @@ use yardstick_runtime::TargetError;
 use super::forms::asks_for_a_password;
 use super::labels::labels_in;
 use super::offer::Offer;
+use super::sheets::Sheet;
 use super::world::World;
 use crate::drafting::generate::hints::Hints;
 use crate::drafting::generate::stage::Stage;
@@ -81,6 +82,11 @@ pub(super) struct Explorer<'e> {
     pub taken: BTreeMap<String, Taken>,
     /// The keys of the offers that only a write leads to.
     pub sequels: BTreeSet<String>,
+    /// The keys of the offers that pages only hand to their scripts. `None` until the links have had their turn, since
+    /// a script may get less from the same address.
+    pub for_scripts: Option<BTreeSet<String>>,
+    /// The CSV files that reads have given.
+    pub sheets: Vec<Sheet>,
     /// The ids that pages have shown, each with its kind.
     pub seen_ids: BTreeSet<(String, String)>,
     /// By the name of a field, words that the app has shown in it.
@@ -118,6 +124,8 @@ impl<'e> Explorer<'e> {
             errors,
             vitals,
             sequels: BTreeSet::new(),
+            for_scripts: None,
+            sheets: Vec::new(),
             callers_id: None,
             users: Vec::new(),
         }

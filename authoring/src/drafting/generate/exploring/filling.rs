@@ -10,12 +10,15 @@ use yardstick_suite::spec::Template;
 use yardstick_vocabulary::{Vocabulary, words};
 
 use super::input::{Input, Sort};
+use super::labels::has_label;
 use super::offer::{Intent, Offer};
 use crate::drafting::generate::hints::Hints;
 use crate::drafting::trying::call::Call;
 
 /// How often one offer is sent before it is given up.
-const MAX_TRIES: usize = 8;
+const MAX_TRIES: usize = 10;
+/// A thing's price or stock, on which later writes can draw 1 more than once.
+const AMPLE: i64 = 12;
 /// The most fields that are taken from the errors of an offer that nothing describes.
 const MAX_NAMED: usize = 12;
 
@@ -35,6 +38,8 @@ pub(super) struct Filling<'f> {
     vocabulary: &'f Vocabulary,
     picks: Picks,
     tried: BTreeSet<Picks>,
+    /// It has gone on from fewer fields to other values and more fields.
+    has_tried_more: bool,
 }
 
 fn insert(body: &mut Map<String, Value>, path: &[String], value: Value) {
@@ -51,8 +56,12 @@ impl<'f> Filling<'f> {
     /// Fills every field of `offer` whose meaning is plain, for a thing with `label`.
     pub fn new(offer: &Offer, label: &'f str, hints: &Hints, vocabulary: &'f Vocabulary) -> Self {
         let (picks, tried) = Default::default();
-        let mut filling = Filling { offer: offer.clone(), label, vocabulary, picks, tried };
+        let mut filling =
+            Filling { offer: offer.clone(), label, vocabulary, picks, tried, has_tried_more: false };
         for input in &mut filling.offer.inputs {
+            if input.sort == Sort::Number && offer.intent == Intent::Make && offer.depth == 0 {
+                input.choices.push(input.bounded(AMPLE));
+            }
             if let Some(value) = hints.value(&offer.name, input.path.last().map_or("", String::as_str)) {
                 *input = Input {
                     path: input.path.clone(),
@@ -63,9 +72,13 @@ impl<'f> Filling<'f> {
                 };
             }
         }
+        let is_named = offer.intent == Intent::Make && offer.inputs.iter().any(|it| it.sort == Sort::Name);
         let is_plain = |input: &Input| match input.sort {
+            _ if input.is_spare => false,
             Sort::Name | Sort::Prose | Sort::Email | Sort::Date | Sort::File | Sort::Choice => true,
+            Sort::FileName | Sort::Base64 => true,
             Sort::Number => offer.body == "form",
+            Sort::Unknown => offer.body == "form" && is_named,
             _ => false,
         };
         let is_fresh =
@@ -86,7 +99,10 @@ impl<'f> Filling<'f> {
         let pick = |(index, input): (usize, &Input)| {
             let is_needed = input.is_required || (makes && input.sort == Sort::Password) || is_wanted(input);
             let is_the_text = Some(index) == text && self.offer.intent != Intent::Read;
-            (is_the_text || (is_needed && input.current.is_none())).then_some(0)
+            let is_made_up =
+                input.sort == Sort::Unknown && input.current.iter().any(|it| has_label(&it.to_string()));
+            (is_the_text || is_made_up || input.is_changed || (is_needed && input.current.is_none()))
+                .then_some(0)
         };
         inputs.iter().enumerate().map(pick).collect()
     }
@@ -123,6 +139,10 @@ impl<'f> Filling<'f> {
 
     /// The picks with the next value for each input that `is_meant`.
     fn advanced(&self, is_meant: impl Fn(&Input, Option<usize>) -> bool) -> Picks {
+        self.advanced_from(&self.picks, is_meant)
+    }
+
+    fn advanced_from(&self, picks: &Picks, is_meant: impl Fn(&Input, Option<usize>) -> bool) -> Picks {
         let advance = |(input, pick): (&Input, &Option<usize>)| {
             let next = pick.map_or(0, |pick| pick + 1);
             let may_call_out = matches!(input.sort, Sort::Url | Sort::Host) && input.current.is_some();
@@ -132,7 +152,7 @@ impl<'f> Filling<'f> {
                 *pick
             }
         };
-        self.offer.inputs.iter().zip(&self.picks).map(advance).collect()
+        self.offer.inputs.iter().zip(picks).map(advance).collect()
     }
 
     /// Adds the fields that `complaint` names and the offer lacks. A form lacks only a text for which a script
@@ -172,21 +192,41 @@ impl<'f> Filling<'f> {
         };
         let is_harmless = |input: &Input| !matches!(input.sort, Sort::Url | Sort::Host | Sort::Password);
         let named = self.advanced(|input, _| is_named(input));
+        // A field that was left out and is asked for again has had its first value.
+        let further = self.advanced_from(&named, |input, _| is_named(input));
         // What is wrong may well be a field that need not have been filled.
         let needless =
             self.offer.inputs.iter().zip(&self.picks).any(|(it, pick)| pick.is_some() && !it.is_required);
-        let least = (needless && self.tried.len() == 1)
-            .then(|| self.plan(|input| is_named(input) && input.is_required));
+        let is_picked = |input: &Input| {
+            self.offer
+                .inputs
+                .iter()
+                .zip(&self.picks)
+                .any(|(it, pick)| it.path == input.path && pick.is_some())
+        };
+        // A guess is refused far more often than a text, which makes a thing worth looking at.
+        let is_a_guess = |input: &Input| match self.offer.body {
+            "form" => input.sort == Sort::Unknown,
+            _ => self.vocabulary.is_id(input.name()),
+        };
+        let fewer = [
+            self.plan(|input| is_picked(input) && !(is_a_guess(input) && is_named(input))),
+            self.plan(|input| is_picked(input) && !is_a_guess(input)),
+            self.plan(|input| is_named(input) && input.is_required),
+        ];
+        let fewer = fewer.into_iter().filter(|_| needless && !self.has_tried_more);
         let blind = [
             self.advanced(|input, pick| pick.is_some() && self.vocabulary.is_id(input.name())),
             self.advanced(|input, pick| pick.is_none() && input.current.is_none() && is_harmless(input)),
             self.advanced(|input, pick| pick.is_some() && input.sort != Sort::Name),
             self.advanced(|_, pick| pick.is_some()),
         ];
-        let mut untried =
-            least.into_iter().chain([named]).chain(blind).filter(|picks| !self.tried.contains(picks));
-        let Some(picks) = untried.next().filter(|_| self.tried.len() < MAX_TRIES) else { return false };
-        self.picks = picks;
+        let is_untried = |picks: &Picks| !self.tried.contains(picks);
+        let fewer = fewer.into_iter().find(is_untried);
+        let has_tried_more = fewer.is_none();
+        let picks = fewer.or_else(|| [named, further].into_iter().chain(blind).find(is_untried));
+        let Some(picks) = picks.filter(|_| self.tried.len() < MAX_TRIES) else { return false };
+        (self.picks, self.has_tried_more) = (picks, has_tried_more);
         true
     }
 }

@@ -10,7 +10,7 @@ use super::labels::has_label;
 
 /// How many of a form's buttons are pressed, and how many of a field's options are tried.
 const MAX_BUTTONS: usize = 4;
-const MAX_CHOICES: usize = 5;
+const MAX_CHOICES: usize = 50;
 /// A hidden value of this length is a token, and no word that says what a form does.
 const MAX_WORD: usize = 24;
 
@@ -104,7 +104,12 @@ impl<'p> Form<'p> {
 
     /// What it sends as it stands.
     pub fn pairs(&self) -> Vec<(String, String)> {
-        let enabled = self.fields().filter(|(name, _)| !self.description(name).contains(&"disabled"));
+        // A field that is only shown often has a hidden one beside it.
+        let enabled = self.fields().filter_map(|(name, values)| match one_or_many(values) {
+            _ if !self.description(name).contains(&"disabled") => Some((name, values)),
+            all if all.len() > one_or_many(&self.model()["inputs"][name]).len() => Some((name, &all[0])),
+            _ => None,
+        });
         let sent = enabled.chain(self.button["sends"].as_object().into_iter().flatten());
         let pairs = sent.flat_map(|(name, values)| {
             one_or_many(values).iter().filter_map(text_of).map(|it| (name.clone(), it.into()))
@@ -150,6 +155,10 @@ impl<'p> Form<'p> {
     fn input(&self, name: &str, value: &Value, vocabulary: &Vocabulary) -> Option<Input> {
         let (words, mut input) = (self.description(name), Input::named(name, vocabulary));
         let is_closed = ["disabled", "readonly"].iter().any(|word| words.contains(word));
+        // A script may put an id there, such as that of a thing which is picked by its name.
+        if words.is_empty() && value == "" && vocabulary.is_id(name) {
+            return Some(Input { is_spare: true, ..input });
+        }
         let kind = *words.first().filter(|it| **it != "hidden" && !is_closed)?;
         input.sort = match kind {
             "select" | "radio" | "checkbox" => Sort::Choice,
@@ -203,7 +212,20 @@ pub(super) fn is_for_a_new_thing(inputs: &[Input]) -> bool {
         Sort::Choice | Sort::Checkbox | Sort::Password => false,
         _ => input.is_required,
     };
-    let texts = inputs.iter().filter(|input| matches!(input.sort, Sort::Name | Sort::Prose));
+    let texts = inputs.iter().filter(|input| input.is_text());
     let count = if inputs.iter().any(|input| input.sort == Sort::Password) { inputs.len() } else { 1 };
     inputs.iter().any(is_blank) && texts.take(count).all(|input| input.current.is_none())
+}
+
+/// Lets a form with no text to edit choose another option in its first select. Sent as it stands, it would do nothing.
+pub(super) fn choose_anew(inputs: &mut [Input]) {
+    let has_a_text = inputs.iter().any(Input::is_text);
+    let can_change = |input: &&mut Input| {
+        let has_another = input.choices.iter().any(|it| Some(it) != input.current.as_ref());
+        input.sort == Sort::Choice && !input.is_spare && has_another && !has_a_text
+    };
+    if let Some(input) = inputs.iter_mut().find(can_change) {
+        input.choices.sort_by_key(|it| Some(it) == input.current.as_ref());
+        input.is_changed = true;
+    }
 }

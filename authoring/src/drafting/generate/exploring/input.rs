@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use regex::Regex;
 use serde_json::{Value, json};
 use yardstick_vocabulary::Vocabulary;
@@ -30,6 +31,9 @@ pub(super) enum Sort {
     Colour,
     Phone,
     File,
+    /// The name of a file that a call sends as text, and its content.
+    FileName,
+    Base64,
     /// Only one of its choices will do.
     Choice,
     Checkbox,
@@ -54,12 +58,21 @@ pub(super) struct Input {
     pub limits: BTreeMap<String, String>,
     /// It takes a list of such values.
     pub is_repeated: bool,
+    /// It is filled only if the app refuses without it.
+    pub is_spare: bool,
+    /// It gets the first of its choices, though it shows another.
+    pub is_changed: bool,
+    /// What it gets if the app takes no made-up value, such as the name of a user who exists.
+    pub last_resort: Option<Value>,
 }
 
 impl Sort {
     /// What a field with this `name` seems to take.
     pub fn of_name(name: &str, words: &Vocabulary) -> Sort {
+        let letters = name.to_lowercase().replace(['_', '-'], "");
         match name {
+            _ if letters == "filename" => Sort::FileName,
+            _ if letters == "blob" || letters.contains("base64") => Sort::Base64,
             _ if words.is_password(name) => Sort::Password,
             _ if words.is_id(name) => Sort::Choice,
             _ if words.is_email(name) => Sort::Email,
@@ -85,6 +98,11 @@ impl Input {
         self.path.last().map_or("", String::as_str)
     }
 
+    /// Whether it takes words that a person makes up.
+    pub fn is_text(&self) -> bool {
+        matches!(self.sort, Sort::Name | Sort::Prose)
+    }
+
     fn limit(&self, name: &str) -> Option<i64> {
         self.limits.get(name)?.parse().ok()
     }
@@ -102,7 +120,11 @@ impl Input {
         let texts = match self.sort {
             Sort::Name => vec![label.to_owned(), label.to_uppercase(), long],
             Sort::Prose => vec![format!("Notes on {label}"), long],
-            Sort::Unknown => vec![label.to_owned(), "1".to_owned(), "12345".to_owned(), label.to_uppercase()],
+            Sort::Unknown => {
+                vec![format!("Any{label}"), "1".to_owned(), "12345".to_owned(), label.to_uppercase()]
+            }
+            Sort::FileName => vec![format!("{label}.gif"), label.to_owned()],
+            Sort::Base64 => vec![BASE64_STANDARD.encode(IMAGE)],
             Sort::Password => own(&[PASSWORD]),
             Sort::Email => vec![format!("{label}@{HOST}")],
             Sort::Url => vec![format!("https://{HOST}/{label}")],
@@ -141,19 +163,21 @@ impl Input {
         files
     }
 
+    /// The nearest to `number` within its bounds.
+    pub fn bounded(&self, number: i64) -> Value {
+        number.min(self.limit("max").unwrap_or(number)).max(self.limit("min").unwrap_or(i64::MIN)).into()
+    }
+
     /// The values to try for the thing with `label`, the likeliest first.
     pub fn values(&self, label: &str) -> Vec<Value> {
-        let bounded = |number: i64| {
-            number.min(self.limit("max").unwrap_or(number)).max(self.limit("min").unwrap_or(i64::MIN))
-        };
         let made = match self.sort {
-            Sort::Number => [1, 10, 100].map(bounded).map(Value::from).into(),
+            Sort::Number => [1, 10, 100].map(|it| self.bounded(it)).into(),
             Sort::Flag => vec![true.into(), false.into()],
             Sort::File => self.files(label),
             Sort::List => vec![json!([label]), json!({"sample": label}), json!([])],
             _ => self.texts(label).into_iter().map(Value::from).collect(),
         };
-        let all = self.choices.iter().cloned().chain(made);
+        let all = self.choices.iter().cloned().chain(made).chain(self.last_resort.clone());
         all.map(|value| if self.is_repeated { json!([value]) } else { value }).collect()
     }
 }

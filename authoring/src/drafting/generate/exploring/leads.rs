@@ -9,7 +9,7 @@ use yardstick_vocabulary::Vocabulary;
 use super::forms::{Form, forms, one_or_many};
 use super::labels::has_label;
 use crate::drafting::discover::may_choose;
-use crate::drafting::trying::links::{quoted_urls, request};
+use crate::drafting::trying::links::{quoted_urls, request, script_urls};
 
 /// What a search form is asked for. Every label begins so.
 const SEARCH: &str = "sample";
@@ -25,11 +25,13 @@ pub(super) struct Lead<'p> {
     pub method: Option<&'p str>,
     /// It is a form that asks for rows with some text.
     is_search: bool,
+    /// Only a script would send it, and nothing says whether it reads.
+    pub is_for_a_script: bool,
 }
 
 impl<'p> Lead<'p> {
     pub fn of(request: Outgoing, title: &'p str) -> Self {
-        Lead { request, title, form: None, method: None, is_search: false }
+        Lead { request, title, form: None, method: None, is_search: false, is_for_a_script: false }
     }
 
     pub fn link(url: Url, title: &'p str) -> Self {
@@ -134,4 +136,26 @@ pub(super) fn leads<'p>(page: &'p Value, response: &Response, vocabulary: &Vocab
         lead.numbers().filter_map(|it| it.parse::<u64>().ok()).collect::<Vec<_>>()
     });
     leads
+}
+
+/// The further leads in the URLs that the page of `response`, which has the `known` ones, hands to its scripts.
+pub(super) fn leads_for_scripts<'p>(response: &Response, known: &[Lead]) -> Vec<Lead<'p>> {
+    let is_new = |url: &Url| !is_an_asset(url) && known.iter().all(|lead| lead.request.url != *url);
+    // A script puts what is typed in the place of `SEARCH_TERM`, `%QUERY` or `{query}`.
+    let is_a_gap = |value: &str| {
+        value.starts_with(['%', '{'])
+            || (value.contains('_') && value.chars().all(|c| c.is_ascii_uppercase() || c == '_'))
+    };
+    let lead = |mut url: Url| {
+        let pairs: Vec<_> = url.query_pairs().into_owned().collect();
+        if pairs.iter().any(|(_, value)| is_a_gap(value)) {
+            let filled =
+                pairs.iter().map(|(name, value)| (name, if is_a_gap(value) { SEARCH } else { value }));
+            url.query_pairs_mut().clear().extend_pairs(filled);
+        }
+        let mut lead = Lead { is_for_a_script: true, ..Lead::link(url, "") };
+        lead.request.headers.push(("x-requested-with".into(), "XMLHttpRequest".into()));
+        lead
+    };
+    script_urls(response).into_iter().filter(is_new).map(lead).collect()
 }

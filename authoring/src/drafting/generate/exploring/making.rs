@@ -10,9 +10,11 @@ use yardstick_vocabulary::{Vocabulary, singular, words};
 use super::adoption::Source;
 use super::attempt::Deed;
 use super::explorer::Explorer;
+use super::input::Sort;
 use super::labels::labels_in;
 use super::leads::{Lead, leads};
 use super::offer::{Intent, Offer};
+use super::sheets::Sheet;
 use super::world::Thing;
 use crate::drafting::generate::stage::Stage;
 use crate::drafting::trying::call::Call;
@@ -60,15 +62,15 @@ fn id_in(body: &Value) -> Option<(String, &Value)> {
 }
 
 /// An id that has just come to be.
-struct NewId {
-    kind: String,
-    value: Value,
+pub(super) struct NewId {
+    pub kind: String,
+    pub value: Value,
     /// Where the last step so far shows it.
-    bind: Value,
+    pub bind: Value,
 }
 
 impl Explorer<'_> {
-    fn table_of(&self, id: &Value) -> Option<String> {
+    pub fn table_of(&self, id: &Value) -> Option<String> {
         self.bench.palette.table_of(text_of(id)?.parse().ok()?).map(str::to_owned)
     }
 
@@ -85,7 +87,9 @@ impl Explorer<'_> {
         {
             self.callers_id = Some(id.clone());
         }
-        let kind = self.table_of(id).and_then(|table| vocabulary.subject(&table)).unwrap_or(kind);
+        let table = self.table_of(id);
+        let kind = table.as_ref().and_then(|table| vocabulary.subject(table)).unwrap_or(kind);
+        let kind = self.world.kind_for(kind, table.as_deref());
         let is_known = self.known().symbols.iter().any(|(symbol, _)| symbol.starts_with(&format!("{kind}:")));
         if is_known || !kind.starts_with(char::is_alphabetic) || !path.contains("[0]") {
             return;
@@ -104,7 +108,7 @@ impl Explorer<'_> {
     }
 
     /// The id in `reply` that no page has shown before: in where it leads, in a link with `label`, or in any link.
-    fn new_id(&self, offer: &Offer, reply: &Reply, label: &str) -> Option<NewId> {
+    pub fn new_id(&self, offer: &Offer, reply: &Reply, label: &str) -> Option<NewId> {
         let (response, body, vocabulary) =
             (reply.response()?, &reply.observation["body"], &self.bench.vocabulary);
         if !reply.is_page()
@@ -170,9 +174,11 @@ impl Explorer<'_> {
             if let Some((NewId { kind, value, bind }, last)) =
                 self.new_id(offer, &reply, label).zip(calls.last_mut())
             {
+                let table = self.table_of(&value);
+                let kind = self.world.kind_for(kind, table.as_deref());
                 let symbol = format!("{kind}:{label}");
                 *last = last.adding("bind", &symbol, bind).unwrap_or_else(|| last.clone());
-                let sort = self.table_of(&value).unwrap_or(kind);
+                let sort = table.unwrap_or(kind);
                 self.bench.define(&symbol, value);
                 self.locals.push(symbol.clone());
                 let mut trail = calls.clone();
@@ -234,6 +240,9 @@ impl Explorer<'_> {
         thing.is_relation =
             !thing.can_be_copied && named.count() > 1 && !labels_in(&thing.calls).contains(label);
         thing.can_be_copied |= thing.is_relation;
+        let has = |sort| offer.inputs.iter().any(|input| input.sort == sort);
+        thing.is_user = has(Sort::Password) && (has(Sort::Name) || has(Sort::Email));
+        self.sheets.extend(Sheet::like_the_form(offer, &thing.calls));
         tracing::debug!("{} made {:?}", offer.name, thing.symbol.as_ref().unwrap_or(&thing.label));
         self.world.things.push(thing.clone());
         if let Some(view) = view {

@@ -7,8 +7,8 @@ use yardstick_inventory::with_pairs;
 use yardstick_vocabulary::Vocabulary;
 
 use super::input::Input;
-use super::labels::{labels_in, labels_in_text, original};
-use crate::drafting::trying::call::Call;
+use super::labels::{labels_in, labels_in_text, original, relabelled};
+use crate::drafting::trying::call::{Call, kind};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Intent {
@@ -44,6 +44,10 @@ pub(super) struct Offer {
     pub depth: usize,
     /// It, or a form that leads to it, has another option than the one that was tried first.
     pub is_a_branch: bool,
+    /// The links with a key of their own that its page has too. It may withdraw them.
+    pub shared_links: Vec<Call>,
+    /// The labels of further things that its test makes, so that what it is about is not empty.
+    pub contents: BTreeSet<String>,
 }
 
 impl Offer {
@@ -84,26 +88,42 @@ impl Offer {
         vocabulary.is_delete(&self.words())
     }
 
+    /// Whether it is a link with a key of its own, as to a thing that has been shared.
+    pub fn is_a_shared_link(&self) -> bool {
+        self.call.method() == Some("get") && self.call.symbols().iter().any(|it| kind(it) == "token")
+    }
+
+    /// The same offer about the thing with the label `new`, in place of that with `old`.
+    pub fn relabelled(&self, old: &str, new: &str) -> Offer {
+        self.mapped(|call| relabelled(call, old, new), |text| text.replace(old, new))
+    }
+
     /// The labels of all that it may name, once it is filled in.
     pub fn labels(&self) -> BTreeSet<String> {
-        let empty = self.inputs.iter().filter(|input| input.current.is_none());
-        let choices = empty.flat_map(|input| &input.choices).filter_map(Value::as_str);
-        labels_in(self.calls()).into_iter().chain(choices.flat_map(labels_in_text)).collect()
+        let filled = self.inputs.iter().filter(|input| input.current.is_none() || input.is_changed);
+        let choices =
+            filled.flat_map(|it| it.choices.iter().chain(&it.last_resort)).filter_map(Value::as_str);
+        let named = labels_in(self.calls()).into_iter().chain(choices.flat_map(labels_in_text));
+        named.chain(self.contents.clone()).collect()
     }
 
     /// The same offer with `change` made to each of its steps, and `in_text` to each of its inputs' values.
     pub fn mapped(&self, change: impl Fn(&Call) -> Call, in_text: impl Fn(&str) -> String) -> Offer {
         let mut offer = self.clone();
-        for call in offer.before.iter_mut().chain([&mut offer.call]).chain(&mut offer.referrer) {
+        let reads = offer.referrer.iter_mut().chain(&mut offer.shared_links);
+        for call in offer.before.iter_mut().chain([&mut offer.call]).chain(reads) {
             *call = change(call);
         }
         for input in &mut offer.inputs {
-            for value in input.choices.iter_mut().chain(&mut input.current) {
+            for value in input.choices.iter_mut().chain(&mut input.current).chain(&mut input.last_resort) {
                 if let Value::String(text) = value {
                     *text = in_text(text);
                 }
             }
-            input.bind.iter_mut().for_each(|(symbol, _)| *symbol = in_text(symbol));
+            if let Some((symbol, source)) = &mut input.bind {
+                *symbol = in_text(symbol);
+                *source = serde_json::from_str(&in_text(&source.to_string())).unwrap_or_default();
+            }
         }
         offer
     }

@@ -1,16 +1,19 @@
 //! Choosing among a page's leads, and turning them into offers.
 
+use regex::Regex;
 use serde_json::{Value, json};
 use yardstick_golden::value::is_digits;
+use yardstick_probes::Response;
 use yardstick_suite::spec::Template;
 
 use super::adoption::{Source, is_fleeting};
 use super::explorer::Explorer;
-use super::forms::{Form, is_for_a_new_thing};
+use super::forms::{Form, choose_anew, is_for_a_new_thing};
 use super::input::{Input, Sort};
-use super::labels::{has_label, original};
-use super::leads::{Lead, leads};
+use super::labels::{has_label, labels_in, original};
+use super::leads::{Lead, leads, leads_for_scripts};
 use super::offer::{Intent, Offer};
+use super::sharing::note_shared_links;
 use crate::drafting::trying::call::{Call, kind, reference};
 use crate::drafting::trying::reply::Reply;
 use crate::drafting::trying::transcription::{DISTINCT, Known};
@@ -23,8 +26,20 @@ const MAX_VARIANTS: usize = 12;
 const MAX_WORDS: usize = 6;
 
 impl Explorer<'_> {
+    /// The label of a thing whose id no page has shown but as an option of the field `name`, and the bind for that.
+    fn option_by_name(&self, form: &Form, name: &str, response: &Response) -> Option<(String, Value)> {
+        let text = response.text()?;
+        self.world.things.iter().filter(|it| it.maker.is_some() && it.symbol.is_none()).find_map(|thing| {
+            let regex = format!(r#"<option[^<>]*value=["']?(\d+)[^<>]*>[^<]*(?i:{})"#, thing.label);
+            let id = Regex::new(&regex).ok()?.captures(&text)?.get(1)?.as_str();
+            form.options(name)
+                .any(|(_, option)| option == id)
+                .then(|| (thing.label.clone(), json!({"regex": regex})))
+        })
+    }
+
     /// The fields of `form`, with symbols for the options that are ids.
-    fn inputs(&mut self, form: &Form) -> Vec<Input> {
+    fn inputs(&mut self, form: &Form, response: &Response) -> Vec<Input> {
         let (known, mut inputs) = (self.known(), form.inputs(&self.bench.vocabulary));
         let is_an_id = |option: &str| match option.parse() {
             Ok(id) if !known.palette.is_empty() => known.palette.table_of(id).is_some(),
@@ -47,13 +62,40 @@ impl Explorer<'_> {
             };
             let symbol = known.symbols.iter().rfind(is_meant).map(|(symbol, _)| symbol.clone());
             let symbol = symbol.unwrap_or_else(|| {
-                let symbol = format!("option:{}", self.world.new_label());
-                input.bind = Some((symbol.clone(), form.path_of_option(&name, index).into()));
+                let (label, source) = self
+                    .option_by_name(form, &name, response)
+                    .unwrap_or_else(|| (self.world.new_label(), form.path_of_option(&name, index).into()));
+                let is_a_user = self.world.thing(&label).is_some_and(|thing| thing.is_user);
+                let symbol = format!("{}:{label}", if is_a_user { "user" } else { "option" });
+                input.bind = Some((symbol.clone(), source));
                 symbol
             });
+            // The id of a row from the app's installation is not spelled out where another will do.
+            input.is_changed =
+                input.current.iter().filter_map(Value::as_str).any(|it| is_digits(it) && !is_an_id(it));
             input.choices = vec![reference(&symbol).into()];
         }
         inputs
+    }
+
+    /// Gives things of the world to those `inputs` of a form on `page` that may name one, and show none to choose from.
+    fn suggest_things(&self, inputs: &mut Vec<Input>, page: Option<&Call>) {
+        let (vocabulary, shown) = (&self.bench.vocabulary, labels_in(page));
+        for input in inputs.iter_mut().filter(|input| input.is_spare) {
+            let thing =
+                vocabulary.subject(input.name()).and_then(|it| self.best_thing(&it, input.name(), &shown));
+            input.choices.extend(thing.and_then(|it| it.symbol.as_deref()).map(|it| reference(it).into()));
+        }
+        inputs.retain(|input| !input.is_spare || !input.choices.is_empty());
+        // A form whose only text is a username or an address may want one that exists.
+        let mut typed = inputs.iter_mut().filter(|it| !matches!(it.sort, Sort::Choice | Sort::Checkbox));
+        let (Some(input), None) = (typed.next(), typed.next()) else { return };
+        let names_a_person = vocabulary.is_username(input.name())
+            || vocabulary.subject(input.name()).is_some_and(|it| vocabulary.is_person(&it));
+        if (names_a_person || input.sort == Sort::Email) && input.current.is_none() {
+            let user = self.world.things.iter().find(|it| it.is_user && !shown.contains(&it.label));
+            input.last_resort = user.and_then(|user| input.values(&user.label).into_iter().next());
+        }
     }
 
     /// Remembers the plain words among `values`, which the app showed under `name`.
@@ -83,7 +125,8 @@ impl Explorer<'_> {
 
     fn offer(&mut self, lead: &Lead, source: &Source) -> Option<Offer> {
         let mut own = Source { trail: source.trail.clone(), referrer: None, ..*source };
-        let inputs = lead.form.map(|form| self.inputs(&form)).unwrap_or_default();
+        let mut inputs = lead.form.map(|form| self.inputs(&form, source.response)).unwrap_or_default();
+        self.suggest_things(&mut inputs, source.trail.last());
         let uploads = inputs.iter().any(|input| input.sort == Sort::File);
         // A form with nothing to fill in is a plain request, which a clean-up can send for any thing.
         let selector = lead.form.and_then(|form| form.selector()).filter(|_| !uploads && !inputs.is_empty());
@@ -106,11 +149,15 @@ impl Explorer<'_> {
         let has_unsafe_words = vocabulary.is_unsafe_link(lead.address(&self.bench.origin())?)
             || (yardstick_vocabulary::words(lead.title).len() <= 3 && vocabulary.is_unsafe_link(lead.title));
         let intent = match is_plain {
-            true if has_unsafe_words => Intent::Doubtful,
+            true if has_unsafe_words || lead.is_for_a_script => Intent::Doubtful,
             true => Intent::Read,
             false if is_for_a_new_thing(&inputs) && !vocabulary.is_delete(lead.title) => Intent::Make,
             false => Intent::Change,
         };
+        if intent == Intent::Change {
+            inputs.iter_mut().for_each(|input| input.is_changed = false);
+            choose_anew(&mut inputs);
+        }
         let (before, referrer) = match is_plain && source.depth == 0 {
             true => (Vec::new(), own.trail.last().map(Call::bare)),
             false => (own.trail, source.referrer.clone()),
@@ -164,6 +211,10 @@ impl Explorer<'_> {
         // A long title is content, such as a task's name.
         let title = if yardstick_vocabulary::words(lead.title).len() <= 3 { lead.title } else { "" };
         self.may_try(&name, &format!("{name} {title}"), is_write && !seems_own).then_some(())?;
+        self.for_scripts
+            .iter_mut()
+            .filter(|_| lead.is_for_a_script)
+            .for_each(|all| all.extend([key.clone()]));
         let offer = Offer { key, name, ..self.offer(lead, source)? };
         let is_own = self.world.subject(&offer.address()).is_some();
         let taken = self.taken.entry(offer.key.clone()).or_default();
@@ -191,6 +242,12 @@ impl Explorer<'_> {
                 .flat_map(|it| self.loose_ids(it, &known));
             self.seen_ids.extend(ids.collect::<Vec<_>>());
         }
-        leads.iter().filter_map(|lead| self.take_up(lead, &source, &known)).collect()
+        if self.for_scripts.is_some() && reply.is_page() {
+            leads.extend(leads_for_scripts(response, &leads));
+        }
+        let mut offers: Vec<_> =
+            leads.iter().filter_map(|lead| self.take_up(lead, &source, &known)).collect();
+        note_shared_links(&mut offers);
+        offers
     }
 }

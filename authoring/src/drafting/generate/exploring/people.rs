@@ -8,6 +8,7 @@ use yardstick_vocabulary::{Vocabulary, words};
 use super::explorer::Explorer;
 use super::forms::asks_for_a_password;
 use super::input::{Input, Sort};
+use super::members::MEMBER;
 use super::offer::Offer;
 use super::world::Thing;
 use crate::drafting::generate::samples::{HOST, PASSWORD};
@@ -92,6 +93,12 @@ fn by_role(offer: &Offer, vocabulary: &Vocabulary) -> Vec<(String, Offer)> {
     let is_a_role = |input: &Input| {
         words(input.name()).contains(&"role".to_owned()) && vocabulary.is_choice(input.name())
     };
+    // An option such as a language would change every page for that user.
+    let mut offer = offer.clone();
+    offer
+        .inputs
+        .iter_mut()
+        .for_each(|input| input.is_spare |= matches!(input.sort, Sort::Choice | Sort::Unknown));
     let Some(at) = offer.inputs.iter().position(|input| is_a_role(input) && !input.choices.is_empty()) else {
         return vec![("plainperson".to_owned(), offer.clone())];
     };
@@ -107,7 +114,9 @@ fn by_role(offer: &Offer, vocabulary: &Vocabulary) -> Vec<(String, Offer)> {
         let word = word.filter(|it| it.bytes().all(|byte| byte.is_ascii_lowercase()));
         (format!("{}person", word.unwrap_or_else(|| letters(number))), offer)
     };
-    offer.inputs[at].choices.iter().take(MAX_PEOPLE).enumerate().map(with_role).collect()
+    let roles = &offer.inputs[at].choices;
+    let is_taken = |(number, _): &(usize, &Value)| number + 1 < MAX_PEOPLE || number + 1 == roles.len();
+    roles.iter().enumerate().filter(is_taken).map(with_role).collect()
 }
 
 impl Explorer<'_> {
@@ -135,16 +144,25 @@ impl Explorer<'_> {
         identities: &Identities,
     ) -> Result<String, TargetError> {
         let vocabulary = self.bench.vocabulary.clone();
-        let makes_a_user = |(offer, thing): &&(Offer, Thing)| {
-            thing.can_be_copied && offer.inputs.iter().any(|input| input.sort == Sort::Password)
-        };
-        let offers = made.iter().filter(makes_a_user).map(|(offer, _)| by_role(offer, &vocabulary));
-        let mut tables = String::new();
-        for (name, offer) in offers.max_by_key(Vec::len).unwrap_or_default() {
+        let offers =
+            made.iter().filter(|(_, thing)| thing.is_user).map(|(offer, _)| by_role(offer, &vocabulary));
+        let (mut tables, mut people) = (String::new(), offers.max_by_key(Vec::len).unwrap_or_default());
+        let grants = self.grants(made);
+        // Roles are listed by rank, upwards or downwards.
+        let falls = people.first().is_some_and(|(name, _)| name.starts_with("admin"));
+        let lowest = if falls { people.last() } else { people.first() }.cloned();
+        people.extend(
+            lowest.clone().filter(|_| !grants.is_empty()).map(|(_, offer)| (MEMBER.to_owned(), offer)),
+        );
+        for (name, offer) in people {
             let Some(thing) = self.make(&offer, &name).await? else { continue };
             // Every test may act as this user, so none gets a copy.
             self.world.things.pop();
             self.world.things.push(Thing { can_be_copied: false, ..thing });
+            self.find_among_options(&name).await;
+            if name == MEMBER && !self.make_a_member(&grants).await {
+                continue;
+            }
             let mut ways = Vec::new();
             for (actor, given) in &identities.given {
                 let own = given
@@ -168,6 +186,7 @@ impl Explorer<'_> {
                 }
             }
         }
+        lowest.iter().for_each(|(name, _)| self.choose_in_forms(name));
         Ok(tables)
     }
 }

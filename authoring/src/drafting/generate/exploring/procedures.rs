@@ -94,7 +94,7 @@ impl Procedure {
 
 impl Explorer<'_> {
     /// The thing of the kind `about` that best suits `purpose`, beside those that are `chosen` already.
-    fn best_thing(&self, about: &str, purpose: &str, chosen: &BTreeSet<String>) -> Option<&Thing> {
+    pub fn best_thing(&self, about: &str, purpose: &str, chosen: &BTreeSet<String>) -> Option<&Thing> {
         let nouns = |name: &str| words(name).iter().map(|word| singular(word)).collect::<BTreeSet<_>>();
         let family: BTreeSet<_> = self.world.lineage(chosen.clone()).iter().map(|it| &it.label).collect();
         let merit = |thing: &&Thing| {
@@ -104,7 +104,10 @@ impl Explorer<'_> {
             );
             let likeness = 2 * own.intersection(&nouns(purpose)).count() as isize - own.len() as isize;
             let is_related = lineage.iter().any(|it| family.contains(&it.label));
+            // A `task_link` is meant only where tasks are spoken of, and then sooner than any other link.
+            let qualifiers: Vec<_> = thing.kind().iter().flat_map(|it| it.split('_').rev().skip(1)).collect();
             (
+                qualifiers.iter().all(|it| nouns(purpose).contains(*it)).then_some(qualifiers.len()),
                 !chosen.contains(&thing.label),
                 family.contains(&thing.label),
                 thing.can_be_copied,
@@ -179,8 +182,11 @@ impl Explorer<'_> {
         order.sort_by_key(|at| !offer.inputs[*at].is_required);
         let has_several = order.iter().filter(|at| offer.inputs[**at].is_required).count() > 1;
         for at in order {
-            let input = &mut offer.inputs[at];
-            let id = self.id_for(input.name(), &listed.name, &listed.name, &mut chosen);
+            // Beside a `task_link_id`, the operation's own words do not say what a `link_id` is.
+            let end = format!("_{}", words(offer.inputs[at].name()).join("_"));
+            let is_apart = listed.inputs.iter().any(|other| words(other.name()).join("_").ends_with(&end));
+            let (input, purpose) = (&mut offer.inputs[at], if is_apart { "" } else { &listed.name });
+            let id = self.id_for(input.name(), &listed.name, purpose, &mut chosen);
             let is_a_person = vocabulary.subject(input.name()).is_some_and(|it| vocabulary.is_person(&it));
             match id {
                 // An app may let a caller act only in their own name.

@@ -80,10 +80,8 @@ impl Explorer<'_> {
                 address.len() > 1 && address.iter().rev().skip(1).any(|call| call.method() != Some("get"));
             let is_new_page = new.intent == Intent::Read;
             // A link with a key of its own, as to a thing that has just been shared, is about that thing.
-            let has_a_key =
-                new.call.symbols().iter().any(|it| kind(it) == "token") && new.call.method() == Some("get");
             if !(is_a_sequel
-                || (has_a_key
+                || (new.is_a_shared_link()
                     && self.world.subject(&trail.iter().map(original).collect::<Vec<_>>()).is_some())
                 || is_new_page
                 || self.world.subject(&address).is_some()
@@ -98,7 +96,7 @@ impl Explorer<'_> {
                 waiting.extend(offers.into_iter().filter(|_| page.is_accepted));
             }
             new.intent = if new.intent == Intent::Make { Intent::Make } else { Intent::Change };
-            new.is_a_branch = offer.is_a_branch;
+            (new.is_a_branch, new.contents) = (offer.is_a_branch, offer.contents.clone());
             self.sequels.insert(new.key.clone());
             next.push(new.mapped(original, original_text));
         }
@@ -152,6 +150,7 @@ impl Explorer<'_> {
                     .await;
             }
         }
+        self.open_withdrawn_links(offer, draft).await;
         draft.calls = trail.iter().map(original).collect();
         next
     }

@@ -129,6 +129,12 @@ impl Explorer<'_> {
                 if std::mem::replace(&mut has_compared, true) {
                     break;
                 }
+                self.for_scripts = Some(BTreeSet::new());
+                // A form that was refused for one thing may work for another.
+                self.taken
+                    .values_mut()
+                    .filter(|it| !it.has_own && !it.has_shared)
+                    .for_each(|it| it.count = 0);
                 self.compare_siblings().await;
             }
         }

@@ -78,7 +78,9 @@ impl Explorer<'_> {
         for sent in opened.transcript.iter().skip(1).filter(|it| it.request.method == "GET") {
             let lead = Lead::of(sent.request.clone(), "");
             let new = self.take_up(&lead, &source, &known);
-            is_new |= new.is_some();
+            let key = lead.name(&known.origin).map(|name| lead.key(&name, &self.bench.vocabulary));
+            let was_foreseen = key.zip(self.for_scripts.as_mut()).is_some_and(|(key, all)| all.remove(&key));
+            is_new |= new.is_some() || was_foreseen;
             new.into_iter().for_each(|offer| self.queue(offer));
         }
         is_new

@@ -7,7 +7,7 @@ use super::leads::leads;
 use super::offer::Offer;
 
 /// Whether `deed` has done nothing but give a page.
-fn is_a_step(deed: &Deed) -> bool {
+pub(super) fn is_a_step(deed: &Deed) -> bool {
     deed.has_effect != Some(true) && deed.reply.status == 200 && deed.reply.is_page()
 }
 
@@ -19,13 +19,12 @@ pub(super) fn branches(offer: &Offer, deed: &Deed, next: &[Offer]) -> Vec<Offer>
     if offer.is_a_branch || input.sort != Sort::Choice || !is_a_step(deed) || !goes_on {
         return Vec::new();
     }
-    let sent = input.current.as_ref().or(input.choices.first());
     let branch = |choice: &serde_json::Value| {
         let input =
             Input { current: None, is_required: true, choices: vec![choice.clone()], ..input.clone() };
         Offer { inputs: vec![input], is_a_branch: true, ..offer.clone() }
     };
-    input.choices.iter().filter(|it| Some(*it) != sent).map(branch).collect()
+    input.choices.iter().skip(1).map(branch).collect()
 }
 
 impl Explorer<'_> {

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use yardstick_vocabulary::{singular, words};
+
 use super::labels::{Copies, label, labels_in, relabelled};
 use crate::drafting::trying::call::{Call, kind};
 
@@ -20,6 +22,8 @@ pub(super) struct Thing {
     pub can_be_copied: bool,
     /// It only ties other things together, as a membership does.
     pub is_relation: bool,
+    /// It was made with a name and a password.
+    pub is_user: bool,
 }
 
 impl Thing {
@@ -46,6 +50,10 @@ pub(super) struct World {
     pub is_seed: bool,
     /// By sort.
     removers: BTreeMap<String, Vec<Remover>>,
+    /// By kind, the table whose rows are such things.
+    tables: BTreeMap<String, String>,
+    /// The sorts of thing that do not go when their parent does.
+    pub lingering: BTreeSet<String>,
     labels: usize,
 }
 
@@ -54,6 +62,22 @@ impl World {
     pub fn new_label(&mut self) -> String {
         self.labels += 1;
         label(self.labels)
+    }
+
+    /// The kind for a row of `table` that is called a `noun`. Where another table's rows are called that too, it has
+    /// its table's words, as `task_link` does. An id that is sent for the wrong table may hit any row there.
+    pub fn kind_for(&mut self, noun: String, table: Option<&str>) -> String {
+        let Some(table) = table else { return noun };
+        if self.tables.entry(noun.clone()).or_insert_with(|| table.to_owned()) == table {
+            return noun;
+        }
+        let own: Vec<_> = words(table)
+            .iter()
+            .filter(|word| *word != "has")
+            .map(|it| singular(it))
+            .filter(|it| *it != noun)
+            .collect();
+        format!("{}_{noun}", if own.is_empty() { "plain".to_owned() } else { own.join("_") })
     }
 
     pub fn thing(&self, label: &str) -> Option<&Thing> {
@@ -92,15 +116,16 @@ impl World {
         self.things.iter().filter(|it| it.maker.is_some() && it.label != thing.label).filter(is_alike)
     }
 
+    /// The things that were made and hang on `parent`, the earliest first.
+    pub fn contents<'w>(&'w self, parent: &'w Thing) -> impl Iterator<Item = &'w Thing> {
+        let hangs =
+            |it: &&Thing| self.lineage([it.label.clone()].into()).iter().any(|it| it.label == parent.label);
+        self.things.iter().filter(|it| it.maker.is_some() && it.label != parent.label).filter(hangs)
+    }
+
     /// Of `thing` and its siblings, the one on which most others hang.
     pub fn fullest<'w>(&'w self, thing: &'w Thing) -> &'w Thing {
-        let load = |parent: &&Thing| {
-            let hangs = |it: &&Thing| {
-                self.lineage([it.label.clone()].into()).iter().any(|it| it.label == parent.label)
-            };
-            self.things.iter().filter(|it| it.maker.is_some()).filter(hangs).count()
-        };
-        self.siblings(thing).chain([thing]).max_by_key(load).unwrap_or(thing)
+        self.siblings(thing).chain([thing]).max_by_key(|it| self.contents(it).count()).unwrap_or(thing)
     }
 
     /// `labels`, with those of the relations among their things, but for any that `operation` makes.
@@ -157,13 +182,34 @@ impl World {
             .find(|calls| labels_in(calls).iter().filter_map(|label| self.thing(label)).all(is_there))
     }
 
+    /// The symbol for a further thing of `sort` with `label`, and the steps that remove it, in a test that has the
+    /// things with `labels`.
+    pub fn removal_of_another(
+        &self,
+        sort: &str,
+        label: &str,
+        labels: &BTreeSet<String>,
+    ) -> Option<(String, Vec<Call>)> {
+        let there = self.lineage(labels.clone());
+        self.things.iter().filter(|it| it.sort == sort && self.can_remove(sort)).find_map(|model| {
+            let lineage = self.lineage([model.label.clone()].into());
+            let is_there =
+                |it: &&Thing| it.label == model.label || there.iter().any(|own| own.label == it.label);
+            let calls = self.removal(model, &lineage).filter(|_| lineage.iter().all(is_there))?;
+            let calls = calls.iter().map(|call| relabelled(call, &model.label, label)).collect();
+            Some((format!("{}:{label}", model.kind()?), calls))
+        })
+    }
+
     /// For each of `things` that goes with none of the others, the steps that remove it. The latest comes first, and
     /// the one with the label `gone` needs none.
     pub fn cleanup(&self, things: &[&Thing], gone: Option<&str>) -> Vec<Vec<Call>> {
         let (mut removed, mut cleanup) = (BTreeSet::from_iter(gone), Vec::new());
         for thing in things.iter().filter(|thing| thing.can_be_copied) {
             let lineage = self.lineage([thing.label.clone()].into());
-            if lineage.iter().any(|other| removed.contains(other.label.as_str())) {
+            let is_below = |label: &str| lineage.iter().any(|other| other.label == label);
+            let lingers = self.lingering.contains(&thing.sort) && !gone.is_some_and(is_below);
+            if removed.iter().copied().any(is_below) && !lingers {
                 continue;
             }
             if let Some(calls) = self.removal(thing, &lineage) {
