@@ -90,6 +90,9 @@ fn answer(db: &Connection, request: &Request) -> Option<Value> {
         ("POST", "pin") => run(format!("insert into preferences values ('{person}', 'pin {id}')")),
         ("POST", "flip") if is_flipped => run(format!("delete {flips}")),
         ("POST", "flip") => run(format!("insert into preferences values ('{person}', 'flipped')")),
+        ("POST", step) if step.starts_with("step") => {
+            run(format!("update jobs set started = started + 1 where id = {id}"))
+        }
         _ => None,
     }
 }
@@ -129,4 +132,17 @@ fn no_attempt_leaves_a_preference_in_a_table_where_another_test_leaves_rows() {
     run(&suite, &["replay"]).exits(0);
     let db = Connection::open(suite.path("app.db")).unwrap();
     assert_eq!(column(&db, "select count(*) from preferences where name = 'flipped'"), [0]);
+}
+
+#[test]
+fn the_copy_of_the_seed_gets_no_preference_that_would_outlast_it() {
+    let steps: String =
+        ('a'..='h').map(|it| format!("      - {{ post: \"/jobs/${{job:A}}/step{it}\" }}\n")).collect();
+    let pin = PREFER.split("  - name: show").next().unwrap();
+    let tests = [pin, &TOUCH.replace("    finally", &format!("{steps}    finally"))].concat();
+    let seed = r#"seed: [{ post: /jobs, json: { title: Sand }, bind: { "job:Sand": $.id } }]"#;
+    let suite = Suite::new(&[("yardstick.toml", CONFIG), ("seed.yaml", seed), ("probes/jobs.yaml", &tests)]);
+    run(&suite, &["amplify"]).exits(0);
+    let copy = suite.read("probes/amplified/with-more-rows.yaml");
+    assert!(copy.contains("post: /jobs\n") && !copy.contains("/pin"), "{copy}");
 }

@@ -6,8 +6,10 @@ mod board;
 mod code;
 mod django;
 mod forms;
+mod kiosk;
 mod library;
 mod listings;
+mod pages;
 mod recipes;
 mod studios;
 #[path = "../support/mod.rs"]

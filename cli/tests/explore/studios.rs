@@ -2,6 +2,7 @@
 
 use rusqlite::Connection;
 
+use crate::pages::form;
 use crate::support::{App, Reply, Request, Run, Suite};
 
 const CONFIG: &str = r#"format = 1
@@ -17,10 +18,6 @@ const SCHEMA: &str = "pragma synchronous = off;
     create table if not exists options (name text, value text);
     delete from options; insert into options values ('title', 'Studios');
     delete from studios; delete from tags; delete from lamps; delete from sqlite_sequence;";
-
-fn form(action: &str, fields: &str, button: &str) -> String {
-    format!("<form method=post action={action}>{fields}<button>{button}</button></form>")
-}
 
 fn rows(db: &Connection, query: &str) -> Vec<(i64, String)> {
     db.prepare(query).unwrap().query_map([], |row| row.try_into()).unwrap().flatten().collect()

@@ -1,8 +1,8 @@
 //! From a login to an amplified gate, on pages whose rules depend on what a job holds and on who has a part in it.
 
 use rusqlite::Connection;
-use rusqlite::types::Value;
 
+use crate::pages::{form, texts};
 use crate::support::{App, Reply, Request, Run, Suite};
 
 const CONFIG: &str = r#"format = 1
@@ -44,19 +44,9 @@ struct Workshop {
     message: &'static str,
 }
 
-fn form(action: &str, fields: &str, button: &str) -> String {
-    format!("<form method=post action={action}>{fields}<button>{button}</button></form>")
-}
-
 impl Workshop {
-    /// The first column of each row, as text.
     fn all(&self, query: &str, values: &[&str]) -> Vec<String> {
-        let text = |row: &rusqlite::Row| match row.get(0)? {
-            Value::Integer(number) => Ok(number.to_string()),
-            _ => row.get::<_, String>(0),
-        };
-        let mut statement = self.db.prepare(query).unwrap();
-        statement.query_map(rusqlite::params_from_iter(values), text).unwrap().flatten().collect()
+        texts(&self.db, query, values)
     }
 
     fn one(&self, query: &str, values: &[&str]) -> Option<String> {

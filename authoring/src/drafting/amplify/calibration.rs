@@ -88,7 +88,8 @@ impl Trial<'_, '_, '_> {
     async fn choose_reads(&mut self, earlier: Vec<(Reply, Call)>, own: &[String]) {
         let (subject, catalog) = (self.subject, self.set.catalog);
         let slots = subject.call.slots();
-        let merit = |call: &Call, reply: &Reply| {
+        // A page that only begins or ceases to open says less than one that `opens_alike` and shows something else.
+        let merit = |call: &Call, reply: &Reply, opens_alike: bool| {
             let text = reply.text();
             let shown = slots.iter().filter(|it| {
                 it.is_in_body()
@@ -99,6 +100,7 @@ impl Trial<'_, '_, '_> {
                 call.is_request(),
                 !reply.is_page() && text.len() <= MAX_READ_BACK,
                 shown.count(),
+                opens_alike,
                 std::cmp::Reverse(text.len() / 2000),
             )
         };
@@ -113,7 +115,8 @@ impl Trial<'_, '_, '_> {
             if after.digest() == before.digest() || after.is_crash() || !self.settles(&call, &after).await {
                 continue;
             }
-            let merit = merit(&call, &after).max(merit(&call, &before));
+            let opens_alike = before.status == after.status;
+            let merit = merit(&call, &after, opens_alike).max(merit(&call, &before, opens_alike));
             witnesses.extend((merit.0 && merit.1).then(|| call.clone()));
             if best.is_none_or(|best| merit > best) {
                 (best, self.control.watcher) = (Some(merit), Some(call));
@@ -128,7 +131,7 @@ impl Trial<'_, '_, '_> {
         let is_viewer = |call: &Call| call.symbols().iter().any(|it| made.contains(it));
         for call in viewers.into_iter().map(|(_, call)| call).filter(is_viewer).take(MAX_CANDIDATES / 2) {
             let reply = self.set.send(&call).await;
-            let merit = merit(&call, &reply);
+            let merit = merit(&call, &reply, true);
             if reply.is_accepted && best.is_none_or(|best| merit > best) {
                 (best, self.control.viewer) = (Some(merit), Some(call));
             }

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value};
 use yardstick_golden::value::text_of;
-use yardstick_runtime::Change;
 use yardstick_vocabulary::Vocabulary;
 
 use super::cast::{Cast, person};
@@ -18,9 +17,6 @@ use crate::drafting::trying::token_pages::TokenPages;
 
 /// The most forms with different fields that are challenged at one operation.
 const MAX_FORMS: usize = 5;
-
-/// A suite is tidy if at most one in so many of its tests that write leaves all that it does.
-const LITTER_RARITY: usize = 8;
 
 /// An operation, and the best place in the suite where it succeeds.
 #[derive(Clone, Debug)]
@@ -199,51 +195,9 @@ impl Catalog {
             .any(|operation| operation.name == name && self.reason_to_skip(operation).is_none())
     }
 
-    /// What a new test may leave behind of what `traces` do. Where the suite's tests clean up, that is only what one
-    /// of them leaves too, and no row that a read could show. Where they do not, it is whatever one of them or the
-    /// seed changes, and no more: what a page only offers may take away a thing that they need.
-    pub fn tolerated<'t>(&self, traces: impl IntoIterator<Item = &'t Trace>) -> Changes {
-        let written = &self.traces[..self.written];
-        let usual = written.iter().flat_map(|trace| &trace.leftovers);
-        let mut traces = traces.into_iter();
-        if self.is_untidy() {
-            let made = written.iter().flat_map(|it| &it.moves).flat_map(|it| &it.changes);
-            let writes = traces.any(|trace| trace.moves.iter().any(|it| it.is_write));
-            return usual.chain(made).chain(&self.seeded_tables).filter(|_| writes).cloned().collect();
-        }
-        let usual: BTreeSet<_> = usual.filter(|it| it.column.is_some() || self.hides(it)).collect();
-        // What a removal only marks as gone stays, whichever test it is in.
-        let is_hidden = |change: &&Change| usual.contains(&Change { column: None, ..(*change).clone() });
-        let of = |trace: &'t Trace| {
-            trace.moves.iter().flat_map(|it| &it.changes).filter(is_hidden).chain(&trace.leftovers)
-        };
-        traces.flat_map(of).filter(|change| usual.contains(change)).cloned().collect()
-    }
-
-    /// Whether the app only hides the `rows` that clean-ups remove: they are things that a test makes, or most tests
-    /// that add such rows leave them. Others are something that a few tests forget, such as a person's preference.
-    fn hides(&self, rows: &Change) -> bool {
-        let adds = |moved: &Move| moved.changes.contains(rows);
-        let adding = self.traces[..self.written].iter().filter(|trace| trace.moves.iter().any(adds));
-        let (leaving, tidy): (Vec<_>, Vec<_>) = adding.partition(|trace| trace.leftovers.contains(rows));
-        let is_a_thing = |symbol: &String| !self.vocabulary.is_csrf(kind(symbol));
-        let mut left = leaving.iter().flat_map(|trace| &trace.moves).filter(|moved| adds(moved));
-        self.has_lookouts
-            && (leaving.len() >= 2 * tidy.len() || left.any(|it| it.call.binds().any(is_a_thing)))
-    }
-
     /// What sort of reply the operation `name` gets in its test.
     pub fn outcome_of(&self, name: &str) -> &str {
         self.operations.iter().find(|it| it.name == name).map_or("", |it| &self.moved(it).outcome)
-    }
-
-    /// Whether many of the suite's tests that write make no effort to clean up.
-    pub fn is_untidy(&self) -> bool {
-        let writers =
-            || self.traces.iter().take(self.written).filter(|trace| trace.moves.iter().any(|it| it.is_write));
-        writers().filter(|trace| trace.finally.is_empty() && !trace.leftovers.is_empty()).count()
-            * LITTER_RARITY
-            > writers().count()
     }
 
     /// The name under which requests send the id of this kind of thing.

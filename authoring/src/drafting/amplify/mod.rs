@@ -28,6 +28,7 @@ mod full_things;
 mod guide;
 mod handles;
 mod learning;
+mod leftovers;
 mod limits;
 mod marks;
 mod odd_values;

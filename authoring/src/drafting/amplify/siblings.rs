@@ -135,7 +135,8 @@ impl World<'_, '_> {
             !usual.contains(&Some(name.clone())) && !self.about([call], &own).is_empty()
         };
         let ways = catalog.switches.iter().filter(is_further).filter_map(|(name, _)| {
-            let test = catalog.operations.iter().find(|it| it.name == *name)?.trace;
+            let test =
+                catalog.operations.iter().find(|it| it.name == *name && !catalog.leaves_rare_rows(it))?.trace;
             Some((catalog.way_to(name)?, &catalog.traces[test].finally))
         });
         for (number, (way, finally)) in ways.take(MAX_STATES).collect::<Vec<_>>().into_iter().enumerate() {

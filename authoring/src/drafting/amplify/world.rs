@@ -89,6 +89,7 @@ impl<'a, 's> World<'a, 's> {
             && !catalog.vocabulary.is_switch_off(&operation.name)
             && !is_among(&catalog.seed, &moved.operation)
             && trace.leftovers.is_subset(&catalog.tolerated([trace]))
+            && !catalog.leaves_rare_rows(operation)
             && !catalog.vocabulary.is_sign_in_or_out(&operation.name)
             && (takes_all
                 || trace.finally.iter().all(|call| is_among(&self.cleanup, &call.operation(&catalog.names))))

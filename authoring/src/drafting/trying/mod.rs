@@ -9,4 +9,5 @@ pub(super) mod sequence;
 pub(super) mod sources;
 pub(super) mod token_pages;
 pub(super) mod transcription;
+pub(super) mod variables;
 pub(super) mod words;

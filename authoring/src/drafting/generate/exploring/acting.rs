@@ -183,13 +183,18 @@ impl Explorer<'_> {
                     continue;
                 };
                 next.into_iter().for_each(|offer| offers.push_front(offer));
+                let is_chained = offer.intent == Intent::Make && offer.depth > 0 && !offer.is_a_branch;
+                self.chains.extend(is_chained.then(|| Offer { contents: draft.needs.clone(), ..offer }));
                 drafts.extend((!draft.is_subsumed).then_some(draft));
             }
         }
-        for (offer, thing) in made.iter().filter(|(_, thing)| thing.can_be_copied) {
+        for (offer, Thing { label, .. }) in made {
+            let Some(thing) = self.world.thing(label).filter(|it| it.can_be_copied).cloned() else {
+                continue;
+            };
             (self.report)(Stage::Probe(&offer.name));
             number += 1;
-            drafts.extend(self.make_again(offer, thing, number).await);
+            drafts.extend(self.make_again(offer, &thing, number).await);
         }
         Ok(drafts)
     }

@@ -5,11 +5,11 @@ use yardstick_probes::Response;
 
 use super::explorer::Explorer;
 use super::forms::one_or_many;
-use super::labels::has_label;
+use super::labels::{has_label, labels_in};
 use super::leads::Lead;
 use super::world::Thing;
 use crate::drafting::trying::call::{Call, kind, reference};
-use crate::drafting::trying::sources::bind_of;
+use crate::drafting::trying::sources::{bind_of, bind_of_new};
 use crate::drafting::trying::transcription::{DISTINCT, Known, Loose};
 
 /// A reply, and how it was come by.
@@ -93,6 +93,27 @@ impl Explorer<'_> {
         Some(json!({"path": path, "regex": format!("{name}=([^&#]+)")}))
     }
 
+    /// Gives the id `value` of a row of `table` to the thing that was made there with no page to show its id, if
+    /// `source` has it beside that thing's label, as a queue for moderation does. Gives its symbol.
+    fn claim(&mut self, kind: &str, value: &str, table: String, source: &Source) -> Option<String> {
+        let page = source.trail.last().filter(|_| source.depth == 0)?.bare();
+        let its_bind = |(at, thing): (usize, &Thing)| {
+            let lineage = self.world.lineage([thing.label.clone()].into());
+            let can_look = labels_in([&page]).iter().all(|label| lineage.iter().any(|it| it.label == *label));
+            let is_open = thing.symbol.is_none() && !thing.is_relation && thing.tables.contains(&table);
+            let bind = (is_open && can_look && has_label(&thing.label))
+                .then(|| bind_of_new(source.response, value, &thing.label))??;
+            bind.to_string().contains(&thing.label).then_some((at, bind))
+        };
+        let (at, bind) = self.world.things.iter().enumerate().find_map(its_bind)?;
+        let thing = &mut self.world.things[at];
+        let symbol = format!("{kind}:{}", thing.label);
+        thing.calls.push(page.adding("bind", &symbol, bind)?);
+        (thing.symbol, thing.sort, thing.can_be_copied) = (Some(symbol.clone()), table, true);
+        self.bench.define(&symbol, value.into());
+        Some(symbol)
+    }
+
     /// `lead` as a step. Its new ids become things of the world where `source` allows, and all else that it takes
     /// from its page is bound by the last step of the trail.
     pub fn adopt(&mut self, lead: &Lead, source: &mut Source) -> Option<Call> {
@@ -112,6 +133,13 @@ impl Explorer<'_> {
                 bound.iter().find(|(it, own)| *own == value && it.starts_with(&format!("{kind}:")))
             {
                 call = call.with(&slot, reference(symbol));
+                continue;
+            }
+            if let Some(symbol) =
+                table.map(str::to_owned).and_then(|it| self.claim(&kind, &value, it, source))
+            {
+                call = call.with(&slot, reference(&symbol));
+                bound.push((symbol, value));
                 continue;
             }
             let by_link = || {

@@ -15,6 +15,9 @@ use crate::drafting::generate::samples::HOST;
 use crate::drafting::trying::call::Call;
 use crate::drafting::trying::reply::Reply;
 
+/// How many of the new lines of a page that refuses may say why.
+const MAX_NEWS: usize = 3;
+
 /// An offer that the app has taken.
 pub(super) struct Deed {
     pub calls: Vec<Call>,
@@ -78,7 +81,11 @@ impl Explorer<'_> {
             Some(false) if offer.intent == Intent::Make => true,
             _ => is_sent_back,
         };
-        is_refused.then_some(complaint)
+        // A form that comes back need not use a word of complaint.
+        let news = || {
+            lines(reply).into_iter().filter(|it| !lines(page).contains(it)).take(MAX_NEWS).collect::<Vec<_>>()
+        };
+        is_refused.then(|| if complaint.is_empty() { news().join("\n") } else { complaint })
     }
 
     /// Sends `offer` with values for a thing with `label`, and with other values for as long as the app refuses.
@@ -86,7 +93,7 @@ impl Explorer<'_> {
         let vocabulary = self.bench.vocabulary.clone();
         let offer = &with_sheets(offer, &self.sheets, label, &vocabulary);
         let (mut filling, mut start) = (Filling::new(offer, label, self.hints, &vocabulary), 0);
-        let mut page = Reply::default();
+        let (mut page, mut first_error) = (Reply::default(), None);
         loop {
             let calls = filling.calls();
             let (call, before) = calls.split_last()?;
@@ -115,6 +122,9 @@ impl Explorer<'_> {
             };
             let error = format!("status {}: {}", reply.status, shortened(complaint.replace('\n', " "), 200));
             tracing::debug!("{} is refused with {error}", offer.name);
+            // The last complaint may only be about what was tried after the first.
+            let first = first_error.get_or_insert_with(|| error.clone());
+            let error = if *first == error { error } else { format!("{first}; in the end, {error}") };
             self.errors.insert(offer.name.clone(), self.bench.hide(&error));
             if reply.status == 0
                 || reply.status == 401

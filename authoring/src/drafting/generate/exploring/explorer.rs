@@ -85,6 +85,8 @@ pub(super) struct Explorer<'e> {
     /// The keys of the offers that pages only hand to their scripts. `None` until the links have had their turn, since
     /// a script may get less from the same address.
     pub for_scripts: Option<BTreeSet<String>>,
+    /// The offers for something new that only other writes lead to, and that the app has taken.
+    pub chains: Vec<Offer>,
     /// The CSV files that reads have given.
     pub sheets: Vec<Sheet>,
     /// The ids that pages have shown, each with its kind.
@@ -125,6 +127,7 @@ impl<'e> Explorer<'e> {
             vitals,
             sequels: BTreeSet::new(),
             for_scripts: None,
+            chains: Vec::new(),
             sheets: Vec::new(),
             callers_id: None,
             users: Vec::new(),

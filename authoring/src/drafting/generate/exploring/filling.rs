@@ -16,7 +16,7 @@ use crate::drafting::generate::hints::Hints;
 use crate::drafting::trying::call::Call;
 
 /// How often one offer is sent before it is given up.
-const MAX_TRIES: usize = 10;
+const MAX_TRIES: usize = 12;
 /// A thing's price or stock, on which later writes can draw 1 more than once.
 const AMPLE: i64 = 12;
 /// The most fields that are taken from the errors of an offer that nothing describes.
@@ -38,7 +38,7 @@ pub(super) struct Filling<'f> {
     vocabulary: &'f Vocabulary,
     picks: Picks,
     tried: BTreeSet<Picks>,
-    /// It has gone on from fewer fields to other values and more fields.
+    /// It has gone on from fewer fields to more, and to values that no error asked for.
     has_tried_more: bool,
 }
 
@@ -84,6 +84,12 @@ impl<'f> Filling<'f> {
         let is_fresh =
             offer.intent == Intent::Make || offer.inputs.iter().all(|input| input.current.is_none());
         filling.picks = filling.plan(|input| is_fresh && offer.intent != Intent::Read && is_plain(input));
+        // With a quantity of 1, a sum that ignores it is right.
+        for (input, pick) in filling.offer.inputs.iter_mut().zip(&mut filling.picks) {
+            if input.sort == Sort::Number && input.current == Some("1".into()) {
+                (input.choices, *pick) = (vec![input.bounded(2)], Some(0));
+            }
+        }
         filling
     }
 
@@ -185,11 +191,17 @@ impl<'f> Filling<'f> {
     pub fn mend(&mut self, complaint: &str) -> bool {
         self.tried.insert(self.picks.clone());
         self.add_named_inputs(complaint);
-        let said = words(complaint);
-        let is_named = |input: &Input| {
+        let names = |said: &[String], input: &Input| {
             let own = words(input.name()).into_iter().rfind(|word| !self.vocabulary.is_id(word));
             own.is_some_and(|word| said.contains(&word))
         };
+        // The lines around a complaint say which field is meant only if it does not.
+        let own = complaint.lines().filter(|line| self.vocabulary.tells_of_complaint(line));
+        let own = Some(own.flat_map(words).collect::<Vec<_>>());
+        let said = own
+            .filter(|own| self.offer.inputs.iter().any(|it| names(own, it)))
+            .unwrap_or_else(|| words(complaint));
+        let is_named = |input: &Input| names(&said, input);
         let is_harmless = |input: &Input| !matches!(input.sort, Sort::Url | Sort::Host | Sort::Password);
         let named = self.advanced(|input, _| is_named(input));
         // A field that was left out and is asked for again has had its first value.
@@ -210,11 +222,14 @@ impl<'f> Filling<'f> {
             _ => self.vocabulary.is_id(input.name()),
         };
         let fewer = [
-            self.plan(|input| is_picked(input) && !(is_a_guess(input) && is_named(input))),
+            self.plan(|input| is_picked(input) && !is_named(input)),
             self.plan(|input| is_picked(input) && !is_a_guess(input)),
             self.plan(|input| is_named(input) && input.is_required),
         ];
-        let fewer = fewer.into_iter().filter(|_| needless && !self.has_tried_more);
+        let as_mended = |planned: Picks| {
+            planned.iter().zip(&self.picks).map(|(new, old)| new.and(old.or(*new))).collect()
+        };
+        let fewer = fewer.into_iter().map(as_mended).filter(|_| needless && !self.has_tried_more);
         let blind = [
             self.advanced(|input, pick| pick.is_some() && self.vocabulary.is_id(input.name())),
             self.advanced(|input, pick| pick.is_none() && input.current.is_none() && is_harmless(input)),
@@ -222,11 +237,11 @@ impl<'f> Filling<'f> {
             self.advanced(|_, pick| pick.is_some()),
         ];
         let is_untried = |picks: &Picks| !self.tried.contains(picks);
-        let fewer = fewer.into_iter().find(is_untried);
-        let has_tried_more = fewer.is_none();
-        let picks = fewer.or_else(|| [named, further].into_iter().chain(blind).find(is_untried));
+        let informed = [named, further].into_iter().chain(fewer).find(is_untried);
+        self.has_tried_more |= informed.is_none();
+        let picks = informed.or_else(|| blind.into_iter().find(is_untried));
         let Some(picks) = picks.filter(|_| self.tried.len() < MAX_TRIES) else { return false };
-        (self.picks, self.has_tried_more) = (picks, has_tried_more);
+        self.picks = picks;
         true
     }
 }

@@ -121,7 +121,13 @@ impl Input {
             Sort::Name => vec![label.to_owned(), label.to_uppercase(), long],
             Sort::Prose => vec![format!("Notes on {label}"), long],
             Sort::Unknown => {
-                vec![format!("Any{label}"), "1".to_owned(), "12345".to_owned(), label.to_uppercase()]
+                vec![
+                    format!("Any{label}"),
+                    "12".to_owned(),
+                    "1".to_owned(),
+                    "12345".to_owned(),
+                    label.to_uppercase(),
+                ]
             }
             Sort::FileName => vec![format!("{label}.gif"), label.to_owned()],
             Sort::Base64 => vec![BASE64_STANDARD.encode(IMAGE)],

@@ -7,6 +7,7 @@ use yardstick_probes::{Outgoing, Response};
 use yardstick_vocabulary::Vocabulary;
 
 use super::forms::{Form, forms, one_or_many};
+use super::input::Sort;
 use super::labels::has_label;
 use crate::drafting::discover::may_choose;
 use crate::drafting::trying::links::{quoted_urls, request, script_urls};
@@ -46,8 +47,10 @@ impl<'p> Lead<'p> {
                 ..Lead::of(request("post", url, Some(pairs)), form.title())
             });
         }
-        let texts =
-            form.inputs(vocabulary).into_iter().filter(|it| it.choices.is_empty() && it.current.is_none());
+        let texts = form
+            .inputs(vocabulary)
+            .into_iter()
+            .filter(|it| it.sort != Sort::Choice && it.choices.is_empty() && it.current.is_none());
         let texts: Vec<_> = texts.map(|input| input.name().to_owned()).collect();
         let searched = texts.iter().find(|name| vocabulary.is_search(name)).or(texts.first());
         pairs

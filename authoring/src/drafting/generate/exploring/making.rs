@@ -17,6 +17,7 @@ use super::offer::{Intent, Offer};
 use super::sheets::Sheet;
 use super::world::Thing;
 use crate::drafting::generate::stage::Stage;
+use crate::drafting::trying::bench::{Changes, has_rows_of};
 use crate::drafting::trying::call::Call;
 use crate::drafting::trying::reply::Reply;
 use crate::drafting::trying::sources::{bind_of, bind_of_new};
@@ -220,11 +221,26 @@ impl Explorer<'_> {
         }
     }
 
+    /// Whether `changes` show that the empty form of `offer` has set its fields in a thing that was there.
+    fn is_an_edit(&self, offer: &Offer, changes: &Changes) -> bool {
+        changes.iter().filter(|change| !has_rows_of(changes, change)).any(|change| {
+            offer.inputs.iter().any(|input| Some(input.name()) == change.column.as_deref())
+                && self.world.things.iter().any(|thing| thing.sort == change.table && thing.can_be_copied)
+                && self.world.subject(offer.calls()).is_some()
+        })
+    }
+
     /// Takes `offer`, and keeps what it makes under `label` in the world. `None` if the app refuses, or is broken by it.
     pub async fn make(&mut self, offer: &Offer, label: &str) -> Result<Option<Thing>, TargetError> {
+        let before = self.bench.stored_state().await;
         let Some(deed) = self.attempt(offer, label).await else { return Ok(None) };
-        let found = self.identify(offer, deed, label).await;
+        let after = self.bench.stored_state().await;
+        let changes = self.bench.changes(&before, &after);
+        let mut found = self.identify(offer, deed, label).await;
         self.locals.clear();
+        if found.take_if(|(thing, _)| thing.symbol.is_none() && self.is_an_edit(offer, &changes)).is_some() {
+            self.start_afresh(true).await?;
+        }
         let Some((mut thing, view)) = found else {
             self.writes.push(Offer { intent: Intent::Change, ..offer.clone() });
             return Ok(None);
@@ -240,6 +256,7 @@ impl Explorer<'_> {
         thing.is_relation =
             !thing.can_be_copied && named.count() > 1 && !labels_in(&thing.calls).contains(label);
         thing.can_be_copied |= thing.is_relation;
+        thing.tables = changes.into_iter().filter(|it| it.column.is_none()).map(|it| it.table).collect();
         let has = |sort| offer.inputs.iter().any(|input| input.sort == sort);
         thing.is_user = has(Sort::Password) && (has(Sort::Name) || has(Sort::Email));
         self.sheets.extend(Sheet::like_the_form(offer, &thing.calls));

@@ -8,6 +8,7 @@
 mod acting;
 mod adoption;
 mod attempt;
+mod chains;
 mod checking;
 mod contents;
 mod copying;

@@ -84,6 +84,8 @@ impl Explorer<'_> {
                 || (new.is_a_shared_link()
                     && self.world.subject(&trail.iter().map(original).collect::<Vec<_>>()).is_some())
                 || is_new_page
+                // Only the write leads to its page, as a full cart leads to the checkout.
+                || (new.intent == Intent::Make && new.before.len() > trail.len())
                 || self.world.subject(&address).is_some()
                 || new.call.symbols().iter().any(is_made))
             {

@@ -22,6 +22,7 @@ use crate::drafting::generate::hints::Hints;
 use crate::drafting::generate::stage::Stage;
 use crate::drafting::trying::bench::Bench;
 use crate::drafting::trying::call::Call;
+use crate::drafting::trying::variables::variables_of_identities;
 
 /// How often the explorer makes things and then opens the pages that they bring.
 const MAX_ROUNDS: usize = 8;
@@ -168,6 +169,13 @@ pub async fn explore(
 ) -> Result<(), GenerateError> {
     let (base_files, base, lacks_a_seed) = base(suite, drafts)?;
     let environment = Runner::environment(&base, [&base.seed].into_iter())?;
+    for (symbol, identity) in variables_of_identities(&base) {
+        if let Some(name) = symbol.variable().filter(|name| std::env::var_os(name).is_none()) {
+            let message =
+                format!("the environment variable {name} is not set, and the identity `{identity}` needs it");
+            return Err(TargetError::Usage(message).into());
+        }
+    }
     let mut explorer = Explorer::new(Bench::new(&base, target.clone(), environment), hints, report);
     explorer.world.is_seed = lacks_a_seed;
     let outcome = Box::pin(work(&mut explorer, &base, &base_files, inventory, time_limit, drafts)).await;
@@ -215,8 +223,9 @@ async fn work(
     let mut tests = explorer.run_scripts().await;
     explorer.crawl(count).await?;
     explorer.deadline = end;
-    tests.extend(explorer.reads());
-    tests.extend(explorer.try_writes(&made).await?);
+    let writes = explorer.try_writes(&made).await?;
+    explorer.seed_the_chains().await?;
+    tests.extend(explorer.reads().into_iter().chain(writes));
     arrange(&mut tests);
     explorer.run_all(&mut tests).await?;
 

@@ -24,6 +24,8 @@ pub(super) struct Thing {
     pub is_relation: bool,
     /// It was made with a name and a password.
     pub is_user: bool,
+    /// The tables in which its making added rows.
+    pub tables: Vec<String>,
 }
 
 impl Thing {

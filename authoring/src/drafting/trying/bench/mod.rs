@@ -14,6 +14,7 @@ use yardstick_vocabulary::{Concept, Vocabulary};
 use super::call::Call;
 use super::reply::Reply;
 use super::token_pages::TokenPages;
+use super::variables::variables_of_identities;
 use crate::infer::Palette;
 use crate::record::{colour_stores, watch_stores};
 
@@ -80,7 +81,11 @@ fn login_pages(suite: &Suite) -> impl Iterator<Item = &str> {
 }
 
 impl<'s> Bench<'s> {
-    pub fn new(suite: &'s Suite, target: Target<'s>, environment: Symbols) -> Self {
+    pub fn new(suite: &'s Suite, target: Target<'s>, mut environment: Symbols) -> Self {
+        // Things are tried as every identity, also as one that no test uses.
+        let needed = variables_of_identities(suite);
+        let whole = Runner::whole_environment().into_iter();
+        environment.extend(whole.filter(|(symbol, _)| needed.iter().any(|(it, _)| *it == symbol)));
         let (session, watch, palette, noise, canaries, primer, kept_logins) = Default::default();
         let mut vocabulary = suite.vocabulary();
         login_pages(suite).for_each(|path| vocabulary.add(Concept::SignIn, path));
