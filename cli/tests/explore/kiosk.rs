@@ -2,8 +2,8 @@
 
 use rusqlite::Connection;
 
-use crate::pages::{form, texts};
-use crate::support::{App, Reply, Request, Run, Suite};
+use crate::pages::{form, run_on, texts};
+use crate::support::{Reply, Request, Run, Suite};
 
 const CONFIG: &str = r#"format = 1
 [stores.main]
@@ -19,7 +19,8 @@ const SCHEMA: &str = "pragma synchronous = off;
     create table if not exists reviews (id integer primary key autoincrement, good integer, body, is_shown);
     create table if not exists basket (good integer, quantity integer);
     create table if not exists orders (id integer primary key autoincrement, address, quantity integer);
-    delete from goods; delete from reviews; delete from basket; delete from orders; delete from sqlite_sequence;";
+    create table if not exists brands (id integer primary key autoincrement, name);
+    delete from brands; delete from goods; delete from reviews; delete from basket; delete from orders; delete from sqlite_sequence;";
 
 fn answer(db: &Connection, request: &Request) -> Option<Reply> {
     let all = |query: &str| texts(db, query, &[]).concat();
@@ -36,7 +37,15 @@ fn answer(db: &Connection, request: &Request) -> Option<Reply> {
     let body = match (request.method.as_str(), &parts[..]) {
         _ if request.header("authorization") != Some("Bearer key-of-ann") => return Some(Reply::empty(401)),
         ("GET", [""]) => all("select '<p><a href=/goods/' || id || '>' || name || '</a>' from goods"),
-        ("GET", ["goods"]) => new,
+        ("GET", ["goods"]) => {
+            new + &all("select '<p><a href=/brands/' || id || '>' || name || '</a>' from brands")
+        }
+        ("GET", ["brands", id]) => texts(db, "select name from brands where id = ?", &[id]).pop()?,
+        ("GET", ["brands"]) => form("/brands", "<input name=name>", "Add a brand"),
+        ("POST", ["brands"]) => {
+            let id = texts(db, "insert into brands values (null, ?) returning id", &[&text("name")]);
+            return Some(Reply::redirect(&format!("/brands/{}", id[0])));
+        }
         ("POST", ["goods"]) if !(1..20).contains(&text("name").len()) => {
             format!("<p>Name is invalid</p>{new}")
         }
@@ -72,7 +81,10 @@ fn answer(db: &Connection, request: &Request) -> Option<Reply> {
                     );
                 }
                 (_, ["note"]) => {
-                    return then(format!("update goods set note = '{}' where id = {id}", text("note")), &path);
+                    return then(
+                        format!("update goods set note = '{}' where id = {id}", text("note")),
+                        &path,
+                    );
                 }
                 (_, ["buy"]) => {
                     return then(
@@ -106,18 +118,12 @@ fn answer(db: &Connection, request: &Request) -> Option<Reply> {
         _ => return None,
     };
     Some(Reply::html(format!(
-        "<a href=/goods>New</a> <a href=/reviews>Queue</a> <a href=/basket>Basket</a>{body}"
+        "<a href=/goods>New</a> <a href=/brands>Brands</a> <a href=/reviews>Queue</a> <a href=/basket>Basket</a>{body}"
     )))
 }
 
 fn run(suite: &Suite, command: &[&str]) -> Run {
-    let db = Connection::open(suite.path("app.db")).unwrap();
-    db.execute_batch(SCHEMA).unwrap();
-    let app = App::with_state(db, |db, request| match request.path.as_str() {
-        "/fresh" => db.execute_batch(SCHEMA).map(|()| Reply::empty(204)).unwrap(),
-        _ => answer(db, request).unwrap_or_else(|| Reply::html("<p>No</p>").status(404)),
-    });
-    crate::run(suite, command, &app)
+    run_on(suite, command, SCHEMA, answer)
 }
 
 #[test]
@@ -128,8 +134,10 @@ fn a_chain_of_writes_is_followed_to_its_end_and_what_it_makes_joins_the_seed() {
     for name in ["POST /checkout", "POST /reviews/{}/approve", "POST /goods/{}/note", "GET /orders/{}"] {
         assert!(probes.contains(&format!("name: {name}")), "{name} is not in {probes}");
     }
+    // No brand can be removed, and every test would see one more.
+    assert!(seed.contains("Add a brand") && !probes.contains("POST /brands"), "{probes}");
     assert!(seed.contains("\"order:") && !seed.contains("Replace the note"), "{seed}");
-    run(&suite, &["record", "--skip-experiment", "pause,clock"]).exits(0);
+    run(&suite, &["record", "--skip-experiment", "pause,clock"]).exits(0).never_says("file order");
     assert!(suite.goldens().contains("2 pieces"));
 }
 

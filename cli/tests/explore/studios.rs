@@ -2,8 +2,8 @@
 
 use rusqlite::Connection;
 
-use crate::pages::form;
-use crate::support::{App, Reply, Request, Run, Suite};
+use crate::pages::{form, run_on};
+use crate::support::{Reply, Request, Run, Suite};
 
 const CONFIG: &str = r#"format = 1
 [stores.main]
@@ -146,13 +146,7 @@ fn answer(db: &Connection, request: &Request) -> Option<Reply> {
 }
 
 fn run(suite: &Suite, command: &[&str]) -> Run {
-    let db = Connection::open(suite.path("app.db")).unwrap();
-    db.execute_batch(SCHEMA).unwrap();
-    let app = App::with_state(db, |db, request| match request.path.as_str() {
-        "/fresh" => db.execute_batch(SCHEMA).map(|()| Reply::empty(204)).unwrap(),
-        _ => answer(db, request).unwrap_or_else(|| Reply::html("<p>No</p>").status(404)),
-    });
-    crate::run(suite, command, &app)
+    run_on(suite, command, SCHEMA, answer)
 }
 
 #[test]

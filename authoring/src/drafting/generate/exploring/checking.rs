@@ -61,6 +61,31 @@ impl Explorer<'_> {
         now[..first] == digests[..first]
     }
 
+    /// The numbers of those `drafts` that have left a thing behind which the other writes see. All have just run.
+    async fn seen_litterers(&mut self, drafts: Vec<&Draft>) -> BTreeSet<usize> {
+        let (litterers, others): (Vec<_>, Vec<_>) =
+            drafts.into_iter().filter(|it| it.is_write).partition(|it| it.litters);
+        let mut seen = BTreeSet::new();
+        if litterers.is_empty() || litterers.len() * (LITTER_RARITY - 1) > others.len() {
+            return seen;
+        }
+        for draft in others {
+            let Spelled { steps, cleanup } = draft.spelled(&self.world);
+            for step in &steps {
+                let text = self.bench.send(step).await.text().to_lowercase();
+                let is_shown = |litterer: &&&Draft| {
+                    let copies = self.world.copies(litterer.number);
+                    let mut labels =
+                        litterer.labels().into_iter().map(|label| (copies.in_text(&label), label));
+                    labels.any(|(own, label)| own != label && text.contains(&own))
+                };
+                seen.extend(litterers.iter().filter(is_shown).map(|it| it.number));
+            }
+            self.bench.close(&cleanup.into_iter().flat_map(|(_, calls)| calls).collect::<Vec<_>>()).await;
+        }
+        seen
+    }
+
     /// Runs `drafts` in their order on a fresh instance. A read of the seed that the writes change joins the snapshot,
     /// and a form that only shows what they change is left out.
     pub async fn run_all(&mut self, drafts: &mut Vec<Draft>) -> Result<(), TargetError> {
@@ -82,11 +107,18 @@ impl Explorer<'_> {
         // One stray thing shows in every list of its sort, and would cost all the tests that read one.
         let (writes, litterers) =
             (kept.iter().filter(|it| it.0.is_write).count(), kept.iter().filter(|it| it.2).count());
+        let seen = self.seen_litterers(kept.iter().map(|it| &it.0).collect()).await;
         // A history may keep one entry for each second.
         tokio::time::sleep(TICK).await;
         for (mut draft, digest, litters) in kept {
             if litters && litterers * LITTER_RARITY <= writes {
                 self.leave_out(&draft.name, "it leaves a thing behind that its clean-up cannot name");
+                continue;
+            } else if seen.contains(&draft.number) {
+                self.leave_out(
+                    &draft.name,
+                    "other tests would see the thing that it leaves, which the app cannot remove",
+                );
                 continue;
             }
             let is_shared = if draft.is_write { draft.labels().is_empty() } else { self.world.is_seed };
@@ -177,15 +209,6 @@ impl Explorer<'_> {
                 return Err(GenerateError::Target(
                     "the drafts cannot be recorded, since the seed or the snapshot is not steady\n  help: `--verbose` shows where".to_owned(),
                 ));
-            }
-            // A few tests that leave a thing behind must not cost more tests that see it.
-            let (litterers, others): (Vec<_>, Vec<_>) = drafts.iter().partition(|draft| draft.litters);
-            let victims = others.iter().filter(|draft| trial.blamed.contains_key(&id_of(draft))).count();
-            if round == 1 && is_tidy && (1..victims).contains(&litterers.len()) {
-                for draft in drafts.extract_if(.., |draft| draft.litters).collect::<Vec<_>>() {
-                    self.leave_out(&draft.name, "it leaves a thing behind that the app cannot remove");
-                }
-                continue;
             }
             self.cut(drafts, &trial.blamed);
             // Taking reads away changes nothing for the other steps, so that needs no further round.

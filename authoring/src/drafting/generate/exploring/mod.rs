@@ -10,6 +10,7 @@ mod adoption;
 mod attempt;
 mod chains;
 mod checking;
+mod choices;
 mod contents;
 mod copying;
 mod crawling;

@@ -1,116 +1,26 @@
 //! Choosing among a page's leads, and turning them into offers.
 
-use regex::Regex;
-use serde_json::{Value, json};
-use yardstick_golden::value::is_digits;
-use yardstick_probes::Response;
+use serde_json::json;
 use yardstick_suite::spec::Template;
 
 use super::adoption::{Source, is_fleeting};
 use super::explorer::Explorer;
-use super::forms::{Form, choose_anew, is_for_a_new_thing};
-use super::input::{Input, Sort};
-use super::labels::{has_label, labels_in, original};
+use super::forms::{choose_anew, is_for_a_new_thing};
+use super::input::Sort;
+use super::labels::{has_label, original};
 use super::leads::{Lead, leads, leads_for_scripts};
 use super::offer::{Intent, Offer};
 use super::sharing::note_shared_links;
 use crate::drafting::trying::call::{Call, kind, reference};
 use crate::drafting::trying::reply::Reply;
-use crate::drafting::trying::transcription::{DISTINCT, Known};
+use crate::drafting::trying::transcription::Known;
 
 /// How many leads with one key are looked at, for one about a thing that a test can copy.
 const MAX_LOOKS: usize = 4;
 /// The most variants of one operation, which differ in a parameter or in their form.
 const MAX_VARIANTS: usize = 12;
-/// How many words are kept of those that the app shows in fields of one name.
-const MAX_WORDS: usize = 6;
 
 impl Explorer<'_> {
-    /// The label of a thing whose id no page has shown but as an option of the field `name`, and the bind for that.
-    fn option_by_name(&self, form: &Form, name: &str, response: &Response) -> Option<(String, Value)> {
-        let text = response.text()?;
-        self.world.things.iter().filter(|it| it.maker.is_some() && it.symbol.is_none()).find_map(|thing| {
-            let regex = format!(r#"<option[^<>]*value=["']?(\d+)[^<>]*>[^<]*(?i:{})"#, thing.label);
-            let id = Regex::new(&regex).ok()?.captures(&text)?.get(1)?.as_str();
-            form.options(name)
-                .any(|(_, option)| option == id)
-                .then(|| (thing.label.clone(), json!({"regex": regex})))
-        })
-    }
-
-    /// The fields of `form`, with symbols for the options that are ids.
-    fn inputs(&mut self, form: &Form, response: &Response) -> Vec<Input> {
-        let (known, mut inputs) = (self.known(), form.inputs(&self.bench.vocabulary));
-        let is_an_id = |option: &str| match option.parse() {
-            Ok(id) if !known.palette.is_empty() => known.palette.table_of(id).is_some(),
-            _ => is_digits(option),
-        };
-        // A field that is named for a row belongs to one instance.
-        inputs.retain(|input| {
-            !input.name().split(|c: char| !c.is_ascii_digit()).any(|it| it.len() >= DISTINCT)
-        });
-        for input in &mut inputs {
-            let name = input.name().to_owned();
-            let Some((index, _)) = form.options(&name).find(|(_, option)| is_an_id(option)) else {
-                self.note_words(&name, &input.choices);
-                continue;
-            };
-            let about = self.bench.vocabulary.subject(&name).unwrap_or_default();
-            let is_meant = |(symbol, value): &&(String, String)| {
-                let fits = value.len() >= DISTINCT || self.bench.vocabulary.means(&about, kind(symbol));
-                fits && form.options(&name).any(|(_, option)| option == value)
-            };
-            let symbol = known.symbols.iter().rfind(is_meant).map(|(symbol, _)| symbol.clone());
-            let symbol = symbol.unwrap_or_else(|| {
-                let (label, source) = self
-                    .option_by_name(form, &name, response)
-                    .unwrap_or_else(|| (self.world.new_label(), form.path_of_option(&name, index).into()));
-                let is_a_user = self.world.thing(&label).is_some_and(|thing| thing.is_user);
-                let symbol = format!("{}:{label}", if is_a_user { "user" } else { "option" });
-                input.bind = Some((symbol.clone(), source));
-                symbol
-            });
-            // The id of a row from the app's installation is not spelled out where another will do.
-            input.is_changed =
-                input.current.iter().filter_map(Value::as_str).any(|it| is_digits(it) && !is_an_id(it));
-            input.choices = vec![reference(&symbol).into()];
-        }
-        inputs
-    }
-
-    /// Gives things of the world to those `inputs` of a form on `page` that may name one, and show none to choose from.
-    fn suggest_things(&self, inputs: &mut Vec<Input>, page: Option<&Call>) {
-        let (vocabulary, shown) = (&self.bench.vocabulary, labels_in(page));
-        for input in inputs.iter_mut().filter(|input| input.is_spare) {
-            let thing =
-                vocabulary.subject(input.name()).and_then(|it| self.best_thing(&it, input.name(), &shown));
-            input.choices.extend(thing.and_then(|it| it.symbol.as_deref()).map(|it| reference(it).into()));
-        }
-        inputs.retain(|input| !input.is_spare || !input.choices.is_empty());
-        // A form whose only text is a username or an address may want one that exists.
-        let mut typed = inputs.iter_mut().filter(|it| !matches!(it.sort, Sort::Choice | Sort::Checkbox));
-        let (Some(input), None) = (typed.next(), typed.next()) else { return };
-        let names_a_person = vocabulary.is_username(input.name())
-            || vocabulary.subject(input.name()).is_some_and(|it| vocabulary.is_person(&it));
-        if (names_a_person || input.sort == Sort::Email) && input.current.is_none() {
-            let user = self.world.things.iter().find(|it| it.is_user && !shown.contains(&it.label));
-            input.last_resort = user.and_then(|user| input.values(&user.label).into_iter().next());
-        }
-    }
-
-    /// Remembers the plain words among `values`, which the app showed under `name`.
-    pub fn note_words(&mut self, name: &str, values: &[Value]) {
-        let is_a_word = |text: &str| {
-            (2..60).contains(&text.len())
-                && !has_label(text)
-                && !text.contains(|c: char| c.is_ascii_digit() || " /@$".contains(c))
-        };
-        for value in values.iter().filter(|value| value.as_str().is_some_and(is_a_word)) {
-            let words = self.seen_words.entry(name.to_owned()).or_default();
-            words.extend((words.len() < MAX_WORDS && !words.contains(value)).then(|| value.clone()));
-        }
-    }
-
     /// A link that a script sends with another method, as Rails has it: a form with that method and the page's token.
     fn with_method(&mut self, call: Call, method: &str, source: &mut Source) -> Option<Call> {
         let call = call.adding("form", "_method", method)?;
