@@ -225,3 +225,21 @@ fn an_id_is_not_sent_for_another_table_whose_rows_have_the_same_name() {
         .says("5 of 5 operations reach a success");
     assert!(suite.read("seed.yaml").contains("post_tag:"));
 }
+
+#[test]
+fn what_a_written_test_reaches_is_not_excluded_for_want_of_a_draft() {
+    let listed = "operations: [{ id: GET /open }, { id: GET /door }, { id: GET /wall }]";
+    let written = "probes: [{ name: knock, steps: [{ get: /door, query: { word: sesame } }] }]";
+    let suite = Suite::new(&[
+        ("yardstick.toml", "format = 1"),
+        ("inventory/api.yaml", listed),
+        ("probes/a.yaml", written),
+    ]);
+    let app = App::new(|request| match request.path == "/open" || request.param("word").is_some() {
+        true => Reply::json(json!({"path": request.path})),
+        false => Reply::empty(404),
+    });
+    suite.record(&app).exits(0);
+    run(&suite, &["generate"], &app).exits(0).says("now excludes the 1 that");
+    assert_eq!(suite.read("inventory/api.yaml").matches("GET /door").count(), 1);
+}

@@ -9,7 +9,7 @@ use yardstick_suite::{CONFIG_FILE, Suite, read_text, to_yaml};
 
 use super::error::GenerateError;
 use super::files::{self, FLOWS_FILE};
-use super::{journeys, uncovered};
+use super::{exclusions, journeys, uncovered};
 use crate::drafting::emit::{WriteError, Written, append, write_draft};
 
 /// The report of what was not reached and why, and of what may prove each feature. The path is from the
@@ -57,6 +57,8 @@ pub struct Drafts {
     /// Journeys that have no flow, each with the reason.
     pub(super) unopened: Map<String, Value>,
     pub(super) explored: Option<Explored>,
+    /// The listed items that the suite's other tests reach.
+    pub(super) tested: BTreeSet<String>,
 }
 
 impl Drafts {
@@ -145,6 +147,7 @@ impl Drafts {
     /// Adds the list of what is left to do, and writes all that nobody has edited. If the app was not explored, each
     /// journey gets a flow that opens its page.
     pub fn write(&mut self, suite: &Suite, inventory: &Inventory) -> Result<Vec<Written>, WriteError> {
+        self.tested = exclusions::tested_by_others(suite, inventory);
         match &self.explored {
             Some(explored) => {
                 self.unread.extend(explored.unread.iter().map(|test| (test.clone(), "its last step".into())))

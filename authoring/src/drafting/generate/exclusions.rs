@@ -1,10 +1,13 @@
 //! Excluding what no draft reaches, so that the first gate can be green. The inventory says so in the open.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::{Map, Value};
-use yardstick_inventory::{Exclusion, Inventory, Kind, Listing};
+use yardstick_inventory::{AMPLIFIED_FOLDER, Coverage, Exclusion, Inventory, Kind, Listing, Traffic};
+use yardstick_suite::Suite;
 
+use super::files::{FLOWS_FILE, PROBES_DIR, SEED_FILE, is_users};
 use super::{Drafts, GAPS_FILE, GenerateError};
 use crate::drafting::emit::replace;
 
@@ -19,6 +22,19 @@ fn is_drafted(exclusion: &Exclusion) -> bool {
 pub fn without_drafted_exclusions(mut inventory: Inventory) -> Inventory {
     inventory.lists.iter_mut().for_each(|list| list.exclusions.retain(|it| !is_drafted(it)));
     inventory
+}
+
+/// The items of `inventory` that a recorded test reaches which neither `generate` nor `amplify` wrote.
+pub(super) fn tested_by_others(suite: &Suite, inventory: &Inventory) -> BTreeSet<String> {
+    let is_drafted = |id: &String| match id.as_str() {
+        "seed" | "snapshot" => !is_users(&suite.root.join(SEED_FILE)),
+        _ => [PROBES_DIR, AMPLIFIED_FOLDER, FLOWS_FILE.trim_end_matches(".yaml")]
+            .iter()
+            .any(|it| id.starts_with(it)),
+    };
+    let coverage = Coverage::measure(suite, inventory, &Traffic::load(suite).unwrap_or_default());
+    let entries = coverage.sections.into_iter().flat_map(|section| section.entries);
+    entries.filter(|entry| !entry.tests.iter().all(is_drafted)).map(|entry| entry.item.id).collect()
 }
 
 impl Drafts {
@@ -36,6 +52,7 @@ impl Drafts {
             let owned = without_drafted_exclusions(Inventory { lists: vec![listing.list.clone()] });
             let list = &owned.lists[0];
             let open = list.items.iter().filter(|item| list.excuse(item).is_none() && item.partial.is_none());
+            let open = open.filter(|item| !self.tested.contains(&item.id));
             let entry = |(_, why, ids): &(Kind, &str, &Map<String, Value>)| {
                 let ids = open.clone().map(|item| item.id.as_str()).filter(|id| ids.contains_key(*id));
                 (format!("{MARK}{why}; {GAPS_FILE} says why"), ids.collect::<Vec<_>>())
