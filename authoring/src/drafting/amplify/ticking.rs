@@ -12,6 +12,7 @@ use super::catalog::Catalog;
 use super::draft::Draft;
 use super::options::AmplifyError;
 use crate::drafting::trying::bench::Bench;
+use crate::drafting::trying::call::Call;
 
 /// How often a slow set-up waits, and for how long.
 const PAUSES: usize = 3;
@@ -78,6 +79,19 @@ pub(super) fn if_rare(unsteady: BTreeSet<String>, reads: usize) -> BTreeSet<Stri
 
 /// Takes the `unsteady` reads out of `draft`, but for the attempts at them that are refused.
 pub(super) fn remove(draft: &mut Draft, catalog: &Catalog, unsteady: &BTreeSet<String>) {
+    // A form that changes nothing, and goes to such a page's own address, shows that page again.
+    let shows_one = |call: &Call| {
+        let name = call.operation(&catalog.names);
+        let operation = catalog.operations.iter().find(|it| Some(&it.name) == name.as_ref());
+        operation.is_some_and(|it| {
+            let page = it.name.strip_prefix("POST ").map(|path| format!("GET {path}"));
+            page.is_some_and(|page| unsteady.contains(&page))
+                && catalog.moved(it).changes.is_empty()
+                && catalog.moved(it).outcome.starts_with("200")
+        })
+    };
+    let is_kept: Vec<_> = draft.checks.iter().map(|check| !check.calls.iter().any(shows_one)).collect();
+    draft.retain(|index| is_kept[index]);
     for check in &mut draft.checks {
         check.drop_reads(|call| call.operation(&catalog.names).is_some_and(|it| unsteady.contains(&it)));
     }

@@ -122,6 +122,7 @@ impl Explorer<'_> {
         // The test of the next form has this one among its steps.
         draft.is_subsumed =
             as_offered.is_a_branch && is_a_step(&deed) && next.iter().any(|it| !it.inputs.is_empty());
+        draft.is_idle = deed.has_effect == Some(false);
         draft.needs_contents = offspring.is_some() || as_offered.is_a_shared_link();
         draft.undoing.extend(offspring.unwrap_or_default());
         let is_healthy = self.is_healthy(subject.is_some().then(|| experiment.offer.call.actor())).await;

@@ -46,7 +46,9 @@ impl Explorer<'_> {
             return Ok(outcome);
         }
         let (errors, left_out) = (self.errors.clone(), self.left_out.clone());
-        let Some((draft, mut next)) = self.act_as_next(second, number).await? else {
+        // A report on so much may count the seconds that making it took, and the seed has as much for its page.
+        let is_worth_it = |(draft, _): &(Draft, _)| has_few || draft.needs_contents || !draft.is_idle;
+        let Some((draft, mut next)) = self.act_as_next(second, number).await?.filter(is_worth_it) else {
             (self.errors, self.left_out) = (errors, left_out);
             return Ok(outcome);
         };

@@ -35,6 +35,8 @@ pub(super) struct Draft {
     pub is_write: bool,
     /// It says little about a thing that is empty.
     pub needs_contents: bool,
+    /// Its write changed nothing, as a form for a report does.
+    pub is_idle: bool,
     /// Another draft begins with its steps.
     pub is_subsumed: bool,
     /// A thing that it made was still there after its clean-up.
