@@ -87,6 +87,7 @@ fn answer(db: &Connection, request: &Request) -> Option<Value> {
             let times = column(db, &format!("select started from events where job = {id}"));
             Some(times.iter().map(|time| json!({"changes": {"started": time}})).collect())
         }
+        (_, "report") => Some(json!({"spent": now - started})),
         ("POST", "pin") => run(format!("insert into preferences values ('{person}', 'pin {id}')")),
         ("POST", "flip") if is_flipped => run(format!("delete {flips}")),
         ("POST", "flip") => run(format!("insert into preferences values ('{person}', 'flipped')")),
@@ -145,4 +146,21 @@ fn the_copy_of_the_seed_gets_no_preference_that_would_outlast_it() {
     run(&suite, &["amplify"]).exits(0);
     let copy = suite.read("probes/amplified/with-more-rows.yaml");
     assert!(copy.contains("post: /jobs\n") && !copy.contains("/pin"), "{copy}");
+}
+
+#[test]
+fn a_report_that_counts_seconds_is_left_out_and_so_is_the_form_that_shows_it() {
+    let seed = r#"seed:
+  - { post: /jobs, json: { title: Sand }, bind: { "job:Sand": $.id } }
+  - { post: "/jobs/${job:Sand}/start" }"#;
+    let report = r#"  - name: report
+    steps: [{ get: "/jobs/${job:Sand}/report" }, { post: "/jobs/${job:Sand}/report" }]"#;
+    let tests = format!("{START}{report}");
+    let suite = Suite::new(&[("yardstick.toml", CONFIG), ("seed.yaml", seed), ("probes/jobs.yaml", &tests)]);
+    run(&suite, &["amplify"]).exits(0).says("GET /jobs/{}/report, since it counts seconds");
+    let tests: String = suite.files("probes/amplified").into_values().collect();
+    assert!(
+        tests.contains("GET /jobs/{}/report as anonymous") && !tests.contains("POST /jobs/{}/report"),
+        "{tests}"
+    );
 }
