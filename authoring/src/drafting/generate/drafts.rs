@@ -9,7 +9,8 @@ use yardstick_suite::{CONFIG_FILE, Suite, read_text, to_yaml};
 
 use super::error::GenerateError;
 use super::files::{self, FLOWS_FILE};
-use super::{exclusions, journeys, uncovered};
+use super::tested::tested_by_others;
+use super::{journeys, uncovered};
 use crate::drafting::emit::{WriteError, Written, append, write_draft};
 
 /// The report of what was not reached and why, and of what may prove each feature. The path is from the
@@ -147,7 +148,7 @@ impl Drafts {
     /// Adds the list of what is left to do, and writes all that nobody has edited. If the app was not explored, each
     /// journey gets a flow that opens its page.
     pub fn write(&mut self, suite: &Suite, inventory: &Inventory) -> Result<Vec<Written>, WriteError> {
-        self.tested = exclusions::tested_by_others(suite, inventory);
+        self.tested = tested_by_others(suite, inventory);
         match &self.explored {
             Some(explored) => {
                 self.unread.extend(explored.unread.iter().map(|test| (test.clone(), "its last step".into())))

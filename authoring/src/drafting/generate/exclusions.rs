@@ -1,13 +1,10 @@
 //! Excluding what no draft reaches, so that the first gate can be green. The inventory says so in the open.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::{Map, Value};
-use yardstick_inventory::{AMPLIFIED_FOLDER, Coverage, Exclusion, Inventory, Kind, Listing, Traffic};
-use yardstick_suite::Suite;
+use yardstick_inventory::{Exclusion, Inventory, Kind, Listing};
 
-use super::files::{FLOWS_FILE, PROBES_DIR, SEED_FILE, is_users};
 use super::{Drafts, GAPS_FILE, GenerateError};
 use crate::drafting::emit::replace;
 
@@ -22,19 +19,6 @@ fn is_drafted(exclusion: &Exclusion) -> bool {
 pub fn without_drafted_exclusions(mut inventory: Inventory) -> Inventory {
     inventory.lists.iter_mut().for_each(|list| list.exclusions.retain(|it| !is_drafted(it)));
     inventory
-}
-
-/// The items of `inventory` that a recorded test reaches which neither `generate` nor `amplify` wrote.
-pub(super) fn tested_by_others(suite: &Suite, inventory: &Inventory) -> BTreeSet<String> {
-    let is_drafted = |id: &String| match id.as_str() {
-        "seed" | "snapshot" => !is_users(&suite.root.join(SEED_FILE)),
-        _ => [PROBES_DIR, AMPLIFIED_FOLDER, FLOWS_FILE.trim_end_matches(".yaml")]
-            .iter()
-            .any(|it| id.starts_with(it)),
-    };
-    let coverage = Coverage::measure(suite, inventory, &Traffic::load(suite).unwrap_or_default());
-    let entries = coverage.sections.into_iter().flat_map(|section| section.entries);
-    entries.filter(|entry| !entry.tests.iter().all(is_drafted)).map(|entry| entry.item.id).collect()
 }
 
 impl Drafts {

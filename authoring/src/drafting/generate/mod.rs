@@ -27,6 +27,7 @@ mod search;
 mod spec;
 mod stage;
 mod styles;
+mod tested;
 mod tracking;
 mod uncovered;
 
