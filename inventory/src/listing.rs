@@ -1,7 +1,7 @@
-//! Adding to an inventory's file. Lines are added and removed, and none is rewritten, so that reasons,
-//! comments and order stay as their author left them.
+//! Adding to an inventory's file. Lines are added and removed, and none that a person has laid out is rewritten, so that
+//! reasons, comments and order stay as their author left them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use yardstick_suite::{Invalid, Location, parse_yaml};
@@ -42,7 +42,7 @@ impl Listing {
         Ok(Listing { list: List::parse(kind, &text).map_err(|errors| invalid(root, errors))?, text })
     }
 
-    /// Adds those of `found` that are not listed. With `prune`, removes the items that are gone.
+    /// Adds those of `found` that are not listed, and the descriptions that listed operations lack. With `prune`, removes the items that are gone.
     pub fn merge(&self, found: &[Item], spec: Option<&SpecSource>, prune: bool) -> Result<Merged, Invalid> {
         let (kind, listed) = (self.list.kind, &self.list.items);
         let key = |item: &Item| if kind == Kind::Feature { item.id.clone() } else { route::key(&item.id) };
@@ -56,6 +56,13 @@ impl Listing {
 
         let removed = if prune { gone.as_slice() } else { &[] };
         let mut lines: Vec<_> = self.text.lines().map(|line| format!("{line}\n")).collect();
+        let descriptions: HashMap<_, _> = found.iter().map(|item| (key(item), &item.description)).collect();
+        for item in listed.iter().filter(|item| kind == Kind::Operation && item.description.is_empty()) {
+            if let Some((at, description)) = dash(&lines, &item.at).zip(descriptions.get(&key(item))) {
+                let described = Item { description: (*description).clone(), ..item.clone() };
+                lines[at] = lines[at].replacen(&line(kind, item), &line(kind, &described), 1);
+            }
+        }
         let dash = |item: &Item| dash(&lines, &item.at);
         let margin = listed.first().and_then(dash).map_or(2, |line| indent(&lines[line]));
         let spans: Vec<_> = removed.iter().filter_map(dash).map(|line| line..end(&lines, line, "")).collect();

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 use yardstick_golden::Symbol;
 use yardstick_suite::spec::{ActorSpec, StepSpec, TestSpec};
-use yardstick_suite::{Actor, Location, SuiteError, Test, TestBuilder};
+use yardstick_suite::{Actor, Channel, Location, SuiteError, Test, TestBuilder};
 
 use crate::{Failure, Runner, StepRun, TestRun, Transcribed, proceed};
 
@@ -73,6 +73,12 @@ impl<'s> Session<'s> {
     /// Every symbol that has a value now.
     pub fn bound(&self) -> BTreeSet<Symbol> {
         self.runner.global().keys().chain(self.runner.context.local.keys()).cloned().collect()
+    }
+
+    /// How many mails have come since the last reset that no step has taken.
+    pub fn waiting_mails(&self) -> usize {
+        let sink = self.runner.context.instance.sinks.get(Channel::Mail).filter(|_| self.is_in_test);
+        sink.map_or(0, |sink| sink.count())
     }
 
     /// Runs a seed, whose symbols all later steps can use. [`finish`](Self::finish) then runs the clean-up of

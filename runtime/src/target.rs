@@ -10,7 +10,7 @@ use url::Url;
 use yardstick_golden::{Origin, Symbol, Symbols};
 use yardstick_probes::{Client, ClientSettings};
 use yardstick_stores::StoreUrl;
-use yardstick_suite::{Suite, Text, Wiring};
+use yardstick_suite::{Channel, Suite, Text, Wiring};
 use yardstick_wires::grpc;
 
 use crate::boundaries::command::{Commands, Programs, programs};
@@ -195,6 +195,15 @@ impl<'s> Target<'s> {
             used: 0,
             lane: (0, 1),
         })
+    }
+
+    /// Says whether each further instance gets a mail sink, though the suite has no step and no port for one.
+    pub fn set_mail_sink(&mut self, is_wanted: bool) {
+        let [smtp, _] = &mut self.options.sink_ports;
+        smtp.retain(|port| *port != 0);
+        if is_wanted && smtp.is_empty() && self.suite.config.sinks.ports_of(Channel::Mail).is_empty() {
+            smtp.push(0);
+        }
     }
 
     /// One for each of `jobs` workers, or for as many as there are running instances. No two share an instance.

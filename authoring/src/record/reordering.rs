@@ -14,6 +14,7 @@ use super::options::RecordError;
 use super::pass::Pass;
 use super::passes::{differ_alike, first_place, includes, is_shared, up_to_the_last};
 use super::recorder::Recorder;
+use super::warnings::first_few;
 use crate::infer::{Question, Trust};
 
 /// The most passes that are added to find out why a test differs.
@@ -187,7 +188,7 @@ impl Reordering<'_, '_, '_> {
                 widen_to_the_run(golden);
             }
         }
-        self.recorder.warnings.extend(ordered.iter().map(|result| {
+        let warnings = ordered.iter().map(|result| {
             let values = result.findings.first().map(|Finding { difference, .. }| {
                 format!(
                     " In another order it gave {:.80} for {:.80}.",
@@ -201,7 +202,9 @@ impl Reordering<'_, '_, '_> {
                 first_place(result),
                 values.unwrap_or_default()
             )
-        }));
+        });
+        let what = "tests pass only in file order; their goldens have `needs_file_order`";
+        self.recorder.warnings.extend(first_few(warnings.collect(), what));
         let (all, running) = (&self.recorder.passes.suite.tests, &self.recorder.running);
         let in_order = all.iter().zip(running).take_while(|(own, ran)| own.id == ran.id).count();
         let bereft = all[in_order..].iter().filter(|test| includes(ordered, &test.id));

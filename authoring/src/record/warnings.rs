@@ -12,14 +12,26 @@ use super::passes::{Goldens, Passes};
 /// A typed date this near, in days, is likely to pass while the suite is in use.
 const SOON: i64 = 366;
 
+/// How many warnings of one sort are given whole.
+const FEW: usize = 5;
+
+/// The first of `warnings`, and then one that counts the others, of which `what` is true.
+pub(super) fn first_few(mut warnings: Vec<String>, what: &str) -> Vec<String> {
+    if warnings.len() > FEW + 1 {
+        let more = warnings.drain(FEW..).count();
+        warnings.push(format!("{more} more {what}"));
+    }
+    warnings
+}
+
 pub(super) fn find(passes: &Passes, goldens: &Goldens) -> Vec<String> {
-    let mut warnings = Vec::new();
+    let (mut warnings, mut cleanups) = (Vec::new(), Vec::new());
     let mut applied = BTreeSet::new();
     for test in &passes.tests {
         let (Some(golden), Some(run)) = (goldens.get(&test.id), passes.first().runs.get(&test.id)) else {
             continue;
         };
-        warnings.extend(
+        cleanups.extend(
             run.failed_cleanups
                 .iter()
                 .map(|(at, problem)| format!("the clean-up of `{}` failed at {at}: {problem}", test.id)),
@@ -56,6 +68,7 @@ pub(super) fn find(passes: &Passes, goldens: &Goldens) -> Vec<String> {
             });
         }
     }
+    warnings.extend(first_few(cleanups, "steps of clean-ups failed"));
     if passes.is_whole() {
         let idle =
             passes.suite.config.rules.iter().map(ToString::to_string).filter(|rule| !applied.contains(rule));

@@ -4,6 +4,7 @@
 
 mod board;
 mod code;
+mod desk;
 mod django;
 mod forms;
 mod kiosk;

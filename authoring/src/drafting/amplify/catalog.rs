@@ -311,7 +311,10 @@ impl Catalog {
         for call in self.traces.iter().flat_map(|trace| &trace.finally).chain(writes) {
             let Some(name) = call.operation(&self.names) else { continue };
             let is_fixed = |slot: &Slot| matches!(slot.place, Place::Segment(_));
-            let is_plain = |slot: &Slot| slot.symbol().is_some() || slot.is_routing() || is_fixed(slot);
+            let state = call.new_state();
+            let is_plain = |slot: &Slot| {
+                slot.symbol().is_some() || slot.is_routing() || is_fixed(slot) || state.as_ref() == Some(slot)
+            };
             let needs_a_page = call
                 .symbols()
                 .iter()

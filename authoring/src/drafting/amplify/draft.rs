@@ -41,6 +41,8 @@ pub(super) struct Draft {
     pub leftovers: Changes,
     /// What it did leave changed when it last ran.
     pub litter: Changes,
+    /// Its checks caused mail that no step took, when it last ran.
+    pub has_mail: bool,
     /// Its set-up only adds rows for its reads to show, and may do without any of those.
     pub has_spare_setup: bool,
 }

@@ -182,6 +182,9 @@ async fn counted(bench: &mut Bench<'_>, catalog: &Catalog) -> Result<BTreeSet<(b
 
 /// Orders the people whom no test shows at work by how many of the reads about no one thing they are let into.
 async fn rank_idle_people(bench: &mut Bench<'_>, catalog: &mut Catalog) -> Result<(), AmplifyError> {
+    if catalog.idle_people.len() < 2 {
+        return Ok(());
+    }
     bench.freshen().await?;
     let mut ranked = Vec::new();
     for name in &catalog.idle_people {
@@ -189,7 +192,7 @@ async fn rank_idle_people(bench: &mut Bench<'_>, catalog: &mut Catalog) -> Resul
         let theirs =
             reads.filter_map(|call| Some(call.having("as", catalog.cast.counterpart(call.actor(), name)?)));
         let mut count = 0;
-        for read in theirs.take(if catalog.idle_people.len() > 1 { MAX_RANKING_READS } else { 0 }) {
+        for read in theirs.take(MAX_RANKING_READS) {
             count += usize::from(bench.send(&read).await.is_accepted);
         }
         ranked.push((count, name.clone()));

@@ -22,7 +22,12 @@ impl Catalog {
         let mut traces = traces.into_iter();
         if self.is_untidy() {
             let made = written.iter().flat_map(|it| &it.moves).flat_map(|it| &it.changes);
-            let writes = traces.any(|trace| trace.moves.iter().any(|it| it.is_write));
+            // A test that only edits, and puts that back, shows that its attempts can too.
+            let only_edits =
+                |it: &Move| !it.changes.is_empty() && it.changes.iter().all(|it| it.column.is_some());
+            let writes = traces.any(|trace| {
+                trace.moves.iter().any(|it| it.is_write && !(only_edits(it) && trace.leftovers.is_empty()))
+            });
             return usual.chain(made).chain(&self.seeded_tables).filter(|_| writes).cloned().collect();
         }
         let usual: BTreeSet<_> = usual.filter(|it| it.column.is_some() || self.hides(it)).collect();

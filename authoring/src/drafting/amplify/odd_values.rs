@@ -1,6 +1,6 @@
 //! Trying an operation with the odd values that `values` has for it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use yardstick_inventory::Challenge;
 
@@ -72,6 +72,7 @@ impl Trial<'_, '_, '_> {
         random: &mut fastrand::Rng,
     ) -> Result<(), AmplifyError> {
         let (mut refusals, mut seen) = (Vec::new(), BTreeSet::from([self.control.digest]));
+        let mut all_taken = BTreeMap::new();
         for (word, edits) in edits(self.set.catalog, self.subject) {
             let (mut taken, mut refused) = (Vec::new(), Vec::new());
             for edit in &edits {
@@ -103,6 +104,7 @@ impl Trial<'_, '_, '_> {
                 }
             }
             let edits: Vec<_> = taken.iter().map(|(edit, _)| *edit).collect();
+            all_taken.insert(word.clone(), edits.iter().map(|edit| (*edit).clone()).collect());
             let together = if edits.len() > 1 { self.edit(&word, &edits).await? } else { None };
             let together = together.filter(|tried| self.is_taken(tried));
             if let Some(mut tried) = together.or_else(|| taken.pop().map(|(_, tried)| tried)) {
@@ -118,6 +120,7 @@ impl Trial<'_, '_, '_> {
                 }
             }
         }
+        self.combine(&all_taken, sorted).await?;
         refusals.sort_by_key(|(rank, ..)| *rank);
         let most = if self.control.is_page { MAX_ODD_PAGES } else { MAX_ODD_READS };
         refusals.truncate(if self.subject.is_write { MAX_ODD_REFUSALS } else { most });

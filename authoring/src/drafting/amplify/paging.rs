@@ -59,16 +59,10 @@ impl World<'_, '_> {
             while count < MANY && self.sibling_at_some_time(&maker, &names[count], count).await.is_some() {
                 count += 1;
             }
-            drafts.push(Draft {
-                name: format!(
-                    "more than a page of {}",
-                    maker.call.operation(&catalog.names).unwrap_or_default()
-                ),
-                setup: [copy.setup.clone(), vec![self.setup[built..].to_vec()]].concat(),
-                checks: self.cut_lists(&names[..count]).await,
-                cleanup: [&self.cleanup[..self.cleanup.len() - cleaned], &copy.cleanup].concat(),
-                ..copy.clone()
-            });
+            let name =
+                format!("more than a page of {}", maker.call.operation(&catalog.names).unwrap_or_default());
+            let checks = self.cut_lists(&names[..count]).await;
+            drafts.push(self.on_top_of(copy, (built, cleaned), name, checks));
         }
         drafts
     }

@@ -78,6 +78,21 @@ impl World<'_, '_> {
         filters(&reply.observation["body"], &catalog.vocabulary).filter_map(step).collect()
     }
 
+    /// The read `call` with each box of its page's filters ticked alone.
+    pub fn with_each_box_ticked(&self, name: &str, call: &Call, reply: &Reply) -> Vec<Call> {
+        let mut all = Vec::new();
+        for (form, _) in self.own_filters(name, call, reply) {
+            let boxes = form["options"].as_object().into_iter().flatten();
+            let boxes =
+                boxes.filter(|(field, value)| value.is_string() && form["inputs"][field] == "checkbox");
+            all.extend(
+                boxes.filter_map(|(field, value)| call.unfiltered().adding("query", field, value.clone())),
+            );
+        }
+        all.truncate(MAX_OPTIONS);
+        all
+    }
+
     /// The read `call` without the ids that the suite also asks for the operation `name` without. They only filter.
     pub fn without_ids(&self, name: &str, call: &Call) -> Call {
         let moves = self.catalog.traces.iter().flat_map(|trace| &trace.moves);
@@ -124,6 +139,8 @@ impl World<'_, '_> {
             Some((call.with(&slot, STEM), format!("{manner}, searching for {STEM}")))
         });
         queries.extend(options.into_iter().take(MAX_OPTIONS).chain(with_a_search));
+        let ticked = self.with_each_box_ticked(name, call, reply).into_iter();
+        queries.extend(ticked.map(|call| (call, "with a box ticked".to_owned())));
         queries.extend(shapes.iter().find_map(|shape| self.cuts(shape)).into_iter().flatten());
         let search =
             shapes.iter().find_map(|shape| Some((shape, shape.slots().into_iter().find(is_search)?)));

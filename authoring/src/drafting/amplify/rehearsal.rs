@@ -119,6 +119,8 @@ pub(super) async fn rehearse(
     let mut litterers = rare_litterers(drafts);
     litterers.extend(written.filter(|it| !it.leftovers.is_empty()).map(|it| it.test.clone()));
     tracing::debug!("each lane also runs {litterers:?}");
+    // The tests of the copy of the seed read the most, and so are the likeliest to see what one of them leaves.
+    let on_the_copy: BTreeSet<_> = drafts.iter().filter(|it| it.has_spare_setup).map(id_of).collect();
     let mut disturbed = Vec::new();
     for round in 1..=MAX_ROUNDS {
         let trial = suite_with(suite, catalog, drafts)?;
@@ -128,7 +130,17 @@ pub(super) async fn rehearse(
         let others: Vec<_> = trial.tests.iter().filter(is_seen).map(|test| test.id.clone()).collect();
         let report = crew.report;
         let runs = crew.benches.iter_mut().take(lanes).enumerate().map(|(lane, bench)| {
-            let ids = doubtful.iter().skip(lane).step_by(lanes).chain(&others).cloned().collect();
+            let is_its = |(index, id): &(usize, &String)| {
+                lane == if on_the_copy.contains(*id) { 0 } else { index % lanes }
+            };
+            let ids = doubtful
+                .iter()
+                .enumerate()
+                .filter(is_its)
+                .map(|(_, id)| id)
+                .chain(&others)
+                .cloned()
+                .collect();
             let trial = &trial;
             Box::pin(async move {
                 let mut tell = |progress: Progress| match progress {

@@ -9,7 +9,7 @@ use yardstick_suite::Suite;
 
 use super::catalog::Catalog;
 use super::crew::Crew;
-use super::draft::{Draft, Harvest};
+use super::draft::{Check, Draft, Harvest};
 use super::learning::learn;
 use super::options::{AmplifyError, AmplifyOptions, Stage};
 use super::output::{Amplified, name_apart};
@@ -18,10 +18,14 @@ use super::scene::{Scene, scenes};
 use super::verify::with_own_names;
 use super::{play, restamping, sign_in, sign_in_logs, sweep, ticking, tokens};
 use crate::drafting::trying::bench::Bench;
+use crate::drafting::trying::call::Call;
 
 /// The parts of a time limit after which learning ends, and making attempts. Recording them on trial takes the rest.
 const END_OF_LEARNING: f32 = 0.3;
 const END_OF_ATTEMPTS: f32 = 0.65;
+
+/// How many tests end by taking the mail that their attempts cause. Each has to wait for more.
+const MAX_TESTS_OF_MAIL: usize = 40;
 
 /// Writes tests that challenge each operation of `suite`, by trying them on `target`, which is written to.
 pub async fn amplify(
@@ -31,6 +35,8 @@ pub async fn amplify(
     report: &dyn Fn(Stage),
 ) -> Result<Amplified, AmplifyError> {
     let environment = Runner::environment(suite, suite.tests.iter().chain([&suite.seed]))?;
+    let mut target = target.clone();
+    target.set_mail_sink(true);
     let benches =
         target.split(options.jobs)?.into_iter().map(|target| Bench::new(suite, target, environment.clone()));
     let mut crew = Crew { benches: benches.collect(), report, deadline: None, unfinished: 0 };
@@ -96,6 +102,11 @@ async fn work(
         let reason = "their copy of the seed could not be made twice, or no clean-up removed it";
         amplified.left_out.push(("the reads among more rows".to_owned(), reason));
     }
+    for draft in drafts.iter_mut().filter(|draft| draft.has_mail).take(MAX_TESTS_OF_MAIL) {
+        draft.checks.push(Check::of([Call::taking_mail()]));
+    }
+    let takes_mail = drafts.iter().any(|draft| draft.has_mail);
+    crew.benches.iter_mut().for_each(|bench| bench.target.set_mail_sink(takes_mail));
     name_apart(&mut drafts);
     let mut drafts: Vec<_> = drafts.iter().map(|draft| with_own_names(draft, &catalog, "")).collect();
     drafts.iter_mut().for_each(|draft| tokens::spell_out(draft, &catalog));
@@ -113,8 +124,13 @@ async fn work(
         steps.iter().any(|step| step.split_once(": ").is_some_and(|(_, rest)| rest.starts_with(&start)))
     };
     amplified.left_out.retain(|(name, _)| !(catalog.vocabulary.is_sign_in(name) && is_tried(name)));
-    amplified.unchallenged =
-        names.into_iter().filter(|name| amplified.unfinished == 0 && !is_tried(name)).collect();
+    let untried = names.into_iter().filter(|name| amplified.unfinished == 0 && !is_tried(name));
+    let (showing, unchallenged): (Vec<_>, _) =
+        untried.partition(|name| ticking::shows_one(name, &catalog, &unsteady));
+    amplified
+        .left_out
+        .extend(showing.into_iter().map(|name| (name, "it only shows a page that is left out")));
+    amplified.unchallenged = unchallenged;
     let is_whole = options.only.is_empty() && amplified.unfinished == 0;
     amplified.write(suite, &catalog, &drafts, is_whole)?;
     Ok(amplified)

@@ -38,7 +38,9 @@ fn others<'c>(catalog: &'c Catalog, subject: &Subject, handles: &[String]) -> Ve
         .map(|(name, call)| Sequel { name, manner: String::new(), call })
         .collect();
     // An edit leaves the state as it is, and what follows it can still be refused for the same reason.
-    sequels.sort_by_key(|it| (catalog.is_delete(&it.call), !catalog.is_update(&it.call)));
+    sequels.sort_by_key(|it| {
+        (catalog.is_delete(&it.call), !catalog.is_update(&it.call), it.call.new_state().is_some())
+    });
     let removals = sequels.iter().filter(|it| catalog.is_delete(&it.call)).count().min(MAX_REMOVALS);
     let room = MAX_SEQUELS - removals;
     let mut count = 0..;

@@ -101,13 +101,13 @@ impl World<'_, '_> {
     }
 
     /// Those of `calls` that can be about the first of `own`, as such.
-    fn about<'c>(&self, calls: impl IntoIterator<Item = &'c Call>, own: &[String]) -> Vec<Call> {
+    pub fn about<'c>(&self, calls: impl IntoIterator<Item = &'c Call>, own: &[String]) -> Vec<Call> {
         let is_about = |call: &Call| own.first().is_some_and(|it| self.catalog.handles(call).contains(it));
         calls.into_iter().filter_map(|call| self.catalog.retarget(call, own)).filter(is_about).collect()
     }
 
     /// Sends the first of `calls` that works for its own caller or for whoever follows `recipe`.
-    async fn add_by_anyone(&mut self, calls: Vec<Call>, recipe: &Recipe) -> Option<Call> {
+    pub async fn add_by_anyone(&mut self, calls: Vec<Call>, recipe: &Recipe) -> Option<Call> {
         let further: Vec<_> =
             calls.iter().filter_map(|call| as_the_maker(self.catalog, call, &recipe.call)).collect();
         self.add([calls, further].concat()).await

@@ -58,6 +58,12 @@ pub(super) fn postponed(call: &Call, days: i64) -> Call {
     all.filter_map(Moment::of).map(later).fold(call.clone(), |call, edit| edit.made_to(&call))
 }
 
+/// `call` with today for each of its dates. `None` if one has a time of day, which is past for only a part of today.
+pub(super) fn on_today(call: &Call) -> Option<Call> {
+    let today = |call: Call, moment: Moment| (!moment.has_time).then(|| call.with(&moment.slot, "${today}"));
+    moments(call).into_iter().try_fold(call.clone(), today)
+}
+
 /// `text`, if it is a date such as `${today+3d}`, over a year before today and in the same format.
 pub(super) fn a_year_back(text: &str) -> Option<String> {
     let clock = ["${today", "${now"].into_iter().find(|it| text.starts_with(it))?;

@@ -10,8 +10,9 @@ use super::catalog::{Catalog, Operation};
 use super::marks::{is_free_text, marked};
 use super::renaming::{Renaming, suffixed};
 use super::trace::Move;
-use crate::drafting::trying::call::{Call, Place, Slot, kind};
+use crate::drafting::trying::call::{Call, Place, Slot, kind, reference};
 use crate::drafting::trying::links::quoted_urls;
+use crate::drafting::trying::transcription::DISTINCT;
 use crate::drafting::trying::words::letters;
 
 /// How many of the reads that follow it in its test are looked at.
@@ -120,6 +121,24 @@ fn as_shown(call: &Call, forms: &[Value], vocabulary: &Vocabulary) -> Option<Cal
     Some(call.bare().having("form", form))
 }
 
+/// The `forms` of `page`, with a symbol for each option that is the id of one of the seed's people.
+fn with_people(forms: &[Value], page: &Move, catalog: &Catalog) -> Vec<Value> {
+    let known = page.sight.iter().flat_map(|sight| &sight.known.symbols);
+    let people: Vec<_> =
+        known.filter(|(symbol, id)| id.len() >= DISTINCT && catalog.cast.is_standing(symbol)).collect();
+    let mut forms = forms.to_vec();
+    let fields = forms
+        .iter_mut()
+        .filter_map(|form| form.get_mut("options")?.as_object_mut())
+        .flat_map(Map::values_mut);
+    for option in fields.filter_map(Value::as_array_mut).flatten() {
+        if let Some((symbol, _)) = people.iter().find(|(_, id)| option == id) {
+            *option = reference(symbol).into();
+        }
+    }
+    forms
+}
+
 impl Subject {
     pub fn of(catalog: &Catalog, operation: &Operation) -> Self {
         let (trace, moved) = (&catalog.traces[operation.trace], catalog.moved(operation));
@@ -192,7 +211,7 @@ impl Subject {
                 .filter(|it| it.contains_key("id"))
                 .cloned(),
             has_session: catalog.cast.has_login(moved.call.actor()) || earlier.iter().any(signs_in),
-            forms: page.map(|(_, forms)| forms.clone()).unwrap_or_default(),
+            forms: page.map(|(page, forms)| with_people(forms, page, catalog)).unwrap_or_default(),
             form_page: page
                 .filter(|(it, _)| !it.is_write && moved.call.body_key().is_some())
                 .map(|(it, _)| it.call.bare()),

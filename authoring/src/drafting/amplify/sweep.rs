@@ -229,12 +229,19 @@ pub(super) async fn explore(
         checks: checks.to_vec(),
         ..copy.clone()
     };
-    let drafts =
-        [checks.chunks(MAX_READS).enumerate().map(part).collect(), world.overflows(&copy).await].concat();
+    let mut drafts: Vec<_> = checks.chunks(MAX_READS).enumerate().map(part).collect();
+    let due = world.with_due_dates(&copy).await;
+    drafts.extend(world.overflows(&copy).await);
     let World { bench, cleanup, .. } = world;
     bench.close(&cleanup).await;
     bench.is_dirty = true;
     harvest.ticking = ticking::find(bench, catalog, &Draft { checks, ..copy }).await?;
+    if let Some(mut due) = due {
+        // An app may take today for this very second, which has passed a moment later.
+        let ticking = ticking::find(bench, catalog, &due).await?;
+        ticking::remove(&mut due, catalog, &ticking);
+        drafts.push(due);
+    }
     let has_attempts = drafts.iter().any(Draft::has_attempts);
     for draft in drafts {
         harvest.drafts.extend(verify(bench, catalog, draft).await?);

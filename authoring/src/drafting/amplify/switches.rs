@@ -17,7 +17,7 @@ use crate::drafting::trying::call::Call;
 const MAX_ENDINGS: usize = 8;
 const MAX_AFTERMATHS: usize = 2;
 /// How many other changes of state are tried, and the most steps that may lead to one.
-const MAX_TRANSITIONS: usize = 3;
+const MAX_TRANSITIONS: usize = 4;
 const MAX_STEPS: usize = 3;
 
 /// An operation that changes a thing's state, as the last of the steps that it takes to get there.
@@ -89,7 +89,11 @@ fn transitions<'c>(catalog: &'c Catalog, setup: &[Call], used: &[String], own: &
         (steps.len() <= MAX_STEPS && !is_a_round && !done.contains(&Some(name.clone())))
             .then_some(Switch { name, steps })
     };
-    catalog.switches.iter().filter_map(switch).take(MAX_TRANSITIONS).collect()
+    let mut all: Vec<_> = catalog.switches.iter().filter_map(switch).collect();
+    // The further on a thing is, the less may be done to it.
+    all.sort_by_key(|switch| std::cmp::Reverse(switch.steps.len()));
+    all.truncate(MAX_TRANSITIONS);
+    all
 }
 
 /// Throws `switch`, and gives the operations that are refused after it. `None` if there are none.

@@ -77,19 +77,19 @@ pub(super) fn if_rare(unsteady: BTreeSet<String>, reads: usize) -> BTreeSet<Stri
     if unsteady.len() <= (reads / RARITY).max(1) { unsteady } else { BTreeSet::new() }
 }
 
+/// Whether the operation `name` is a form that changes nothing and goes to the address of one of the `unsteady` pages.
+/// It shows that page again.
+pub(super) fn shows_one(name: &str, catalog: &Catalog, unsteady: &BTreeSet<String>) -> bool {
+    let page = name.strip_prefix("POST ").map(|path| format!("GET {path}"));
+    let sent = catalog.operations.iter().find(|it| it.name == name).map(|it| catalog.moved(it));
+    page.is_some_and(|page| unsteady.contains(&page))
+        && sent.is_some_and(|it| it.changes.is_empty() && it.outcome.starts_with("200"))
+}
+
 /// Takes the `unsteady` reads out of `draft`, but for the attempts at them that are refused.
 pub(super) fn remove(draft: &mut Draft, catalog: &Catalog, unsteady: &BTreeSet<String>) {
-    // A form that changes nothing, and goes to such a page's own address, shows that page again.
-    let shows_one = |call: &Call| {
-        let name = call.operation(&catalog.names);
-        let operation = catalog.operations.iter().find(|it| Some(&it.name) == name.as_ref());
-        operation.is_some_and(|it| {
-            let page = it.name.strip_prefix("POST ").map(|path| format!("GET {path}"));
-            page.is_some_and(|page| unsteady.contains(&page))
-                && catalog.moved(it).changes.is_empty()
-                && catalog.moved(it).outcome.starts_with("200")
-        })
-    };
+    let shows_one =
+        |call: &Call| call.operation(&catalog.names).is_some_and(|it| shows_one(&it, catalog, unsteady));
     let is_kept: Vec<_> = draft.checks.iter().map(|check| !check.calls.iter().any(shows_one)).collect();
     draft.retain(|index| is_kept[index]);
     for check in &mut draft.checks {

@@ -113,7 +113,7 @@ impl Trial<'_, '_, '_> {
     }
 
     /// The read that shows the operation's effect on the twin.
-    fn twin_watcher(&self) -> Option<Call> {
+    pub fn twin_watcher(&self) -> Option<Call> {
         let watcher = self.set.twin.renaming.apply(self.control.watcher.as_ref()?);
         self.set.twin.is_needed_by(&watcher).then_some(watcher)
     }

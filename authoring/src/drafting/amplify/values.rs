@@ -21,7 +21,7 @@ use crate::drafting::trying::call::{Call, Place, Slot, kind, reference};
 const LONG: usize = 260;
 /// An id that no thing has.
 const NO_ID: u32 = 987_654_321;
-const ON_OPTION: &str = "on option";
+pub(super) const ON_OPTION: &str = "on option";
 const OTHER_WAY: &str = "the other way";
 const UNTICKED: &str = "unticked";
 const ADDED: &str = "added";

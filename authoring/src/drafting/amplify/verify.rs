@@ -28,7 +28,9 @@ pub(super) struct Faults {
     pub has_leaked: bool,
     /// All that it left changed, leak or not.
     pub litter: Changes,
-    /// The steps of its clean-up that the app refuses, where what they would remove may stay.
+    /// Its checks cause mail that no step takes.
+    pub has_mail: bool,
+    /// The steps of its clean-up that the app refuses.
     pub refused: Vec<Call>,
 }
 
@@ -73,7 +75,9 @@ pub(super) async fn run(
         let expected = move |step| check.expected.as_ref().filter(|it| it.step == step);
         check.calls.iter().enumerate().map(move |(step, call)| (Some(index), call, expected(step)))
     });
+    let mut mails = None;
     for (check, call, expected) in setup.chain(checks) {
+        mails = mails.or(check.map(|_| bench.waiting_mails()));
         let is_valid = call.symbols().iter().all(|it| bound.contains(it) || catalog.is_global(call, it));
         bound.extend(call.binds());
         let (reply, has_effect) = match expected {
@@ -93,11 +97,10 @@ pub(super) async fn run(
             }
         }
     }
+    faults.has_mail = mails.is_some_and(|before| bench.waiting_mails() > before);
     for (call, written) in finally(draft).iter().zip(as_written) {
         let status = bench.send(call).await.status;
-        faults
-            .refused
-            .extend((status >= 400 && status != 404 && !draft.leftovers.is_empty()).then_some(written));
+        faults.refused.extend((status >= 400 && status != 404).then_some(written));
     }
     bench.close(&[]).await;
     faults.has_leaked = bench.has_leaked(&before, &draft.leftovers).await;
@@ -178,8 +181,8 @@ pub(super) async fn mend(
             Faults { in_setup: true, .. } => break,
             Faults { failed, .. } if !failed.is_empty() => failed,
             Faults { has_leaked: true, .. } => leaking(bench, catalog, &draft).await?,
-            Faults { refused, litter, .. } => {
-                draft.litter = litter;
+            Faults { refused, litter, has_mail, .. } => {
+                (draft.litter, draft.has_mail) = (litter, has_mail);
                 let cleanups =
                     draft.checks.iter_mut().map(|check| &mut check.cleanup).chain([&mut draft.cleanup]);
                 cleanups.for_each(|calls| calls.retain(|call| !refused.contains(call)));

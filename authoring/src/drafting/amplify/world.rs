@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::amounts::with_odd_cents;
 use super::catalog::{Catalog, Operation, given_names};
+use super::draft::{Check, Draft};
 use super::marks::{marked, tags};
 use super::recipe::Recipe;
 use super::renaming::{COPY, Renaming, suffixed};
@@ -165,6 +166,17 @@ impl<'a, 's> World<'a, 's> {
         }
         self.makers.entry(subject.name.clone()).or_insert(recipe);
         true
+    }
+
+    /// A test of `checks` after `copy` and what has been added `since` the set-up and the clean-up had these lengths.
+    pub fn on_top_of(&self, copy: &Draft, since: (usize, usize), name: String, checks: Vec<Check>) -> Draft {
+        Draft {
+            name,
+            setup: [copy.setup.clone(), vec![self.setup[since.0..].to_vec()]].concat(),
+            checks,
+            cleanup: [&self.cleanup[..self.cleanup.len() - since.1], &copy.cleanup].concat(),
+            ..copy.clone()
+        }
     }
 
     /// Sends the first of `variants` that the app takes.

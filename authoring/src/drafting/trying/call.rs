@@ -168,6 +168,11 @@ impl Call {
         call
     }
 
+    /// The step that takes the mails which its test has caused.
+    pub fn taking_mail() -> Call {
+        Call::default().having("received", "mail")
+    }
+
     pub fn spec(&self) -> Result<StepSpec, SuiteError> {
         StepSpec::from_value(&self.0.clone().into())
     }
@@ -352,6 +357,16 @@ impl Call {
         fields.insert(name.to_owned(), value.into()).is_none().then_some(call)
     }
 
+    /// The field of a form that does nothing but put a thing into a state. Each state is an operation of its own.
+    pub fn new_state(&self) -> Option<Slot> {
+        let form = self.0.get("form")?.as_object()?;
+        let name = ["status", "state"].into_iter().find(|name| form.contains_key(*name))?;
+        let mut fields =
+            self.slots().into_iter().filter(|it| it.is_in_body() && it.is_literal() && !it.is_routing());
+        let only = fields.next().filter(|_| fields.next().is_none());
+        only.filter(|it| it.name == name && it.text().contains(char::is_alphabetic))
+    }
+
     /// The operation that it asks for, such as `rpc createTask` or `GET /tasks/{}`. `names` are the texts by
     /// which a path may name a thing.
     pub fn operation(&self, names: &BTreeSet<String>) -> Option<String> {
@@ -370,7 +385,8 @@ impl Call {
         };
         let path: Vec<_> = self.path()?.split('/').map(general).collect();
         let routing = self.slots().into_iter().filter(|it| it.is_routing() && !it.overrides_the_method());
-        let query: BTreeSet<_> = routing.map(|slot| format!("{}={}", slot.name, slot.text())).collect();
+        let query: BTreeSet<_> =
+            routing.chain(self.new_state()).map(|slot| format!("{}={}", slot.name, slot.text())).collect();
         let query = Vec::from_iter(query).join("&");
         let mark = if query.is_empty() { "" } else { "?" };
         Some(format!("{} {}{mark}{query}", self.meant_method()?.to_uppercase(), path.join("/")))

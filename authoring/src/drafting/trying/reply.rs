@@ -15,6 +15,9 @@ static VOLATILE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(r"[A-Za-z0-9_-]{24,}|[0-9a-f]{10,}|[0-9]{1,2}:[0-9]{2}(:[0-9.]{2,})?|[0-9]+ sec[a-z]*").ok()
 });
 
+/// An element with a longer text only holds an error somewhere.
+const MAX_ERROR: usize = 300;
+
 #[derive(Debug, Default)]
 pub(crate) struct Reply {
     pub observation: Value,
@@ -108,6 +111,20 @@ impl Reply {
                 form["options"][name] = texts.clone();
             }
         }
+    }
+
+    /// The short texts that its page marks as errors, in whatever language.
+    pub fn marked_errors(&self) -> Vec<String> {
+        let is_an_error =
+            |class: &str| class.contains("error") || class.contains("invalid") || class == "alert-danger";
+        let Some(text) = self.response().and_then(Response::text).filter(|_| self.is_page()) else {
+            return Vec::new();
+        };
+        let html = Html::parse_document(&text);
+        let marked =
+            html.root_element().descendent_elements().filter(|it| it.value().classes().any(is_an_error));
+        let texts = marked.map(|it| it.text().flat_map(str::split_whitespace).collect::<Vec<_>>().join(" "));
+        texts.filter(|text| text.len() <= MAX_ERROR).collect()
     }
 
     /// Whether the app broke down over the request.

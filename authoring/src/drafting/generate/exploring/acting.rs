@@ -32,6 +32,7 @@ impl Explorer<'_> {
             let shows_it = reply.is_accepted && reply.text().contains(&copies.in_text(&thing.label));
             draft.read_backs.extend((shows_it && draft.read_backs.len() < MAX_READ_BACKS).then_some(call));
         }
+        draft.read_backs.extend((self.bench.waiting_mails() > 0).then(|| Call::taking_mail()));
         self.clean_up(&draft).await;
         Some(draft)
     }
@@ -79,6 +80,7 @@ impl Explorer<'_> {
             (offer, offer.mapped(|call| copies.apply(call), |text| copies.in_text(text)));
         let (label, experiment) =
             (copies.in_text(&self.world.new_label()), Experiment { offer, copies, watchers });
+        let mails = self.bench.waiting_mails();
         let Some(mut deed) =
             self.attempt(&experiment.offer, &label).await.filter(|deed| deed.reply.response().is_some())
         else {
@@ -104,10 +106,18 @@ impl Explorer<'_> {
             draft.calls = deed.calls.iter().map(original).chain([snapshot]).collect();
         } else {
             self.reopen_forms(as_offered, &deed);
+            // The form may have other options now.
+            let taken = self.is_a_move(as_offered, &deed).then(|| self.taken.remove(&as_offered.key));
             next = self.read_back(&experiment, &deed, &mut draft).await;
+            if let Some(taken) = taken {
+                self.taken.insert(as_offered.key.clone(), taken.unwrap_or_default());
+                self.add_moves(as_offered, &deed, &mut next);
+            }
             next.extend(branches(as_offered, &deed, &next));
             self.look_as_others(&experiment, &deed, subject.as_ref(), &mut next).await;
         }
+        let has_mail = self.bench.waiting_mails() > mails && !draft.is_flow();
+        let mailed = if has_mail { self.read_mail(&experiment, &deed, &mut draft).await } else { Vec::new() };
         let is_undone = match &subject {
             Some(subject) => {
                 self.look_for_removal(&experiment, &deed, subject, &mut draft).await;
@@ -117,8 +127,11 @@ impl Explorer<'_> {
         };
         // A test could not put back what two writes in a row change for all.
         next.retain(|_| subject.is_some() || (deed.has_effect == Some(false) && draft.undoing.is_empty()));
+        next.extend(mailed);
         self.clean_up(&Draft { undoing: offspring.clone().unwrap_or_default(), ..draft.clone() }).await;
-        self.note_what_lingers(&mut draft, &before).await;
+        let left = self.note_what_lingers(&mut draft, &before).await;
+        // The tests of a given seed may read anything, so the explorer's own reads cannot vouch for them.
+        let is_undone = is_undone && (subject.is_some() || self.world.is_seed || left.is_empty());
         // The test of the next form has this one among its steps.
         draft.is_subsumed =
             as_offered.is_a_branch && is_a_step(&deed) && next.iter().any(|it| !it.inputs.is_empty());
@@ -175,7 +188,11 @@ impl Explorer<'_> {
         });
         (self.report)(Stage::Pass("trying writes", offers.len() + made.len()));
         let (mut offers, mut drafts, mut number) = (VecDeque::from(offers), Vec::new(), 0);
-        while let Some(offer) = offers.pop_front() {
+        while let Some(mut offer) = offers.pop_front() {
+            if offer.intent == Intent::Change && offer.depth == 0 && !self.is_out_of_time() {
+                self.suggest_a_person(&mut offer.inputs, offer.before.last());
+                offer = self.with_two_rows(offer).await?;
+            }
             if let Some(limit) = self.limit_reached(number, MAX_WRITES, "writes") {
                 self.leave_out(&offer.name, &limit);
             } else if self.is_worth_trying(&offer) {

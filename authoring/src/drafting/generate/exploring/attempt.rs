@@ -36,8 +36,13 @@ impl Explorer<'_> {
     /// The lines of `reply` that complain and that `page` did not have, with their neighbours, which may name a field.
     fn complaint(&self, reply: &Reply, page: &Reply) -> String {
         let (old, new): (BTreeSet<_>, _) = (lines(page).into_iter().collect(), lines(reply));
+        let news = new.iter().any(|line| !old.contains(line));
+        let marked = if news { reply.marked_errors() } else { Vec::new() };
         let complains = |at: &usize| {
-            !old.contains(new[*at]) && self.bench.vocabulary.tells_of_complaint(&new[*at].replace(HOST, ""))
+            let line = new[*at];
+            let is_marked = || !line.is_empty() && marked.iter().any(|error| error.contains(line));
+            !old.contains(line)
+                && (self.bench.vocabulary.tells_of_complaint(&line.replace(HOST, "")) || is_marked())
         };
         let places: BTreeSet<_> =
             (0..new.len()).filter(complains).flat_map(|at| [at.saturating_sub(1), at, at + 1]).collect();
@@ -79,6 +84,8 @@ impl Explorer<'_> {
             Some(true) => false,
             _ if offer.intent == Intent::Read => false,
             Some(false) if offer.intent == Intent::Make => true,
+            // An app need not say that it knows no such person.
+            Some(false) if offer.inputs.iter().any(|input| input.last_resort.is_some()) => true,
             _ => is_sent_back,
         };
         // A form that comes back need not use a word of complaint.

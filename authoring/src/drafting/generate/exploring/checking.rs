@@ -10,6 +10,7 @@ use super::explorer::Explorer;
 use super::output::{files, id_of};
 use crate::drafting::generate::error::GenerateError;
 use crate::drafting::generate::stage::Stage;
+use crate::drafting::trying::call::Call;
 use crate::drafting::trying::recording::{Blamed, record};
 use crate::record::{Progress, TICK};
 
@@ -69,19 +70,18 @@ impl Explorer<'_> {
         if litterers.is_empty() || litterers.len() * (LITTER_RARITY - 1) > others.len() {
             return seen;
         }
+        let names = |litterer: &&Draft| {
+            let (copies, number) = (self.world.copies(litterer.number), litterer.number);
+            let own = move |label: String| Some((copies.in_text(&label), number)).filter(|it| it.0 != label);
+            litterer.labels().into_iter().filter_map(own)
+        };
+        let names: Vec<_> = litterers.iter().flat_map(names).collect();
         for draft in others {
-            let Spelled { steps, cleanup } = draft.spelled(&self.world);
-            for step in &steps {
+            for step in &draft.spelled(&self.world).steps {
                 let text = self.bench.send(step).await.text().to_lowercase();
-                let is_shown = |litterer: &&&Draft| {
-                    let copies = self.world.copies(litterer.number);
-                    let mut labels =
-                        litterer.labels().into_iter().map(|label| (copies.in_text(&label), label));
-                    labels.any(|(own, label)| own != label && text.contains(&own))
-                };
-                seen.extend(litterers.iter().filter(is_shown).map(|it| it.number));
+                seen.extend(names.iter().filter(|(name, _)| text.contains(name)).map(|(_, number)| number));
             }
-            self.bench.close(&cleanup.into_iter().flat_map(|(_, calls)| calls).collect::<Vec<_>>()).await;
+            self.clean_up(draft).await;
         }
         seen
     }
@@ -174,6 +174,9 @@ impl Explorer<'_> {
         default: &str,
     ) -> Result<(), GenerateError> {
         self.bench.leave().await;
+        // With a sink, a recording waits after each test for what may come.
+        let mut reads = drafts.iter().flat_map(|draft| &draft.read_backs);
+        self.bench.target.set_mail_sink(reads.any(|call| *call == Call::taking_mail()));
         let mut doubtful: Vec<_> = drafts.iter().map(id_of).collect();
         let makers: Vec<_> =
             drafts.iter().filter(|draft| draft.is_write && !draft.needs.is_empty()).collect();

@@ -50,7 +50,8 @@ impl Explorer<'_> {
                 let fits = value.len() >= DISTINCT || self.bench.vocabulary.means(&about, kind(symbol));
                 fits && form.options(&name).any(|(_, option)| option == value)
             };
-            let symbol = known.symbols.iter().rfind(is_meant).map(|(symbol, _)| symbol.clone());
+            let symbols = known.symbols.iter().filter(is_meant).map(|(symbol, _)| symbol.clone());
+            let symbol = symbols.max_by_key(|symbol| has_label(symbol));
             let symbol = symbol.unwrap_or_else(|| {
                 let (label, source) = self
                     .option_by_name(form, &name, response)
@@ -63,6 +64,10 @@ impl Explorer<'_> {
             // The id of a row from the app's installation is not spelled out where another will do.
             input.is_changed =
                 input.current.iter().filter_map(Value::as_str).any(|it| is_digits(it) && !is_an_id(it));
+            // What is tied to a thing of a given seed may show in that seed's own tests.
+            let is_given =
+                !self.world.is_seed && !has_label(&symbol) && !self.bench.vocabulary.is_person(kind(&symbol));
+            input.is_spare |= is_given && !input.is_required;
             input.choices = vec![reference(&symbol).into()];
         }
         inputs
@@ -71,18 +76,21 @@ impl Explorer<'_> {
     /// Gives things of the world to those `inputs` of a form on `page` that may name one, and show none to choose from.
     pub fn suggest_things(&self, inputs: &mut Vec<Input>, page: Option<&Call>) {
         let (vocabulary, shown) = (&self.bench.vocabulary, labels_in(page));
-        for input in inputs.iter_mut().filter(|input| input.is_spare) {
+        for input in inputs.iter_mut().filter(|input| input.is_spare && input.choices.is_empty()) {
             let thing =
                 vocabulary.subject(input.name()).and_then(|it| self.best_thing(&it, input.name(), &shown));
             input.choices.extend(thing.and_then(|it| it.symbol.as_deref()).map(|it| reference(it).into()));
         }
         inputs.retain(|input| !input.is_spare || !input.choices.is_empty());
-        // A form whose only text is a username or an address may want one that exists.
+        self.suggest_a_person(inputs, page);
+    }
+
+    /// A form whose only text is a username or an address may want one that exists, and is not that of its `page`.
+    pub fn suggest_a_person(&self, inputs: &mut [Input], page: Option<&Call>) {
+        let (vocabulary, shown) = (&self.bench.vocabulary, labels_in(page));
         let mut typed = inputs.iter_mut().filter(|it| !matches!(it.sort, Sort::Choice | Sort::Checkbox));
         let (Some(input), None) = (typed.next(), typed.next()) else { return };
-        let names_a_person = vocabulary.is_username(input.name())
-            || vocabulary.subject(input.name()).is_some_and(|it| vocabulary.is_person(&it));
-        if (names_a_person || input.sort == Sort::Email) && input.current.is_none() {
+        if input.names_a_person(vocabulary) && input.current.is_none() {
             let user = self.world.things.iter().find(|it| it.is_user && !shown.contains(&it.label));
             input.last_resort = user.and_then(|user| input.values(&user.label).into_iter().next());
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::draft::Draft;
 use super::explorer::Explorer;
 use super::labels::Copies;
-use crate::drafting::trying::bench::State;
+use crate::drafting::trying::bench::{Changes, State};
 use crate::drafting::trying::sources::from_the_other_end;
 
 /// What is added to a draft's number for a second try, whose labels must differ from those of its neighbours too.
@@ -53,17 +53,18 @@ impl Explorer<'_> {
     }
 
     /// Notes which of its copies `draft` has left in the stores, which were as `before`. Those that should have gone
-    /// with their parent are removed by themselves from now on.
-    pub async fn note_what_lingers(&mut self, draft: &mut Draft, before: &State) {
+    /// with their parent are removed by themselves from now on. Gives all that it has left changed.
+    pub async fn note_what_lingers(&mut self, draft: &mut Draft, before: &State) -> Changes {
         let after = self.bench.stored_state().await;
-        let mut left = self.bench.changes(before, &after);
-        left.retain(|it| {
-            it.column.is_none() && self.world.setup(draft.labels()).iter().any(|own| own.sort == it.table)
-        });
-        draft.litters = !left.is_empty();
+        let (changes, own) = (self.bench.changes(before, &after), self.world.setup(draft.labels()));
+        let rows =
+            changes.iter().filter(|it| it.column.is_none() && own.iter().any(|thing| thing.sort == it.table));
+        let tables: Vec<_> = rows.map(|it| it.table.clone()).collect();
+        draft.litters = !tables.is_empty();
         if draft.spelled(&self.world).cleanup.iter().any(|(_, calls)| !calls.is_empty()) {
-            self.world.lingering.extend(left.into_iter().map(|it| it.table));
+            self.world.lingering.extend(tables);
         }
+        changes
     }
 
     /// Removes the copies of `draft` as far as that is known to work, and ends the session.

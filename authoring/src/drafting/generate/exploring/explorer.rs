@@ -82,9 +82,13 @@ pub(super) struct Explorer<'e> {
     pub taken: BTreeMap<String, Taken>,
     /// The keys of the offers that only a write leads to.
     pub sequels: BTreeSet<String>,
+    /// The options of lone selects that have had their turn, each after the key of its form.
+    pub tried_options: BTreeSet<(String, String)>,
     /// The keys of the offers that pages only hand to their scripts. `None` until the links have had their turn, since
     /// a script may get less from the same address.
     pub for_scripts: Option<BTreeSet<String>>,
+    /// Nothing is made under the things of a seed that was given, as long as things of the explorer's own may turn up.
+    pub spares_the_seed: bool,
     /// The offers for something new that only other writes lead to, and that the app has taken.
     pub chains: Vec<Offer>,
     /// The CSV files that reads have given.
@@ -126,7 +130,9 @@ impl<'e> Explorer<'e> {
             errors,
             vitals,
             sequels: BTreeSet::new(),
+            tried_options: BTreeSet::new(),
             for_scripts: None,
+            spares_the_seed: false,
             chains: Vec::new(),
             sheets: Vec::new(),
             callers_id: None,

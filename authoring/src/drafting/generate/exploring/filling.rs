@@ -59,6 +59,7 @@ impl<'f> Filling<'f> {
         let mut filling =
             Filling { offer: offer.clone(), label, vocabulary, picks, tried, has_tried_more: false };
         for input in &mut filling.offer.inputs {
+            input.is_required |= input.last_resort.is_some();
             if input.sort == Sort::Number && offer.intent == Intent::Make && offer.depth == 0 {
                 input.choices.push(input.bounded(AMPLE));
             }

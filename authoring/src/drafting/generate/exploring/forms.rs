@@ -185,6 +185,7 @@ impl<'p> Form<'p> {
             words.iter().filter_map(|word| word.split_once('=')).map(|(a, b)| (a.into(), b.into())).collect();
         let options = self.options(name).take(MAX_CHOICES);
         input.choices = options.map(|(_, option)| Template::literal(option).into_source().into()).collect();
+        input.has_boxes = kind == "checkbox";
         // A single box is a choice that a person seldom makes, and it may take a right away.
         if kind == "checkbox" && !input.is_required && !self.model()["options"][name].is_array() {
             input.sort = Sort::Checkbox;

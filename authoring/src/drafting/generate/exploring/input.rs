@@ -58,6 +58,8 @@ pub(super) struct Input {
     pub limits: BTreeMap<String, String>,
     /// It takes a list of such values.
     pub is_repeated: bool,
+    /// Its choices are boxes to tick.
+    pub has_boxes: bool,
     /// It is filled only if the app refuses without it.
     pub is_spare: bool,
     /// It gets the first of its choices, though it shows another.
@@ -101,6 +103,13 @@ impl Input {
     /// Whether it takes words that a person makes up.
     pub fn is_text(&self) -> bool {
         matches!(self.sort, Sort::Name | Sort::Prose)
+    }
+
+    /// Whether it takes somebody's name or address.
+    pub fn names_a_person(&self, vocabulary: &Vocabulary) -> bool {
+        self.sort == Sort::Email
+            || vocabulary.is_username(self.name())
+            || vocabulary.subject(self.name()).is_some_and(|it| vocabulary.is_person(&it))
     }
 
     fn limit(&self, name: &str) -> Option<i64> {

@@ -1,13 +1,13 @@
 //! Taking the offers that make a thing, and finding the id of what they made.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use serde_json::Value;
 use yardstick_golden::value::text_of;
 use yardstick_runtime::TargetError;
 use yardstick_vocabulary::{Vocabulary, singular, words};
 
-use super::adoption::Source;
+use super::adoption::{Source, is_fleeting};
 use super::attempt::Deed;
 use super::explorer::Explorer;
 use super::input::Sort;
@@ -18,7 +18,7 @@ use super::sheets::Sheet;
 use super::world::Thing;
 use crate::drafting::generate::stage::Stage;
 use crate::drafting::trying::bench::{Changes, has_rows_of};
-use crate::drafting::trying::call::Call;
+use crate::drafting::trying::call::{Call, kind};
 use crate::drafting::trying::reply::Reply;
 use crate::drafting::trying::sources::{bind_of, bind_of_new};
 
@@ -33,6 +33,11 @@ pub(super) fn noun(operation: &str, vocabulary: &Vocabulary) -> Option<String> {
         .take_while(|word| *word != "by")
         .filter(|it| !vocabulary.is_route_filler(it) && !vocabulary.is_id(it));
     named.last().map(|word| singular(word))
+}
+
+/// The words of `name`, each in the singular.
+pub(super) fn nouns(name: &str) -> BTreeSet<String> {
+    words(name).iter().map(|word| singular(word)).collect()
 }
 
 /// The JSONPath and the value of the id that stands nearest to the top of `body`, which may be the whole result.
@@ -132,7 +137,7 @@ impl Explorer<'_> {
             let (kind, value) = new_in(&Lead::link(url, ""))?;
             return Some(NewId { kind, bind: bind_of(response, "", &value)?, value: value.into() });
         }
-        let about = words(&offer.name).iter().map(|word| singular(word)).collect::<Vec<_>>();
+        let about = nouns(&offer.name);
         let all = leads(body, response, vocabulary);
         let new =
             all.iter().filter_map(|lead| Some((lead.title.to_lowercase().contains(label), new_in(lead)?)));
@@ -269,12 +274,24 @@ impl Explorer<'_> {
         Ok(Some(thing))
     }
 
+    /// Whether `offer` would make something under a thing of a given seed, whose tests may see that, though the same
+    /// is or may yet be offered under a thing of the explorer's own.
+    fn must_wait(&self, offer: &Offer) -> bool {
+        let address = offer.address();
+        let names_a_thing = address.iter().flat_map(Call::symbols).any(|it| !is_fleeting(kind(&it)));
+        let is_under_the_seed =
+            !self.world.is_seed && names_a_thing && self.world.subject(&address).is_none();
+        is_under_the_seed && (self.spares_the_seed || self.taken.get(&offer.key).is_some_and(|it| it.has_own))
+    }
+
     /// Takes the waiting offers that make a thing. Gives those that the app took, each with its thing.
     pub async fn make_things(&mut self, made: &[(Offer, Thing)]) -> Result<Vec<(Offer, Thing)>, TargetError> {
         let is_made =
             |offer: &Offer| made.iter().any(|(other, thing)| other.key == offer.key && !thing.can_be_copied);
-        let offers: Vec<_> =
-            self.writes.extract_if(.., |it| it.intent == Intent::Make && !is_made(it)).collect();
+        let is_due =
+            |offer: &Offer| offer.intent == Intent::Make && !is_made(offer) && !self.must_wait(offer);
+        let (offers, others): (Vec<_>, _) = self.writes.iter().cloned().partition(is_due);
+        self.writes = others;
         (self.report)(Stage::Pass("making things", offers.len()));
         let mut new = Vec::new();
         for offer in offers {

@@ -6,6 +6,7 @@
 //! recorded on trial (`checking`).
 
 mod acting;
+mod actors;
 mod adoption;
 mod attempt;
 mod chains;
@@ -18,12 +19,15 @@ mod draft;
 mod explorer;
 mod filling;
 mod forms;
+mod furnishing;
 mod graphql;
 mod input;
 mod labels;
 mod leads;
+mod mail;
 mod making;
 mod members;
+mod moves;
 mod offer;
 mod offering;
 mod offspring;
@@ -33,6 +37,7 @@ mod procedures;
 mod read_back;
 mod run;
 mod scripts;
+mod selections;
 mod sharing;
 mod sheets;
 mod siblings;

@@ -1,6 +1,7 @@
 //! Choosing among a page's leads, and turning them into offers.
 
 use serde_json::json;
+use yardstick_golden::value::is_digits;
 use yardstick_suite::spec::Template;
 
 use super::adoption::{Source, is_fleeting};
@@ -9,11 +10,12 @@ use super::forms::{choose_anew, is_for_a_new_thing};
 use super::input::Sort;
 use super::labels::{has_label, original};
 use super::leads::{Lead, leads, leads_for_scripts};
+use super::mail::is_a_mailed_page;
 use super::offer::{Intent, Offer};
 use super::sharing::note_shared_links;
 use crate::drafting::trying::call::{Call, kind, reference};
 use crate::drafting::trying::reply::Reply;
-use crate::drafting::trying::transcription::Known;
+use crate::drafting::trying::transcription::{DISTINCT, Known};
 
 /// How many leads with one key are looked at, for one about a thing that a test can copy.
 const MAX_LOOKS: usize = 4;
@@ -58,10 +60,14 @@ impl Explorer<'_> {
         let is_plain = call.method() == Some("get") && !call.symbols().iter().any(|it| is_fleeting(kind(it)));
         let has_unsafe_words = vocabulary.is_unsafe_link(lead.address(&self.bench.origin())?)
             || (yardstick_vocabulary::words(lead.title).len() <= 3 && vocabulary.is_unsafe_link(lead.title));
+        let asks_who =
+            call.actor() == "anonymous" && matches!(&inputs[..], [only] if only.names_a_person(vocabulary));
         let intent = match is_plain {
             true if has_unsafe_words || lead.is_for_a_script => Intent::Doubtful,
             true => Intent::Read,
-            false if is_for_a_new_thing(&inputs) && !vocabulary.is_delete(lead.title) => Intent::Make,
+            false if is_for_a_new_thing(&inputs) && !vocabulary.is_delete(lead.title) && !asks_who => {
+                Intent::Make
+            }
             false => Intent::Change,
         };
         if intent == Intent::Change {
@@ -94,8 +100,15 @@ impl Explorer<'_> {
             None if known.palette.is_empty() => is_on_own_page,
             None => number.parse().is_ok_and(|id| known.palette.table_of(id).is_some()),
         };
+        // A row's button may send its id in a hidden field.
+        let sent = lead
+            .form
+            .filter(|it| it.inputs(&self.bench.vocabulary).is_empty())
+            .map(|it| it.pairs())
+            .unwrap_or_default();
         has_label(lead.request.url.as_str())
             || lead.numbers().any(is_own)
+            || sent.iter().any(|(_, value)| value.len() >= DISTINCT && is_digits(value) && is_own(value))
             || (lead.form.is_some() && is_on_own_page)
     }
 
@@ -120,7 +133,10 @@ impl Explorer<'_> {
         }
         // A long title is content, such as a task's name.
         let title = if yardstick_vocabulary::words(lead.title).len() <= 3 { lead.title } else { "" };
-        self.may_try(&name, &format!("{name} {title}"), is_write && !seems_own).then_some(())?;
+        // What a mailed link resets is the password of a test's own user.
+        let is_mailed = is_write && seems_own && is_a_mailed_page(&source.trail) && !self.hints.skips(&name);
+        (is_mailed || self.may_try(&name, &format!("{name} {title}"), is_write && !seems_own))
+            .then_some(())?;
         self.for_scripts
             .iter_mut()
             .filter(|_| lead.is_for_a_script)

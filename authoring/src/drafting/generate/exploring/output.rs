@@ -44,7 +44,7 @@ fn specs<'c>(calls: impl IntoIterator<Item = &'c Call>, actor: &str) -> Result<V
 
 fn test(draft: &Draft, world: &World, default: &str) -> Result<TestSpec, SuiteError> {
     let Spelled { steps, cleanup } = draft.spelled(world);
-    let actor = steps.last().map_or(default, Call::actor);
+    let actor = steps.iter().map(Call::actor).rfind(|it| !it.is_empty()).unwrap_or(default);
     let mut test = TestSpec::new(&draft.name, specs(&steps, actor)?);
     test.actor = (actor != default).then(|| ActorSpec::named(actor));
     test.finally = specs(cleanup.iter().flat_map(|(_, calls)| calls), actor)?;

@@ -161,6 +161,10 @@ impl Explorer<'_> {
             self.world.things.push(Thing { can_be_copied: false, ..thing });
             self.find_among_options(&name).await;
             if name == MEMBER && !self.make_a_member(&grants).await {
+                if self.bench.target.renews() {
+                    self.world.forget(MEMBER);
+                    self.start_afresh(true).await?;
+                }
                 continue;
             }
             let mut ways = Vec::new();

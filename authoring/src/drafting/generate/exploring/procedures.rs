@@ -6,14 +6,15 @@ use serde_json::{Value, json};
 use yardstick_golden::value::text_of;
 use yardstick_inventory::{Item, VARIABLE, generalised, worded_pairs};
 use yardstick_suite::spec::Template;
-use yardstick_vocabulary::{Vocabulary, singular, words};
+use yardstick_vocabulary::{Vocabulary, words};
 
 use super::explorer::{Explorer, Page};
 use super::input::{Input, Sort};
-use super::making::noun;
+use super::making::{noun, nouns};
 use super::offer::{Intent, Offer};
 use super::world::Thing;
 use crate::drafting::discover::PARAMETERS;
+use crate::drafting::risk;
 use crate::drafting::trying::call::{Call, Slot, add_pair, kind, reference};
 
 /// In how many rounds a procedure that fails is tried.
@@ -95,7 +96,6 @@ impl Procedure {
 impl Explorer<'_> {
     /// The thing of the kind `about` that best suits `purpose`, beside those that are `chosen` already.
     pub fn best_thing(&self, about: &str, purpose: &str, chosen: &BTreeSet<String>) -> Option<&Thing> {
-        let nouns = |name: &str| words(name).iter().map(|word| singular(word)).collect::<BTreeSet<_>>();
         let family: BTreeSet<_> = self.world.lineage(chosen.clone()).iter().map(|it| &it.label).collect();
         let merit = |thing: &&Thing| {
             let (own, lineage) = (
@@ -136,7 +136,7 @@ impl Explorer<'_> {
         }
         let given =
             self.known().symbols.into_iter().find(|(symbol, _)| vocabulary.means(&about, kind(symbol)));
-        given.map(|(symbol, _)| reference(&symbol))
+        given.filter(|_| !self.spares_the_seed).map(|(symbol, _)| reference(&symbol))
     }
 
     /// The id of the user who calls the API: by its symbol, or as it is for a row from the app's installation.
@@ -222,15 +222,24 @@ impl Explorer<'_> {
         Some(offer)
     }
 
+    /// The reads among `procedures` that take nothing, and may be sent.
+    pub fn plain_reads(&self, procedures: &[Procedure]) -> Vec<Call> {
+        let is_plain = |offer: &&Offer| {
+            let is_safe = offer.call.method().is_none()
+                || risk::reason(&self.bench.vocabulary, &offer.name, false, false).is_none();
+            let takes_nothing = offer.inputs.is_empty() && !offer.name.contains(VARIABLE);
+            offer.intent == Intent::Read && takes_nothing && is_safe && !self.hints.skips(&offer.name)
+        };
+        procedures.iter().map(|it| &it.0).filter(is_plain).map(|offer| offer.call.clone()).collect()
+    }
+
     /// Learns what the app stores for any call, such as a session, from a listed read that takes nothing.
     pub async fn learn_noise_of_calls(&mut self, procedures: &[Procedure]) {
-        let is_idle = |offer: &&Offer| {
-            let is_a_read = offer.intent == Intent::Read && offer.call.method().is_none();
-            is_a_read && offer.inputs.is_empty() && !self.hints.skips(&offer.name)
+        let Some(call) = self.plain_reads(procedures).into_iter().find(|it| it.method().is_none()) else {
+            return;
         };
-        let Some(offer) = procedures.iter().map(|it| &it.0).find(is_idle) else { return };
         let before = self.bench.stored_state().await;
-        self.bench.send(&offer.call).await;
+        self.bench.send(&call).await;
         let after = self.bench.stored_state().await;
         self.bench.add_noise(&self.bench.changes(&before, &after));
     }

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use yardstick_vocabulary::{singular, words};
-
 use super::adoption::is_fleeting;
 use super::attempt::Deed;
 use super::draft::Draft;
 use super::explorer::{Explorer, Page};
 use super::labels::{Copies, has_label, labels_in, original, original_text};
+use super::making::nouns;
 use super::offer::{Intent, Offer};
 use super::world::Thing;
 use crate::drafting::trying::call::{Call, kind};
@@ -33,8 +32,7 @@ pub(super) struct Experiment {
 impl Explorer<'_> {
     /// The world's reads about the things with `labels`, those first whose names are most like `name`.
     fn reads_near(&self, name: &str, labels: &BTreeSet<String>, is_api: bool) -> Vec<Call> {
-        let nouns =
-            |name: &str| words(name).iter().skip(1).map(|word| singular(word)).collect::<BTreeSet<_>>();
+        let nouns = |name: &str| nouns(name.split_once(' ').map_or(name, |(_, address)| address));
         let own: BTreeSet<_> =
             self.world.lineage(labels.clone()).iter().map(|thing| thing.label.clone()).collect();
         let open = self.pages.iter().filter(|page| page.is_open && page.offer.referrer.is_none() == is_api);
@@ -136,18 +134,22 @@ impl Explorer<'_> {
     pub async fn read_back(&mut self, experiment: &Experiment, deed: &Deed, draft: &mut Draft) -> Vec<Offer> {
         let (offer, mut trail, mut next) = (&experiment.offer, deed.calls.clone(), Vec::new());
         match self.follow(&deed.reply, &mut trail).await {
-            Some(landing) => self.go_on(offer, &landing, &trail, &mut next).await,
+            Some(mut landing) => {
+                landing.list_all_options();
+                self.go_on(offer, &landing, &trail, &mut next).await;
+            }
             None if deed.reply.is_page() => self.go_on(offer, &deed.reply, &trail, &mut next).await,
             None => {}
         }
         for (call, before) in &experiment.watchers {
-            let after = self.bench.send(call).await;
+            let mut after = self.bench.send(call).await;
             let is_news = after.digest() != before.digest() && !after.failed && !after.is_crash();
             if is_news
                 && draft.read_backs.len() < MAX_READ_BACKS
                 && trail.last().map(Call::bare).as_ref() != Some(call)
             {
                 draft.read_backs.push(original(call));
+                after.list_all_options();
                 self.go_on(offer, &after, &[&trail[..], std::slice::from_ref(call)].concat(), &mut next)
                     .await;
             }

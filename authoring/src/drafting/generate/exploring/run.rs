@@ -4,17 +4,18 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use yardstick_inventory::{AMPLIFIED_FOLDER, Inventory, Item, Kind, SpecSource};
-use yardstick_runtime::{Runner, Target, TargetError};
+use yardstick_runtime::{Runner, Target};
 use yardstick_suite::{Suite, SuiteFiles, read_text};
 
+use super::actors::{Actors, login_page};
 use super::draft::Draft;
 use super::explorer::{Explorer, Page};
+use super::furnishing::Listed;
 use super::graphql;
-use super::offer::{Intent, Offer};
+use super::offer::Offer;
 use super::output::{arrange, files, removal_of};
 use super::people::Identities;
 use super::procedures::Procedure;
-use super::world::Thing;
 use crate::drafting::generate::drafts::{Drafts, Explored};
 use crate::drafting::generate::error::GenerateError;
 use crate::drafting::generate::files::{FLOWS_FILE, PROBES_DIR, SEED_FILE, is_users};
@@ -22,10 +23,8 @@ use crate::drafting::generate::hints::Hints;
 use crate::drafting::generate::stage::Stage;
 use crate::drafting::trying::bench::Bench;
 use crate::drafting::trying::call::Call;
-use crate::drafting::trying::variables::variables_of_identities;
+use crate::drafting::trying::variables::with_identities;
 
-/// How often the explorer makes things and then opens the pages that they bring.
-const MAX_ROUNDS: usize = 8;
 /// As how many identities a page about a thing is opened.
 const MAX_USERS: usize = 4;
 /// The parts of a time limit after which no more things are made, and no more writes are tried. Checking takes the rest.
@@ -56,20 +55,6 @@ fn base(suite: &Suite, drafts: &Drafts) -> Result<(SuiteFiles, Suite, bool), Gen
         Ok(loaded) if !has_a_seed => Ok((unseeded, loaded, true)),
         _ => Ok((files.clone(), files.load().map_err(GenerateError::Invalid)?, false)),
     }
-}
-
-/// The identities that use pages, the default one first, and the one that calls the API.
-fn actors(suite: &Suite, identities: &Identities) -> (Vec<String>, String) {
-    let default = &suite.config.default_actor.name;
-    let mut given: Vec<_> =
-        suite.config.identities.values().filter(|it| identities.given.contains_key(&it.name)).collect();
-    given.sort_by_key(|it| (it.name != *default, !it.name.starts_with(default.as_str())));
-    let caller = given.iter().find(|it| it.basic.is_some() || it.bearer.is_some() || !it.headers.is_empty());
-    let mut users: Vec<_> =
-        given.iter().filter(|it| !it.login.is_empty()).map(|it| it.name.clone()).collect();
-    users.extend((users.is_empty() && default != "anonymous").then(|| default.clone()));
-    users.push("anonymous".to_owned());
-    (users, caller.map_or(default, |it| &it.name).clone())
 }
 
 /// The items of `kind` that no reason excludes.
@@ -105,48 +90,13 @@ impl Explorer<'_> {
         procedures
     }
 
-    /// Opens pages and makes things until neither brings anything new. Gives the offers that made a thing.
-    async fn furnish(
-        &mut self,
-        procedures: &[Procedure],
-        journeys: &[Procedure],
-    ) -> Result<Vec<(Offer, Thing)>, TargetError> {
-        let (mut made, mut has_compared) = (Vec::new(), false);
-        for round in 1..=MAX_ROUNDS {
-            let deadline = self.halve_the_time();
-            self.crawl(0).await?;
-            let (count, things) = (self.pages.len(), self.world.things.len());
-            self.offer_procedures(procedures, |intent| intent != Intent::Change);
-            self.offer_procedures(journeys, |_| true);
-            self.crawl(count).await?;
-            self.deadline = deadline;
-            if round == MAX_ROUNDS {
-                break;
-            }
-            // A listed call is the shortest way to a thing, and the first thing of a kind is the one that tests copy.
-            self.writes.sort_by_key(|offer| !offer.before.is_empty());
-            made.extend(self.make_things(&made).await?);
-            if self.world.things.len() == things {
-                if std::mem::replace(&mut has_compared, true) {
-                    break;
-                }
-                self.for_scripts = Some(BTreeSet::new());
-                // A form that was refused for one thing may work for another.
-                self.taken
-                    .values_mut()
-                    .filter(|it| !it.has_own && !it.has_shared)
-                    .for_each(|it| it.count = 0);
-                self.compare_siblings().await;
-            }
-        }
-        self.offer_procedures(procedures, |intent| matches!(intent, Intent::Make | Intent::Change));
-        Ok(made)
-    }
-
-    /// A draft for each page that opens. Of two that differ only in their things, the one about a made thing counts.
+    /// A draft for each page that opens. Of two that differ only in their things, the one about the seed's counts,
+    /// since it needs no set-up.
     fn reads(&self) -> Vec<Draft> {
         let mut open: Vec<_> = self.pages.iter().filter(|page| page.is_open).collect();
-        open.sort_by_cached_key(|page| self.world.subject(&page.offer.address()).is_none());
+        open.sort_by_cached_key(|page| {
+            self.world.subject(&page.offer.address()).is_some() != self.world.is_seed
+        });
         let mut keys = BTreeSet::new();
         let draft = |(number, page): (usize, &Page)| Draft {
             calls: vec![page.fullest.as_ref().unwrap_or(&page.offer.call).clone()],
@@ -168,16 +118,10 @@ pub async fn explore(
     report: &mut dyn FnMut(Stage),
 ) -> Result<(), GenerateError> {
     let (base_files, base, lacks_a_seed) = base(suite, drafts)?;
-    let environment = Runner::environment(&base, [&base.seed].into_iter())?;
-    for (symbol, identity) in variables_of_identities(&base) {
-        if let Some(name) = symbol.variable().filter(|name| std::env::var_os(name).is_none()) {
-            let message =
-                format!("the environment variable {name} is not set, and the identity `{identity}` needs it");
-            return Err(TargetError::Usage(message).into());
-        }
-    }
+    let environment = with_identities(&base, Runner::environment(&base, [&base.seed].into_iter())?)?;
     let mut explorer = Explorer::new(Bench::new(&base, target.clone(), environment), hints, report);
     explorer.world.is_seed = lacks_a_seed;
+    explorer.bench.target.set_mail_sink(true);
     let outcome = Box::pin(work(&mut explorer, &base, &base_files, inventory, time_limit, drafts)).await;
     explorer.bench.leave().await;
     outcome
@@ -193,20 +137,25 @@ async fn work(
 ) -> Result<(), GenerateError> {
     let (start, identities) = (Instant::now(), Identities::of(suite));
     let deadline = |share| time_limit.and_then(|limit| start.checked_add(limit.mul_f32(share)));
-    let ((users, caller), vocabulary) = (actors(suite, &identities), suite.vocabulary());
+    let (Actors { users, callers }, vocabulary) = (Actors::of(suite, &identities), suite.vocabulary());
     let noise = explorer.bench.idle_changes(&users, &suite.config.target.ready_path).await?;
     explorer.bench.add_noise(&noise);
     explorer.users = users.iter().filter(|user| *user != "anonymous").take(MAX_USERS).cloned().collect();
-    for (user, path) in
-        users.iter().flat_map(|user| ["/", &suite.config.target.ready_path].map(|path| (user, path)))
-    {
+    let starts = users
+        .iter()
+        .flat_map(|user| ["/", &suite.config.target.ready_path].map(|path| (user.as_str(), path)));
+    let login =
+        login_page(suite).filter(|path| !["/", &suite.config.target.ready_path].contains(&path.as_str()));
+    for (user, path) in starts.chain(login.as_deref().map(|path| ("anonymous", path))) {
         let start = Procedure::listed(&Item::new(path, "", ""), user, &vocabulary);
         let key = format!("{path} as {user}");
         start.into_iter().for_each(|Procedure(offer)| explorer.queue(Offer { key: key.clone(), ..offer }));
     }
     explorer.taken.entry("GET / ".to_owned()).or_default().has_shared = true;
     let has_a_spec = drafts.probes > 0;
-    let procedures = if has_a_spec { Vec::new() } else { explorer.listed(suite, inventory, &caller).await };
+    let mut procedures =
+        if has_a_spec { Vec::new() } else { explorer.listed(suite, inventory, &callers[0]).await };
+    explorer.choose_a_caller(&mut procedures, &callers).await;
     explorer.learn_noise_of_calls(&procedures).await;
     let journey = |item: &Item| {
         let user = users.iter().find(|user| item.identities.contains(user)).unwrap_or(&users[0]);
@@ -215,7 +164,7 @@ async fn work(
     let journeys: Vec<_> = wanted(inventory, Kind::Journey).filter_map(journey).collect();
 
     explorer.deadline = deadline(END_OF_MAKING);
-    let made = explorer.furnish(&procedures, &journeys).await?;
+    let made = explorer.furnish(Listed { procedures: &procedures, journeys: &journeys }).await?;
     explorer.deadline = deadline(END_OF_TRYING);
     let people =
         if explorer.world.is_seed { explorer.make_people(&made, &identities).await? } else { String::new() };

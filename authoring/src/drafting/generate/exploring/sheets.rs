@@ -1,14 +1,13 @@
 //! The CSV files that an app gives, as models for those that it takes.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Value, json};
 use yardstick_golden::value::text_of;
 use yardstick_probes::Response;
 use yardstick_suite::spec::Template;
-use yardstick_vocabulary::{Vocabulary, singular, words};
+use yardstick_vocabulary::Vocabulary;
 
 use super::input::{Input, Sort};
+use super::making::nouns;
 use super::offer::Offer;
 use crate::drafting::trying::call::Call;
 use crate::drafting::trying::transcription::DISTINCT;
@@ -79,7 +78,6 @@ impl Sheet {
 
 /// `offer`, which first tries files like the nearest of `sheets` if it asks for a CSV file or imports one.
 pub(super) fn with_sheets(offer: &Offer, sheets: &[Sheet], label: &str, vocabulary: &Vocabulary) -> Offer {
-    let nouns = |text: &str| words(text).iter().map(|word| singular(word)).collect::<BTreeSet<_>>();
     let (own, mut offer) = (nouns(&offer.words()), offer.clone());
     let nearest = |is_guessed: bool| {
         let all = sheets.iter().rev().filter(|sheet| sheet.is_guessed == is_guessed);

@@ -2,7 +2,7 @@
 
 use super::attempt::Deed;
 use super::explorer::Explorer;
-use super::input::{Input, Sort};
+use super::input::Sort;
 use super::leads::leads;
 use super::offer::Offer;
 
@@ -19,12 +19,7 @@ pub(super) fn branches(offer: &Offer, deed: &Deed, next: &[Offer]) -> Vec<Offer>
     if offer.is_a_branch || input.sort != Sort::Choice || !is_a_step(deed) || !goes_on {
         return Vec::new();
     }
-    let branch = |choice: &serde_json::Value| {
-        let input =
-            Input { current: None, is_required: true, choices: vec![choice.clone()], ..input.clone() };
-        Offer { inputs: vec![input], is_a_branch: true, ..offer.clone() }
-    };
-    input.choices.iter().skip(1).map(branch).collect()
+    input.choices.iter().skip(1).map(|option| offer.on_option(input, option)).collect()
 }
 
 impl Explorer<'_> {

@@ -34,6 +34,11 @@ impl Thing {
     }
 }
 
+/// Who sends the last of `calls`. `ann` and `ann-web` are one person.
+fn person_in(calls: &[Call]) -> Option<&str> {
+    calls.last()?.actor().split('-').next()
+}
+
 /// Steps that remove a thing.
 #[derive(Clone, Debug)]
 pub(super) struct Remover {
@@ -172,7 +177,9 @@ impl World {
         let is_foreign = |it: &Remover| kinds(&self.lineage([it.label.clone()].into())) != kinds(lineage);
         let mut removers: Vec<_> =
             self.removers.get(&thing.sort).filter(|_| thing.maker.is_some())?.iter().collect();
-        removers.sort_by_cached_key(|it| (!it.deletes, is_foreign(it), it.calls.len()));
+        // Even an administrator may be unable to remove what somebody else has made.
+        let is_by_another = |it: &Remover| person_in(&it.calls) != person_in(&thing.calls);
+        removers.sort_by_cached_key(|it| (!it.deletes, is_foreign(it), is_by_another(it), it.calls.len()));
         let is_there =
             |other: &Thing| !other.can_be_copied || lineage.iter().any(|it| it.label == other.label);
         let steps = |it: &Remover| {

@@ -199,7 +199,10 @@ impl<'s> Bench<'s> {
         if let Some(failure) = &run.failure {
             tracing::debug!("failed: {}", self.hide(&failure.to_string()));
         }
-        let reply = Reply::of(run, transcript, &self.vocabulary);
+        let mut reply = Reply::of(run, transcript, &self.vocabulary);
+        // A form that strangers are offered, as for a lost password, may well end at the login page.
+        let is_a_strangers_form = call.0.contains_key("submit") && call.actor() == "anonymous";
+        reply.is_accepted |= is_a_strangers_form && reply.location().is_some() && !reply.failed;
         self.is_dirty |= reply.is_unanswered;
         reply
     }
@@ -282,6 +285,11 @@ impl<'s> Bench<'s> {
     /// The instance's time in milliseconds, and the zone in which it writes dates.
     pub fn clock(&self) -> Option<(i64, Zone)> {
         Some((self.session.as_ref()?.runner().now(), self.suite.config.zone.clone()))
+    }
+
+    /// How many mails the running test has caused that no step has taken.
+    pub fn waiting_mails(&self) -> usize {
+        self.session.as_ref().map_or(0, Session::waiting_mails)
     }
 
     pub fn sees_stores(&self) -> bool {
