@@ -129,18 +129,13 @@ pub(super) async fn rehearse(
         let is_seen = |test: &&Test| is_untidy || litterers.contains(&test.id);
         let others: Vec<_> = trial.tests.iter().filter(is_seen).map(|test| test.id.clone()).collect();
         let report = crew.report;
-        let runs = crew.benches.iter_mut().take(lanes).enumerate().map(|(lane, bench)| {
-            let is_its = |(index, id): &(usize, &String)| {
-                lane == if on_the_copy.contains(*id) { 0 } else { index % lanes }
-            };
-            let ids = doubtful
-                .iter()
-                .enumerate()
-                .filter(is_its)
-                .map(|(_, id)| id)
-                .chain(&others)
-                .cloned()
-                .collect();
+        let mut shares = vec![Vec::new(); lanes];
+        for (index, id) in doubtful.iter().enumerate() {
+            shares[if on_the_copy.contains(id) { 0 } else { index % lanes }].push(id.clone());
+        }
+        shares.retain(|share| !share.is_empty());
+        let runs = crew.benches.iter_mut().zip(shares).enumerate().map(|(lane, (bench, share))| {
+            let ids = [share, others.clone()].concat();
             let trial = &trial;
             Box::pin(async move {
                 let mut tell = |progress: Progress| match progress {

@@ -58,10 +58,14 @@ pub(super) fn postponed(call: &Call, days: i64) -> Call {
     all.filter_map(Moment::of).map(later).fold(call.clone(), |call, edit| edit.made_to(&call))
 }
 
-/// `call` with today for each of its dates. `None` if one has a time of day, which is past for only a part of today.
+/// `call` with today for each of its dates. `None` if it sends a time of day, which is past for only a part of today.
 pub(super) fn on_today(call: &Call) -> Option<Call> {
-    let today = |call: Call, moment: Moment| (!moment.has_time).then(|| call.with(&moment.slot, "${today}"));
-    moments(call).into_iter().try_fold(call.clone(), today)
+    let is_a_time = |slot: &Slot| {
+        slot.text().split_once(':').is_some_and(|(hour, _)| hour.ends_with(|c: char| c.is_ascii_digit()))
+    };
+    let today = |call: Call, moment: Moment| call.with(&moment.slot, "${today}");
+    let has_a_time = call.slots().iter().filter(|slot| slot.is_literal()).any(is_a_time);
+    (!has_a_time).then(|| moments(call).into_iter().fold(call.clone(), today))
 }
 
 /// `text`, if it is a date such as `${today+3d}`, over a year before today and in the same format.

@@ -235,7 +235,10 @@ pub(super) async fn explore(
     let World { bench, cleanup, .. } = world;
     bench.close(&cleanup).await;
     bench.is_dirty = true;
-    harvest.ticking = ticking::find(bench, catalog, &Draft { checks, ..copy }).await?;
+    let reads: BTreeSet<_> =
+        checks.iter().flat_map(|it| &it.calls).map(|it| it.operation(&catalog.names)).collect();
+    harvest.ticking =
+        ticking::if_rare(ticking::find(bench, catalog, &Draft { checks, ..copy }).await?, reads.len());
     if let Some(mut due) = due {
         // An app may take today for this very second, which has passed a moment later.
         let ticking = ticking::find(bench, catalog, &due).await?;

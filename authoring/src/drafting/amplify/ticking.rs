@@ -67,9 +67,8 @@ pub(super) async fn find(
     let calls = || draft.checks.iter().flat_map(|check| &check.calls);
     let differing = calls().zip(quick.iter().zip(&slow)).filter(|(_, (quick, slow))| quick != slow);
     let ticking: BTreeSet<_> = differing.filter_map(|(call, _)| call.operation(&catalog.names)).collect();
-    let all: BTreeSet<_> = calls().map(|call| call.operation(&catalog.names)).collect();
     tracing::debug!("these follow the clock: {ticking:?}");
-    Ok(if_rare(ticking, all.len()))
+    Ok(ticking)
 }
 
 /// The `unsteady` ones among so many `reads`, unless they are too many to be anything but the noise of every page.

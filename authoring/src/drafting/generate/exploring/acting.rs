@@ -14,6 +14,7 @@ use super::read_back::{Experiment, MAX_READ_BACKS};
 use super::wizards::{branches, is_a_step};
 use super::world::Thing;
 use crate::drafting::generate::stage::Stage;
+use crate::drafting::trying::bench::has_rows_of;
 use crate::drafting::trying::call::{Call, kind};
 
 /// The most writes that get a test.
@@ -97,6 +98,15 @@ impl Explorer<'_> {
             }
             return Ok(None);
         }
+        let is_a_listed_miss = as_offered.before.is_empty() && deed.has_effect == Some(false);
+        if is_a_listed_miss && subject.is_none() && !labels.is_empty() {
+            self.leave_out(
+                &draft.name,
+                "it changed nothing, so its id may be of another sort, and hit any row later",
+            );
+            self.clean_up(&draft).await;
+            return Ok(None);
+        }
         let mut next = Vec::new();
         let offspring =
             subject.as_ref().and_then(|_| self.bind_offspring(&experiment.offer, &mut deed, &label, &labels));
@@ -130,8 +140,12 @@ impl Explorer<'_> {
         next.extend(mailed);
         self.clean_up(&Draft { undoing: offspring.clone().unwrap_or_default(), ..draft.clone() }).await;
         let left = self.note_what_lingers(&mut draft, &before).await;
-        // The tests of a given seed may read anything, so the explorer's own reads cannot vouch for them.
-        let is_undone = is_undone && (subject.is_some() || self.world.is_seed || left.is_empty());
+        let is_undone = is_undone
+            && match subject {
+                Some(_) => !as_offered.has_ticked_rows || left.iter().all(|it| has_rows_of(&left, it)),
+                // The tests of a given seed may read anything, so the explorer's own reads cannot vouch for them.
+                None => self.world.is_seed || left.is_empty(),
+            };
         // The test of the next form has this one among its steps.
         draft.is_subsumed =
             as_offered.is_a_branch && is_a_step(&deed) && next.iter().any(|it| !it.inputs.is_empty());

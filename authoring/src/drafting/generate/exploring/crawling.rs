@@ -5,7 +5,7 @@ use yardstick_golden::value::each_scalar;
 use yardstick_runtime::TargetError;
 
 use super::explorer::{Explorer, Page};
-use super::making::noun;
+use super::nouns::noun;
 use super::offer::{Intent, Offer};
 use super::sheets::Sheet;
 use crate::drafting::generate::stage::Stage;

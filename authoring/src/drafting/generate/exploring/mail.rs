@@ -21,7 +21,16 @@ static VARYING: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\w%-]{20,}|\d+"
 
 /// Whether the last of `trail` opens a link from a mail.
 pub(super) fn is_a_mailed_page(trail: &[Call]) -> bool {
-    matches!(trail, [.., mail, _] if mail.0.contains_key("received"))
+    matches!(trail, [.., mail, _] if takes_mail(mail))
+}
+
+fn takes_mail(call: &Call) -> bool {
+    call.0.contains_key("received")
+}
+
+/// `words` of a mailed link or of its form, as their risk is judged. What those reset is one user's password.
+pub(super) fn without_reset(words: &str) -> String {
+    words.to_lowercase().replace("reset", "")
 }
 
 /// The first link in `mails` that leads to `origin` and has a key, and a pattern for it.
@@ -52,6 +61,15 @@ impl Explorer<'_> {
         }
         draft.read_backs.push(taking.clone());
         let Some((url, pattern)) = keyed_link(&mails, &self.bench.origin()) else { return Vec::new() };
+        // The test of what a link leads to could not put back what the write before it has changed for all.
+        let is_contained = self.subject_of(offer).is_some() || offer.call.actor() == "anonymous";
+        let name = format!("GET {}", KEY.replace_all(&url[self.bench.origin().len()..], "{}"));
+        if !is_contained
+            || offer.calls().any(takes_mail)
+            || !self.may_try(&name, &without_reset(&name), false)
+        {
+            return Vec::new();
+        }
         let sent: Vec<_> = deed.calls.iter().map(original).collect();
         let label =
             self.world.subject(&sent).map(|it| it.label.clone()).unwrap_or_else(|| self.world.new_label());
@@ -67,8 +85,7 @@ impl Explorer<'_> {
         let mut offers = self.offers_in(&page, trail.clone(), None, offer.depth + 1);
         offers.retain(|it| it.call.method() != Some("get"));
         if offers.is_empty() {
-            let (name, before) =
-                (format!("GET the link that {} mails", offer.name), trail[..trail.len() - 1].to_vec());
+            let before = trail[..trail.len() - 1].to_vec();
             let (key, call, depth) = (name.clone(), opening.clone(), offer.depth + 1);
             offers.push(Offer { key, name, before, call, depth, ..Offer::default() });
         }

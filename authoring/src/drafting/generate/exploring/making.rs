@@ -1,11 +1,10 @@
 //! Taking the offers that make a thing, and finding the id of what they made.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 
 use serde_json::Value;
 use yardstick_golden::value::text_of;
 use yardstick_runtime::TargetError;
-use yardstick_vocabulary::{Vocabulary, singular, words};
 
 use super::adoption::{Source, is_fleeting};
 use super::attempt::Deed;
@@ -13,6 +12,7 @@ use super::explorer::Explorer;
 use super::input::Sort;
 use super::labels::labels_in;
 use super::leads::{Lead, leads};
+use super::nouns::{noun, nouns};
 use super::offer::{Intent, Offer};
 use super::sheets::Sheet;
 use super::world::Thing;
@@ -24,21 +24,6 @@ use crate::drafting::trying::sources::{bind_of, bind_of_new};
 
 /// The most things that the world has.
 const MAX_THINGS: usize = 400;
-
-/// The kind of thing that an operation is about: `task` for `rpc createTask`, `rpc getTaskByName` and `PUT /tasks/{}`.
-pub(super) fn noun(operation: &str, vocabulary: &Vocabulary) -> Option<String> {
-    let all = words(operation.split_once(' ').map_or(operation, |(_, rest)| rest));
-    let named = all
-        .iter()
-        .take_while(|word| *word != "by")
-        .filter(|it| !vocabulary.is_route_filler(it) && !vocabulary.is_id(it));
-    named.last().map(|word| singular(word))
-}
-
-/// The words of `name`, each in the singular.
-pub(super) fn nouns(name: &str) -> BTreeSet<String> {
-    words(name).iter().map(|word| singular(word)).collect()
-}
 
 /// The JSONPath and the value of the id that stands nearest to the top of `body`, which may be the whole result.
 fn id_in(body: &Value) -> Option<(String, &Value)> {

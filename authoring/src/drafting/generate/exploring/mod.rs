@@ -28,6 +28,7 @@ mod mail;
 mod making;
 mod members;
 mod moves;
+mod nouns;
 mod offer;
 mod offering;
 mod offspring;

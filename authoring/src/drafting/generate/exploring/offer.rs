@@ -44,6 +44,8 @@ pub(super) struct Offer {
     pub depth: usize,
     /// It, or a form that leads to it, has another option than the one that was tried first.
     pub is_a_branch: bool,
+    /// It names things only since their rows are ticked, and may still be a setting for all.
+    pub has_ticked_rows: bool,
     /// The links with a key of their own that its page has too. It may withdraw them.
     pub shared_links: Vec<Call>,
     /// The labels of further things that its test makes, so that what it is about is not empty.

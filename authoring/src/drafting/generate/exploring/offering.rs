@@ -10,7 +10,7 @@ use super::forms::{choose_anew, is_for_a_new_thing};
 use super::input::Sort;
 use super::labels::{has_label, original};
 use super::leads::{Lead, leads, leads_for_scripts};
-use super::mail::is_a_mailed_page;
+use super::mail::{is_a_mailed_page, without_reset};
 use super::offer::{Intent, Offer};
 use super::sharing::note_shared_links;
 use crate::drafting::trying::call::{Call, kind, reference};
@@ -133,10 +133,9 @@ impl Explorer<'_> {
         }
         // A long title is content, such as a task's name.
         let title = if yardstick_vocabulary::words(lead.title).len() <= 3 { lead.title } else { "" };
-        // What a mailed link resets is the password of a test's own user.
-        let is_mailed = is_write && seems_own && is_a_mailed_page(&source.trail) && !self.hints.skips(&name);
-        (is_mailed || self.may_try(&name, &format!("{name} {title}"), is_write && !seems_own))
-            .then_some(())?;
+        let words = format!("{name} {title}");
+        let words = if is_a_mailed_page(&source.trail) { without_reset(&words) } else { words };
+        self.may_try(&name, &words, is_write && !seems_own).then_some(())?;
         self.for_scripts
             .iter_mut()
             .filter(|_| lead.is_for_a_script)

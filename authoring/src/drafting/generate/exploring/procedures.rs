@@ -10,7 +10,7 @@ use yardstick_vocabulary::{Vocabulary, words};
 
 use super::explorer::{Explorer, Page};
 use super::input::{Input, Sort};
-use super::making::{noun, nouns};
+use super::nouns::{noun, nouns};
 use super::offer::{Intent, Offer};
 use super::world::Thing;
 use crate::drafting::discover::PARAMETERS;

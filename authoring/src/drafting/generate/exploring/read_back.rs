@@ -7,7 +7,7 @@ use super::attempt::Deed;
 use super::draft::Draft;
 use super::explorer::{Explorer, Page};
 use super::labels::{Copies, has_label, labels_in, original, original_text};
-use super::making::nouns;
+use super::nouns::nouns;
 use super::offer::{Intent, Offer};
 use super::world::Thing;
 use crate::drafting::trying::call::{Call, kind};

@@ -45,9 +45,12 @@ impl Explorer<'_> {
     pub async fn with_two_rows(&mut self, mut offer: Offer) -> Result<Offer, TargetError> {
         let found =
             offer.inputs.iter().enumerate().find_map(|(at, input)| Some((at, self.row_of(input)?.clone())));
-        let Some((at, thing)) = found.filter(|_| !offer.inputs.iter().any(Input::is_text)) else {
+        let Some((at, thing)) =
+            found.filter(|_| !offer.inputs.iter().any(Input::is_text) && self.bench.target.renews())
+        else {
             return Ok(offer);
         };
+        offer.has_ticked_rows = true;
         let (boxes, second) = (offer.inputs.remove(at), self.make_another(&thing).await?);
         let rows: Value = thing.symbol.iter().chain(&second).map(|symbol| reference(symbol)).collect();
         if let Value::Object(body) = offer.call.0.entry(offer.body).or_insert_with(|| serde_json::json!({})) {

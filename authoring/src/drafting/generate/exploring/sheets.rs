@@ -7,7 +7,7 @@ use yardstick_suite::spec::Template;
 use yardstick_vocabulary::Vocabulary;
 
 use super::input::{Input, Sort};
-use super::making::nouns;
+use super::nouns::nouns;
 use super::offer::Offer;
 use crate::drafting::trying::call::Call;
 use crate::drafting::trying::transcription::DISTINCT;
