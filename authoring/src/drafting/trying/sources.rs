@@ -30,7 +30,7 @@ const LAST: &str = "(?s).*";
 pub(crate) fn bind_of_new(response: &Response, value: &str, name: &str) -> Option<Value> {
     let text = response.text()?;
     let ends = places(&text, value).take(MAX_PLACES).flat_map(|at| leads(&text[..at]));
-    let mut ends: Vec<_> = ends.map(|lead| format!("{lead}{}", group_for(value))).collect();
+    let mut ends: Vec<_> = ends.map(|lead| capturing(&lead, value)).collect();
     ends.sort_by(|a, b| (b.len(), a).cmp(&(a.len(), b)));
     ends.dedup();
     let by_name = ends.iter().map(|end| format!(r"{end}[^<>]*>(?:\s|<[^/][^>]*>)*[^<]*(?i:{name})"));
@@ -65,6 +65,15 @@ fn group_for(value: &str) -> &'static str {
     }
 }
 
+/// An expression for `lead` and then a value like `value`. Any field has a `value=`, so there the whole of it must be
+/// alike, or the digits that a token may begin with would pass for an id.
+fn capturing(lead: &str, value: &str) -> String {
+    let end = lead
+        .strip_prefix("value=")
+        .map_or("", |quote| if ["\"", "'"].contains(&quote) { quote } else { r"\b" });
+    format!("{lead}{}{end}", group_for(value))
+}
+
 /// Where `value` stands in `text` as a word of its own.
 fn places<'t>(text: &'t str, value: &'t str) -> impl Iterator<Item = usize> + 't {
     let stands_alone = move |at: &usize| {
@@ -77,19 +86,16 @@ fn places<'t>(text: &'t str, value: &'t str) -> impl Iterator<Item = usize> + 't
 /// A regular expression whose first match in `text` captures `value`. It knows the value by what comes before it,
 /// and by as little of that as it can.
 fn expression(text: &str, value: &str) -> Option<String> {
-    let own = group_for(value);
     let leads: Vec<_> = places(text, value).take(3).flat_map(|at| leads(&text[..at])).collect();
     let rank = |lead: &String| {
-        let regex = Regex::new(&format!("{lead}{own}")).ok()?;
+        let regex = Regex::new(&capturing(lead, value)).ok()?;
         regex.captures_iter(text).take(MAX_PLACES).position(|found| &found[1] == value)
     };
     let (earlier, lead) =
         leads.iter().filter_map(|lead| Some((rank(lead)?, lead))).min_by_key(|(rank, _)| *rank)?;
-    Some(if earlier == 0 {
-        format!("{lead}{own}")
-    } else {
-        format!("(?s)(?:{lead}.*?){{{earlier}}}{lead}{own}")
-    })
+    let own = capturing(lead, value);
+    let other = if lead.starts_with("value=") { own.replacen('(', "(?:", 1) } else { lead.clone() };
+    Some(if earlier == 0 { own } else { format!("(?s)(?:{other}.*?){{{earlier}}}{own}") })
 }
 
 /// Expressions for ever longer ends of `before`, within one URL or attribute.
@@ -131,5 +137,17 @@ mod tests {
         assert_eq!(captured(&expression(&page(7, 9), "9").unwrap(), &page(41, 42)), "42");
         let rows = |a: u32, b: u32| format!(r#"<tr data-id="{a}"> <tr data-id="{b}">"#);
         assert_eq!(captured(&expression(&rows(7, 9), "9").unwrap(), &rows(41, 42)), "42");
+    }
+
+    #[test]
+    fn a_token_that_begins_with_a_digit_is_not_taken_for_the_id_beside_it() {
+        let page = |token: &str, ids: [u32; 2]| {
+            ids.map(|id| format!(r#"<input name="csrf" value="{token}"><input name="drop" value="{id}">"#))
+                .concat()
+        };
+        for (id, other) in [("7", "41"), ("9", "42")] {
+            let regex = expression(&page("c4fe", [7, 9]), id).unwrap();
+            assert_eq!(captured(&regex, &page("4a9f", [41, 42])), other);
+        }
     }
 }
