@@ -33,7 +33,7 @@ impl Explorer<'_> {
             let shows_it = reply.is_accepted && reply.text().contains(&copies.in_text(&thing.label));
             draft.read_backs.extend((shows_it && draft.read_backs.len() < MAX_READ_BACKS).then_some(call));
         }
-        draft.read_backs.extend((self.bench.waiting_mails() > 0).then(|| Call::taking_mail()));
+        draft.read_backs.extend((self.bench.waiting_mails() > 0).then(Call::taking_mail));
         self.clean_up(&draft).await;
         Some(draft)
     }
