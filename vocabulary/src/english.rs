@@ -22,6 +22,9 @@ concepts! {
     /// A token against forged requests.
     Csrf, "csrf", is_csrf, Anywhere: "csrf, xsrf, authenticity, verificationtoken, nonce";
 
+    /// The whole name of a field that holds such a token.
+    CsrfName, "csrf_name", is_csrf_name, Exact: "_token, form_token, sesskey";
+
     /// A cookie that holds a session.
     SessionCookie, "session_cookie", is_session_cookie, AnyWord:
         "session, sess, sid, ssid, sessid, sessionid, phpsessid, jsessionid, auth, aspxauth, jwt";

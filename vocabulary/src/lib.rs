@@ -121,7 +121,7 @@ impl Vocabulary {
 
     /// Whether a field of a form, or a parameter of a link, holds a CSRF token. A bare `nonce` is a protocol's.
     pub fn is_csrf_field(&self, name: &str) -> bool {
-        (self.is_csrf(name) && name != "nonce") || ["_token", "form_token", "sesskey"].contains(&name)
+        (self.is_csrf(name) && name != "nonce") || self.is_csrf_name(&name.to_lowercase())
     }
 
     /// Whether a field takes the name of a new thing, as `title` and `username` do.

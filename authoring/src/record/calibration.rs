@@ -73,6 +73,7 @@ async fn on_several_instances(
         {
             return Ok(Some(*draft));
         }
+        tracing::debug!("calibrating again on one instance, for noise in {noisy:?}");
     }
     recorder.passes.all.truncate(1);
     recorder.passes.level = level;

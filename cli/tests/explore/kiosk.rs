@@ -142,6 +142,15 @@ fn a_chain_of_writes_is_followed_to_its_end_and_what_it_makes_joins_the_seed() {
 }
 
 #[test]
+fn beside_a_written_seed_a_write_that_is_left_out_costs_no_read_that_would_show_it() {
+    let files = [("yardstick.toml", CONFIG), ("seed.yaml", "seed: [{ get: / }]")];
+    let suite = Suite::new(&files).env("KEY_OF_ANN", "key-of-ann");
+    run(&suite, &["generate"]).exits(0);
+    let probes: String = suite.files("probes").into_values().collect();
+    assert!(probes.contains("name: GET /goods (New)") && !probes.contains("POST /brands"), "{probes}");
+}
+
+#[test]
 fn an_identitys_variable_that_is_not_set_is_named() {
     let suite = Suite::new(&[("yardstick.toml", CONFIG)]);
     run(&suite, &["generate"]).exits(2).says("KEY_OF_ANN is not set, and the identity `ann` needs it");

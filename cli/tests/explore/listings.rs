@@ -125,9 +125,10 @@ fn a_call_is_tried_in_the_callers_own_name_though_each_try_is_logged() {
 #[test]
 fn beside_a_written_seed_the_caller_with_the_most_rights_makes_things_of_its_own() {
     let php = "<?php class Api { function getAllUsers() {} function createNote($book_id, $text) {}
-        function createBook($title) {} function getBook($book_id) {} }";
+        function createBook($title) {} function getBook($book_id) {} function getAge() {} }";
     let config = "format = 1\n[target]\nrpc_path = '/rpc'\n[identities.ann]\ndefault = true\nbearer = 'key-of-ann'\n\
-        [identities.root]\nbearer = 'key-of-root'";
+        [identities.root]\nbearer = 'key-of-root'\n\
+        [identities.ann-web]\nlogin = [{ get = '/' }]\n[identities.root-web]\nlogin = [{ get = '/' }]";
     let seed =
         "seed: [{ rpc: createBook, as: root, params: { title: Ours }, bind: { 'book:Ours': $.result } }]";
     let listed = "operations:\n  - { id: rpc createNote, tag: Api }\n";
@@ -141,20 +142,29 @@ fn beside_a_written_seed_the_caller_with_the_most_rights_makes_things_of_its_own
     suite.run(&["discover", "api", "src", "--preset", "php-methods"]).exits(0);
     assert!(suite.read("inventory/api.yaml").contains("takes book_id, text"));
     let app = App::with_state(0, |last_id, request| {
-        if request.path != "/rpc" || request.header("authorization") != Some("Bearer key-of-root") {
+        if request.path != "/rpc" {
+            return Reply::html("<a href=/shelf>Shelf</a>");
+        } else if request.header("authorization") != Some("Bearer key-of-root") {
             return Reply::empty(403);
         }
         let call = request.json();
         let makes = call["method"].as_str().unwrap().starts_with("create");
         *last_id += u64::from(makes);
-        let result = if makes { json!(*last_id) } else { json!({"pages": "few"}) };
+        let result =
+            if makes || call["method"] == "getAge" { json!(*last_id) } else { json!({"pages": "few"}) };
         Reply::json(json!({"jsonrpc": "2.0", "id": call["id"], "result": result}))
     });
     suite
         .run(&["generate", "--base-url", &app.url, "--disposable"])
         .exits(0)
-        .says("4 of 4 operations reach a success");
+        .says("4 of 5 operations reach a success");
+    assert!(
+        suite
+            .read("inventory/generated.yaml")
+            .contains("rpc getAge: what it shows depends on the tests before it")
+    );
     assert!(app.requests_to("/rpc").iter().all(|request| request.json()["params"]["book_id"] != 1));
+    assert!(suite.read("probes/generated/reads-shelf.yaml").contains("as: root-web"));
 }
 
 #[test]

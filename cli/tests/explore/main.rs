@@ -7,6 +7,7 @@ mod code;
 mod desk;
 mod django;
 mod forms;
+mod hire;
 mod kiosk;
 mod library;
 mod listings;

@@ -5,13 +5,13 @@ use yardstick_golden::value::text_of;
 use yardstick_inventory::Challenge;
 
 use super::callers::{as_identity, tokens};
-use super::cast::{ANONYMOUS, person};
+use super::cast::ANONYMOUS;
 use super::catalog::Catalog;
 use super::scene::Scene;
 use super::set::Set;
 use super::subject::Subject;
 use super::twin::Twin;
-use crate::drafting::trying::call::{Call, Slot, kind, reference};
+use crate::drafting::trying::call::{Call, Slot, kind, person, reference};
 use crate::drafting::trying::words::{checksum, letters};
 
 /// An origin that is nobody's.

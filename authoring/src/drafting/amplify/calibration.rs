@@ -3,13 +3,12 @@
 use yardstick_inventory::Challenge;
 
 use super::access::Attempt;
-use super::cast::person;
 use super::control::Control;
 use super::options::AmplifyError;
 use super::spans::postponed;
 use super::texts::is_file_name;
 use super::trial::Trial;
-use crate::drafting::trying::call::Call;
+use crate::drafting::trying::call::{Call, person};
 use crate::drafting::trying::reply::Reply;
 
 /// How many reads are looked at for one that shows an operation's effect, and how many more for each table that it

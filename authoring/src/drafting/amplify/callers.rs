@@ -1,9 +1,8 @@
 //! A request as another caller would send it.
 
-use super::cast::person;
 use super::catalog::Catalog;
 use super::renaming::Renaming;
-use crate::drafting::trying::call::{Call, Slot, reference};
+use crate::drafting::trying::call::{Call, Slot, person, reference};
 
 pub(super) fn tokens(catalog: &Catalog, call: &Call) -> Vec<Slot> {
     call.slots().into_iter().filter(|slot| slot.is_token(&catalog.vocabulary)).collect()

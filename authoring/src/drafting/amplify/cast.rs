@@ -1,13 +1,13 @@
 //! The suite's identities as people, each of whom may have several ways in.
 //!
-//! `alice` and `alice-web` are one person, and the seed's `user:alice` is that person's id.
+//! The seed's `user:alice` is the id of the person `alice`.
 
 use std::collections::BTreeSet;
 
 use yardstick_suite::{Identity, Suite};
 use yardstick_vocabulary::Vocabulary;
 
-use crate::drafting::trying::call::kind;
+use crate::drafting::trying::call::{kind, person};
 
 pub(super) const ANONYMOUS: &str = "anonymous";
 
@@ -32,11 +32,6 @@ pub(super) struct Cast {
     pub passing: BTreeSet<String>,
     /// The seed's symbols for people.
     symbols: Vec<String>,
-}
-
-/// The person whom an identity, or the name of a symbol, stands for.
-pub(super) fn person(identity: &str) -> &str {
-    identity.split(['-', '_', ' ']).next().unwrap_or(identity)
 }
 
 impl Cast {

@@ -6,13 +6,14 @@ use serde_json::{Map, Value};
 use yardstick_golden::value::text_of;
 use yardstick_vocabulary::Vocabulary;
 
-use super::cast::{Cast, person};
+use super::cast::Cast;
 use super::renaming::{COPY, TWIN, suffixed};
 use super::texts::{is_code, is_marked, is_words};
 use super::trace::{Move, Sight, Trace};
+use crate::drafting::generate::is_generated;
 use crate::drafting::risk;
 use crate::drafting::trying::bench::Changes;
-use crate::drafting::trying::call::{Call, Place, Slot, kind};
+use crate::drafting::trying::call::{Call, Place, Slot, kind, person};
 use crate::drafting::trying::token_pages::TokenPages;
 
 /// The most forms with different fields that are challenged at one operation.
@@ -272,7 +273,9 @@ impl Catalog {
                 let fields = if moved.is_write { moved.call.slots().len() } else { things.len() };
                 let leading = trace.leading_to(index);
                 let follows_litter = leading.iter().any(|it| trace.is_litter(it));
-                let rank = (merit, follows_litter, usize::MAX - fields, leading.len());
+                // A person's set-up tends to have the people and rights that matter to the operation.
+                let is_generated = is_generated(&trace.test);
+                let rank = (merit, follows_litter, is_generated, usize::MAX - fields, leading.len());
                 let (sent, forms) = (self.form_fields(moved), best.entry(name).or_default());
                 let is_alike =
                     |other: &BTreeSet<_>| sent.intersection(other).count() * 2 >= sent.len().min(other.len());

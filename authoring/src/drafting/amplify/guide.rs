@@ -6,7 +6,6 @@ use fastrand::Rng;
 use yardstick_inventory::Challenge;
 
 use super::access::{Attempt, Neighbours, with_other_ids};
-use super::cast::person;
 use super::catalog::Catalog;
 use super::deck::{Deck, MANY_ROWS, Theme, deal, decks};
 use super::paging::past_the_last_page;
@@ -16,7 +15,7 @@ use super::subject::Subject;
 use super::twin::Twin;
 use super::twists::Twist;
 use super::walk::Walk;
-use crate::drafting::trying::call::{Call, Slot};
+use crate::drafting::trying::call::{Call, Slot, person};
 
 /// How many twists the first operation of a sequence gets, and how many of those may change something.
 const MAX_TWISTS: usize = 12;

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::cast::person;
 use super::catalog::{Catalog, given_names};
 use super::renaming::Renaming;
 use super::trace::{Move, Trace};
-use crate::drafting::trying::call::{Call, Place, kind};
+use crate::drafting::trying::call::{Call, Place, kind, person};
 
 impl Catalog {
     /// The names that `call` gives to what it makes. A person's name is never one.

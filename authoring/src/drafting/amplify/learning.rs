@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use yardstick_runtime::Change;
 use yardstick_suite::{Suite, glob_matches};
+use yardstick_vocabulary::Concept;
 
 use super::access::strangers;
 use super::cast::{ANONYMOUS, Cast};
@@ -308,8 +309,11 @@ async fn fill(
         catalog.token_pages = tokens::find(bench, &catalog, &written, &snapshot).await;
         catalog.token_pages.0.keys().for_each(|identity| catalog.cast.give_token(identity, SESSION_TOKEN));
     }
+    let learnt = bench.vocabulary.clone();
+    learnt.words_of(Concept::CsrfName).for_each(|name| catalog.vocabulary.add(Concept::CsrfName, name));
     for bench in &mut crew.benches {
         bench.add_noise(&noise);
+        bench.vocabulary.clone_from(&learnt);
         bench.vitals.clone_from(&vitals);
         bench.canaries = if sees_stores { Vec::new() } else { reads.clone() };
         (bench.primer, bench.token_pages) = (primer.clone(), catalog.token_pages.clone());

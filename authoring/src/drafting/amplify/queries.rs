@@ -6,21 +6,22 @@ use serde_json::Value;
 use yardstick_vocabulary::Vocabulary;
 
 use super::callers::as_identity;
-use super::cast::person;
 use super::marks::marked;
 use super::offers::{filters, links};
 use super::siblings::{DECOY, RARE_WORD};
 use super::texts::STEM;
 use super::world::World;
-use crate::drafting::trying::call::{Call, Slot};
+use crate::drafting::trying::call::{Call, Slot, kind, person, reference};
 use crate::drafting::trying::reply::Reply;
-use crate::drafting::trying::transcription::Known;
+use crate::drafting::trying::transcription::{DISTINCT, Known};
 
 /// How many of a page's links to itself, which sort or filter it, are taken.
 const MAX_LINKS: usize = 3;
 /// With how many sets of parameters a read is asked, and with how many of the options in its page's forms.
 const MAX_SHAPES: usize = 4;
 const MAX_OPTIONS: usize = 6;
+/// For how many things a filter is set whose options are ids.
+const MAX_PARENTS: usize = 2;
 /// What is searched for, beside what the suite searches for.
 const SEARCHES: [&str; 6] = ["zULU", "%", "a_p", STEM, RARE_WORD, DECOY];
 
@@ -124,21 +125,28 @@ impl World<'_, '_> {
             shapes[1..].iter().map(|it| (it.clone(), "with other parameters".to_owned())).collect();
         let words = &self.catalog.vocabulary;
         let is_search = |slot: &Slot| words.is_search(&slot.name) && slot.value.is_string();
-        let mut options = Vec::new();
+        let (known, mut options, mut parents) = (Known::on(self.bench, &self.setup), Vec::new(), Vec::new());
         for (form, step) in self.own_filters(name, call, reply) {
             let step = self.without_ids(name, &step);
             for slot in step.slots().iter().filter(|it| it.is_under("query") && it.is_literal()) {
                 let all =
                     form["options"][&slot.name].as_array().into_iter().flatten().filter_map(Value::as_str);
-                let words = all.filter(|it| it.contains(char::is_alphabetic) && *it != slot.text());
+                let words = all.clone().filter(|it| it.contains(char::is_alphabetic) && *it != slot.text());
                 options.extend(words.map(|it| (step.with(slot, it), format!("with {} {it}", slot.name))));
+                let is_offered = |id: &str| id.len() >= DISTINCT && all.clone().any(|it| it == id);
+                let things = known.symbols.iter().filter(|(_, id)| is_offered(id));
+                let with = |(thing, _): &(String, _)| {
+                    (step.with(slot, reference(thing)), format!("with one {} as {}", kind(thing), slot.name))
+                };
+                parents.extend(things.take(MAX_PARENTS).map(with));
             }
         }
-        let with_a_search = options.last().and_then(|(call, manner)| {
+        let with_a_search = |(call, manner): &(Call, String)| {
             let slot = call.slots().into_iter().find(is_search)?;
             Some((call.with(&slot, STEM), format!("{manner}, searching for {STEM}")))
-        });
-        queries.extend(options.into_iter().take(MAX_OPTIONS).chain(with_a_search));
+        };
+        let searched: Vec<_> = options.last().into_iter().chain(&parents).filter_map(with_a_search).collect();
+        queries.extend(options.into_iter().take(MAX_OPTIONS).chain(parents).chain(searched));
         let ticked = self.with_each_box_ticked(name, call, reply).into_iter();
         queries.extend(ticked.map(|call| (call, "with a box ticked".to_owned())));
         queries.extend(shapes.iter().find_map(|shape| self.cuts(shape)).into_iter().flatten());

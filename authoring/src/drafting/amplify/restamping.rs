@@ -7,9 +7,10 @@ use std::collections::BTreeSet;
 
 use super::catalog::Catalog;
 use super::draft::Draft;
-use super::ticking::{PAUSE, timeless};
+use super::ticking::timeless;
 use super::trial::Trial;
 use crate::drafting::trying::call::Call;
+use crate::record::TICK;
 
 /// The operation of `call`, or all of a step that has none, such as one that reads a table.
 fn key(call: &Call, catalog: &Catalog) -> String {
@@ -59,7 +60,7 @@ impl Trial<'_, '_, '_> {
         if still.is_empty() {
             return;
         }
-        tokio::time::sleep(PAUSE).await;
+        tokio::time::sleep(TICK).await;
         let slow = self.after_a_repeat(&reads).await;
         let follows =
             |read: &Call| still.iter().any(|&index| reads[index] == *read && slow[index] != quick[2][index]);

@@ -5,13 +5,14 @@ use yardstick_suite::spec::{ActorSpec, StepSpec, TestSpec};
 use yardstick_suite::{Suite, SuiteError, SuiteFiles, TestBuilder};
 
 use super::survey::Script;
+use crate::drafting::generate::is_generated;
 use crate::drafting::trying::call::Call;
 
 /// What a suite's files say, with their fragments spelled out.
 pub(super) struct Sources {
     pub seed: Vec<Call>,
     pub snapshot: Vec<Call>,
-    /// The tests that were not amplified.
+    /// The tests that were not amplified, the generated ones last.
     pub scripts: Vec<Script>,
 }
 
@@ -43,5 +44,6 @@ pub(super) fn read(suite: &Suite) -> Result<Sources, SuiteError> {
             }
         }
     }
+    scripts.sort_by_key(|script| is_generated(&script.test));
     Ok(Sources { seed: calls(seed.seed)?, snapshot: calls(seed.snapshot)?, scripts })
 }

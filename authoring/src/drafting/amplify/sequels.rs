@@ -5,7 +5,6 @@ use yardstick_inventory::Challenge;
 
 use super::amounts::quantities;
 use super::callers::as_identity;
-use super::cast::person;
 use super::catalog::Catalog;
 use super::control::Control;
 use super::draft::{Check, Expected, named};
@@ -14,7 +13,7 @@ use super::options::AmplifyError;
 use super::packing::{Act, Position};
 use super::set::Set;
 use super::subject::Subject;
-use crate::drafting::trying::call::Call;
+use crate::drafting::trying::call::{Call, person};
 
 /// How many requests follow one operation, and how many places among them are kept for removals.
 const MAX_SEQUELS: usize = 8;

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use super::callers::{as_identity, as_the_maker};
-use super::cast::person;
 use super::catalog::Catalog;
 use super::draft::{Check, Draft};
 use super::options::AmplifyError;
@@ -11,7 +10,7 @@ use super::renaming::{Renaming, salted};
 use super::scene::Scene;
 use super::twin::Twin;
 use crate::drafting::trying::bench::{Bench, State};
-use crate::drafting::trying::call::Call;
+use crate::drafting::trying::call::{Call, person};
 use crate::drafting::trying::reply::Reply;
 use crate::drafting::trying::words::letters;
 

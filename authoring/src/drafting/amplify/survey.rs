@@ -6,11 +6,11 @@ use std::rc::Rc;
 use serde_json::Value;
 use yardstick_probes::Response;
 
-use super::cast::{Cast, person};
+use super::cast::Cast;
 use super::options::AmplifyError;
 use super::trace::{Move, Sight, Trace};
 use crate::drafting::trying::bench::Bench;
-use crate::drafting::trying::call::{Call, kind, reference};
+use crate::drafting::trying::call::{Call, kind, person, reference};
 use crate::drafting::trying::sources::bind_of;
 use crate::drafting::trying::transcription::{Known, Loose};
 

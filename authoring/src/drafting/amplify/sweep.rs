@@ -6,7 +6,7 @@ use yardstick_golden::value::PROSE_KEY;
 use yardstick_inventory::Challenge;
 use yardstick_runtime::Change;
 
-use super::cast::{ANONYMOUS, person};
+use super::cast::ANONYMOUS;
 use super::catalog::Catalog;
 use super::draft::{Check, Concern, Draft, Harvest, named};
 use super::marks::{is_unescaped, shows_a_mark, tags};
@@ -17,7 +17,7 @@ use super::ticking;
 use super::verify::verify;
 use super::world::{Furniture, World};
 use crate::drafting::trying::bench::{Bench, Changes, has_rows_of};
-use crate::drafting::trying::call::{Call, kind};
+use crate::drafting::trying::call::{Call, kind, person};
 use crate::drafting::trying::reply::Reply;
 
 /// The stem of the name of its file. It sorts late, so that what these tests may leave crowds few others' lists.

@@ -4,7 +4,6 @@
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
-use std::time::Duration;
 
 use regex::Regex;
 
@@ -13,10 +12,10 @@ use super::draft::Draft;
 use super::options::AmplifyError;
 use crate::drafting::trying::bench::Bench;
 use crate::drafting::trying::call::Call;
+use crate::record::TICK;
 
-/// How often a slow set-up waits, and for how long.
+/// How often a slow set-up waits for the clock.
 const PAUSES: usize = 3;
-pub(super) const PAUSE: Duration = Duration::from_millis(1050);
 /// If more than one read in so many seems unsteady, the app has noise on every page, which `record` sees to.
 const RARITY: usize = 5;
 
@@ -43,7 +42,7 @@ async fn replies(bench: &mut Bench<'_>, draft: &Draft, is_slow: bool) -> Result<
             bench.send(call).await;
         }
         if is_slow {
-            tokio::time::sleep(PAUSE).await;
+            tokio::time::sleep(TICK).await;
         }
     }
     for call in draft.checks.iter().flat_map(|check| &check.calls) {

@@ -35,9 +35,10 @@ pub(super) async fn find(
         for page in paths.iter().map(|page| page.having("as", identity.as_str())) {
             let is_changed = snapshot.iter().any(|it| it.bare().having("as", identity.as_str()) == page);
             let reply = bench.send(&page).await;
+            bench.learn_csrf_fields(&page, &reply).await;
             let forms = reply.observation["body"]["forms"].as_array().into_iter().flatten();
             let mut fields = forms.filter_map(|form| form["fields"].as_object()).flat_map(Map::keys);
-            let field = fields.find(|name| reply.status == 200 && catalog.vocabulary.is_csrf_field(name));
+            let field = fields.find(|name| reply.status == 200 && bench.vocabulary.is_csrf_field(name));
             let Some(page) = field.map(|field| TokenPages::binding(&page, field)) else { continue };
             let reply = bench.send(&page).await;
             pages.extend(reply.is_accepted.then(|| ((is_changed, reply.text().len()), page)));

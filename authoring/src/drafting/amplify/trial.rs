@@ -6,7 +6,6 @@ use yardstick_inventory::Challenge;
 
 use super::access::{Attempt, forgery, who, whose};
 use super::callers::as_identity;
-use super::cast::person;
 use super::control::Control;
 use super::draft::{Check, Concern, Expected, Harvest, named};
 use super::marks::{is_unescaped, searching_for_marks, shows_a_mark};
@@ -14,7 +13,7 @@ use super::options::AmplifyError;
 use super::set::Set;
 use super::spans::postponed;
 use super::subject::Subject;
-use crate::drafting::trying::call::Call;
+use crate::drafting::trying::call::{Call, person};
 use crate::drafting::trying::reply::Reply;
 
 /// How many reads are searched for an operation's marked text, and how many of those that show it are kept.

@@ -3,14 +3,13 @@
 use yardstick_inventory::Challenge;
 
 use super::access::Attempt;
-use super::cast::person;
 use super::draft::{Check, Expected};
 use super::options::AmplifyError;
 use super::renaming::{Renaming, TWIN, suffixed};
 use super::spans::neighbours;
 use super::trial::{Sorted, Trial};
 use super::twin::Twin;
-use crate::drafting::trying::call::Call;
+use crate::drafting::trying::call::{Call, person};
 use crate::drafting::trying::words::letters;
 
 impl Trial<'_, '_, '_> {

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::cast::person;
 use super::catalog::Catalog;
 use super::renaming::{Renaming, TWIN, suffixed};
 use super::scene::Scene;
-use crate::drafting::trying::call::{Call, kind};
+use crate::drafting::trying::call::{Call, kind, person};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Twin {

@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 use yardstick_golden::value::{is_digits, text_of};
 use yardstick_vocabulary::Vocabulary;
 
-use super::cast::person;
 use super::catalog::Catalog;
 use super::edit::{Edit, edited, typed_like};
 use super::form_fields::{MAX_OPTIONS, is_a_checkbox, is_a_select, options};
@@ -15,7 +14,7 @@ use super::marks::is_free_text;
 use super::renaming::FILLERS;
 use super::spans::{LONG_AGO, a_year_back, other_times};
 use super::subject::Subject;
-use crate::drafting::trying::call::{Call, Place, Slot, kind, reference};
+use crate::drafting::trying::call::{Call, Place, Slot, kind, person, reference};
 
 /// Longer than the usual limits of a column.
 const LONG: usize = 260;

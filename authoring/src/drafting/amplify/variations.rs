@@ -6,7 +6,6 @@ use yardstick_inventory::Challenge;
 
 use super::access::Attempt;
 use super::callers::as_identity;
-use super::cast::person;
 use super::control::Control;
 use super::draft::{Check, Concern, Draft, Harvest, named};
 use super::marks::{is_unescaped, marked, shows_a_mark};
@@ -16,7 +15,7 @@ use super::renaming::Renaming;
 use super::set::Set;
 use super::subject::Subject;
 use super::trial::Trial;
-use crate::drafting::trying::call::Call;
+use crate::drafting::trying::call::{Call, person};
 
 /// The operations of a scene that work in it.
 pub(super) type Known<'k> = [(&'k Subject, Control)];

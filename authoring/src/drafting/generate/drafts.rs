@@ -16,6 +16,8 @@ use crate::drafting::emit::{WriteError, Written, append, write_draft};
 /// The report of what was not reached and why, and of what may prove each feature. The path is from the
 /// suite's folder.
 pub const GAPS_FILE: &str = "inventory/generated.yaml";
+/// Up to so many operations that the app refused are named in the summary.
+const MAX_NAMED: usize = 5;
 
 /// How many of the app's refusals are quoted if nothing was drafted.
 const QUOTED: usize = 3;
@@ -33,6 +35,8 @@ pub(super) struct Explored {
     pub unread: Vec<String>,
     pub pages: usize,
     pub writes: usize,
+    /// How many of the pages are steps of the snapshot.
+    pub in_snapshot: usize,
     /// What `yardstick.toml` needs to act as the users that the seed makes.
     pub identities: String,
     pub is_cut_short: bool,
@@ -120,11 +124,16 @@ impl Drafts {
     /// What an exploration of the app's pages and calls came to, as lines for people.
     pub fn account(&self) -> Vec<String> {
         let Some(explored) = &self.explored else { return Vec::new() };
-        let (Explored { pages, writes, .. }, refused, left_out) =
+        let (Explored { pages, writes, in_snapshot, .. }, refused, left_out) =
             (explored, explored.errors.len(), explored.left_out.len());
         let mut lines = vec![format!(
             "{pages} tests read and {writes} write; the app refused {refused} operations, and {left_out} are left out"
         )];
+        lines.extend((*in_snapshot > 0).then(|| {
+            format!("{in_snapshot} of the reads are in the seed's snapshot, since other tests change what they show")
+        }));
+        let named = explored.errors.keys().filter(|_| refused <= MAX_NAMED);
+        lines.extend(named.map(|name| format!("the app refused {name}")));
         lines.extend((refused + left_out > 0).then(|| format!("{GAPS_FILE} says why")));
         lines.extend(
             (*writes == 0)

@@ -16,6 +16,11 @@ pub(super) const PROBES_DIR: &str = "probes/generated";
 pub(super) const FLOWS_FILE: &str = "flows/generated/journeys.yaml";
 const FRAGMENTS_FILE: &str = "fragments/generated.yaml";
 
+/// Whether the test with this id is in one of the files that `generate` writes.
+pub(in crate::drafting) fn is_generated(test: &str) -> bool {
+    [PROBES_DIR, FLOWS_FILE.trim_end_matches(".yaml")].iter().any(|place| test.starts_with(place))
+}
+
 /// Whether there is a file at `path` that a person wrote or edited.
 pub(super) fn is_users(path: &Path) -> bool {
     read_text(path).is_ok_and(|text| !is_unedited(&text))

@@ -35,6 +35,7 @@ pub use drafts::{Drafts, GAPS_FILE};
 pub use error::GenerateError;
 pub use exclusions::without_drafted_exclusions;
 pub use exploring::explore;
+pub(super) use files::is_generated;
 pub use hints::{HINTS_FILE, Hints};
 pub use run::probes;
 pub use stage::Stage;

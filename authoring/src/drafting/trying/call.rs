@@ -40,6 +40,11 @@ pub(crate) fn reference(symbol: &str) -> String {
     format!("${{{symbol}}}")
 }
 
+/// Whose `identity` it is. `alice` and `alice-web` are one person with two ways in.
+pub(crate) fn person(identity: &str) -> &str {
+    identity.split(['-', '_', ' ']).next().unwrap_or(identity)
+}
+
 /// `task` for `task:Launch`.
 pub(crate) fn kind(symbol: &str) -> &str {
     symbol.split(':').next().unwrap_or(symbol)

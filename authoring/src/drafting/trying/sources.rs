@@ -37,12 +37,14 @@ pub(crate) fn bind_of_new(response: &Response, value: &str, name: &str) -> Optio
     // A row may have its name before its links.
     let after_name = ends.iter().map(|end| format!(r"(?s)>\s*(?i:{name})\s*<.*?{end}"));
     let after_text = ends.iter().map(|end| format!(r"(?s)>[^<>]* (?i:{name})\s*<.*?{end}"));
+    let after_word = ends.iter().map(|end| format!(r"(?s)>\w+(?i:{name})<.*?{end}"));
     let captures_it = |regex: &String| {
         Regex::new(regex).is_ok_and(|it| it.captures(&text).is_some_and(|it| &it[1] == value))
     };
     let regex = by_name
         .chain(after_name)
         .chain(after_text)
+        .chain(after_word)
         .chain(ends.iter().map(|end| format!("{LAST}{end}")))
         .chain(ends.clone())
         .find(captures_it);

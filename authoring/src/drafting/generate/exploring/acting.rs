@@ -11,6 +11,7 @@ use super::explorer::Explorer;
 use super::labels::{original, relabelled};
 use super::offer::{Intent, Offer};
 use super::read_back::{Experiment, MAX_READ_BACKS};
+use super::releasing::release;
 use super::wizards::{branches, is_a_step};
 use super::world::Thing;
 use crate::drafting::generate::stage::Stage;
@@ -19,6 +20,23 @@ use crate::drafting::trying::call::{Call, kind};
 
 /// The most writes that get a test.
 const MAX_WRITES: usize = 1500;
+
+/// A write that the app took.
+pub(super) struct Tried {
+    pub draft: Draft,
+    /// The offers that it leads to.
+    pub next: Vec<Offer>,
+    /// It says little about a thing that is empty.
+    pub needs_contents: bool,
+    /// It changed nothing, as a form for a report does.
+    pub is_idle: bool,
+    /// The test of the next form has it among its steps.
+    pub is_subsumed: bool,
+    /// One of its copies was still there after its clean-up.
+    pub lingers: bool,
+    /// That copy is of a sort which the app can remove.
+    pub is_stuck: bool,
+}
 
 impl Explorer<'_> {
     /// The draft that makes `thing` once more, and reads it back.
@@ -62,12 +80,8 @@ impl Explorer<'_> {
         Some(Draft { name, group, number, operation, calls, ..Draft::default() })
     }
 
-    /// Tries `offer`. Gives its draft, and the offers that it leads to.
-    pub async fn act(
-        &mut self,
-        offer: &Offer,
-        number: usize,
-    ) -> Result<Option<(Draft, Vec<Offer>)>, TargetError> {
+    /// Tries `offer` on the copies with this `number`. `None` if it is refused or left out.
+    pub async fn act(&mut self, offer: &Offer, number: usize) -> Result<Option<Tried>, TargetError> {
         let (labels, subject) =
             (self.world.with_relations(offer.labels(), &offer.name), self.subject_of(offer).cloned());
         let mut draft = Draft { is_write: true, needs: labels.clone(), ..self.draft_for(offer, number) };
@@ -139,23 +153,25 @@ impl Explorer<'_> {
         next.retain(|_| subject.is_some() || (deed.has_effect == Some(false) && draft.undoing.is_empty()));
         next.extend(mailed);
         self.clean_up(&Draft { undoing: offspring.clone().unwrap_or_default(), ..draft.clone() }).await;
-        let left = self.note_what_lingers(&mut draft, &before).await;
+        let after = self.bench.stored_state().await;
+        let left = self.bench.changes(&before, &after);
+        let sorts = self.note_what_lingers(&draft, &left);
+        let (lingers, is_stuck) = (!sorts.is_empty(), sorts.iter().any(|sort| self.world.can_remove(sort)));
         let is_undone = is_undone
             && match subject {
                 Some(_) => !as_offered.has_ticked_rows || left.iter().all(|it| has_rows_of(&left, it)),
                 // The tests of a given seed may read anything, so the explorer's own reads cannot vouch for them.
                 None => self.world.is_seed || left.is_empty(),
             };
-        // The test of the next form has this one among its steps.
-        draft.is_subsumed =
+        let is_subsumed =
             as_offered.is_a_branch && is_a_step(&deed) && next.iter().any(|it| !it.inputs.is_empty());
-        draft.is_idle = deed.has_effect == Some(false);
-        draft.needs_contents = offspring.is_some() || as_offered.is_a_shared_link();
+        let needs_contents = offspring.is_some() || as_offered.is_a_shared_link();
         draft.undoing.extend(offspring.unwrap_or_default());
         let is_healthy = self.is_healthy(subject.is_some().then(|| experiment.offer.call.actor())).await;
         if is_healthy && is_undone {
             let draft = self.as_a_download(&draft, &deed).unwrap_or(draft);
-            return Ok(Some((draft, next)));
+            let is_idle = draft.is_write && deed.has_effect == Some(false);
+            return Ok(Some(Tried { draft, next, needs_contents, is_idle, is_subsumed, lingers, is_stuck }));
         }
         let reason = if is_healthy {
             "what it changes for all tests could not be put back"
@@ -202,6 +218,7 @@ impl Explorer<'_> {
         });
         (self.report)(Stage::Pass("trying writes", offers.len() + made.len()));
         let (mut offers, mut drafts, mut number) = (VecDeque::from(offers), Vec::new(), 0);
+        let mut stuck = BTreeSet::new();
         while let Some(mut offer) = offers.pop_front() {
             if offer.intent == Intent::Change && offer.depth == 0 && !self.is_out_of_time() {
                 self.suggest_a_person(&mut offer.inputs, offer.before.last());
@@ -211,15 +228,23 @@ impl Explorer<'_> {
                 self.leave_out(&offer.name, &limit);
             } else if self.is_worth_trying(&offer) {
                 (self.report)(Stage::Probe(&offer.name));
-                let Some((draft, next)) = self.act_with_contents(&offer, &mut number).await? else {
+                let Some(Tried { draft, next, is_subsumed, is_stuck, .. }) =
+                    self.act_with_contents(&offer, &mut number).await?
+                else {
                     continue;
                 };
+                // What follows would meet the thing that is left, and might take it for its own.
+                if is_stuck && (offer.depth > 0 || !next.is_empty()) {
+                    self.start_afresh(true).await?;
+                }
+                stuck.extend((is_stuck && !is_subsumed).then_some(drafts.len()));
                 next.into_iter().for_each(|offer| offers.push_front(offer));
                 let is_chained = offer.intent == Intent::Make && offer.depth > 0 && !offer.is_a_branch;
                 self.chains.extend(is_chained.then(|| Offer { contents: draft.needs.clone(), ..offer }));
-                drafts.extend((!draft.is_subsumed).then_some(draft));
+                drafts.extend((!is_subsumed).then_some(draft));
             }
         }
+        release(&mut drafts, &stuck);
         for (offer, Thing { label, .. }) in made {
             let Some(thing) = self.world.thing(label).filter(|it| it.can_be_copied).cloned() else {
                 continue;

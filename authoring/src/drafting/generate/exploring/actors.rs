@@ -5,6 +5,7 @@ use yardstick_suite::{Identity, Subject, Suite};
 use super::explorer::Explorer;
 use super::people::Identities;
 use super::procedures::Procedure;
+use crate::drafting::trying::call::person;
 
 /// On how many reads the callers' rights are compared.
 const MAX_READS: usize = 40;
@@ -47,11 +48,12 @@ pub(super) fn login_page(suite: &Suite) -> Option<String> {
 }
 
 impl Explorer<'_> {
-    /// Gives `procedures` to the first of `callers` who is let into the most of the reads that take nothing.
-    pub async fn choose_a_caller(&mut self, procedures: &mut [Procedure], callers: &[String]) {
-        let [first, _, ..] = callers else { return };
+    /// Gives `procedures` to the first of the callers who is let into the most of the reads that take nothing. That
+    /// person is the first to use the pages too, since what a call makes may be closed to the others.
+    pub async fn choose_a_caller(&mut self, procedures: &mut [Procedure], actors: &mut Actors) {
+        let ([first, _, ..], [_, ..]) = (&actors.callers[..], &procedures) else { return };
         let (reads, mut best) = (self.plain_reads(procedures), (0, first));
-        for caller in callers {
+        for caller in &actors.callers {
             let mut count = 0;
             for read in reads.iter().take(MAX_READS) {
                 let reply = self.bench.send(&read.having("as", caller.as_str())).await;
@@ -69,5 +71,6 @@ impl Explorer<'_> {
         for Procedure(offer) in procedures {
             offer.call = offer.call.having("as", best.1.as_str());
         }
+        actors.users.sort_by_key(|user| person(user) != person(best.1));
     }
 }

@@ -20,6 +20,16 @@ const MAX_ROUNDS: usize = 4;
 const LITTER_RARITY: usize = 4;
 const UNSTEADY: &str = "its replies differ from one instance, order or day to the next";
 
+/// A draft that has run in its place among the others.
+struct Checked {
+    draft: Draft,
+    digests: Vec<u64>,
+    /// It left a thing behind.
+    litters: bool,
+    /// It left one of a sort that the app can remove.
+    forgets: bool,
+}
+
 impl Explorer<'_> {
     /// Runs `draft`, and takes out the read-backs and removals that fail. Gives a digest of each reply that is left,
     /// or `None` if it cannot run.
@@ -63,20 +73,20 @@ impl Explorer<'_> {
     }
 
     /// The numbers of those `drafts` that have left a thing behind which the other writes see. All have just run.
-    async fn seen_litterers(&mut self, drafts: Vec<&Draft>) -> BTreeSet<usize> {
+    async fn seen_litterers(&mut self, drafts: &[Checked]) -> BTreeSet<usize> {
         let (litterers, others): (Vec<_>, Vec<_>) =
-            drafts.into_iter().filter(|it| it.is_write).partition(|it| it.litters);
+            drafts.iter().filter(|it| it.draft.is_write || it.litters).partition(|it| it.litters);
         let mut seen = BTreeSet::new();
         if litterers.is_empty() || litterers.len() * (LITTER_RARITY - 1) > others.len() {
             return seen;
         }
-        let names = |litterer: &&Draft| {
+        let names = |Checked { draft: litterer, .. }: &Checked| {
             let (copies, number) = (self.world.copies(litterer.number), litterer.number);
             let own = move |label: String| Some((copies.in_text(&label), number)).filter(|it| it.0 != label);
             litterer.labels().into_iter().filter_map(own)
         };
-        let names: Vec<_> = litterers.iter().flat_map(names).collect();
-        for draft in others {
+        let names: Vec<_> = litterers.into_iter().flat_map(names).collect();
+        for Checked { draft, .. } in others {
             for step in &draft.spelled(&self.world).steps {
                 let text = self.bench.send(step).await.text().to_lowercase();
                 seen.extend(names.iter().filter(|(name, _)| text.contains(name)).map(|(_, number)| number));
@@ -87,44 +97,53 @@ impl Explorer<'_> {
     }
 
     /// Runs `drafts` in their order on a fresh instance. A read of the seed that the writes change joins the snapshot,
-    /// and a form that only shows what they change is left out.
+    /// or is left out if the seed was given. So is a form that only shows what they change.
     pub async fn run_all(&mut self, drafts: &mut Vec<Draft>) -> Result<(), TargetError> {
         self.start_afresh(self.world.is_seed).await?;
         (self.report)(Stage::Pass("checking", drafts.len()));
         let (mut kept, mut state) = (Vec::new(), self.bench.stored_state().await);
         for mut draft in std::mem::take(drafts) {
             (self.report)(Stage::Probe(&draft.name));
-            let (digest, after) = (self.run(&mut draft).await, self.bench.stored_state().await);
+            let (digests, after) = (self.run(&mut draft).await, self.bench.stored_state().await);
             let changes = self.bench.changes(&std::mem::replace(&mut state, after), &state);
             let rows = || changes.iter().filter(|it| it.column.is_none()).map(|it| &it.table);
-            let litters = rows().any(|table| self.world.can_remove(table));
-            draft.litters = rows().any(|table| self.world.things.iter().any(|it| it.sort == *table));
-            match digest {
-                Some(digest) => kept.push((draft, digest, litters)),
+            let forgets = rows().any(|table| self.world.can_remove(table));
+            let litters = rows().any(|table| self.world.things.iter().any(|it| it.sort == *table));
+            match digests {
+                Some(digests) => kept.push(Checked { draft, digests, litters, forgets }),
                 None => self.leave_out(&draft.operation, "it failed when it was sent again"),
             }
         }
         // One stray thing shows in every list of its sort, and would cost all the tests that read one.
-        let (writes, litterers) =
-            (kept.iter().filter(|it| it.0.is_write).count(), kept.iter().filter(|it| it.2).count());
-        let seen = self.seen_litterers(kept.iter().map(|it| &it.0).collect()).await;
+        let (writes, forgetful) =
+            (kept.iter().filter(|it| it.draft.is_write).count(), kept.iter().filter(|it| it.forgets).count());
+        let seen = self.seen_litterers(&kept).await;
+        let count = kept.len();
+        kept.retain(|Checked { draft, forgets, .. }| {
+            let reason = if *forgets && forgetful * LITTER_RARITY <= writes {
+                "it leaves a thing behind that its clean-up cannot name"
+            } else if seen.contains(&draft.number) {
+                "other tests would see the thing that it leaves, which the app cannot remove"
+            } else {
+                return true;
+            };
+            self.leave_out(&draft.name, reason);
+            false
+        });
+        if kept.len() < count && !self.world.is_seed && self.bench.target.renews() {
+            // What those left would cost every read that shows it.
+            drafts.extend(kept.into_iter().map(|it| it.draft));
+            return Box::pin(self.run_all(drafts)).await;
+        }
         // A history may keep one entry for each second.
         tokio::time::sleep(TICK).await;
-        for (mut draft, digest, litters) in kept {
-            if litters && litterers * LITTER_RARITY <= writes {
-                self.leave_out(&draft.name, "it leaves a thing behind that its clean-up cannot name");
-                continue;
-            } else if seen.contains(&draft.number) {
-                self.leave_out(
-                    &draft.name,
-                    "other tests would see the thing that it leaves, which the app cannot remove",
-                );
-                continue;
-            }
-            let is_shared = if draft.is_write { draft.labels().is_empty() } else { self.world.is_seed };
+        for Checked { mut draft, digests, .. } in kept {
+            let has_no_copy = || self.world.setup(draft.labels()).iter().all(|it| !it.can_be_copied);
+            let is_shared =
+                if draft.is_write { draft.labels().is_empty() } else { self.world.is_seed || has_no_copy() };
             let is_disturbed =
-                is_shared && !draft.is_flow() && !self.runs_as_before(&mut draft, &digest).await;
-            if is_disturbed && draft.is_write {
+                is_shared && !draft.is_flow() && !self.runs_as_before(&mut draft, &digests).await;
+            if is_disturbed && (draft.is_write || !self.world.is_seed) {
                 self.leave_out(&draft.name, "what it shows depends on the tests before it");
                 continue;
             }

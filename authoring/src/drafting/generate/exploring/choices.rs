@@ -9,6 +9,8 @@ use super::explorer::Explorer;
 use super::forms::Form;
 use super::input::{Input, Sort};
 use super::labels::{has_label, labels_in};
+use super::nouns::nouns;
+use super::offer::Offer;
 use crate::drafting::trying::call::{Call, kind, reference};
 use crate::drafting::trying::transcription::DISTINCT;
 
@@ -81,7 +83,13 @@ impl Explorer<'_> {
                 vocabulary.subject(input.name()).and_then(|it| self.best_thing(&it, input.name(), &shown));
             input.choices.extend(thing.and_then(|it| it.symbol.as_deref()).map(|it| reference(it).into()));
         }
-        inputs.retain(|input| !input.is_spare || !input.choices.is_empty());
+        // A field that the page's address has filled in names a thing, as by its barcode, and stays as it is.
+        let given: Vec<_> =
+            page.into_iter().flat_map(Call::slots).filter(|it| has_label(&it.text())).collect();
+        let is_given = |input: &Input| {
+            given.iter().any(|it| it.name == input.name() && Some(&it.value) == input.current.as_ref())
+        };
+        inputs.retain(|input| (!input.is_spare || !input.choices.is_empty()) && !is_given(input));
         self.suggest_a_person(inputs, page);
     }
 
@@ -94,6 +102,23 @@ impl Explorer<'_> {
             let user = self.world.things.iter().find(|it| it.is_user && !shown.contains(&it.label));
             input.last_resort = user.and_then(|user| input.values(&user.label).into_iter().next());
         }
+    }
+
+    /// Whether the form of `offer` will have a better option once one of `others` has made its thing. The id of a row
+    /// from the app's installation may differ in a rewrite, and a user's role may need such a link.
+    pub fn awaits_an_option(&self, offer: &Offer, others: &[Offer]) -> bool {
+        let vocabulary = &self.bench.vocabulary;
+        let is_for_a_user = offer.inputs.iter().any(|input| input.sort == Sort::Password);
+        let lacks_one = |input: &&Input| match input.choices.first().and_then(Value::as_str) {
+            Some(option) => is_digits(option),
+            None => is_for_a_user,
+        };
+        let is_on_its_way = |wanted: String| {
+            others.iter().any(|other| other.key != offer.key && nouns(&other.name).contains(&wanted))
+        };
+        let ids = offer.inputs.iter().filter(|input| vocabulary.is_id(input.name())).filter(lacks_one);
+        let is_new = offer.page().is_some() && self.taken.get(&offer.key).is_some_and(|it| it.count == 1);
+        is_new && ids.filter_map(|input| vocabulary.subject(input.name())).any(is_on_its_way)
     }
 
     /// Remembers the plain words among `values`, which the app showed under `name`.

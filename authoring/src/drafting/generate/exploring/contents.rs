@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use yardstick_runtime::TargetError;
 
-use super::draft::Draft;
+use super::acting::Tried;
 use super::explorer::Explorer;
 use super::offer::Offer;
 
@@ -12,7 +12,7 @@ use super::offer::Offer;
 const MAX_CONTENTS: usize = 20;
 const FEW_CONTENTS: usize = 3;
 
-type Outcome = Result<Option<(Draft, Vec<Offer>)>, TargetError>;
+type Outcome = Result<Option<Tried>, TargetError>;
 
 impl Explorer<'_> {
     /// `offer` about a copy of the fullest such thing, with all that hangs on that. `None` if nothing does.
@@ -38,8 +38,8 @@ impl Explorer<'_> {
         let left_out = self.left_out.len();
         let outcome = self.act_as_next(first, number).await?;
         let will_do = match &outcome {
-            Some((draft, _)) if has_few => !(draft.litters && draft.removes.is_some()),
-            Some((draft, _)) => !draft.needs_contents,
+            Some(tried) if has_few => !(tried.lingers && tried.draft.removes.is_some()),
+            Some(tried) => !tried.needs_contents,
             None => self.left_out.len() > left_out,
         };
         if will_do {
@@ -47,12 +47,12 @@ impl Explorer<'_> {
         }
         let (errors, left_out) = (self.errors.clone(), self.left_out.clone());
         // A report on so much may count the seconds that making it took, and the seed has as much for its page.
-        let is_worth_it = |(draft, _): &(Draft, _)| has_few || draft.needs_contents || !draft.is_idle;
-        let Some((draft, mut next)) = self.act_as_next(second, number).await?.filter(is_worth_it) else {
+        let is_worth_it = |tried: &Tried| has_few || tried.needs_contents || !tried.is_idle;
+        let Some(mut tried) = self.act_as_next(second, number).await?.filter(is_worth_it) else {
             (self.errors, self.left_out) = (errors, left_out);
             return Ok(outcome);
         };
-        next.extend(outcome.into_iter().flat_map(|(_, next)| next));
-        Ok(Some((draft, next)))
+        tried.next.extend(outcome.into_iter().flat_map(|first| first.next));
+        Ok(Some(tried))
     }
 }

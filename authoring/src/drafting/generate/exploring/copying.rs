@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::draft::Draft;
 use super::explorer::Explorer;
 use super::labels::Copies;
-use crate::drafting::trying::bench::{Changes, State};
+use crate::drafting::trying::bench::Changes;
 use crate::drafting::trying::sources::from_the_other_end;
 
 /// What is added to a draft's number for a second try, whose labels must differ from those of its neighbours too.
@@ -52,19 +52,17 @@ impl Explorer<'_> {
         None
     }
 
-    /// Notes which of its copies `draft` has left in the stores, which were as `before`. Those that should have gone
-    /// with their parent are removed by themselves from now on. Gives all that it has left changed.
-    pub async fn note_what_lingers(&mut self, draft: &mut Draft, before: &State) -> Changes {
-        let after = self.bench.stored_state().await;
-        let (changes, own) = (self.bench.changes(before, &after), self.world.setup(draft.labels()));
+    /// Notes which of its copies `draft` has `left` in the stores, and gives their sorts. Those that should
+    /// have gone with their parent are removed by themselves from now on.
+    pub fn note_what_lingers(&mut self, draft: &Draft, left: &Changes) -> Vec<String> {
+        let own = self.world.setup(draft.labels());
         let rows =
-            changes.iter().filter(|it| it.column.is_none() && own.iter().any(|thing| thing.sort == it.table));
+            left.iter().filter(|it| it.column.is_none() && own.iter().any(|thing| thing.sort == it.table));
         let tables: Vec<_> = rows.map(|it| it.table.clone()).collect();
-        draft.litters = !tables.is_empty();
         if draft.spelled(&self.world).cleanup.iter().any(|(_, calls)| !calls.is_empty()) {
-            self.world.lingering.extend(tables);
+            self.world.lingering.extend(tables.clone());
         }
-        changes
+        tables
     }
 
     /// Removes the copies of `draft` as far as that is known to work, and ends the session.

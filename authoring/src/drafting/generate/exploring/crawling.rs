@@ -150,6 +150,7 @@ impl Explorer<'_> {
                 if let Some(reply) = self.open(index).await?
                     && !self.has_signed_out(index).await
                 {
+                    self.bench.learn_csrf_fields(&self.pages[index].offer.call, &reply).await;
                     self.learn_from(index, &reply);
                 }
                 let call = self.pages[index].offer.call.clone();

@@ -33,14 +33,6 @@ pub(super) struct Draft {
     /// The removals in its clean-up that fail, by their index.
     pub failed_removals: BTreeSet<usize>,
     pub is_write: bool,
-    /// It says little about a thing that is empty.
-    pub needs_contents: bool,
-    /// Its write changed nothing, as a form for a report does.
-    pub is_idle: bool,
-    /// Another draft begins with its steps.
-    pub is_subsumed: bool,
-    /// A thing that it made was still there after its clean-up.
-    pub litters: bool,
     /// Other tests change what it reads, so it is part of the snapshot.
     pub is_in_snapshot: bool,
 }

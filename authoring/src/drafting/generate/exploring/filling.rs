@@ -191,17 +191,19 @@ impl<'f> Filling<'f> {
     /// Chooses other values after the app refused with `complaint`. False if none are left to try.
     pub fn mend(&mut self, complaint: &str) -> bool {
         self.tried.insert(self.picks.clone());
-        self.add_named_inputs(complaint);
+        let vocabulary = self.vocabulary;
         let names = |said: &[String], input: &Input| {
-            let own = words(input.name()).into_iter().rfind(|word| !self.vocabulary.is_id(word));
+            let own = words(input.name()).into_iter().rfind(|word| !vocabulary.is_id(word));
             own.is_some_and(|word| said.contains(&word))
         };
         // The lines around a complaint say which field is meant only if it does not.
-        let own = complaint.lines().filter(|line| self.vocabulary.tells_of_complaint(line));
-        let own = Some(own.flat_map(words).collect::<Vec<_>>());
-        let said = own
-            .filter(|own| self.offer.inputs.iter().any(|it| names(own, it)))
-            .unwrap_or_else(|| words(complaint));
+        let own = complaint.lines().filter(|line| vocabulary.tells_of_complaint(line));
+        let own: Vec<_> = own.flat_map(words).collect();
+        let names_one = |offer: &Offer| offer.inputs.iter().any(|it| names(&own, it));
+        if self.offer.is_undescribed || !names_one(&self.offer) {
+            self.add_named_inputs(complaint);
+        }
+        let said = if names_one(&self.offer) { own } else { words(complaint) };
         let is_named = |input: &Input| names(&said, input);
         let is_harmless = |input: &Input| !matches!(input.sort, Sort::Url | Sort::Host | Sort::Password);
         let named = self.advanced(|input, _| is_named(input));

@@ -205,8 +205,9 @@ fn is_blank(option: &str) -> bool {
 }
 
 /// Whether a form with these `inputs` is for a new thing: it has a text or a file to give, and its first text is empty.
-/// One that sets a password beside a text that it shows is somebody's own account.
-pub(super) fn is_for_a_new_thing(inputs: &[Input]) -> bool {
+/// One that sets a password beside a text that it shows is somebody's own account. If its button `says_new`, its first
+/// field may be any that is typed, such as a barcode.
+pub(super) fn is_for_a_new_thing(inputs: &[Input], says_new: bool) -> bool {
     let is_blank = |input: &Input| match input.sort {
         _ if input.current.is_some() => false,
         Sort::Name | Sort::Prose | Sort::File => true,
@@ -215,7 +216,10 @@ pub(super) fn is_for_a_new_thing(inputs: &[Input]) -> bool {
     };
     let texts = inputs.iter().filter(|input| input.is_text());
     let count = if inputs.iter().any(|input| input.sort == Sort::Password) { inputs.len() } else { 1 };
-    inputs.iter().any(is_blank) && texts.take(count).all(|input| input.current.is_none())
+    let first = inputs.iter().find(|input| input.sort != Sort::Choice);
+    let is_a_key = first.is_some_and(|input| input.sort == Sort::Unknown && input.current.is_none());
+    (inputs.iter().any(is_blank) || (says_new && is_a_key))
+        && texts.take(count).all(|input| input.current.is_none())
 }
 
 /// Lets a form with no text to edit choose another option in its first select. Sent as it stands, it would do nothing.

@@ -279,9 +279,12 @@ impl Explorer<'_> {
         self.writes = others;
         (self.report)(Stage::Pass("making things", offers.len()));
         let mut new = Vec::new();
-        for offer in offers {
+        for offer in offers.clone() {
             if let Some(limit) = self.limit_reached(self.world.things.len(), MAX_THINGS, "things") {
                 self.leave_out(&offer.name, &limit);
+                continue;
+            } else if self.awaits_an_option(&offer, &offers) {
+                self.taken.entry(offer.key).or_default().free();
                 continue;
             }
             (self.report)(Stage::Probe(&offer.name));

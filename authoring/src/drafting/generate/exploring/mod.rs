@@ -36,6 +36,7 @@ mod output;
 mod people;
 mod procedures;
 mod read_back;
+mod releasing;
 mod run;
 mod scripts;
 mod selections;

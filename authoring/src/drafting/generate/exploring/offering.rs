@@ -3,6 +3,7 @@
 use serde_json::json;
 use yardstick_golden::value::is_digits;
 use yardstick_suite::spec::Template;
+use yardstick_vocabulary::words;
 
 use super::adoption::{Source, is_fleeting};
 use super::explorer::Explorer;
@@ -12,6 +13,7 @@ use super::labels::{has_label, original};
 use super::leads::{Lead, leads, leads_for_scripts};
 use super::mail::{is_a_mailed_page, without_reset};
 use super::offer::{Intent, Offer};
+use super::selections::box_of_a_row;
 use super::sharing::note_shared_links;
 use crate::drafting::trying::call::{Call, kind, reference};
 use crate::drafting::trying::reply::Reply;
@@ -57,15 +59,24 @@ impl Explorer<'_> {
                 call.lacking(&["form"]).having("multipart", call.0.get("form").cloned().unwrap_or(json!({})));
         }
         let vocabulary = &self.bench.vocabulary;
+        if let Some(row) = box_of_a_row(lead, vocabulary) {
+            call = call.adding("form", row.name(), row.choices.first()?.clone())?;
+            inputs.clear();
+        }
         let is_plain = call.method() == Some("get") && !call.symbols().iter().any(|it| is_fleeting(kind(it)));
         let has_unsafe_words = vocabulary.is_unsafe_link(lead.address(&self.bench.origin())?)
-            || (yardstick_vocabulary::words(lead.title).len() <= 3 && vocabulary.is_unsafe_link(lead.title));
+            || (words(lead.title).len() <= 3 && vocabulary.is_unsafe_link(lead.title));
         let asks_who =
             call.actor() == "anonymous" && matches!(&inputs[..], [only] if only.names_a_person(vocabulary));
+        let says_new = words(lead.title).first().is_some_and(|verb| vocabulary.is_create(verb));
         let intent = match is_plain {
             true if has_unsafe_words || lead.is_for_a_script => Intent::Doubtful,
             true => Intent::Read,
-            false if is_for_a_new_thing(&inputs) && !vocabulary.is_delete(lead.title) && !asks_who => {
+            false
+                if is_for_a_new_thing(&inputs, says_new)
+                    && !vocabulary.is_delete(lead.title)
+                    && !asks_who =>
+            {
                 Intent::Make
             }
             false => Intent::Change,
@@ -110,6 +121,7 @@ impl Explorer<'_> {
             || lead.numbers().any(is_own)
             || sent.iter().any(|(_, value)| value.len() >= DISTINCT && is_digits(value) && is_own(value))
             || (lead.form.is_some() && is_on_own_page)
+            || box_of_a_row(lead, &self.bench.vocabulary).is_some()
     }
 
     /// The offer for `lead`, unless one like it has been taken up already or it must not be tried.
@@ -132,10 +144,10 @@ impl Explorer<'_> {
             return None;
         }
         // A long title is content, such as a task's name.
-        let title = if yardstick_vocabulary::words(lead.title).len() <= 3 { lead.title } else { "" };
-        let words = format!("{name} {title}");
-        let words = if is_a_mailed_page(&source.trail) { without_reset(&words) } else { words };
-        self.may_try(&name, &words, is_write && !seems_own).then_some(())?;
+        let title = if words(lead.title).len() <= 3 { lead.title } else { "" };
+        let said = format!("{name} {title}");
+        let said = if is_a_mailed_page(&source.trail) { without_reset(&said) } else { said };
+        self.may_try(&name, &said, is_write && !seems_own).then_some(())?;
         self.for_scripts
             .iter_mut()
             .filter(|_| lead.is_for_a_script)

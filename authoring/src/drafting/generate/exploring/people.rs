@@ -155,7 +155,12 @@ impl Explorer<'_> {
             lowest.clone().filter(|_| !grants.is_empty()).map(|(_, offer)| (MEMBER.to_owned(), offer)),
         );
         for (name, offer) in people {
-            let Some(thing) = self.make(&offer, &name).await? else { continue };
+            let Some(thing) = self.make(&offer, &name).await? else {
+                let error = self.errors.remove(&offer.name);
+                self.errors
+                    .extend(error.map(|error| (format!("{}, for the user {name}", offer.name), error)));
+                continue;
+            };
             // Every test may act as this user, so none gets a copy.
             self.world.things.pop();
             self.world.things.push(Thing { can_be_copied: false, ..thing });

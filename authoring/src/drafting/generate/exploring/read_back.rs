@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use yardstick_inventory::is_routing;
+
 use super::adoption::is_fleeting;
 use super::attempt::Deed;
 use super::draft::Draft;
@@ -32,7 +34,11 @@ pub(super) struct Experiment {
 impl Explorer<'_> {
     /// The world's reads about the things with `labels`, those first whose names are most like `name`.
     fn reads_near(&self, name: &str, labels: &BTreeSet<String>, is_api: bool) -> Vec<Call> {
-        let nouns = |name: &str| nouns(name.split_once(' ').map_or(name, |(_, address)| address));
+        let nouns = |name: &str| {
+            let mut all = nouns(name.split_once(' ').map_or(name, |(_, address)| address));
+            all.retain(|word| !is_routing(word));
+            all
+        };
         let own: BTreeSet<_> =
             self.world.lineage(labels.clone()).iter().map(|thing| thing.label.clone()).collect();
         let open = self.pages.iter().filter(|page| page.is_open && page.offer.referrer.is_none() == is_api);
@@ -52,7 +58,8 @@ impl Explorer<'_> {
     pub fn watchers(&self, offer: &Offer, labels: &BTreeSet<String>) -> Vec<Call> {
         let own =
             offer.page().filter(|_| offer.depth == 0).into_iter().chain(&offer.referrer).map(Call::bare);
-        let near = self.reads_near(&offer.name, labels, offer.before.is_empty());
+        let mut near = self.reads_near(&offer.name, labels, offer.before.is_empty());
+        near.retain(|call| own.clone().all(|it| it != *call));
         let near = near.into_iter().take(if offer.before.is_empty() { MAX_CANDIDATES } else { 1 });
         let known: BTreeSet<_> =
             self.world.lineage(labels.clone()).iter().map(|it| it.label.clone()).collect();

@@ -137,9 +137,14 @@ async fn work(
 ) -> Result<(), GenerateError> {
     let (start, identities) = (Instant::now(), Identities::of(suite));
     let deadline = |share| time_limit.and_then(|limit| start.checked_add(limit.mul_f32(share)));
-    let (Actors { users, callers }, vocabulary) = (Actors::of(suite, &identities), suite.vocabulary());
-    let noise = explorer.bench.idle_changes(&users, &suite.config.target.ready_path).await?;
+    let (mut actors, vocabulary) = (Actors::of(suite, &identities), suite.vocabulary());
+    let noise = explorer.bench.idle_changes(&actors.users, &suite.config.target.ready_path).await?;
     explorer.bench.add_noise(&noise);
+    let has_a_spec = drafts.probes > 0;
+    let mut procedures =
+        if has_a_spec { Vec::new() } else { explorer.listed(suite, inventory, &actors.callers[0]).await };
+    explorer.choose_a_caller(&mut procedures, &mut actors).await;
+    let users = actors.users;
     explorer.users = users.iter().filter(|user| *user != "anonymous").take(MAX_USERS).cloned().collect();
     let starts = users
         .iter()
@@ -152,10 +157,6 @@ async fn work(
         start.into_iter().for_each(|Procedure(offer)| explorer.queue(Offer { key: key.clone(), ..offer }));
     }
     explorer.taken.entry("GET / ".to_owned()).or_default().has_shared = true;
-    let has_a_spec = drafts.probes > 0;
-    let mut procedures =
-        if has_a_spec { Vec::new() } else { explorer.listed(suite, inventory, &callers[0]).await };
-    explorer.choose_a_caller(&mut procedures, &callers).await;
     explorer.learn_noise_of_calls(&procedures).await;
     let journey = |item: &Item| {
         let user = users.iter().find(|user| item.identities.contains(user)).unwrap_or(&users[0]);
@@ -199,6 +200,7 @@ async fn work(
         unread: unread.filter(|it| !it.is_flow()).map(|test| test.name.clone()).collect(),
         pages: tests.iter().filter(|test| !test.is_write).count(),
         writes: tests.iter().filter(|test| test.is_write).count(),
+        in_snapshot: tests.iter().filter(|test| test.is_in_snapshot).count(),
         identities: people,
         is_cut_short: explorer.is_cut_short,
     };

@@ -2,14 +2,22 @@
 
 use serde_json::Value;
 use yardstick_runtime::TargetError;
+use yardstick_vocabulary::Vocabulary;
 
 use super::explorer::Explorer;
 use super::forms::choose_anew;
 use super::input::Input;
-use super::labels::{labels_in, relabelled};
+use super::labels::{has_label, labels_in, relabelled};
+use super::leads::Lead;
 use super::offer::Offer;
 use super::world::Thing;
 use crate::drafting::trying::call::reference;
+
+/// A box that is named for a thing, as `remove[ann]` is, if `lead` removes the rows that are ticked.
+pub(super) fn box_of_a_row(lead: &Lead, vocabulary: &Vocabulary) -> Option<Input> {
+    let form = lead.form.filter(|_| vocabulary.is_delete(lead.title))?;
+    form.inputs(vocabulary).into_iter().find(|input| input.has_boxes && has_label(input.name()))
+}
 
 impl Explorer<'_> {
     /// The thing of the world that `input` has a box for.

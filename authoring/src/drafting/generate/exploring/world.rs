@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use yardstick_vocabulary::{singular, words};
 
 use super::labels::{Copies, label, labels_in, relabelled};
-use crate::drafting::trying::call::{Call, kind};
+use crate::drafting::trying::call::{Call, kind, person};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Thing {
@@ -34,9 +34,9 @@ impl Thing {
     }
 }
 
-/// Who sends the last of `calls`. `ann` and `ann-web` are one person.
+/// Who sends the last of `calls`.
 fn person_in(calls: &[Call]) -> Option<&str> {
-    calls.last()?.actor().split('-').next()
+    Some(person(calls.last()?.actor()))
 }
 
 /// Steps that remove a thing.

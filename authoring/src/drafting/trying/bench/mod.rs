@@ -1,5 +1,6 @@
 //! One disposable instance of the legacy app, on which things are tried.
 
+mod csrf;
 mod leaks;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -45,6 +46,8 @@ pub(crate) struct Bench<'s> {
     /// there were any.
     lookouts: (Vec<Call>, Vec<u64>),
     pub token_pages: TokenPages,
+    /// The names of the hidden fields that were looked into for a CSRF token.
+    hidden_fields: BTreeSet<String>,
     /// What is sent after the seed: the clean-ups that leave rows the first time that they run.
     pub primer: Vec<Call>,
     /// The identities that stay signed in from one test to the next, which only saves time.
@@ -101,6 +104,7 @@ impl<'s> Bench<'s> {
             canaries,
             lookouts: Default::default(),
             token_pages: TokenPages::default(),
+            hidden_fields: BTreeSet::new(),
             primer,
             kept_logins,
             known_state: None,
