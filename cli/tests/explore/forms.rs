@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::library::{Bug, library};
+use crate::pages::form;
 use crate::run;
 use crate::support::{App, Reply, Request, Suite};
 
@@ -118,6 +119,38 @@ fn generating_nothing_says_why_and_a_running_instance_needs_consent() {
     let run = suite.run(&["generate", "--base-url", &app.url, "--disposable"]);
     run.exits(3).says("nothing was written").says("GET /: status 401");
     assert!(suite.files("probes").is_empty());
+}
+
+/// A list of guests, each with a box that is named for them.
+fn guest_list(removes: bool) -> App {
+    App::with_state(Vec::<String>::new(), move |guests, request| {
+        match request.route() {
+            (_, "/fresh") => guests.clear(),
+            ("POST", "/add") => guests.extend(request.field("name")),
+            ("POST", "/") => guests.retain(|it| !removes || request.field(&format!("gone[{it}]")).is_none()),
+            (_, "/guest") => {
+                let guest = request.param("name").filter(|it| guests.contains(it));
+                return guest.map_or(Reply::empty(404), |it| Reply::html(format!("<h1>{it}</h1>")));
+            }
+            _ => {
+                let row = |it| {
+                    format!("<p><input type=checkbox name=gone[{it}]><a href=/guest?name={it}>{it}</a></p>")
+                };
+                let rows: String = guests.iter().map(row).collect();
+                return Reply::html(form("/", &rows, "Delete") + &form("/add", "<input name=name>", "Add"));
+            }
+        }
+        Reply::redirect("/")
+    })
+}
+
+#[test]
+fn a_box_that_is_named_for_a_row_is_ticked_to_remove_that() {
+    let (suite, app) = (Suite::new(&[("yardstick.toml", "format = 1\n")]), guest_list(true));
+    run(&suite, &["generate"], &app).exits(0);
+    run(&suite, &["record"], &app).exits(0).never_says("file order");
+    suite.replay(&guest_list(true)).exits(0);
+    suite.replay(&guest_list(false)).exits(1).says("POST / (Delete)");
 }
 
 #[test]
