@@ -67,3 +67,17 @@ fn an_attempt_that_was_refused_only_beside_an_unsteady_one_leaves_nothing_behind
     let db = Connection::open(suite.path("app.db")).unwrap();
     assert_eq!(db.query_row("select count(*) from labels", [], |row| row.get(0)), Ok(0));
 }
+
+#[test]
+fn an_operation_is_challenged_in_the_written_test_though_a_generated_one_sends_more_fields() {
+    let generated = PROBE.replace("name: urgent", "name: drafted, colour: red");
+    let written = PROBE.replace("urgent", "chosen");
+    let suite = Suite::new(&[
+        ("yardstick.toml", CONFIG),
+        ("probes/generated/labels.yaml", &generated),
+        ("probes/labels.yaml", &written),
+    ]);
+    run(&suite, &["amplify"]).exits(0);
+    assert!(suite.read("probes/amplified/labels.yaml").contains("POST /labels with name blank"));
+    assert_eq!(suite.files("probes/amplified").values().find(|file| file.contains("drafted")), None);
+}
