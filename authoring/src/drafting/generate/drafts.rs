@@ -127,10 +127,10 @@ impl Drafts {
         let (Explored { pages, writes, in_snapshot, .. }, refused, left_out) =
             (explored, explored.errors.len(), explored.left_out.len());
         let mut lines = vec![format!(
-            "{pages} tests read and {writes} write; the app refused {refused} operations, and {left_out} are left out"
+            "tests that read: {pages}, that write: {writes}; operations refused: {refused}, left out: {left_out}"
         )];
         lines.extend((*in_snapshot > 0).then(|| {
-            format!("{in_snapshot} of the reads are in the seed's snapshot, since other tests change what they show")
+            format!("the seed's snapshot has {in_snapshot} of the reads, since other tests change what they show")
         }));
         let named = explored.errors.keys().filter(|_| refused <= MAX_NAMED);
         lines.extend(named.map(|name| format!("the app refused {name}")));
