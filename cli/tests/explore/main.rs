@@ -13,6 +13,7 @@ mod library;
 mod listings;
 mod pages;
 mod recipes;
+mod stopwatch;
 mod studios;
 #[path = "../support/mod.rs"]
 mod support;

@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 
 use super::catalog::Catalog;
 use super::draft::Draft;
-use super::ticking::timeless;
 use super::trial::Trial;
 use crate::drafting::trying::call::Call;
+use crate::drafting::trying::unsteady::timeless;
 use crate::record::TICK;
 
 /// The operation of `call`, or all of a step that has none, such as one that reads a table.

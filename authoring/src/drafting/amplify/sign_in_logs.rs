@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 use super::catalog::Catalog;
 use super::draft::Harvest;
 use super::options::AmplifyError;
-use super::ticking::{if_rare, timeless};
 use crate::drafting::trying::bench::Bench;
 use crate::drafting::trying::call::Call;
+use crate::drafting::trying::unsteady::{if_rare, timeless};
 
 /// What `read` shows. `None` if it is refused, or changes by itself.
 async fn shown(bench: &mut Bench<'_>, read: &Call) -> Option<String> {

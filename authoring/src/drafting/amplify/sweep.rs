@@ -19,6 +19,7 @@ use super::world::{Furniture, World};
 use crate::drafting::trying::bench::{Bench, Changes, has_rows_of};
 use crate::drafting::trying::call::{Call, kind, person};
 use crate::drafting::trying::reply::Reply;
+use crate::drafting::trying::unsteady::if_rare;
 
 /// The stem of the name of its file. It sorts late, so that what these tests may leave crowds few others' lists.
 const GROUP: &str = "with-more-rows";
@@ -237,8 +238,7 @@ pub(super) async fn explore(
     bench.is_dirty = true;
     let reads: BTreeSet<_> =
         checks.iter().flat_map(|it| &it.calls).map(|it| it.operation(&catalog.names)).collect();
-    harvest.ticking =
-        ticking::if_rare(ticking::find(bench, catalog, &Draft { checks, ..copy }).await?, reads.len());
+    harvest.ticking = if_rare(ticking::find(bench, catalog, &Draft { checks, ..copy }).await?, reads.len());
     if let Some(mut due) = due {
         // An app may take today for this very second, which has passed a moment later.
         let ticking = ticking::find(bench, catalog, &due).await?;

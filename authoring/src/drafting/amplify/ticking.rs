@@ -3,34 +3,14 @@
 //! Steps mostly fall into one second, so such a read looks steady in a few passes and then fails a replay by chance.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::catalog::Catalog;
 use super::draft::Draft;
 use super::options::AmplifyError;
 use crate::drafting::trying::bench::Bench;
 use crate::drafting::trying::call::Call;
+use crate::drafting::trying::unsteady::{PAUSES, timeless};
 use crate::record::TICK;
-
-/// How often a slow set-up waits for the clock.
-const PAUSES: usize = 3;
-/// If more than one read in so many seems unsteady, the app has noise on every page, which `record` sees to.
-const RARITY: usize = 5;
-
-/// What `record` has a reading for: ages, times of day, and long ids, timestamps, tokens and hashes.
-static EXPLAINED: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(
-        r"[0-9]+ ?\w+ ago|[0-9]{1,2}:[0-9]{2}(:[0-9.]{2,})?|[\w./+$-]{16,}|\w*([0-9]\w{4}|\w{4}[0-9])\w*",
-    )
-    .ok()
-});
-
-/// `text` without what `record` has a reading for.
-pub(super) fn timeless(text: &str) -> String {
-    EXPLAINED.as_ref().map_or(text.into(), |explained| explained.replace_all(text, "")).into_owned()
-}
 
 /// What each step of the checks of `draft` gets on a fresh instance, after a set-up that may be slow.
 async fn replies(bench: &mut Bench<'_>, draft: &Draft, is_slow: bool) -> Result<Vec<String>, AmplifyError> {
@@ -68,11 +48,6 @@ pub(super) async fn find(
     let ticking: BTreeSet<_> = differing.filter_map(|(call, _)| call.operation(&catalog.names)).collect();
     tracing::debug!("these follow the clock: {ticking:?}");
     Ok(ticking)
-}
-
-/// The `unsteady` ones among so many `reads`, unless they are too many to be anything but the noise of every page.
-pub(super) fn if_rare(unsteady: BTreeSet<String>, reads: usize) -> BTreeSet<String> {
-    if unsteady.len() <= (reads / RARITY).max(1) { unsteady } else { BTreeSet::new() }
 }
 
 /// Whether the operation `name` is a form that changes nothing and goes to the address of one of the `unsteady` pages.

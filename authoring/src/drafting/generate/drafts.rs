@@ -130,7 +130,9 @@ impl Drafts {
             "tests that read: {pages}, that write: {writes}; operations refused: {refused}, left out: {left_out}"
         )];
         lines.extend((*in_snapshot > 0).then(|| {
-            format!("the seed's snapshot has {in_snapshot} of the reads, since other tests change what they show")
+            format!(
+                "the seed's snapshot has {in_snapshot} of the reads, since other tests change what they show"
+            )
         }));
         let named = explored.errors.keys().filter(|_| refused <= MAX_NAMED);
         lines.extend(named.map(|name| format!("the app refused {name}")));

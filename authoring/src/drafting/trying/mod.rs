@@ -9,5 +9,6 @@ pub(super) mod sequence;
 pub(super) mod sources;
 pub(super) mod token_pages;
 pub(super) mod transcription;
+pub(super) mod unsteady;
 pub(super) mod variables;
 pub(super) mod words;

@@ -16,6 +16,7 @@ use crate::drafting::generate::stage::Stage;
 use crate::drafting::risk;
 use crate::drafting::trying::bench::Bench;
 use crate::drafting::trying::call::Call;
+use crate::record::TICK;
 
 /// An offer that reads.
 #[derive(Clone, Debug, Default)]
@@ -230,6 +231,15 @@ impl<'e> Explorer<'e> {
 
     /// Takes a fresh instance, if there is one. With `is_furnished`, the world's things are made on it.
     pub async fn start_afresh(&mut self, is_furnished: bool) -> Result<(), TargetError> {
+        self.start_with_pauses(is_furnished, &[]).await
+    }
+
+    /// The same, but it waits for the clock to tick before it makes the things with these indices.
+    pub async fn start_with_pauses(
+        &mut self,
+        is_furnished: bool,
+        pauses: &[usize],
+    ) -> Result<(), TargetError> {
         if !self.bench.target.renews() {
             return Ok(());
         }
@@ -237,13 +247,16 @@ impl<'e> Explorer<'e> {
         self.bench.freshen().await?;
         let mut index = 0;
         while let Some(thing) = self.world.things.get(index).filter(|_| is_furnished).cloned() {
+            if pauses.contains(&index) {
+                tokio::time::sleep(TICK).await;
+            }
             index += 1;
             for call in &thing.calls {
                 if self.bench.send(call).await.failed {
                     tracing::debug!("{} cannot be made again", thing.label);
                     let lost = self.world.forget(&thing.label);
                     self.vitals.retain(|vital| labels_in([&vital.call]).is_disjoint(&lost));
-                    return Box::pin(self.start_afresh(true)).await;
+                    return Box::pin(self.start_with_pauses(true, pauses)).await;
                 }
                 self.bench.keep_binds(call);
             }

@@ -43,6 +43,7 @@ mod selections;
 mod sharing;
 mod sheets;
 mod siblings;
+mod ticking;
 mod undoing;
 mod wizards;
 mod world;

@@ -177,6 +177,7 @@ async fn work(
     explorer.seed_the_chains().await?;
     tests.extend(explorer.reads().into_iter().chain(writes));
     arrange(&mut tests);
+    explorer.leave_out_what_counts_seconds(&mut tests).await?;
     explorer.run_all(&mut tests).await?;
 
     let (default, stays) = (&suite.config.default_actor.name, !explorer.bench.target.renews());
