@@ -39,10 +39,14 @@ fn sorts_with_ties(lists: &Seen<&[Value]>, key: &str) -> bool {
     lists.first().windows(2).filter(differs).count() > 1 && directions(lists, key).next().is_some()
 }
 
-/// Whether neighbouring rows tie in `key` exactly where they tie in `other`.
+/// Whether the neighbouring rows that always tie in `key` are those that always tie in `other`. Two times that
+/// differ in one pass may tie in a quicker one.
 fn ties_alike(lists: &Seen<&[Value]>, key: &str, other: &str) -> bool {
-    let mut pairs = lists.passes.iter().flat_map(|(_, rows)| rows.windows(2));
-    pairs.all(|pair| (pair[0].get(key) == pair[1].get(key)) == (pair[0].get(other) == pair[1].get(other)))
+    let always_ties = |place: usize, key: &str| {
+        let mut pairs = lists.passes.iter().filter_map(|(_, rows)| rows.get(place - 1..=place));
+        pairs.all(|pair| pair[0].get(key) == pair[1].get(key))
+    };
+    (1..lists.first().len()).all(|place| always_ties(place, key) == always_ties(place, other))
 }
 
 fn direction_by(

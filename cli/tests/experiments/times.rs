@@ -1,5 +1,7 @@
 //! How the times of one test stand to each other, and to the seed.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use crate::rig::{Instance, Rig};
 use crate::support::{Reply, Request, json, probes};
 
@@ -127,6 +129,23 @@ fn rows_that_their_names_sort_are_not_taken_to_be_sorted_by_time_when_some_names
         rig.replay("slow").exits(0);
         rig.replay("by id").exits(1);
     }
+}
+
+#[test]
+fn a_row_that_its_name_puts_first_is_not_taken_to_be_first_by_a_time_that_only_some_passes_tell_apart() {
+    let probe = "probes: [{ name: a, steps: [get: /files] }]";
+    let has_answered = AtomicBool::new(false);
+    let rig = Rig::new(&[("probes/a.yaml", probe)], move |app, _| {
+        // The first pass is so quick that all times tie.
+        let age = i64::from(has_answered.swap(true, Ordering::Relaxed));
+        let now = app.instant().as_second();
+        let mut rows = [(3, "Album", 0), (1, "Diary", age + app.unless("slow", 0, 1)), (2, "Diary", age)];
+        rows.rotate_left(app.unless("by id", 0, 1));
+        Reply::json(json!(rows.map(|(id, name, age)| json!({"id": id, "name": name, "created": now - age}))))
+    });
+    rig.record(&[]).exits(0);
+    rig.replay("slow").exits(0);
+    rig.replay("by id").exits(1);
 }
 
 #[test]
