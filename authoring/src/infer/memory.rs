@@ -26,7 +26,8 @@ pub(crate) enum Question {
     /// Does a value come out the same only within one second? The clock must tick before this step.
     Luck { step: usize },
     /// Does a row that this step shows share its digest with another only since both were made within one second?
-    Twins { step: usize },
+    /// The row's `texts` point to the writes that made them.
+    Twins { step: usize, texts: Vec<String> },
     /// Does the order of rows follow a random value? That takes more samples.
     Order,
     /// Is a token made anew each time? The test must run again. A few that ask about a `topic` are enough.
@@ -97,7 +98,7 @@ pub(crate) struct Memory {
     pub(super) issued: HashMap<String, usize>,
     /// The places at which this test has shown each digest, by the digest and its field, and then by the step.
     pub(super) digests: HashMap<(String, Path), BTreeMap<usize, HashSet<Path>>>,
-    /// The ids of the rows in which this test has shown each digest, by the digest and its key.
+    /// The rows in which this test has shown each digest, by the digest and its key.
     pub(super) rows_of_digests: HashMap<(String, String), HashSet<String>>,
 }
 

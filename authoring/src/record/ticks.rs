@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde_json::Value;
 use yardstick_golden::time::{Anchor, scan};
-use yardstick_golden::value::text_of;
+use yardstick_golden::value::{each_scalar, text_of};
 use yardstick_runtime::StepRun;
-use yardstick_suite::Test;
+use yardstick_suite::{Step, Test};
 
 use super::draft::Draft;
 use super::pass::Ticks;
@@ -33,7 +33,10 @@ pub(super) fn plan(passes: &Passes, draft: &Draft) -> Ticks {
         for question in draft.questions(test) {
             match question {
                 Question::Luck { step } => steps.extend([*step]),
-                Question::Twins { step } => steps.extend(writes_before(passes, test, step + 1).take(1)),
+                Question::Twins { step, texts } => {
+                    steps.extend(writes_before(passes, test, step + 1).take(1));
+                    steps.extend(repeats_before(passes, test, step + 1, texts).take(3));
+                }
                 Question::Changes { step } => steps.extend(writes_before(passes, test, step + 1).take(6)),
                 Question::Wait { step, topic } if *step > 0 && !test.is_shared() => {
                     let askers = waits.entry(topic).or_default();
@@ -103,6 +106,28 @@ fn makers_before(passes: &Passes, test: &Test, end: usize) -> impl Iterator<Item
     let mut writes: Vec<_> = writes_before(passes, test, end).collect();
     writes.sort_by_key(|step| test.steps[*step].binds.is_empty());
     writes.into_iter()
+}
+
+/// The writes before `end` that send one of `texts` again, the latest first. Of the texts that several writes send, the
+/// rarest counts.
+fn repeats_before(
+    passes: &Passes,
+    test: &Test,
+    end: usize,
+    texts: &[String],
+) -> impl Iterator<Item = usize> + use<> {
+    let senders = |text: &String| -> Vec<usize> {
+        let sends = |step: &Step| {
+            let mut found = false;
+            each_scalar(&step.definition, "", &mut |_, leaf| {
+                found |= leaf.as_str().is_some_and(|sent| sent.contains(text));
+            });
+            found
+        };
+        (0..end).filter(|step| passes.writes(&test.steps[*step]) && sends(&test.steps[*step])).collect()
+    };
+    let rarest = texts.iter().map(senders).filter(|steps| steps.len() > 1).min_by_key(Vec::len);
+    rarest.unwrap_or_default().into_iter().skip(1).rev()
 }
 
 /// Whether some list in `value` has two neighbouring rows with the same time from this run.

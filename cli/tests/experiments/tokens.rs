@@ -190,6 +190,30 @@ fn rows_that_are_read_apart_and_share_a_digest_within_one_second_are_not_tied() 
 }
 
 #[test]
+fn rows_of_two_tables_that_share_a_digest_within_one_second_are_not_tied_though_other_writes_follow() {
+    let steps = "{ post: /tasks, json: { name: plan.txt } }, { post: /boards, json: { name: plan.txt } }, \
+                 { post: /visits }, { post: /visits }, { get: /tasks }, { get: /boards }";
+    let rig = Rig::new(&[("probes/a.yaml", &probes(&[("a", steps)]))], |app, request| {
+        let table = match request.path.as_str() {
+            "/tasks" => "tasks",
+            "/boards" => "boards",
+            _ => return Reply::empty(204),
+        };
+        if request.method == "GET" {
+            return Reply::json(app.rows[app.unless("one file", table, "tasks")].clone());
+        }
+        let salt = app.rows.entry("salt").or_insert_with(|| random(HEX, 8).into()).clone();
+        let second = app.unless("slow", app.instant().as_second(), fastrand::i64(..));
+        let path = format!("{table}/{}", &digest(format!("{salt}{second}"))[..40]);
+        app.rows.insert(table, json!({"id": 1, "name": "plan.txt", "path": path}));
+        Reply::empty(204)
+    });
+    rig.record(&[]).exits(0);
+    rig.replay("slow").exits(0);
+    assert_eq!(rig.replay("one file").exits(1).paths("a"), ["$.path"]);
+}
+
+#[test]
 fn the_end_of_a_token_may_be_all_digits_by_chance() {
     let tests = probes(&[("a", "{ post: /tokens, bind: { 'token:a': $.token } }")]);
     let rig = Rig::new(&[("probes/a.yaml", &tests)], |app, _| {

@@ -186,19 +186,24 @@ fn unbound(stretch: &Stretch, shape: Shape, memory: &mut Memory) -> Meaning {
     }
 }
 
-/// Asks for a tick when a row with another id has this digest too, or a list has more rows with it than it had before.
+/// Asks for a tick when another row has this digest too, or a list has more rows with it than it had before.
 fn note_digest(stretch: &Stretch, memory: &mut Memory) {
     let step = stretch.context.facts.index;
     if stretch.context.facts.in_seed || !may_be_a_digest(stretch) {
         return;
     }
-    if let Some(id) = stretch.place.siblings.and_then(|row| row.get("id")) {
-        let ids = memory
-            .rows_of_digests
-            .entry((stretch.text().to_owned(), stretch.place.key.to_owned()))
-            .or_default();
-        if ids.insert(id.to_string()) && ids.len() > 1 {
-            memory.ask(Question::Twins { step });
+    let (row, key) = (stretch.place.siblings, stretch.place.key);
+    let question = || {
+        let texts = row.iter().flat_map(|row| row.values()).filter_map(|value| value.as_str());
+        Question::Twins { step, texts: texts.map(str::to_owned).collect() }
+    };
+    if let Some(row) = row
+        && let Some(id) = row.get("id")
+    {
+        let rows = memory.rows_of_digests.entry((stretch.text().to_owned(), key.to_owned())).or_default();
+        // Rows of two tables may have one id, and differ in what stands around the digest.
+        if rows.insert(format!("{id} {:?}", row.get(key))) && rows.len() > 1 {
+            memory.ask(question());
         }
     }
     let steps = memory.digests.entry((stretch.text().to_owned(), stretch.path.general())).or_default();
@@ -206,7 +211,7 @@ fn note_digest(stretch: &Stretch, memory: &mut Memory) {
     rows.insert(stretch.path.clone());
     let count = rows.len();
     if count > 1 && steps.range(..step).all(|(_, earlier)| earlier.len() < count) {
-        memory.ask(Question::Twins { step });
+        memory.ask(question());
     }
 }
 
