@@ -21,8 +21,12 @@ seed:
 ";
 
 fn app(offset: i64, days_ahead: i64, bug: bool) -> App {
+    app_ahead(offset, days_ahead * 86_400, bug)
+}
+
+fn app_ahead(offset: i64, seconds: i64, bug: bool) -> App {
     App::with_state((Timestamp::now(), HashMap::new()), move |(seeded, calls), request| {
-        let now = Timestamp::now() + (24 * days_ahead).hours();
+        let now = Timestamp::now() + seconds.seconds();
         let calls = calls.entry(request.path.clone()).and_modify(|calls| *calls += 1).or_insert(0);
         let instance =
             Instance { offset, origin: request.origin(), now, seeded: *seeded, calls: *calls, bug };
@@ -74,7 +78,9 @@ fn one_instance_is_enough_to_tell_each_meaning() {
 fn calibration_tells_each_meaning_and_a_second_recording_changes_nothing() {
     let suite = suite();
     let record = || {
-        let apps: Vec<_> = (0..6).map(|_| app(0, 0, false)).collect();
+        // A minute that turns between two passes would be evidence that the other recording lacks.
+        let to_the_next_minute = 61 - Timestamp::now().as_second() % 60;
+        let apps: Vec<_> = (0..6).map(|_| app_ahead(0, to_the_next_minute, false)).collect();
         let flags = apps.iter().flat_map(|app| ["--base-url", app.url.as_str()]);
         suite
             .run(&["record"].into_iter().chain(flags).collect::<Vec<_>>())
