@@ -12,7 +12,7 @@ disposable = true
 "#;
 
 const SCHEMA: &str = "pragma synchronous = off;
-    create table if not exists jobs (id integer primary key autoincrement, name, made integer, code);
+    create table if not exists jobs (id integer primary key autoincrement, name, made real, code);
     delete from jobs; delete from sqlite_sequence;";
 
 fn answer(db: &Connection, request: &Request) -> Option<Reply> {
@@ -23,7 +23,8 @@ fn answer(db: &Connection, request: &Request) -> Option<Reply> {
         ("GET", [""]) => form("/jobs", "<input name=name>", "Add a job"),
         ("POST", ["jobs"]) => {
             let letters = ["char(97 + abs(random() % 26))"; 8].join(" || ");
-            let insert = format!("insert into jobs values (null, ?, unixepoch(), {letters}) returning id");
+            let insert =
+                format!("insert into jobs values (null, ?, unixepoch('subsec'), {letters}) returning id");
             let id = texts(db, &insert, &[&request.field("name")?]).pop()?;
             return Some(Reply::redirect(&format!("/jobs/{id}")));
         }
@@ -31,7 +32,10 @@ fn answer(db: &Connection, request: &Request) -> Option<Reply> {
             let links = ["report", "code"].map(|page| format!("<p><a href=/jobs/{id}/{page}>{page}</a>"));
             format!("<h1>{}</h1>{}", of_job("name", id)?, links.concat())
         }
-        ("GET", ["jobs", id, "report"]) => format!("<p>Spent: {}", of_job("unixepoch() - made", id)?),
+        // As if the clock always ticked just after a job is made, and then not for two seconds.
+        ("GET", ["jobs", id, "report"]) => {
+            format!("<p>Spent: {}", of_job("max(1, cast(unixepoch('subsec') - made as integer))", id)?)
+        }
         ("GET", ["jobs", id, "code"]) => format!("<p>Code: {}", of_job("code", id)?),
         _ => return None,
     };

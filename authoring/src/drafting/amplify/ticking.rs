@@ -9,28 +9,31 @@ use super::draft::Draft;
 use super::options::AmplifyError;
 use crate::drafting::trying::bench::Bench;
 use crate::drafting::trying::call::Call;
-use crate::drafting::trying::unsteady::{PAUSES, timeless};
-use crate::record::TICK;
+use crate::drafting::trying::stopwatch::{PAUSE, PAUSES, Stopwatch};
+use crate::drafting::trying::unsteady::timeless;
 
-/// What each step of the checks of `draft` gets on a fresh instance, after a set-up that may be slow.
-async fn replies(bench: &mut Bench<'_>, draft: &Draft, is_slow: bool) -> Result<Vec<String>, AmplifyError> {
-    bench.is_dirty = true;
-    bench.freshen().await?;
-    let (setup, mut replies) = (draft.setup.concat(), Vec::new());
-    for part in setup.chunks(setup.len().div_ceil(PAUSES).max(1)) {
+/// Makes the things of `draft`, with pauses between them if it `is_slow`.
+async fn set_up(bench: &mut Bench<'_>, draft: &Draft, is_slow: bool) {
+    let setup = draft.setup.concat();
+    for (index, part) in setup.chunks(setup.len().div_ceil(PAUSES).max(1)).enumerate() {
+        if is_slow && index > 0 {
+            tokio::time::sleep(PAUSE).await;
+        }
         for call in part {
             bench.send(call).await;
         }
-        if is_slow {
-            tokio::time::sleep(TICK).await;
-        }
     }
-    for call in draft.checks.iter().flat_map(|check| &check.calls) {
-        let text = bench.send(call).await.text().replace(&bench.origin(), "");
+}
+
+/// What each step of the checks of `draft` gets. The instance is used up after that.
+async fn replies(bench: &mut Bench<'_>, draft: &Draft, stopwatch: &mut Stopwatch) -> Vec<String> {
+    let mut replies = Vec::new();
+    for (index, call) in draft.checks.iter().flat_map(|check| &check.calls).enumerate() {
+        let text = stopwatch.read(index, bench.send(call)).await.text().replace(&bench.origin(), "");
         replies.push(timeless(&text));
     }
     bench.is_dirty = true;
-    Ok(replies)
+    replies
 }
 
 /// The operations of `draft`, which only reads, whose replies differ when its set-up takes longer.
@@ -42,7 +45,15 @@ pub(super) async fn find(
     if !bench.target.renews() || draft.checks.is_empty() {
         return Ok(BTreeSet::new());
     }
-    let (quick, slow) = (replies(bench, draft, false).await?, replies(bench, draft, true).await?);
+    bench.is_dirty = true;
+    bench.freshen().await?;
+    let mut stopwatch = Stopwatch::start();
+    set_up(bench, draft, false).await;
+    let quick = replies(bench, draft, &mut stopwatch).await;
+    bench.freshen().await?;
+    set_up(bench, draft, true).await;
+    stopwatch.restart();
+    let slow = replies(bench, draft, &mut stopwatch).await;
     let calls = || draft.checks.iter().flat_map(|check| &check.calls);
     let differing = calls().zip(quick.iter().zip(&slow)).filter(|(_, (quick, slow))| quick != slow);
     let ticking: BTreeSet<_> = differing.filter_map(|(call, _)| call.operation(&catalog.names)).collect();

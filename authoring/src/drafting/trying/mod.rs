@@ -7,6 +7,7 @@ pub(super) mod recording;
 pub(super) mod reply;
 pub(super) mod sequence;
 pub(super) mod sources;
+pub(super) mod stopwatch;
 pub(super) mod token_pages;
 pub(super) mod transcription;
 pub(super) mod unsteady;

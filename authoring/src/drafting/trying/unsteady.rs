@@ -5,8 +5,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// How often a slow set-up waits for the clock.
-pub(crate) const PAUSES: usize = 3;
 /// If more than one read in so many seems unsteady, the app has noise on every page, which `record` sees to.
 const RARITY: usize = 5;
 

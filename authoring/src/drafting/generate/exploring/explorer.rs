@@ -16,7 +16,7 @@ use crate::drafting::generate::stage::Stage;
 use crate::drafting::risk;
 use crate::drafting::trying::bench::Bench;
 use crate::drafting::trying::call::Call;
-use crate::record::TICK;
+use crate::drafting::trying::stopwatch::PAUSE;
 
 /// An offer that reads.
 #[derive(Clone, Debug, Default)]
@@ -231,24 +231,24 @@ impl<'e> Explorer<'e> {
 
     /// Takes a fresh instance, if there is one. With `is_furnished`, the world's things are made on it.
     pub async fn start_afresh(&mut self, is_furnished: bool) -> Result<(), TargetError> {
-        self.start_with_pauses(is_furnished, &[]).await
-    }
-
-    /// The same, but it waits for the clock to tick before it makes the things with these indices.
-    pub async fn start_with_pauses(
-        &mut self,
-        is_furnished: bool,
-        pauses: &[usize],
-    ) -> Result<(), TargetError> {
         if !self.bench.target.renews() {
             return Ok(());
         }
         self.bench.is_dirty = true;
         self.bench.freshen().await?;
+        if is_furnished {
+            return self.furnish_with_pauses(&[]).await;
+        }
+        self.bench.close(&[]).await;
+        Ok(())
+    }
+
+    /// Makes the world's things on a fresh instance, and pauses before those with these indices.
+    pub async fn furnish_with_pauses(&mut self, pauses: &[usize]) -> Result<(), TargetError> {
         let mut index = 0;
-        while let Some(thing) = self.world.things.get(index).filter(|_| is_furnished).cloned() {
-            if pauses.contains(&index) {
-                tokio::time::sleep(TICK).await;
+        while let Some(thing) = self.world.things.get(index).cloned() {
+            if index > 0 && pauses.contains(&index) {
+                tokio::time::sleep(PAUSE).await;
             }
             index += 1;
             for call in &thing.calls {
@@ -256,7 +256,8 @@ impl<'e> Explorer<'e> {
                     tracing::debug!("{} cannot be made again", thing.label);
                     let lost = self.world.forget(&thing.label);
                     self.vitals.retain(|vital| labels_in([&vital.call]).is_disjoint(&lost));
-                    return Box::pin(self.start_with_pauses(true, pauses)).await;
+                    Box::pin(self.start_afresh(false)).await?;
+                    return Box::pin(self.furnish_with_pauses(pauses)).await;
                 }
                 self.bench.keep_binds(call);
             }

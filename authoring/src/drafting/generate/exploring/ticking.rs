@@ -9,8 +9,8 @@ use yardstick_runtime::TargetError;
 use super::draft::Draft;
 use super::explorer::Explorer;
 use crate::drafting::trying::call::Call;
-use crate::drafting::trying::unsteady::{PAUSES, if_rare, timeless};
-use crate::record::TICK;
+use crate::drafting::trying::stopwatch::{PAUSES, Stopwatch};
+use crate::drafting::trying::unsteady::{if_rare, timeless};
 
 /// The short numbers in `text`, each with its unit if that follows at once.
 fn counts_in(text: &str) -> Vec<String> {
@@ -20,24 +20,21 @@ fn counts_in(text: &str) -> Vec<String> {
 }
 
 impl Explorer<'_> {
-    /// The counts in the last reply of each of the `reads` on a fresh instance, whose things may be made slowly.
-    async fn counts(&mut self, reads: &[&Draft], is_slow: bool) -> Result<Vec<Vec<String>>, TargetError> {
-        let count = self.world.things.len();
-        let pauses: Vec<_> = (1..PAUSES).filter(|_| is_slow).map(|part| count * part / PAUSES).collect();
-        self.start_with_pauses(true, &pauses).await?;
-        if is_slow {
-            tokio::time::sleep(TICK).await;
-        }
+    /// The counts in the last reply of each of the `reads`.
+    async fn counts(&mut self, reads: &[&Draft], stopwatch: &mut Stopwatch) -> Vec<Vec<String>> {
         let mut replies = Vec::new();
-        for read in reads {
-            let mut text = String::new();
-            for call in &read.calls {
-                text = self.bench.send(call).await.text().replace(&self.bench.origin(), "");
-            }
-            replies.push(counts_in(&text));
+        for (index, read) in reads.iter().enumerate() {
+            let last_reply = async {
+                let mut text = String::new();
+                for call in &read.calls {
+                    text = self.bench.send(call).await.text().replace(&self.bench.origin(), "");
+                }
+                text
+            };
+            replies.push(counts_in(&stopwatch.read(index, last_reply).await));
             self.bench.close(&[]).await;
         }
-        Ok(replies)
+        replies
     }
 
     /// Takes out of `drafts` the reads whose numbers differ when the things are made more slowly, also as read-backs.
@@ -49,7 +46,15 @@ impl Explorer<'_> {
         if !self.bench.target.renews() || reads.is_empty() || self.world.things.is_empty() {
             return Ok(());
         }
-        let (quick, slow) = (self.counts(&reads, false).await?, self.counts(&reads, true).await?);
+        self.start_afresh(false).await?;
+        let mut stopwatch = Stopwatch::start();
+        self.furnish_with_pauses(&[]).await?;
+        let quick = self.counts(&reads, &mut stopwatch).await;
+        self.start_afresh(false).await?;
+        let count = self.world.things.len();
+        self.furnish_with_pauses(&Vec::from_iter((1..PAUSES).map(|part| count * part / PAUSES))).await?;
+        stopwatch.restart();
+        let slow = self.counts(&reads, &mut stopwatch).await;
         let differing = reads.iter().zip(quick.iter().zip(&slow)).filter(|(_, (quick, slow))| quick != slow);
         let names: BTreeSet<_> = differing.map(|(read, _)| read.name.clone()).collect();
         let names = if_rare(names, reads.len());
