@@ -11,7 +11,7 @@ use yardstick_suite::{Layer, Test};
 use super::draft::Draft;
 use super::options::{Experiment, RecordError};
 use super::pass::{Pass, PassOptions};
-use super::passes::{differ_alike, first_place, includes};
+use super::passes::{differ_alike, first_place, includes, is_shared};
 use super::recorder::Recorder;
 use crate::infer::Trust;
 
@@ -163,6 +163,12 @@ pub(super) async fn blame(
 ) -> Result<(), RecordError> {
     let tests = recorder.alone(|id| includes(&suspects, id));
     let today = recorder.replay("running what differed alone", &tests, draft).await?;
+    // No order explains a difference in the seed or the snapshot, so that was chance, and must not hide the calendar's part.
+    let by_chance: Vec<_> =
+        recorder.passes.differing(&draft.goldens, &today).into_iter().filter(is_shared).collect();
+    if !by_chance.is_empty() {
+        recorder.try_pass(draft, &[today.only(|id| includes(&by_chance, id))], Trust::Full);
+    }
     let today = recorder.passes.differing(&draft.goldens, &today);
     suspects.retain(|suspect| !includes(&today, &suspect.id));
     // The same tests run on both days, since one may need what another leaves behind.

@@ -1,9 +1,11 @@
 //! What follows the calendar, as a pass on another day shows it.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use jiff::ToSpan;
 use jiff::civil::{DateTime, Weekday};
 
-use crate::rig::{Instance, Rig};
+use crate::rig::{HEX, Instance, Rig, random};
 use crate::support::{BINARY, Reply, Suite, Value, json, probes, skip};
 
 const FRENCH_MONTHS: [&str; 12] = [
@@ -174,4 +176,26 @@ fn a_test_that_needs_what_another_leaves_is_not_taken_to_follow_the_calendar() {
         .exits(0)
         .says("`probes/a: b` passes only in file order")
         .never_says("follows the calendar");
+}
+
+#[test]
+fn a_snapshot_that_differs_by_chance_today_and_by_the_calendar_on_another_day_is_recorded() {
+    let seed = "seed: [{ post: /posts }]\nsnapshot: [{ get: /posts }]";
+    let files = [("seed.yaml", seed), ("probes/a.yaml", &probes(&[("a", "{ get: /about }")]))];
+    let has_moved = AtomicBool::new(false);
+    let rig = Rig::new(&files, move |app, request| {
+        if request.path != "/posts" || request.method == "POST" {
+            return Reply::json(json!({"name": "Blog"}));
+        }
+        let is_moved = app.instant() > jiff::Timestamp::now() + 48.hours();
+        // The token stays the same until a pass has run on another day.
+        let is_new = has_moved.fetch_or(is_moved, Ordering::Relaxed);
+        let token = if is_new { random(HEX, 32) } else { "0f3a9c1be4d7205896fa3c7d1e0b4a62".to_owned() };
+        let mut body = json!({"title": app.unless("retitled", "Hello", "Bye"), "token": token});
+        body["age"][if is_moved { "archived" } else { "recent" }] = json!(true);
+        Reply::json(body)
+    });
+    rig.record(&[]).exits(0).says("$.age follows the calendar");
+    rig.replay("rewrite").exits(0);
+    rig.replay("retitled").exits(1).says("$.title");
 }
