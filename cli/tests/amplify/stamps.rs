@@ -9,7 +9,8 @@ const SCHEMA: &str = "
     create table if not exists jobs (id integer primary key autoincrement, title text, started integer);
     create table if not exists events (job integer, started integer);
     create table if not exists preferences (person text, name text);
-    delete from jobs; delete from events; delete from preferences; delete from sqlite_sequence;";
+    create table if not exists orders (person text primary key, is_reversed integer);
+    delete from orders; delete from jobs; delete from events; delete from preferences; delete from sqlite_sequence;";
 
 const START: &str = r#"probes:
   - name: start a job
@@ -91,6 +92,9 @@ fn answer(db: &Connection, request: &Request) -> Option<Value> {
         ("POST", "pin") => run(format!("insert into preferences values ('{person}', 'pin {id}')")),
         ("POST", "flip") if is_flipped => run(format!("delete {flips}")),
         ("POST", "flip") => run(format!("insert into preferences values ('{person}', 'flipped')")),
+        ("POST", "turn") => run(format!(
+            "insert into orders values ('{person}', 1) on conflict do update set is_reversed = not is_reversed"
+        )),
         ("POST", step) if step.starts_with("step") => {
             run(format!("update jobs set started = started + 1 where id = {id}"))
         }
@@ -133,6 +137,18 @@ fn no_attempt_leaves_a_preference_in_a_table_where_another_test_leaves_rows() {
     run(&suite, &["replay"]).exits(0);
     let db = Connection::open(suite.path("app.db")).unwrap();
     assert_eq!(column(&db, "select count(*) from preferences where name = 'flipped'"), [0]);
+}
+
+#[test]
+fn no_attempt_flips_a_preference_whose_row_stays_after_its_test_has_flipped_it_back() {
+    let tests = PREFER.replace("/flip", "/turn");
+    let suite = Suite::new(&[("yardstick.toml", CONFIG), ("probes/jobs.yaml", &tests)]);
+    run(&suite, &["amplify"]).exits(0);
+    assert!(suite.read("probes/amplified/jobs.yaml").contains("who: POST /jobs/{}/turn as anonymous"));
+    run(&suite, &["record", "--skip-experiment", "pause,clock"]).exits(0);
+    run(&suite, &["replay"]).exits(0);
+    let db = Connection::open(suite.path("app.db")).unwrap();
+    assert_eq!(column(&db, "select count(*) from orders where is_reversed"), [0]);
 }
 
 #[test]

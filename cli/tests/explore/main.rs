@@ -12,6 +12,7 @@ mod kiosk;
 mod library;
 mod listings;
 mod pages;
+mod preferences;
 mod recipes;
 mod stopwatch;
 mod studios;

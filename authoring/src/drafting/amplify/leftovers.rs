@@ -12,11 +12,39 @@ use crate::drafting::trying::call::kind;
 /// A suite is tidy if at most one in so many of its tests that write leaves all that it does.
 const LITTER_RARITY: usize = 8;
 
+impl Trace {
+    /// The columns that it edits by repeating a write, in rows that the first write added and the clean-up leaves.
+    fn flipped(&self) -> Vec<&Change> {
+        let mut columns = Vec::new();
+        for (index, repeat) in self.moves.iter().enumerate() {
+            let rows_of = |edit: &Change| Change { column: None, ..edit.clone() };
+            let firsts = || self.moves[..index].iter().filter(|it| it.call.bare() == repeat.call.bare());
+            columns.extend(repeat.changes.iter().filter(|edit| {
+                let rows = rows_of(edit);
+                self.leftovers.contains(&rows)
+                    && !repeat.changes.contains(&rows)
+                    && firsts().any(|first| first.changes.contains(&rows))
+            }));
+        }
+        columns
+    }
+}
+
 impl Catalog {
     /// What a new test may leave behind of what `traces` do. Where the suite's tests clean up, that is only what one
     /// of them leaves too, and no row that a read could show. Where they do not, it is whatever one of them or the
-    /// seed changes, and no more: what a page only offers may take away a thing that they need.
+    /// seed changes, and no more: what a page only offers may take away a thing that they need. It is never what
+    /// one of `traces` flips back: an attempt would flip that once.
     pub fn tolerated<'t>(&self, traces: impl IntoIterator<Item = &'t Trace>) -> Changes {
+        let traces: Vec<_> = traces.into_iter().collect();
+        let flipped: Vec<_> = traces.iter().flat_map(|trace| trace.flipped()).collect();
+        let is_flipped = |change: &Change| {
+            flipped.iter().any(|it| (&it.store, &it.table) == (&change.store, &change.table))
+        };
+        self.like_the_suite(traces).into_iter().filter(|change| !is_flipped(change)).collect()
+    }
+
+    fn like_the_suite<'t>(&self, traces: Vec<&'t Trace>) -> Changes {
         let written = &self.traces[..self.written];
         let usual = written.iter().flat_map(|trace| &trace.leftovers);
         let mut traces = traces.into_iter();

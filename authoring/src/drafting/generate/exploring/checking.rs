@@ -10,6 +10,7 @@ use super::explorer::Explorer;
 use super::output::{files, id_of};
 use crate::drafting::generate::error::GenerateError;
 use crate::drafting::generate::stage::Stage;
+use crate::drafting::trying::bench::State;
 use crate::drafting::trying::call::Call;
 use crate::drafting::trying::recording::{Blamed, record};
 use crate::record::{Progress, TICK};
@@ -28,6 +29,8 @@ struct Checked {
     litters: bool,
     /// It left one of a sort that the app can remove.
     forgets: bool,
+    /// It flips something that outlasts its things.
+    flips: bool,
 }
 
 impl Explorer<'_> {
@@ -72,6 +75,21 @@ impl Explorer<'_> {
         now[..first] == digests[..first]
     }
 
+    /// Whether each run of `draft` takes back what the one before has left in the stores, as a link does that reverses a
+    /// person's sort order. It has just run and left `state`, which is kept up to date.
+    async fn flips(&mut self, draft: &Draft, state: &mut State) -> bool {
+        let first = state.clone();
+        self.run(&mut draft.clone()).await;
+        *state = self.bench.stored_state().await;
+        let changed = self.bench.changes(&first, state);
+        if changed.is_empty() {
+            return false;
+        }
+        self.run(&mut draft.clone()).await;
+        *state = self.bench.stored_state().await;
+        !changed.is_subset(&self.bench.changes(&first, state))
+    }
+
     /// The numbers of those `drafts` that have left a thing behind which the other writes see. All have just run.
     async fn seen_litterers(&mut self, drafts: &[Checked]) -> BTreeSet<usize> {
         let (litterers, others): (Vec<_>, Vec<_>) =
@@ -109,8 +127,10 @@ impl Explorer<'_> {
             let rows = || changes.iter().filter(|it| it.column.is_none()).map(|it| &it.table);
             let forgets = rows().any(|table| self.world.can_remove(table));
             let litters = rows().any(|table| self.world.things.iter().any(|it| it.sort == *table));
+            let may_flip = draft.is_write && draft.undoing.is_empty() && !changes.is_empty() && !litters;
+            let flips = may_flip && digests.is_some() && self.flips(&draft, &mut state).await;
             match digests {
-                Some(digests) => kept.push(Checked { draft, digests, litters, forgets }),
+                Some(digests) => kept.push(Checked { draft, digests, litters, forgets, flips }),
                 None => self.leave_out(&draft.operation, "it failed when it was sent again"),
             }
         }
@@ -119,8 +139,10 @@ impl Explorer<'_> {
             (kept.iter().filter(|it| it.draft.is_write).count(), kept.iter().filter(|it| it.forgets).count());
         let seen = self.seen_litterers(&kept).await;
         let count = kept.len();
-        kept.retain(|Checked { draft, forgets, .. }| {
-            let reason = if *forgets && forgetful * LITTER_RARITY <= writes {
+        kept.retain(|Checked { draft, forgets, flips, .. }| {
+            let reason = if *flips {
+                "it flips a setting that outlasts its things, so other tests would depend on how often it ran"
+            } else if *forgets && forgetful * LITTER_RARITY <= writes {
                 "it leaves a thing behind that its clean-up cannot name"
             } else if seen.contains(&draft.number) {
                 "other tests would see the thing that it leaves, which the app cannot remove"
