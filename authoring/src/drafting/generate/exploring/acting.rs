@@ -139,6 +139,9 @@ impl Explorer<'_> {
             }
             next.extend(branches(as_offered, &deed, &next));
             self.look_as_others(&experiment, &deed, subject.as_ref(), &mut next).await;
+            if let Some(subject) = subject.as_ref().filter(|_| deed.has_effect != Some(false)) {
+                self.sign_in_as(subject, &experiment.copies, &mut draft).await;
+            }
         }
         let has_mail = self.bench.waiting_mails() > mails && !draft.is_flow();
         let mailed = if has_mail { self.read_mail(&experiment, &deed, &mut draft).await } else { Vec::new() };

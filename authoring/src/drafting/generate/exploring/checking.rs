@@ -195,9 +195,14 @@ impl Explorer<'_> {
                 Some(steps) => {
                     let mut number = draft.spelled(&self.world).steps.len() - draft.read_backs.len();
                     let is_in_read_backs = steps.first().is_some_and(|first| *first > number);
-                    draft.read_backs.retain(|_| {
+                    // A stranger's step may go on from the one before, as in a login.
+                    let mut has_lost_the_stranger = false;
+                    draft.read_backs.retain(|call| {
                         number += 1;
-                        !steps.contains(&number)
+                        let is_strangers = call.actor() == "anonymous";
+                        let is_lost = steps.contains(&number) || (is_strangers && has_lost_the_stranger);
+                        has_lost_the_stranger |= is_lost && is_strangers;
+                        !is_lost
                     });
                     is_in_read_backs
                 }

@@ -6,6 +6,7 @@ use std::time::Instant;
 use serde_json::Value;
 use yardstick_runtime::TargetError;
 
+use super::accounts::Entrance;
 use super::forms::asks_for_a_password;
 use super::labels::labels_in;
 use super::offer::Offer;
@@ -76,6 +77,8 @@ pub(super) struct Explorer<'e> {
     pub is_cut_short: bool,
     /// The identities that use pages.
     pub users: Vec<String>,
+    /// By its label, how each user can sign in of whom tests get copies.
+    pub accounts: BTreeMap<String, Vec<Entrance>>,
     pub world: World,
     pub pages: Vec<Page>,
     /// The writes that are yet to be tried.
@@ -130,6 +133,7 @@ impl<'e> Explorer<'e> {
             left_out,
             errors,
             vitals,
+            accounts: BTreeMap::new(),
             sequels: BTreeSet::new(),
             tried_options: BTreeSet::new(),
             for_scripts: None,

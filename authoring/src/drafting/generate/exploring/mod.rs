@@ -5,6 +5,7 @@
 //! other write is tried on a private copy of the things that it needs (`acting`). The drafts then run once more and are
 //! recorded on trial (`checking`).
 
+mod accounts;
 mod acting;
 mod actors;
 mod adoption;

@@ -6,13 +6,11 @@ use yardstick_suite::{CONFIG_FILE, Suite, parse_toml, read_text};
 use yardstick_vocabulary::{Vocabulary, words};
 
 use super::explorer::Explorer;
-use super::forms::asks_for_a_password;
 use super::input::{Input, Sort};
 use super::members::MEMBER;
 use super::offer::Offer;
 use super::world::Thing;
-use crate::drafting::generate::samples::{HOST, PASSWORD};
-use crate::drafting::trying::call::Call;
+use crate::drafting::generate::samples::PASSWORD;
 use crate::drafting::trying::words::letters;
 
 /// The most users that are made for identities.
@@ -38,22 +36,6 @@ impl Identities {
         let (drafted, given): (Map<_, _>, _) =
             all.into_iter().partition(|(_, it)| it.to_string().contains(PASSWORD));
         Identities { given, drafted: drafted.into_iter().map(|(name, _)| name).collect() }
-    }
-}
-
-/// `value`, a part of an identity, with the user `name` and the sample password in place of its own.
-fn signing_in_as(name: &str, key: &str, value: &Value, vocabulary: &Vocabulary) -> Value {
-    let last = words(key).pop().unwrap_or_default();
-    match value {
-        _ if key == "bind" => value.clone(),
-        Value::Object(map) => {
-            map.iter().map(|(key, it)| (key.clone(), signing_in_as(name, key, it, vocabulary))).collect()
-        }
-        Value::Array(items) => items.iter().map(|item| signing_in_as(name, key, item, vocabulary)).collect(),
-        Value::String(_) if vocabulary.is_password(key) => PASSWORD.into(),
-        Value::String(own) if own.contains('@') && !own.contains(' ') => format!("{name}@{HOST}").into(),
-        Value::String(_) if vocabulary.is_login_field(&last) || vocabulary.is_username(key) => name.into(),
-        _ => value.clone(),
     }
 }
 
@@ -120,23 +102,6 @@ fn by_role(offer: &Offer, vocabulary: &Vocabulary) -> Vec<(String, Offer)> {
 }
 
 impl Explorer<'_> {
-    /// Whether `identity` gets what `actor` gets from a page or call that is closed to strangers.
-    async fn can_sign_in(&mut self, identity: &Map<String, Value>, actor: &str) -> bool {
-        let open = self.pages.iter().filter(|page| page.is_open && page.offer.call.actor() == actor);
-        for call in open.take(12).map(|page| page.offer.call.clone()).collect::<Vec<Call>>() {
-            let mut looks = Vec::new();
-            for actor in [Value::from(identity.clone()), "anonymous".into()] {
-                let reply = self.bench.send(&call.having("as", actor)).await;
-                looks.push(reply.is_accepted && !asks_for_a_password(&reply.observation["body"]));
-            }
-            self.bench.close(&[]).await;
-            if looks == [true, false] {
-                return true;
-            }
-        }
-        false
-    }
-
     /// Makes further users by one of the offers that `made` a thing. Gives what `yardstick.toml` needs to act as them.
     pub async fn make_people(
         &mut self,
@@ -172,26 +137,12 @@ impl Explorer<'_> {
                 }
                 continue;
             }
-            let mut ways = Vec::new();
-            for (actor, given) in &identities.given {
-                let own = given
-                    .as_object()
-                    .into_iter()
-                    .flatten()
-                    .filter(|(key, _)| ["basic", "login", "bearer"].contains(&key.as_str()));
-                let identity: Map<_, _> =
-                    own.map(|(key, it)| (key.clone(), signing_in_as(&name, key, it, &vocabulary))).collect();
-                let way = identity.contains_key("login");
-                let is_new = !ways.iter().any(|(known, _)| *known == way)
-                    && Value::from(identity.clone()).to_string().contains(PASSWORD);
-                if is_new && self.can_sign_in(&identity, actor).await {
-                    ways.push((way, identity));
-                }
-            }
-            for (has_login, identity) in &ways {
-                let name = if *has_login && ways.len() > 1 { format!("{name}-web") } else { name.clone() };
+            let ways = self.entrances(&name, identities).await;
+            for way in &ways {
+                let name =
+                    if way.has_login() && ways.len() > 1 { format!("{name}-web") } else { name.clone() };
                 if !identities.drafted.contains(&name) && !identities.given.contains_key(&name) {
-                    tables += &table(&name, identity);
+                    tables += &table(&name, &way.identity);
                 }
             }
         }
