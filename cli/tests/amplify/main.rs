@@ -4,11 +4,13 @@
 
 mod app;
 mod boards;
+mod boxes;
 mod courses;
 mod depots;
 mod kennels;
 mod labels;
 mod orders;
+mod quotas;
 mod rig;
 mod rooms;
 mod shelves;

@@ -43,6 +43,7 @@ mod paging;
 mod plain_seed;
 mod play;
 mod queries;
+mod quotas;
 mod recipe;
 mod rehearsal;
 mod renaming;

@@ -7,6 +7,7 @@ use yardstick_inventory::Challenge;
 use super::access::Attempt;
 use super::draft::{Check, named};
 use super::edit::{Edit, edited};
+use super::form_fields::{MAX_OPTIONS, is_a_checkbox};
 use super::options::AmplifyError;
 use super::renaming::Renaming;
 use super::trial::{MAX_SPOILED, Sorted, Trial, Tried};
@@ -107,7 +108,17 @@ impl Trial<'_, '_, '_> {
             all_taken.insert(word.clone(), edits.iter().map(|edit| (*edit).clone()).collect());
             let together = if edits.len() > 1 { self.edit(&word, &edits).await? } else { None };
             let together = together.filter(|tried| self.is_taken(tried));
-            if let Some(mut tried) = together.or_else(|| taken.pop().map(|(_, tried)| tried)) {
+            let first = together.or_else(|| taken.pop().map(|(_, tried)| tried));
+            // A box such as "add another" leads elsewhere, which it may not do beside the others.
+            let mut sorts: BTreeSet<_> = first.iter().map(|tried| tried.reply.gist()).collect();
+            sorts.insert(self.control.gist);
+            let is_apart = |(edit, tried): &(&Edit, Tried)| {
+                is_a_checkbox(self.subject, &edit.slot.name)
+                    && tried.reply.outcome != self.control.outcome
+                    && sorts.insert(tried.reply.gist())
+            };
+            let apart: Vec<_> = taken.into_iter().filter(is_apart).take(MAX_OPTIONS).collect();
+            for mut tried in apart.into_iter().map(|(_, tried)| tried).chain(first) {
                 if is_a_choice(&word) {
                     self.add_an_onlooker(&mut tried.check, &word).await;
                 }

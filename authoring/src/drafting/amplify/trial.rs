@@ -138,6 +138,7 @@ impl Trial<'_, '_, '_> {
             }
         }
         if self.control.is_contained {
+            self.until_refused(&mut sorted).await?;
             self.twice(&mut sorted).await?;
             self.odd_values(&mut sorted, random).await?;
             self.text(&mut sorted).await?;
