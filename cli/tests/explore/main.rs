@@ -7,6 +7,7 @@ mod board;
 mod code;
 mod desk;
 mod django;
+mod duplicates;
 mod forms;
 mod hire;
 mod kiosk;

@@ -168,7 +168,8 @@ impl Explorer<'_> {
             };
         let is_subsumed =
             as_offered.is_a_branch && is_a_step(&deed) && next.iter().any(|it| !it.inputs.is_empty());
-        let needs_contents = offspring.is_some() || as_offered.is_a_shared_link();
+        draft.has_offspring = offspring.is_some();
+        let needs_contents = draft.has_offspring || as_offered.is_a_shared_link();
         draft.undoing.extend(offspring.unwrap_or_default());
         let is_healthy = self.is_healthy(subject.is_some().then(|| experiment.offer.call.actor())).await;
         if is_healthy && is_undone {

@@ -90,13 +90,17 @@ impl Explorer<'_> {
         !changed.is_subset(&self.bench.changes(&first, state))
     }
 
-    /// The numbers of those `drafts` that have left a thing behind which the other writes see. All have just run.
-    async fn seen_litterers(&mut self, drafts: &[Checked]) -> BTreeSet<usize> {
-        let (litterers, others): (Vec<_>, Vec<_>) =
+    /// The numbers of those `drafts` that have left a thing behind which the other writes see, or the reads if it
+    /// hung on a duplicate. All have just run. `None` if so many do that it makes no difference.
+    async fn seen_litterers(&mut self, drafts: &[Checked]) -> Option<BTreeSet<usize>> {
+        let (litterers, mut others): (Vec<_>, Vec<_>) =
             drafts.iter().filter(|it| it.draft.is_write || it.litters).partition(|it| it.litters);
         let mut seen = BTreeSet::new();
         if litterers.is_empty() || litterers.len() * (LITTER_RARITY - 1) > others.len() {
-            return seen;
+            return None;
+        }
+        if litterers.iter().any(|it| it.forgets && it.draft.has_offspring) {
+            others.extend(drafts.iter().filter(|it| !it.draft.is_write && !it.litters));
         }
         let names = |Checked { draft: litterer, .. }: &Checked| {
             let (copies, number) = (self.world.copies(litterer.number), litterer.number);
@@ -111,7 +115,7 @@ impl Explorer<'_> {
             }
             self.clean_up(draft).await;
         }
-        seen
+        Some(seen)
     }
 
     /// Runs `drafts` in their order on a fresh instance. A read of the seed that the writes change joins the snapshot,
@@ -140,11 +144,14 @@ impl Explorer<'_> {
         let seen = self.seen_litterers(&kept).await;
         let count = kept.len();
         kept.retain(|Checked { draft, forgets, flips, .. }| {
+            let is_seen = seen.as_ref().map(|seen| seen.contains(&draft.number));
+            // The app may keep what hung on a duplicate that is gone, and never show it.
+            let is_orphan = draft.has_offspring && is_seen == Some(false);
             let reason = if *flips {
                 "it flips a setting that outlasts its things, so other tests would depend on how often it ran"
-            } else if *forgets && forgetful * LITTER_RARITY <= writes {
+            } else if *forgets && !is_orphan && forgetful * LITTER_RARITY <= writes {
                 "it leaves a thing behind that its clean-up cannot name"
-            } else if seen.contains(&draft.number) {
+            } else if is_seen == Some(true) {
                 "other tests would see the thing that it leaves, which the app cannot remove"
             } else {
                 return true;

@@ -35,6 +35,8 @@ pub(super) struct Draft {
     pub is_write: bool,
     /// Other tests change what it reads, so it is part of the snapshot.
     pub is_in_snapshot: bool,
+    /// It makes a further thing that it was given no name for, such as a duplicate, and removes that.
+    pub has_offspring: bool,
 }
 
 /// A draft's steps as its file has them.
