@@ -2,57 +2,18 @@
 //! whether an edit has lost the password.
 
 use serde_json::{Map, Value};
-use yardstick_vocabulary::{Vocabulary, words};
 
 use super::draft::Draft;
+use super::entrance::{Entrance, signing_in_as};
 use super::explorer::Explorer;
 use super::forms::asks_for_a_password;
 use super::labels::{Copies, labels_in};
-use super::people::Identities;
 use super::world::Thing;
-use crate::drafting::generate::samples::{HOST, PASSWORD};
+use crate::drafting::generate::samples::PASSWORD;
 use crate::drafting::trying::call::Call;
 
 /// How many reads are tried for one that is closed to strangers.
 const MAX_READS: usize = 12;
-
-/// One way in which a user can sign in.
-#[derive(Clone, Debug)]
-pub(super) struct Entrance {
-    /// As `yardstick.toml` would have it.
-    pub identity: Map<String, Value>,
-    /// A read that is open to that identity, and closed to strangers.
-    read: Call,
-}
-
-impl Entrance {
-    pub fn has_login(&self) -> bool {
-        self.identity.contains_key("login")
-    }
-
-    /// The login and then the read as steps of a stranger, so that a test can go on after a refusal.
-    fn step_by_step(&self) -> Vec<Call> {
-        let steps = self.identity.get("login").and_then(Value::as_array).into_iter().flatten();
-        let steps = steps.filter_map(|step| Some(Call(step.as_object()?.clone())));
-        steps.chain([self.read.clone()]).map(|step| step.having("as", "anonymous")).collect()
-    }
-}
-
-/// `value`, a part of an identity, with the user `name` and the sample password in place of its own.
-fn signing_in_as(name: &str, key: &str, value: &Value, vocabulary: &Vocabulary) -> Value {
-    let last = words(key).pop().unwrap_or_default();
-    match value {
-        _ if key == "bind" => value.clone(),
-        Value::Object(map) => {
-            map.iter().map(|(key, it)| (key.clone(), signing_in_as(name, key, it, vocabulary))).collect()
-        }
-        Value::Array(items) => items.iter().map(|item| signing_in_as(name, key, item, vocabulary)).collect(),
-        Value::String(_) if vocabulary.is_password(key) => PASSWORD.into(),
-        Value::String(own) if own.contains('@') && !own.contains(' ') => format!("{name}@{HOST}").into(),
-        Value::String(_) if vocabulary.is_login_field(&last) || vocabulary.is_username(key) => name.into(),
-        _ => value.clone(),
-    }
-}
 
 impl Explorer<'_> {
     /// A page or call of `actor` that is open to `identity` too, and closed to strangers.
@@ -73,9 +34,9 @@ impl Explorer<'_> {
     }
 
     /// How the user `name` can sign in like the given `identities`: by a login, with each request, or both.
-    pub async fn entrances(&mut self, name: &str, identities: &Identities) -> Vec<Entrance> {
+    pub async fn entrances(&mut self, name: &str, identities: &Map<String, Value>) -> Vec<Entrance> {
         let (vocabulary, mut found) = (self.bench.vocabulary.clone(), Vec::<Entrance>::new());
-        for (actor, given) in &identities.given {
+        for (actor, given) in identities {
             let fields = given.as_object().into_iter().flatten();
             let own = fields.filter(|(key, _)| ["basic", "login", "bearer"].contains(&key.as_str()));
             let identity: Map<_, _> =
@@ -90,7 +51,7 @@ impl Explorer<'_> {
     }
 
     /// Learns how the users can sign in of whom tests get copies.
-    pub async fn find_accounts(&mut self, identities: &Identities) {
+    pub async fn find_accounts(&mut self, identities: &Map<String, Value>) {
         let users = self.world.things.iter().filter(|it| it.is_user && it.can_be_copied);
         for label in users.map(|it| it.label.clone()).collect::<Vec<_>>() {
             let mut entrances = self.entrances(&label, identities).await;

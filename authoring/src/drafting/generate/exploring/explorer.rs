@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde_json::Value;
 use yardstick_runtime::TargetError;
 
-use super::accounts::Entrance;
+use super::entrance::Entrance;
 use super::forms::asks_for_a_password;
 use super::labels::labels_in;
 use super::offer::Offer;

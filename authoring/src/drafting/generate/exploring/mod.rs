@@ -17,6 +17,7 @@ mod contents;
 mod copying;
 mod crawling;
 mod draft;
+mod entrance;
 mod explorer;
 mod filling;
 mod forms;

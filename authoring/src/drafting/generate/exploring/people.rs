@@ -137,7 +137,7 @@ impl Explorer<'_> {
                 }
                 continue;
             }
-            let ways = self.entrances(&name, identities).await;
+            let ways = self.entrances(&name, &identities.given).await;
             for way in &ways {
                 let name =
                     if way.has_login() && ways.len() > 1 { format!("{name}-web") } else { name.clone() };

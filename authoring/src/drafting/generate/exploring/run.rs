@@ -169,7 +169,7 @@ async fn work(
     explorer.deadline = deadline(END_OF_TRYING);
     let people =
         if explorer.world.is_seed { explorer.make_people(&made, &identities).await? } else { String::new() };
-    explorer.find_accounts(&identities).await;
+    explorer.find_accounts(&identities.given).await;
     let (count, end) = (explorer.pages.len(), explorer.halve_the_time());
     let mut tests = explorer.run_scripts().await;
     explorer.crawl(count).await?;
