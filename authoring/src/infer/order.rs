@@ -49,6 +49,13 @@ fn ties_alike(lists: &Seen<&[Value]>, key: &str, other: &str) -> bool {
     (1..lists.first().len()).all(|place| always_ties(place, key) == always_ties(place, other))
 }
 
+/// Whether `key` has fewer different values in one pass than in another, as a digest of a name and the second has.
+/// Its few values are often in order by luck.
+fn ties_by_chance(lists: &Seen<&[Value]>, key: &str) -> bool {
+    let ties = |rows: &[Value]| rows.windows(2).filter(|pair| pair[0].get(key) == pair[1].get(key)).count();
+    lists.passes.iter().any(|(_, rows)| ties(rows) != ties(lists.first()))
+}
+
 fn direction_by(
     lists: &Seen<&[Value]>,
     compare: impl Fn(&Value, &Value) -> Option<Ordering>,
@@ -100,7 +107,8 @@ pub(super) fn explain(
     };
     let by_time = sorted_by(|reading| matches!(reading, Reading::Time(_)));
     let by_random =
-        sorted_by(|reading| matches!(reading, Reading::Symbol { shape: Some(it), .. } if it.is_random()));
+        sorted_by(|reading| matches!(reading, Reading::Symbol { shape: Some(it), .. } if it.is_random()))
+            .filter(|(key, _)| !ties_by_chance(lists, key));
     let site = || (context.facts.resource.clone(), path.general(), String::new());
     let subject = |key| context.vocabulary.subject(key);
     match (by_time, by_random) {

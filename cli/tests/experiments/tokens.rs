@@ -243,3 +243,27 @@ fn the_time_in_a_signed_token_is_not_tied_to_that_of_another() {
     rig.replay("faithful").exits(0);
     rig.replay("no time").exits(1);
 }
+
+#[test]
+fn rows_are_not_taken_to_be_sorted_by_a_digest_that_ties_within_one_second() {
+    let steps = ["{ post: /files, json: { name: plan.txt } }, { get: /files }"; 5].join(", ");
+    let rig = Rig::new(&[("probes/a.yaml", &probes(&[("a", &steps)]))], |app, request| {
+        let mut files = app.rows.get("files").and_then(Value::as_array).cloned().unwrap_or_default();
+        if request.method == "GET" {
+            let shift = app.unless("reordered", 0, files.len() / 5);
+            files.rotate_left(shift);
+            return Reply::json(Value::from(files));
+        }
+        let salt = app.rows.entry("salt").or_insert_with(|| random(HEX, 8).into()).clone();
+        // As luck may have it, each second's digest is greater than the last. In the slow rewrite it is less.
+        let second = app.unless("slow", app.instant().as_second(), 1_000_000 - files.len() as i64);
+        let etag = format!("{:05x}{}", second % 0x100000, &digest(format!("{salt}{second}"))[..35]);
+        let owner = ["ann", "eve", "bob", "dan", "cy"][files.len() % 5];
+        files.push(json!({"id": files.len() + 1, "name": "plan.txt", "owner": owner, "etag": etag}));
+        app.rows.insert("files", files.into());
+        Reply::empty(204)
+    });
+    rig.record(&["--skip-experiment", "repeat,clock"]).exits(0);
+    rig.replay("slow").exits(0);
+    rig.replay("reordered").exits(1);
+}
