@@ -2,17 +2,8 @@
 
 use rusqlite::Connection;
 
-use crate::pages::{form, texts};
+use crate::pages::{WITH_A_LOGIN, form, texts};
 use crate::support::{App, Reply, Request, Run, Suite};
-
-const CONFIG: &str = r#"format = 1
-[stores.main]
-url = "sqlite:app.db"
-disposable = true
-[identities.ann]
-default = true
-login = [{ get = "/login" }, { submit = "Enter", form = { username = "ann", password = "secret-of-ann" } }]
-"#;
 
 const SCHEMA: &str = "pragma synchronous = off;
     create table if not exists users (id integer primary key autoincrement, name unique, password, phone, state);
@@ -104,7 +95,7 @@ fn run(suite: &Suite, command: &[&str], bug: Bug) -> Run {
 
 #[test]
 fn a_write_to_a_user_is_followed_by_that_users_sign_in() {
-    let suite = Suite::new(&[("yardstick.toml", CONFIG)]);
+    let suite = Suite::new(&[("yardstick.toml", WITH_A_LOGIN)]);
     run(&suite, &["generate"], Bug::None).exits(0);
     run(&suite, &["amplify"], Bug::None).exits(0);
     run(&suite, &["record", "--skip-experiment", "pause,clock"], Bug::None).exits(0).never_says("file order");

@@ -2,14 +2,8 @@
 
 use rusqlite::Connection;
 
-use crate::pages::{form, run_on, texts};
+use crate::pages::{WITH_A_STORE, form, run_on, texts};
 use crate::support::{Reply, Request, Suite};
-
-const CONFIG: &str = r#"format = 1
-[stores.main]
-url = "sqlite:app.db"
-disposable = true
-"#;
 
 const SCHEMA: &str = "pragma synchronous = off;
     create table if not exists boards (id integer primary key autoincrement, name, state);
@@ -79,7 +73,7 @@ fn with_all_pins(db: &Connection, request: &Request) -> Option<Reply> {
 
 #[test]
 fn a_duplicate_gets_a_test_though_its_contents_stay_in_the_store() {
-    let suite = Suite::new(&[("yardstick.toml", CONFIG)]);
+    let suite = Suite::new(&[("yardstick.toml", WITH_A_STORE)]);
     run_on(&suite, &["generate"], SCHEMA, answer).exits(0);
     let tests: String = suite.files("probes").into_values().collect();
     let (_, test) = tests.split_once("name: POST /boards/{}/duplicate").expect(&tests);
@@ -91,7 +85,7 @@ fn a_duplicate_gets_a_test_though_its_contents_stay_in_the_store() {
 
 #[test]
 fn it_gets_none_if_other_tests_would_see_those() {
-    let suite = Suite::new(&[("yardstick.toml", CONFIG)]);
+    let suite = Suite::new(&[("yardstick.toml", WITH_A_STORE)]);
     run_on(&suite, &["generate"], SCHEMA, with_all_pins).exits(0);
     let gaps = suite.read("inventory/generated.yaml");
     assert!(gaps.contains("/duplicate (duplicate)\": it leaves a thing behind"), "{gaps}");

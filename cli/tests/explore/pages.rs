@@ -5,6 +5,23 @@ use rusqlite::types::Value;
 
 use crate::support::{App, Reply, Request, Run, Suite};
 
+/// A configuration with the store that [`run_on`] serves.
+pub const WITH_A_STORE: &str = r#"format = 1
+[stores.main]
+url = "sqlite:app.db"
+disposable = true
+"#;
+
+/// The same, and `ann` signs in by a form.
+pub const WITH_A_LOGIN: &str = r#"format = 1
+[stores.main]
+url = "sqlite:app.db"
+disposable = true
+[identities.ann]
+default = true
+login = [{ get = "/login" }, { submit = "Enter", form = { username = "ann", password = "secret-of-ann" } }]
+"#;
+
 pub fn form(action: &str, fields: &str, button: &str) -> String {
     format!("<form method=post action={action}>{fields}<button>{button}</button></form>")
 }

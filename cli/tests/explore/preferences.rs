@@ -2,14 +2,8 @@
 
 use rusqlite::Connection;
 
-use crate::pages::{form, run_on, texts};
+use crate::pages::{WITH_A_STORE, form, run_on, texts};
 use crate::support::{Reply, Request, Suite};
-
-const CONFIG: &str = r#"format = 1
-[stores.main]
-url = "sqlite:app.db"
-disposable = true
-"#;
 
 const SCHEMA: &str = "pragma synchronous = off;
     create table if not exists lists (id integer primary key autoincrement, name);
@@ -45,7 +39,7 @@ fn answer(db: &Connection, request: &Request) -> Option<Reply> {
 
 #[test]
 fn a_write_that_flips_a_lasting_preference_is_left_out_and_one_that_sets_it_is_not() {
-    let suite = Suite::new(&[("yardstick.toml", CONFIG)]);
+    let suite = Suite::new(&[("yardstick.toml", WITH_A_STORE)]);
     run_on(&suite, &["generate"], SCHEMA, answer).exits(0);
     let tests: String = suite.files("probes").into_values().collect();
     assert!(tests.contains("/widen") && !tests.contains("/reverse"), "{tests}");

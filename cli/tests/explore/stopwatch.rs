@@ -2,14 +2,8 @@
 
 use rusqlite::Connection;
 
-use crate::pages::{form, run_on, texts};
+use crate::pages::{WITH_A_STORE, form, run_on, texts};
 use crate::support::{Reply, Request, Suite};
-
-const CONFIG: &str = r#"format = 1
-[stores.main]
-url = "sqlite:app.db"
-disposable = true
-"#;
 
 const SCHEMA: &str = "pragma synchronous = off;
     create table if not exists jobs (id integer primary key autoincrement, name, made real, code);
@@ -44,7 +38,7 @@ fn answer(db: &Connection, request: &Request) -> Option<Reply> {
 
 #[test]
 fn a_page_that_counts_seconds_is_left_out_and_one_with_a_random_word_is_not() {
-    let suite = Suite::new(&[("yardstick.toml", CONFIG)]);
+    let suite = Suite::new(&[("yardstick.toml", WITH_A_STORE)]);
     run_on(&suite, &["generate"], SCHEMA, answer).exits(0);
     let tests = suite.read("seed.yaml") + &suite.files("probes").into_values().collect::<String>();
     assert!(tests.contains("/code") && !tests.contains("/report"), "{tests}");

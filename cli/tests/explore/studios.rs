@@ -2,14 +2,8 @@
 
 use rusqlite::Connection;
 
-use crate::pages::{form, run_on};
+use crate::pages::{WITH_A_STORE, form, run_on};
 use crate::support::{Reply, Request, Run, Suite};
-
-const CONFIG: &str = r#"format = 1
-[stores.main]
-url = "sqlite:app.db"
-disposable = true
-"#;
 
 const SCHEMA: &str = "pragma synchronous = off;
     create table if not exists studios (id integer primary key autoincrement, name text, is_large integer, key text);
@@ -151,7 +145,7 @@ fn run(suite: &Suite, command: &[&str]) -> Run {
 
 #[test]
 fn other_things_options_and_states_offer_more_and_each_thing_is_removed_its_own_way() {
-    let suite = Suite::new(&[("yardstick.toml", CONFIG)]);
+    let suite = Suite::new(&[("yardstick.toml", WITH_A_STORE)]);
     run(&suite, &["generate"]).exits(0);
     let probes: String = suite.files("probes").into_values().collect();
     for name in [

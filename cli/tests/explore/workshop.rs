@@ -2,17 +2,8 @@
 
 use rusqlite::Connection;
 
-use crate::pages::{form, texts};
+use crate::pages::{WITH_A_LOGIN, form, texts};
 use crate::support::{App, Reply, Request, Run, Suite};
-
-const CONFIG: &str = r#"format = 1
-[stores.main]
-url = "sqlite:app.db"
-disposable = true
-[identities.ann]
-default = true
-login = [{ get = "/login" }, { submit = "Enter", form = { username = "ann", password = "secret-of-ann" } }]
-"#;
 
 const SCHEMA: &str = "pragma synchronous = off;
     create table if not exists users (id integer primary key autoincrement, name unique, password, role);
@@ -270,7 +261,7 @@ fn run(suite: &Suite, command: &[&str], bug: Bug) -> Run {
 
 #[test]
 fn writes_meet_things_with_contents_and_people_with_a_part_in_them() {
-    let suite = Suite::new(&[("yardstick.toml", CONFIG)]);
+    let suite = Suite::new(&[("yardstick.toml", WITH_A_LOGIN)]);
     run(&suite, &["generate"], Bug::None).exits(0);
     let probes: String = suite.files("probes").into_values().collect();
     for name in ["merge", "cancel", "delete"].map(|it| format!("name: POST /jobs/{{}}/{it}")) {
